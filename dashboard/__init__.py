@@ -1,0 +1,1 @@
+"""The Boxscore dashboard, its figures, reports and command line."""

@@ -1,0 +1,73 @@
+"""What the detection engine scores: both sides as columns, on shared images and classes."""
+
+from __future__ import annotations
+
+import uuid
+from dataclasses import dataclass, field
+
+from metrics.arrays import Flags, Floats, Ints
+from metrics.messages import Notice
+
+ALL_CLASSES = -1
+"""The label of a region that is ignored for every class, such as KITTI's DontCare."""
+
+
+@dataclass(frozen=True, eq=False)
+class Boxes:
+    """Boxes in file order, with files in name order."""
+
+    image: Ints
+    """Index into `Dataset.images`."""
+    label: Ints
+    """Index into `Dataset.classes`."""
+    corners: Floats
+    """Shape (n, 4): x1, y1, x2, y2."""
+    box_area: Floats
+    """Width times height as the file gave them, and 0 for an inverted box.
+
+    It is kept because (x + w) - x need not equal w, and the last bit decides an IoU that sits
+    exactly on a threshold.
+    """
+
+    def __len__(self) -> int:
+        return len(self.image)
+
+
+@dataclass(frozen=True, eq=False)
+class Objects(Boxes):
+    """The ground truth. A label may be `ALL_CLASSES`."""
+
+    area: Floats
+    """Decides the size band: COCO's `area` where the file has one, else `box_area`."""
+    crowd: Flags
+    difficult: Flags
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions(Boxes):
+    """One model's detections."""
+
+    score: Floats
+    """Finite numbers; all 1 where the file has no scores."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The truth and one model's detections, joined."""
+
+    images: tuple[str, ...]
+    """Unique display names, in COCO's tie order: by numeric id, else by name."""
+    image_sizes: Floats
+    """Shape (images, 2): width and height, NaN where unknown."""
+    classes: tuple[str, ...]
+    """Unique names: the truth's classes, then any that only this model uses."""
+    truth_classes: int
+    """How many of `classes` the truth declares."""
+    objects: Objects
+    predictions: Predictions
+    in_pixels: bool = True
+    """False where both sides are normalised and the image sizes are unknown."""
+    has_scores: bool = True
+    notices: tuple[Notice, ...] = ()
+    key: str = field(default_factory=lambda: uuid.uuid4().hex, init=False)
+    """Tells datasets apart in caches."""
