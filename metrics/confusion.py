@@ -107,7 +107,9 @@ class ConfusionMatrix:
         cells, cell_of = np.unique(keys, return_inverse=True)
         values = np.bincount(cell_of, np.concatenate([self.values, -other.values])).astype(int)
         cells, values = cells[values != 0], values[values != 0]
-        return ConfusionMatrix(self.classes, self.has_background, cells // self.size, cells % self.size, values)
+        return ConfusionMatrix(
+            self.classes, self.has_background, cells // self.size, cells % self.size, values
+        )
 
     def with_classes(self, classes: Sequence[str]) -> ConfusionMatrix:
         """The same counts on a list of classes that holds all of this matrix's."""

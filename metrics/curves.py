@@ -173,7 +173,9 @@ class Sweep:
     def roc_auc(self) -> float:
         """The chance that a scored positive outscores a negative, ties counting half. NaN without both."""
         tp, fp = np.append(0.0, self.tp), np.append(0.0, self.fp)
-        return ratio(float((np.diff(fp) * (tp[1:] + tp[:-1])).sum()), 2 * self.scored_positives * self.negatives)
+        return ratio(
+            float((np.diff(fp) * (tp[1:] + tp[:-1])).sum()), 2 * self.scored_positives * self.negatives
+        )
 
     @cached_property
     def average_precision(self) -> float:
@@ -192,11 +194,8 @@ def sweep(positive: ArrayLike, scores: ArrayLike, *, missed: int = 0) -> Sweep:
     return sweep_ranked(np.asarray(positive, dtype=bool)[order], values[order], missed=missed)
 
 
-def sweep_ranked(positive: Flags, scores: Floats, *, missed: int = 0, group_ties: bool = True) -> Sweep:
-    """As `sweep`, for samples in descending score order. Without `group_ties`, each is its own step."""
-    if not group_ties:
-        tp = np.cumsum(positive)
-        return Sweep(scores, tp, np.arange(1, len(tp) + 1) - tp, missed)
+def sweep_ranked(positive: Flags, scores: Floats, *, missed: int = 0) -> Sweep:
+    """As `sweep`, for samples in descending score order."""
     ends = np.flatnonzero(np.roll(run_starts(scores), -1))
     tp = np.searchsorted(np.flatnonzero(positive), ends, side="right")
     return Sweep(scores[ends], tp, ends + 1 - tp, missed)

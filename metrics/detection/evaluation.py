@@ -1,0 +1,137 @@
+"""One model under one protocol, ready to be asked about any thresholds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cached_property
+from threading import Lock
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metrics.arrays import Flags, Floats, defined_mean
+from metrics.curves import Sweep
+from metrics.detection.data import Dataset
+from metrics.detection.image_level import ImageLevel
+from metrics.detection.matches import Matches
+from metrics.detection.matching import Matcher
+from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.protocols import PROTOCOLS, Protocol
+from metrics.detection.summary import Summary, class_aps
+from metrics.messages import Notice
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SLIDER_IOUS = np.arange(5, 100, 5) / 100
+REMEMBERED_MATCHES = 3
+
+
+class Evaluation:
+    """Overlaps are computed once, a match once per IoU, and a confidence is a look-up."""
+
+    def __init__(self, dataset: Dataset, protocol: Protocol = PROTOCOLS["coco"]) -> None:
+        matcher = Matcher(dataset, protocol)
+        self._bind(matcher, Summary(matcher), ImageLevel(matcher), np.ones(len(dataset.classes), dtype=bool))
+
+    def _bind(self, matcher: Matcher, summary: Summary, image_level: ImageLevel, selected: Flags) -> None:
+        self.matcher, self.summary, self.image_level, self.selected = matcher, summary, image_level, selected
+        self.dataset, self.protocol = matcher.dataset, matcher.protocol
+        self._recent: dict[float, Matches] = {}
+        self._recent_lock = Lock()
+
+    def at(self, *, iou: float = 0.5, confidence: float = 0.25) -> OperatingPoint:
+        """The results at both thresholds, each of which is inclusive."""
+        return OperatingPoint(self, iou, confidence)
+
+    def only(self, classes: Iterable[str]) -> Evaluation:
+        """The same matching, with means, pooled counts and curves over these classes alone."""
+        wanted = {classes} if isinstance(classes, str) else set(classes)
+        if unknown := wanted.difference(self.dataset.classes):
+            raise ValueError(f"There is no class named {min(unknown)!r}.")
+        view = object.__new__(Evaluation)
+        selected = np.array([name in wanted for name in self.dataset.classes], dtype=bool)
+        view._bind(self.matcher, self.summary, self.image_level, selected)
+        return view
+
+    def matches(self, iou: float) -> Matches:
+        with self._recent_lock:
+            found = self._recent.pop(iou, None) or Matches(self.matcher, iou, self.selected)
+            self._recent[iou] = found
+            if len(self._recent) > REMEMBERED_MATCHES:
+                del self._recent[next(iter(self._recent))]
+        return found
+
+    @property
+    def classes(self) -> list[str]:
+        return [name for name, chosen in zip(self.dataset.classes, self.selected, strict=True) if chosen]
+
+    @property
+    def coco(self) -> dict[str, float] | None:
+        """COCO's twelve summary numbers; None under another protocol."""
+        return dict(self.averages) if self.protocol.name == "coco" else None
+
+    @cached_property
+    def averages(self) -> dict[str, float]:
+        """The same twelve averages over IoUs and sizes, by this protocol's rules."""
+        return self.summary.numbers(self.selected)
+
+    @cached_property
+    def image_sweep(self) -> Sweep:
+        return self.image_level.sweep(self.selected)
+
+    def ap_by_iou(self) -> pd.DataFrame:
+        """AP with a row per class and a column per IoU from 0.05 to 0.95."""
+        import pandas as pd
+
+        return pd.DataFrame(self._ap_by_iou.T, index=pd.Index(self.classes, name="name"), columns=SLIDER_IOUS)
+
+    def map_by_iou(self) -> pd.Series:
+        import pandas as pd
+
+        means = [defined_mean(row) for row in self._ap_by_iou]
+        return pd.Series(means, index=pd.Index(SLIDER_IOUS, name="iou"), name="map")
+
+    @cached_property
+    def _ap_by_iou(self) -> Floats:
+        aps = np.array(
+            [class_aps(self.matcher, self.matcher.match(iou))[self.selected] for iou in SLIDER_IOUS]
+        )
+        return aps if self.dataset.has_scores else aps * np.nan
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """What reading the files and applying the protocol brought up."""
+        return (*self.dataset.notices, *self.protocol_notices)
+
+    @cached_property
+    def protocol_notices(self) -> tuple[Notice, ...]:
+        notices = []
+        if dropped := self.matcher.ranking.dropped:
+            notices.append(
+                Notice(
+                    "detections_capped",
+                    "The cap of {cap} detections per image and class dropped {count:,}. "
+                    "Set the maximum to 0 (--max-detections 0) to keep them all.",
+                    cap=self.protocol.max_detections,
+                    count=dropped,
+                )
+            )
+        if difficult := int((self.dataset.objects.difficult & self.matcher.counted).sum()):
+            notices.append(
+                Notice(
+                    "difficult_counted",
+                    "Objects marked difficult ({count:,}) count as ordinary ones under coco. "
+                    "The voc protocols ignore them.",
+                    count=difficult,
+                )
+            )
+        if self.protocol.plus_one and not self.dataset.in_pixels:
+            notices.append(
+                Notice(
+                    "plus_one_left_out",
+                    "The boxes are normalised and the image sizes are unknown, so VOC's extra pixel is "
+                    "left out. Give the images or their sizes to include it.",
+                )
+            )
+        return tuple(notices)

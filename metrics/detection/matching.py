@@ -1,0 +1,165 @@
+"""One model's overlaps under one protocol, and the match that they give at any IoU."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from metrics.arrays import Flags, Floats, Ints, running_total, stable_order
+from metrics.detection.assignment import assign
+from metrics.detection.data import ALL_CLASSES, Dataset
+from metrics.detection.overlaps import Candidates, area_of, find_candidates, overlap
+from metrics.detection.protocols import Protocol
+from metrics.detection.ranking import rank_detections
+
+USUAL_FLOOR = 0.05
+"""Overlaps below the slider's range are kept only once a lower threshold asks for them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """Which detections are hits and which are ignored, as ascending positions. The rest are false."""
+
+    hits: Ints
+    hit_objects: Ints
+    ignored: Ints
+
+
+class Matcher:
+    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
+        self.dataset, self.protocol = dataset, protocol
+        self.ranking = rank_detections(dataset, protocol)
+        objects = dataset.objects
+        self.is_region: Flags = objects.label == ALL_CLASSES
+        difficult = objects.difficult & (protocol.ignores == "crowd and difficult")
+        self.absorbing: Flags = objects.crowd | difficult
+        self.counted: Flags = ~(self.absorbing | self.is_region)
+        self.object_counts = self.count_objects(self.counted)
+        self._pad = float(protocol.plus_one and dataset.in_pixels)
+        self._areas = [
+            area_of(side.corners, self._pad) if self._pad else side.box_area
+            for side in (dataset.predictions, objects)
+        ]
+        self._over_detection = self.is_region | (objects.crowd & (protocol.ignores == "crowd"))
+        self._candidates: dict[tuple[str, float], Candidates] = {}
+
+    def count_objects(self, chosen: Flags | Ints) -> Ints:
+        return np.bincount(self.dataset.objects.label[chosen], minlength=len(self.dataset.classes))
+
+    def count_detections(self, ranks: Ints) -> Ints:
+        return np.bincount(self.ranking.label[ranks], minlength=len(self.dataset.classes))
+
+    def measure(self, ranks: Ints, objects: Ints) -> Floats:
+        """The protocol's overlap of each detection with its object."""
+        source = self.ranking.source[ranks]
+        return overlap(
+            np.take(self.dataset.predictions.corners, source, axis=0),
+            np.take(self.dataset.objects.corners, objects, axis=0),
+            self._areas[0][source],
+            self._areas[1][objects],
+            pad=self._pad,
+            over_first=self._over_detection[objects],
+        )
+
+    @cached_property
+    def image(self) -> Ints:
+        """Each detection's image."""
+        return self.dataset.predictions.image[self.ranking.source]
+
+    @cached_property
+    def object_keys(self) -> Ints:
+        """Each object's image and class, as in `Ranking.group_keys`."""
+        objects = self.dataset.objects
+        return objects.image.astype(np.int64) * len(self.dataset.classes) + objects.label
+
+    def same_class(self, threshold: float) -> Candidates:
+        """Candidates of a detection's own class. Rows are positions."""
+        floor = _floor_for(threshold)
+        if ("same", floor) not in self._candidates:
+            ranking = self.ranking
+            objects = self._in_preference(~self.is_region, self.object_keys)
+            keys = self.object_keys[objects]
+            group = np.searchsorted(ranking.group_keys, keys)
+            detected = np.append(ranking.group_keys, -1)[group] == keys
+            count = np.bincount(group[detected], minlength=len(ranking.group_keys))
+            positions = np.flatnonzero((count > 0)[ranking.group][ranking.by_class])
+            groups = ranking.group[ranking.by_class[positions]]
+            self._candidates["same", floor] = find_candidates(
+                positions,
+                running_total(count)[groups],
+                count[groups],
+                objects[detected],
+                lambda at, paired: self.measure(ranking.by_class[at], paired),
+                floor,
+            )
+        return self._candidates["same", floor]
+
+    def other_class(self, threshold: float) -> Candidates:
+        """Candidates among the counted objects of other classes. Rows are ranks."""
+        floor = _floor_for(threshold)
+        if ("other", floor) not in self._candidates:
+            self._candidates["other", floor] = self._within_images(self.counted, floor)
+        return self._candidates["other", floor]
+
+    def match(self, threshold: float, counted: Flags | None = None) -> Match:
+        """Match within class. Objects outside `counted` are ignored, as a size band needs."""
+        counted = self.counted if counted is None else counted
+        candidates = self.same_class(threshold)
+        threshold = reachable(threshold)
+        rows = np.flatnonzero(candidates.best >= threshold)
+        if self.protocol.matching == "best":
+            everything = np.ones_like(counted)
+            pairs = assign(candidates, rows, threshold, everything, absorbing=self.absorbing, best_only=True)
+        else:
+            pairs = assign(candidates, rows, threshold, counted)
+            if not counted.all():
+                left = np.flatnonzero(pairs < 0)
+                pairs[left] = assign(candidates, rows[left], threshold, ~counted, absorbing=self.absorbing)
+        taken = np.flatnonzero(pairs >= 0)
+        positions, objects = candidates.detection[rows[taken]], candidates.object[pairs[taken]]
+        is_hit = counted[objects]
+        hits, ignored = positions[is_hit], positions[~is_hit]
+        if self.is_region.any():
+            covered = np.flatnonzero(self._region_cover >= threshold)
+            ignored = np.union1d(ignored, np.setdiff1d(covered, hits))
+        return Match(hits, objects[is_hit], ignored)
+
+    @cached_property
+    def _region_cover(self) -> Floats:
+        """By position: the largest share of the detection that lies in one ignored region."""
+        regions = self._within_images(self.is_region, _floor_for(0))
+        cover = np.zeros(len(self.ranking))
+        cover[regions.detection] = regions.best
+        return cover[self.ranking.by_class]
+
+    def _within_images(self, chosen: Flags, floor: float) -> Candidates:
+        truth = self.dataset.objects
+        objects = self._in_preference(chosen, truth.image)
+        count = np.bincount(truth.image[objects], minlength=len(self.dataset.images))
+        if len(self.dataset.classes) == 1 and not self.is_region[objects].any():
+            count[:] = 0
+
+        def measure_others(ranks: Ints, paired: Ints) -> Floats:
+            return self.measure(ranks, paired) * (self.ranking.label[ranks] != truth.label[paired])
+
+        ranks = np.arange(len(self.ranking))
+        first = running_total(count)[self.image]
+        return find_candidates(ranks, first, count[self.image], objects, measure_others, floor)
+
+    def _in_preference(self, chosen: Flags, keys: Ints) -> Ints:
+        """The chosen objects by key, and within a key in the order that settles equal overlaps."""
+        objects = np.flatnonzero(chosen)
+        if self.protocol.matching == "best free":
+            objects = objects[::-1]
+        return objects[stable_order(keys[objects])]
+
+
+def reachable(threshold: float) -> float:
+    """Rounding can leave identical boxes just short of IoU 1."""
+    return min(threshold, 1 - 1e-10)
+
+
+def _floor_for(threshold: float) -> float:
+    return USUAL_FLOOR if threshold >= USUAL_FLOOR else float(np.finfo(float).tiny)
