@@ -1,0 +1,62 @@
+"""`boxscore classify`."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from metrics.classification.evaluation import ClassificationResult
+
+
+def classify(
+    tables: Annotated[
+        list[Path], typer.Argument(metavar="TABLE...", help="True labels beside scores or predicted labels.")
+    ],
+    label: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of true labels.")] = None,
+    score: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="A column of scores or predicted labels. Repeat for several."),
+    ] = None,
+    positive: Annotated[str | None, typer.Option(metavar="LABEL", help="The positive class.")] = None,
+    threshold: Annotated[float, typer.Option(help="Scores from this value up are positive.")] = 0.5,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a report that works offline.")
+    ] = None,
+) -> None:
+    """Score and compare binary or multiclass classifiers."""
+    from dashboard.classification.results import classification_json
+    from dashboard.cli.output import print_notices, write_file
+    from metrics.classification.evaluation import evaluate_classifiers
+    from metrics.readers.classification import read_predictions
+
+    if not math.isfinite(threshold):
+        raise typer.BadParameter("Give a finite number.", param_hint="--threshold")
+    result = evaluate_classifiers(
+        read_predictions(*tables, label=label, scores=score or (), positive=positive)
+    )
+    print_notices(result.notices(threshold))
+    if output is not None:
+        from dashboard.report.classification import classification_report
+
+        write_file(output, classification_report(result, threshold))
+    if as_json:
+        print(classification_json(result, threshold))
+    else:
+        _print_tables(result, threshold)
+
+
+def _print_tables(result: ClassificationResult, threshold: float) -> None:
+    from dashboard.classification.results import model_tables, overview_tables
+    from dashboard.cli.output import print_table
+    from dashboard.exports import text_rows
+
+    tables = overview_tables(result, threshold)
+    for model in result.models:
+        tables |= model_tables(model, threshold)
+    for title, table in tables.items():
+        print_table(title, text_rows(table))

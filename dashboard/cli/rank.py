@@ -1,0 +1,50 @@
+"""`boxscore rank`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def rank(
+    qrels: Annotated[
+        Path,
+        typer.Argument(help="Relevance judgements, or one table of query, document, score and relevance."),
+    ],
+    runs: Annotated[list[Path] | None, typer.Argument(metavar="RUN...", help="Ranked results.")] = None,
+    k: Annotated[int, typer.Option(min=1, max=10**9, help="The cut-off.")] = 10,
+    relevance_level: Annotated[int, typer.Option(help="The lowest grade that counts as relevant.")] = 1,
+    query: Annotated[str | None, typer.Option(metavar="COLUMN", help="A table's query ids.")] = None,
+    document: Annotated[str | None, typer.Option(metavar="COLUMN", help="A table's document ids.")] = None,
+    relevance: Annotated[str | None, typer.Option(metavar="COLUMN", help="A table's grades.")] = None,
+    score: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="A table's scores. Repeat for several runs.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a report that works offline.")
+    ] = None,
+) -> None:
+    """Score and compare ranked retrieval runs, as trec_eval does."""
+    from dashboard.cli.output import print_notices, print_table, write_file
+    from dashboard.exports import text_rows
+    from dashboard.retrieval.results import overview_tables, retrieval_json
+    from metrics.readers.retrieval import read_collection
+    from metrics.retrieval.evaluation import evaluate_runs
+
+    collection = read_collection(
+        qrels, runs or (), query=query, document=document, relevance=relevance, scores=score or ()
+    )
+    result = evaluate_runs(*collection, relevance_level=relevance_level)
+    print_notices(result.notices)
+    if output is not None:
+        from dashboard.report.retrieval import retrieval_report
+
+        write_file(output, retrieval_report(result, k))
+    if as_json:
+        print(retrieval_json(result, k))
+    else:
+        for title, table in overview_tables(result, k).items():
+            print_table(title, text_rows(table))

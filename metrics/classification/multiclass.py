@@ -1,0 +1,195 @@
+"""A classifier that picks one of several classes."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metrics.arrays import Floats, Ints, defined_mean, ratio, ratios
+from metrics.classification.binary import DEFAULT_THRESHOLD, accuracy_notice, no_scores_notice
+from metrics.classification.data import Predictions
+from metrics.confusion import ConfusionMatrix
+from metrics.curves import Sweep, sweep
+from metrics.messages import Notice, examples
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MEASURES = ("precision", "recall", "f1", "roc_auc", "average_precision")
+
+
+@dataclass(frozen=True, eq=False)
+class MulticlassEvaluation:
+    """The prediction is the given label, or else the top score.
+
+    Methods take a threshold, and ignore it, so that a caller can treat both kinds of model alike.
+    """
+
+    predictions: Predictions
+
+    @property
+    def name(self) -> str:
+        return self.predictions.name
+
+    @property
+    def has_scores(self) -> bool:
+        return self.predictions.scores is not None
+
+    def predicted(self, threshold: float = DEFAULT_THRESHOLD) -> Ints:
+        return self._predicted
+
+    def confusion(self, threshold: float = DEFAULT_THRESHOLD) -> ConfusionMatrix:
+        return self._confusion
+
+    @cached_property
+    def _predicted(self) -> Ints:
+        data = self.predictions
+        return np.asarray(data.scores).argmax(axis=1) if data.predicted is None else data.predicted
+
+    @cached_property
+    def _confusion(self) -> ConfusionMatrix:
+        return ConfusionMatrix.from_pairs(self.predictions.truth, self._predicted, self.predictions.classes)
+
+    @cached_property
+    def sweeps(self) -> dict[str, Sweep]:
+        """Each class against the rest. Empty without scores."""
+        data = self.predictions
+        if data.scores is None:
+            return {}
+        return {name: sweep(data.truth == at, data.scores[:, at]) for at, name in enumerate(data.classes)}
+
+    @cached_property
+    def pooled_sweep(self) -> Sweep | None:
+        """Every pair of a row and a class as one sample, for the micro means."""
+        data = self.predictions
+        if data.scores is None:
+            return None
+        return sweep((data.truth[:, None] == np.arange(len(data.classes))).ravel(), data.scores.ravel())
+
+    @cached_property
+    def _by_class(self) -> dict[str, Floats | Ints]:
+        truth, size = self.predictions.truth, len(self.predictions.classes)
+        samples, picked = np.bincount(truth, minlength=size), np.bincount(self._predicted, minlength=size)
+        tp = np.bincount(truth[truth == self._predicted], minlength=size)
+        areas = {
+            key: np.array([getattr(each, key) for each in self.sweeps.values()] or [math.nan] * size)
+            for key in ("roc_auc", "average_precision")
+        }
+        return {
+            "samples": samples,
+            "tp": tp,
+            "fp": picked - tp,
+            "fn": samples - tp,
+            "precision": ratios(tp, picked),
+            "recall": ratios(tp, samples),
+            "f1": ratios(2 * tp, samples + picked),
+            **areas,
+        }
+
+    @property
+    def per_class(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return pd.DataFrame({"name": self.predictions.classes, **self._by_class})
+
+    @property
+    def accuracy(self) -> float:
+        return ratio(self._by_class["tp"].sum(), len(self.predictions.truth))
+
+    @property
+    def baseline_accuracy(self) -> float:
+        """The accuracy of always guessing the largest class."""
+        return ratio(self._by_class["samples"].max(), len(self.predictions.truth))
+
+    @property
+    def _never_predicted(self) -> Ints:
+        return np.flatnonzero(np.isnan(self._by_class["precision"]) & (self._by_class["samples"] > 0))
+
+    def _for_means(self, measure: str) -> Floats:
+        values = self._by_class[measure].astype(float)
+        if measure == "precision":
+            # Leaving these classes out would reward guessing the largest class.
+            values[self._never_predicted] = 0
+        return values
+
+    @property
+    def macro(self) -> dict[str, float]:
+        """Every class weighs the same. Undefined values stay out."""
+        return {measure: defined_mean(self._for_means(measure)) for measure in MEASURES}
+
+    @property
+    def weighted(self) -> dict[str, float]:
+        """Every class weighs as much as it has samples."""
+        samples = self._by_class["samples"]
+        values = {measure: self._for_means(measure) for measure in MEASURES}
+        return {key: ratio(np.nansum(v * samples), samples[~np.isnan(v)].sum()) for key, v in values.items()}
+
+    @property
+    def micro(self) -> dict[str, float]:
+        """Of the pooled counts. With one label a row, precision, recall and F1 all equal accuracy."""
+        pooled = self.pooled_sweep
+        areas = (pooled.roc_auc, pooled.average_precision) if pooled else (math.nan, math.nan)
+        return dict(zip(MEASURES, (*[self.accuracy] * 3, *areas), strict=True))
+
+    @cached_property
+    def top_k_accuracy(self) -> dict[int, float]:
+        """For each k, how often the true class is among the k top scores. Empty without scores.
+
+        Of tied scores, the later class ranks higher, as in scikit-learn.
+        """
+        scores, truth = self.predictions.scores, self.predictions.truth[:, None]
+        if scores is None:
+            return {}
+        own, size = np.take_along_axis(scores, truth, axis=1), scores.shape[1]
+        ahead = ((scores > own) | ((scores == own) & (np.arange(size) > truth))).sum(axis=1)
+        shares = ratios(np.bincount(ahead, minlength=size).cumsum(), len(truth))
+        return dict(enumerate(shares.tolist(), start=1))
+
+    def summary(self, threshold: float = DEFAULT_THRESHOLD) -> dict[str, float]:
+        """Accuracy and the macro means."""
+        return {"accuracy": self.accuracy, **self.macro}
+
+    def notices(self, threshold: float = DEFAULT_THRESHOLD) -> list[Notice]:
+        classes, samples = self.predictions.classes, self._by_class["samples"]
+        found = []
+        if np.count_nonzero(samples) > 1 and self.accuracy <= self.baseline_accuracy:
+            largest = classes[samples.argmax()]
+            found.append(accuracy_notice(self.name, self.accuracy, largest, self.baseline_accuracy))
+        if never := [classes[at] for at in self._never_predicted]:
+            found.append(
+                Notice(
+                    "class_never_predicted",
+                    "{model} never predicts these classes, which count as precision 0 in the means: "
+                    "{labels}.",
+                    model=self.name,
+                    labels=examples(never),
+                )
+            )
+        if absent := [classes[at] for at in np.flatnonzero(samples == 0)]:
+            found.append(
+                Notice(
+                    "class_without_samples",
+                    "{model}: classes with no true rows are left out of the means of recall, AUC and AP "
+                    "({count} in all): {labels}.",
+                    model=self.name,
+                    count=len(absent),
+                    labels=examples(absent),
+                )
+            )
+        if not self.has_scores:
+            found.append(no_scores_notice(self.name))
+        elif (auc := self.macro["roc_auc"]) < 0.5:
+            found.append(
+                Notice(
+                    "auc_below_chance",
+                    "{model}: the mean AUC is {auc:.3f}, below chance. Check that each score column is "
+                    "named after its own class.",
+                    model=self.name,
+                    auc=auc,
+                )
+            )
+        return found

@@ -1,0 +1,1 @@
+"""Ranked retrieval, scored as trec_eval scores it."""

@@ -1,0 +1,127 @@
+"""Several runs against one set of judgements, compared query by query."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metrics.arrays import Floats, defined_mean
+from metrics.messages import InputError, Message, Notice, examples
+from metrics.paired import PairedTest, holm_corrected
+from metrics.retrieval.data import Qrels, Run
+from metrics.retrieval.measures import DEFAULT_K, Gains, RunEvaluation, Topics
+from metrics.retrieval.ranking import ideal_ranking, index_judgements, rank_run
+from metrics.uncertainty import SIGNIFICANCE
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Equal APs that are summed from different ranks differ in their last bits.
+_TIE = 1e-12
+
+
+@dataclass(frozen=True)
+class RunDifference(PairedTest):
+    """A paired t-test of AP over the queries, and on how many of them `a` wins, ties and loses."""
+
+    wins: int
+    ties: int
+    losses: int
+
+
+@dataclass(frozen=True, eq=False)
+class RetrievalResult:
+    """The runs in the order given. `result[name]` is one of them."""
+
+    topics: Topics
+    runs: tuple[RunEvaluation, ...]
+    notices: tuple[Notice, ...]
+
+    def __getitem__(self, name: str) -> RunEvaluation:
+        return {run.name: run for run in self.runs}[name]
+
+    def summary(self, k: int = DEFAULT_K) -> pd.DataFrame:
+        """One row for each run."""
+        import pandas as pd
+
+        return pd.DataFrame([{"run": run.name, **run.summary(k)} for run in self.runs])
+
+    def by_query(self, a: str, b: str) -> pd.DataFrame:
+        """Two runs' AP on each query, from a's largest gain to its largest loss."""
+        import pandas as pd
+
+        first, second = self[a].whole_list["ap"], self[b].whole_list["ap"]
+        columns = {"query": self.topics.names, "a": first, "b": second, "difference": _gaps(self[a], self[b])}
+        return pd.DataFrame(columns).sort_values(
+            "difference", ascending=False, kind="stable", ignore_index=True
+        )
+
+    @cached_property
+    def pairs(self) -> tuple[RunDifference, ...]:
+        return holm_corrected([_compare(a, b) for a, b in combinations(self.runs, 2)])
+
+
+def evaluate_runs(qrels: Qrels, runs: Run | Iterable[Run], *, relevance_level: float = 1) -> RetrievalResult:
+    """A document is relevant from the grade `relevance_level` up. nDCG uses the grades themselves."""
+    given = [runs] if isinstance(runs, Run) else list(runs)
+    names = [run.name for run in given]
+    if not given or len(set(names)) < len(names):
+        raise InputError(
+            Message("The runs are missing or share a name: {runs}.", runs=examples(names)),
+            Message("Give at least one run, and a different name to each."),
+        )
+    judged = index_judgements(qrels)
+    relevant = np.bincount(judged.query_of[judged.grades >= relevance_level], minlength=len(judged.queries))
+    ideal = ideal_ranking(judged)
+    topics = Topics(judged.queries, relevance_level, relevant, ideal, Gains.of(ideal))
+    evaluated = tuple(RunEvaluation(run.name, topics, rank_run(judged, run)) for run in given)
+
+    notices = list(qrels.notices)
+    if judged.repeats:
+        notices.append(
+            Notice(
+                "repeated_judgements",
+                "A document that is judged more than once for a query keeps its highest grade ({count} left"
+                " out).",
+                count=judged.repeats,
+            )
+        )
+    if len(empty := judged.queries[relevant == 0]):
+        notices.append(
+            Notice(
+                "no_relevant_documents",
+                "Queries with no document of grade {level:g} or more score 0 and count in the means "
+                "({count} in all): {queries}.",
+                level=relevance_level,
+                count=len(empty),
+                queries=examples(empty),
+            )
+        )
+    notices += [notice for run in evaluated for notice in run.ranking.notices]
+    return RetrievalResult(topics, evaluated, tuple(dict.fromkeys(notices)))
+
+
+def _gaps(a: RunEvaluation, b: RunEvaluation) -> Floats:
+    gaps = a.whole_list["ap"] - b.whole_list["ap"]
+    return np.where(np.abs(gaps) < _TIE, 0.0, gaps)
+
+
+def _compare(a: RunEvaluation, b: RunEvaluation) -> RunDifference:
+    from scipy.special import stdtr, stdtrit
+
+    gaps = _gaps(a, b)
+    mean, freedom = defined_mean(gaps), len(gaps) - 1
+    margin = p_value = math.nan
+    if freedom > 0:
+        error = float(gaps.std(ddof=1)) / math.sqrt(len(gaps))
+        margin = error * float(stdtrit(freedom, 1 - SIGNIFICANCE / 2))
+        p_value = 2 * float(stdtr(freedom, -abs(mean) / error)) if error else float(mean == 0)
+    wins, ties, losses = (int(side.sum()) for side in (gaps > 0, gaps == 0, gaps < 0))
+    interval = mean - margin, mean + margin
+    return RunDifference(a.name, b.name, mean, interval, p_value, p_value, wins, ties, losses)
