@@ -52,7 +52,7 @@ class Predictions:
         actual = _complete_labels(truth)
         guessed = None if predicted is None else _complete_labels(predicted)
         values = None if scores is None else _finite_scores(scores)
-        for column in (values, guessed and guessed.codes):
+        for column in (values, None if guessed is None else guessed.codes):
             if column is not None and len(column) != len(actual.codes):
                 raise InputError(
                     Message(
