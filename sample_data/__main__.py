@@ -1,0 +1,11 @@
+"""`python -m sample_data` makes every synthetic sample again, from its seed."""
+
+from pathlib import Path
+
+from sample_data import make_screening, make_search, make_street
+
+HERE = Path(__file__).parent
+
+make_street.write(HERE / "street")
+make_screening.write(HERE / "classification")
+make_search.write(HERE / "retrieval")
