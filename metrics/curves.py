@@ -74,6 +74,11 @@ class Curve:
         """Each y raised to the highest y at or after it."""
         return Curve(self.x, np.fmax.accumulate(self.y[::-1])[::-1], self.scores)
 
+    def up_to(self, x: float) -> Curve:
+        """The points up to the first one past `x`, on a curve whose x ascends."""
+        end = int(np.searchsorted(self.x, x, side="right")) + 1
+        return Curve(self.x[:end], self.y[:end], self.scores[:end])
+
     @cached_property
     def thinned(self) -> Curve:
         """For drawing: a line that stays within 1/500 of each axis of the full one."""

@@ -1,0 +1,51 @@
+"""Plotly figures on a page."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import plotly
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.components.v1 import declare_component
+
+from dashboard.components.frontend import asset, component, ignore
+
+_HTML = '<div class="boxscore-chart" role="figure"></div>\n'
+
+
+@dataclass(frozen=True)
+class Click:
+    trace: int
+    index: tuple[int, ...]
+    """The point's position in its trace; row and column in a heatmap."""
+
+
+def show_chart(
+    figure: go.Figure, *, key: str, clickable: bool = False, height: str | None = None
+) -> Click | None:
+    """Draw a figure, and give the click that caused this run, if any. `height` is a CSS length."""
+    spec = figure.to_plotly_json()
+    layout = spec["layout"]
+    data = {
+        "figure": plotly.io.json.to_json_plotly(spec),
+        "library": _library_url(),
+        "height": height or f"{layout.get('height', 360)}px",
+        "label": re.sub("</?b>", "", layout.get("title", {}).get("text", "")),
+        "clickable": clickable,
+    }
+    mount = component("chart", html=_HTML, js=asset("theme.js") + asset("chart.js"), isolate_styles=False)
+    click = mount(key=key, data=data, on_click_change=ignore).click
+    if not click:
+        return None
+    index = click["index"]
+    return Click(click["trace"], tuple(index) if isinstance(index, list) else (index,))
+
+
+@st.cache_resource(show_spinner=False)
+def _library_url() -> str:
+    """Have Streamlit serve the plotly.js of the installed Plotly, so that nothing is fetched from outside."""
+    served = declare_component("plotly", path=Path(plotly.__file__).parent / "package_data")
+    return f"component/{served.name}/plotly.min.js?v={plotly.__version__}"

@@ -1,0 +1,23 @@
+"""Notices and input errors on a page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import streamlit as st
+
+from dashboard.language import tr
+from dashboard.text import markdown_message
+from metrics.messages import InputError, Message
+
+
+def show_notices(notices: Iterable[Message], *, expanded: bool = False) -> None:
+    """One folded list, so that notices never push the charts off the screen."""
+    lines = list(dict.fromkeys(map(markdown_message, notices)))
+    if lines:
+        with st.expander(tr("Notices ({count})", count=len(lines)), expanded, icon=":material/info:"):
+            st.markdown("\n".join(f"- {line}" for line in lines))
+
+
+def show_error(error: InputError) -> None:
+    st.error(markdown_message(error), icon=":material/error:")

@@ -1,0 +1,121 @@
+"""The colours and the frame that every figure shares."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike, NDArray
+
+from dashboard.text import for_plotly
+
+Spec = dict[str, Any]
+
+# Mid-tones from colour-blind-safe palettes, so that one set serves light and dark pages.
+TP, FP, FN, TN = "#009e73", "#d55e00", "#a569d6", "#7f96ad"
+MIXED_UP = "#e0a100"
+NEUTRAL = "#8a929e"
+GRID = "rgba(138,146,158,0.2)"
+_MODEL_COLOURS = (
+    "#2f7fd6", "#e69f00", "#cc6699", "#33b5c9", "#8c9a2b",
+    "#7a6fe0", "#b0734a", "#ee6677", "#44aa99", "#8a929e",
+)  # fmt: skip
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross")
+_PATTERNS = ("", "/", ".", "x", "\\", "-", "|", "+")
+LONGEST_NAME = 24
+
+
+def model_colour(index: int) -> str:
+    return _MODEL_COLOURS[index % len(_MODEL_COLOURS)]
+
+
+def model_dash(index: int) -> str:
+    return _DASHES[index % len(_DASHES)]
+
+
+def model_symbol(index: int) -> str:
+    return _SYMBOLS[index % len(_SYMBOLS)]
+
+
+def model_pattern(index: int) -> str:
+    return _PATTERNS[index % len(_PATTERNS)]
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def drawable(values: ArrayLike) -> NDArray[np.float32]:
+    """Single precision is finer than any screen, and halves what is sent."""
+    return np.asarray(values, dtype=np.float32)
+
+
+def axis(title: str = "", **settings: Any) -> Spec:
+    return {
+        "title": {"text": for_plotly(title), "standoff": 6},
+        "gridcolor": GRID,
+        "zeroline": False,
+        **settings,
+    }
+
+
+def share_axis(title: str, **settings: Any) -> Spec:
+    """From 0 to 1, with room for a marker on the edge."""
+    return axis(title, **{"range": [-0.02, 1.03], "dtick": 0.2, **settings})
+
+
+def name_axis(names: Iterable[str], title: str = "", **settings: Any) -> Spec:
+    """Names at 0, 1, 2 and so on. Plotly never sees them as data, so `1` and `01` stay apart."""
+    ticks = [for_plotly(name, LONGEST_NAME) for name in names]
+    positions = list(range(len(ticks)))
+    return axis(title, tickvals=positions, ticktext=ticks, showgrid=False, fixedrange=True, **settings)
+
+
+def text_width(names: Iterable[str], font_size: float = 12) -> int:
+    """About how many pixels the widest name takes. Plotly's own measuring draws a figure twice."""
+    widths = (sum(0.56 if ord(c) < 0x2E80 else 1 for c in name[:LONGEST_NAME]) for name in names)
+    return round(max(widths, default=0) * font_size)
+
+
+def figure(
+    traces: Iterable[Spec],
+    *,
+    title: str = "",
+    subtitle: str = "",
+    height: int = 360,
+    margin: Mapping[str, int] | None = None,
+    legend: bool = False,
+    **layout: Any,
+) -> go.Figure:
+    """A figure on a clear background. The titles are plain text; `legend` puts one below the axes."""
+    top = 12 + 22 * bool(title) + 16 * bool(subtitle)
+    frame = {
+        "template": {},
+        "height": height,
+        "margin": {"l": 52, "r": 12, "t": top, "b": 44, **(margin or {})},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"size": 12},
+        "title": {
+            "text": f"<b>{for_plotly(title)}</b>" if title else "",
+            "subtitle": {"text": for_plotly(subtitle), "font": {"size": 12, "color": NEUTRAL}},
+            "font": {"size": 14},
+            **{"x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 6, "l": 2}},
+        },
+        "showlegend": legend,
+        "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
+        "hovermode": "closest",
+        "hoverlabel": {"namelength": -1},
+    }
+    # Validation takes ten times as long as the rest, on every step of a slider. The tests do it instead.
+    return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)
+
+
+def middle_note(text: str) -> Spec:
+    """An annotation that says why a figure is empty."""
+    place = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
+    return {"text": for_plotly(text), "showarrow": False, "font": {"color": NEUTRAL, "size": 13}, **place}

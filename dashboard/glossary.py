@@ -1,0 +1,52 @@
+"""Each metric's name, its one-line explanation and its lesson."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dashboard.language import later, translate
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    line: str
+    lesson: str
+
+
+TERMS = {
+    "iou": Term(later("IoU"), later("The area two boxes share, over the area they cover together."), "iou"),
+    "tp": Term(later("TP"), later("True positives: predictions that are right."), "outcomes"),
+    "fp": Term(later("FP"), later("False positives: predictions that are wrong."), "outcomes"),
+    "fn": Term(later("FN"), later("False negatives: positives that were missed."), "outcomes"),
+    "tn": Term(later("TN"), later("True negatives: negatives that were rightly left alone."), "outcomes"),
+    "accuracy": Term(later("Accuracy"), later("The share of all decisions that are right."), "accuracy"),
+    "precision": Term(
+        later("Precision"), later("The share of predictions that are right."), "precision-recall"
+    ),
+    "recall": Term(later("Recall"), later("The share of positives that are found."), "precision-recall"),
+    "specificity": Term(later("Specificity"), later("The share of negatives that are left alone."), "roc"),
+    "f1": Term(later("F1"), later("The harmonic mean of precision and recall."), "precision-recall"),
+    "roc_auc": Term(later("ROC AUC"), later("The chance that a positive outscores a negative."), "roc"),
+    "image_roc_auc": Term(
+        later("Image AUC"), later("ROC AUC for the question: does this image hold this class?"), "roc"
+    ),
+    "ap": Term(later("AP"), later("The area under the precision–recall curve, over all scores."), "ap"),
+    "ap50": Term(later("AP50"), later("AP at an IoU threshold of 0.50."), "map"),
+    "ap75": Term(later("AP75"), later("AP at an IoU threshold of 0.75."), "map"),
+    "ap50_95": Term(later("AP50:95"), later("AP averaged over ten IoU thresholds, 0.50 to 0.95."), "map"),
+    "map": Term(later("mAP"), later("The mean AP of the classes that have objects."), "map"),
+    "mean_image_precision": Term(
+        later("Image precision"),
+        later("Each image's precision, averaged over images. Some tutorials call it AP; it is not."),
+        "ap",
+    ),
+}
+
+
+def name_of(key: str) -> str:
+    return translate(TERMS[key].name)
+
+
+def explain(key: str) -> str:
+    return translate(TERMS[key].line)

@@ -1,0 +1,66 @@
+"""Reading and driving a page as a user would."""
+
+from playwright.sync_api import expect
+
+
+def settle(page):
+    """Wait until the script has run to its end and every chart is drawn."""
+    expect(page.locator(".st-key-finished")).to_be_attached()
+    page.wait_for_function(
+        """() => {
+            const idle = document.querySelector('[data-test-script-state="notRunning"]')
+                && [...document.querySelectorAll(".boxscore-chart")].every((p) => p.signature && !p.scheduled);
+            window.idleFrames = idle ? (window.idleFrames ?? 0) + 1 : 0;
+            return window.idleFrames > 10 && !(window.idleFrames = 0);
+        }"""
+    )
+
+
+def visit(page, url):
+    page.goto(url)
+    settle(page)
+
+
+def go_to(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    page.wait_for_function("(title) => document.title.startsWith(title)", arg=title)
+    settle(page)
+
+
+def tile(page, term):
+    """The value of a headline number."""
+    return page.locator(f'.headline [data-term="{term}"] b').first
+
+
+def slider(page, name):
+    return page.get_by_role("slider", name=name)
+
+
+def chart(page, key):
+    return page.locator(f".st-key-{key} .boxscore-chart")
+
+
+def traces(page, key, attribute):
+    """One attribute of each trace of a chart, as Plotly drew it."""
+    return chart(page, key).evaluate(
+        """(plot, attribute) => plot._fullData.map((trace) => {
+            const plain = (value) => (typeof value === "object" && value ? Array.from(value, plain) : value);
+            return plain(trace[attribute]) ?? null;
+        })""",
+        attribute,
+    )
+
+
+def click_at(page, key, x, y):
+    """Click a chart at data coordinates; in a matrix, the column and the row."""
+    plot = chart(page, key)
+    plot.scroll_into_view_if_needed()
+    left, top = plot.evaluate(
+        """({ _fullLayout: { xaxis, yaxis } }, [x, y]) =>
+            [xaxis._offset + xaxis.d2p(x), yaxis._offset + yaxis.d2p(y)]""",
+        [x, y],
+    )
+    box = plot.bounding_box()
+    page.mouse.move(box["x"] + left, box["y"] + top, steps=2)
+    expect(plot.locator(".hovertext").first).to_be_visible()
+    page.mouse.click(box["x"] + left, box["y"] + top)
