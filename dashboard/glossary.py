@@ -41,6 +41,30 @@ TERMS = {
         later("Each image's precision, averaged over images. Some tutorials call it AP; it is not."),
         "ap",
     ),
+    "mcc": Term(later("MCC"), later("The correlation of truth and prediction, from −1 to 1."), "accuracy"),
+    "average_precision": Term(
+        later("AP"), later("The area under the precision–recall curve, over all scores."), "pr-curve"
+    ),
+    "top_k_accuracy": Term(
+        later("Top-k accuracy"), later("How often the true class is among the k top scores."), "accuracy"
+    ),
+    "precision_at_k": Term(later("P@k"), later("The share of the first k that are relevant."), "retrieval"),
+    "recall_at_k": Term(
+        later("Recall@k"), later("The share of the relevant documents that are in the first k."), "retrieval"
+    ),
+    "f1_at_k": Term(later("F1@k"), later("The harmonic mean of P@k and recall@k."), "retrieval"),
+    "ndcg": Term(
+        later("nDCG"), later("Grades discounted by rank, as a share of the best order's."), "retrieval"
+    ),
+    "ndcg_at_k": Term(later("nDCG@k"), later("nDCG of the first k documents."), "retrieval"),
+    "MAP": Term(later("MAP"), later("The mean of the queries' AP."), "retrieval"),
+    "mrr": Term(later("MRR"), later("The mean of 1 / the rank of the first relevant document."), "retrieval"),
+    "r_precision": Term(
+        later("R-precision"),
+        later("Precision at the rank that equals the number of relevant documents."),
+        "retrieval",
+    ),
+    "aupr": Term(later("AUPR"), later("The area under mean P@k against mean recall@k."), "retrieval"),
 }
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dashboard.language import tr
 from dashboard.text import DASH, number
-from metrics.uncertainty import Difference
+from metrics.paired import PairedTest
 
 
 def interval_text(interval: tuple[float, float], *, signed: bool = False) -> str:
@@ -17,13 +17,17 @@ def interval_text(interval: tuple[float, float], *, signed: bool = False) -> str
     return DASH if math.isnan(interval[0]) else tr("{low} to {high}", low=low, high=high)
 
 
-def pairs_table(pairs: Sequence[Difference]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "A": [pair.a for pair in pairs],
-            "B": [pair.b for pair in pairs],
-            "A − B": [pair.difference for pair in pairs],
-            tr("95% interval"): [interval_text(pair.interval, signed=True) for pair in pairs],
-            tr("p (Holm)"): [pair.p_value for pair in pairs],
-        }
-    )
+def pair_headings() -> dict[str, str]:
+    return {
+        "a": "A",
+        "b": "B",
+        "difference": "A − B",
+        "interval": tr("95% interval"),
+        "p_value": tr("p (Holm)"),
+    }
+
+
+def pairs_table(pairs: Sequence[PairedTest]) -> pd.DataFrame:
+    table = pd.DataFrame([vars(pair) for pair in pairs]).drop(columns="uncorrected_p_value")
+    table["interval"] = [interval_text(pair.interval, signed=True) for pair in pairs]
+    return table

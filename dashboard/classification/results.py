@@ -2,45 +2,33 @@
 
 from __future__ import annotations
 
+import math
+
 import pandas as pd
 
 from dashboard.exports import result_json
-from dashboard.language import later, tr, translate
-from dashboard.paired_tests import interval_text, pairs_table
+from dashboard.language import tr
+from dashboard.paired_tests import interval_text, pair_headings, pairs_table
+from dashboard.verdicts import curve_verdict
 from metrics.classification.binary import BinaryEvaluation
 from metrics.classification.evaluation import ClassificationResult, Classifier
 from metrics.classification.multiclass import MulticlassEvaluation
+from metrics.curves import pr_leads, roc_leads
+from metrics.messages import Message
 
-HEADINGS = {
-    "model": later("Model"),
-    "name": later("Class"),
-    "samples": later("Rows"),
-    "accuracy": later("Accuracy"),
-    "precision": later("Precision"),
-    "recall": later("Recall"),
-    "specificity": later("Specificity"),
-    "f1": "F1",
-    "mcc": "MCC",
-    "tp": "TP",
-    "fp": "FP",
-    "fn": "FN",
-    "tn": "TN",
-    "roc_auc": "AUC",
-    "average_precision": "AP",
-    "row": later("Row"),
-    "id": later("Id"),
-    "truth": later("Truth"),
-    "predicted": later("Predicted"),
-    "score": later("Score"),
-    "predicted_score": later("Score of the predicted class"),
-    "truth_score": later("Score of the true class"),
-}
 TOP_KS = (1, 2, 3, 5, 10)
-LARGEST_PRINTED_MATRIX = 20
 
 
-def headed(table: pd.DataFrame) -> pd.DataFrame:
-    return table.rename(columns={key: translate(heading) for key, heading in HEADINGS.items()})
+def own_headings() -> dict[str, str]:
+    return pair_headings() | {
+        "samples": tr("Rows"),
+        "mean": tr("Mean"),
+        "roc_auc_interval": tr("95% interval"),
+        "row": tr("Row"),
+        "id": tr("Id"),
+        "predicted_score": tr("Score of the predicted class"),
+        "truth_score": tr("Score of the true class"),
+    }
 
 
 def settings_line(result: ClassificationResult, threshold: float) -> str:
@@ -58,19 +46,19 @@ def models_table(result: ClassificationResult, threshold: float) -> pd.DataFrame
     binary = [model for model in result.models if isinstance(model, BinaryEvaluation)]
     if binary:
         intervals = [interval_text(model.roc_auc_interval) for model in binary]
-        table.insert(len(table.columns) - 1, tr("AUC, 95% interval"), intervals)
-    return headed(table)
+        table.insert(len(table.columns) - 1, "roc_auc_interval", intervals)
+    return table
 
 
 def means_table(model: MulticlassEvaluation) -> pd.DataFrame:
     means = {tr("Macro"): model.macro, tr("Weighted"): model.weighted, tr("Micro"): model.micro}
-    return headed(pd.DataFrame([{tr("Mean"): name, **values} for name, values in means.items()]))
+    return pd.DataFrame([{"mean": name, **values} for name, values in means.items()])
 
 
 def top_k_table(model: MulticlassEvaluation) -> pd.DataFrame:
     """Without the k that takes in every class, where any model is always right."""
     shown = [k for k in TOP_KS if k < len(model.top_k_accuracy)]
-    return pd.DataFrame({"k": shown, tr("Top-k accuracy"): [model.top_k_accuracy[k] for k in shown]})
+    return pd.DataFrame({"k": shown, "top_k_accuracy": [model.top_k_accuracy[k] for k in shown]})
 
 
 def overview_tables(result: ClassificationResult, threshold: float) -> dict[str, pd.DataFrame]:
@@ -80,21 +68,34 @@ def overview_tables(result: ClassificationResult, threshold: float) -> dict[str,
     return tables
 
 
-def model_tables(model: Classifier, threshold: float) -> dict[str, pd.DataFrame]:
+def model_tables(model: Classifier) -> dict[str, pd.DataFrame]:
     """What `overview_tables` has no room for. It holds all there is to say of a binary model."""
     if not isinstance(model, MulticlassEvaluation):
         return {}
     tables = {
-        tr("{model}: by class", model=model.name): headed(model.per_class),
+        tr("{model}: by class", model=model.name): model.per_class,
         tr("{model}: means", model=model.name): means_table(model),
     }
     if model.has_scores:
         tables[tr("{model}: top-k accuracy", model=model.name)] = top_k_table(model)
-    matrix = model.confusion(threshold)
-    if matrix.size <= LARGEST_PRINTED_MATRIX:
-        title = tr("{model}: truth in rows, predictions in columns", model=model.name)
-        tables[title] = matrix.to_frame().reset_index(names="", allow_duplicates=True)
     return tables
+
+
+def comparison_verdicts(a: BinaryEvaluation, b: BinaryEvaluation) -> list[Message]:
+    """Which curve encloses the other, or where they cross."""
+    names, first, second = (a.name, b.name), a.sweep, b.sweep
+    if math.isnan(a.roc_auc + b.roc_auc):
+        return []
+    return [
+        curve_verdict("ROC", names, roc_leads(first.roc_curve, second.roc_curve), (a.roc_auc, b.roc_auc)),
+        curve_verdict(
+            "PR",
+            names,
+            pr_leads(first.pr_curve, second.pr_curve),
+            (a.average_precision, b.average_precision),
+            (float(first.f1.max()), float(second.f1.max())),
+        ),
+    ]
 
 
 def classification_json(result: ClassificationResult, threshold: float) -> str:

@@ -11,6 +11,8 @@ import typer
 if TYPE_CHECKING:
     from metrics.classification.evaluation import ClassificationResult
 
+LARGEST_PRINTED_MATRIX = 20
+
 
 def classify(
     tables: Annotated[
@@ -51,12 +53,15 @@ def classify(
 
 
 def _print_tables(result: ClassificationResult, threshold: float) -> None:
-    from dashboard.classification.results import model_tables, overview_tables
+    from dashboard.classification.results import model_tables, overview_tables, own_headings
     from dashboard.cli.output import print_table
     from dashboard.exports import text_rows
+    from dashboard.headings import titled
 
-    tables = overview_tables(result, threshold)
-    for model in result.models:
-        tables |= model_tables(model, threshold)
-    for title, table in tables.items():
-        print_table(title, text_rows(table))
+    for tables in (overview_tables(result, threshold), *map(model_tables, result.models)):
+        for title, table in tables.items():
+            print_table(title, text_rows(titled(table, own_headings())), text_columns=1 + ("b" in table))
+    for model in () if result.binary else result.models:
+        if (matrix := model.confusion()).size <= LARGEST_PRINTED_MATRIX:
+            rows = text_rows(matrix.to_frame().reset_index(allow_duplicates=True))
+            print_table(f"{model.name}: truth in rows, predictions in columns", rows)

@@ -30,7 +30,8 @@ def rank(
     """Score and compare ranked retrieval runs, as trec_eval does."""
     from dashboard.cli.output import print_notices, print_table, write_file
     from dashboard.exports import text_rows
-    from dashboard.retrieval.results import overview_tables, retrieval_json
+    from dashboard.headings import titled
+    from dashboard.retrieval.results import overview_tables, own_headings, retrieval_json
     from metrics.readers.retrieval import read_collection
     from metrics.retrieval.evaluation import evaluate_runs
 
@@ -47,4 +48,4 @@ def rank(
         print(retrieval_json(result, k))
     else:
         for title, table in overview_tables(result, k).items():
-            print_table(title, text_rows(table))
+            print_table(title, text_rows(titled(table, own_headings(k))), text_columns=1 + ("b" in table))

@@ -5,42 +5,36 @@ from __future__ import annotations
 import pandas as pd
 
 from dashboard.exports import result_json
-from dashboard.language import later, tr, translate
-from dashboard.paired_tests import pairs_table
+from dashboard.language import tr
+from dashboard.paired_tests import pair_headings, pairs_table
 from metrics.retrieval.evaluation import RetrievalResult
 
-HEADINGS = {
-    "run": later("Run"),
-    "query": later("Query"),
-    "relevant": later("Relevant"),
-    "returned": later("Returned"),
-    "relevant_returned": later("Relevant and returned"),
-    "ap": "AP",
-    "map": "MAP",
-    "reciprocal_rank": later("Reciprocal rank"),
-    "mrr": "MRR",
-    "r_precision": later("R-precision"),
-    "ndcg": "nDCG",
-    "precision_at_k": "P@{k}",
-    "recall_at_k": later("Recall@{k}"),
-    "f1_at_k": "F1@{k}",
-    "ndcg_at_k": "nDCG@{k}",
-    "aupr": "AUPR",
-    "rank": later("Rank"),
-    "document": later("Document"),
-    "score": later("Score"),
-    "grade": later("Grade"),
-    "precision": later("Precision"),
-    "recall": later("Recall"),
-}
+
+def own_headings(k: int) -> dict[str, str]:
+    return pair_headings() | {
+        "run": tr("Run"),
+        "query": tr("Query"),
+        "relevant": tr("Relevant"),
+        "returned": tr("Returned"),
+        "relevant_returned": tr("Found"),
+        "reciprocal_rank": tr("Reciprocal rank"),
+        "precision_at_k": f"P@{k}",
+        "recall_at_k": tr("Recall@{k}", k=k),
+        "f1_at_k": f"F1@{k}",
+        "ndcg_at_k": f"nDCG@{k}",
+        "rank": tr("Rank"),
+        "document": tr("Document"),
+        "grade": tr("Grade"),
+        "hit": tr("Verdict"),
+        "wins": tr("A wins"),
+        "ties": tr("Ties"),
+        "losses": tr("B wins"),
+    }
 
 
-def heading(key: str, k: int) -> str:
-    return translate(HEADINGS[key]).format(k=k)
-
-
-def headed(table: pd.DataFrame, k: int) -> pd.DataFrame:
-    return table.rename(columns={key: heading(key, k) for key in HEADINGS})
+def runs_table(result: RetrievalResult, k: int) -> pd.DataFrame:
+    # In the glossary, "map" is detection's mean over classes.
+    return result.summary(k).rename(columns={"map": "MAP"})
 
 
 def settings_line(result: RetrievalResult, k: int) -> str:
@@ -52,18 +46,10 @@ def settings_line(result: RetrievalResult, k: int) -> str:
     )
 
 
-def comparison_table(result: RetrievalResult) -> pd.DataFrame:
-    table = pairs_table(result.pairs)
-    table[tr("A wins")] = [pair.wins for pair in result.pairs]
-    table[tr("Ties")] = [pair.ties for pair in result.pairs]
-    table[tr("B wins")] = [pair.losses for pair in result.pairs]
-    return table
-
-
 def overview_tables(result: RetrievalResult, k: int) -> dict[str, pd.DataFrame]:
-    tables = {settings_line(result, k): headed(result.summary(k), k)}
+    tables = {settings_line(result, k): runs_table(result, k)}
     if result.pairs:
-        tables[tr("Differences in MAP (paired t-test over the queries)")] = comparison_table(result)
+        tables[tr("Differences in MAP (paired t-test over the queries)")] = pairs_table(result.pairs)
     return tables
 
 

@@ -26,6 +26,14 @@ class ScoreHistogram:
     positives: Ints
     negatives: Ints
 
+    def by_outcome(self, counts: Counts) -> dict[str, Ints]:
+        """Each bin split into `tp`, `fn`, `fp` and `tn`. A threshold keeps the highest scores first."""
+        tp, fp = (
+            np.diff(np.minimum(np.cumsum(bins[::-1]), kept), prepend=0)[::-1]
+            for bins, kept in ((self.positives, counts.tp), (self.negatives, counts.fp))
+        )
+        return {"tp": tp, "fn": self.positives - tp, "fp": fp, "tn": self.negatives - fp}
+
 
 @dataclass(frozen=True, eq=False)
 class BinaryEvaluation:

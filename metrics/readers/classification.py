@@ -23,7 +23,7 @@ from metrics.readers.classification_columns import (
 from metrics.readers.score_tables import named_inputs, numbered, rows_by_model, table_with_rows
 from metrics.readers.tables import Table
 
-__all__ = ["read_predictions"]
+__all__ = ["label_choices", "read_predictions"]
 
 _STANDS_FOR_MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
 
@@ -52,6 +52,13 @@ def read_predictions(
         models += found
     names = numbered([model.name for model in models])
     return [replace(model, name=name) for model, name in zip(models, names, strict=True)]
+
+
+def label_choices(table: Table, label: str | None) -> tuple[str, ...]:
+    """The classes that may be chosen as positive."""
+    names = read_labels(table, label_column(table, label)).names
+    limits.check_classes(len(names), table.name)
+    return names
 
 
 def _read_table(

@@ -16,7 +16,7 @@ from metrics.readers.score_tables import (
     require_filled,
 )
 from metrics.readers.tables import Table
-from metrics.readers.trec import LAYOUTS
+from metrics.readers.trec import is_trec_table
 from metrics.retrieval.data import Names
 
 HEADINGS = {
@@ -46,8 +46,7 @@ _WORD_GRADES = dict.fromkeys(("true", "yes", "relevant", "是", "相关"), 1.0) 
 
 def role_column(table: Table, role: str, wanted: str | None) -> str:
     # A TREC file has no headings to choose from, so an option meant for a table beside it does not apply.
-    is_trec = any(table.columns == tuple(layout) for layout in LAYOUTS.values())
-    if wanted is not None and not (is_trec and role in table.columns):
+    if wanted is not None and not (is_trec_table(table) and role in table.columns):
         return chosen_column(table, wanted)
     found = find_column(table.columns, HEADINGS[role])
     if found is None:

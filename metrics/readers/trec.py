@@ -59,6 +59,11 @@ def read_trec(file: File) -> Table | None:
     return Table(file.name, cells, numbers)
 
 
+def is_trec_table(table: Table) -> bool:
+    """Whether its headings came from a TREC layout, so that there are none to choose from."""
+    return any(table.columns == tuple(layout) for layout in LAYOUTS.values())
+
+
 def _is_trec(lines: list[str]) -> bool:
     rows = [row for text in lines if (row := text.split()) and not row[0].startswith("#")]
     if not rows or (layout := LAYOUTS.get(min(len(rows[0]), max(LAYOUTS)))) is None:

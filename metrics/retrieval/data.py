@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,11 @@ class Qrels:
     def from_arrays(cls, queries: ArrayLike, documents: ArrayLike, grades: ArrayLike) -> Qrels:
         """Three columns of one length. Ids are compared as text."""
         return cls(*_columns(queries, documents, grades))
+
+    @cached_property
+    def levels(self) -> list[float]:
+        """The relevance levels worth choosing: the usual 1 first, then each other grade above 0."""
+        return list(dict.fromkeys([1.0, *np.unique(self.grades[self.grades > 0]).tolist()]))
 
 
 @dataclass(frozen=True, eq=False)

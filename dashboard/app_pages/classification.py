@@ -1,0 +1,43 @@
+"""Binary and multiclass classifiers."""
+
+import streamlit as st
+
+from dashboard.classification.binary import show_binary, threshold_slider
+from dashboard.classification.loading import load_classifiers
+from dashboard.classification.multiclass import show_multiclass
+from dashboard.classification.results import classification_json, settings_line
+from dashboard.components.notices import show_notices
+from dashboard.components.tables import download
+from dashboard.language import tr
+from dashboard.report.classification import classification_report
+from dashboard.text import for_markdown
+from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
+
+with st.expander(tr("Load your own data, or choose a sample"), icon=":material/upload:"):
+    loaded = load_classifiers()
+result = loaded.result
+names = [model.name for model in result.models]
+
+choice, slider, about = st.columns([3, 6, 5], gap="medium", vertical_alignment="bottom")
+index = names.index(choice.selectbox(tr("Model"), names, key="classifier", persist_state="session"))
+model = result.models[index]
+with slider:
+    threshold = threshold_slider(model) if isinstance(model, BinaryEvaluation) else DEFAULT_THRESHOLD
+about.caption(
+    tr(
+        "**{source}**, {rows:,} rows  \n{settings}",
+        source=for_markdown(loaded.source),
+        rows=len(model.predictions.truth),
+        settings=for_markdown(settings_line(result, threshold)),
+    )
+)
+
+if result.binary:
+    show_binary(result, index, threshold)
+else:
+    show_multiclass(result, index)
+
+show_notices(result.notices(threshold))
+with st.container(horizontal=True):
+    download(tr("HTML report"), lambda: classification_report(result, threshold), "classification.html")
+    download("JSON", lambda: classification_json(result, threshold), "classification.json")

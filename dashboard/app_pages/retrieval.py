@@ -1,0 +1,45 @@
+"""Ranked retrieval."""
+
+import streamlit as st
+
+from dashboard.components.notices import show_notices
+from dashboard.components.slider import live_slider
+from dashboard.components.tables import download
+from dashboard.language import tr
+from dashboard.report.retrieval import retrieval_report
+from dashboard.retrieval.loading import load_collection
+from dashboard.retrieval.results import retrieval_json
+from dashboard.retrieval.views import show_retrieval
+from dashboard.text import for_markdown
+from metrics.retrieval.measures import DEFAULT_K
+
+with st.expander(tr("Load your own data"), icon=":material/upload:"):
+    collection = load_collection()
+
+choice, grade, slider, about = st.columns([3, 2.2, 6, 3], gap="medium", vertical_alignment="bottom")
+name = choice.selectbox(tr("Run"), [run.name for run in collection.runs], key="run", persist_state="session")
+level = grade.selectbox(
+    tr("Relevant from grade"),
+    collection.qrels.levels,
+    format_func="{:g}".format,
+    key="relevance_level",
+    persist_state="session",
+)
+result = collection.result(level)
+with slider:
+    deepest = max(DEFAULT_K, *(run.depth for run in result.runs))
+    k = round(live_slider(tr("Cut-off k"), key="k", low=1, high=deepest, step=1, default=DEFAULT_K))
+about.caption(
+    tr(
+        "**{source}**  \nJudged queries: {count:,}",
+        source=for_markdown(collection.source or tr("Synthetic collection")),
+        count=len(result.topics.names),
+    )
+)
+
+show_retrieval(result, result[name], k)
+
+show_notices(result.notices)
+with st.container(horizontal=True):
+    download(tr("HTML report"), lambda: retrieval_report(result, k), "retrieval.html")
+    download("JSON", lambda: retrieval_json(result, k), "retrieval.json")

@@ -1,0 +1,168 @@
+"""The views of binary classifiers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import streamlit as st
+
+from dashboard.classification import figures
+from dashboard.classification.results import comparison_verdicts, models_table, own_headings
+from dashboard.classification.rows import show_rows
+from dashboard.components.advice import choose_goal, show_advice
+from dashboard.components.charts import show_chart
+from dashboard.components.headline import Tile, show_headline
+from dashboard.components.pairs import choose_pair
+from dashboard.components.slider import live_slider, score_range
+from dashboard.components.tables import csv_download, show_table
+from dashboard.figures.calibration import reliability_figure
+from dashboard.figures.curves import threshold_figure
+from dashboard.language import tr
+from dashboard.paired_tests import interval_text
+from dashboard.text import markdown_message, number
+from metrics.calibration import reliability
+from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
+from metrics.classification.evaluation import ClassificationResult
+from metrics.thresholds import advise
+
+CHART_HEIGHT = "clamp(290px, 100vh - 410px, 34vw)"
+
+
+def threshold_slider(model: BinaryEvaluation) -> float:
+    scores = model.sweep.thresholds
+    low, high, step = score_range(float(scores[-1]), float(scores[0]))
+    middle = float(scores[len(scores) // 2])
+    return live_slider(
+        tr("Score threshold"),
+        key="threshold",
+        low=low,
+        high=high,
+        step=step,
+        default=DEFAULT_THRESHOLD if low < DEFAULT_THRESHOLD < high else middle,
+        help=tr("A row is predicted positive when its score is at or above this."),
+        disabled=not model.has_scores,
+    )
+
+
+def show_binary(result: ClassificationResult, index: int, threshold: float) -> None:
+    models = [model for model in result.models if isinstance(model, BinaryEvaluation)]
+    model = models[index]
+    show_headline(_tiles(model, threshold))
+    names = [tr("Overview"), tr("Compare models"), tr("Choose a threshold"), tr("Calibration")]
+    overview, compare, advice, calibration = st.tabs(names, key="binary_view", on_change="rerun")
+    if overview.open:
+        with overview:
+            _overview(model, index, threshold)
+    if compare.open:
+        with compare:
+            _compare(result, models, threshold)
+    for tab, show in ((advice, _advice), (calibration, _calibration)):
+        if tab.open and model.has_scores:
+            with tab:
+                show(model, index, threshold)
+        elif tab.open:
+            tab.info(tr("This needs scores, and the model has predicted labels only."))
+
+
+def _tiles(model: BinaryEvaluation, threshold: float) -> list[Tile]:
+    counts, baseline = model.at(threshold), number(model.baseline_accuracy)
+    beats_guessing = counts.accuracy > model.baseline_accuracy
+    no_area = tr("needs both classes") if model.has_scores else tr("needs scores")
+
+    def tile(term: str, value: float, why_undefined: str, note: str = "", wide: bool = False) -> Tile:
+        return Tile(term, number(value), why_undefined if math.isnan(value) else note, wide=wide)
+
+    guessing = (
+        tr("guessing gets {value}", value=baseline)
+        if beats_guessing
+        else tr("⚠ guessing gets {value}", value=baseline)
+    )
+    return [
+        tile("accuracy", counts.accuracy, "", guessing, wide=True),
+        tile("precision", counts.precision, tr("none predicted")),
+        tile("recall", counts.recall, tr("no positives")),
+        tile("specificity", counts.specificity, tr("no negatives")),
+        tile("f1", counts.f1, tr("no positives")),
+        tile("mcc", counts.mcc, tr("one class only")),
+        tile(
+            "roc_auc",
+            model.roc_auc,
+            no_area,
+            tr("95%: {interval}", interval=interval_text(model.roc_auc_interval)),
+            wide=True,
+        ),
+        tile(
+            "average_precision",
+            model.average_precision,
+            no_area,
+            tr("chance {value}", value=number(model.prevalence)),
+        ),
+    ]
+
+
+def _overview(model: BinaryEvaluation, index: int, threshold: float) -> None:
+    scores, matrix, pr, roc = st.columns([5, 4, 5, 5]) if model.has_scores else st.columns([1, 60, 1, 60])
+    with matrix:
+        figure = figures.two_by_two_figure(model, threshold)
+        click = show_chart(figure, key="two_by_two", clickable=True, height=CHART_HEIGHT)
+        st.caption(tr("Click a cell for its rows."))
+    if model.has_scores:
+        pr_figure, roc_figure = figures.binary_curve_figures([model], threshold, index)
+        with scores:
+            show_chart(figures.distributions_figure(model, threshold), key="scores", height=CHART_HEIGHT)
+        with pr:
+            show_chart(pr_figure, key="pr", height=CHART_HEIGHT)
+            csv_download(lambda: model.sweep.pr_curve.to_frame("recall", "precision"), key="pr_curve")
+        with roc:
+            show_chart(roc_figure, key="roc", height=CHART_HEIGHT)
+            csv_download(lambda: model.sweep.roc_curve.to_frame("fpr", "tpr"), key="roc_curve")
+    for notice in model.notices(threshold):
+        if notice.code == "accuracy_below_baseline":
+            st.warning(markdown_message(notice), icon=":material/warning:")
+    # The figure puts the positive class first, and the data puts it second.
+    show_rows(model, click and (1 - click.index[0], 1 - click.index[1]), threshold)
+
+
+def _compare(result: ClassificationResult, models: Sequence[BinaryEvaluation], threshold: float) -> None:
+    show_table(models_table(result, threshold), key="models", headings=own_headings())
+    if any(model.has_scores for model in models):
+        charts = (*figures.binary_curve_figures(models, threshold), figures.auc_figure(models))
+        for column, figure, key in zip(st.columns(3), charts, ("all_pr", "all_roc", "auc"), strict=True):
+            with column:
+                show_chart(figure, key=key, height="420px")
+    if not result.pairs:
+        st.caption(tr("Load two or more models with scores to test their difference."))
+        return
+    st.subheader(tr("Differences in AUC (DeLong's paired test)"))
+    pair = choose_pair(result.pairs, "AUC", own_headings())
+    by_name = {model.name: model for model in models}
+    for verdict in comparison_verdicts(by_name[pair.a], by_name[pair.b]):
+        st.markdown(markdown_message(verdict))
+
+
+def _advice(model: BinaryEvaluation, index: int, threshold: float) -> None:
+    choice, chart = st.columns(2, gap="medium")
+    with choice:
+        goal = choose_goal(("f_beta", "youden", "precision", "recall", "cost"), key="classifier_goal")
+        show_advice(advise(model.sweep, goal), slider="threshold")
+    with chart:
+        figure = threshold_figure(model.sweep, threshold, x_title=tr("Score threshold"))
+        show_chart(figure, key="by_threshold", height=CHART_HEIGHT)
+
+
+def _calibration(model: BinaryEvaluation, index: int, threshold: float) -> None:
+    bins = reliability(model.sweep)
+    if bins is None:
+        st.info(tr("These scores lie outside 0 to 1, so they cannot be read as probabilities."))
+        return
+    chart, words = st.columns(2, gap="medium")
+    with chart:
+        show_chart(reliability_figure({model.name: bins}, first_index=index), key="bins", height=CHART_HEIGHT)
+    words.markdown(
+        tr(
+            "A score is calibrated when it can be read as a probability: of the rows that score about 0.8, "
+            "about 80% are positive. Points under the diagonal are scores that promise too much. ECE is the "
+            "mean distance from the diagonal, weighted by the rows in each of ten bins."
+        )
+    )

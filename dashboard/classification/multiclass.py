@@ -1,0 +1,120 @@
+"""The views of multiclass classifiers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from dashboard.classification import figures
+from dashboard.classification.results import means_table, models_table, own_headings, top_k_table
+from dashboard.classification.rows import show_rows
+from dashboard.components.charts import show_chart
+from dashboard.components.headline import Tile, show_headline
+from dashboard.components.matrix import explore_matrix
+from dashboard.components.tables import show_table
+from dashboard.figures.matrix import difference_figure
+from dashboard.language import tr
+from dashboard.text import number
+from metrics.classification.binary import DEFAULT_THRESHOLD
+from metrics.classification.evaluation import ClassificationResult
+from metrics.classification.multiclass import MulticlassEvaluation
+
+MOST_CURVES = 10
+MOST_DIFFERENCES = 15
+
+
+def show_multiclass(result: ClassificationResult, index: int) -> None:
+    models = [model for model in result.models if isinstance(model, MulticlassEvaluation)]
+    model = models[index]
+    show_headline(_tiles(model))
+    names = [tr("Confusion matrix"), tr("Classes"), tr("Curves"), tr("Compare models")]
+    matrix, classes, curves, compare = st.tabs(names, key="multiclass_view", on_change="rerun")
+    if matrix.open:
+        with matrix:
+            _matrix(model)
+    if classes.open:
+        with classes:
+            _classes(model)
+    if curves.open:
+        with curves:
+            _curves(model)
+    if compare.open:
+        with compare:
+            show_table(models_table(result, DEFAULT_THRESHOLD), key="models")
+            _compare(models, model)
+
+
+def _tiles(model: MulticlassEvaluation) -> list[Tile]:
+    baseline = number(model.baseline_accuracy)
+    guessing = (
+        tr("guessing gets {value}", value=baseline)
+        if model.accuracy > model.baseline_accuracy
+        else tr("⚠ guessing gets {value}", value=baseline)
+    )
+    needs_scores = () if model.has_scores else ("roc_auc", "average_precision")
+    means = (
+        Tile(term, number(value), tr("needs scores") if term in needs_scores else tr("macro mean"))
+        for term, value in model.macro.items()
+    )
+    return [Tile("accuracy", number(model.accuracy), guessing), *means]
+
+
+def _matrix(model: MulticlassEvaluation) -> None:
+    cell = explore_matrix(model.confusion(), key="classes_matrix", subtitle=tr("Click a cell for its rows."))
+    # A selected line of the list stays selected, and must not open its dialog again on every run.
+    is_new = cell != st.session_state.get("classes_cell")
+    st.session_state["classes_cell"] = cell
+    show_rows(
+        model,
+        cell if is_new or st.session_state["classes_matrix_chart"].get("click") else None,
+        DEFAULT_THRESHOLD,
+    )
+
+
+def _classes(model: MulticlassEvaluation) -> None:
+    show_table(model.per_class, key="per_class", headings=own_headings(), bars=["f1"])
+    means, top_k = st.columns([3, 1], gap="medium")
+    with means:
+        show_table(means_table(model), key="means", headings=own_headings())
+        st.caption(tr("Macro weighs every class the same, weighted by its rows, and micro pools the counts."))
+    if model.has_scores:
+        with top_k:
+            show_table(top_k_table(model), key="top_k", downloads=False)
+
+
+def _curves(model: MulticlassEvaluation) -> None:
+    if not model.has_scores:
+        st.info(tr("This needs scores, and the model has predicted labels only."))
+        return
+    chosen = st.multiselect(
+        tr("Classes"),
+        model.predictions.classes,
+        figures.weakest_classes(model, 6),
+        max_selections=MOST_CURVES,
+        label_visibility="collapsed",
+    )
+    charts = figures.class_curve_figures(model, chosen)
+    for column, figure, key in zip(st.columns(2), charts, ("class_pr", "class_roc"), strict=True):
+        with column:
+            show_chart(figure, key=key, height="clamp(330px, 100vh - 420px, 40vw)")
+
+
+def _compare(models: Sequence[MulticlassEvaluation], chosen: MulticlassEvaluation) -> None:
+    if len(models) == 1:
+        st.caption(tr("Load several files to compare their models."))
+        return
+    baseline = models[1] if chosen is models[0] else models[0]
+    bars, matrix = st.columns(2, gap="medium")
+    with bars:
+        show_chart(figures.class_f1_figure(models), key="class_f1")
+    with matrix:
+        classes = list(dict.fromkeys((*chosen.predictions.classes, *baseline.predictions.classes)))
+        change = chosen.confusion().with_classes(classes).minus(baseline.confusion().with_classes(classes))
+        figure = difference_figure(
+            change,
+            change.most_confused(MOST_DIFFERENCES),
+            title=tr("Difference of the matrices"),
+            subtitle=f"{chosen.name} − {baseline.name}",
+        )
+        show_chart(figure, key="matrix_difference")

@@ -1,0 +1,33 @@
+"""The rows behind a cell of the confusion matrix."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from dashboard.classification.results import own_headings
+from dashboard.components.tables import csv_download, show_table
+from dashboard.language import tr
+from dashboard.text import for_markdown
+from metrics.classification.evaluation import Classifier, rows_in_cell
+
+MOST_SHOWN = 1000
+
+
+def show_rows(model: Classifier, cell: tuple[int, int] | None, threshold: float) -> None:
+    """In a dialog, because the page has no room under the matrix on a small screen."""
+    if cell is None:
+        return
+    truth, predicted = (for_markdown(model.predictions.classes[at]) for at in cell)
+
+    @st.dialog(
+        tr("Truth “{truth}”, predicted “{predicted}”", truth=truth, predicted=predicted), width="medium"
+    )
+    def listing() -> None:
+        rows = rows_in_cell(model, *cell, threshold)
+        shown = rows.head(MOST_SHOWN).drop(columns=["truth", "predicted"])
+        st.caption(tr("Rows shown: {shown:,} of {count:,}", shown=len(shown), count=len(rows)))
+        if len(rows):
+            show_table(shown, key="cell_rows", headings=own_headings(), most_rows=12, downloads=False)
+            csv_download(lambda: rows, key="rows")
+
+    listing()

@@ -1,0 +1,87 @@
+"""Uploads that replace a page's sample. They stay in the visitor's session, and an error loses nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import streamlit as st
+
+from dashboard.language import tr
+from dashboard.text import for_markdown
+from metrics.messages import InputError, examples
+from metrics.readers.sources import Upload
+
+Value = TypeVar("Value")
+
+
+@dataclass(eq=False)
+class Attempt(Generic[Value]):
+    """The last value that could be made, and the error of the latest try."""
+
+    value: Value | None = None
+    error: InputError | None = None
+    _inputs: Hashable = field(default_factory=object)
+
+    def update(self, inputs: Hashable, make: Callable[[], Value]) -> bool:
+        """Try again only if the inputs changed. Says whether there is a new value."""
+        if inputs == self._inputs:
+            return False
+        try:
+            with st.spinner(tr("Reading…")):
+                self.value, self.error, self._inputs = make(), None, inputs
+        except InputError as error:
+            self.error, self._inputs = error, inputs
+            return False
+        return True
+
+
+@dataclass(frozen=True, eq=False)
+class Files:
+    """One choice of files. It is equal only to itself, so no bytes are ever compared."""
+
+    uploads: tuple[Upload, ...] = ()
+    serial: int = 0
+
+    @property
+    def names(self) -> str:
+        return examples((upload.name for upload in self.uploads), 3)
+
+
+def kept_files(label: str, *, page: str, key: str, help: str) -> Files:
+    """An uploader whose files outlast a change of page, which empties the widget."""
+    state = page_state(page)
+    widget = f"{page}_{key}_{state['round']}"
+
+    def keep() -> None:
+        chosen = tuple(Upload(file.name, file.getvalue()) for file in st.session_state[widget] or ())
+        state[key] = Files(chosen, state.get(key, Files()).serial + 1)
+
+    shown = st.file_uploader(label, accept_multiple_files=True, key=widget, help=help, on_change=keep)
+    files: Files = state.setdefault(key, Files())
+    if files.uploads and not shown:
+        st.caption(tr("In use: {files}", files=for_markdown(files.names)))
+    return files
+
+
+def page_state(page: str) -> dict:
+    state: dict = st.session_state.setdefault(f"{page}_data", {"round": 0})
+    return state
+
+
+def forget_uploads(page: str) -> None:
+    """A new round gives the uploaders and pickers new keys, which is the one way to empty them."""
+    st.session_state[f"{page}_data"] = {"round": page_state(page)["round"] + 1}
+
+
+def column_picker(label: str, options: Sequence[str], *, key: str) -> str | None:
+    return st.selectbox(
+        label, options, index=None, placeholder=tr("Automatic"), key=key, persist_state="session"
+    )
+
+
+def columns_picker(label: str, options: Sequence[str], *, key: str) -> tuple[str, ...]:
+    return tuple(
+        st.multiselect(label, options, placeholder=tr("Automatic"), key=key, persist_state="session")
+    )

@@ -1,0 +1,109 @@
+"""The retrieval page's data: the sample, or the visitor's judgements and runs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+import streamlit as st
+
+from dashboard.components.notices import show_error
+from dashboard.components.own_data import (
+    Attempt,
+    Files,
+    column_picker,
+    columns_picker,
+    forget_uploads,
+    kept_files,
+    page_state,
+)
+from dashboard.language import tr
+from metrics.readers.retrieval import open_table, read_collection
+from metrics.readers.score_tables import named_inputs
+from metrics.readers.tables import Table
+from metrics.readers.trec import is_trec_table
+from metrics.retrieval.data import Qrels, Run
+from metrics.retrieval.evaluation import RetrievalResult, evaluate_runs
+
+PAGE = "retrieval"
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    source: str | None
+    """None for the sample."""
+    qrels: Qrels
+    runs: list[Run]
+    _results: dict[float, RetrievalResult] = field(default_factory=dict)
+
+    def result(self, level: float) -> RetrievalResult:
+        if level not in self._results:
+            self._results[level] = evaluate_runs(self.qrels, self.runs, relevance_level=level)
+        return self._results[level]
+
+
+def load_collection() -> Collection:
+    """Draw the controls, and give what the page should show."""
+    own: Attempt[Collection] = page_state(PAGE).setdefault("own", Attempt())
+    left, right = st.columns(2, gap="medium")
+    with left:
+        hint = tr("TREC qrels, or one table of query, document, score and relevance that holds the run too.")
+        qrels = kept_files(tr("Relevance judgements"), page=PAGE, key="qrels", help=hint)
+    with right:
+        hint = tr("TREC runs, or tables of query, document and score. Each file is a run.")
+        runs = kept_files(tr("Runs"), page=PAGE, key="runs", help=hint)
+    if qrels.uploads:
+        _read(qrels, runs, own)
+    elif runs.uploads:
+        st.info(tr("Add the relevance judgements too."))
+    if own.value is None:
+        return _sample()
+    st.button(tr("Back to the sample"), on_click=forget_uploads, args=(PAGE,))
+    return own.value
+
+
+def _read(qrels: Files, runs: Files, own: Attempt[Collection]) -> None:
+    state = page_state(PAGE)
+    opened: Attempt[tuple[list[Table], list[Table]]] = state.setdefault("opened", Attempt())
+    opened.update((qrels, runs), lambda: (_tables(qrels), _tables(runs)))
+    if opened.error is not None:
+        show_error(opened.error)
+        return
+    judged, ranked = opened.value or ([], [])
+    headed = (table for table in judged + ranked if not is_trec_table(table))
+    columns = list(dict.fromkeys(column for table in headed for column in table.columns))
+    query = document = relevance = None
+    scores: tuple[str, ...] = ()
+    if columns:
+        key = f"{PAGE}_{state['round']}_{qrels.serial}"
+        with st.container(horizontal=True):
+            query = column_picker(tr("Query column"), columns, key=f"{key}_query")
+            document = column_picker(tr("Document column"), columns, key=f"{key}_document")
+            relevance = column_picker(tr("Relevance column"), columns, key=f"{key}_relevance")
+            scores = columns_picker(tr("Score columns"), columns, key=f"{key}_scores")
+
+    def evaluate() -> Collection:
+        read = read_collection(
+            judged, ranked, query=query, document=document, relevance=relevance, scores=scores
+        )
+        collection = Collection(qrels.names, *read)
+        # Runs that do not fit the judgements are refused here, before they replace what is shown.
+        collection.result(collection.qrels.levels[0])
+        return collection
+
+    own.update((qrels, runs, query, document, relevance, scores), evaluate)
+    if own.error is not None:
+        show_error(own.error)
+
+
+def _tables(chosen: Files) -> list[Table]:
+    return [open_table(file) for file in named_inputs(chosen.uploads, "run").values()]
+
+
+@st.cache_resource(show_spinner=False)
+def _sample() -> Collection:
+    qrels, *runs = (
+        str(files("sample_data") / "retrieval" / f"{name}.txt")
+        for name in ("qrels", "hybrid", "keyword", "semantic")
+    )
+    return Collection(None, *read_collection(qrels, runs))
