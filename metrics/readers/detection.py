@@ -1,0 +1,81 @@
+"""Ground truth and detections from whatever holds them, and the two joined."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from metrics.detection.data import Dataset
+from metrics.messages import InputError, Message, examples
+from metrics.readers import limits
+from metrics.readers.box_set import BoxSet
+from metrics.readers.formats.dispatch import read_box_sets
+from metrics.readers.joining.datasets import join_models
+from metrics.readers.options import ReadingOptions
+
+_SHARED = ("class_map", "split", "images", "image_sizes")
+
+
+def read_truth(source: Any, **options: Any) -> BoxSet:
+    """Read a file, a folder, a zip, uploads, a DataFrame or a list of per-image dictionaries.
+
+    The format is found from the content. `options` are those of `ReadingOptions`, for this side:
+    `box_format`, `class_names`, `columns`, `split`, `images`, `image_sizes` and `skip_invalid`.
+    """
+    return read_models(source, ReadingOptions(**options), is_truth=True)[""]
+
+
+def read_detections(source: Any, *, model: str | None = None, **options: Any) -> BoxSet:
+    """Read one model's detections, as `read_truth` does. `model` picks one where the source has several."""
+    found = read_models(source, ReadingOptions(**options))
+    if model is None and len(found) == 1:
+        return next(iter(found.values()))
+    if model is None or model not in found:
+        raise InputError(
+            Message("It holds these models: {names}.", names=examples(found, 10)),
+            Message("Choose one, as in read_detections(source, model=name)."),
+            file=next(iter(found.values())).name,
+        )
+    return found[model]
+
+
+def read_models(source: Any, options: ReadingOptions, *, is_truth: bool = False) -> dict[str, BoxSet]:
+    """Every model in the source. A lone one that the source does not name is under ""."""
+    with within_memory(None):
+        return read_box_sets(source, options, is_truth=is_truth)
+
+
+def join(truth: Any, detections: Any, **options: Any) -> Dataset:
+    """Bring the two sides onto the same images and classes, reading either if it is not read yet.
+
+    `options` are those of `ReadingOptions`. Raises `NeedsChoice` where one of them must be given.
+    """
+    given = ReadingOptions(**options)
+    for_truth = _set_in(given.for_truth())
+    truth = _with_options(truth, for_truth) if isinstance(truth, BoxSet) else read_truth(truth, **for_truth)
+    is_read = isinstance(detections, BoxSet)
+    model = _with_options(detections, options) if is_read else read_detections(detections, **options)
+    stated = _set_in(truth.options) | _set_in(model.options)
+    shared = ReadingOptions(**{name: stated[name] for name in _SHARED if name in stated})
+    with within_memory(model.name):
+        return join_models(truth, [model], shared).datasets[0]
+
+
+@contextmanager
+def within_memory(file: str | None) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise limits.out_of_memory(file) from None
+
+
+def _set_in(options: ReadingOptions) -> dict[str, Any]:
+    values = vars(options).items()
+    return {
+        k: v for k, v in values if v is not None and v is not False and not (isinstance(v, dict) and not v)
+    }
+
+
+def _with_options(boxes: BoxSet, changes: dict[str, Any]) -> BoxSet:
+    return boxes.changed(options=boxes.options.updated(changes))

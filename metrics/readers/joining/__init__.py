@@ -1,0 +1,1 @@
+"""Two sides as they were read, brought onto shared images, classes and units."""

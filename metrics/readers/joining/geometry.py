@@ -1,0 +1,51 @@
+"""Four numbers to corners."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from metrics.arrays import Flags, Floats
+from metrics.readers.box_set import BoxSet
+
+
+def to_corners(numbers: Floats, layout: str) -> Floats:
+    if layout == "xyxy":
+        return np.ascontiguousarray(numbers)
+    if layout == "yxyx":
+        return np.ascontiguousarray(numbers[:, [1, 0, 3, 2]])
+    corners = np.array(numbers, order="C")
+    for axis in (0, 1):
+        start, extent = numbers[:, axis], numbers[:, axis + 2]
+        if layout == "cxcywh":
+            corners[:, axis], corners[:, axis + 2] = start - extent / 2, start + extent / 2
+        else:
+            corners[:, axis + 2] += start
+    return corners
+
+
+def corners_of(boxes: BoxSet, sizes: Floats | None) -> Floats:
+    """The corners of boxes whose reading is settled: in pixels, unless `sizes` is None."""
+    corners = to_corners(boxes.numbers, boxes.layouts[0])
+    if sizes is None or not boxes.is_normalised:
+        return corners
+    return corners * np.tile(sizes, 2)[boxes.image]
+
+
+def is_inverted(corners: Floats) -> Flags:
+    return (corners[:, 2] < corners[:, 0]) | (corners[:, 3] < corners[:, 1])
+
+
+def box_areas(boxes: BoxSet, corners: Floats) -> Floats:
+    if boxes.layouts[0] == "xywh" and not boxes.is_normalised:
+        width, height = boxes.numbers[:, 2], boxes.numbers[:, 3]
+    else:
+        width, height = corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]
+    areas = width * height
+    areas[(width < 0) | (height < 0)] = 0
+    return areas
+
+
+def is_outside(corners: Floats, width: Floats | float, height: Floats | float, slack: float) -> Flags:
+    """Whether a box crosses the image's edge by more than `slack`. An unknown size has no far edge."""
+    before = (corners[:, 0] < -slack) | (corners[:, 1] < -slack)
+    return before | (corners[:, 2] > width + slack) | (corners[:, 3] > height + slack)

@@ -1,0 +1,201 @@
+"""The one list of images that the truth and all models are scored on."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics.arrays import Ints
+from metrics.messages import InputError, Message, Notice, examples
+from metrics.readers.box_set import BoxSet, Image
+from metrics.readers.formats.records import whole_number
+from metrics.readers.image_names import folders, stem_key
+from metrics.readers.joining.images import ImageLinks, link_images
+
+_SUBSET_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class SharedImages:
+    titles: tuple[str, ...]
+    truth: BoxSet
+    models: list[BoxSet]
+    joined: list[int]
+    """For each model, how many of its images are in the list."""
+
+
+def share_images(truth: BoxSet, models: Sequence[BoxSet]) -> SharedImages:
+    images = list(truth.images)
+    indexes, notices = [], []
+    for model in models:
+        links = _links(truth, model)
+        index = links.index.copy()
+        notices.append(_rule_notices(truth, model, links))
+        if not truth.lists_empty_images and (index < 0).any():
+            notices[-1] += _add_empty_images(images, len(truth.images), model, index)
+        indexes.append(index)
+    order = _tie_order(images)
+    position = np.append(np.argsort(order), -1)
+    ordered = [images[at] for at in order]
+    moved = []
+    for model, index, noted in zip(models, indexes, notices, strict=True):
+        index = position[index]
+        noted += _unlisted_notices(model, index) + _size_notices(ordered, model, index)
+        moved.append(model.on_images(ordered, index).noting(*noted))
+    placed = truth.on_images(ordered, position[: len(truth.images)])
+    moved = [model.noting(*_subset_notices(placed, model)) for model in moved]
+    # The list is shared, so every side sees the sizes that any side gave.
+    for model, index in zip(models, indexes, strict=True):
+        for image, at in zip(model.images, position[index].tolist(), strict=True):
+            if at >= 0 and image.width > 0 and not ordered[at].width > 0:
+                ordered[at] = ordered[at]._replace(width=image.width, height=image.height)
+    return SharedImages(_unique_titles(ordered), placed, moved, [int((each >= 0).sum()) for each in indexes])
+
+
+def _links(truth: BoxSet, model: BoxSet) -> ImageLinks:
+    if model.is_positional and any(side.images and not side.images[0].id for side in (truth, model)):
+        return _by_position(truth, model)
+    if truth.is_positional and truth.images and not truth.images[0].id:
+        return _by_position(truth, model)
+    links = link_images(truth.images, model.images)
+    if links.clashes:
+        raise InputError(
+            Message(
+                "Images share a name, and neither ids nor folders tell them apart: {names}.",
+                names=examples(links.clashes, 6),
+            ),
+            Message("Give each image its own name, or use the same folders on both sides."),
+            file=model.name,
+        )
+    if model.images and not links.joined:
+        raise InputError(
+            Message(
+                "None of its images is in the ground truth. It has {ours}; the truth has {theirs}.",
+                ours=examples((image.title for image in model.images), 3),
+                theirs=examples((image.title for image in truth.images), 3) or "–",
+            ),
+            Message("Check that both are of the same images, under the same names or ids."),
+            file=model.name,
+        )
+    return links
+
+
+def _by_position(truth: BoxSet, model: BoxSet) -> ImageLinks:
+    if not (truth.is_positional and model.is_positional and len(truth.images) == len(model.images)):
+        raise InputError(
+            Message(
+                "Entries without an “image_id” join by position, which needs two lists of one length. "
+                "The truth has {truth:,} images and the detections have {detections:,}.",
+                truth=len(truth.images),
+                detections=len(model.images),
+            ),
+            Message("Give an entry for every image on both sides, or add “image_id” to each."),
+        )
+    return ImageLinks(np.arange(len(model.images)), "id")
+
+
+def _add_empty_images(images: list[Image], listed: int, model: BoxSet, index: Ints) -> list[Notice]:
+    """Append the images that have no label file, once for all models."""
+    added = {(stem_key(image.title), folders(image.title)[-1:]): at for at, image in enumerate(images)}
+    by_stem = {stem_key(image.title): at for at, image in enumerate(images[listed:], listed)}
+    missing = np.flatnonzero(index < 0).tolist()
+    repeats = Counter(stem_key(model.images[at].title) for at in missing)
+    for at in missing:
+        image = model.images[at]
+        key = stem_key(image.title)
+        known = by_stem.get(key) if repeats[key] == 1 else added.get((key, folders(image.title)[-1:]))
+        index[at] = len(images) if known is None else known
+        if known is None:
+            images.append(Image(image.title, None, image.width, image.height))
+    count = int(np.isin(model.image, missing).sum())
+    notice = Notice(
+        "images_without_labels",
+        "{file}: images with no label file count as empty, as in YOLO, so their {count:,} detections are "
+        "false positives. There are {images:,}: {names}.",
+        file=model.name,
+        count=count,
+        images=len(missing),
+        names=examples(model.images[at].title for at in missing),
+    )
+    return [notice] if count else []
+
+
+def _tie_order(images: Sequence[Image]) -> list[int]:
+    ids = [whole_number(image.id or image.title) for image in images]
+    if None in ids:
+        return sorted(range(len(images)), key=lambda at: images[at].title)
+    return sorted(range(len(images)), key=lambda at: (ids[at], images[at].title))
+
+
+def _unique_titles(images: Sequence[Image]) -> tuple[str, ...]:
+    counts = Counter(image.title for image in images)
+    return tuple(
+        image.title if counts[image.title] == 1 else f"{image.title} (#{number})"
+        for number, image in enumerate(images, 1)
+    )
+
+
+def _rule_notices(truth: BoxSet, model: BoxSet, links: ImageLinks) -> list[Notice]:
+    if links.rule != "id to name":
+        return []
+    at = int((links.index >= 0).argmax())
+    notice = Notice(
+        "ids_joined_to_names",
+        "{file}: image ids on one side are joined to names on the other, such as {ours} to {theirs}.",
+        file=model.name,
+        ours=model.images[at].title,
+        theirs=truth.images[links.index[at]].title,
+    )
+    return [notice]
+
+
+def _unlisted_notices(model: BoxSet, index: Ints) -> list[Notice]:
+    if (index >= 0).all():
+        return []
+    left_out = model.image[index[model.image] < 0]
+    images = np.unique(left_out)
+    notice = Notice(
+        "images_not_in_truth",
+        "{file}: {count:,} detections are left out, because the truth does not list their images. "
+        "There are {images:,}: {names}.",
+        file=model.name,
+        count=len(left_out),
+        images=len(images),
+        names=examples(model.images[at].title for at in images),
+    )
+    return [notice] if len(left_out) else []
+
+
+def _size_notices(images: Sequence[Image], model: BoxSet, index: Ints) -> list[Notice]:
+    differing = [
+        image.title
+        for image, at in zip(model.images, index.tolist(), strict=True)
+        if at >= 0 and abs(image.width - images[at].width) + abs(image.height - images[at].height) > 2
+    ]
+    notice = Notice(
+        "image_sizes_differ",
+        "{file}: {count:,} images have another size than in the truth, so the boxes may be on another "
+        "scale: {names}.",
+        file=model.name,
+        count=len(differing),
+        names=examples(differing),
+    )
+    return [notice] if differing and not model.is_normalised else []
+
+
+def _subset_notices(truth: BoxSet, model: BoxSet) -> list[Notice]:
+    unseen = np.zeros(len(truth.images), dtype=bool)
+    unseen[truth.image] = True
+    unseen[model.image] = False
+    notice = Notice(
+        "images_without_detections",
+        "{file}: {count:,} of the {total:,} images have objects and no detections, and their objects count "
+        "as misses. The model may have run on a subset.",
+        file=model.name,
+        count=int(unseen.sum()),
+        total=len(unseen),
+    )
+    return [notice] if unseen.sum() > _SUBSET_SHARE * len(unseen) else []

@@ -1,0 +1,80 @@
+"""Image sizes, which bring normalised boxes and pixels together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from metrics.arrays import Flags, Floats
+from metrics.messages import InputError, Message, examples
+from metrics.readers.box_set import BoxSet, Image
+from metrics.readers.formats.records import as_size
+from metrics.readers.joining.images import link_images
+from metrics.readers.options import NeedsChoice
+from metrics.readers.photos import photo_size
+from metrics.readers.sources import File
+
+
+def find_sizes(images: Sequence[Image], table: Any, photos: Mapping[int, File]) -> Floats:
+    """From the label files, else from the table of sizes, else from the photos. NaN where none has it."""
+    sizes = np.array([(image.width, image.height) for image in images], dtype=float).reshape(-1, 2)
+    sizes[np.isnan(sizes).any(axis=1)] = np.nan
+    if table is not None:
+        listed = read_sizes(table)
+        for image, at in zip(listed, link_images(images, listed).index.tolist(), strict=True):
+            if at >= 0 and np.isnan(sizes[at, 0]):
+                sizes[at] = image.width, image.height
+    for at, photo in photos.items():
+        if np.isnan(sizes[at, 0]):
+            sizes[at] = photo_size(photo) or np.nan
+    return sizes
+
+
+def read_sizes(source: Any) -> list[Image]:
+    if isinstance(source, Mapping):
+        return [
+            Image(str(name), None, as_size(float(w)), as_size(float(h))) for name, (w, h) in source.items()
+        ]
+    from metrics.readers.formats.table_columns import guess_roles
+    from metrics.readers.tables import read_table
+
+    table = read_table(source)
+    roles = guess_roles(table.columns, ("image", "image_id", "label", "image_width", "image_height"))
+    headings = [roles.get("image") or roles.get("image_id") or roles.get("label")]
+    headings += [roles.get("image_width"), roles.get("image_height")]
+    if not table.has_header and len(table.columns) == 3:
+        headings = list(table.columns)
+    name, width, height = headings
+    if not (name and width and height):
+        raise InputError(
+            Message("It is not a table of image sizes."),
+            Message("Give a table with the columns image, width and height."),
+            file=table.name,
+        )
+    rows = zip(table.text(name), table.numbers(width).tolist(), table.numbers(height).tolist(), strict=True)
+    return list(dict.fromkeys(Image(text, None, as_size(w), as_size(h)) for text, w, h in rows))
+
+
+def can_use_pixels(truth: BoxSet, model: BoxSet, sizes: Floats) -> bool:
+    """False where both sides are normalised and a size is unknown. One such side alone is refused."""
+    sides = [side for side in (truth, model) if len(side.image)]
+    normalised = [side for side in sides if side.is_normalised]
+    unknown: Flags = np.zeros(len(sizes), dtype=bool)
+    for side in normalised:
+        unknown[side.image] = True
+    unknown &= np.isnan(sizes).any(axis=1)
+    if not unknown.any() or len(normalised) == len(sides):
+        return not unknown.any()
+    raise NeedsChoice(
+        Message(
+            "Its boxes are normalised and the other side's are in pixels, and the size of {count:,} images "
+            "is unknown: {names}.",
+            count=int(unknown.sum()),
+            names=examples((truth.images[at].title for at in np.flatnonzero(unknown)), 3),
+        ),
+        Message("Give the photos (--images), or a table of image, width and height (--image-sizes)."),
+        options=["images", "image_sizes"],
+        file=normalised[0].name,
+    )
