@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -54,7 +54,7 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class BoxSet:
-    """The truth, or one model's detections. `len` counts the boxes, without regions ignored for all classes."""
+    """The truth, or one model's detections. `len` leaves out the regions ignored for all classes."""
 
     name: str
     format: Message
@@ -79,10 +79,13 @@ class BoxSet:
     """The format names each number, so that no option can change the layout."""
     lists_empty_images: bool = True
     """False for YOLO, where an image without objects needs no file."""
-    is_positional: bool = False
-    """The images are the entries of a Python list."""
+    is_list: bool = False
+    """The images are the entries of a list, which can join another by position."""
+    is_unnamed: bool = False
     numbers_may_be_names: bool = False
     """A table's label 7 may be the class named “7”; YOLO's is always an id."""
+    own_names: Mapping[int, str] | None = None
+    """From a names file among the detections' files. They apply after the class offset."""
     photos: Sequence[File] = ()
     notices: tuple[Notice, ...] = ()
     options: ReadingOptions = field(default_factory=ReadingOptions)

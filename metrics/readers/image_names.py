@@ -19,7 +19,11 @@ def base_name(name: str) -> str:
 
 def stem(name: str) -> str:
     """Without folders and a known suffix, so that `cam.1.jpg` and `cam.1` are both `cam.1`."""
-    return _SUFFIX.sub("", _LABEL_SUFFIX.sub("", base_name(name)))
+    return _SUFFIX.sub("", without_label_suffix(base_name(name)))
+
+
+def without_label_suffix(name: str) -> str:
+    return _LABEL_SUFFIX.sub("", name)
 
 
 def stem_key(name: str) -> str:

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import takewhile
 from pathlib import Path
 from typing import IO, TypeAlias
 
@@ -80,6 +81,15 @@ class File:
                 return stream.read(self.size if most is None else min(most, self.size))
         except MemoryError:
             raise limits.out_of_memory(self.name) from None
+        except _ZIP_ERRORS as error:
+            raise _unreadable(self.name, error) from error
+
+    def chunks(self) -> Iterator[bytes]:
+        """The bytes, a few megabytes at a time."""
+        limits.check_bytes(self.size, self.name)
+        try:
+            with self.opener() as stream:
+                yield from iter(partial(stream.read, 1 << 22), b"")
         except _ZIP_ERRORS as error:
             raise _unreadable(self.name, error) from error
 
@@ -284,7 +294,8 @@ def _declared_members(stream: IO[bytes]) -> int:
 def _shared_name(names: list[str]) -> str:
     if len(names) < 2:
         return names[0] if names else "data"
-    folders = os.path.commonprefix([name.replace("\\", "/") for name in names]).rpartition("/")[0]
+    levels = zip(*(name.replace("\\", "/").split("/")[:-1] for name in names), strict=False)
+    folders = "/".join(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
     return folders or f"{min(names)} (+{len(names) - 1})"
 
 

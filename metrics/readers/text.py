@@ -39,7 +39,7 @@ def as_utf8(data: bytes, file: str | None = None) -> bytes:
 
 
 def split_lines(text: str) -> list[str]:
-    """Split at the three line endings only: `str.splitlines` also breaks at characters that names may hold."""
+    """Split at the three line endings only: `str.splitlines` also breaks at characters in names."""
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 

@@ -69,7 +69,8 @@ def without_bad_boxes(boxes: BoxSet, *, is_truth: bool, xywh_fits: bool) -> BoxS
     elif count:
         notice = Notice(
             "inverted_boxes",
-            "{file}: {count:,} boxes end before they start, the first in {place}. They are kept and match nothing.",
+            "{file}: {count:,} boxes end before they start, the first in {place}. "
+            "They are kept and match nothing.",
             file=boxes.name,
             count=count,
             place=place(boxes.unit, int(boxes.record[inverted.argmax()])),

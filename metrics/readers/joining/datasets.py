@@ -58,7 +58,9 @@ def join_models(truth: BoxSet, models: Sequence[BoxSet], options: ReadingOptions
     """Join all models at once, so that they share their images. Each side has its own options too."""
     for model in models:
         checks.check_sides(truth, model)
-    names = [None if m.options.class_names is None else read_names(m.options.class_names) for m in models]
+    names = [
+        m.own_names if m.options.class_names is None else read_names(m.options.class_names) for m in models
+    ]
     shared = share_images(choose_split(_named(truth, names), models, options.split), models)
     sides = [shared.truth, *shared.models]
     files = [*(() if options.images is None else open_source(options.images).photos)]

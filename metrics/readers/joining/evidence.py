@@ -30,7 +30,7 @@ class Landings:
     """The mean of each confident detection's best IoU, whatever the class."""
 
     def matched(self, truth_classes: Ints, detection_classes: Ints) -> tuple[int, int]:
-        """How many land on an object of their own class, and out of how many. Negative classes are dropped."""
+        """How many land on an object of their own class, and out of how many that are not dropped."""
         own = detection_classes[self.labels]
         agrees = (own[self.detection] == truth_classes[self.object_label]) & (own[self.detection] >= 0)
         return len(np.unique(self.detection[agrees])), int((own >= 0).sum())

@@ -28,7 +28,11 @@ def corners_of(boxes: BoxSet, sizes: Floats | None) -> Floats:
     corners = to_corners(boxes.numbers, boxes.layouts[0])
     if sizes is None or not boxes.is_normalised:
         return corners
-    return corners * np.tile(sizes, 2)[boxes.image]
+    scale = np.tile(sizes, 2)[boxes.image]
+    pixels = corners * scale
+    # Whole pixels that were saved to six decimals come back whole, or an IoU of exactly 0.5 might not.
+    whole = np.rint(pixels)
+    return whole if (np.abs(pixels - whole) <= np.minimum(scale * 1e-6, 0.02)).all() else pixels
 
 
 def is_inverted(corners: Floats) -> Flags:

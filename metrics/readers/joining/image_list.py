@@ -12,7 +12,7 @@ from metrics.arrays import Ints
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.box_set import BoxSet, Image
 from metrics.readers.formats.records import whole_number
-from metrics.readers.image_names import folders, stem_key
+from metrics.readers.image_names import base_name, folders, stem_key, without_label_suffix
 from metrics.readers.joining.images import ImageLinks, link_images
 
 _SUBSET_SHARE = 0.2
@@ -56,9 +56,7 @@ def share_images(truth: BoxSet, models: Sequence[BoxSet]) -> SharedImages:
 
 
 def _links(truth: BoxSet, model: BoxSet) -> ImageLinks:
-    if model.is_positional and any(side.images and not side.images[0].id for side in (truth, model)):
-        return _by_position(truth, model)
-    if truth.is_positional and truth.images and not truth.images[0].id:
+    if model.is_unnamed or truth.is_unnamed:
         return _by_position(truth, model)
     links = link_images(truth.images, model.images)
     if links.clashes:
@@ -84,7 +82,7 @@ def _links(truth: BoxSet, model: BoxSet) -> ImageLinks:
 
 
 def _by_position(truth: BoxSet, model: BoxSet) -> ImageLinks:
-    if not (truth.is_positional and model.is_positional and len(truth.images) == len(model.images)):
+    if not (truth.is_list and model.is_list and len(truth.images) == len(model.images)):
         raise InputError(
             Message(
                 "Entries without an “image_id” join by position, which needs two lists of one length. "
@@ -131,17 +129,23 @@ def _tie_order(images: Sequence[Image]) -> list[int]:
 
 
 def _unique_titles(images: Sequence[Image]) -> tuple[str, ...]:
-    counts = Counter(image.title for image in images)
-    return tuple(
-        image.title if counts[image.title] == 1 else f"{image.title} (#{number})"
-        for number, image in enumerate(images, 1)
-    )
+    """Without folders, where the names need none to differ."""
+    titles = [without_label_suffix(image.title) for image in images]
+    short = tuple(base_name(title) or title for title in titles)
+    if len(set(short)) == len(short):
+        return short
+    counts = Counter(titles)
+    return tuple(title if counts[title] == 1 else f"{title} (#{at})" for at, title in enumerate(titles, 1))
 
 
 def _rule_notices(truth: BoxSet, model: BoxSet, links: ImageLinks) -> list[Notice]:
     if links.rule != "id to name":
         return []
     at = int((links.index >= 0).argmax())
+    if not any(
+        each.isdigit() for each in (stem_key(model.images[at].title), truth.images[links.index[at]].title)
+    ):
+        return []
     notice = Notice(
         "ids_joined_to_names",
         "{file}: image ids on one side are joined to names on the other, such as {ours} to {theirs}.",

@@ -80,8 +80,8 @@ class Diagnosis:
             return [better]
         little = Notice(
             "little_matches",
-            "{file}: only {share:.0%} of confident boxes match an object, and no other layout or class order "
-            "fits. Check that the boxes are on the scale of the original images, and not of resized ones.",
+            "{file}: only {share:.0%} of confident boxes match an object at IoU 0.5, and no other layout or "
+            "class order fits. A weak model does this, and so do boxes on the scale of resized images.",
             file=self.model.name,
             share=current.share,
         )
@@ -114,7 +114,9 @@ class Diagnosis:
         return max(fitting, key=lambda trial: trial.share - 0.05 * len(trial.changes), default=None)
 
     def _fits(self, trial: _Trial, current: _Trial) -> bool:
-        if trial.share <= _MOST or trial.share < current.share + _WORTH_A_NOTICE:
+        # A weak model matches under half even when it is read rightly, but then many times as much.
+        is_manifold = trial.matched >= max(2 * _FEWEST_TO_LEARN, 5 * current.matched)
+        if (trial.share <= _MOST and not is_manifold) or trial.share < current.share + _WORTH_A_NOTICE:
             return False
         had_strays = len(current.links.classes) > current.links.truth_classes
         explains_strays = had_strays and len(trial.links.classes) == trial.links.truth_classes

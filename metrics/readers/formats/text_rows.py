@@ -1,0 +1,175 @@
+"""Lines of a word and some numbers, in the dialects of YOLO, KITTI, the VOC devkit and plain text."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from metrics.messages import Message
+from metrics.readers.formats.records import BadRecord, as_number, whole_number
+from metrics.readers.text import split_lines
+
+_KITTI_NUMBERS = (14, 15)
+_NOT_FINITE = {"nan", "inf", "-inf", "+inf", "infinity", "-infinity", "-nan"}
+Row = list[str]
+
+
+def split_rows(text: str) -> list[Row]:
+    """The words of each line. A blank line or a comment has none."""
+    lines = split_lines(text)
+    if not re.search(r'[,;#"\u200b]', text):
+        return list(map(str.split, lines))
+    return [_words(line.replace("\u200b", "").replace('"', " ")) for line in lines]
+
+
+def _words(line: str) -> Row:
+    words = line.split()
+    if words and words[0].startswith("#") and not (words[0] != "#" and is_box_row(words)):
+        return []
+    # With spaces between the numbers, a comma is a decimal mark.
+    if is_box_row(words) and not any(word.endswith((",", ";")) for word in words[-5:]):
+        return words
+    return line.replace(";" if ";" in line else ",", " ").split()
+
+
+def _is_number(word: str) -> bool:
+    return not math.isnan(as_number(word)) or word.lower() in _NOT_FINITE
+
+
+def trailing_numbers(row: Row) -> int:
+    """The first word is the class, even where it is a number."""
+    count = 0
+    for word in reversed(row[1 : len(row) - (row[-1:] == ["difficult"])]):
+        if not _is_number(word):
+            break
+        count += 1
+    return count
+
+
+def is_box_row(row: Row) -> bool:
+    return trailing_numbers(row) >= 4
+
+
+def has_numbers(row: Row) -> bool:
+    return sum(map(_is_number, row)) >= 2
+
+
+@dataclass(frozen=True)
+class Dialect:
+    kind: str
+    """Either "plain", "kitti", or one of YOLO's longer rows: "polygon", "pose" and "tracked"."""
+    width: int
+    """How many numbers a row gives: four, or five with a score."""
+    keypoints: int = 0
+    """How many numbers of a pose row are keypoints."""
+
+    def parse(self, row: Row) -> tuple[str, list[float]]:
+        """The row's first field and its numbers."""
+        if self.kind == "plain":
+            return self._plain(row)
+        if self.kind == "kitti":
+            _expect(len(row) - 1, 10 + self.width)
+            return row[0], _numbers(row[4:8] + row[15:])
+        numbers = _numbers(row[1:])
+        score = numbers[len(numbers) - (self.width - 4) :]
+        if self.kind == "tracked":
+            # Ultralytics adds the track's id only once an object has one.
+            _expect(len(numbers) - (len(numbers) > self.width), self.width)
+            return row[0], numbers[: self.width]
+        if self.kind == "pose":
+            _expect(len(numbers), self.width + self.keypoints)
+            return row[0], numbers[:4] + score
+        points = numbers[: len(numbers) - len(score)]
+        if len(points) <= 4 or len(points) % 2:
+            _expect(len(numbers), self.width)
+            return row[0], numbers
+        xs, ys = points[0::2], points[1::2]
+        box = [(min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, max(xs) - min(xs), max(ys) - min(ys)]
+        return row[0], box + score
+
+    def _plain(self, row: Row) -> tuple[str, list[float]]:
+        if len(row) <= self.width:
+            _expect(len(row) - 1, self.width)
+        name, numbers = row[: -self.width], _numbers(row[-self.width :])
+        # A name may end in a whole number, as “route 66” does.
+        if len(name) > 1 and _is_number(name[-1]) and (_is_number(name[0]) or not name[-1].isdigit()):
+            _expect(trailing_numbers(row), self.width)
+        return " ".join(name), numbers
+
+
+def _expect(found: int, expected: int) -> None:
+    if found != expected:
+        raise BadRecord(
+            Message(
+                "The line has {found} numbers after its class where {expected} are expected.",
+                found=found,
+                expected=expected,
+            )
+        )
+
+
+def _numbers(words: Sequence[str]) -> list[float]:
+    numbers = [as_number(word) for word in words]
+    for word, number in zip(words, numbers, strict=True):
+        if math.isnan(number):
+            raise BadRecord(Message("“{value}” is not a finite number.", value=word[:60]))
+    return numbers
+
+
+def find_dialect(sample: Sequence[Row], *, is_truth: bool) -> Dialect:
+    rows = [row for row in sample if is_box_row(row)]
+    if not rows:
+        return Dialect("plain", 4 if is_truth else 5)
+    counts = Counter(map(trailing_numbers, rows))
+    usual = min(counts, key=lambda count: (-counts[count], count))
+    if all(whole_number(row[0]) is not None for row in rows):
+        long = [[as_number(word) for word in row[1:]] for row in rows if len(row) > 6]
+        if long and sum(max(numbers[:4]) <= 1.5 for numbers in long) > len(long) / 2:
+            return _yolo_dialect(long, counts)
+    if usual in _KITTI_NUMBERS:
+        return Dialect("kitti", usual - 10)
+    ends_in_number = all(
+        not _is_number(row[0]) and row[-5].isdigit() for row in rows if trailing_numbers(row) == 5
+    )
+    if is_truth and usual == 5 and counts[4] and ends_in_number:
+        return Dialect("plain", 4)
+    return Dialect("plain", min(usual, 5))
+
+
+def _yolo_dialect(long: list[list[float]], counts: Counter[int]) -> Dialect:
+    lengths = {len(numbers) for numbers in long}
+    if len(lengths) == 1:
+        length = lengths.pop()
+        if (
+            length == 6
+            and all(numbers[5] >= 1 and numbers[5].is_integer() for numbers in long)
+            and max(n[5] for n in long) > 1
+        ):
+            return Dialect("tracked", 5)
+        for width, stride in ((4, 3), (5, 3), (4, 2), (5, 2)):
+            count = length - width
+            if len(counts) == 1 and count % stride == 0 and _are_keypoints(long, count, stride):
+                return Dialect("pose", width, count)
+    odd = sum(number for count, number in counts.items() if count % 2)
+    return Dialect("polygon", 5 if odd > counts.total() / 2 else 4)
+
+
+def _are_keypoints(rows: list[list[float]], count: int, stride: int) -> bool:
+    """Keypoints lie in the box that the first four numbers make. A polygon's other points seldom all do."""
+    if stride == 3 and all(value in (0, 1, 2) for row in rows for value in row[6 : 4 + count : 3]):
+        return any(value == 2 for row in rows for value in row[6 : 4 + count : 3]) or count > 6
+    inside = [
+        abs(x - row[0]) <= 0.55 * row[2] and abs(y - row[1]) <= 0.55 * row[3]
+        for row in rows
+        for x, y in zip(row[4 : 4 + count : stride], row[5 : 4 + count : stride], strict=True)
+        if x or y
+    ]
+    # In a polygon or a rotated box, the third and fourth numbers are a point near the first two.
+    fits = [row[0] + row[2] / 2 <= 1.01 and row[1] + row[3] / 2 <= 1.01 for row in rows]
+    is_near = [
+        abs(row[2] - row[0]) <= 0.55 * row[2] and abs(row[3] - row[1]) <= 0.55 * row[3] for row in rows
+    ]
+    return bool(inside) and sum(inside) >= 0.9 * len(inside) and all(fits) and sum(is_near) <= 0.7 * len(rows)
