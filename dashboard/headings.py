@@ -24,6 +24,22 @@ _HEADINGS = {key: term.name for key, term in TERMS.items()} | {
     "score": later("Score"),
     "threshold": later("Threshold"),
     "confidence": later("Confidence"),
+    "ap_small": later("AP small"),
+    "ap_medium": later("AP medium"),
+    "ap_large": later("AP large"),
+    "type": later("Error type"),
+    "cost": later("Cost in mAP"),
+    "meaning": later("Meaning"),
+    "note": later("Note"),
+    "size": later("Size"),
+    "fixed": later("Fixed"),
+    "broken": later("Broken"),
+    "net": later("Net"),
+    "rule": later("Rule"),
+    "setting": later("Becomes"),
+    "moved": later("Moved by"),
+    "outcome": later("Outcome"),
+    "reason": later("Why"),
 }
 
 

@@ -1,4 +1,4 @@
-"""Paired tests between classifiers or runs, as a table."""
+"""Paired tests between models, as a table."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from dashboard.language import tr
 from dashboard.text import DASH, number
-from metrics.paired import PairedTest
+from metrics.uncertainty import Difference
 
 
 def interval_text(interval: tuple[float, float], *, signed: bool = False) -> str:
@@ -27,7 +27,7 @@ def pair_headings() -> dict[str, str]:
     }
 
 
-def pairs_table(pairs: Sequence[PairedTest]) -> pd.DataFrame:
-    table = pd.DataFrame([vars(pair) for pair in pairs]).drop(columns="uncorrected_p_value")
+def pairs_table(pairs: Sequence[Difference]) -> pd.DataFrame:
+    table = pd.DataFrame([vars(pair) for pair in pairs], columns=list(pair_headings()))
     table["interval"] = [interval_text(pair.interval, signed=True) for pair in pairs]
     return table

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import base64
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PIL import ExifTags, Image, ImageOps
 
 LONGEST_SIDE = 1600
+CROP_WIDTH = 260
 MOST_PIXELS = 200_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
 _QUARTER_TURNS = (5, 6, 7, 8)
@@ -22,6 +24,10 @@ class Photo:
     picture: Image.Image
     size: tuple[float, float]
     """The upright width and height before shrinking."""
+
+    @property
+    def nbytes(self) -> int:
+        return 4 * self.picture.width * self.picture.height
 
     def data_url(self) -> str:
         return data_url(self.picture)
@@ -49,9 +55,24 @@ def open_photo(content: bytes | None, longest: int = LONGEST_SIDE) -> Photo | No
     return Photo(picture, (width, height))
 
 
-def data_url(picture: Image.Image) -> str:
+def crop_url(photo: Photo, window: Sequence[float], size: Sequence[float]) -> str:
+    """The left, top, width and height `window` of a photo that is `size` in the same units."""
+    left, top, width, height = window
+    across, down = photo.picture.width / size[0], photo.picture.height / size[1]
+    extent = (left * across, top * down, (left + width) * across, (top + height) * down)
+    crop = photo.picture.transform(
+        (2 * CROP_WIDTH, round(2 * CROP_WIDTH * height / width)),
+        Image.Transform.EXTENT,
+        extent,
+        Image.Resampling.BILINEAR,
+        fillcolor="#555",
+    )
+    return data_url(crop.reduce(2), quality=72)
+
+
+def data_url(picture: Image.Image, quality: int = 80) -> str:
     encoded = io.BytesIO()
-    picture.save(encoded, "JPEG", quality=82)
+    picture.save(encoded, "JPEG", quality=quality)
     return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from dashboard.text import number
@@ -29,6 +30,24 @@ def difference_verdict(pair: Difference, measure: str) -> Message:
     return Message(
         "No clear difference between {a} and {b} ({evidence}).", a=ahead, b=behind, evidence=evidence
     )
+
+
+def ranking_verdict(values: Mapping[str, float], pairs: Sequence[Difference], measure: str) -> Message:
+    """Which model leads in `measure`, and whether its lead over the rest is more than chance."""
+    defined = {name: value for name, value in values.items() if not math.isnan(value)}
+    if len(defined) < 2:
+        return Message("{measure} is undefined for too many models to rank them.", measure=measure)
+    leader = max(defined, key=defined.__getitem__)
+    unclear = (pair for pair in pairs if leader in (pair.a, pair.b) and not pair.is_clear)
+    close = [pair.b if pair.a == leader else pair.a for pair in unclear]
+    lead = {"name": leader, "measure": measure, "value": number(defined[leader])}
+    if close:
+        return Message(
+            "{name} has the highest {measure}, {value}, but there is no clear difference from {others}.",
+            others=", ".join(close),
+            **lead,
+        )
+    return Message("{name} has the highest {measure}, {value}, and clearly beats every other model.", **lead)
 
 
 def curve_verdict(

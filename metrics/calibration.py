@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from metrics.arrays import Floats, ratio, ratios
 from metrics.curves import Sweep
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,14 @@ class Reliability:
         """Expected calibration error: the gap between score and share, weighted by each bin's samples."""
         gaps = np.abs(self.mean_score - self.share_positive)
         return ratio(float(np.nansum(self.samples * gaps)), float(self.samples.sum()))
+
+    def to_frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        means = {"mean_score": self.mean_score, "share_positive": self.share_positive}
+        return pd.DataFrame(
+            {"low": self.edges[:-1], "high": self.edges[1:], "samples": self.samples, **means}
+        )
 
 
 def reliability(sweep: Sweep, *, bins: int = 10, lowest: float = 0.0) -> Reliability | None:

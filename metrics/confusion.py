@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -138,3 +138,14 @@ class ConfusionMatrix:
         count = len(self.classes)
         cells = np.flatnonzero((self.rows != self.columns) & (self.rows < count) & (self.columns < count))
         return cells[np.argsort(-np.abs(self.values[cells]), kind="stable")]
+
+
+def shared_view(
+    matrices: Sequence[ConfusionMatrix], limit: int, among: Sequence[int] | None = None
+) -> tuple[Ints, float]:
+    """For matrices of the same classes: the most confused over all of them, and the largest count there."""
+    total = matrices[0]
+    for matrix in matrices[1:]:
+        total = total.minus(replace(matrix, values=-matrix.values))
+    shown = total.most_confused(limit, among)
+    return shown, max(float(np.nan_to_num(matrix.view(shown)).max(initial=0)) for matrix in matrices)

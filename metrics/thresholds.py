@@ -47,6 +47,10 @@ class Advice:
         return self.counts is not None
 
     @property
+    def f1(self) -> float:
+        return math.nan if self.counts is None else self.counts.f1
+
+    @property
     def rests_on_few(self) -> bool:
         """Whether so few true positives support it that other data may well give another threshold."""
         return self.counts is not None and self.counts.tp < FEW_POSITIVES

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,7 +34,7 @@ def show_chart(
         "figure": plotly.io.json.to_json_plotly(spec),
         "library": _library_url(),
         "height": height or f"{layout.get('height', 360)}px",
-        "label": re.sub("</?b>", "", layout.get("title", {}).get("text", "")),
+        "label": html.unescape(re.sub("<[^>]*>", " ", layout.get("title", {}).get("text", ""))).strip(),
         "clickable": clickable,
     }
     mount = component("chart", html=_HTML, js=asset("theme.js") + asset("chart.js"), isolate_styles=False)

@@ -19,7 +19,7 @@ TOP_CONFUSIONS = 200
 def explore_matrix(
     matrix: ConfusionMatrix, *, key: str, subtitle: str = "", among: Sequence[int] | None = None
 ) -> tuple[int, int] | None:
-    """Gives the row and column of a clicked cell or top confusion. `among` are the classes to keep in view."""
+    """Gives the row and column of a clicked cell or top confusion. The classes `among` stay in view."""
     views: dict[Normalise, str] = {
         "counts": tr("Counts"),
         "row": tr("Share of each row"),

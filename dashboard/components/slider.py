@@ -72,6 +72,11 @@ def set_slider(key: str, value: float | None) -> None:
     handle.value, handle.settled = value, True
 
 
+def is_dragging() -> bool:
+    """Whether this run is one step of a drag, so that slow extras can wait for its end."""
+    return not all(handle.settled for handle in st.session_state.get("slider_handles", {}).values())
+
+
 def score_range(lowest: float, highest: float) -> tuple[float, float, float]:
     """The low end, high end and step of a slider that covers these scores."""
     if not (lowest < 0 or highest > 1):

@@ -26,6 +26,7 @@ def show_table(
     signed: Collection[str] = (),
     selectable: bool = False,
     most_rows: int = 14,
+    digits: int = 3,
     downloads: bool = True,
 ) -> int | None:
     """A sortable table whose downloads are named after `key`. Gives the position of a clicked row.
@@ -33,7 +34,7 @@ def show_table(
     `bars` are the columns to draw as bars from 0 to 1, and `signed` those that are differences.
     """
     config = {
-        column: _column(str(column), dtype.kind, headings, column in bars, column in signed)
+        column: _column(str(column), dtype.kind, headings, column in bars, column in signed, digits)
         for column, dtype in table.dtypes.items()
     }
     event: Any = st.dataframe(
@@ -51,6 +52,11 @@ def show_table(
         table_downloads(table, key=key, headings=headings)
     rows = [row for row, _ in event.selection.cells if row < len(table)] if selectable else []
     return rows[0] if rows else None
+
+
+def clicked_column(key: str) -> str:
+    """The column of the click that `show_table` has just reported."""
+    return str(st.session_state[key].selection.cells[0][1])
 
 
 def table_downloads(table: pd.DataFrame, *, key: str, headings: Mapping[str, str] | None = None) -> None:
@@ -80,7 +86,9 @@ def download(label: str, make_content: Callable[[], bytes | str], file_name: str
     )
 
 
-def _column(column: str, kind: str, headings: Mapping[str, str] | None, is_bar: bool, is_signed: bool) -> Any:
+def _column(
+    column: str, kind: str, headings: Mapping[str, str] | None, is_bar: bool, is_signed: bool, digits: int
+) -> Any:
     label, help = heading(column, headings), explain(column) if column in TERMS else None
     if is_bar:
         return st.column_config.ProgressColumn(
@@ -88,5 +96,5 @@ def _column(column: str, kind: str, headings: Mapping[str, str] | None, is_bar: 
         )
     if kind not in "iuf":
         return st.column_config.Column(label, help=help)
-    pattern = ("%+" if is_signed else "%") + (".3f" if kind == "f" else "d")
+    pattern = ("%+" if is_signed else "%") + (f".{digits}f" if kind == "f" else "d")
     return st.column_config.NumberColumn(label, help=help, format=pattern)

@@ -62,13 +62,13 @@ def pr_figure(
     guides = [_iso_f1_lines()] if iso_f1 else []
     if baseline is not None:
         guides.append(_guide([0, 0.15, 1], [baseline] * 3, tr("chance"), "top right"))
-    frame.setdefault("title", tr("Precision–recall"))
+    frame = {"title": tr("Precision–recall"), "legend_corner": "left", **frame}
     return curves_figure(lines, share_axis(tr("Recall")), share_axis(tr("Precision")), guides=guides, **frame)
 
 
 def roc_figure(lines: Sequence[Line], **frame: Any) -> go.Figure:
     chance = _guide([0, 0.6, 1], [0, 0.6, 1], tr("chance"), "bottom right")
-    frame.setdefault("title", tr("ROC"))
+    frame = {"title": tr("ROC"), "legend_corner": "right", **frame}
     frame.setdefault("empty_note", tr("ROC needs both positives and negatives"))
     x_axis, y_axis = share_axis(tr("False positive rate")), share_axis(tr("True positive rate"))
     return curves_figure(lines, x_axis, y_axis, guides=[chance], **frame)
@@ -82,7 +82,7 @@ def froc_figure(lines: Sequence[Line], **frame: Any) -> go.Figure:
         reach = max(rates, default=8) * 1.05
         x_axis["range"] = [-0.02 * reach, reach]
         lines = [Line(**{**vars(line), "curve": line.curve.up_to(reach)}) for line in lines]
-    frame.setdefault("title", tr("FROC"))
+    frame = {"title": tr("FROC"), "legend_corner": "right", **frame}
     return curves_figure(lines, x_axis, share_axis(tr("Recall")), **frame)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import plotly.graph_objects as go
@@ -25,6 +25,11 @@ _MODEL_COLOURS = (
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "star", "cross")
 _PATTERNS = ("", "/", ".", "x", "\\", "-", "|", "+")
+_LEGEND_PLACES: dict[str | None, Spec] = {
+    None: {"orientation": "h", "x": 0, "y": 0, "yref": "container", "tracegroupgap": 0},
+    "left": {"x": 0.03, "y": 0.03, "xanchor": "left", "tracegroupgap": 0},
+    "right": {"x": 0.97, "y": 0.03, "xanchor": "right", "tracegroupgap": 0},
+}
 LONGEST_NAME = 24
 
 
@@ -56,7 +61,7 @@ def drawable(values: ArrayLike) -> NDArray[np.float32]:
 
 def axis(title: str = "", **settings: Any) -> Spec:
     return {
-        "title": {"text": for_plotly(title), "standoff": 6},
+        "title": {"text": for_plotly(title), "standoff": 6, "font": {"size": 12.5}},
         "gridcolor": GRID,
         "zeroline": False,
         **settings,
@@ -77,7 +82,7 @@ def name_axis(names: Iterable[str], title: str = "", **settings: Any) -> Spec:
 
 def text_width(names: Iterable[str], font_size: float = 12) -> int:
     """About how many pixels the widest name takes. Plotly's own measuring draws a figure twice."""
-    widths = (sum(0.56 if ord(c) < 0x2E80 else 1 for c in name[:LONGEST_NAME]) for name in names)
+    widths = (sum(0.53 if ord(c) < 0x2E80 else 1.0 for c in name[:LONGEST_NAME]) for name in names)
     return round(max(widths, default=0) * font_size)
 
 
@@ -89,10 +94,16 @@ def figure(
     height: int = 360,
     margin: Mapping[str, int] | None = None,
     legend: bool = False,
+    legend_corner: Literal["left", "right"] | None = None,
     **layout: Any,
 ) -> go.Figure:
-    """A figure on a clear background. The titles are plain text; `legend` puts one below the axes."""
-    top = 12 + 22 * bool(title) + 16 * bool(subtitle)
+    """A figure on a clear background. The titles are plain text; a legend is below, or in a corner."""
+    lines = [f"<b>{for_plotly(title)}</b>"] * bool(title)
+    lines += [f'<span style="font-size:12px;color:{NEUTRAL}">{for_plotly(subtitle)}</span>'] * bool(subtitle)
+    # Plotly hangs one line from its top, and two from the first's baseline.
+    top, top_pad = 12 + 18 * len(lines), 17 if len(lines) > 1 else 6
+    if legend and "xaxis" in layout and legend_corner is None:
+        layout["xaxis"] = {"automargin": True, **layout["xaxis"]}
     frame = {
         "template": {},
         "height": height,
@@ -101,13 +112,12 @@ def figure(
         "plot_bgcolor": "rgba(0,0,0,0)",
         "font": {"size": 12},
         "title": {
-            "text": f"<b>{for_plotly(title)}</b>" if title else "",
-            "subtitle": {"text": for_plotly(subtitle), "font": {"size": 12, "color": NEUTRAL}},
+            "text": "<br>".join(lines),
             "font": {"size": 14},
-            **{"x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 6, "l": 2}},
+            **{"x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": top_pad, "l": 2}},
         },
         "showlegend": legend,
-        "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
+        "legend": {"bgcolor": "rgba(0,0,0,0)", "yanchor": "bottom", **_LEGEND_PLACES[legend_corner]},
         "hovermode": "closest",
         "hoverlabel": {"namelength": -1},
     }

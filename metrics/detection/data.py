@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import uuid
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from metrics.arrays import Flags, Floats, Ints
 from metrics.messages import Notice
@@ -71,3 +72,9 @@ class Dataset:
     notices: tuple[Notice, ...] = ()
     key: str = field(default_factory=lambda: uuid.uuid4().hex, init=False)
     """Tells datasets apart in caches."""
+
+    @cached_property
+    def score_extremes(self) -> tuple[float, float]:
+        """The lowest and the highest score; 0 and 1 where there are none."""
+        scores = self.predictions.score
+        return (float(scores.min()), float(scores.max())) if len(scores) else (0.0, 1.0)

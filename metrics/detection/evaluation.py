@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SLIDER_IOUS = np.arange(5, 100, 5) / 100
-REMEMBERED_MATCHES = 3
+MATCH_CACHE_BYTES = 48 << 20
+"""Holds every step of the IoU slider for a small set, which many visitors may share, and a few for a large."""
 
 
 class Evaluation:
@@ -58,13 +59,28 @@ class Evaluation:
         with self._recent_lock:
             found = self._recent.pop(iou, None) or Matches(self.matcher, iou, self.selected)
             self._recent[iou] = found
-            if len(self._recent) > REMEMBERED_MATCHES:
+            if len(self._recent) > max(2, MATCH_CACHE_BYTES // self._match_bytes):
                 del self._recent[next(iter(self._recent))]
         return found
 
     @property
+    def nbytes(self) -> int:
+        """An upper estimate of the memory held beside the dataset, for caches that are bounded by bytes."""
+        return self.matcher.nbytes + len(self._recent) * self._match_bytes
+
+    @property
+    def _match_bytes(self) -> int:
+        return 200_000 + 48 * (len(self.matcher.ranking) + len(self.dataset.objects))
+
+    @property
     def classes(self) -> list[str]:
         return [name for name, chosen in zip(self.dataset.classes, self.selected, strict=True) if chosen]
+
+    def largest_classes(self, most: int) -> list[str]:
+        """The selected classes that have the most objects."""
+        objects = self.matcher.object_counts * self.selected
+        largest = np.argsort(-objects, kind="stable")[:most]
+        return [self.dataset.classes[label] for label in largest if objects[label]]
 
     @property
     def coco(self) -> dict[str, float] | None:

@@ -10,12 +10,13 @@ import numpy as np
 from metrics.arrays import Flags, Floats, Ints, defined_mean, ratio, ratios
 from metrics.curves import Curve, Sweep, sweep_ranked
 from metrics.detection.average_precision import average_precisions, hit_numbers
-from metrics.detection.matching import Matcher
+from metrics.detection.errors import ErrorTypes
+from metrics.detection.matching import FALSE, HIT, IGNORED, Matcher
 from metrics.detection.protocols import RECALL_GRIDS
 from metrics.detection.summary import class_aps_at_tie_extremes, false_positives_before
 from metrics.messages import Notice
+from metrics.thresholds import Advice, Goal, advise
 
-FALSE, HIT, IGNORED = 0, 1, 2
 FROC_RATES = (1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8)
 TIE_TOLERANCE = 0.005
 
@@ -67,16 +68,14 @@ class Matches:
     @cached_property
     def sweep(self) -> Sweep:
         """The pooled detections that are not ignored, positive where matched."""
-        outcome, scores = self._pooled
-        return sweep_ranked(outcome == HIT, scores, missed=self.objects - len(self._pooled_hits))
+        return sweep_ranked(*self._pooled, missed=self.objects - len(self._pooled_hits))
 
     def class_sweep(self, label: int) -> Sweep:
-        ranking = self.matcher.ranking
-        ranks = ranking.by_class[ranking.class_start[label] : ranking.class_start[label + 1]]
-        ranks = ranks[self.outcome[ranks] != IGNORED]
-        is_hit = self.outcome[ranks] == HIT
-        missed = int(self.matcher.object_counts[label] - is_hit.sum())
-        return sweep_ranked(is_hit, ranking.score[ranks], missed=missed)
+        is_hit, scores = self._of_class(label)
+        return sweep_ranked(is_hit, scores, missed=int(self.matcher.object_counts[label] - is_hit.sum()))
+
+    def class_pr_curve(self, label: int) -> Curve:
+        return _pr_corners(*self._of_class(label), self.matcher.object_counts[label])
 
     @cached_property
     def class_aucs(self) -> Floats:
@@ -85,13 +84,7 @@ class Matches:
     @cached_property
     def pr_curve(self) -> Curve:
         """The pooled curve, one detection at a time as AP takes them. Only its corners are listed."""
-        outcome, scores = self._pooled
-        is_corner = outcome == HIT
-        is_corner[:-1] |= outcome[1:] == HIT
-        is_corner[-1:] = True
-        corners = np.flatnonzero(is_corner)
-        tp = np.cumsum(outcome[corners] == HIT)
-        return Curve(ratios(tp, self.objects), tp / (corners + 1), scores[corners])
+        return _pr_corners(*self._pooled, self.objects)
 
     @cached_property
     def pr_envelope(self) -> Curve:
@@ -133,6 +126,26 @@ class Matches:
         return self.if_scored(ratio(float(np.append(0, self.sweep.tp)[steps].mean()), self.objects))
 
     @cached_property
+    def best_f1(self) -> Advice:
+        """The confidence with the highest pooled F1."""
+        return self.advice(Goal())
+
+    def advice(self, goal: Goal) -> Advice:
+        """The one confidence that serves the goal best over the pooled classes."""
+        return advise(self.sweep, goal, images=len(self.matcher.dataset.images))
+
+    def class_advice(self, goal: Goal) -> dict[str, Advice]:
+        dataset = self.matcher.dataset
+        return {
+            dataset.classes[label]: advise(self.class_sweep(label), goal, images=len(dataset.images))
+            for label in np.flatnonzero(self.selected).tolist()
+        }
+
+    @cached_property
+    def errors(self) -> ErrorTypes:
+        return ErrorTypes(self.matcher, self.match, self.iou)
+
+    @cached_property
     def notices(self) -> tuple[Notice, ...]:
         if not self.matcher.dataset.has_scores:
             return ()
@@ -155,17 +168,32 @@ class Matches:
         return value if self.matcher.dataset.has_scores else math.nan
 
     @cached_property
-    def _pooled(self) -> tuple[Ints, Floats]:
+    def _pooled(self) -> tuple[Flags, Floats]:
         ranking = self.matcher.ranking
         included = self.outcome != IGNORED
         if not self.selected.all():
             included &= self.selected[ranking.label]
-        return self.outcome[included], ranking.score[included]
+        return self.outcome[included] == HIT, ranking.score[included]
 
     @cached_property
     def _pooled_hits(self) -> Ints:
-        return np.flatnonzero(self._pooled[0] == HIT)
+        return np.flatnonzero(self._pooled[0])
+
+    def _of_class(self, label: int) -> tuple[Flags, Floats]:
+        ranking = self.matcher.ranking
+        ranks = ranking.by_class[ranking.class_start[label] : ranking.class_start[label + 1]]
+        ranks = ranks[self.outcome[ranks] != IGNORED]
+        return self.outcome[ranks] == HIT, ranking.score[ranks]
 
     def _aps(self, label: Ints, false_before: Ints, objects: Ints) -> Floats:
         areas = average_precisions(label, false_before, objects, self.matcher.protocol.interpolation)
         return areas * self.if_scored(1.0)
+
+
+def _pr_corners(is_hit: Flags, scores: Floats, objects: int) -> Curve:
+    is_corner = is_hit.copy()
+    is_corner[:-1] |= is_hit[1:]
+    is_corner[-1:] = True
+    corners = np.flatnonzero(is_corner)
+    tp = np.cumsum(is_hit[corners])
+    return Curve(ratios(tp, objects), tp / (corners + 1), scores[corners])

@@ -14,6 +14,7 @@ from metrics.detection.overlaps import Candidates, area_of, find_candidates, ove
 from metrics.detection.protocols import Protocol
 from metrics.detection.ranking import rank_detections
 
+FALSE, HIT, IGNORED = 0, 1, 2
 USUAL_FLOOR = 0.05
 """Overlaps below the slider's range are kept only once a lower threshold asks for them."""
 
@@ -25,6 +26,14 @@ class Match:
     hits: Ints
     hit_objects: Ints
     ignored: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    """By position: the counted object that a detection overlaps most, or -1, and that overlap."""
+
+    object: Ints
+    iou: Floats
 
 
 class Matcher:
@@ -44,6 +53,12 @@ class Matcher:
         ]
         self._over_detection = self.is_region | (objects.crowd & (protocol.ignores == "crowd"))
         self._candidates: dict[tuple[str, float], Candidates] = {}
+        self._nearest: dict[float, tuple[Nearest, Nearest]] = {}
+
+    @property
+    def nbytes(self) -> int:
+        pairs = sum(len(candidates.object) for candidates in list(self._candidates.values()))
+        return 100 * (len(self.ranking) + len(self.dataset.objects)) + 12 * pairs
 
     def count_objects(self, chosen: Flags | Ints) -> Ints:
         return np.bincount(self.dataset.objects.label[chosen], minlength=len(self.dataset.classes))
@@ -102,6 +117,30 @@ class Matcher:
         if ("other", floor) not in self._candidates:
             self._candidates["other", floor] = self._within_images(self.counted, floor)
         return self._candidates["other", floor]
+
+    def nearest(self, threshold: float) -> tuple[Nearest, Nearest]:
+        """Of each detection's own class, and of any other."""
+        floor = _floor_for(threshold)
+        if floor not in self._nearest:
+            same, other = self.same_class(threshold), self.other_class(threshold)
+            position = np.empty_like(self.ranking.by_class)
+            position[self.ranking.by_class] = np.arange(len(position))
+            self._nearest[floor] = (
+                self._best_counted(same, same.detection),
+                self._best_counted(other, position[other.detection]),
+            )
+        return self._nearest[floor]
+
+    def _best_counted(self, candidates: Candidates, positions: Ints) -> Nearest:
+        nearest = Nearest(np.full(len(self.ranking), -1, dtype=np.int32), np.zeros(len(self.ranking)))
+        rows, pair = np.arange(len(positions)), candidates.start[:-1]
+        while len(rows):
+            found = self.counted[candidates.object[pair]]
+            nearest.object[positions[rows[found]]] = candidates.object[pair[found]]
+            nearest.iou[positions[rows[found]]] = candidates.iou[pair[found]]
+            goes_on = ~found & (pair + 1 < candidates.start[rows + 1])
+            rows, pair = rows[goes_on], pair[goes_on] + 1
+        return nearest
 
     def match(self, threshold: float, counted: Flags | None = None) -> Match:
         """Match within class. Objects outside `counted` are ignored, as a size band needs."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from metrics.arrays import Flags, Floats, Ints, count_at_least, defined_mean, ra
 from metrics.confusion import ConfusionMatrix
 from metrics.curves import Counts
 from metrics.detection.assignment import assign
-from metrics.detection.matches import FALSE, IGNORED
-from metrics.detection.matching import reachable
+from metrics.detection.errors import ERROR_TYPES
+from metrics.detection.matching import FALSE, IGNORED, reachable
 from metrics.detection.summary import AT_50, AT_75
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class OperatingPoint:
 
     @property
     def class_means(self) -> dict[str, tuple[float, int]]:
-        """The mean precision, recall and F1 of the classes, each with how many undefined ones it leaves out."""
+        """The mean precision, recall and F1 of the classes, each with how many it leaves out."""
         selected = self.evaluation.selected
         return {
             name: (self._class_mean(values), int(np.isnan(values[selected]).sum()))
@@ -129,6 +129,43 @@ class OperatingPoint:
         columns = np.concatenate([mixed.columns, each, background, each])
         values = np.concatenate([mixed.values, self._tp, unseen, unfounded])
         return ConfusionMatrix(names, True, rows, columns, values)
+
+    @property
+    def ranked_aps(self) -> pd.Series:
+        """The classes that have an AP, the highest first."""
+        import pandas as pd
+
+        names = pd.Index(self.evaluation.classes, name="name")
+        aps = pd.Series(self.matches.ap[self.evaluation.selected], names, name="ap")
+        return aps.dropna().sort_values(ascending=False, kind="stable")
+
+    @property
+    def error_types(self) -> pd.DataFrame:
+        """A row per TIDE type: its `count` among the kept detections, and its `cost` in mAP, from all."""
+        import pandas as pd
+
+        errors, selected = self.matches.errors, self.evaluation.selected
+        counts = errors.counts(self.kept, self.is_missed)[:, selected].sum(axis=1)
+        return pd.DataFrame({"type": ERROR_TYPES, "count": counts, "cost": self.error_costs})
+
+    @property
+    def error_costs(self) -> Floats:
+        """The mAP gained by fixing each type alone. The costs do not add up."""
+        fixed = [self._class_mean(ap) for ap in self.matches.errors.fixed_aps]
+        return np.maximum(np.array(fixed) - self.map, 0)
+
+    def class_errors(self, measure: Literal["count", "cost"] = "count") -> pd.DataFrame:
+        """A row per class and a column per type. A class error counts under the predicted class."""
+        import pandas as pd
+
+        errors = self.matches.errors
+        values = (
+            errors.counts(self.kept, self.is_missed)
+            if measure == "count"
+            else np.maximum(errors.fixed_aps - self.matches.ap, 0)
+        )
+        columns = dict(zip(ERROR_TYPES, values[:, self.evaluation.selected], strict=True))
+        return pd.DataFrame({"name": self.evaluation.classes, **columns})
 
     @property
     def per_class(self) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -75,6 +75,15 @@ class Candidates:
         return self.iou[self.start[:-1]]
 
 
+def pairs_in_chunks(first: Ints, count: Ints) -> Iterator[tuple[int, Ints, Ints]]:
+    """Pair row i with `first[i] : first[i] + count[i]`. Yields a first row, rows from it, and columns."""
+    totals = running_total(count)
+    cuts = np.searchsorted(totals, np.arange(PAIRS_PER_CHUNK, totals[-1], PAIRS_PER_CHUNK))
+    for begin, end in pairwise([0, *sorted(set(cuts.tolist())), len(count)]):
+        rows = np.repeat(np.arange(end - begin), count[begin:end])
+        yield begin, rows, expand_ranges(first[begin:end], count[begin:end])
+
+
 def find_candidates(
     detections: Ints,
     first: Ints,
@@ -87,13 +96,10 @@ def find_candidates(
 
     Rows keep the order of `detections`, and equal overlaps the order of `objects`.
     """
-    totals = running_total(count)
-    cuts = np.searchsorted(totals, np.arange(PAIRS_PER_CHUNK, totals[-1], PAIRS_PER_CHUNK))
     rows, lengths, kept_objects, kept_ious = [], [], [], []
-    for begin, end in pairwise([0, *np.unique(cuts), len(detections)]):
-        row = np.repeat(np.arange(end - begin), count[begin:end])
-        paired = objects[expand_ranges(first[begin:end], count[begin:end])]
-        iou = measure(detections[begin:end][row], paired)
+    for begin, row, column in pairs_in_chunks(first, count):
+        paired = objects[column]
+        iou = measure(detections[begin:][row], paired)
         kept = np.flatnonzero(iou >= floor)
         row, paired, iou = row[kept], paired[kept], iou[kept]
         order = stable_order(row * len(row) + descending_ranks(iou))

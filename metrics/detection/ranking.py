@@ -37,8 +37,11 @@ class Ranking:
 
     def count_by_class(self, kept: int) -> Ints:
         """How many of the first `kept` detections each class has."""
-        limits = np.arange(len(self.class_start) - 1) * (len(self) + 1) + kept
-        return np.searchsorted(self._class_and_rank, limits) - self.class_start[:-1]
+        return self.position(np.arange(len(self.class_start) - 1), kept) - self.class_start[:-1]
+
+    def position(self, label: Ints, rank: Ints | int) -> Ints:
+        """Where a detection of this rank would stand among those of this class."""
+        return np.searchsorted(self._class_and_rank, label.astype(np.int64) * (len(self) + 1) + rank)
 
     @cached_property
     def tie_start(self) -> Ints:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -51,15 +51,22 @@ def join(truth: Any, detections: Any, **options: Any) -> Dataset:
 
     `options` are those of `ReadingOptions`. Raises `NeedsChoice` where one of them must be given.
     """
+    return join_all(truth, [detections], **options)[0]
+
+
+def join_all(truth: Any, detections: Sequence[Any], **options: Any) -> Sequence[Dataset]:
+    """As `join`, for several models, which all get the same images and objects."""
     given = ReadingOptions(**options)
     for_truth = _set_in(given.for_truth())
     truth = _with_options(truth, for_truth) if isinstance(truth, BoxSet) else read_truth(truth, **for_truth)
-    is_read = isinstance(detections, BoxSet)
-    model = _with_options(detections, options) if is_read else read_detections(detections, **options)
-    stated = _set_in(truth.options) | _set_in(model.options)
+    models = [
+        _with_options(each, options) if isinstance(each, BoxSet) else read_detections(each, **options)
+        for each in detections
+    ]
+    stated = {name: value for side in (truth, *models) for name, value in _set_in(side.options).items()}
     shared = ReadingOptions(**{name: stated[name] for name in _SHARED if name in stated})
-    with within_memory(model.name):
-        return join_models(truth, [model], shared).datasets[0]
+    with within_memory(models[0].name):
+        return join_models(truth, models, shared).datasets
 
 
 @contextmanager

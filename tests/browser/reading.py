@@ -8,8 +8,9 @@ def settle(page):
     expect(page.locator(".st-key-finished")).to_be_attached()
     page.wait_for_function(
         """() => {
+            const plots = [...document.querySelectorAll(".boxscore-chart")];
             const idle = document.querySelector('[data-test-script-state="notRunning"]')
-                && [...document.querySelectorAll(".boxscore-chart")].every((p) => p.signature && !p.scheduled);
+                && plots.every((plot) => !plot.clientWidth || (plot.signature && !plot.scheduled));
             window.idleFrames = idle ? (window.idleFrames ?? 0) + 1 : 0;
             return window.idleFrames > 10 && !(window.idleFrames = 0);
         }"""

@@ -1,0 +1,62 @@
+"""The per-class table and the mAP charts."""
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.components.charts import show_chart
+from dashboard.components.choices import paged, url_tabs
+from dashboard.components.headline import lesson_link
+from dashboard.components.tables import csv_download, show_table
+from dashboard.detection.controls import current_view
+from dashboard.detection.links import open_gallery
+from dashboard.figures import detection as figures
+from dashboard.language import tr
+
+ROWS_PER_CHART = 25
+
+view = current_view()
+toolbar = st.container(horizontal=True, vertical_alignment="center")
+with toolbar:
+    tab = url_tabs({"table": tr("Per-class table"), "charts": tr("mAP charts")})
+
+if tab == "table":
+    search = toolbar.text_input(
+        tr("Search classes"),
+        key="search",
+        placeholder=tr("Search classes"),
+        label_visibility="collapsed",
+        width=240,
+    )
+    table = view.point.per_class.drop(columns=["detections", "image_roc_auc"])
+    table = table[table["name"].astype(str).str.contains(search.strip(), case=False, regex=False)]
+    headings = {"roc_auc": tr("Box AUC")}
+    bars = ["ap", "precision", "recall"]
+    row = show_table(table, key="per_class", headings=headings, bars=bars, selectable=True, most_rows=12)
+    if row is not None:
+        open_gallery(show="mistakes", of=table["name"].iloc[row])
+    st.caption(
+        tr(
+            "{settings}. Click a row to see that class's mistakes. A dash is 0/0: the class has no objects, "
+            "no kept detections, or for AUC no right or no wrong boxes.",
+            settings=view.at_both,
+        )
+    )
+else:
+    ranked = view.point.ranked_aps
+    with toolbar:
+        names = list(ranked.index[paged(len(ranked), ROWS_PER_CHART, key="class_page")])
+    left, right = st.columns(2, gap="medium")
+    with left:
+        if click := show_chart(figures.class_ap_of(view, names), key="class_ap", clickable=True):
+            open_gallery(show="mistakes", of=names[click.index[0]])
+        csv_download(ranked.reset_index, key="ap_by_class")
+        show_chart(figures.map_by_iou_of([view], height=300), key="map_by_iou")
+        csv_download(view.evaluation.map_by_iou().reset_index, key="map_by_iou")
+    with right:
+        show_chart(figures.class_iou_of(view, names), key="class_iou")
+        csv_download(view.evaluation.ap_by_iou().reset_index, key="ap_by_class_and_iou")
+        show_chart(figures.size_ap_of([view], height=300), key="size_ap")
+    st.subheader(tr("The twelve summary numbers, under {protocol}", protocol=view.protocol.name))
+    show_table(pd.DataFrame([view.evaluation.averages]), key="summary")
+with toolbar:
+    lesson_link("ap" if tab == "table" else "map")

@@ -1,0 +1,70 @@
+"""PR curves, the three ROC views, and the rates against the confidence."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard.components.charts import show_chart
+from dashboard.components.choices import class_options, url_select, url_tabs
+from dashboard.components.headline import Tile, lesson_link, show_headline
+from dashboard.components.slider import set_slider
+from dashboard.components.tables import csv_download
+from dashboard.detection import curve_tables
+from dashboard.detection.controls import current_view
+from dashboard.figures import detection as figures
+from dashboard.figures.matrix import counts_figure
+from dashboard.language import tr
+from dashboard.text import number
+
+HEIGHT = "clamp(340px, 100vh - 330px, 700px)"
+MOST_LINES = 8
+
+whole = current_view()
+with st.container(horizontal=True, vertical_alignment="center"):
+    tab = url_tabs({"pr": tr("Precision–recall"), "roc": tr("ROC"), "confidence": tr("Against confidence")})
+    options = class_options(whole.evaluation.classes, tr("All classes, pooled"))
+    name = url_select(tr("Curve of"), options, key="of", hide_label=True)
+    lesson_link({"pr": "ap", "roc": "roc_auc", "confidence": "f1"}[tab])
+view = whole.only(name) if name else whole
+
+if tab == "pr":
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show_chart(figures.pr_of(view), key="pr", height=HEIGHT)
+        csv_download(partial(curve_tables.pr_table, view), key="pr_curve")
+    with right:
+        names = whole.evaluation.largest_classes(MOST_LINES)
+        show_chart(figures.class_pr_of(whole, names), key="class_pr", height=HEIGHT)
+        csv_download(partial(curve_tables.class_pr_table, whole), key="class_pr_curves")
+        if len(names) == MOST_LINES:
+            st.caption(tr("The classes with the most objects. Choose others under Classes, above."))
+elif tab == "roc":
+    for column, kind in zip(st.columns(3, gap="medium"), figures.ROC_VIEWS, strict=True):
+        with column:
+            show_chart(figures.roc_of(view, kind), key=f"roc_{kind}", height="clamp(300px, 46vh, 520px)")
+            st.caption(figures.roc_explanation(kind))
+            csv_download(partial(curve_tables.roc_table, view, kind), key=f"roc_{kind}_curve")
+    counts = view.point.image_counts
+    left, right = st.columns([1, 2], gap="medium", vertical_alignment="center")
+    with left:
+        title = tr("Image and class pairs")
+        table = counts_figure(counts, [tr("present"), tr("absent")], title=title, subtitle=view.at_both)
+        show_chart(table, key="image_counts", height="260px")
+    with right:
+        terms = ("accuracy", "specificity", "precision", "recall")
+        show_headline(Tile(term, number(getattr(counts, term))) for term in terms)
+elif not view.evaluation.dataset.has_scores:
+    st.info(tr("Curves need scores"))
+else:
+    best = view.point.matches.best_f1
+    show_chart(figures.thresholds_of(view), key="thresholds", height=HEIGHT)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            tr("Jump to the best F1 ({f1})", f1=number(best.f1)),
+            key="best_f1",
+            type="primary",
+            disabled=not best.met,
+            on_click=set_slider,
+            args=("confidence", best.threshold),
+        )
+        csv_download(partial(curve_tables.threshold_table, view), key="threshold_curves")

@@ -1,0 +1,81 @@
+"""Why a model is wrong: error types, the objects that it finds hard, and likely label mistakes."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard.components.charts import show_chart
+from dashboard.components.choices import url_tabs
+from dashboard.components.tables import clicked_column, csv_download, show_table
+from dashboard.detection.controls import current_view
+from dashboard.detection.curve_tables import stacked
+from dashboard.detection.links import GALLERY, open_gallery
+from dashboard.error_names import error_meanings, error_names
+from dashboard.figures.detection import errors_of, slice_recall_of
+from dashboard.language import tr, translate
+from metrics.detection.cases import label_suspects
+from metrics.detection.errors import ERROR_TYPES
+from metrics.detection.reasons import Judge
+from metrics.detection.slices import slicings
+
+MOST_SUSPECTS = 1000
+
+view = current_view()
+views = view.every_model()
+tab = url_tabs(
+    {
+        "types": tr("Error types"),
+        "recall": tr("Recall by kind of object"),
+        "labels": tr("Likely label mistakes"),
+    }
+)
+
+if tab == "types":
+    for column, measure in zip(st.columns(2, gap="medium"), ("cost", "count"), strict=True):
+        with column:
+            if click := show_chart(errors_of(views, measure), key=f"error_{measure}", clickable=True):
+                open_gallery(show=ERROR_TYPES[click.index[0]], model=views[click.trace].model)
+    st.caption(
+        tr("Click a bar, a row or a cell to see its boxes. Costs use all detections and do not add up.")
+    )
+    table = view.point.error_types.assign(
+        type=list(error_names().values()), meaning=list(error_meanings().values())
+    )
+    if (row := show_table(table, key="error_types", selectable=True)) is not None:
+        open_gallery(show=ERROR_TYPES[row])
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(tr("By class"), width="content")
+        by_cost = url_tabs({"count": tr("Count"), "cost": tr("Cost in AP")}, key="measure") == "cost"
+    table = view.point.class_errors("cost" if by_cost else "count")
+    if (row := show_table(table, key="class_errors", headings=error_names(), selectable=True)) is not None:
+        kind = clicked_column("class_errors")
+        open_gallery(show=kind if kind in ERROR_TYPES else "mistakes", of=table["name"].iloc[row])
+elif tab == "recall":
+    columns = st.columns(2, gap="medium")
+    for position, (key, slicing) in enumerate(slicings(view.evaluation.dataset).items()):
+        with columns[position % 2]:
+            show_chart(slice_recall_of(views, slicing), key=f"recall_by_{key}")
+            groups = [name.render(translate) for name in slicing.names]
+            tables = {each.model: slicing.recall(each.point).assign(group=groups) for each in views}
+            csv_download(partial(stacked, "model", tables), key=f"recall_by_{key}")
+else:
+    suspects = label_suspects(view.point, view.evaluation.selected)
+    st.markdown(
+        tr(
+            "**Suspects: {count:,}.** These detections score at least as high as the model's median hit, yet "
+            "lie on no object, or on a missed object of another class. Check whether the truth is right there.",
+            count=len(suspects),
+        )
+    )
+    st.page_link(
+        GALLERY,
+        label=tr("See them in the gallery"),
+        query_params={"show": "suspects"},
+        icon=":material/image:",
+    )
+    table = Judge(view.point).table(suspects[:MOST_SUSPECTS])
+    if (row := show_table(table, key="label_suspects", selectable=True, most_rows=11)) is not None:
+        open_gallery(show="suspects", image=table["image"].iloc[row])
+    if len(suspects) > MOST_SUSPECTS:
+        st.caption(tr("The first {count:,} are listed. The gallery downloads them all.", count=MOST_SUSPECTS))

@@ -1,0 +1,51 @@
+"""Choose a confidence threshold for a goal, and see whether scores are probabilities."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard.components.advice import choose_goal, show_advice
+from dashboard.components.charts import show_chart
+from dashboard.components.choices import class_options, url_select
+from dashboard.components.tables import csv_download, download, show_table
+from dashboard.detection.controls import current_view
+from dashboard.detection.curve_tables import threshold_table
+from dashboard.detection.threshold_advice import advice_json, advice_table
+from dashboard.figures.calibration import reliability_figure
+from dashboard.figures.detection import thresholds_of
+from dashboard.language import tr
+from metrics.calibration import reliability
+
+HEIGHT = "clamp(300px, 100vh - 410px, 520px)"
+
+whole = current_view()
+if not whole.evaluation.dataset.has_scores:
+    st.info(tr("These detections have no scores, so there is no threshold to choose."))
+else:
+    with st.container(horizontal=True):
+        options = class_options(whole.evaluation.classes, tr("All classes, pooled"))
+        name = url_select(tr("Threshold for"), options, key="of")
+        goal = choose_goal(("f_beta", "precision", "recall", "false_positives", "cost"), key="detection_goal")
+    view = whole.only(name) if name else whole
+    show_advice(view.point.matches.advice(goal), slider="confidence")
+
+    left, right = st.columns([3, 2], gap="medium")
+    with left:
+        show_chart(thresholds_of(view), key="thresholds", height=HEIGHT)
+        csv_download(partial(threshold_table, view), key="threshold_curves")
+    with right:
+        bins = reliability(view.point.matches.sweep, lowest=view.confidence)
+        if bins is None:
+            st.info(tr("A reliability diagram needs scores between 0 and 1."))
+        else:
+            figure = reliability_figure({view.model: bins}, first_index=view.index, subtitle=view.at_both)
+            show_chart(figure, key="reliability", height=HEIGHT)
+            csv_download(bins.to_frame, key="reliability")
+            st.caption(
+                tr("On the diagonal, a score of 0.8 is right 80% of the time. ECE is the mean gap from it.")
+            )
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(tr("A threshold for each class"), width="content")
+        download(tr("Thresholds as JSON"), partial(advice_json, whole, goal), "thresholds.json")
+    show_table(advice_table(whole, goal), key="class_thresholds")

@@ -1,0 +1,56 @@
+"""`boxscore serve`."""
+
+from __future__ import annotations
+
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dashboard.cli.output import print_notices
+from dashboard.cli.reading import with_reading_options
+from dashboard.project import ReadingOptions, load_project
+from dashboard.startup import serve_project
+from metrics.messages import InputError, Message
+
+APP = Path(__file__).parent.parent / "app.py"
+LOOPBACK = "127.0.0.1"
+
+
+@with_reading_options
+def serve(
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[TRUTH DETECTIONS...]")] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="8501, or the next free one.")] = None,
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines connect.")] = LOOPBACK,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
+    *,
+    options: ReadingOptions,
+) -> None:
+    """Run the dashboard, on the sample or on the given files."""
+    if files:
+        if len(files) == 1:
+            raise InputError(
+                Message("There is a truth but no detections."),
+                Message("Name one or more detection files after it."),
+                file=str(files[0]),
+            )
+        project = load_project(files[0], files[1:], options)
+        print_notices(project.notices)
+        serve_project(project)
+    run_dashboard(port=port, host=host, open_browser=not no_browser)
+
+
+def run_dashboard(*, port: int | None = None, host: str = LOOPBACK, open_browser: bool = True) -> None:
+    """In this process, so that files are read once and a `metrics.py` in the working folder is not found."""
+    from streamlit.web.cli import main as streamlit
+
+    flags = [f"--server.address={host}"]
+    if host in ("0.0.0.0", "::"):
+        # Without an address to print, Streamlit asks an outside service for the public one.
+        flags.append(f"--browser.serverAddress={socket.gethostname()}")
+    if port is not None:
+        flags.append(f"--server.port={port}")
+    if not open_browser:
+        flags.append("--server.headless=true")
+    streamlit(["run", str(APP), *flags], prog_name="streamlit")

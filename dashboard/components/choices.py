@@ -1,0 +1,64 @@
+"""Choices that live in the URL under keys that do not change with the language."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from dashboard.language import tr
+
+
+def url_tabs(options: Mapping[str, str], *, key: str = "tab") -> str:
+    """Like tabs, but only the chosen one runs. `options` maps keys to Markdown labels."""
+    settings = _bound(options, key, None)
+    st.segmented_control(tr("View"), required=True, label_visibility="collapsed", **settings)
+    return str(st.session_state[settings["key"]])
+
+
+def url_select(
+    label: str,
+    options: Mapping[str, str],
+    *,
+    key: str,
+    default: str | None = None,
+    width: int = 200,
+    hide_label: bool = False,
+) -> str:
+    """`options` maps keys to plain labels."""
+    visibility = "collapsed" if hide_label else "visible"
+    settings = _bound(options, key, default) | {"label_visibility": visibility}
+    return str(st.selectbox(label, width=width, **settings))
+
+
+def class_options(names: Sequence[str], blank: str) -> dict[str, str]:
+    """Each class under its own name, after an empty key whose label is unlike any of them."""
+    while blank in names:
+        blank = f"({blank})"
+    return {"": blank} | {name: name for name in names}
+
+
+def paged(count: int, per_page: int, *, key: str) -> slice:
+    """The part of a long list to show, with page buttons where it needs them."""
+    pages = -(-count // per_page)
+    if pages <= 1:
+        return slice(0, count)
+    st.session_state[key] = min(st.session_state.get(key, 1), pages)
+    page = st.pagination(pages, key=key, persist_state="page")
+    return slice((page - 1) * per_page, min(page * per_page, count))
+
+
+def _bound(options: Mapping[str, str], key: str, default: str | None) -> dict[str, Any]:
+    widget, in_url = f"{key}_choice", st.query_params.get(key)
+    st.session_state[widget] = next(value for value in (in_url, default, *options) if value in options)
+
+    def write_url() -> None:
+        st.query_params[key] = st.session_state[widget]
+
+    return {
+        "options": list(options),
+        "format_func": options.__getitem__,
+        "key": widget,
+        "on_change": write_url,
+    }

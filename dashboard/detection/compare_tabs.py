@@ -1,0 +1,106 @@
+"""Models side by side: curves, classes, matrices, and the objects that changed."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard.components.charts import show_chart
+from dashboard.components.choices import class_options, paged, url_select
+from dashboard.components.tables import clicked_column, csv_download, show_table
+from dashboard.detection.contest import Contest
+from dashboard.detection.curve_tables import of_every_model, pr_table, roc_table
+from dashboard.detection.links import open_gallery
+from dashboard.figures import comparison as figures
+from dashboard.figures.detection import ROC_VIEWS, map_by_iou_of, roc_explanation, roc_title, size_ap_of
+from dashboard.language import tr
+from dashboard.text import for_markdown, markdown_message
+from dashboard.view import points_of
+from metrics.detection.comparison import Changes, class_aps
+
+HEIGHT = "clamp(330px, 100vh - 400px, 560px)"
+BARS_PER_CHART = 80
+
+
+def show_curves(contest: Contest) -> None:
+    with st.container(horizontal=True):
+        options = class_options(contest.baseline.evaluation.classes, tr("All classes, pooled"))
+        name = url_select(tr("Curve of"), options, key="of", hide_label=True)
+        kinds = {kind: roc_title(kind) for kind in ROC_VIEWS}
+        kind = url_select(tr("ROC view"), kinds, key="roc", default="images", hide_label=True)
+    views = [view.only(name) if name else view for view in contest.views]
+    pair = views[contest.challenger.index], views[contest.baseline.index]
+    pr, roc, by_iou = st.columns(3, gap="medium")
+    with pr:
+        show_chart(figures.pr_overlay(views), key="pr_overlay", height=HEIGHT)
+        st.markdown(markdown_message(figures.pr_verdict(*pair)))
+        csv_download(partial(of_every_model, views, pr_table), key="pr_curves")
+    with roc:
+        show_chart(figures.roc_overlay(views, kind), key="roc_overlay", height=HEIGHT)
+        if kind != "froc":
+            st.markdown(markdown_message(figures.roc_verdict(*pair, kind)))
+        st.caption(roc_explanation(kind))
+        csv_download(partial(of_every_model, views, partial(roc_table, kind=kind)), key="roc_curves")
+    with by_iou:
+        show_chart(map_by_iou_of(views), key="map_by_iou", height=HEIGHT)
+        table = partial(of_every_model, views, lambda view: view.evaluation.map_by_iou().reset_index())
+        csv_download(table, key="map_by_iou")
+
+
+def show_classes(contest: Contest) -> None:
+    table = class_aps(points_of(contest.views))
+    chart = st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        rows = paged(len(table), BARS_PER_CHART // len(contest.views), key="class_page")
+        csv_download(partial(table.reset_index, names="class", allow_duplicates=True), key="ap_by_class")
+    with chart:
+        show_chart(figures.class_ap_groups(contest.views, rows), key="class_groups")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        show_chart(figures.class_gain_bars(contest.baseline, contest.challenger), key="class_gains")
+    with right:
+        show_chart(size_ap_of(contest.views, height=300), key="size_ap")
+
+
+def show_matrices(contest: Contest) -> None:
+    *each, difference = figures.matrices(contest.views, contest.baseline, contest.challenger, height=400)
+    with st.container(horizontal=True, key="chart_grid"):
+        for index, figure in enumerate([*each, difference]):
+            show_chart(figure, key=f"matrix_{index}")
+    st.caption(tr("All on one colour scale. With many classes, the most confused ones are shown."))
+
+
+def show_changes(contest: Contest) -> None:
+    baseline, other = contest.baseline, contest.challenger
+    changes = Changes(baseline.point, other.point)
+    query = {"model": other.model, "against": baseline.model, "own": "1" * contest.at_own_best}
+    names = {"a": for_markdown(other.model), "b": for_markdown(baseline.model)}
+    fixed, broken = changes.totals
+    labels = {
+        "fixed": tr("**{count:,} fixed**: {a} finds them and {b} does not", count=fixed, **names),
+        "broken": tr("**{count:,} broken**: {b} finds them and {a} does not", count=broken, **names),
+    }
+    with st.container(horizontal=True):
+        for side, label in labels.items():
+            if st.button(label, key=f"see_{side}", icon=":material/image:"):
+                open_gallery(show=side, **query)
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        table = changes.by_class()
+        if (
+            row := show_table(table, key="changes_by_class", signed=["net"], selectable=True, most_rows=8)
+        ) is not None:
+            side = "broken" if clicked_column("changes_by_class") == "broken" else "fixed"
+            open_gallery(show=side, of=table["name"].iloc[row], **query)
+        if (by_size := changes.by_size()) is not None:
+            by_size.insert(0, "size", [tr("small"), tr("medium"), tr("large")])
+            show_table(by_size, key="changes_by_size", signed=["net"])
+    with right:
+        table = changes.by_image()
+        if (
+            row := show_table(table, key="changes_by_image", signed=["net"], selectable=True, most_rows=11)
+        ) is not None:
+            side = "fixed" if table["fixed"].iloc[row] else "broken"
+            open_gallery(show=side, image=table["image"].iloc[row], **query)

@@ -1,0 +1,61 @@
+"""The controls above every detection page."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import streamlit as st
+
+from dashboard.components.slider import live_slider, score_range
+from dashboard.glossary import explain
+from dashboard.language import tr
+from dashboard.session import current_workspace
+from dashboard.view import View
+from metrics.detection.protocols import PROTOCOLS, protocol_named
+
+_KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
+
+
+def show_controls() -> View:
+    workspace = current_workspace()
+    models = workspace.project.models
+    with st.container(horizontal=True, key="controls", vertical_alignment="bottom"):
+        model = st.selectbox(tr("Model"), list(models), key="model", width=170, **_KEPT)
+        protocol = st.selectbox(tr("Protocol"), list(PROTOCOLS), key="protocol", width=95, **_KEPT)
+        names = dict.fromkeys(name for dataset in models.values() for name in dataset.classes)
+        classes = st.multiselect(
+            tr("Classes"), list(names), key="classes", placeholder=tr("All"), width=200, wrap=False, **_KEPT
+        )
+        iou = live_slider(tr("IoU threshold"), key="iou", low=0.05, high=0.95, help=explain("iou"))
+        extremes = [end for dataset in models.values() for end in dataset.score_extremes]
+        low, high, step = score_range(min(extremes), max(extremes))
+        confidence = live_slider(
+            tr("Confidence threshold"),
+            key="confidence",
+            low=low,
+            high=high,
+            step=step,
+            default=0.25,
+            help=tr("Detections that score this or more are kept."),
+            disabled=not any(dataset.has_scores for dataset in models.values()),
+        )
+        cap = st.number_input(
+            tr("Cap"),
+            min_value=0,
+            value=None,
+            step=50,
+            placeholder=str(PROTOCOLS[protocol].max_detections or 0),
+            help=tr("The most detections scored per image and class. 0 keeps them all."),
+            key="max_detections",
+            width=85,
+            **_KEPT,
+        )
+    view = View(workspace, model, protocol_named(protocol, cap), iou, confidence, tuple(classes))
+    st.session_state["view"] = view
+    return view
+
+
+def current_view() -> View:
+    """What the controls say in this run."""
+    view: View = st.session_state["view"]
+    return view

@@ -1,0 +1,78 @@
+"""Cases as a paged gallery of crops."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dashboard.components.choices import paged
+from dashboard.components.frontend import asset, component, ignore
+from dashboard.components.tables import csv_download
+from dashboard.detection.selection import Selection
+from dashboard.figures.judged import LOOKS, box_title, crop_window
+from dashboard.figures.scene import canvas_size
+from dashboard.language import tr, translate
+from dashboard.photos import crop_url
+from dashboard.view import View
+from metrics.detection.reasons import Judge, JudgedBox
+
+PER_PAGE = 18
+
+
+def show_gallery(selection: Selection, toolbar: DeltaGenerator) -> None:
+    view, cases = selection.view, selection.cases
+    judge = Judge(view.point)
+    with toolbar:
+        st.markdown(tr("**Cases: {count:,}**, worst first", count=len(cases)), width="stretch")
+        page = paged(len(cases), PER_PAGE, key=f"gallery_page_{selection.name}")
+    if not len(cases):
+        st.info(tr("There are no such cases at these settings."))
+        return
+    cards = [_card(view, judge.case(cases, index)) for index in range(len(cases))[page]]
+    mount = component(
+        "gallery", html='<div class="gallery"></div>\n', css=asset("gallery.css"), js=asset("gallery.js")
+    )
+    if opened := mount(key="gallery", data={"cards": cards}, on_open_change=ignore).open:
+        st.query_params["image"] = opened["image"]
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        key = tr("{settings}. Dotted boxes are the truth and solid ones detections.", settings=view.at_both)
+        hint = (
+            "" if view.workspace.project.has_photos else tr("Add photos on the Data page to see them here.")
+        )
+        st.caption(f"{key} {hint}", width="stretch")
+        csv_download(partial(judge.table, cases), key="cases")
+
+
+def _card(view: View, boxes: list[JudgedBox]) -> dict[str, Any]:
+    dataset, first = view.evaluation.dataset, boxes[0]
+    name = dataset.images[first.image]
+    photo = view.workspace.photo(name)
+    stated = dataset.image_sizes[first.image] if dataset.in_pixels else (1.0, 1.0)
+    size = canvas_size(stated, [np.array([box.corners for box in boxes])], photo)
+    if photo and not dataset.in_pixels:
+        boxes = [replace(box, corners=box.corners * np.tile(photo.size, 2)) for box in boxes]
+        size = photo.size
+    window = crop_window(boxes, size)
+    return {
+        "image": name,
+        "title": box_title(first),
+        "reason": first.reason.render(translate),
+        "colour": LOOKS[first.outcome].colour,
+        "window": window,
+        "size": size,
+        "photo": photo and crop_url(photo, window, size),
+        "boxes": [
+            {
+                "corners": box.corners.tolist(),
+                "colour": LOOKS[box.outcome].colour,
+                "dotted": LOOKS[box.outcome].is_truth,
+            }
+            for box in reversed(boxes)
+        ],
+    }

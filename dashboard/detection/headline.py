@@ -1,0 +1,42 @@
+"""A detector's headline numbers."""
+
+from __future__ import annotations
+
+import math
+
+from dashboard.components.headline import Tile
+from dashboard.language import tr
+from dashboard.text import number
+from dashboard.view import View
+
+
+def headline_tiles(view: View) -> list[Tile]:
+    point, counts, averages = view.point, view.point.counts, view.evaluation.averages
+    no_ap = tr("no objects") if view.evaluation.dataset.has_scores else tr("needs scores")
+    kept = tr("{map} from kept boxes only", map=number(point.map_of_kept))
+    if left_out := point.matches.classes_without_objects:
+        kept = tr("{kept}; empty classes left out: {count}", kept=kept, count=left_out)
+    strict = f"AP50 {number(averages['AP50'])} · AP75 {number(averages['AP75'])}"
+    return [
+        Tile(
+            "map", *_or_why(point.map, kept, no_ap), label=tr("mAP at IoU {iou:g}", iou=view.iou), wide=True
+        ),
+        Tile("ap50_95", *_or_why(averages["AP"], strict, no_ap), wide=True),
+        *(_rate(view, term) for term in ("precision", "recall", "f1")),
+        Tile("tp", f"{counts.tp:,}", tr("{count:,} ignored", count=point.ignored) if point.ignored else ""),
+        Tile("fp", f"{counts.fp:,}", tr("{rate} per image", rate=number(point.false_positives_per_image, 2))),
+        Tile("fn", f"{counts.fn:,}", tr("of {count:,} objects", count=point.matches.objects)),
+    ]
+
+
+def _rate(view: View, term: str) -> Tile:
+    mean, left_out = view.point.class_means[term]
+    note = tr("class mean {mean}", mean=number(mean))
+    if left_out:
+        note = tr("{note}, {count} left out", note=note, count=left_out)
+    why = tr("nothing is kept") if term == "precision" else tr("no objects")
+    return Tile(term, *_or_why(getattr(view.point.counts, term), note, why))
+
+
+def _or_why(value: float, note: str, why: str) -> tuple[str, str]:
+    return number(value), why if math.isnan(value) else note

@@ -1,0 +1,34 @@
+"""The ways from a number to the gallery of its cases."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from dashboard.view import View
+from metrics.detection.findings import Finding
+
+GALLERY = "app_pages/images.py"
+
+
+def open_gallery(**query: str) -> None:
+    st.switch_page(GALLERY, query_params=query)
+
+
+def open_cell(view: View, row: int, column: int) -> None:
+    """An empty name stands for background."""
+    names = (*view.evaluation.dataset.classes, "")
+    open_gallery(show="cell", truth=names[row], predicted=names[column])
+
+
+def evidence_for(finding: Finding) -> tuple[str, dict[str, str]]:
+    """The page that shows it, and that page's query."""
+    about = finding.about
+    if finding.kind == "error":
+        return GALLERY, {"show": about[0]}
+    if finding.kind == "class":
+        return GALLERY, {"show": "mistakes", "of": about[0]}
+    if finding.kind == "confusion":
+        return GALLERY, {"show": "cell", "truth": about[0], "predicted": about[1]}
+    if finding.kind == "size":
+        return "app_pages/errors.py", {"tab": "recall"}
+    return ("app_pages/threshold.py", {}) if finding.kind == "threshold" else (GALLERY, {})

@@ -1,0 +1,42 @@
+"""The detection task's entry points, which take whatever the readers take."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from metrics.detection.comparison import Comparison
+from metrics.detection.evaluation import Evaluation
+from metrics.detection.protocols import protocol_named
+from metrics.readers.detection import join, join_all
+
+
+def evaluate(
+    truth: Any, detections: Any, *, protocol: str = "coco", max_detections: int | None = None, **options: Any
+) -> Evaluation:
+    """Score one model's detections.
+
+    Each side is the result of `read_truth` or `read_detections`, or anything that they read.
+    `max_detections` is the cap per image and class: None for the protocol's own, 0 for no cap.
+    `options` are reading options, such as `class_offset`.
+    """
+    rules = protocol_named(protocol, max_detections)
+    return Evaluation(join(truth, detections, **options), rules)
+
+
+def compare(
+    truth: Any,
+    models: Mapping[str, Any],
+    *,
+    protocol: str = "coco",
+    max_detections: int | None = None,
+    **options: Any,
+) -> Comparison:
+    """Score several models, given by name, on the same images. The rest is as in `evaluate`."""
+    rules = protocol_named(protocol, max_detections)
+    if not models:
+        raise ValueError("Give at least one model.")
+    datasets = join_all(truth, list(models.values()), **options)
+    return Comparison(
+        {name: Evaluation(dataset, rules) for name, dataset in zip(models, datasets, strict=True)}
+    )

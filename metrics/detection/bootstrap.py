@@ -1,0 +1,141 @@
+"""How far mAP would move on other images: a paired bootstrap that reweights the existing matches."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from metrics.arrays import Floats, Ints, ratios
+from metrics.detection.average_precision import weighted_average_precision
+from metrics.detection.evaluation import Evaluation
+from metrics.detection.matches import Matches
+from metrics.detection.matching import FALSE
+from metrics.messages import Notice, examples
+from metrics.uncertainty import Difference, holm, percentile_interval
+
+RESAMPLES = 1000
+FEW_IMAGES = 5
+"""A class in fewer images than this is absent from more than 1 resample in 100."""
+_CELLS_PER_BATCH = 1 << 21
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    """Each model's mAP with its 95% interval, and each pair's difference."""
+
+    maps: dict[str, float]
+    intervals: dict[str, tuple[float, float]]
+    pairs: tuple[Difference, ...]
+    notices: tuple[Notice, ...]
+
+
+def bootstrap(
+    models: Mapping[str, Evaluation],
+    *,
+    iou: float = 0.5,
+    resamples: int = RESAMPLES,
+    seed: int = 0,
+    progress: Callable[[float], None] | None = None,
+) -> Bootstrap:
+    """Compare evaluations of one truth. Every model sees the same resamples of the images.
+
+    Intervals are percentile intervals. A p-value is two-sided and Holm-corrected over the pairs.
+    `progress` is told the share that is done.
+    """
+    if not models or resamples < 1:
+        raise ValueError("A bootstrap needs at least one model and one resample.")
+    images = list(dict.fromkeys(name for model in models.values() for name in model.dataset.images))
+    matches = {name: model.matches(iou) for name, model in models.items()}
+    reweighted = {name: ReweightedMap(found, images) for name, found in matches.items()}
+    widest = max(1, len(images), *(model.widest for model in reweighted.values()))
+    batch = min(max(_CELLS_PER_BATCH // widest, 8), 100)
+    random = np.random.default_rng(seed)
+    resampled = {name: np.empty(resamples) for name in models}
+    for start in range(0, resamples, batch):
+        end = min(start + batch, resamples)
+        draws = [random.integers(max(len(images), 1), size=len(images)) for _ in range(start, end)]
+        weights = np.column_stack([np.bincount(draw, minlength=len(images)) for draw in draws]).astype(float)
+        for name, model in reweighted.items():
+            resampled[name][start:end] = model.maps(weights)
+        if progress:
+            progress(end / resamples)
+
+    maps = {name: found.map for name, found in matches.items()}
+    gaps = {(a, b): resampled[a] - resampled[b] for a, b in combinations(models, 2)}
+    p_values = holm([_two_sided_p(gap) for gap in gaps.values()])
+    pairs = tuple(
+        Difference(a, b, maps[a] - maps[b], percentile_interval(gap), float(p_value))
+        for ((a, b), gap), p_value in zip(gaps.items(), p_values, strict=True)
+    )
+    intervals = {name: percentile_interval(values) for name, values in resampled.items()}
+    return Bootstrap(maps, intervals, pairs, _rare_class_notices(next(iter(models.values()))))
+
+
+class ReweightedMap:
+    """mAP when each image counts some whole number of times.
+
+    Only hits move AP, so the false positives between two hits are summed by one sparse product.
+    """
+
+    def __init__(self, matches: Matches, images: list[str]) -> None:
+        from scipy.sparse import csr_array
+
+        matcher, ranking, truth = matches.matcher, matches.matcher.ranking, matches.matcher.dataset.objects
+        position = {name: index for index, name in enumerate(images)}
+        column = np.array([position[name] for name in matcher.dataset.images], dtype=int)
+
+        def counts(rows: Ints, image: Ints, height: int) -> csr_array:
+            return csr_array((np.ones(len(rows)), (rows, column[image])), shape=(height, len(images)))
+
+        false = np.flatnonzero(matches.outcome[ranking.by_class] == FALSE)
+        next_hit = np.searchsorted(matches.match.hits, false)
+        false = ranking.by_class[false]
+        matters = np.append(matches.hit_labels, -1)[next_hit] == ranking.label[false]
+        gaps = counts(next_hit[matters], matcher.image[false[matters]], len(matches.hits))
+        hit_image = column[matcher.image[matches.hits]]
+        bounds = np.searchsorted(matches.hit_labels, np.arange(len(matches.selected) + 1))
+        labels = np.flatnonzero(matches.selected & (matcher.object_counts > 0))
+        counted = matcher.counted
+        self._objects = counts(truth.label[counted], truth.image[counted], len(matches.selected))[labels]
+        spans = [slice(bounds[label], bounds[label + 1]) for label in labels]
+        self._classes = [(hit_image[span], gaps[span]) for span in spans]
+        self._matches = matches
+        self.widest = int(np.diff(bounds).max(initial=0))
+
+    def maps(self, weights: Floats) -> Floats:
+        """`weights` has a row per image and a column per resample. A class absent from one stays out of it."""
+        objects = self._objects @ weights
+        interpolation = self._matches.matcher.protocol.interpolation
+        total = np.zeros(weights.shape[1])
+        for (hit_image, gaps), present in zip(self._classes, objects, strict=True):
+            tp, fp = weights[hit_image].cumsum(axis=0), (gaps @ weights).cumsum(axis=0)
+            total += np.nan_to_num(weighted_average_precision(tp, fp, present, interpolation))
+        return ratios(total, (objects > 0).sum(axis=0)) * self._matches.if_scored(1.0)
+
+
+def _two_sided_p(gaps: Floats) -> float:
+    defined = gaps[~np.isnan(gaps)]
+    if not defined.size:
+        return math.nan
+    rarer_side = min(int((defined <= 0).sum()), int((defined >= 0).sum()))
+    return min(1.0, 2 * (rarer_side + 1) / (len(defined) + 1))
+
+
+def _rare_class_notices(model: Evaluation) -> tuple[Notice, ...]:
+    images = model.image_level.images_with_objects
+    rare = np.flatnonzero(model.selected & (images > 0) & (images < FEW_IMAGES))
+    if not len(rare):
+        return ()
+    notice = Notice(
+        "rare_classes_resampled",
+        "Classes in fewer than {few} images ({count}: {names}) are absent from some resamples and stay "
+        "out of their mAP. Read the intervals as rough.",
+        few=FEW_IMAGES,
+        count=len(rare),
+        names=examples(model.dataset.classes[label] for label in rare),
+    )
+    return (notice,)

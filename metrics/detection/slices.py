@@ -1,0 +1,91 @@
+"""Recall by what an object is like: its size, its shape and how crowded it is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from metrics.arrays import Floats, Ints, ratios, running_total, stable_order
+from metrics.detection.data import ALL_CLASSES, Dataset
+from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.overlaps import pair_iou, pairs_in_chunks
+from metrics.detection.protocols import SIZE_BANDS
+from metrics.messages import Message
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_slicings: WeakKeyDictionary[Dataset, dict[str, Slicing]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Slicing:
+    """A division of the objects into a few groups."""
+
+    title: Message
+    names: tuple[Message, ...]
+    group: Ints
+    """By object."""
+
+    def recall(self, point: OperatingPoint) -> pd.DataFrame:
+        """A row per group: `objects`, `tp` and `recall`, over the selected classes."""
+        import pandas as pd
+
+        evaluation = point.evaluation
+        counted = evaluation.matcher.counted & evaluation.selected[evaluation.dataset.objects.label]
+        objects, found = (
+            np.bincount(self.group[chosen], minlength=len(self.names))
+            for chosen in (counted, counted & ~point.is_missed)
+        )
+        return pd.DataFrame({"objects": objects, "tp": found, "recall": ratios(found, objects)})
+
+
+def slicings(dataset: Dataset) -> dict[str, Slicing]:
+    """By `size`, `shape`, `overlap` and `company`. The first two need boxes in pixels."""
+    if dataset not in _slicings:
+        in_pixels = {"size": _by_size(dataset), "shape": _by_shape(dataset)} if dataset.in_pixels else {}
+        _slicings[dataset] = in_pixels | {"overlap": _by_overlap(dataset), "company": _by_company(dataset)}
+    return _slicings[dataset]
+
+
+def _by_size(dataset: Dataset) -> Slicing:
+    names = (Message("small (under 32²)"), Message("medium"), Message("large (96² or more)"))
+    return Slicing(Message("Size"), names, np.digitize(dataset.objects.area, SIZE_BANDS["medium"]))
+
+
+def _by_shape(dataset: Dataset) -> Slicing:
+    width, height = (dataset.objects.corners[:, 2:] - dataset.objects.corners[:, :2]).T
+    names = (Message("tall (over 1:2)"), Message("compact"), Message("wide (over 2:1)"))
+    return Slicing(Message("Shape"), names, 1 + (width > 2 * height).astype(int) - (height > 2 * width))
+
+
+def _by_overlap(dataset: Dataset) -> Slicing:
+    names = (Message("alone"), Message("IoU under 0.3"), Message("IoU 0.3 or more"))
+    overlap = _closest_neighbour(dataset)
+    return Slicing(Message("Overlap with a neighbour"), names, (overlap > 0).astype(int) + (overlap >= 0.3))
+
+
+def _by_company(dataset: Dataset) -> Slicing:
+    truth = dataset.objects
+    per_image = np.bincount(truth.image[truth.label != ALL_CLASSES], minlength=len(dataset.images))
+    names = (Message("1 or 2"), Message("3 to 9"), Message("10 or more"))
+    return Slicing(Message("Objects in the image"), names, np.digitize(per_image[truth.image], (3, 10)))
+
+
+def _closest_neighbour(dataset: Dataset) -> Floats:
+    """Each object's largest IoU with another object."""
+    truth = dataset.objects
+    objects = np.flatnonzero(truth.label != ALL_CLASSES)
+    objects = objects[stable_order(truth.image[objects])]
+    image, corners = truth.image[objects], truth.corners[objects]
+    later = np.arange(1, len(objects) + 1)
+    ends = running_total(np.bincount(image, minlength=len(dataset.images)))[image + 1]
+    closest = np.zeros(len(truth))
+    for begin, row, column in pairs_in_chunks(later, ends - later):
+        iou = pair_iou(corners[begin:].take(row, axis=0), corners.take(column, axis=0))
+        np.maximum.at(closest, objects[begin:][row], iou)
+        np.maximum.at(closest, objects[column], iou)
+    return closest
