@@ -1,0 +1,1 @@
+"""The course: its text in Markdown, an example to move for each lesson, and exercises."""

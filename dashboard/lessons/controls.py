@@ -1,0 +1,58 @@
+"""What a student can move in a lesson. A control's key is its name in the URL."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from dashboard.lessons.drawing.nodes import Node
+
+Corners = tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Slider:
+    key: str
+    label: str
+    low: float
+    high: float
+    step: float
+    default: float
+
+
+@dataclass(frozen=True)
+class Choice:
+    key: str
+    label: str
+    options: Mapping[str, str]
+    """From the value in the URL to its name. The first is the default."""
+
+    @property
+    def default(self) -> str:
+        return next(iter(self.options))
+
+
+@dataclass(frozen=True)
+class Box:
+    key: str
+    default: Corners
+    within: tuple[int, int]
+
+    def parse(self, text: str | None) -> Corners:
+        """The default, unless the text is a box that fits: anyone can edit a URL."""
+        try:
+            x1, y1, x2, y2 = map(int, (text or "").split("_"))
+        except ValueError:
+            return self.default
+        fits = 0 <= x1 < x2 <= self.within[0] and 0 <= y1 < y2 <= self.within[1]
+        return (x1, y1, x2, y2) if fits else self.default
+
+
+Control = Slider | Choice | Box
+
+
+@dataclass(frozen=True)
+class Example:
+    controls: tuple[Control, ...]
+    draw: Callable[..., Node]
+    """Takes each control's value under its key."""

@@ -1,0 +1,51 @@
+"""The lessons in order, each with its example."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import ModuleType
+
+from dashboard.lessons.controls import Example
+from dashboard.lessons.examples import (
+    accuracy,
+    ap,
+    iou,
+    matching,
+    mean_ap,
+    mistakes,
+    outcomes,
+    pr_curve,
+    precision_recall,
+    retrieval,
+    roc,
+)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    examples: Mapping[str, Example]
+    """Several where the text has a case for each, by their names in the URL."""
+    own_data_page: str
+    """Where a student tries the idea on their own files."""
+
+
+def _only(module: ModuleType) -> dict[str, Example]:
+    return {"": Example(module.CONTROLS, module.draw)}
+
+
+_DETECTION = "app_pages/data.py"
+_CLASSIFICATION = "app_pages/classification.py"
+LESSONS = {
+    "iou": Lesson(_only(iou), _DETECTION),
+    "outcomes": Lesson(_only(outcomes), _CLASSIFICATION),
+    "accuracy": Lesson(_only(accuracy), _CLASSIFICATION),
+    "precision-recall": Lesson(_only(precision_recall), _CLASSIFICATION),
+    "pr-curve": Lesson(_only(pr_curve), _CLASSIFICATION),
+    "roc": Lesson(_only(roc), _CLASSIFICATION),
+    "matching": Lesson(_only(matching), _DETECTION),
+    "ap": Lesson(_only(ap), _DETECTION),
+    "map": Lesson(_only(mean_ap), _DETECTION),
+    "retrieval": Lesson(_only(retrieval), "app_pages/retrieval.py"),
+    "mistakes": Lesson(mistakes.CASES, _CLASSIFICATION),
+}

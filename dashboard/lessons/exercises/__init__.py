@@ -1,0 +1,1 @@
+"""Seeded problems that are small enough to do by hand, and their printable sheets."""

@@ -1,0 +1,173 @@
+"""The five kinds of problem, in the order of `exercises.md`, which holds their wording."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from string import ascii_uppercase
+
+from dashboard.language import tr
+from dashboard.lessons.drawing import layout
+from dashboard.lessons.drawing.boxes import canvas, rectangle, shared_region
+from dashboard.lessons.drawing.layout import formula, formulas, fraction, rounded
+from dashboard.lessons.drawing.nodes import Node, node
+from dashboard.lessons.drawing.plot import Plot
+from dashboard.lessons.drawing.samples import strip
+from dashboard.lessons.examples.iou import measure
+from dashboard.lessons.examples.retrieval import evaluate_list
+from dashboard.lessons.examples.scenes import Placed, evaluate_scene
+from dashboard.lessons.examples.scored import Ranked
+from metrics.curves import sweep
+from metrics.detection.matches import HIT
+
+IOU_THRESHOLD = 0.5
+_GRID = (12, 10)
+
+
+@dataclass(frozen=True)
+class Problem:
+    values: Mapping[str, object]
+    """They fill the wording of the problem and of its solution."""
+    given: Node
+    worked: Node
+
+
+def make_problems(seed: int) -> list[Problem]:
+    random = Random(seed)
+    return [make(random) for make in (_two_boxes, _one_threshold, _roc, _matching, _search)]
+
+
+def _two_boxes(random: Random) -> Problem:
+    x, y = random.randint(2, 3), random.randint(2, 3)
+    truth = x, y, x + random.randint(4, 7), y + random.randint(4, 5)
+    x1, y1, x2, y2 = (
+        edge + random.choice((-1, -1, 1, 1, 2 if at > 1 else -2)) for at, edge in enumerate(truth)
+    )
+    detection = x1, y1, x2, y2
+    found = measure(truth, detection)
+    frames = rectangle(truth, "frame.dashed.model-0"), rectangle(detection, "frame.model-1")
+    values = {"truth": truth, "detection": detection, "threshold": IOU_THRESHOLD, "union": found.union}
+    worked = formulas(
+        formula("IoU", fraction(str(found.shared), str(found.union)), value=found.iou, digits=3),
+        layout.match_verdict(found.iou, IOU_THRESHOLD),
+    )
+    shaded = canvas(_GRID, shared_region(truth, detection, "shared.tp"), *frames)
+    return Problem(values | found._asdict(), canvas(_GRID, *frames), layout.row(shaded, worked))
+
+
+def _one_threshold(random: Random) -> Problem:
+    ranked, scores = _ranking(random, 10, random.randint(4, 6)), _scores(random, 10)
+    kept = random.randint(4, 7)
+    threshold = scores[kept - 1]
+    counts = sweep(ranked.hits, scores).at(threshold)
+    given = layout.table(
+        [tr("Score"), *(rounded(score) for score in scores)], [[tr("Truth"), *_signs(ranked)]]
+    )
+    worked = formulas(
+        formula(
+            tr("Accuracy"), fraction(f"{counts.tp} + {counts.tn}", str(len(ranked))), value=counts.accuracy
+        ),
+        layout.precision_formula(counts),
+        layout.recall_formula(counts),
+        layout.counted_f1_formula(counts),
+    )
+    return Problem({"threshold": rounded(threshold), "kept": kept, **vars(counts)}, given, worked)
+
+
+def _roc(random: Random) -> Problem:
+    positives, negatives = random.choice((4, 5)), random.choice((4, 5))
+    ranked = _ranking(random, positives + negatives, positives)
+    plot = Plot(
+        "FPR",
+        "TPR",
+        x_ticks=[step / negatives for step in range(negatives + 1)],
+        y_ticks=[step / positives for step in range(positives + 1)],
+    )
+    curve, pairs = ranked.sweep.roc_curve, positives * negatives
+    after = [str(ranked.first(rank).tn) for rank in _hit_ranks(ranked)]
+    worked = layout.row(
+        plot.draw(plot.area(curve, "model-0"), plot.line(curve.x, curve.y, "model-0"), style="short"),
+        formulas(
+            formula("AUC", fraction(" + ".join(after), str(pairs)), value=ranked.sweep.roc_auc, digits=3)
+        ),
+    )
+    given = layout.row(plot.draw(style="short"), strip(ranked))
+    return Problem({"positives": positives, "negatives": negatives, "pairs": pairs}, given, worked)
+
+
+def _matching(random: Random) -> Problem:
+    objects = random.randint(4, 5)
+    cats = random.sample(range(objects), 4)
+    # The cat that each box touches, and their IoU in percent. One is a duplicate and one is too loose.
+    fits = [(cat, random.randrange(50, 95, 5)) for cat in (*cats[:3], random.choice(cats[:3]))]
+    fits += [(cats[3], random.randrange(20, 50, 5)), (objects, 0)]
+    random.shuffle(fits)
+    scores = _scores(random, len(fits))
+    # Under VOC a box from 1 to 100 is 100 pixels high, so one that ends at `share` has that IoU in percent.
+    truth = [Placed("cat", (1, 1, 100, 100), image=cat) for cat in range(objects)]
+    detections = [
+        Placed("cat", (1, 1, 100, share or 100), score, cat)
+        for (cat, share), score in zip(fits, scores, strict=True)
+    ]
+    matches = evaluate_scene(truth, detections, "voc").matches(IOU_THRESHOLD)
+    ranked = Ranked("".join("+" if each == HIT else "-" for each in matches.outcome))
+    given = [
+        [rounded(score), ascii_uppercase[cat] if share else "–", rounded(share / 100)]
+        for (cat, share), score in zip(fits, scores, strict=True)
+    ]
+    header, curve = [tr("Score"), tr("Cat"), "IoU"], matches.sweep.pr_curve
+    lines = [
+        [*cells, "TP" if hit else "FP", rounded(precision, 3), rounded(recall)]
+        for cells, hit, precision, recall in zip(given, ranked.hits, curve.y, curve.x, strict=True)
+    ]
+    heights = " + ".join(rounded(height, 3) for height in curve.envelope().y[ranked.hits])
+    worked = node(
+        "div",
+        layout.table([*header, "", tr("Precision"), tr("Recall")], lines),
+        formulas(formula("AP", fraction(heights, str(objects)), value=matches.map, digits=3)),
+    )
+    blank = layout.table(
+        [*header, "TP / FP", tr("Precision"), tr("Recall")], ([*row, "", "", ""] for row in given)
+    )
+    return Problem({"objects": objects, "threshold": IOU_THRESHOLD}, blank, worked)
+
+
+def _search(random: Random) -> Problem:
+    ranked, k = _ranking(random, 8, random.randint(3, 4)), random.randint(3, 5)
+    ranks, missed = _hit_ranks(ranked), random.randint(1, 2)
+    means, relevant, found = evaluate_list(ranked, missed).summary(k), len(ranks) + missed, ranked.first(k).tp
+    precisions = " + ".join(f"{nth}/{rank}" for nth, rank in enumerate(ranks, start=1))
+    worked = formulas(
+        formula(f"P@{k}", fraction(str(found), str(k)), value=means["precision_at_k"]),
+        formula(tr("Recall@{k}", k=k), fraction(str(found), str(relevant)), value=means["recall_at_k"]),
+        formula(tr("Reciprocal rank"), fraction("1", str(ranks[0])), value=means["mrr"]),
+        formula("AP", fraction(precisions, str(relevant)), value=means["map"], digits=3),
+    )
+    given = layout.table(
+        [tr("Rank"), *map(str, range(1, len(ranked) + 1))], [[tr("Relevant"), *_signs(ranked)]]
+    )
+    return Problem({"relevant": relevant, "k": k, "found": found}, given, worked)
+
+
+def _ranking(random: Random, count: int, positives: int) -> Ranked:
+    """Better than chance on the whole, and never perfect."""
+    while True:
+        merits = sorted(
+            ((random.gauss(at < positives, 1), at < positives) for at in range(count)), reverse=True
+        )
+        ranked = Ranked("".join("+" if positive else "-" for _, positive in merits))
+        if 0.5 < ranked.sweep.roc_auc < 1:
+            return ranked
+
+
+def _scores(random: Random, count: int) -> list[float]:
+    return sorted((step / 100 for step in random.sample(range(5, 100, 5), count)), reverse=True)
+
+
+def _hit_ranks(ranked: Ranked) -> list[int]:
+    return [rank for rank, hit in enumerate(ranked.hits, start=1) if hit]
+
+
+def _signs(ranked: Ranked) -> Sequence[str]:
+    return list(ranked.pattern.replace("-", "−"))

@@ -1,0 +1,69 @@
+"""One lesson: its example beside its text, and its questions underneath."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from dashboard.language import current_language, tr
+from dashboard.lessons.course import LESSONS
+from dashboard.lessons.prose import Prose, Question
+from dashboard.lessons.views.stage import follow_url, from_url, reset, show_example
+
+CASE = "case"
+
+
+def show_lesson(slug: str, prose: Prose, *, presented: bool) -> None:
+    lesson = LESSONS[slug]
+    case = from_url(CASE, lesson.examples)
+    cases = dict(zip(lesson.examples, prose.cases, strict=False))
+    if cases:
+        claims = {name: section.heading for name, section in cases.items()}
+        st.pills(
+            tr("Claim"),
+            list(claims),
+            format_func=claims.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **follow_url(CASE, case),
+        )
+    stage, words = (st.container(), None) if presented else st.columns([15, 8], gap="large")
+    with stage:
+        show_example(lesson.examples[case], key=f"stage_{slug}_{case}", presented=presented)
+    if words is not None:
+        with words, st.container(key="lesson_prose"):
+            if case in cases:
+                st.subheader(f"✗ {cases[case].heading}")
+            st.markdown(f"{prose.body}\n\n{cases[case].body if case in cases else ''}")
+    _show_questions(slug, prose.questions)
+    if not presented:
+        st.page_link(lesson.own_data_page, label=tr("Try this on your own data"), icon=":material/upload:")
+
+
+def reset_lesson(slug: str) -> None:
+    reset(control for example in LESSONS[slug].examples.values() for control in example.controls)
+    for key in st.session_state:
+        if str(key).startswith(f"answer_{slug}_"):
+            st.session_state[key] = None
+
+
+def _show_questions(slug: str, questions: Sequence[Question]) -> None:
+    if not questions:
+        return
+    with st.container(key="lesson_questions"):
+        st.subheader(tr("Check yourself"))
+        for number, (column, question) in enumerate(
+            zip(st.columns(len(questions), border=True), questions, strict=True)
+        ):
+            answer = column.radio(
+                question.text,
+                range(len(question.options)),
+                index=None,
+                format_func=question.options.__getitem__,
+                key=f"answer_{slug}_{number}_{current_language.get()}",
+            )
+            if answer in question.right:
+                column.success(f"**{tr('Right')}** · {question.explanation}", icon=":material/check:")
+            elif answer is not None:
+                column.warning(f"**{tr('Not quite')}** · {question.explanation}", icon=":material/close:")

@@ -1,0 +1,83 @@
+"""The bar above every page of the course."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard.language import current_language, tr
+from dashboard.lessons.course import LESSONS
+from dashboard.lessons.prose import Prose, read_prose
+from dashboard.lessons.views.lesson import reset_lesson
+
+CHAPTERS = (*LESSONS, "exercises", "glossary")
+_KEPT_IN_URL = ("lang", "present")
+
+
+def is_presented() -> bool:
+    return st.query_params.get("present") == "1"
+
+
+def go_to(chapter: str) -> None:
+    """The URL drops the last lesson's values, so that a link holds only what is on the page."""
+    kept = {key: st.query_params[key] for key in _KEPT_IN_URL if key in st.query_params}
+    st.query_params.from_dict({"lesson": chapter, **kept})
+
+
+def show_bar(chapter: str, prose: Prose) -> None:
+    presented, at = is_presented(), CHAPTERS.index(chapter)
+    sheets = ["course.css", *["presented.css"] * presented]
+    st.html(f"<style>{''.join((Path(__file__).parent / name).read_text('utf-8') for name in sheets)}</style>")
+    with st.container(horizontal=True, vertical_alignment="center", key="lesson_bar"):
+        with st.container(horizontal=True, vertical_alignment="center", key="lesson_title"):
+            st.header(prose.title, anchor=False, width="content")
+            st.markdown(prose.idea, width="content")
+        with st.container(horizontal=True, gap="xsmall", width="content", key="lesson_buttons"):
+            _step_button(tr("Previous"), "chevron_left", at - 1)
+            if not presented:
+                _chapter_menu(chapter)
+            _step_button(tr("Next"), "chevron_right", at + 1)
+            if chapter in LESSONS:
+                st.button(tr("Reset"), icon=":material/restart_alt:", on_click=reset_lesson, args=(chapter,))
+            if presented:
+                st.button(
+                    tr("Leave"),
+                    icon=":material/fullscreen_exit:",
+                    on_click=st.query_params.pop,
+                    args=("present",),
+                )
+            else:
+                st.button(
+                    tr("Present"),
+                    icon=":material/fullscreen:",
+                    on_click=st.query_params.update,
+                    args=({"present": "1"},),
+                )
+
+
+def _step_button(label: str, icon: str, target: int) -> None:
+    exists = 0 <= target < len(CHAPTERS)
+    chapter = CHAPTERS[target % len(CHAPTERS)]
+    st.button(
+        label, icon=f":material/{icon}:", key=icon, disabled=not exists, on_click=go_to, args=(chapter,)
+    )
+
+
+def _chapter_menu(chapter: str) -> None:
+    titles = {
+        name: f"{number}. " * (name in LESSONS) + read_prose(name).title
+        for number, name in enumerate(CHAPTERS, start=1)
+    }
+    key = f"chapter_{current_language.get()}"
+    st.session_state[key] = chapter
+    st.selectbox(
+        tr("Lesson"),
+        CHAPTERS,
+        format_func=titles.__getitem__,
+        key=key,
+        on_change=lambda: go_to(st.session_state[key]),
+        label_visibility="collapsed",
+        filter_mode=None,
+        width=205,
+    )

@@ -1,0 +1,132 @@
+// Shows the element tree that Python draws, and lets its boxes be moved. It knows corners, and no metric.
+const SVG = "http://www.w3.org/2000/svg";
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const PATIENCE_MS = 5000;
+
+// Elements are updated in place, which keeps the focus and the grip on a box, and lets CSS animate a change.
+function patch(parent, children) {
+  children.forEach((child, at) => {
+    const isText = typeof child === "string";
+    let element = parent.childNodes[at];
+    if (element?.nodeName.toLowerCase() !== (isText ? "#text" : child[0])) {
+      const fresh = isText ? document.createTextNode("") : create(child[0], parent);
+      element ? element.replaceWith(fresh) : parent.append(fresh);
+      element = fresh;
+    }
+    if (isText) {
+      if (element.data !== child) element.data = child;
+      return;
+    }
+    const [, attributes, inside] = child;
+    for (const name of element.getAttributeNames()) if (!(name in attributes)) element.removeAttribute(name);
+    for (const [name, value] of Object.entries(attributes)) {
+      if (element.getAttribute(name) !== value) element.setAttribute(name, value);
+    }
+    patch(element, inside);
+  });
+  while (parent.childNodes.length > children.length) parent.lastChild.remove();
+}
+
+function create(tag, parent) {
+  const isDrawing = tag === "svg" || parent.namespaceURI === SVG;
+  return isDrawing ? document.createElementNS(SVG, tag) : document.createElement(tag);
+}
+
+function cornersOf(box) {
+  const [x, y, width, height] = ["x", "y", "width", "height"].map((name) => Number(box.getAttribute(name)));
+  return [x, y, x + width, y + height];
+}
+
+function place(box, [x1, y1, x2, y2]) {
+  const sides = { x: x1, y: y1, width: x2 - x1, height: y2 - y1 };
+  for (const [name, value] of Object.entries(sides)) box.setAttribute(name, value);
+}
+
+// `edges` index the corners that follow the move; without them the whole box does.
+function shifted(box, corners, [dx, dy], edges) {
+  const { width, height } = box.ownerSVGElement.viewBox.baseVal;
+  const moved = [...corners];
+  [[dx, width], [dy, height]].forEach(([shift, limit], axis) => {
+    const [low, high] = [corners[axis], corners[axis + 2]];
+    const within = (least, most) => Math.min(Math.max(Math.round(shift), least), most);
+    if (!edges) [axis, axis + 2].forEach((edge) => (moved[edge] += within(-low, limit - high)));
+    else if (edges[axis] === axis) moved[axis] += within(-low, high - low - 1);
+    else moved[axis + 2] += within(low + 1 - high, limit - high);
+  });
+  return moved;
+}
+
+function pointOf(event, box) {
+  const toGrid = box.ownerSVGElement.getScreenCTM().inverse();
+  return new DOMPoint(event.clientX, event.clientY).matrixTransform(toGrid);
+}
+
+// One move is on its way at a time, and the newest waits behind it.
+function send(stage) {
+  if (stage.sent || !stage.waiting) return;
+  stage.sent = `${Date.now()}.${Math.random()}`;
+  stage.timer = setTimeout(() => release(stage), PATIENCE_MS);
+  stage.report("move", { boxes: { ...stage.moved }, settled: stage.waiting.settled, serial: stage.sent });
+  stage.waiting = null;
+}
+
+function release(stage) {
+  clearTimeout(stage.timer);
+  stage.sent = null;
+  send(stage);
+}
+
+function move(stage, box, corners, settled) {
+  if (!settled && corners.join() === cornersOf(box).join()) return;
+  place(box, corners);
+  stage.moved[box.dataset.box] = corners;
+  stage.waiting = { settled };
+  send(stage);
+}
+
+function wire(root, stage) {
+  root.onpointerdown = (event) => {
+    const box = event.target.closest("[data-box]");
+    if (!box || event.button) return;
+    event.preventDefault();
+    box.focus({ preventScroll: true });
+    root.setPointerCapture(event.pointerId);
+    const edges = event.target.dataset.edges?.split(",").map(Number);
+    stage.grip = { box, edges, corners: cornersOf(box), from: pointOf(event, box) };
+  };
+  root.onpointermove = (event) => {
+    if (!stage.grip) return;
+    const { box, edges, corners, from } = stage.grip;
+    const to = pointOf(event, box);
+    move(stage, box, shifted(box, corners, [to.x - from.x, to.y - from.y], edges), false);
+  };
+  root.onpointerup = root.onpointercancel = () => {
+    const box = stage.grip?.box;
+    stage.grip = null;
+    if (box) move(stage, box, cornersOf(box), true);
+  };
+  root.onkeydown = root.onkeyup = (event) => {
+    const box = event.target.closest("[data-box]");
+    if (!box || !(event.key in ARROWS)) return;
+    event.preventDefault();
+    const isUp = event.type === "keyup";
+    const step = isUp ? [0, 0] : ARROWS[event.key];
+    move(stage, box, shifted(box, cornersOf(box), step, event.shiftKey ? [2, 3] : undefined), isUp);
+  };
+  // Browsers do not all honour touch-action inside an SVG, and would scroll the page instead.
+  const holdPage = (event) => event.target.closest("[data-box]") && event.preventDefault();
+  root.addEventListener("touchstart", holdPage, { passive: false });
+}
+
+export default function ({ data, parentElement, setStateValue }) {
+  const root = parentElement.querySelector(".stage");
+  if (!root.stage) wire(root, (root.stage = { moved: {} }));
+  const stage = Object.assign(root.stage, { report: setStateValue });
+  root.classList.toggle("presented", data.presented);
+  root.lang = data.language;
+  patch(root, [data.picture]);
+  if (stage.sent === data.serial) release(stage);
+  if (!stage.sent && !stage.grip) stage.moved = {};
+  // The picture may be older than the pointer.
+  for (const [key, corners] of Object.entries(stage.moved)) place(root.querySelector(`[data-box=${key}]`), corners);
+}

@@ -1,0 +1,100 @@
+"""An example on the page: its controls, whose values live in the URL, above its picture."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import streamlit as st
+
+from dashboard.components.frontend import component, ignore
+from dashboard.components.slider import live_slider, set_slider
+from dashboard.language import current_language, translate
+from dashboard.lessons.controls import Box, Choice, Control, Example, Slider
+from dashboard.lessons.drawing.nodes import Node
+from dashboard.lessons.drawing.palette import stage_css
+
+_JS = (Path(__file__).parent / "stage.js").read_text(encoding="utf-8")
+_DRAGGED = "lesson_dragged"
+
+
+def show_example(example: Example, *, key: str, presented: bool) -> None:
+    boxes = [control for control in example.controls if isinstance(control, Box)]
+    dragged = st.session_state.get(_DRAGGED, {})
+    values: dict[str, object] = {
+        b.key: b.parse(dragged.get(b.key, st.query_params.get(b.key))) for b in boxes
+    }
+    with st.container(horizontal=True, key="lesson_controls"):
+        for control in example.controls:
+            if isinstance(control, Slider):
+                values[control.key] = _slider(control)
+            elif isinstance(control, Choice):
+                values[control.key] = _choice(control)
+
+    def keep_move() -> None:
+        move = st.session_state[key]["move"]
+        moved = {b.key: "_".join(map(str, move["boxes"][b.key])) for b in boxes if b.key in move["boxes"]}
+        # Each change of the URL is an entry in the browser's history, so a drag makes one, at its end.
+        st.session_state[_DRAGGED] = {} if move["settled"] else moved
+        if move["settled"] and any(st.query_params.get(name) != text for name, text in moved.items()):
+            st.query_params.update(moved)
+
+    show_picture(example.draw(**values), key=key, presented=presented, on_move=keep_move)
+
+
+def show_picture(picture: Node, *, key: str, presented: bool, on_move: Callable[[], None] = ignore) -> None:
+    last_move = (st.session_state.get(key) or {}).get("move") or {}
+    data = {
+        "picture": picture.to_data(),
+        "serial": last_move.get("serial", ""),
+        "presented": presented,
+        "language": current_language.get(),
+    }
+    mount = component("lesson_stage", html='<div class="stage"></div>\n', css=stage_css(), js=_JS)
+    mount(key=key, data=data, on_move_change=on_move)
+
+
+def reset(controls: Iterable[Control]) -> None:
+    st.session_state.pop(_DRAGGED, None)
+    for control in controls:
+        st.query_params.pop(control.key, None)
+        if isinstance(control, Slider):
+            set_slider(control.key, None)
+
+
+def from_url(key: str, options: Iterable[str]) -> str:
+    """The option that the URL names, or else the first."""
+    listed = list(options)
+    return st.query_params[key] if st.query_params.get(key) in listed else listed[0]
+
+
+def follow_url(key: str, value: str) -> dict:
+    """The arguments that make a widget show `value`, and write a new choice to the URL under `key`."""
+    # A widget keeps its shown label until its key changes, so each language has its own.
+    widget = f"lesson_{key}_{current_language.get()}"
+    st.session_state[widget] = value
+    return {"key": widget, "on_change": lambda: st.query_params.update({key: st.session_state[widget]})}
+
+
+def _slider(slider: Slider) -> float:
+    return live_slider(
+        translate(slider.label),
+        key=slider.key,
+        low=slider.low,
+        high=slider.high,
+        step=slider.step,
+        default=slider.default,
+    )
+
+
+def _choice(choice: Choice) -> str:
+    value = from_url(choice.key, choice.options)
+    names = {option: translate(name) for option, name in choice.options.items()}
+    st.segmented_control(
+        translate(choice.label),
+        list(names),
+        format_func=names.__getitem__,
+        required=True,
+        **follow_url(choice.key, value),
+    )
+    return value
