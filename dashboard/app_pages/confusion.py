@@ -12,7 +12,7 @@ if cell := explore_matrix(view.point.confusion, key="confusion", subtitle=view.a
     open_cell(view, *cell)
 st.caption(
     tr(
-        "Click a cell to see its boxes. For each class the diagonal is TP, the rest of its column FP, and the "
-        "rest of its row FN. Background against background is blank: a detector has no true negatives."
+        "Click a cell to see its boxes. For each class the diagonal is TP, the rest of its column FP, and "
+        "the rest of its row FN. Background against background is blank: a detector has no true negatives."
     )
 )

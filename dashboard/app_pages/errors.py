@@ -64,7 +64,7 @@ else:
     st.markdown(
         tr(
             "**Suspects: {count:,}.** These detections score at least as high as the model's median hit, yet "
-            "lie on no object, or on a missed object of another class. Check whether the truth is right there.",
+            "lie on no object, or on a missed object of another class. Check the truth there.",
             count=len(suspects),
         )
     )

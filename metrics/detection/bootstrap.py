@@ -107,7 +107,7 @@ class ReweightedMap:
         self.widest = int(np.diff(bounds).max(initial=0))
 
     def maps(self, weights: Floats) -> Floats:
-        """`weights` has a row per image and a column per resample. A class absent from one stays out of it."""
+        """`weights` has a row per image and a column per resample. An absent class stays out of the mean."""
         objects = self._objects @ weights
         interpolation = self._matches.matcher.protocol.interpolation
         total = np.zeros(weights.shape[1])

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 SLIDER_IOUS = np.arange(5, 100, 5) / 100
 MATCH_CACHE_BYTES = 48 << 20
-"""Holds every step of the IoU slider for a small set, which many visitors may share, and a few for a large."""
+"""Every step of the IoU slider for a small set, which many visitors may share; a few for a large one."""
 
 
 class Evaluation:

@@ -48,7 +48,7 @@ class Judge:
         return [judge(at) for judge, at in ((self.detection, rank), (self.object, target)) if at != NONE]
 
     def image(self, image: int, most: int) -> tuple[list[JudgedBox], int]:
-        """The selected classes' objects and kept detections, up to `most` of each; and how many are left out."""
+        """Up to `most` objects and `most` kept detections of the selected classes, and how many remain."""
         selected, truth = self._point.evaluation.selected, self._dataset.objects
         objects = np.flatnonzero((truth.image == image) & (selected[truth.label] | self._matcher.is_region))
         ranks = self._kept_in(image)

@@ -1,70 +1,33 @@
 """A real server and a real Chromium, for the tests that need them."""
 
-import shutil
-import socket
-import subprocess
-import sys
-import time
-import urllib.request
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-ROOT = Path(__file__).resolve().parents[2]
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-QUIET = ("--disable-background-networking", "--disable-component-update", "--no-proxy-server")
+from tests.servers import BOXSCORE, chromium_path, launch_chromium, running
 
 expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
 def browser():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if path is None:
+    if chromium_path() is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture(scope="session")
-def serve(browser, tmp_path_factory):
+def serve(browser):
     """`with serve(*arguments) as url` runs `boxscore serve` on a free port."""
 
     @contextmanager
-    def running(*arguments):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
-        command = [sys.executable, "-c", "from dashboard.cli import main; main()", "serve", *arguments]
-        log = tmp_path_factory.mktemp("server") / "log.txt"
-        with log.open("w") as output:
-            process = subprocess.Popen(
-                [*map(str, command), "--no-browser", f"--port={port}"], cwd=ROOT, stdout=output, stderr=output
-            )
-        try:
-            url = f"http://127.0.0.1:{port}"
-            wait_until_healthy(url, process, log)
+    def serving(*arguments):
+        with running([*BOXSCORE, "serve", *arguments, "--no-browser"]) as (url, _):
             yield url
-        finally:
-            process.kill()
-            process.wait()
-        assert "Traceback" not in log.read_text(), log.read_text()
 
-    return running
-
-
-def wait_until_healthy(url, process, log):
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    for _ in range(1200):
-        assert process.poll() is None, log.read_text()
-        try:
-            direct.open(f"{url}/_stcore/health").close()
-            return
-        except OSError:
-            time.sleep(0.1)
-    pytest.fail(f"The server did not start.\n{log.read_text()}")
+    return serving
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,95 @@
+"""From a number to exactly its cases, and the reasons given for them."""
+
+import numpy as np
+import pytest
+
+from metrics.detection import cases
+from metrics.detection.errors import ERROR_TYPES
+from metrics.detection.findings import findings
+from metrics.detection.reasons import Judge
+from metrics.detection.slices import slicings
+from tests.detection.scenes import A, B, Box, Scene, Z, random_scene, random_settings
+
+PETS = ("cat", "dog")
+
+
+@pytest.fixture(params=range(45))
+def point(request):
+    return random_scene(request.param).at(**random_settings(request.param))
+
+
+def test_a_cell_s_cases_are_as_many_as_its_count_and_of_its_classes(point):
+    counts, names = np.nan_to_num(point.confusion.counts), [*point.confusion.classes, ""]
+    seen = []
+    for row, column in np.ndindex(counts.shape):
+        found = cases.cell_cases(point, row, column)
+        assert len(found) == counts[row, column]
+        table = Judge(point).table(found).fillna({"truth": "", "predicted": ""})
+        assert set(table["truth"]) <= {names[row]} and set(table["predicted"]) <= {names[column]}
+        seen += zip(found.detections, found.objects, strict=True)
+    assert len(set(seen)) == len(seen)
+
+
+def test_a_class_s_and_an_error_type_s_cases_are_as_many_as_the_tables_say(point):
+    errors = point.class_errors()
+    for label, row in enumerate(point.per_class.itertuples()):
+        only = np.arange(len(errors)) == label
+        finders = cases.true_positives, cases.false_positives, cases.false_negatives, cases.all_mistakes
+        assert [len(find(point, only)) for find in finders] == [row.tp, row.fp, row.fn, row.fp + row.fn]
+        assert [len(cases.error_cases(point, kind, only)) for kind in ERROR_TYPES] == list(
+            errors.iloc[label, 1:]
+        )
+
+
+def test_the_images_boxes_and_every_slicing_add_up_to_the_counts(point):
+    dataset, counts = point.evaluation.dataset, point.counts
+    outcomes = [
+        box.outcome for image in range(len(dataset.images)) for box in Judge(point).image(image, 999)[0]
+    ]
+    expected = [counts.tp, counts.tp, counts.fp, counts.fn, point.ignored]
+    assert [outcomes.count(each) for each in ("tp", "found", "fp", "fn", "ignored")] == expected
+    for slicing in slicings(dataset).values():
+        assert slicing.recall(point)[["objects", "tp"]].sum().tolist() == [counts.tp + counts.fn, counts.tp]
+    assert 1 <= len(findings(point)) <= 5
+
+
+@pytest.mark.parametrize(
+    ("detection", "of_object", "of_detection"),
+    [
+        (Box((0, 0, 10, 4.6)), "Best IoU 0.46, under 0.50.", "Best IoU 0.46, under 0.50."),
+        (Box((0, 0, 10, 4.98)), "Best IoU 0.498, under 0.500.", "Best IoU 0.498, under 0.500."),
+        (Box(A, label=1), "Taken for dog (IoU 1.00).", "Wrong class: the object here is cat (IoU 1.00)."),
+        (Box(Z), "No kept detection of its class touches it.", "No object overlaps it by more than IoU 0.1."),
+        (Box(A, 0.1), "Its match scores 0.10, under 0.25.", None),
+    ],
+)
+def test_reasons(detection, of_object, of_detection):
+    boxes, _ = Judge(Scene([Box(A)], [detection], classes=PETS).at(confidence=0.25)).image(0, 10)
+    assert [str(box.reason) for box in boxes] == [text for text in (of_object, of_detection) if text]
+
+
+def test_the_worst_come_first():
+    objects = [Box(A), Box(B), Box((100, 0, 110, 10)), Box((200, 0, 290, 90))]
+    detections = [Box(A, 0.9), Box((20, 20, 30, 26), 0.8), Box(Z, 0.3), Box((70, 70, 80, 80), 0.6)]
+    point, every = Scene(objects, detections).at(), np.array([True])
+    assert Judge(point).table(cases.true_positives(point, every))["iou"].tolist() == [0.6, 1]
+    assert Judge(point).table(cases.false_positives(point, every))["score"].tolist() == [0.6, 0.3]
+    assert cases.false_negatives(point, every).objects.tolist() == [3, 2]
+
+
+def test_label_suspects_are_confident_and_unexplained():
+    detections = [Box(A, 0.7), Box(B, 0.8, label=1), Box(A, 0.85, label=1), Box(Z, 0.9), Box(Z, 0.3)]
+    point = Scene([Box(A), Box(B)], detections, classes=PETS).at()
+    suspects = cases.label_suspects(point, np.array([True, True]))
+    assert Judge(point).table(suspects)["score"].tolist() == [0.9, 0.8]
+
+
+def test_slices_by_size_shape_and_overlap():
+    boxes = [Box((0, 0, 10, 30)), Box((0, 0, 10, 20)), Box((5, 0, 205, 50)), Box((0, 0, 40, 40), image=1)]
+    groups = {name: each.group.tolist() for name, each in slicings(Scene(boxes, [], 2).dataset()).items()}
+    assert groups == {
+        "size": [0, 0, 2, 1],
+        "shape": [0, 1, 2, 1],
+        "overlap": [2, 2, 1, 0],
+        "company": [1, 1, 1, 0],
+    }

@@ -1,0 +1,92 @@
+from dataclasses import replace
+from functools import partial
+from itertools import permutations
+
+import numpy as np
+import pytest
+from pytest import approx
+
+import metrics
+from metrics.detection.bootstrap import ReweightedMap, bootstrap
+from metrics.detection.comparison import Comparison
+from metrics.detection.evaluation import Evaluation
+from metrics.detection.protocol_walk import walk
+from metrics.detection.protocols import PROTOCOLS
+from tests.detection.scenes import A, B, Box, Scene, Z, random_scene
+
+
+@pytest.mark.parametrize("seed", range(18))
+def test_a_reweighted_resample_equals_scoring_the_drawn_images(seed):
+    protocol, scene = list(PROTOCOLS)[seed % 3], random_scene(seed, images=6, ties=False)
+    drawn = np.random.default_rng(seed).integers(scene.images, size=scene.images)
+    objects, detections = (
+        [replace(box, image=place) for place, image in enumerate(drawn) for box in side if box.image == image]
+        for side in (scene.objects, scene.detections)
+    )
+    evaluation = scene.evaluate(protocol)
+    weights = np.bincount(drawn, minlength=scene.images)[:, None].astype(float)
+    (reweighted,) = ReweightedMap(evaluation.matches(0.5), list(evaluation.dataset.images)).maps(weights)
+    assert reweighted == approx(
+        replace(scene, objects=objects, detections=detections).at(protocol).map, abs=1e-12
+    )
+
+
+def test_a_model_against_itself_differs_by_exactly_nothing():
+    scene = random_scene(0, images=30)
+    (pair,) = bootstrap({"a": scene.evaluate(), "b": scene.evaluate()}).pairs
+    assert (pair.difference, pair.interval, pair.p_value, pair.is_clear) == (0, (0, 0), 1, False)
+
+
+def test_the_seed_decides_the_result_and_progress_reaches_one():
+    models, shares = {"a": random_scene(0, images=30).evaluate()}, []
+    first = bootstrap(models, seed=1, resamples=250, progress=shares.append).intervals
+    assert first == bootstrap(models, seed=1, resamples=250).intervals != bootstrap(models, seed=2).intervals
+    assert shares == sorted(shares) and shares[-1] == 1
+
+
+def test_rare_classes_are_named():
+    (notice,) = bootstrap({"a": Scene([Box(A)], [Box(A)], images=9).evaluate()}).notices
+    assert notice.code == "rare_classes_resampled" and "cat" in notice.message
+
+
+def test_two_checkpoints_are_level_and_both_beat_a_weaker_model(shared_data):
+    folder = shared_data / "voc2007-test-3-models" / "full"
+    models = {name: folder / name for name in ("yolov2_150ep", "yolov2_260ep", "yolov3")}
+    pairs = metrics.compare(folder / "Annotations.zip", models, protocol="voc").bootstrap().pairs
+    assert [pair.is_clear for pair in pairs] == [False, True, True]
+    assert pairs[1].interval[0] > 0 and pairs[2].interval[0] > 0
+
+
+def test_leaderboard_and_changes():
+    truth = [Box(A), Box(B), Box(Z, image=1)]
+    old, new = [Box(A, 0.9)], [Box(B, 0.2), Box(Z, 0.2, image=1), Box(Z, 0.1)]
+    models = Comparison(
+        {"old": Scene(truth, old, 2).evaluate("voc"), "new": Scene(truth, new, 2).evaluate("voc")}
+    )
+    board = models.leaderboard(confidence=None, baseline="old").set_index("model")
+    assert list(board.index) == ["new", "old"]
+    assert board.loc["new", ["map", "confidence", "recall"]].tolist() == approx([1 / 3, -0.7, 1 / 3])
+    assert models.changes("old", "new").totals == (0, 1)
+    changes = models.changes("old", "new", confidence=None)
+    assert changes.by_image().to_numpy().tolist() == [["0000", 1, 1, 0], ["0001", 1, 0, 1]]
+    assert changes.by_class().to_numpy().tolist() == [["cat", 2, 1, 1]]
+    assert changes.by_size()["fixed"].tolist() == [2, 0, 0]
+
+
+@pytest.mark.parametrize(("start", "end"), list(permutations(PROTOCOLS, 2)))
+def test_the_walk_arrives_at_the_other_protocol(start, end):
+    scene = random_scene(5, images=12)
+    evaluate = partial(Evaluation, scene.dataset())
+    *steps, cut_off = walk(evaluate, PROTOCOLS[start], PROTOCOLS[end], iou=0.5, confidence=0.5)
+    first, last = scene.at(start), scene.at(end, confidence=0.5)
+    assert (steps[0].map, steps[-1].map, cut_off.map) == (first.map, last.map, last.map_of_kept)
+    assert sum(step.moved for step in steps) == approx(last.map - first.map)
+
+
+def test_the_walk_blames_the_rule_that_bites():
+    scene = Scene([Box(A), Box((3, 0, 13, 10))], [Box(A, 0.9), Box((1, 0, 11, 10), 0.8)])
+    steps = walk(
+        partial(Evaluation, scene.dataset()), PROTOCOLS["coco"], PROTOCOLS["voc"], iou=0.5, confidence=0
+    )
+    moved = {str(step.rule): step.moved for step in steps if step.moved}
+    assert moved == approx({"Matching": -50 / 101, "Interpolation": 1 / 2 - 51 / 101})

@@ -1,0 +1,127 @@
+"""What the three tasks share."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from dashboard.verdicts import curve_verdict, difference_verdict, ranking_verdict
+from metrics.calibration import reliability
+from metrics.confusion import ConfusionMatrix
+from metrics.curves import DRAWING_CELLS, pr_leads, roc_leads, sweep
+from metrics.thresholds import Goal, advise
+from metrics.uncertainty import Difference, holm
+
+IMAGES = 4
+GOALS = [
+    Goal("f_beta", 1),
+    Goal("f_beta", 2),
+    Goal("f_beta", 0.5),
+    Goal("precision", 0.75),
+    Goal("precision", 1),
+    Goal("recall", 0.5),
+    Goal("recall", 1),
+    Goal("false_positives", 0.5),
+    Goal("cost", fp_cost=1, fn_cost=5),
+    Goal("cost", fp_cost=9, fn_cost=1),
+    Goal("youden"),
+]
+
+
+def merit(goal, tp, fp, positives, negatives):
+    """Exact, and None where the goal is not met."""
+    precision, recall, beta = Fraction(tp, max(tp + fp, 1)), Fraction(tp, positives), Fraction(goal.target)
+    return {
+        "f_beta": tp and (1 + beta**2) * precision * recall / (beta**2 * precision + recall),
+        "precision": recall if precision >= goal.target else None,
+        "recall": precision if recall >= goal.target else None,
+        "false_positives": recall if fp <= goal.target * IMAGES else None,
+        "cost": -goal.fp_cost * fp - goal.fn_cost * (positives - tp),
+        "youden": recall - Fraction(fp, negatives),
+    }[goal.kind]
+
+
+@pytest.mark.parametrize("goal", GOALS, ids=str)
+def test_advice_equals_a_brute_force_search(goal):
+    for seed in range(60):
+        random = np.random.default_rng(seed)
+        positive, missed = np.append([True, False], random.random(20) < 0.5), seed % 3
+        scores = random.integers(-5, 6, 22) + 2.0 * positive
+        candidates = sorted(set(scores), reverse=True)
+        if goal.kind == "cost":
+            candidates.insert(0, math.nextafter(candidates[0], math.inf))
+        totals = int(positive.sum()) + missed, int((~positive).sum())
+        merits = {
+            at: merit(
+                goal, int((scores[positive] >= at).sum()), int((scores[~positive] >= at).sum()), *totals
+            )
+            for at in candidates
+        }
+        feasible = [at for at in candidates if merits[at] is not None]
+        advice = advise(sweep(positive, scores, missed=missed), goal, images=IMAGES)
+        assert (advice.threshold if advice.met else None) == max(feasible, key=merits.get, default=None)
+
+
+def ranked(outcomes, missed=0):
+    return sweep([mark == "+" for mark in outcomes], -np.arange(len(outcomes)), missed=missed)
+
+
+def test_one_curve_encloses_another_or_they_cross():
+    strong, weak, late = ranked("++-+-"), ranked("-+-++"), ranked("-+++-")
+    assert [lead.leader for lead in pr_leads(strong.pr_curve, weak.pr_curve)] == [0]
+    assert [lead.leader for lead in roc_leads(weak.roc_curve, strong.roc_curve)] == [1]
+    early = ranked("++--+")
+    leads = pr_leads(early.pr_curve, late.pr_curve)
+    assert [(lead.start, lead.end, lead.leader) for lead in leads] == [(0, 2 / 3, 0), (2 / 3, 1, 1)]
+    text = str(curve_verdict("PR", ["early", "late"], leads, [0.87, 0.75], [0.8, 0.86]))
+    assert "cross" in text and "early wins on area" in text and "late wins on best F1" in text
+    assert pr_leads(strong.pr_curve, strong.pr_curve) == []
+
+
+def test_verdicts_name_the_winner_only_when_it_is_clear():
+    clear, unclear = (
+        Difference("a", "b", -0.1, (-0.2, -0.05), 0.01),
+        Difference("b", "c", 0.01, (-0.1, 0.1), 0.6),
+    )
+    assert str(difference_verdict(clear, "mAP")).startswith(
+        "b clearly beats a (mAP +0.1000, 95% interval +0.0500"
+    )
+    assert str(difference_verdict(unclear, "mAP")).startswith("No clear difference")
+    verdict = ranking_verdict({"a": 0.4, "b": 0.5, "c": 0.49}, [clear, unclear], "mAP")
+    assert str(verdict) == "b has the highest mAP, 0.500, but there is no clear difference from c."
+
+
+def test_a_thinned_curve_stays_on_the_full_one():
+    random = np.random.default_rng(0)
+    positive = random.random(100_000) < 0.3
+    full = sweep(positive, random.normal(positive)).roc_curve
+    thin = full.thinned
+    assert len(thin.x) < 3000 and (thin.x[-1], thin.y[-1]) == (1, 1)
+    along, thin_along = full.x + full.y, thin.x + thin.y
+    assert np.abs(np.interp(along, thin_along, thin.x) - full.x).max() <= 1 / DRAWING_CELLS
+
+
+def test_holm():
+    assert holm([0.01, 0.04, math.nan, 0.03]).tolist() == approx([0.03, 0.06, math.nan, 0.06], nan_ok=True)
+
+
+def test_ece_weighs_each_bin_by_its_samples():
+    scored = sweep([1, 0, 1, 1, 0], [1.0, 0.9, 0.95, 0.25, 0.05])
+    assert reliability(scored).ece == approx((3 * (0.95 - 2 / 3) + 0.75 + 0.05) / 5)
+    assert reliability(scored, lowest=0.9).ece == approx(0.95 - 2 / 3)
+    assert reliability(sweep([1], [3.0])) is None
+
+
+def test_a_class_named_background_is_not_the_background():
+    matrix = ConfusionMatrix.from_pairs(
+        np.array([0, 0, 1]), np.array([0, 1, 0]), ["background"], has_background=True
+    )
+    assert matrix.to_dict() == {"labels": ["background", "(background)"], "counts": [[1, 1], [1, None]]}
+
+
+def test_shares_count_the_classes_that_are_not_shown():
+    matrix = ConfusionMatrix.from_pairs(np.array([0, 0, 0, 0, 2]), np.array([0, 2, 2, 1, 2]), "abc")
+    shown = matrix.most_confused(2)
+    assert shown.tolist() == [0, 2] and matrix.view(shown, "row").tolist() == [[0.25, 0.5], [0, 1]]
