@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +31,7 @@ class Input:
 
     source: Source
     is_truth: bool
+    options: ReadingOptions = field(repr=False)
 
     @property
     def name(self) -> str:
@@ -59,6 +60,7 @@ class Project:
     summary: Summary
     class_titles: tuple[str, ...]
     """The classes of all sides, before any was renamed or dropped."""
+    options: ReadingOptions = field(repr=False)
     find_photos: Callable[[], Mapping[int, File]] = field(repr=False)
 
     @cached_property
@@ -85,12 +87,6 @@ class Project:
         columns = (column for side in sides.values() for column in vars(side).values())
         return sum(column.nbytes for column in columns if isinstance(column, np.ndarray))
 
-    def with_models(self, new_names: Mapping[str, str]) -> Project:
-        """Only these models, each under its new name."""
-        understood = {new: self.summary.models[old] for old, new in new_names.items()}
-        models = {new: self.models[old] for old, new in new_names.items()}
-        return replace(self, models=models, summary=Summary(self.summary.truth, understood))
-
     @cached_property
     def _photos(self) -> dict[str, File]:
         images = next(iter(self.models.values())).images
@@ -106,18 +102,26 @@ def load_project(
     sources = [open_source(each) for each in detections]
     truth_boxes = read_models(truth_source, options.for_truth(), is_truth=True)[""]
     found = [read_models(source, options) for source in sources]
-    models = dict(zip(model_names(sources, found), (m for each in found for m in each.values()), strict=True))
-    if options.box_format and any(len(model.layouts) > 1 for model in models.values()):
-        # The option is meant for the files that do not say, and not for a COCO file beside them.
-        unset = options.updated({"box_format": None})
-        models = {n: m if len(m.layouts) > 1 else m.changed(options=unset) for n, m in models.items()}
-    return assemble(truth_source, truth_boxes, sources, models, options)
+    is_open = [any(len(model.layouts) > 1 for model in each.values()) for each in found]
+    # A box format is meant for the files that do not say, and not for a COCO file beside them.
+    own = [
+        options.updated({"box_format": None}) if any(is_open) and not each else options for each in is_open
+    ]
+    boxes = [
+        model.changed(options=its) for each, its in zip(found, own, strict=True) for model in each.values()
+    ]
+    inputs = [Input(source, False, its) for source, its in zip(sources, own, strict=True)]
+    return assemble(
+        [Input(truth_source, True, truth_boxes.options), *inputs],
+        truth_boxes,
+        dict(zip(model_names(sources, found), boxes, strict=True)),
+        options,
+    )
 
 
 def assemble(
-    truth_source: Source,
+    inputs: Sequence[Input],
     truth: BoxSet,
-    sources: Sequence[Source],
     models: Mapping[str, BoxSet],
     options: ReadingOptions,
 ) -> Project:
@@ -127,9 +131,10 @@ def assemble(
     with within_memory(truth.name):
         joined = join_models(truth, list(models.values()), options)
     return Project(
-        truth_name=_parts(truth_source.name)[-1],
+        truth_name=_parts(inputs[0].name)[-1],
         models=dict(zip(models, joined.datasets, strict=True)),
-        inputs=(Input(truth_source, True), *(Input(source, False) for source in sources)),
+        inputs=tuple(inputs),
+        options=options,
         summary=Summary(joined.truth, dict(zip(models, joined.models, strict=True))),
         class_titles=joined.class_titles,
         find_photos=joined.photos,

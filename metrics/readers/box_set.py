@@ -84,6 +84,8 @@ class BoxSet:
     is_unnamed: bool = False
     numbers_may_be_names: bool = False
     """A table's label 7 may be the class named “7”; YOLO's is always an id."""
+    headings: tuple[str, ...] = ()
+    """All columns, where the file is a table."""
     own_names: Mapping[int, str] | None = None
     """From a names file among the detections' files. They apply after the class offset."""
     photos: Sequence[File] = ()

@@ -81,7 +81,7 @@ def _read_entry(entry: Any) -> tuple[np.ndarray, list[str]]:
     boxes = _floats(entry["boxes"], "boxes")
     if boxes.size and (boxes.ndim != 2 or boxes.shape[1] != 4):
         raise BadRecord(Message("“boxes” has the shape {shape}, and not (n, 4).", shape=str(boxes.shape)))
-    columns = [boxes.reshape(-1, 4)]
+    columns: list[np.ndarray] = [boxes.reshape(-1, 4)]
     count = len(columns[0])
     labels = plain(entry.get("labels", entry.get("class_labels", [] if not count else None)))
     texts = [id_text(label) for label in labels] if isinstance(labels, list) else [None]

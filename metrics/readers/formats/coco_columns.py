@@ -135,12 +135,13 @@ def _encode_ids(values: Floats) -> tuple[Ints, list[str]]:
     lowest = int(ids.min())
     if int(ids.max()) - lowest > 1 << 22:
         distinct, codes = np.unique(ids, return_inverse=True)
-    else:
-        ids -= lowest
-        used = np.zeros(int(ids.max()) + 1, dtype=bool)
-        used[ids] = True
-        distinct, codes = np.flatnonzero(used) + lowest, (np.cumsum(used, dtype=np.int32) - 1)[ids]
-    return codes.astype(np.int32, copy=False), [str(each) for each in distinct.tolist()]
+        return codes.astype(np.int32), list(map(str, distinct.tolist()))
+    ids -= lowest
+    used = np.zeros(int(ids.max()) + 1, dtype=bool)
+    used[ids] = True
+    return (np.cumsum(used, dtype=np.int32) - 1)[ids], list(
+        map(str, (np.flatnonzero(used) + lowest).tolist())
+    )
 
 
 def _columns(records: Sequence[Annotation]) -> Columns:

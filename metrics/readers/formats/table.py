@@ -66,6 +66,7 @@ def _read(table: Table, columns: BoxColumns, rejects: Rejects, unused: list[str]
         difficult=_flags(table, roles["difficult"]) == 1 if "difficult" in roles else None,
         layouts=columns.layouts,
         numbers_may_be_names="class_id" not in roles,
+        headings=table.columns,
     )
     if columns.layouts == ("xywh", "cxcywh") and not boxes.is_normalised:
         notice = Notice(

@@ -71,7 +71,8 @@ class _Lines:
     def _one_by_one(
         self, rows: list[Row], numbers: list[int], file: File
     ) -> tuple[list[str], Floats, list[int]]:
-        first, values, kept = [], [], []
+        first, values = [], []
+        kept: list[int] = []
         for row, number in zip(rows, numbers, strict=True):
             is_difficult = row[-1] == "difficult" and len(row) > 1
             try:

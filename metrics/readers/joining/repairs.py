@@ -13,7 +13,7 @@ from metrics.messages import Message, Notice, examples
 from metrics.readers.box_set import BoxSet, Reading
 from metrics.readers.joining.classes import ClassLinks, TruthClasses, link_classes
 from metrics.readers.joining.evidence import Evidence, Landings
-from metrics.readers.options import LAYOUTS, SCORE_COLUMNS, NeedsChoice, ReadingOptions, Repair, as_flags
+from metrics.readers.options import LAYOUTS, SCORE_COLUMNS, NeedsChoice, ReadingOptions, Repair
 
 _LITTLE, _MOST, _ENOUGH = 0.2, 0.5, 0.75
 _WORTH_A_NOTICE = 0.25
@@ -54,21 +54,11 @@ class Diagnosis:
         if links.is_linked and (current.share >= _ENOUGH or not current.total):
             return []
         best = self._best_trial(current)
-        repair = best and Repair(best.changes, _evidence(best, current))
+        repair = Repair(best.changes, _evidence(best, current)) if best else None
         if not links.is_linked:
             raise self._unlinked(repair)
         if best and repair and current.share < _LITTLE and not self._is_chosen(best.changes):
-            raise NeedsChoice(
-                Message("Very little matches. {evidence}", evidence=repair.evidence),
-                Message(
-                    "Accept this with {flags}, or score the file as it is with {keep}.",
-                    flags=repair.flags,
-                    keep=as_flags(self._kept(best.changes)),
-                ),
-                options=list(best.changes),
-                repairs=[repair, Repair(self._kept(best.changes), Message("Score the file as it is."))],
-                file=self.model.name,
-            )
+            raise self._offer(repair)
         if repair:
             better = Notice(
                 "repair_fits_better",
@@ -203,6 +193,25 @@ class Diagnosis:
             kept["class_offset"] = self.options.class_offset or 0
         return kept
 
+    def _offer(self, repair: Repair) -> NeedsChoice:
+        keep = Repair(self._kept(dict(repair.changes)), Message("Score the file as it is."))
+        remedy = Message(
+            "Accept this with {flags}, or score the file as it is with {keep}.",
+            flags=repair.flags,
+            keep=keep.flags,
+        )
+        if "class_order" in repair.changes:
+            remedy = Message(
+                "{remedy} The model's own names file (--class-names) is the surest.", remedy=remedy
+            )
+        return NeedsChoice(
+            Message("Very little matches. {evidence}", evidence=repair.evidence),
+            remedy,
+            options=list(repair.changes),
+            repairs=[repair, keep],
+            file=self.model.name,
+        )
+
     def _unlinked(self, repair: Repair | None) -> NeedsChoice:
         remedy = Message("Give the names of the ids, in a names file or a data.yaml, with --class-names.")
         if repair:
@@ -249,7 +258,7 @@ def _cause(option: str, value: Any) -> Message:
             "listed": Message("class ids as positions in the truth's list"),
             "alphabetical": Message("class ids in alphabetical order"),
             "as-written": Message("classes joined by id"),
-        }.get(value, Message("the classes in another order (--class-names settles it for certain)"))
+        }.get(value, Message("the classes in another order"))
     return {
         "box_format": Message("the boxes read as {layout}", layout=value),
         "truth_box_format": Message("the truth's boxes read as {layout}", layout=value),

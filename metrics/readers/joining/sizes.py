@@ -72,7 +72,7 @@ def can_use_pixels(truth: BoxSet, model: BoxSet, sizes: Floats) -> bool:
             "Its boxes are normalised and the other side's are in pixels, and the size of {count:,} images "
             "is unknown: {names}.",
             count=int(unknown.sum()),
-            names=examples((truth.images[at].title for at in np.flatnonzero(unknown)), 3),
+            names=examples((truth.images[at].title for at in np.flatnonzero(unknown).tolist()), 3),
         ),
         Message("Give the photos (--images), or a table of image, width and height (--image-sizes)."),
         options=["images", "image_sizes"],

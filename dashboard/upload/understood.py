@@ -1,0 +1,105 @@
+"""What was understood of each file, beside the means to rename, remove or read it otherwise."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard.language import tr
+from dashboard.text import DASH, for_markdown, markdown_message
+from dashboard.upload.controls import options_that_matter, show_control
+from dashboard.upload.draft import Side
+from dashboard.upload.state import PageState
+from metrics.readers.box_set import BoxSet
+from metrics.readers.joining.datasets import Understood
+
+_WIDTHS = (2.5, 2, 3.2, 1.4, 1, 0.9, 1.4, 1.6)
+
+
+def show_understood(state: PageState) -> None:
+    draft = state.draft
+    headings = (
+        tr("Name"),
+        tr("Format"),
+        tr("Layout"),
+        tr("Images joined"),
+        tr("Boxes"),
+        tr("Classes"),
+        tr("Scores"),
+    )
+    with st.container(border=True, gap="xsmall", key="understood"):
+        for column, heading in zip(st.columns(_WIDTHS), headings, strict=False):
+            column.caption(heading)
+        for number, side in enumerate(draft.sides):
+            inners = [inner for inner in side.found if side.is_truth or side.names.get(inner)]
+            for position, inner in enumerate(inners or [None]):
+                _show_row(state, side, inner, f"row{number}_{position}")
+
+
+def _show_row(state: PageState, side: Side, inner: str | None, place: str) -> None:
+    draft, summary = state.draft, state.project.summary
+    first, *middle, last = st.columns(_WIDTHS, vertical_alignment="center")
+    name = None if inner is None else side.names.get(inner)
+    if inner is not None and name:
+        rename = state.with_value(state.key(place, "name"), partial(draft.rename, side, inner))
+        first.text_input(tr("Model's name"), name, max_chars=80, label_visibility="collapsed", **rename)
+    else:
+        title = state.project.truth_name if side.is_truth and draft.is_loaded else side.source.name
+        first.markdown(
+            tr("**Truth:** {name}", name=for_markdown(title)) if side.is_truth else for_markdown(title)
+        )
+    is_scored = draft.is_loaded and side.error is None and (side.is_sample or not draft.awaits_truth)
+    understood = (summary.truth if side.is_truth else summary.models.get(name or "")) if is_scored else None
+    cells = (
+        _cells(understood) if understood else _unscored_cells(None if inner is None else side.found[inner])
+    )
+    for column, cell in zip(middle, cells, strict=True):
+        column.markdown(cell)
+    with last.container(
+        horizontal=True, horizontal_alignment="right", vertical_alignment="center", gap="small"
+    ):
+        if options := options_that_matter(state, side):
+            with st.popover(tr("Options"), type="tertiary", key=f"options_{place}"), st.container(width=460):
+                for option in options:
+                    show_control(state, [side], option, place)
+        if not side.is_truth:
+            st.button(
+                ":material/delete:",
+                key=state.key(place, "remove"),
+                on_click=state.acting(draft.remove, side, inner),
+                help=tr("Remove this model"),
+                type="tertiary",
+            )
+
+
+def _cells(side: Understood) -> list[str]:
+    layout = markdown_message(side.layout)
+    is_whole = side.images >= side.images_read
+    return [
+        markdown_message(side.format),
+        tr("{layout}, normalised", layout=layout)
+        if side.is_normalised
+        else tr("{layout}, pixels", layout=layout),
+        f"{side.images:,}"
+        if is_whole
+        else tr("{part:,} of {whole:,}", part=side.images, whole=side.images_read),
+        f"{side.boxes:,}",
+        f"{side.classes:,}",
+        DASH
+        if side.scores is None
+        else tr("{low:.3g} to {high:.3g}", low=side.scores[0], high=side.scores[1]),
+    ]
+
+
+def _unscored_cells(boxes: BoxSet | None) -> list[str]:
+    if boxes is None:
+        return [tr("Not read"), *[DASH] * 5]
+    return [
+        markdown_message(boxes.format),
+        tr("Not scored yet"),
+        DASH,
+        f"{len(boxes):,}",
+        f"{len(boxes.labels):,}",
+        DASH,
+    ]
