@@ -32,7 +32,6 @@ OTHER_PAGES = {
 pages = [
     st.Page(Path("app_pages", f"{name}.py"), title=title, url_path=name)
     for name, title in (DETECTION_PAGES | OTHER_PAGES).items()
-    if (Path(__file__).parent / "app_pages" / f"{name}.py").exists()
 ]
 page = st.navigation(pages, position="top")
 st.set_page_config(page_title=f"{page.title} · Boxscore", page_icon=FRONTEND / "icon.svg", layout="wide")

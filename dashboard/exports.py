@@ -56,7 +56,8 @@ def text_rows(table: pd.DataFrame, escape: Callable[[str], str] = str) -> list[l
             return str(cell)
         return number(float(cell)) if isinstance(cell, Real) else DASH
 
-    return [[show(cell) for cell in row] for row in (table.columns, *table.itertuples(index=False))]
+    rows: list[Iterable[object]] = [table.columns, *table.itertuples(index=False)]
+    return [[show(cell) for cell in row] for row in rows]
 
 
 def to_markdown(table: pd.DataFrame) -> str:

@@ -95,7 +95,7 @@ class Workspace:
             return self._jobs[key]
 
     def _remember(self, key: Hashable, make: Callable[[], Evaluation]) -> Evaluation:
-        self._evaluations[key] = self._evaluations.pop(key, None) or make()
+        self._evaluations[key] = self._evaluations.pop(key) if key in self._evaluations else make()
         return self._evaluations[key]
 
     def _trim(self) -> None:

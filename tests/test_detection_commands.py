@@ -11,7 +11,7 @@ from pytest import approx
 import metrics
 from dashboard.cli import main
 from dashboard.startup import STREET
-from tests.servers import ROOT
+from tests.servers import BOXSCORE, ROOT
 
 TRUTH, EAGER, CAREFUL = (STREET / f"{name}.json" for name in ("ground_truth", "eager", "careful"))
 AT_POINT = {"tp", "fp", "fn", "precision", "recall", "f1", "roc_auc", "image_roc_auc", "mean_image_precision"}
@@ -112,7 +112,7 @@ def test_the_report_holds_the_settings_the_digests_and_the_comparison(run, tmp_p
 
 
 def test_evaluate_loads_neither_streamlit_nor_pandas():
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import dashboard.cli as c; c.main()"
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); " + BOXSCORE[-1]
     command = [sys.executable, "-c", script, "evaluate", TRUTH, EAGER]
     loaded = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split()
     assert "numpy" in loaded and not {"streamlit", "pandas", "plotly", "scipy"} & set(loaded)

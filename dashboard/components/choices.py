@@ -28,8 +28,13 @@ def url_select(
 ) -> str:
     """`options` maps keys to plain labels."""
     visibility = "collapsed" if hide_label else "visible"
-    settings = _bound(options, key, default) | {"label_visibility": visibility}
+    settings: dict[str, Any] = _bound(options, key, default) | {"label_visibility": visibility}
     return str(st.selectbox(label, width=width, **settings))
+
+
+def forget(key: str) -> None:
+    """A callback that takes a choice out of the URL."""
+    st.query_params.pop(key, None)
 
 
 def class_options(names: Sequence[str], blank: str) -> dict[str, str]:

@@ -34,9 +34,10 @@ def show_table(
     `bars` are the columns to draw as bars from 0 to 1, and `signed` those that are differences.
     """
     config = {
-        column: _column(str(column), dtype.kind, headings, column in bars, column in signed, digits)
+        str(column): _column(str(column), dtype.kind, headings, column in bars, column in signed, digits)
         for column, dtype in table.dtypes.items()
     }
+    on_select: Any = "rerun" if selectable else "ignore"
     event: Any = st.dataframe(
         table,
         key=key,
@@ -45,7 +46,7 @@ def show_table(
         placeholder=DASH,
         row_height=_ROW_HEIGHT,
         height=min(max(len(table), 1), most_rows) * _ROW_HEIGHT + 36,
-        on_select="rerun" if selectable else "ignore",
+        on_select=on_select,
         selection_mode="single-cell",
     )
     if downloads:

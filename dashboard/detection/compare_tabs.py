@@ -53,7 +53,7 @@ def show_classes(contest: Contest) -> None:
     chart = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
         rows = paged(len(table), BARS_PER_CHART // len(contest.views), key="class_page")
-        csv_download(partial(table.reset_index, names="class", allow_duplicates=True), key="ap_by_class")
+        csv_download(lambda: table.reset_index(names="class", allow_duplicates=True), key="ap_by_class")
     with chart:
         show_chart(figures.class_ap_groups(contest.views, rows), key="class_groups")
     left, right = st.columns(2, gap="medium")

@@ -17,7 +17,7 @@ def pr_table(view: View) -> pd.DataFrame:
 
 def class_pr_table(view: View) -> pd.DataFrame:
     classes, matches = view.evaluation.dataset.classes, view.point.matches
-    labels = view.evaluation.selected.nonzero()[0]
+    labels = view.evaluation.selected.nonzero()[0].tolist()
     return stacked("class", {classes[at]: _with_envelope(matches.class_pr_curve(at)) for at in labels})
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.components.charts import show_chart
-from dashboard.components.choices import class_options, url_select
+from dashboard.components.choices import class_options, forget, url_select
 from dashboard.components.tables import show_table
 from dashboard.detection.selection import as_compared
 from dashboard.figures.judged import judged_figure, outcome_code
@@ -25,8 +25,8 @@ def show_image(view: View, image: str) -> None:
         st.button(
             tr("Back to the gallery"),
             icon=":material/arrow_back:",
-            on_click=st.query_params.pop,
-            args=("image", None),
+            on_click=forget,
+            args=("image",),
         )
         options = class_options(others, tr("No second model"))
         rival = url_select(tr("Second model"), options, key="against", hide_label=True) if others else ""

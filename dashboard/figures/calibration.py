@@ -41,5 +41,5 @@ def reliability_figure(models: Mapping[str, Reliability], *, first_index: int = 
         for index, (name, bins) in enumerate(models.items(), start=first_index)
     ]
     frame.setdefault("title", tr("Reliability"))
-    axes = {"xaxis": style.share_axis(x_title), "yaxis": style.share_axis(y_title)}
+    axes: style.Spec = {"xaxis": style.share_axis(x_title), "yaxis": style.share_axis(y_title)}
     return style.figure([*traces, diagonal], legend=True, **axes, **frame)

@@ -99,7 +99,7 @@ def _grid(trace: Spec, values: Floats, pattern: str, names: Sequence[str], frame
     size = len(names)
     font = 12 if size <= 11 else 11 if size <= MOST_LABELLED else 9
     amount = "%{customdata:.1%}" if "%" in pattern else "%{customdata:,.0f}"
-    cells = {
+    cells: Spec = {
         "type": "heatmap",
         "customdata": drawable(values) if np.nanmax(values, initial=0) < 2**24 else values,
         "showscale": False,

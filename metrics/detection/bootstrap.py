@@ -93,9 +93,9 @@ class ReweightedMap:
 
         false = np.flatnonzero(matches.outcome[ranking.by_class] == FALSE)
         next_hit = np.searchsorted(matches.match.hits, false)
-        false = ranking.by_class[false]
-        matters = np.append(matches.hit_labels, -1)[next_hit] == ranking.label[false]
-        gaps = counts(next_hit[matters], matcher.image[false[matters]], len(matches.hits))
+        ranks = ranking.by_class[false]
+        matters = np.append(matches.hit_labels, -1)[next_hit] == ranking.label[ranks]
+        gaps = counts(next_hit[matters], matcher.image[ranks[matters]], len(matches.hits))
         hit_image = column[matcher.image[matches.hits]]
         bounds = np.searchsorted(matches.hit_labels, np.arange(len(matches.selected) + 1))
         labels = np.flatnonzero(matches.selected & (matcher.object_counts > 0))

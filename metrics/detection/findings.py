@@ -101,15 +101,15 @@ def _size_gap(point: OperatingPoint) -> Finding | None:
     if size is None:
         return None
     table = size.recall(point)
-    recall = table["recall"][table["objects"] >= ENOUGH_OBJECTS]
+    recall = table["recall"].where(table["objects"] >= ENOUGH_OBJECTS)
     if not recall.max() - recall.min() >= 0.05:
         return None
     message = Message(
         "By size, recall runs from {low:.0%} for {worst} to {high:.0%} for {best}.",
         low=recall.min(),
-        worst=size.names[int(recall.idxmin())],
+        worst=size.names[int(recall.argmin())],
         high=recall.max(),
-        best=size.names[int(recall.idxmax())],
+        best=size.names[int(recall.argmax())],
     )
     return Finding("size", message)
 

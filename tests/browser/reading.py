@@ -5,11 +5,12 @@ from playwright.sync_api import expect
 
 def settle(page):
     """Wait until the script has run to its end and every chart is drawn."""
-    expect(page.locator(".st-key-finished")).to_be_attached()
+    expect(page.locator(".st-key-finished .stBidiComponent")).to_be_attached(timeout=120_000)
     page.wait_for_function(
         """() => {
             const plots = [...document.querySelectorAll(".boxscore-chart")];
             const idle = document.querySelector('[data-test-script-state="notRunning"]')
+                && !document.querySelector('[data-testid="stSkeleton"]')
                 && plots.every((plot) => !plot.clientWidth || (plot.signature && !plot.scheduled));
             window.idleFrames = idle ? (window.idleFrames ?? 0) + 1 : 0;
             return window.idleFrames > 10 && !(window.idleFrames = 0);
