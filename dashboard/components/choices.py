@@ -12,7 +12,7 @@ from dashboard.language import tr
 
 def url_tabs(options: Mapping[str, str], *, key: str = "tab") -> str:
     """Like tabs, but only the chosen one runs. `options` maps keys to Markdown labels."""
-    settings = _bound(options, key, None)
+    settings = bound_to_url(options, key, None)
     st.segmented_control(tr("View"), required=True, label_visibility="collapsed", **settings)
     return str(st.session_state[settings["key"]])
 
@@ -28,7 +28,7 @@ def url_select(
 ) -> str:
     """`options` maps keys to plain labels."""
     visibility = "collapsed" if hide_label else "visible"
-    settings: dict[str, Any] = _bound(options, key, default) | {"label_visibility": visibility}
+    settings: dict[str, Any] = bound_to_url(options, key, default) | {"label_visibility": visibility}
     return str(st.selectbox(label, width=width, **settings))
 
 
@@ -54,7 +54,8 @@ def paged(count: int, per_page: int, *, key: str) -> slice:
     return slice((page - 1) * per_page, min(page * per_page, count))
 
 
-def _bound(options: Mapping[str, str], key: str, default: str | None) -> dict[str, Any]:
+def bound_to_url(options: Mapping[str, str], key: str, default: str | None) -> dict[str, Any]:
+    """The arguments that make any single-choice widget follow the URL."""
     widget, in_url = f"{key}_choice", st.query_params.get(key)
     st.session_state[widget] = next(value for value in (in_url, default, *options) if value in options)
 

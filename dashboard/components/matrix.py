@@ -17,7 +17,12 @@ TOP_CONFUSIONS = 200
 
 
 def explore_matrix(
-    matrix: ConfusionMatrix, *, key: str, subtitle: str = "", among: Sequence[int] | None = None
+    matrix: ConfusionMatrix,
+    *,
+    key: str,
+    subtitle: str = "",
+    among: Sequence[int] | None = None,
+    pixels_above: int = 250,
 ) -> tuple[int, int] | None:
     """Gives the row and column of a clicked cell or top confusion. The classes `among` stay in view."""
     views: dict[Normalise, str] = {
@@ -45,7 +50,7 @@ def explore_matrix(
         figure = matrix_figure(
             matrix, shown, normalise=normalise or "counts", hide_diagonal=hide_diagonal, subtitle=subtitle
         )
-        height = f"max(100vh - 250px, {200 + 11 * len(shown)}px, 380px)"
+        height = f"max(100vh - {pixels_above}px, {200 + 11 * len(shown)}px, 320px)"
         click = show_chart(figure, key=f"{key}_chart", clickable=True, height=height)
     with listing:
         st.subheader(tr("Top confusions"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
+from contextvars import copy_context
 from typing import Any
 
 import pandas as pd
@@ -75,10 +76,11 @@ def csv_download(make_table: Callable[[], pd.DataFrame], *, key: str) -> None:
 
 
 def download(label: str, make_content: Callable[[], bytes | str], file_name: str) -> None:
-    """`make_content` runs on a click, in another thread."""
+    """`make_content` runs on a click, in another thread, and in the visitor's language."""
+    context = copy_context()
     st.download_button(
         label,
-        make_content,
+        lambda: context.copy().run(make_content),
         file_name,
         key=f"download_{file_name}",
         on_click="ignore",
