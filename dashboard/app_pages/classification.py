@@ -6,6 +6,7 @@ from dashboard.classification.binary import show_binary, threshold_slider
 from dashboard.classification.loading import load_classifiers
 from dashboard.classification.multiclass import show_multiclass
 from dashboard.classification.results import classification_json, settings_line
+from dashboard.components.choices import url_select
 from dashboard.components.notices import show_notices
 from dashboard.components.tables import download
 from dashboard.language import tr
@@ -19,7 +20,8 @@ result = loaded.result
 names = [model.name for model in result.models]
 
 choice, slider, about = st.columns([3, 6, 5], gap="medium", vertical_alignment="bottom")
-index = names.index(choice.selectbox(tr("Model"), names, key="classifier", persist_state="session"))
+with choice:
+    index = names.index(url_select(tr("Model"), {name: name for name in names}, key="classifier", width=420))
 model = result.models[index]
 with slider:
     threshold = threshold_slider(model) if isinstance(model, BinaryEvaluation) else DEFAULT_THRESHOLD

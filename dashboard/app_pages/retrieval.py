@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from dashboard.components.choices import url_select
 from dashboard.components.notices import show_notices
 from dashboard.components.slider import live_slider
 from dashboard.components.tables import download
@@ -17,15 +18,11 @@ with st.expander(tr("Load your own data"), icon=":material/upload:"):
     collection = load_collection()
 
 choice, grade, slider, about = st.columns([3, 2.2, 6, 3], gap="medium", vertical_alignment="bottom")
-name = choice.selectbox(tr("Run"), [run.name for run in collection.runs], key="run", persist_state="session")
-level = grade.selectbox(
-    tr("Relevant from grade"),
-    collection.qrels.levels,
-    format_func="{:g}".format,
-    key="relevance_level",
-    persist_state="session",
-)
-result = collection.result(level)
+with choice:
+    name = url_select(tr("Run"), {run.name: run.name for run in collection.runs}, key="run", width=420)
+with grade:
+    levels = {str(level).removesuffix(".0"): f"{level:g}" for level in collection.qrels.levels}
+    result = collection.result(float(url_select(tr("Relevant from grade"), levels, key="level")))
 with slider:
     deepest = max(DEFAULT_K, *(run.depth for run in result.runs))
     k = round(live_slider(tr("Cut-off k"), key="k", low=1, high=deepest, step=1, default=DEFAULT_K))

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.classification import figures
+from dashboard.classification.parts import accuracy_tile, show_rows
 from dashboard.classification.results import comparison_verdicts, models_table, own_headings
-from dashboard.classification.rows import show_rows
 from dashboard.components.advice import choose_goal, show_advice
 from dashboard.components.charts import show_chart
+from dashboard.components.choices import url_tabs
 from dashboard.components.headline import Tile, show_headline
 from dashboard.components.pairs import choose_pair
 from dashboard.components.slider import live_slider, score_range
@@ -49,37 +50,34 @@ def show_binary(result: ClassificationResult, index: int, threshold: float) -> N
     models = [model for model in result.models if isinstance(model, BinaryEvaluation)]
     model = models[index]
     show_headline(_tiles(model, threshold))
-    names = [tr("Overview"), tr("Compare models"), tr("Choose a threshold"), tr("Calibration")]
-    overview, compare, advice, calibration = st.tabs(names, key="binary_view", on_change="rerun")
-    if overview.open:
-        with overview:
-            _overview(model, index, threshold)
-    if compare.open:
-        with compare:
-            _compare(result, models, threshold)
-    for tab, show in ((advice, _advice), (calibration, _calibration)):
-        if tab.open and model.has_scores:
-            with tab:
-                show(model, index, threshold)
-        elif tab.open:
-            tab.info(tr("This needs scores, and the model has predicted labels only."))
+    views = {
+        "overview": tr("Overview"),
+        "compare": tr("Compare models"),
+        "advice": tr("Choose a threshold"),
+        "calibration": tr("Calibration"),
+    }
+    view = url_tabs(views)
+    if view == "overview":
+        _overview(model, index, threshold)
+    elif view == "compare":
+        _compare(result, models, threshold)
+    elif not model.has_scores:
+        st.info(tr("This needs scores, and the model has predicted labels only."))
+    elif view == "advice":
+        _advice(model, threshold)
+    else:
+        _calibration(model, index)
 
 
 def _tiles(model: BinaryEvaluation, threshold: float) -> list[Tile]:
-    counts, baseline = model.at(threshold), number(model.baseline_accuracy)
-    beats_guessing = counts.accuracy > model.baseline_accuracy
+    counts = model.at(threshold)
     no_area = tr("needs both classes") if model.has_scores else tr("needs scores")
 
     def tile(term: str, value: float, why_undefined: str, note: str = "", wide: bool = False) -> Tile:
         return Tile(term, number(value), why_undefined if math.isnan(value) else note, wide=wide)
 
-    guessing = (
-        tr("guessing gets {value}", value=baseline)
-        if beats_guessing
-        else tr("⚠ guessing gets {value}", value=baseline)
-    )
     return [
-        tile("accuracy", counts.accuracy, "", guessing, wide=True),
+        accuracy_tile(counts.accuracy, model.baseline_accuracy),
         tile("precision", counts.precision, tr("none predicted")),
         tile("recall", counts.recall, tr("no positives")),
         tile("specificity", counts.specificity, tr("no negatives")),
@@ -102,26 +100,28 @@ def _tiles(model: BinaryEvaluation, threshold: float) -> list[Tile]:
 
 
 def _overview(model: BinaryEvaluation, index: int, threshold: float) -> None:
-    scores, matrix, pr, roc = st.columns([5, 4, 5, 5]) if model.has_scores else st.columns([1, 60, 1, 60])
-    with matrix:
+    widths = [5, 4.4, 5, 5] if model.has_scores else [2, 3]
+    columns = st.columns(widths)
+    with columns[1 if model.has_scores else 0]:
         figure = figures.two_by_two_figure(model, threshold)
         click = show_chart(figure, key="two_by_two", clickable=True, height=CHART_HEIGHT)
         st.caption(tr("Click a cell for its rows."))
     if model.has_scores:
         pr_figure, roc_figure = figures.binary_curve_figures([model], threshold, index)
-        with scores:
+        with columns[0]:
             show_chart(figures.distributions_figure(model, threshold), key="scores", height=CHART_HEIGHT)
-        with pr:
+        with columns[2]:
             show_chart(pr_figure, key="pr", height=CHART_HEIGHT)
             csv_download(lambda: model.sweep.pr_curve.to_frame("recall", "precision"), key="pr_curve")
-        with roc:
+        with columns[3]:
             show_chart(roc_figure, key="roc", height=CHART_HEIGHT)
             csv_download(lambda: model.sweep.roc_curve.to_frame("fpr", "tpr"), key="roc_curve")
     for notice in model.notices(threshold):
         if notice.code == "accuracy_below_baseline":
             st.warning(markdown_message(notice), icon=":material/warning:")
     # The figure puts the positive class first, and the data puts it second.
-    show_rows(model, click and (1 - click.index[0], 1 - click.index[1]), threshold)
+    if click is not None:
+        show_rows(model, (1 - click.index[0], 1 - click.index[1]), threshold)
 
 
 def _compare(result: ClassificationResult, models: Sequence[BinaryEvaluation], threshold: float) -> None:
@@ -141,7 +141,7 @@ def _compare(result: ClassificationResult, models: Sequence[BinaryEvaluation], t
         st.markdown(markdown_message(verdict))
 
 
-def _advice(model: BinaryEvaluation, index: int, threshold: float) -> None:
+def _advice(model: BinaryEvaluation, threshold: float) -> None:
     choice, chart = st.columns(2, gap="medium")
     with choice:
         goal = choose_goal(("f_beta", "youden", "precision", "recall", "cost"), key="classifier_goal")
@@ -151,7 +151,7 @@ def _advice(model: BinaryEvaluation, index: int, threshold: float) -> None:
         show_chart(figure, key="by_threshold", height=CHART_HEIGHT)
 
 
-def _calibration(model: BinaryEvaluation, index: int, threshold: float) -> None:
+def _calibration(model: BinaryEvaluation, index: int) -> None:
     bins = reliability(model.sweep)
     if bins is None:
         st.info(tr("These scores lie outside 0 to 1, so they cannot be read as probabilities."))

@@ -7,6 +7,7 @@ from importlib.resources import files
 
 import streamlit as st
 
+from dashboard.components.choices import bound_to_url
 from dashboard.components.notices import show_error
 from dashboard.components.own_data import (
     Attempt,
@@ -44,7 +45,7 @@ def load_classifiers() -> Loaded:
             "CSV, TSV, xlsx, Parquet or JSON Lines. Give a label column, and a score column for each model, "
             "a score column for each class, or predicted labels. Several files compare as several models."
         )
-        chosen = kept_files(tr("Tables of labels and scores"), page=PAGE, key="tables", help=hint)
+        chosen = kept_files(tr("Tables of labels and scores"), page=PAGE, key="tables", help=hint, paste=True)
     if chosen.uploads:
         _read(chosen, own)
     samples = {"screening": tr("Synthetic screening"), "animals": tr("Synthetic animal photos")}
@@ -52,13 +53,7 @@ def load_classifiers() -> Loaded:
         if own.value is not None:
             st.button(tr("Back to the samples"), on_click=_back_to_samples)
             return own.value
-        name = st.radio(
-            tr("Sample"),
-            list(samples),
-            format_func=samples.__getitem__,
-            key="sample",
-            persist_state="session",
-        )
+        name = st.radio(tr("Sample"), **bound_to_url(samples, "sample", None))
     return Loaded(samples[name], _sample(name))
 
 

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.classification import figures
+from dashboard.classification.parts import accuracy_tile, show_rows
 from dashboard.classification.results import means_table, models_table, own_headings, top_k_table
-from dashboard.classification.rows import show_rows
 from dashboard.components.charts import show_chart
+from dashboard.components.choices import url_tabs
 from dashboard.components.headline import Tile, show_headline
 from dashboard.components.matrix import explore_matrix
 from dashboard.components.tables import show_table
@@ -28,48 +29,38 @@ def show_multiclass(result: ClassificationResult, index: int) -> None:
     models = [model for model in result.models if isinstance(model, MulticlassEvaluation)]
     model = models[index]
     show_headline(_tiles(model))
-    names = [tr("Confusion matrix"), tr("Classes"), tr("Curves"), tr("Compare models")]
-    matrix, classes, curves, compare = st.tabs(names, key="multiclass_view", on_change="rerun")
-    if matrix.open:
-        with matrix:
-            _matrix(model)
-    if classes.open:
-        with classes:
-            _classes(model)
-    if curves.open:
-        with curves:
-            _curves(model)
-    if compare.open:
-        with compare:
-            show_table(models_table(result, DEFAULT_THRESHOLD), key="models")
-            _compare(models, model)
+    views = {
+        "matrix": tr("Confusion matrix"),
+        "classes": tr("Classes"),
+        "curves": tr("Curves"),
+        "compare": tr("Compare models"),
+    }
+    view = url_tabs(views)
+    if view == "compare":
+        show_table(models_table(result, DEFAULT_THRESHOLD), key="models")
+        _compare(models, model)
+    else:
+        {"matrix": _matrix, "classes": _classes, "curves": _curves}[view](model)
 
 
 def _tiles(model: MulticlassEvaluation) -> list[Tile]:
-    baseline = number(model.baseline_accuracy)
-    guessing = (
-        tr("guessing gets {value}", value=baseline)
-        if model.accuracy > model.baseline_accuracy
-        else tr("⚠ guessing gets {value}", value=baseline)
-    )
     needs_scores = () if model.has_scores else ("roc_auc", "average_precision")
     means = (
         Tile(term, number(value), tr("needs scores") if term in needs_scores else tr("macro mean"))
         for term, value in model.macro.items()
     )
-    return [Tile("accuracy", number(model.accuracy), guessing), *means]
+    return [accuracy_tile(model.accuracy, model.baseline_accuracy), *means]
 
 
 def _matrix(model: MulticlassEvaluation) -> None:
-    cell = explore_matrix(model.confusion(), key="classes_matrix", subtitle=tr("Click a cell for its rows."))
+    cell = explore_matrix(
+        model.confusion(), key="classes_matrix", subtitle=tr("Click a cell for its rows."), pixels_above=380
+    )
     # A selected line of the list stays selected, and must not open its dialog again on every run.
     is_new = cell != st.session_state.get("classes_cell")
     st.session_state["classes_cell"] = cell
-    show_rows(
-        model,
-        cell if is_new or st.session_state["classes_matrix_chart"].get("click") else None,
-        DEFAULT_THRESHOLD,
-    )
+    if cell is not None and (is_new or st.session_state["classes_matrix_chart"].get("click")):
+        show_rows(model, cell, DEFAULT_THRESHOLD)
 
 
 def _classes(model: MulticlassEvaluation) -> None:

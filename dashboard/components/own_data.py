@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -49,18 +49,28 @@ class Files:
         return examples((upload.name for upload in self.uploads), 3)
 
 
-def kept_files(label: str, *, page: str, key: str, help: str) -> Files:
+def kept_files(label: str, *, page: str, key: str, help: str, paste: bool = False) -> Files:
     """An uploader whose files outlast a change of page, which empties the widget."""
     state = page_state(page)
     widget = f"{page}_{key}_{state['round']}"
 
-    def keep() -> None:
-        chosen = tuple(Upload(file.name, file.getvalue()) for file in st.session_state[widget] or ())
-        state[key] = Files(chosen, state.get(key, Files()).serial + 1)
+    def keep(uploads: Iterable[Upload]) -> None:
+        state[key] = Files(tuple(uploads), state.get(key, Files()).serial + 1)
 
-    shown = st.file_uploader(label, accept_multiple_files=True, key=widget, help=help, on_change=keep)
+    def keep_files() -> None:
+        keep(Upload(file.name, file.getvalue()) for file in st.session_state[widget] or ())
+
+    def keep_text() -> None:
+        if text := st.session_state[f"{widget}_text"].strip("\r\n"):
+            keep([Upload("pasted table", text.encode(errors="replace"))])
+
+    shown = st.file_uploader(label, accept_multiple_files=True, key=widget, help=help, on_change=keep_files)
+    if paste:
+        st.text_area(
+            tr("Or paste a table, with its header"), key=f"{widget}_text", height=68, on_change=keep_text
+        )
     files: Files = state.setdefault(key, Files())
-    if files.uploads and not shown:
+    if [upload.name for upload in files.uploads] != [file.name for file in shown or ()]:
         st.caption(tr("In use: {files}", files=for_markdown(files.names)))
     return files
 

@@ -48,7 +48,7 @@ def load_collection() -> Collection:
     left, right = st.columns(2, gap="medium")
     with left:
         hint = tr("TREC qrels, or one table of query, document, score and relevance that holds the run too.")
-        qrels = kept_files(tr("Relevance judgements"), page=PAGE, key="qrels", help=hint)
+        qrels = kept_files(tr("Relevance judgements"), page=PAGE, key="qrels", help=hint, paste=True)
     with right:
         hint = tr("TREC runs, or tables of query, document and score. Each file is a run.")
         runs = kept_files(tr("Runs"), page=PAGE, key="runs", help=hint)

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.components.charts import show_chart
+from dashboard.components.choices import url_tabs
 from dashboard.components.headline import Tile, show_headline
 from dashboard.components.pairs import choose_pair
 from dashboard.components.tables import csv_download, show_table
@@ -24,29 +25,15 @@ MOST_CHIPS = 100
 def show_retrieval(result: RetrievalResult, run: RunEvaluation, k: int) -> None:
     means, headings = run.summary(k), own_headings(k)
     means["MAP"] = means["map"]
-    terms = (
-        "precision_at_k",
-        "recall_at_k",
-        "f1_at_k",
-        "ndcg_at_k",
-        "MAP",
-        "mrr",
-        "r_precision",
-        "ndcg",
-        "aupr",
-    )
+    terms = [key for key in means if key.endswith("_at_k")] + ["MAP", "mrr", "r_precision", "ndcg", "aupr"]
     show_headline(Tile(term, number(means[term]), label=headings.get(term)) for term in terms)
-    names = [tr("Curves"), tr("Queries"), tr("Compare runs")]
-    curves, queries, compare = st.tabs(names, key="retrieval_view", on_change="rerun")
-    if curves.open:
-        with curves:
-            _curves(result, run, k)
-    if queries.open:
-        with queries:
-            _queries(run, k)
-    if compare.open:
-        with compare:
-            _compare(result, k)
+    view = url_tabs({"curves": tr("Curves"), "queries": tr("Queries"), "compare": tr("Compare runs")})
+    if view == "curves":
+        _curves(result, run, k)
+    elif view == "queries":
+        _queries(run, k)
+    else:
+        _compare(result, k)
 
 
 def _curves(result: RetrievalResult, run: RunEvaluation, k: int) -> None:
@@ -73,7 +60,7 @@ def _queries(run: RunEvaluation, k: int) -> None:
     clicked = show_table(
         table, key="per_query", headings=own_headings(k), bars=["ap"], selectable=True, most_rows=5
     )
-    query = table["query"][clicked or 0]
+    query = table["query"].iloc[clicked or 0]
     ranked = run.ranked_list(query)
     st.markdown(tr("**Query {query}.** Click a line above for another.", query=for_markdown(query)))
     st.html(_chips(ranked["hit"].head(MOST_CHIPS).tolist(), k))

@@ -1,6 +1,7 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from metrics import evaluate_classifiers, read_predictions
@@ -37,3 +38,12 @@ def test_the_script_makes_the_files(tmp_path):
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {
         file.name: file.read_text() for file in FOLDER.iterdir()
     }
+
+
+@pytest.mark.parametrize("threshold", [0, 0.113, 0.5, 1.01])
+def test_the_histogram_splits_exactly_at_the_threshold(screening, threshold):
+    model = screening["eager"]
+    split, data = model.histogram.by_outcome(model.at(threshold)), model.predictions
+    for kind, truth, kept in (("tp", 1, True), ("fn", 1, False), ("fp", 0, True), ("tn", 0, False)):
+        scores = data.scores[(data.truth == truth) & ((data.scores >= threshold) == kept)]
+        assert split[kind].tolist() == np.histogram(scores, model.histogram.edges)[0].tolist()

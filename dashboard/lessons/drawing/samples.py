@@ -79,7 +79,7 @@ def two_by_two(counts: Counts) -> Node:
 
 def _cell(kind: str, count: int) -> Node:
     heading = node(
-        "div", node(f"b.term.{kind}", f"{kind.upper()} {count}"), " ", translate(OUTCOME_NAMES[kind])
+        "p", node(f"b.term.{kind}", f"{kind.upper()} {count}"), " ", translate(OUTCOME_NAMES[kind])
     )
     return node(f"div.cell.{kind}", heading, heap(kind, count))
 

@@ -70,7 +70,7 @@ def draw(needed: float, slip: float, truth: Corners, detection: Corners) -> Node
         row(
             panel(tr("Drag a box, or one of its corners"), boxes),
             panel(tr("The same slip on two sizes"), _slipped(round(slip), needed)),
-            style="wide-first",
+            style="wide-first.aside",
         ),
         formulas(
             formula(

@@ -33,14 +33,8 @@ def draw(walked: float, rarity: float) -> Node:
     sweep, counts = items.sweep, items.first(count)
     roc, pr = roc_plot(), pr_plot()
     so_far, side = first_points(sweep.roc_curve, count + 1), sweep.positives
-    cells = [
-        line
-        for step in range(1, side)
-        for line in (
-            roc.rule(step / side, 0, step / side, 1, "grid"),
-            roc.rule(0, step / side, 1, step / side, "grid"),
-        )
-    ]
+    edges = [step / side for step in range(side + 1)]
+    cells = [roc.rule(*ends, "pairs") for at in edges for ends in ((at, 0, at, 1), (0, at, 1, at))]
     roc_panel = roc.draw(
         *cells,
         roc.area(so_far, "model-0"),

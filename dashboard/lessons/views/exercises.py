@@ -13,8 +13,7 @@ from dashboard.lessons.views.stage import show_picture
 def show_exercises(*, presented: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         seed = st.number_input(tr("Sheet number"), 1, 999_999, key="seed", bind="query-params", width=170)
-        sheet, key = (printable(seed, worked=worked) for worked in (False, True))
-        download(tr("Sheet to print"), lambda: sheet, f"sheet-{seed}.html")
-        download(tr("Worked key"), lambda: key, f"key-{seed}.html")
+        download(tr("Sheet to print"), lambda: printable(seed, worked=False), f"sheet-{seed}.html")
+        download(tr("Worked key"), lambda: printable(seed, worked=True), f"key-{seed}.html")
         worked = st.toggle(tr("Show the solutions"))
     show_picture(exercises(seed, worked=worked), key="stage_exercises", presented=presented)

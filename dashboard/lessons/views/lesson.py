@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from dashboard.components.choices import bound_to_url
 from dashboard.language import current_language, tr
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import Prose, Question
-from dashboard.lessons.views.stage import follow_url, from_url, reset, show_example
+from dashboard.lessons.views.stage import from_url, reset, show_example
 
 CASE = "case"
 
@@ -19,16 +20,9 @@ def show_lesson(slug: str, prose: Prose, *, presented: bool) -> None:
     case = from_url(CASE, lesson.examples)
     cases = dict(zip(lesson.examples, prose.cases, strict=False))
     if cases:
-        claims = {name: section.heading for name, section in cases.items()}
-        st.pills(
-            tr("Claim"),
-            list(claims),
-            format_func=claims.__getitem__,
-            required=True,
-            label_visibility="collapsed",
-            **follow_url(CASE, case),
-        )
-    stage, words = (st.container(), None) if presented else st.columns([15, 8], gap="large")
+        claims = bound_to_url({name: f"✗ {section.heading}" for name, section in cases.items()}, CASE, None)
+        st.pills(tr("Claim"), required=True, label_visibility="collapsed", **claims)
+    stage, words = (st.container(key="lesson_stage"), None) if presented else st.columns([15, 8], gap="large")
     with stage:
         show_example(lesson.examples[case], key=f"stage_{slug}_{case}", presented=presented)
     if words is not None:

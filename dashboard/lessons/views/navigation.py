@@ -39,7 +39,13 @@ def show_bar(chapter: str, prose: Prose) -> None:
                 _chapter_menu(chapter)
             _step_button(tr("Next"), "chevron_right", at + 1)
             if chapter in LESSONS:
-                st.button(tr("Reset"), icon=":material/restart_alt:", on_click=reset_lesson, args=(chapter,))
+                st.button(
+                    tr("Reset"),
+                    icon=":material/restart_alt:",
+                    key="reset",
+                    on_click=reset_lesson,
+                    args=(chapter,),
+                )
             if presented:
                 st.button(
                     tr("Leave"),
@@ -51,6 +57,7 @@ def show_bar(chapter: str, prose: Prose) -> None:
                 st.button(
                     tr("Present"),
                     icon=":material/fullscreen:",
+                    key="present_on",
                     on_click=st.query_params.update,
                     args=({"present": "1"},),
                 )

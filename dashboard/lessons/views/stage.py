@@ -7,6 +7,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from dashboard.components.choices import bound_to_url
 from dashboard.components.frontend import component, ignore
 from dashboard.components.slider import live_slider, set_slider
 from dashboard.language import current_language, translate
@@ -68,14 +69,6 @@ def from_url(key: str, options: Iterable[str]) -> str:
     return st.query_params[key] if st.query_params.get(key) in listed else listed[0]
 
 
-def follow_url(key: str, value: str) -> dict:
-    """The arguments that make a widget show `value`, and write a new choice to the URL under `key`."""
-    # A widget keeps its shown label until its key changes, so each language has its own.
-    widget = f"lesson_{key}_{current_language.get()}"
-    st.session_state[widget] = value
-    return {"key": widget, "on_change": lambda: st.query_params.update({key: st.session_state[widget]})}
-
-
 def _slider(slider: Slider) -> float:
     return live_slider(
         translate(slider.label),
@@ -88,13 +81,6 @@ def _slider(slider: Slider) -> float:
 
 
 def _choice(choice: Choice) -> str:
-    value = from_url(choice.key, choice.options)
     names = {option: translate(name) for option, name in choice.options.items()}
-    st.segmented_control(
-        translate(choice.label),
-        list(names),
-        format_func=names.__getitem__,
-        required=True,
-        **follow_url(choice.key, value),
-    )
-    return value
+    settings = bound_to_url(names, choice.key, None)
+    return str(st.segmented_control(translate(choice.label), required=True, wrap=True, **settings))

@@ -1,22 +1,26 @@
-"""The rows behind a cell of the confusion matrix."""
+"""What the binary and the multiclass views share."""
 
 from __future__ import annotations
 
 import streamlit as st
 
 from dashboard.classification.results import own_headings
+from dashboard.components.headline import Tile
 from dashboard.components.tables import csv_download, show_table
 from dashboard.language import tr
-from dashboard.text import for_markdown
+from dashboard.text import for_markdown, number
 from metrics.classification.evaluation import Classifier, rows_in_cell
 
 MOST_SHOWN = 1000
 
 
-def show_rows(model: Classifier, cell: tuple[int, int] | None, threshold: float) -> None:
+def accuracy_tile(accuracy: float, baseline: float) -> Tile:
+    guessing = tr("guessing gets {value}", value=number(baseline))
+    return Tile("accuracy", number(accuracy), guessing if accuracy > baseline else f"⚠ {guessing}", wide=True)
+
+
+def show_rows(model: Classifier, cell: tuple[int, int], threshold: float) -> None:
     """In a dialog, because the page has no room under the matrix on a small screen."""
-    if cell is None:
-        return
     truth, predicted = (for_markdown(model.predictions.classes[at]) for at in cell)
 
     @st.dialog(
