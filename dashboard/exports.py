@@ -29,7 +29,6 @@ _LATEX_ESCAPES = {ord(character): "\\" + character for character in "&%$#_{}"} |
     ord("]"): "{]}",
     ord("*"): "{*}",
     ord("\n"): " ",
-    ord(DASH): "--",
 }
 
 

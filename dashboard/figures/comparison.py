@@ -65,7 +65,7 @@ def map_intervals(views: Sequence[View], result: Bootstrap, **frame: Any) -> go.
 
 def class_ap_groups(views: Sequence[View], rows: slice, **frame: Any) -> go.Figure:
     table = class_aps(points_of(views)).iloc[rows]
-    frame |= {"title": tr("AP by class"), "subtitle": views[0].at_iou}
+    frame |= {"title": tr("AP by class, the most objects first"), "subtitle": views[0].at_iou}
     series = {name: table[name] for name in table}
     return bars_figure(list(table.index), series, tr("AP"), upright=True, **frame)  # type: ignore[arg-type]
 

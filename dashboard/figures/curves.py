@@ -62,7 +62,7 @@ def pr_figure(
     guides = [_iso_f1_lines()] if iso_f1 else []
     if baseline is not None:
         guides.append(_guide([0, 0.15, 1], [baseline] * 3, tr("chance"), "top right"))
-    frame = {"title": tr("Precision–recall"), "legend_corner": "left", **frame}
+    frame = {"title": tr("Precision–recall"), "legend_corner": _free_corner(lines), **frame}
     return curves_figure(lines, share_axis(tr("Recall")), share_axis(tr("Precision")), guides=guides, **frame)
 
 
@@ -133,6 +133,16 @@ def upright(x: float) -> Spec:
     """A shape that marks one x over the whole height."""
     line = {"color": NEUTRAL, "width": 1, "dash": "dot"}
     return {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+
+
+def _free_corner(lines: Sequence[Line]) -> str | None:
+    """Strong PR curves leave the bottom left free, and weak ones the top right. With both, it is neither."""
+    curves, legend_height = [line.curve.thinned for line in lines], 0.06 + 0.075 * len(lines)
+    if not any(((curve.x < 0.55) & (curve.y < legend_height)).any() for curve in curves):
+        return "left"
+    if not any(((curve.x > 0.4) & (curve.y > 1 - legend_height)).any() for curve in curves):
+        return "top right"
+    return None
 
 
 def _trace(line: Line, hover: str, score_name: str) -> Spec:

@@ -60,9 +60,14 @@ def class_pr_of(view: View, names: Sequence[str], **frame: Any) -> go.Figure:
         sweep = view.point.matches.class_sweep(label)
         counts, title = sweep.at(view.confidence), f"{name[:24]} {number(view.point.matches.ap[label])}"
         curve = view.point.matches.class_pr_curve(label).envelope()
-        lines.append(Line(title, curve, index, (counts.recall, counts.precision), steps=True))
+        lines.append(Line(title, curve, index, (counts.recall, counts.precision), steps=True, dash="solid"))
     return pr_figure(
-        **scored(view, lines), title=tr("By class, with AP"), subtitle=view.at_both, legend=True, **frame
+        **scored(view, lines),
+        legend_corner="beside",
+        title=tr("By class, with AP"),
+        subtitle=view.at_both,
+        legend=True,
+        **frame,
     )
 
 

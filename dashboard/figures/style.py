@@ -29,6 +29,8 @@ _LEGEND_PLACES: dict[str | None, Spec] = {
     None: {"orientation": "h", "x": 0, "y": 0, "yref": "container", "tracegroupgap": 0},
     "left": {"x": 0.03, "y": 0.03, "xanchor": "left", "tracegroupgap": 0},
     "right": {"x": 0.97, "y": 0.03, "xanchor": "right", "tracegroupgap": 0},
+    "top right": {"x": 0.97, "y": 0.97, "xanchor": "right", "yanchor": "top", "tracegroupgap": 0},
+    "beside": {"x": 1.01, "y": 1, "xanchor": "left", "yanchor": "top", "tracegroupgap": 0},
 }
 LONGEST_NAME = 24
 
@@ -94,7 +96,7 @@ def figure(
     height: int = 360,
     margin: Mapping[str, int] | None = None,
     legend: bool = False,
-    legend_corner: Literal["left", "right"] | None = None,
+    legend_corner: Literal["left", "right", "top right", "beside"] | None = None,
     **layout: Any,
 ) -> go.Figure:
     """A figure on a clear background. The titles are plain text; a legend is below, or in a corner."""

@@ -83,11 +83,12 @@ def leaderboard(points: Mapping[str, OperatingPoint], *, baseline: str | None = 
 
 
 def class_aps(points: Mapping[str, OperatingPoint]) -> pd.DataFrame:
-    """AP with a column per model and a row per class that has objects, the highest mean first."""
+    """AP with a column per model and a row per class that has objects, the most objects first."""
     import pandas as pd
 
     table = pd.DataFrame({name: point.ranked_aps for name, point in points.items()})
-    return table.loc[table.mean(axis=1).sort_values(ascending=False, kind="stable").index]
+    by_objects = next(iter(points.values())).evaluation.largest_classes()
+    return table.loc[[name for name in by_objects if name in table.index]]
 
 
 def class_gains(baseline: OperatingPoint, other: OperatingPoint) -> pd.Series:

@@ -76,7 +76,7 @@ class Evaluation:
     def classes(self) -> list[str]:
         return [name for name, chosen in zip(self.dataset.classes, self.selected, strict=True) if chosen]
 
-    def largest_classes(self, most: int) -> list[str]:
+    def largest_classes(self, most: int | None = None) -> list[str]:
         """The selected classes that have the most objects."""
         objects = self.matcher.object_counts * self.selected
         largest = np.argsort(-objects, kind="stable")[:most]

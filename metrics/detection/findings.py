@@ -105,7 +105,7 @@ def _size_gap(point: OperatingPoint) -> Finding | None:
     if not recall.max() - recall.min() >= 0.05:
         return None
     message = Message(
-        "By size, recall runs from {low:.0%} for {worst} to {high:.0%} for {best}.",
+        "Recall is {low:.0%} for {worst} objects and {high:.0%} for {best} ones.",
         low=recall.min(),
         worst=size.names[int(recall.argmin())],
         high=recall.max(),

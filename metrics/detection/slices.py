@@ -52,18 +52,18 @@ def slicings(dataset: Dataset) -> dict[str, Slicing]:
 
 
 def _by_size(dataset: Dataset) -> Slicing:
-    names = (Message("small (under 32²)"), Message("medium"), Message("large (96² or more)"))
+    names = (Message("small (< 32²)"), Message("medium"), Message("large (≥ 96²)"))
     return Slicing(Message("Size"), names, np.digitize(dataset.objects.area, SIZE_BANDS["medium"]))
 
 
 def _by_shape(dataset: Dataset) -> Slicing:
     width, height = (dataset.objects.corners[:, 2:] - dataset.objects.corners[:, :2]).T
-    names = (Message("tall (over 1:2)"), Message("compact"), Message("wide (over 2:1)"))
+    names = (Message("tall (> 1:2)"), Message("compact"), Message("wide (> 2:1)"))
     return Slicing(Message("Shape"), names, 1 + (width > 2 * height).astype(int) - (height > 2 * width))
 
 
 def _by_overlap(dataset: Dataset) -> Slicing:
-    names = (Message("alone"), Message("IoU under 0.3"), Message("IoU 0.3 or more"))
+    names = (Message("alone"), Message("IoU < 0.3"), Message("IoU ≥ 0.3"))
     overlap = _closest_neighbour(dataset)
     return Slicing(Message("Overlap with a neighbour"), names, (overlap > 0).astype(int) + (overlap >= 0.3))
 

@@ -66,3 +66,27 @@ def click_at(page, key, x, y):
     page.mouse.move(box["x"] + left, box["y"] + top, steps=2)
     expect(plot.locator(".hovertext").first).to_be_visible()
     page.mouse.click(box["x"] + left, box["y"] + top)
+
+
+def cells(page, key):
+    """A table's visible rows, from the copy that the grid keeps for screen readers."""
+    rows = page.locator(f".st-key-{key} tbody tr")
+    expect(rows.first).to_be_attached()
+    return [row.locator("td").all_text_contents() for row in rows.all()]
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path().read_bytes().decode("utf-8-sig")
+
+
+def upload_detections(page, server, truth, *models):
+    visit(page, f"{server}/data")
+    for side, files in (("truth", truth), *(("detections", model) for model in models)):
+        page.locator(f".st-key-upload_{side} input[type=file]").first.set_input_files(files)
+        sign = (
+            page.get_by_text(files.name) if side == "truth" else page.locator(f'input[value="{files.stem}"]')
+        )
+        expect(sign.first).to_be_visible()
+        settle(page)

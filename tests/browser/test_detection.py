@@ -1,0 +1,188 @@
+"""The detection pages, as a user drives them."""
+
+import io
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import metrics
+from dashboard.startup import STREET
+from tests.browser.reading import (
+    cells,
+    chart,
+    click_at,
+    downloaded,
+    go_to,
+    settle,
+    slider,
+    tile,
+    traces,
+    upload_detections,
+    visit,
+)
+
+IOU, CONFIDENCE = "IoU threshold", "Confidence threshold"
+YOLACT = "coco-val2017-100-yolact-4-models"
+
+
+@pytest.fixture(scope="module")
+def eager():
+    return metrics.evaluate(STREET / "ground_truth.json", STREET / "eager.json")
+
+
+def assert_overview_shows(page, point):
+    expect(chart(page, "roc")).to_contain_text(f"IoU {point.iou:.2f} · confidence {point.confidence:.2f}")
+    settle(page)
+    assert tile(page, "map").inner_text() == f"{point.map:.3f}"
+    assert tile(page, "fp").inner_text() == f"{point.counts.fp:,}"
+    matrix = point.confusion.view(point.confusion.most_confused(10))
+    np.testing.assert_array_equal(np.array(traces(page, "matrix", "customdata")[0], dtype=float), matrix)
+    assert traces(page, "pr", "x")[-1] == [point.counts.recall]
+    assert traces(page, "pr", "y")[-1] == [point.counts.precision]
+    np.testing.assert_allclose(
+        traces(page, "roc", "y")[1], point.matches.sweep.roc_curve.thinned.y, atol=1e-6
+    )
+
+
+def test_the_first_screen_holds_sliders_numbers_matrix_and_curve(page, server, eager):
+    visit(page, server)
+    for part in (
+        slider(page, IOU),
+        slider(page, CONFIDENCE),
+        tile(page, "f1"),
+        chart(page, "matrix"),
+        chart(page, "pr"),
+    ):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert_overview_shows(page, eager.at())
+
+
+def test_an_upload_follows_both_sliders_with_the_package_s_values(page, server, shared_data):
+    files = shared_data / YOLACT / "ground_truth.json", shared_data / YOLACT / "yolact_base.json"
+    result = metrics.evaluate(*files)
+    upload_detections(page, server, *files)
+    go_to(page, "Overview")
+    expect(tile(page, "ap50_95")).to_have_text("0.400")
+    slider(page, IOU).press("ArrowRight")
+    assert_overview_shows(page, result.at(iou=0.51))
+    slider(page, CONFIDENCE).fill("0.6")
+    assert_overview_shows(page, result.at(iou=0.51, confidence=0.6))
+
+    go_to(page, "Classes")
+    slider(page, IOU).fill("0.75")
+    expect(page.get_by_text("IoU 0.75 · confidence 0.60")).to_be_attached()
+    settle(page)
+    table = result.at(iou=0.75, confidence=0.6).per_class
+    person = cells(page, "per_class")[0]
+    assert [person[0], *map(int, person[6:9])] == table.loc[0, ["name", "tp", "fp", "fn"]].tolist()
+    saved = pd.read_csv(io.StringIO(downloaded(page, page.get_by_role("button", name="CSV"))))
+    np.testing.assert_allclose(saved["ap"], table["ap"])
+
+    visitor = page.context.new_page()
+    visit(visitor, server)
+    expect(visitor.get_by_text("Synthetic street sample")).to_be_visible()
+
+
+def test_the_charts_follow_a_drag_and_the_last_value_wins(page, server, eager):
+    visit(page, server)
+    track = slider(page, CONFIDENCE).bounding_box()
+    history = page.evaluate("history.length")
+
+    def move_to(share):
+        page.mouse.move(track["x"] + share * track["width"], track["y"] + track["height"] / 2, steps=25)
+        return float(slider(page, CONFIDENCE).input_value())
+
+    move_to(0.27)
+    page.mouse.down()
+    assert_overview_shows(page, eager.at(confidence=move_to(0.9)))
+    last = move_to(0.5)
+    page.mouse.up()
+    assert_overview_shows(page, eager.at(confidence=last))
+    expect(page).to_have_url(re.compile(f"confidence={last}"))
+    assert page.evaluate("history.length") == history + 1
+
+
+def test_settings_come_from_the_url_and_survive_every_page(page, server):
+    visit(
+        page, f"{server}/?iou=0.7&confidence=0.4&model=careful&protocol=voc&classes=car&classes=van&lang=en"
+    )
+    careful = metrics.evaluate(STREET / "ground_truth.json", STREET / "careful.json", protocol="voc")
+    expected = f"{careful.only(['car', 'van']).at(iou=0.7, confidence=0.4).counts.tp:,}"
+    expect(tile(page, "tp")).to_have_text(expected)
+    for title in ("Curves", "Data", "Learn", "Overview"):
+        go_to(page, title)
+    expect(tile(page, "tp")).to_have_text(expected)
+    visit(page, page.url)
+    expect(tile(page, "tp")).to_have_text(expected)
+
+
+def test_an_exact_value_can_be_typed_and_the_best_f1_applied(page, server, eager):
+    visit(page, f"{server}/threshold")
+    exact = page.locator(".st-key-iou_slider input[type=number]")
+    exact.fill("0.625")
+    exact.press("Enter")
+    best = eager.matches(0.625).best_f1
+    expect(tile(page, "f1")).to_have_text(f"{best.f1:.3f}")
+    (model,) = json.loads(downloaded(page, page.get_by_role("button", name="Thresholds as JSON")))["models"]
+    assert (model["threshold"], len(model["classes"])) == (best.threshold, 7)
+    page.get_by_role("button", name="Apply to the slider").click()
+    expect(page.locator(".st-key-confidence_slider input[type=number]")).to_have_value(str(best.threshold))
+    go_to(page, "Overview")
+    expect(tile(page, "tp")).to_have_text(f"{best.counts.tp:,}")
+
+
+def test_a_matrix_cell_leads_to_its_crops_and_on_to_a_photo(page, serve, shared_data):
+    folder = shared_data / "coco-val2017-10-efficientdet"
+    files = folder / "instances_val2017_10.json", folder / "val2017_bbox_results.json"
+    matrix = metrics.evaluate(*files).at(iou=0.6).confusion
+    counts = np.nan_to_num(matrix.view(matrix.most_confused(10)))
+    row, column = np.unravel_index(counts.argmax(), counts.shape)
+    with serve(*files, "--images", folder / "images") as url:
+        visit(page, f"{url}/?iou=0.6")
+        click_at(page, "matrix", int(column), int(row))
+        expect(page.get_by_text(f"Cases: {counts.max():.0f}")).to_be_visible()
+        expect(page.locator(".gallery image")).to_have_count(min(int(counts.max()), 18))
+        page.locator(".gallery button").first.click()
+        expect(chart(page, "scene_0").locator("image")).to_have_attribute(
+            "href", re.compile("^data:image/jpeg")
+        )
+        page.get_by_role("button", name="Back to the gallery").click()
+        expect(page.get_by_text(f"Cases: {counts.max():.0f}")).to_be_visible()
+
+
+def test_findings_error_bars_and_changes_lead_to_exactly_their_cases(page, server, eager):
+    visit(page, server)
+    page.get_by_text("The main confusion is").click()
+    expect(page.get_by_text(f"Cases: {eager.at().confusion.top_confusions()['count'][0]}")).to_be_visible()
+
+    budget = metrics.evaluate(STREET / "ground_truth.json", STREET / "budget.csv").at()
+    go_to(page, "Errors")
+    click_at(page, "error_count", 20, 5.25)
+    expect(page.get_by_text(f"Cases: {budget.error_types['count'][5]}")).to_be_visible()
+
+    visit(page, f"{server}/compare?tab=changes&own_best=true")
+    button = page.locator(".st-key-see_broken button")
+    broken = re.search(r"(\d+) broken", button.inner_text())[1]
+    button.click()
+    expect(page.get_by_text(f"Cases: {broken}")).to_be_visible()
+    page.locator(".gallery button").first.click()
+    expect(chart(page, "scene_1")).to_contain_text("careful")
+
+
+def test_the_leaderboard_of_four_uploads_equals_the_expected_values(page, server, shared_data):
+    folder = shared_data / YOLACT
+    expected = json.loads((folder / "expected.json").read_text())
+    models = sorted(folder.glob("yolact_*.json"))
+    upload_detections(page, server, folder / "ground_truth.json", *models)
+    go_to(page, "Compare")
+    expect(page.locator(".st-key-verdict")).to_contain_text("has the highest mAP")
+    settle(page)
+    rows = cells(page, "leaderboard")
+    assert sorted(row[0] for row in rows) == [model.stem for model in models]
+    for name, _, *values in rows:
+        stats = [expected[name]["stats"][key] for key in ("AP", "AP50", "AP75", "APs", "APm", "APl")]
+        np.testing.assert_allclose(list(map(float, values[:6])), stats, atol=5e-4)

@@ -1,0 +1,15 @@
+"""Every view of the detection pages, as a page and its query."""
+
+VIEWS = [
+    ("overview", {}),
+    ("confusion", {}),
+    *(("curves", {"tab": tab}) for tab in ("pr", "roc", "confidence")),
+    *(("classes", {"tab": tab}) for tab in ("table", "charts")),
+    *(("errors", {"tab": tab}) for tab in ("types", "recall", "labels")),
+    *(("images", {"show": show}) for show in ("mistakes", "cell", "miss", "fixed")),
+    ("threshold", {}),
+    *(
+        ("compare", {"tab": tab})
+        for tab in ("leaderboard", "curves", "classes", "matrices", "changes", "protocols")
+    ),
+]

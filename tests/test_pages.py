@@ -1,0 +1,85 @@
+"""Every detection view runs, and makes valid figures, on ordinary and on degenerate data."""
+
+import json
+
+import plotly.graph_objects as go
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from dashboard.cli.serve import APP
+from dashboard.project import load_project
+from dashboard.report.detection import detection_report
+from dashboard.startup import sample_workspace
+from dashboard.workspace import Workspace
+from metrics.readers import Upload
+from tests.detection_pages import VIEWS
+
+HEADER = "image,label,x1,y1,x2,y2"
+TRUTH = f"{HEADER}\na,cat,0,0,40,40\na,dog,50,50,90,90\nb,cat,0,0,20,60\nc,,,,,\n"
+SCORED = f"{HEADER},score\na,cat,0,0,40,40,.9\na,cat,50,50,90,90,.6\nb,fox,0,0,20,20,.1\n"
+CASES = {
+    "one model": (TRUTH, [SCORED], {}),
+    "no detections": (TRUTH, [f"{HEADER},score\n", SCORED], {}),
+    "no scores": (TRUTH, [f"{HEADER}\na,cat,0,0,40,40\nb,dog,1,1,5,5\n", SCORED], {}),
+    "only crowds": (f"{HEADER},crowd\na,cat,0,0,40,40,1\nb,cat,0,0,9,9,1\n", [SCORED, SCORED], {}),
+    "logits": (TRUTH, [SCORED.replace(".9", "37").replace(".1", "-12.5"), SCORED], {"own_best": "true"}),
+    "nothing kept": (TRUTH, [SCORED, SCORED], {"confidence": "1", "protocol": "voc07"}),
+    "a class that one model lacks": (TRUTH, [SCORED.replace("fox", "cat"), SCORED], {"classes": "fox"}),
+    "normalised": (
+        f"{HEADER}\na,cat,.1,.1,.4,.4\n",
+        [f"{HEADER},score\na,cat,.1,.1,.4,.42,.9\na,cat,.5,.5,.9,.9,.2\n"] * 2,
+        {"protocol": "voc"},
+    ),
+}
+
+
+def workspace_of(truth, models):
+    detections = [Upload(f"model {index}.csv", text.encode()) for index, text in enumerate(models)]
+    return Workspace(load_project(Upload("truth.csv", truth.encode()), detections))
+
+
+def run_page(workspace, page, query):
+    app = AppTest.from_file(str(APP), default_timeout=120)
+    app.session_state["workspace"] = workspace
+    app.switch_page(f"app_pages/{page}.py")
+    app.query_params.update(query)
+    app.run()
+    assert not app.exception, (page, query, app.exception[0].message, app.exception[0].stack_trace)
+    return app
+
+
+def figures_of(app):
+    sent = [json.loads(element.proto.json) for element in app.get("bidi_component")]
+    return [json.loads(data["figure"]) for data in sent if "figure" in data]
+
+
+@pytest.mark.parametrize(
+    ("page", "query"), [*VIEWS, ("images", {"image": "street_009.jpg", "against": "budget"})]
+)
+def test_the_sample_s_figures_are_valid_plotly(page, query):
+    app = run_page(sample_workspace(), page, query)
+    for figure in figures_of(app):
+        assert go.Figure(figure).data
+    assert app.get("bidi_component") and sum(e.proto.ByteSize() for e in app.get("bidi_component")) < 300_000
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_degenerate_data_breaks_no_page_and_no_report(case):
+    truth, models, settings = CASES[case]
+    workspace = workspace_of(truth, models)
+    for page, query in [*VIEWS, ("images", {"image": "a"})]:
+        app = run_page(workspace, page, query | settings)
+    assert "Inputs" in detection_report(app.session_state["view"])
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ({"iou": "0.6", "confidence": "0.4371"}, (0.6, 0.4371)),
+        ({"iou": "7", "confidence": "-3"}, (0.95, 0)),
+        ({"iou": "nan", "confidence": "high", "model": "nobody", "protocol": "x", "lang": "xx"}, (0.5, 0.25)),
+    ],
+)
+def test_the_url_sets_the_view_and_nonsense_in_it_is_ignored(query, expected):
+    view = run_page(sample_workspace(), "overview", query).session_state["view"]
+    assert (view.iou, view.confidence, view.model) == (*expected, "eager")

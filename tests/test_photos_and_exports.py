@@ -1,0 +1,52 @@
+import csv
+import io
+import math
+
+import numpy as np
+import pandas as pd
+from PIL import ExifTags, Image
+
+from dashboard.exports import to_csv, to_latex, to_markdown
+from dashboard.photos import open_photo
+from tests.awkward import NAMES
+
+TABLE = pd.DataFrame({"=name": NAMES, "ap": [math.nan, *[-0.25] * (len(NAMES) - 1)]})
+
+
+def saved(picture, kind, **settings):
+    file = io.BytesIO()
+    picture.save(file, kind, **settings)
+    return file.getvalue()
+
+
+def test_a_photo_is_turned_upright_and_keeps_its_full_size_for_the_boxes():
+    stored, exif = Image.new("RGB", (400, 200)), Image.Exif()
+    stored.paste("white", (0, 0, 200, 200))
+    exif[ExifTags.Base.Orientation] = 6
+    photo = open_photo(saved(stored, "JPEG", exif=exif), longest=100)
+    assert (photo.size, photo.picture.size) == ((200, 400), (50, 100))
+    assert photo.picture.getpixel((25, 10))[0] > 240 > 15 > photo.picture.getpixel((25, 90))[0]
+
+
+def test_a_sixteen_bit_photo_is_not_clipped_to_white():
+    stored = Image.fromarray(np.array([[1000, 2000, 3000]], dtype=np.uint16))
+    assert np.allclose(np.array(open_photo(saved(stored, "PNG")).picture)[0, :, 0], [0, 127, 255], atol=1)
+
+
+def test_a_broken_photo_is_no_photo():
+    assert open_photo(b"not a picture") is None
+    assert open_photo(saved(Image.effect_noise((99, 99), 50), "PNG")[:2000]) is None
+
+
+def test_csv_keeps_text_from_running_and_numbers_as_numbers():
+    header, *rows = csv.reader(io.StringIO(to_csv(TABLE).decode("utf-8-sig")))
+    assert header == ["'=name", "ap"] and [row[1] for row in rows[:2]] == ["", "-0.25"]
+    assert [row[0] for row in rows] == [f"'{name}" if name == "=1+1" else name for name in NAMES]
+
+
+def test_markdown_and_latex_escape_names():
+    markdown, latex = to_markdown(TABLE), to_latex(TABLE)
+    for text in (r"| background | – |", r"\<b\>x\<\/b\>", r"\[a\]\(b\)", r"\$x\$"):
+        assert text in markdown
+    for text in (r"background & – \\", r"\textless{}b\textgreater{}x", "{[}a{]}(b)", r"\$x\$ & -0.250"):
+        assert text in latex
