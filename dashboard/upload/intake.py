@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 
 from dashboard.language import tr
+from dashboard.project import unused_name
 from dashboard.upload.draft import Draft
+from metrics.messages import InputError
+from metrics.readers.formats.table_columns import guess_roles
 from metrics.readers.names import is_names_file
 from metrics.readers.sources import PHOTO_SUFFIXES, Source, Upload, open_source
+from metrics.readers.tables import read_table
 
 _BESIDE_LABELS = (
     *PHOTO_SUFFIXES,
@@ -21,23 +26,31 @@ _BESIDE_LABELS = (
     "classes.txt",
     ".ds_store",
 )
+_MOST_SIZE_COLUMNS = 4
 
 
 def take_truth(draft: Draft, uploads: Sequence[Upload]) -> None:
-    source = _opened(uploads)
-    if not _take_extras(draft, source, "truth_class_names"):
-        draft.set_truth(source)
+    sizes = [upload for upload in uploads if _is_table_of_sizes(upload)]
+    if rest := [upload for upload in uploads if upload not in sizes]:
+        source = _opened(rest, tr("ground truth ({count:,} files)", count=len(rest)))
+        if not _take_extras(draft, source, "truth_class_names"):
+            draft.set_truth(source)
+    if sizes:
+        draft.change([], {"image_sizes": open_source(sizes[0])})
 
 
 def take_detections(draft: Draft, uploads: Sequence[Upload]) -> None:
     """A file that stands alone is a model. Files for single images, or a folder, make one together."""
-    alone = [upload for upload in uploads if _stands_alone(upload)]
-    rest = [upload for upload in uploads if not _stands_alone(upload)]
+    sizes = [upload for upload in uploads if _is_table_of_sizes(upload)]
+    alone = [upload for upload in uploads if _stands_alone(upload) and upload not in sizes]
+    rest = [upload for upload in uploads if not _stands_alone(upload) and upload not in sizes]
     extras = [upload for upload in rest if upload.name.lower().endswith(_BESIDE_LABELS)]
-    sources = [replace(open_source([upload, *extras]), name=upload.name) for upload in alone]
-    if not alone or len(rest) > len(extras):
-        sources.append(_opened(rest))
-    if len(sources) > 1 or not _take_extras(draft, sources[0], "class_names"):
+    sources = [replace(open_source([each, *extras]), name=each.name) for each in _numbered(draft, alone)]
+    if rest and (not alone or len(rest) > len(extras)):
+        sources.append(_opened(rest, tr("detections ({count:,} files)", count=len(rest))))
+    if sizes:
+        draft.change([], {"image_sizes": open_source(sizes[0])})
+    if len(sources) > 1 or (sources and not _take_extras(draft, sources[0], "class_names")):
         draft.add_models(sources)
 
 
@@ -47,17 +60,40 @@ def _stands_alone(upload: Upload) -> bool:
     return not ("/" in name or name.endswith((".txt", ".xml", *_BESIDE_LABELS)) or is_labelme)
 
 
-def _opened(uploads: Sequence[Upload]) -> Source:
+def _numbered(draft: Draft, uploads: Sequence[Upload]) -> list[Upload]:
+    """Every run writes predictions.json, and a message must say which one it is about."""
+    kept = [side for side in draft.models if side.error is None and not side.is_sample]
+    stems = [os.path.splitext(side.source.name)[0] for side in kept]
+    numbered = []
+    for upload in uploads:
+        stem, suffix = os.path.splitext(upload.name)
+        stems.append(unused_name(stem, stems))
+        numbered.append(Upload(stems[-1] + suffix, upload.data))
+    return numbered
+
+
+def _opened(uploads: Sequence[Upload], name_of_many: str) -> Source:
     source = open_source(list(uploads))
     if len(uploads) == 1 or all("/" in upload.name for upload in uploads):
         return source
-    name = source.files[0].name if len(source.files) == 1 else tr("{count:,} files", count=len(uploads))
-    return replace(source, name=name)
+    return replace(source, name=source.files[0].name if len(source.files) == 1 else name_of_many)
+
+
+def _is_table_of_sizes(upload: Upload) -> bool:
+    if "/" in upload.name or not upload.name.lower().endswith((".csv", ".tsv")):
+        return False
+    try:
+        headings = read_table(Upload(upload.name, upload.data[:2048])).columns
+    except InputError:
+        return False
+    return len(headings) <= _MOST_SIZE_COLUMNS and {"image_width", "image_height"} <= set(
+        guess_roles(headings)
+    )
 
 
 def _take_extras(draft: Draft, source: Source, names_option: str) -> bool:
     """Photos or class names that come on their own are for the boxes that are already here."""
-    is_names = len(source.files) == 1 and source.files[0].suffix != ".json" and is_names_file(source.files[0])
+    is_names = len(source.files) == 1 and is_names_file(source.files[0])
     if not (is_names or (source.photos and not source.files)):
         return False
     changes = {"images": source} if source.photos else {}

@@ -16,7 +16,8 @@ from metrics.detection.data import Dataset
 IMAGES = 4
 _MOST_BOXES = 60
 _MOST_TAGS = 4
-_TRUTH_COLOUR, _DETECTION_COLOUR = "#0b8a64", "#d9560b"
+# Not the colours of outcomes, since nothing here has been matched.
+_TRUTH_COLOUR, _DETECTION_COLOUR = "#1673e6", "#f2a900"
 
 
 @st.fragment

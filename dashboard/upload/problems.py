@@ -46,7 +46,7 @@ def _show_problem(state: PageState, sides: Sequence[Side], place: str) -> None:
         return
     shown: InputError = error
     if error.repairs or error.options != ("skip_invalid",):
-        shown = InputError(error.problem, Message("Choose below."), file=error.file, place=error.place)
+        shown = InputError(error.problem, Message("Settle it below."), file=error.file, place=error.place)
     show_error(shown)
     if len(sides) > 1:
         names = for_markdown(examples((side.title for side in sides), 8))

@@ -13,6 +13,7 @@ from dashboard.upload.draft import Side
 from dashboard.upload.state import PageState
 from metrics.readers.box_set import BoxSet
 from metrics.readers.joining.datasets import Understood
+from metrics.readers.options import as_flags
 
 _WIDTHS = (2.5, 2, 3.2, 1.4, 1, 0.9, 1.4, 1.6)
 
@@ -55,7 +56,7 @@ def _show_row(state: PageState, side: Side, inner: str | None, place: str) -> No
         _cells(understood) if understood else _unscored_cells(None if inner is None else side.found[inner])
     )
     for column, cell in zip(middle, cells, strict=True):
-        column.markdown(cell)
+        column.markdown(cell + _class_choices(side) if column is middle[1] else cell)
     with last.container(
         horizontal=True, horizontal_alignment="right", vertical_alignment="center", gap="small"
     ):
@@ -71,6 +72,12 @@ def _show_row(state: PageState, side: Side, inner: str | None, place: str) -> No
                 help=tr("Remove this model"),
                 type="tertiary",
             )
+
+
+def _class_choices(side: Side) -> str:
+    chosen = {name: getattr(side.options, name) for name in ("class_offset", "class_order")}
+    flags = as_flags({name: value for name, value in chosen.items() if value is not None})
+    return f" :gray-badge[{for_markdown(flags[:40])}]" if flags else ""
 
 
 def _cells(side: Understood) -> list[str]:

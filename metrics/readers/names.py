@@ -20,12 +20,13 @@ _NAMES_FILE = re.compile(
     re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"(\d{1,9})\s*[:,;=\s]\s*(\S.*)")
+_YAML_NAMES = re.compile(r"""(^|[\r\n{,]) *["']?names["']?\s*:""")
 _LARGEST_FILE = 1 << 22
 
 
 def is_names_file(file: File) -> bool:
     if file.suffix in (".yaml", ".yml"):
-        return bool(re.search(r"^names\s*:", decode(file.read(1 << 16), file.name), re.MULTILINE))
+        return bool(_YAML_NAMES.search(decode(file.read(1 << 16), file.name)))
     return _NAMES_FILE.fullmatch(file.base) is not None
 
 
@@ -43,7 +44,7 @@ def read_names(source: Any) -> dict[int, str]:
     text = decode(file.read(), file.name)
     if file.suffix == ".json":
         return _by_id(_names_in(load_json(text.encode(), file.name)), file.name)
-    if file.suffix in (".yaml", ".yml") or re.search(r"^names\s*:", text, re.MULTILINE):
+    if file.suffix in (".yaml", ".yml") or _YAML_NAMES.search(text):
         return _by_id(_names_in(_load_yaml(text, file.name)), file.name)
     return _by_id(_names_in_lines(text), file.name)
 

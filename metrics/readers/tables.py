@@ -161,10 +161,19 @@ def from_records(name: str, records: Mapping[int, Any]) -> Table:
                 file=name,
                 place=Message("row {number}", number=number),
             )
+    records = {number: _with_box_fields(record) for number, record in records.items()}
     headings = list({key: None for record in records.values() for key in record})
     limits.check_cells(len(headings) * len(records), name)
     columns = [grids.to_column([record.get(key) for record in records.values()]) for key in headings]
     return _assemble(name, grids.Grid([str(key) for key in headings], columns, np.array(list(records), int)))
+
+
+def _with_box_fields(record: dict[str, Any]) -> dict[str, Any]:
+    """Transformers and Ultralytics put a box's named numbers in an object of their own."""
+    for key in ("box", "bbox", "bndbox"):
+        if isinstance(record.get(key), dict):
+            return {name: value for name, value in record.items() if name != key} | record[key]
+    return record
 
 
 def _from_file(file: File) -> Table:

@@ -150,14 +150,13 @@ def _distinct_rows(table: Table, headings: list[str]) -> tuple[Ints, Ints, list[
     encoded = [table.codes(heading) for heading in headings]
     key = np.zeros(len(table), dtype=np.int64)
     for codes, texts in encoded:
-        key = key * len(texts) + codes
-    _, first, inverse = np.unique(key, return_index=True, return_inverse=True)
+        _, first, key = np.unique(key * len(texts) + codes, return_index=True, return_inverse=True)
     cells = [[texts[code] for code in codes[first].tolist()] for codes, texts in encoded]
-    return inverse.astype(np.int32), first, cells
+    return key.astype(np.int32), first, cells
 
 
 def _images(table: Table, roles: Mapping[str, str]) -> tuple[Ints, list[Image]]:
-    present = [role for role in ("image", "image_id") if role in roles]
+    present = [role for role in ("image", "image_id", "folder", "split") if role in roles]
     codes, first, cells = _distinct_rows(table, [roles[role] for role in present])
     for text, row in zip(cells[0], first.tolist(), strict=True):
         if _EXCEL_ROUNDED.fullmatch(text):
@@ -173,11 +172,17 @@ def _images(table: Table, roles: Mapping[str, str]) -> tuple[Ints, list[Image]]:
         table.numbers_or_nan(roles[role])[first].tolist() if role in roles else nothing
         for role in ("image_width", "image_height")
     ]
-    rows = zip(by_role.get("image", nothing), by_role.get("image_id", nothing), *sizes, strict=True)
-    return codes, [
-        Image(_without_point(name), _without_point(key), as_size(width), as_size(height))
-        for name, key, width, height in rows
-    ]
+    names, keys, folders, splits = (
+        by_role.get(role, nothing) for role in ("image", "image_id", "folder", "split")
+    )
+    images = []
+    for name, key, folder, split, width, height in zip(names, keys, folders, splits, *sizes, strict=True):
+        image = Image(_without_point(name), _without_point(key), as_size(width), as_size(height))
+        # Frame numbers start again in each video.
+        if place := "/".join(filter(None, (split, folder))):
+            image = image._replace(name=f"{place}/{image.title}", splits=(split.lower(),) if split else ())
+        images.append(image)
+    return codes, images
 
 
 def _without_point(text: str) -> str | None:
@@ -192,9 +197,13 @@ def _labels(table: Table, roles: Mapping[str, str]) -> tuple[Ints, list[Label]]:
     codes, texts = table.codes(headings[0])
     limits.check_classes(len(texts), table.name)
     merged, labels = labels_of(texts)
-    if len(headings) == 2 and labels and labels[0].name is not None:
+    is_named = bool(labels) and labels[0].name is not None
+    if not is_named and "name" in table.columns and "name" not in roles.values():
+        # Ultralytics and YOLOv5 write the id under “class” and the name under “name”.
+        headings, is_named = ["name", headings[0]], not table.is_empty("name").any()
+    if len(headings) == 2 and is_named:
         paired, _, (names, ids) = _distinct_rows(table, headings)
-        if len(names) == len(texts) == len(set(ids)):
+        if len(names) == len(set(names)) == len(set(ids)):
             return paired, [Label(whole_number(key), name) for name, key in zip(names, ids, strict=True)]
     if len(texts) > 3 and all(0 < as_number(text) % 1 < 1 for text in texts):
         raise NeedsChoice(

@@ -15,6 +15,8 @@ _SYNONYMS = {
     "image": "image filename imagename imagepath imagefile filepath file img imgname imgpath path photo "
     "picture frame frameid 图片 图像 文件名 图片名 图片名称 图像名 图像名称 图片路径 图像路径 文件 照片",
     "image_id": "imageid imgid 图片id 图像id 图片编号 图像编号",
+    "folder": "video videoid videoname sequence sequenceid folder directory 视频 文件夹",
+    "split": "split subset",
     "label": "label labelname classname categoryname class category cls name object objectclass predclass "
     "predictedclass predlabel predictedlabel labels classes type 类别名称 类别名 类别 标签 类名 分类 名称 类",
     "class_id": "classid categoryid labelid clsid catid classindex 类别id 类别编号",

@@ -13,10 +13,12 @@ from metrics.arrays import Floats, Ints
 from metrics.detection.data import ALL_CLASSES
 from metrics.messages import Message, Notice
 from metrics.readers import limits
-from metrics.readers.box_set import BoxSet, Image, Label
+from metrics.readers.box_set import BoxSet, Image, Label, Reading
 from metrics.readers.formats.records import BadRecord, Rejects, encode, labels_of
 from metrics.readers.formats.shapes import rotated_notice
 from metrics.readers.formats.text_rows import Dialect, Row, find_dialect, has_numbers, split_rows
+from metrics.readers.joining.geometry import corners_of, is_outside
+from metrics.readers.options import SCORE_COLUMNS
 from metrics.readers.sources import File
 from metrics.readers.text import decode, line
 
@@ -24,6 +26,7 @@ DEVKIT_NAME = re.compile(
     r"(?:comp\d\w*?_(?:[\w-]+_)??)?det_(?:test|val|trainval|train)\d*_(.+)|comp\d_det_[^_]+_(.+)"
 )
 _SAMPLE_FILES = 300
+_SAMPLE_LINES = 2000
 _BLOCK = 1 << 20
 
 
@@ -160,7 +163,19 @@ def read_per_image(name: str, files: Sequence[File], rejects: Rejects, *, is_tru
     if is_kitti or any(label.id is None for label in labels):
         return _without_stray_numbers(boxes, rejects)
     yolo = replace(boxes, format=Message("YOLO"), layouts=("cxcywh",), lists_empty_images=False)
-    return yolo.noting(*_yolo_notices(name, lines)) if yolo.is_normalised or not len(file) else boxes
+    if len(file) and not yolo.is_normalised:
+        return boxes
+    if not yolo.layout_is_fixed and not _fits_yolo(yolo):
+        return yolo.changed(format=boxes.format, layouts=boxes.layouts)
+    return yolo.noting(*_yolo_notices(name, lines))
+
+
+def _fits_yolo(boxes: BoxSet) -> bool:
+    """Normalised corners look like YOLO's rows, but as a centre and a size many would leave the image."""
+    sample = boxes.take(np.arange(0, len(boxes.image), len(boxes.image) // _SAMPLE_LINES + 1))
+    readings = (sample.read_as(Reading("cxcywh", column)) for column in SCORE_COLUMNS)
+    outside = min(is_outside(corners_of(each, None), 1, 1, 0.02).sum() for each in readings)
+    return bool(outside <= max(0.2 * len(sample.image), 2))
 
 
 def _without_stray_numbers(boxes: BoxSet, rejects: Rejects) -> BoxSet:

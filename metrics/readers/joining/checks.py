@@ -15,6 +15,7 @@ from metrics.readers.options import NeedsChoice, Repair
 _INVERTED_SHARE = 0.01
 _PREFILTERED = 0.25
 _NOT_NORMALISED = 3
+_SUSPECT_SHARE = 0.3
 
 
 def check_sides(truth: BoxSet, model: BoxSet) -> None:
@@ -33,8 +34,12 @@ def check_sides(truth: BoxSet, model: BoxSet) -> None:
 def _has_real_scores(boxes: BoxSet) -> bool:
     """Open Images and some labelling tools give every object a confidence of 1."""
     if boxes.numbers.shape[1] == 5:
-        return not ((boxes.numbers[:, 0] == 1).all() or (boxes.numbers[:, 4] == 1).all())
-    return boxes.score is not None and bool(np.isfinite(boxes.score).all() and (boxes.score % 1).any())
+        return not ((boxes.numbers[:, 0] == 1).all() or _are_flags(boxes.numbers[:, 4]))
+    return boxes.score is not None and bool(np.isfinite(boxes.score).all()) and not _are_flags(boxes.score)
+
+
+def _are_flags(values: Floats) -> bool:
+    return bool(((values == 0) | (values == 1)).all())
 
 
 def without_bad_boxes(boxes: BoxSet, *, is_truth: bool, xywh_fits: bool) -> BoxSet:
@@ -123,7 +128,18 @@ def box_notices(boxes: BoxSet, corners: Floats, areas: Floats, sizes: Floats | N
         outside = is_outside(corners, 1.0, 1.0, 0.002)
     else:
         outside = is_outside(corners, sizes[:, 0][boxes.image], sizes[:, 1][boxes.image], 0.999)
-    if outside.any():
+    if outside.sum() > max(_SUSPECT_SHARE * len(outside), 10):
+        notices.append(
+            Notice(
+                "outside_image",
+                "{file}: {count:,} of {total:,} boxes reach outside their image. They are kept, but so many "
+                "suggest another box layout or image size.",
+                file=boxes.name,
+                count=int(outside.sum()),
+                total=len(outside),
+            )
+        )
+    elif outside.any():
         notices.append(
             Notice(
                 "outside_image",

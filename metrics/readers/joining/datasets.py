@@ -20,7 +20,7 @@ from metrics.readers.joining.geometry import box_areas, corners_of
 from metrics.readers.joining.image_list import share_images
 from metrics.readers.joining.layouts import describe, inference_notices, settle_detections, settle_truth
 from metrics.readers.joining.repairs import Diagnosis
-from metrics.readers.joining.sizes import can_use_pixels, find_sizes
+from metrics.readers.joining.sizes import estimate_notices, find_sizes, pixel_scale
 from metrics.readers.joining.splits import choose_split
 from metrics.readers.names import read_names, with_names
 from metrics.readers.options import ReadingOptions
@@ -68,8 +68,7 @@ def join_models(truth: BoxSet, models: Sequence[BoxSet], options: ReadingOptions
     needs_sizes = any(side.is_normalised or len(side.layouts) > 1 for side in sides)
     sizes = find_sizes(sides[0].images, options.image_sizes, photos() if needs_sizes else {})
     evidence = [
-        Evidence(shared.truth, model, sizes if can_use_pixels(shared.truth, model, sizes) else None)
-        for model in shared.models
+        Evidence(shared.truth, model, pixel_scale(shared.truth, model, sizes)) for model in shared.models
     ]
     reading = settle_truth(shared.truth, list(zip(shared.models, evidence, strict=True)), sizes)
     joiner = _Joiner(shared.truth, reading, shared.titles, sizes, options.class_map, evidence)
@@ -177,6 +176,7 @@ class _Joiner:
         areas = box_areas(kept, corners)
         score = np.ones(len(areas)) if kept.score is None else np.ascontiguousarray(kept.score)
         notices = [*truth_notices, *advice, *settled.notices, *checks.class_notices(model, links)]
+        notices += estimate_notices(kept, self.sizes, scale)
         notices += [*checks.score_notices(kept), *checks.box_notices(kept, corners, areas, scale)]
         dataset = Dataset(
             images=self.titles,
@@ -206,7 +206,8 @@ class _Joiner:
             crowd=(nothing if truth.crowd is None else truth.crowd) | (truth.label == ALL_CLASSES),
             difficult=nothing if truth.difficult is None else truth.difficult,
         )
-        return objects, [*truth.notices, *checks.box_notices(truth, corners, areas, scale)]
+        notices = [*truth.notices, *estimate_notices(truth, self.sizes, scale)]
+        return objects, [*notices, *checks.box_notices(truth, corners, areas, scale)]
 
 
 def _relabelled(boxes: BoxSet, classes: np.ndarray, *, lowest: int) -> BoxSet:

@@ -32,7 +32,8 @@ def corners_of(boxes: BoxSet, sizes: Floats | None) -> Floats:
     pixels = corners * scale
     # Whole pixels that were saved to six decimals come back whole, or an IoU of exactly 0.5 might not.
     whole = np.rint(pixels)
-    return whole if (np.abs(pixels - whole) <= np.minimum(scale * 1e-6, 0.02)).all() else pixels
+    is_whole = (np.abs(pixels - whole) <= np.minimum(scale * 1e-6, 0.02)).all(axis=1)
+    return np.where(is_whole[:, None], whole, pixels) if 2 * is_whole.sum() > len(is_whole) else pixels
 
 
 def is_inverted(corners: Floats) -> Flags:

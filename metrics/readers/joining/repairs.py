@@ -95,11 +95,13 @@ class Diagnosis:
         relinked = [({}, current.links), *((each, self._linked(each)) for each in self._class_changes())]
         trials = [self._trial(layout, *classes) for layout in layouts for classes in relinked]
         fitting = [trial for trial in trials if self._fits(trial, current)]
-        if not fitting:
-            layout = max(layouts, key=lambda each: self._landings(each).closeness - 0.1 * len(each))
-            if learned := self._learned(self._landings(layout), current.links):
-                trial = self._trial(layout, learned, self._linked(learned))
-                fitting = [trial] if self._fits(trial, current) and trial.matched >= _FEWEST_TO_LEARN else []
+        layout = max(layouts, key=lambda each: self._landings(each).closeness - 0.1 * len(each))
+        if learned := self._learned(self._landings(layout), current.links):
+            trial = self._trial(layout, learned, self._linked(learned))
+            # An order that is fitted to the data always does a little better than the true one.
+            is_needed = all(trial.share > other.share + _LITTLE for other in fitting)
+            if is_needed and self._fits(trial, current) and trial.matched >= _FEWEST_TO_LEARN:
+                return trial
         # The first of equals is the simplest, and each further change must earn its place.
         return max(fitting, key=lambda trial: trial.share - 0.05 * len(trial.changes), default=None)
 
@@ -196,7 +198,8 @@ class Diagnosis:
     def _offer(self, repair: Repair) -> NeedsChoice:
         keep = Repair(self._kept(dict(repair.changes)), Message("Score the file as it is."))
         remedy = Message(
-            "Accept this with {flags}, or score the file as it is with {keep}.",
+            "{evidence} Accept this with {flags}, or score the file as it is with {keep}.",
+            evidence=repair.evidence,
             flags=repair.flags,
             keep=keep.flags,
         )
@@ -205,7 +208,7 @@ class Diagnosis:
                 "{remedy} The model's own names file (--class-names) is the surest.", remedy=remedy
             )
         return NeedsChoice(
-            Message("Very little matches. {evidence}", evidence=repair.evidence),
+            Message("Very few of its boxes match the truth."),
             remedy,
             options=list(repair.changes),
             repairs=[repair, keep],

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from metrics.arrays import Flags, Floats
-from metrics.messages import InputError, Message, examples
+from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.box_set import BoxSet, Image
 from metrics.readers.formats.records import as_size
+from metrics.readers.image_names import without_label_suffix
 from metrics.readers.joining.images import link_images
 from metrics.readers.options import NeedsChoice
 from metrics.readers.photos import photo_size
@@ -57,24 +58,49 @@ def read_sizes(source: Any) -> list[Image]:
     return list(dict.fromkeys(Image(text, None, as_size(w), as_size(h)) for text, w, h in rows))
 
 
-def can_use_pixels(truth: BoxSet, model: BoxSet, sizes: Floats) -> bool:
-    """False where both sides are normalised and a size is unknown. One such side alone is refused."""
+def pixel_scale(truth: BoxSet, model: BoxSet, sizes: Floats) -> Floats | None:
+    """What turns normalised boxes into pixels. None where both sides are normalised and a size is unknown."""
     sides = [side for side in (truth, model) if len(side.image)]
     normalised = [side for side in sides if side.is_normalised]
-    unknown: Flags = np.zeros(len(sizes), dtype=bool)
-    for side in normalised:
-        unknown[side.image] = True
-    unknown &= np.isnan(sizes).any(axis=1)
-    if not unknown.any() or len(normalised) == len(sides):
-        return not unknown.any()
+    is_unknown = np.isnan(sizes).any(axis=1)
+    if not any(is_unknown[side.image].any() for side in normalised):
+        return sizes
+    if len(normalised) == len(sides):
+        return None
+    unknown = is_unknown & _has_boxes(truth) & _has_boxes(model)
+    if not unknown.any() and not is_unknown.all():
+        # Boxes that have their image to themselves match nothing at any scale.
+        return np.where(is_unknown[:, None], np.median(sizes[~is_unknown], axis=0), sizes)
+    unknown = is_unknown & _has_boxes(normalised[0])
     raise NeedsChoice(
         Message(
             "Its boxes are normalised and the other side's are in pixels, and the size of {count:,} images "
             "is unknown: {names}.",
             count=int(unknown.sum()),
-            names=examples((truth.images[at].title for at in np.flatnonzero(unknown).tolist()), 3),
+            names=examples(
+                (without_label_suffix(truth.images[at].title) for at in np.flatnonzero(unknown).tolist()), 3
+            ),
         ),
         Message("Give the photos (--images), or a table of image, width and height (--image-sizes)."),
         options=["images", "image_sizes"],
         file=normalised[0].name,
     )
+
+
+def _has_boxes(boxes: BoxSet) -> Flags:
+    return np.bincount(boxes.image, minlength=len(boxes.images)) > 0
+
+
+def estimate_notices(boxes: BoxSet, sizes: Floats, scale: Floats | None) -> list[Notice]:
+    if scale is None or scale is sizes or not boxes.is_normalised:
+        return []
+    estimated = np.flatnonzero(np.isnan(sizes).any(axis=1) & _has_boxes(boxes)).tolist()
+    notice = Notice(
+        "sizes_estimated",
+        "{file}: {count:,} images have no known size and boxes from this side only, so the usual size "
+        "stands in. That bears on the size bands alone: {names}.",
+        file=boxes.name,
+        count=len(estimated),
+        names=examples((without_label_suffix(boxes.images[at].title) for at in estimated), 3),
+    )
+    return [notice] if estimated else []

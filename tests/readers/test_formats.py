@@ -1,0 +1,336 @@
+"""Every format gives the same boxes, however it is packed or saved."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from metrics.detection.data import ALL_CLASSES
+from metrics.messages import InputError
+from metrics.readers import join, read_detections, read_truth
+from tests.readers import scene
+from tests.readers.scene import (
+    DETECTIONS,
+    MODELS,
+    OBJECTS,
+    SIZES,
+    TRUTHS,
+    codes,
+    rows_of,
+    upload,
+    uploads,
+    zipped,
+)
+
+COCO, TABLE = uploads(TRUTHS["coco"]), uploads(MODELS["table"])
+
+
+def assert_is_the_scene(dataset):
+    def spaced(rows):
+        return [(image, label.replace("_", " "), *numbers) for image, label, *numbers in rows]
+
+    assert spaced(rows_of(dataset, "objects")) == sorted(OBJECTS)
+    assert spaced(rows_of(dataset, "predictions")) == sorted(DETECTIONS)
+    assert (len(dataset.images), len(dataset.classes)) == (3, 3)
+
+
+def only(truth, **options):
+    """The truth alone, joined to no detections."""
+    return join(truth, [], **options)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("truth", TRUTHS)
+def test_any_truth_joins_any_detections(truth, model):
+    # Two folders of bare numbers cannot vouch for each other.
+    options = {"truth_box_format": "xyxy"} if truth == model == "text" else {}
+    assert_is_the_scene(join(uploads(TRUTHS[truth]), uploads(MODELS[model]), image_sizes=SIZES, **options))
+
+
+SAVES = {
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "old mac": lambda text: text.replace("\n", "\r").encode(),
+    "blank lines and spaces": lambda text: ("\n" + text.replace("\n", " \r\n\r\n")).encode(),
+}
+
+
+@pytest.mark.parametrize("save", SAVES)
+@pytest.mark.parametrize("name", MODELS)
+def test_a_file_saved_again_reads_the_same(name, save):
+    def saved(files):
+        return {f"Export/{each.name}": SAVES[save](each.data.decode()) for each in uploads(files)}
+
+    clutter = {
+        "__MACOSX/Export/._a.txt": b"\x00\x05",
+        "Export/.DS_Store": b"\x00\x01",
+        "README.txt": "Read 1 2 3 4",
+    }
+    assert_is_the_scene(join(COCO, zipped(saved(MODELS[name]) | clutter)))
+    if name in TRUTHS:
+        assert_is_the_scene(join(zipped(saved(TRUTHS[name]) | clutter), TABLE, image_sizes=SIZES))
+
+
+@pytest.mark.parametrize("name", TRUTHS)
+def test_a_folder_with_capital_suffixes_reads_the_same(name, tmp_path):
+    for each in uploads(TRUTHS[name]):
+        stem, _, suffix = each.name.rpartition(".")
+        (tmp_path / f"{stem}.{suffix.upper()}").write_bytes(each.data)
+    assert_is_the_scene(join(tmp_path, TABLE, image_sizes=SIZES))
+
+
+def test_the_format_comes_from_the_content():
+    truth, model = uploads(TRUTHS["cvat"])[0].data, json.dumps(scene.coco(DETECTIONS)["coco.json"])
+    assert_is_the_scene(join(upload("truth", truth), upload("model.txt", model)))
+
+
+def test_workbooks_parquet_and_data_frames():
+    frame = pd.read_csv(io.BytesIO(TABLE[0].data))
+    workbook, parquet = io.BytesIO(), io.BytesIO()
+    frame.to_excel(workbook, startrow=2, index=False)
+    frame.to_parquet(parquet)
+    for source in (frame, upload("d.xlsx", workbook.getvalue()), upload("d.parquet", parquet.getvalue())):
+        assert_is_the_scene(join(COCO, source))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "filename,class,xmin,ymin,xmax,ymax,confidence",
+        "Image Name,Category,Left (px),Top (px),Right (px),Bottom (px),Conf",
+        "file,name,x0,y0,x1,y1,prob",
+        "文件名,类别,左,上,右,下,置信度",
+    ],
+)
+def test_synonyms_of_the_headings(header):
+    assert_is_the_scene(
+        join(COCO, upload("d.csv", scene.as_csv(header.split(","), DETECTIONS).encode("gbk")))
+    )
+
+
+def test_a_spreadsheet_with_a_title_and_decimal_commas():
+    body = TABLE[0].data.decode().replace(",", ";").replace("0.", "0,")
+    assert_is_the_scene(join(COCO, upload("d.csv", f"Résultats;;;;;;\n;;;;;;\n{body}".encode("cp1252"))))
+
+
+def test_width_and_height_beside_corners_are_the_images():
+    truth = upload(
+        "t.csv",
+        "filename,width,height,class,xmin,ymin,xmax,ymax\na.jpg,640,480,cat,1,2,30,40\nb.jpg,9,8,,,,,",
+    )
+    dataset = only(truth)
+    assert rows_of(dataset, "objects") == [("a", "cat", 1, 2, 30, 40)]
+    assert dataset.image_sizes.tolist() == [[640, 480], [9, 8]]
+
+
+def test_a_transformers_pipeline_s_nested_boxes():
+    records = [
+        {
+            "image": r[0],
+            "label": r[1],
+            "score": r[6],
+            "box": dict(zip(("xmin", "ymin", "xmax", "ymax"), r[2:6], strict=True)),
+        }
+        for r in DETECTIONS
+    ]
+    assert_is_the_scene(join(COCO, upload("d.json", records)))
+
+
+def test_an_unknown_table_asks_for_its_columns():
+    unknown = upload("d.csv", scene.as_csv(["p", "kind", "a", "b", "c", "d", "e"], DETECTIONS))
+    with pytest.raises(InputError, match="--columns") as refusal:
+        read_detections(unknown)
+    assert refusal.value.headings == ("p", "kind", "a", "b", "c", "d", "e")
+    roles = dict(
+        zip(("image", "label", "x1", "y1", "x2", "y2", "score"), refusal.value.headings, strict=True)
+    )
+    assert_is_the_scene(join(COCO, unknown, columns=roles))
+
+
+class Tensor:
+    """Like a tensor on a graphics card, it gives its values only as a list."""
+
+    def __init__(self, values):
+        self.tolist = lambda: values
+
+
+def test_torchvision_lists_join_by_position():
+    def entries(rows, wrap):
+        own = [[row for row in rows if row[0] == image] for image in scene.IMAGES]
+        return [
+            {"boxes": wrap([r[2:6] for r in each]), "labels": wrap([scene.CLASSES.index(r[1]) for r in each])}
+            | ({"scores": wrap([r[6] for r in each])} if rows is DETECTIONS else {"image_id": wrap([at + 7])})
+            for at, each in enumerate(own)
+        ]
+
+    dataset = join(entries(OBJECTS, np.array), entries(DETECTIONS, Tensor), class_names=scene.CLASSES)
+    assert dataset.images == ("7", "8", "9")
+    assert [row[1:] for row in rows_of(dataset, "predictions")] == [row[1:] for row in sorted(DETECTIONS)]
+    with pytest.raises(InputError, match="two lists of one length"):
+        join(entries(OBJECTS, np.array), entries(DETECTIONS, np.array)[:2])
+
+
+def test_coco_in_memory():
+    results = [each | {"bbox": np.array(each["bbox"])} for each in scene.annotations(DETECTIONS)]
+    assert_is_the_scene(join(TRUTHS["coco"]["coco.json"], results))
+
+
+@pytest.mark.parametrize("extra", [{}, {"note": "}, {", "parts": [{"a": 1}, {"b": 2}]}])
+@pytest.mark.parametrize("first_id", [1, 2**53 + 1])
+def test_a_long_results_list_is_exact(extra, first_id):
+    random = np.random.default_rng(0)
+    boxes, scores, images = (
+        random.uniform(2, 300, (9000, 4)),
+        random.random(9000),
+        random.integers(0, 50, 9000),
+    )
+    results = [
+        {"image_id": first_id + image, "category_id": 1, "bbox": box, "score": score} | extra
+        for image, box, score in zip(images.tolist(), boxes.tolist(), scores.tolist(), strict=True)
+    ]
+    truth = {
+        "images": [{"id": first_id + at} for at in range(50)],
+        "annotations": [],
+        "categories": [{"id": 1}],
+    }
+    found = join(truth, upload("d.json", json.dumps(results))).predictions
+    assert (found.image == images).all()
+    assert (found.score == scores).all()
+    assert (found.corners[:, 2:] == boxes[:, :2] + boxes[:, 2:]).all()
+    assert (found.box_area == boxes[:, 2] * boxes[:, 3]).all()
+
+
+def test_voc_parts_are_not_objects():
+    hand = "<bndbox><xmin>1</xmin><ymin>1</ymin><xmax>2</xmax><ymax>2</ymax></bndbox>"
+    part = f"<part><name>hand</name>{hand}</part>"
+    rest = "<difficult>1</difficult><name>man</name>"
+    box = "<bndbox><ymax>10.5</ymax><xmin>0</xmin><xmax>10</xmax><ymin>0</ymin></bndbox>"
+    dataset = only(
+        upload(
+            "a.xml",
+            f"<annotation><object>{part}{box}{rest}</object></annotation>",
+        )
+    )
+    assert rows_of(dataset, "objects") == [("a", "man", 0, 0, 10, 10.5)]
+    assert dataset.objects.difficult.tolist() == [True]
+
+
+def test_cvat_tracks():
+    boxes = "".join(f'<box frame="{n}" outside="{n}" xtl="0" ytl="0" xbr="10" ybr="10"/>' for n in (0, 1))
+    meta = "<meta><task><start_frame>0</start_frame><stop_frame>2</stop_frame></task></meta>"
+    dataset = only(upload("a.xml", f'<annotations>{meta}<track label="car">{boxes}</track></annotations>'))
+    assert rows_of(dataset, "objects") == [("frame_000000", "car", 0, 0, 10, 10)]
+    assert len(dataset.images) == 3
+
+
+def test_rotated_boxes_become_their_enclosing_boxes():
+    turned = '<box label="c" xtl="10" ytl="20" xbr="50" ybr="40" rotation="90"/>'
+    cvat = f'<annotations><image name="a">{turned}</image></annotations>'
+    task = {
+        "data": {"image": "a.jpg"},
+        "annotations": [{"result": [scene.studio_result("c", (50, 20, 90, 40), rotation=90)]}],
+    }
+    oriented = "0 0.5 0.1 0.7 0.5 0.5 0.9 0.3 0.5"
+    for source, box in (
+        (upload("a.xml", cvat), (20, 10, 40, 50)),
+        (upload("a.json", [task]), (30, 20, 50, 60)),
+        (upload("a.txt", oriented), (0.3, 0.1, 0.7, 0.9)),
+    ):
+        dataset = only(source)
+        assert rows_of(dataset, "objects")[0][2:] == box
+        assert "rotated_boxes" in codes(dataset)
+
+
+def test_labelme_groups_circles_and_ignored_regions():
+    shapes = [
+        {"label": "a", "points": [[10, 10], [0, 0]], "shape_type": "rectangle"},
+        {"label": "b", "points": [[20, 20], [25, 22], [21, 25]], "group_id": 0},
+        {"label": "b", "points": [[28, 28], [30, 29], [29, 30]], "group_id": 0},
+        {"label": "c", "points": [[50, 50], [53, 54]], "shape_type": "circle", "group_id": 0},
+        {"label": "__ignore__", "points": [[70, 70], [80, 80]], "shape_type": "rectangle"},
+        {"label": "d", "points": [[1, 1]], "shape_type": "point"},
+    ]
+    dataset = only(upload("x.json", {"shapes": shapes}))
+    assert [row[1:] for row in rows_of(dataset, "objects")] == [
+        (None, 70, 70, 80, 80),
+        ("a", 0, 0, 10, 10),
+        ("b", 20, 20, 30, 30),
+        ("c", 45, 45, 55, 55),
+    ]
+    assert "shapes_skipped" in codes(dataset)
+
+
+def test_label_studio_takes_the_last_annotation_that_is_not_cancelled():
+    made = [
+        {"result": [scene.studio_result(label, (0, 0, 40, 20))], "was_cancelled": label == "c"}
+        for label in "abc"
+    ]
+    tasks = [
+        {"data": {"image": "a.jpg"}, "annotations": made},
+        {"data": {"image": "b.jpg"}, "annotations": []},
+    ]
+    dataset = only(upload("export.json", tasks))
+    assert rows_of(dataset, "objects") == [("a", "b", 0, 0, 40, 20)]
+    assert dataset.images == ("a.jpg",)
+    assert {"several_annotations", "tasks_unlabelled"} <= codes(dataset)
+
+
+def test_label_studio_s_minimal_export():
+    region = scene.studio_result("cat", (0, 0, 40, 20))
+    task = {"image": "/data/local-files/?d=my%20set/a.jpg", "id": 1, "label": [region.pop("value") | region]}
+    assert rows_of(only(upload("min.json", [task])), "objects") == [("a", "cat", 0, 0, 40, 20)]
+
+
+def test_kitti_dont_care_and_open_images_groups_are_crowds():
+    kitti = only(
+        upload(
+            "0.txt",
+            "Car 0 0 1 5 6 70 80 1 1 1 1 1 1 1\nDontCare -1 -1 -10 9 9 30 30 -1 -1 -1 -1000 -1000 -1000 -10",
+        )
+    )
+    assert (kitti.classes, kitti.objects.label.tolist()) == (("Car",), [0, ALL_CLASSES])
+    groups = only(
+        upload(
+            "t.csv",
+            "ImageID,LabelName,XMin,XMax,YMin,YMax,IsGroupOf\na,/m/1,.1,.2,.3,.4,-1\na,/m/1,.1,.2,.3,.4,1",
+        )
+    )
+    assert kitti.objects.crowd.tolist() == groups.objects.crowd.tolist() == [False, True]
+
+
+@pytest.mark.parametrize("tail", ["0.45 0.45 2 0.55 0.55 1", "0.45 0.45 0.55 0.55 0.5 0.42"])
+def test_yolo_keypoints_are_not_a_polygon(tail):
+    assert rows_of(only(upload("a.txt", f"0 0.5 0.5 0.2 0.2 {tail}")), "objects") == [
+        ("a", "0", 0.4, 0.4, 0.6, 0.6)
+    ]
+
+
+def test_yolo_track_ids_are_not_coordinates():
+    dataset = join(upload("a.txt", "0 0.5 0.5 0.2 0.2"), upload("a.txt", "0 0.5 0.5 0.2 0.2 0.9 7"))
+    assert rows_of(dataset, "predictions") == [("a", "0", 0.4, 0.4, 0.6, 0.6, 0.9)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("data.yaml", "names:\n  0: no\n  1: '007'\n"),
+        ("data.yml", "names: [no, 007]"),
+        ("obj.names", "no\r\n007\r\n\r\n"),
+        ("ids.txt", "0: no\n1: 007"),
+        ("map.pbtxt", "item { id: 0 name: 'no' }\nitem { name: \"007\" id: 1 }"),
+        ("config.json", '{"id2label": {"0": "no", "1": "007"}}'),
+    ],
+)
+def test_names_files(name, content):
+    assert only(upload("a.txt", "1 .5 .5 .1 .1"), truth_class_names=upload(name, content)).classes == (
+        "no",
+        "007",
+    )
+
+
+def test_a_class_beyond_the_names_is_refused_with_its_line():
+    with pytest.raises(InputError, match=r"a\.txt, line 2: Class 5 has no name"):
+        read_truth(uploads({"a.txt": "0 .5 .5 .1 .1\n5 .5 .5 .1 .1", "classes.txt": "cat\ndog"}))
