@@ -36,7 +36,7 @@ function fill(range) {
 function wire(slider) {
   const { range, exact } = slider;
   range.onpointerdown = () => (slider.held = true);
-  range.onkeydown = (event) => (slider.held = event.repeat);
+  range.addEventListener("keydown", (event) => (slider.held = event.repeat));
   range.oninput = () => {
     exact.value = range.valueAsNumber.toFixed(slider.data.decimals);
     fill(range);
