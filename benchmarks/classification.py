@@ -1,8 +1,7 @@
-"""ROC, PR and both areas on a million rows, against scikit-learn: `python -m benchmarks.classification`."""
+"""ROC, PR and both areas on a million rows, against scikit-learn."""
 
 from __future__ import annotations
 
-import argparse
 import math
 import timeit
 from functools import partial
@@ -12,6 +11,9 @@ from sklearn import metrics as reference
 
 import metrics
 from metrics.arrays import Floats, Ints
+
+ROWS = 1_000_000
+REPEATS = 5
 
 
 def with_boxscore(truth: Ints, scores: Floats) -> tuple[float, float, int, int]:
@@ -29,23 +31,15 @@ def with_scikit_learn(truth: Ints, scores: Floats) -> tuple[float, float, int, i
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--repeats", type=int, default=5)
-    options = parser.parse_args()
     random = np.random.default_rng(0)
-    truth = (random.random(options.rows) < 0.1).astype(int)
+    truth = (random.random(ROWS) < 0.1).astype(int)
     distinct = random.normal(truth, 1)
-    print(f"{options.rows:,} rows, best of {options.repeats}")
+    print(f"{ROWS:,} rows, best of {REPEATS}")
     for name, scores in {"distinct scores": distinct, "tied scores": distinct.round(2)}.items():
         jobs = [partial(job, truth, scores) for job in (with_boxscore, with_scikit_learn)]
         if not all(math.isclose(a, b, abs_tol=1e-12) for a, b in zip(*(job() for job in jobs), strict=True)):
             raise SystemExit(f"The results differ on {name}.")
-        ours, theirs = (min(timeit.repeat(job, number=1, repeat=options.repeats)) for job in jobs)
+        ours, theirs = (min(timeit.repeat(job, number=1, repeat=REPEATS)) for job in jobs)
         print(
             f"{name}: Boxscore {ours:.3f} s, scikit-learn {theirs:.3f} s, {theirs / ours:.1f} times as fast"
         )
-
-
-if __name__ == "__main__":
-    main()

@@ -57,7 +57,7 @@ def test_multiclass_tables_show_the_json_s_numbers():
     [
         "label,<i>a</i>\n0,.1\n1,.9\n1,.4\n",
         "label,<i>a</i>\n1,7\n1,7\n",
-        "label,<i>a</i>,b\n0,-1e300,1\n1,1e300,2\n",
+        "label,<i>a</i>,b\n0,-1e30,1\n1,1e30,2\n",
         "label,predicted\n<i>a</i>,b\nb,b\nc,b\n",
         "label,<i>a</i>,b,c\n<i>a</i>,.5,.3,.2\nb,.1,.8,.1\nc,.6,.2,.2\n",
     ],

@@ -1,0 +1,181 @@
+"""The course, as a student and a teacher use it."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from dashboard.language import LANGUAGES
+from dashboard.lessons.course import LESSONS
+from dashboard.lessons.prose import read_prose
+from tests.browser.reading import settle, slider, visit
+
+
+def result(page):
+    """The value of the lesson's first formula."""
+    return page.locator(".stage output").first
+
+
+def on_screen(page, x, y):
+    """Where a point of the lesson's grid is."""
+    return page.locator(".stage .canvas").first.evaluate(
+        """(grid, [x, y]) => {
+            const point = new DOMPoint(x, y).matrixTransform(grid.getScreenCTM());
+            return [point.x, point.y];
+        }""",
+        [x, y],
+    )
+
+
+def drag(page, start, end):
+    page.mouse.move(*on_screen(page, *start))
+    page.mouse.down()
+    page.mouse.move(*on_screen(page, *end), steps=6)
+
+
+def next_lesson(page, slug, language="en"):
+    page.locator(".st-key-chevron_right button").click()
+    expect(page.locator(".st-key-lesson_title h2")).to_have_text(read_prose(slug, language).title)
+    settle(page)
+
+
+def walk(page, language="en"):
+    """From the first lesson, show each in turn."""
+    for slug in LESSONS:
+        if slug != "iou":
+            next_lesson(page, slug, language)
+        expect(page.locator(f'[class*="st-key-stage_{slug}_"] .stage .formula').first).to_be_visible()
+        yield slug
+
+
+def edge(page, side):
+    """How far the picture reaches."""
+    return page.locator(".stage").evaluate(
+        """(stage, side) => Math.max(
+            ...[...stage.querySelectorAll("div, table, p")].map((part) => part.getBoundingClientRect()[side]))""",
+        side,
+    )
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_lesson_opens_and_fits_a_projector(page, server, language):
+    visit(page, f"{server}/learn?lang={language}")
+    for slug in walk(page, language):
+        prose, words = read_prose(slug, language), page.locator(".st-key-lesson_prose")
+        expect(words).to_contain_text((prose.body or prose.cases[0].body).replace("**", "")[:20])
+        expect(words).not_to_contain_text("**")
+        expect(page.locator(".st-key-lesson_questions")).to_contain_text(prose.questions[-1].text)
+        assert edge(page, "bottom") <= 720, slug
+    for chapter in ("exercises", "glossary"):
+        next_lesson(page, chapter, language)
+    expect(page.locator(".katex")).to_have_count(len(read_prose("glossary").sections))
+    expect(page.locator(".katex-error")).to_have_count(0)
+
+
+def test_every_lesson_fits_when_presented(page, server):
+    visit(page, f"{server}/learn")
+    page.get_by_role("button", name="Present").click()
+    expect(page.get_by_test_id("stHeader")).to_be_hidden()
+    for slug in walk(page):
+        expect(page.locator(".st-key-lesson_prose")).to_have_count(0)
+        assert edge(page, "bottom") <= 720, slug
+    page.get_by_role("button", name="Leave").click()
+    expect(page.get_by_test_id("stHeader")).to_be_visible()
+
+
+def test_every_lesson_fits_a_phone(page, server):
+    page.set_viewport_size({"width": 375, "height": 700})
+    visit(page, f"{server}/learn")
+    assert [slug for slug in walk(page) if edge(page, "right") > 375] == []
+
+
+def test_a_box_follows_the_mouse_into_the_url_and_resets(page, server):
+    visit(page, f"{server}/learn?lesson=iou")
+    drag(page, (15, 12), (13, 9))
+    expect(result(page)).to_have_text("0.667")
+    assert "detection=" not in page.url
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("detection=5_3_15_11"))
+    drag(page, (15, 11), (10, 11))
+    page.mouse.up()
+    expect(result(page)).to_have_text("0.500")
+    expect(page.locator(".stage .verdict")).to_contain_text("A match")
+    expect(page).to_have_url(re.compile("detection=5_3_10_11"))
+
+    slider(page, "IoU threshold").press("ArrowRight")
+    expect(page).to_have_url(re.compile("needed=0.55"))
+    visit(page, page.url)
+    expect(result(page)).to_have_text("0.500")
+    expect(page.locator(".stage .verdict")).to_contain_text("No match at 0.55")
+    page.get_by_role("button", name="Reset").click()
+    expect(result(page)).to_have_text("0.231")
+    expect(slider(page, "IoU threshold")).to_have_value("0.5")
+    expect(page).to_have_url(f"{server}/learn?lesson=iou")
+
+
+def test_a_box_follows_the_keyboard_and_stays_on_the_grid(page, server):
+    visit(page, f"{server}/learn?lesson=iou&detection=3_1_13_9")
+    page.locator("[data-box=detection]").focus()
+    for key in ["ArrowUp"] * 3 + ["Shift+ArrowDown"] * 3:
+        page.keyboard.press(key)
+    expect(page).to_have_url(re.compile("detection=3_0_13_11"))
+    expect(result(page)).to_have_text("0.727")
+
+
+def test_a_box_follows_a_finger(page, server):
+    page.set_viewport_size({"width": 390, "height": 844})
+    touch = page.context.new_cdp_session(page)
+    touch.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    visit(page, f"{server}/learn?lesson=iou")
+    path = [dict(zip("xy", on_screen(page, 14 - step, 12 - 0.75 * step), strict=True)) for step in range(5)]
+    for kind, points in [
+        ("touchStart", path[:1]),
+        *(("touchMove", [at]) for at in path[1:]),
+        ("touchEnd", []),
+    ]:
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(result(page)).to_have_text("1.000")
+
+
+def test_moving_the_first_detection_away_frees_its_cat(page, server):
+    visit(page, f"{server}/learn?lesson=matching")
+    third = page.locator(".stage tbody tr").nth(2)
+    expect(third).to_contain_text("duplicate")
+    drag(page, (2, 6), (11, 6))
+    page.mouse.up()
+    expect(third).to_contain_text("TP: hit")
+
+
+def test_choices_and_questions_answer(page, server):
+    visit(page, f"{server}/learn?lesson=accuracy&test=nonsense")
+    expect(result(page)).to_have_text("0.990")
+    page.get_by_role("radio", name="Everyone ill").click()
+    expect(result(page)).to_have_text("0.010")
+    questions = page.locator(".st-key-lesson_questions")
+    questions.get_by_text("99%").click()
+    expect(questions.get_by_role("alert")).to_contain_text("Not quite · It raises no alarm")
+    questions.get_by_text("It is undefined").click()
+    expect(questions).to_contain_text("Right · It raises no alarm")
+    page.get_by_role("button", name="Reset").click()
+    expect(result(page)).to_have_text("0.990")
+    expect(questions).not_to_contain_text("It raises no alarm")
+
+
+def test_the_glossary_finds_a_term_by_either_name_and_leads_to_its_lesson(page, server):
+    visit(page, f"{server}/learn?lesson=glossary")
+    page.get_by_role("textbox", name="Find a term").fill("查准率")
+    page.keyboard.press("Enter")
+    expect(page.locator(".katex")).to_have_count(1)
+    page.locator(".st-key-glossary_terms").get_by_role("button").click()
+    expect(page).to_have_url(f"{server}/learn?lesson=precision-recall")
+
+
+def test_the_sheet_and_its_key_download_apart_in_the_reader_s_language(page, server):
+    visit(page, f"{server}/learn?lesson=exercises&seed=7&lang=zh")
+    files = {}
+    for name in ("sheet", "key"):
+        with page.expect_download() as saved:
+            page.locator(f'[class*="st-key-download_{name}-7"] button').click()
+        files[name] = saved.value.path().read_text(encoding="utf-8")
+    assert page.locator(".stage article p").first.inner_text() in files["sheet"]
+    assert "<output>" in files["key"] and "<output>" not in files["sheet"] and "交并比" in files["key"]
