@@ -15,7 +15,7 @@ from metrics.readers.box_set import BoxSet
 from metrics.readers.joining.datasets import Understood
 from metrics.readers.options import as_flags
 
-_WIDTHS = (2.5, 2, 3.2, 1.4, 1, 0.9, 1.4, 1.6)
+_WIDTHS = (2.4, 1.9, 3.2, 1.3, 0.9, 0.8, 1.6, 1.9)
 
 
 def show_understood(state: PageState) -> None:
@@ -66,10 +66,9 @@ def _show_row(state: PageState, side: Side, inner: str | None, place: str) -> No
                     show_control(state, [side], option, place)
         if not side.is_truth:
             st.button(
-                ":material/delete:",
+                tr("Remove"),
                 key=state.key(place, "remove"),
                 on_click=state.acting(draft.remove, side, inner),
-                help=tr("Remove this model"),
                 type="tertiary",
             )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -16,6 +17,7 @@ from dashboard.upload.intake import take_detections, take_truth
 from dashboard.upload.state import PageState
 from metrics.readers.sources import Upload
 
+_CODE_FENCE = re.compile(r"^```\w*\s*$", re.MULTILINE)
 Taker = Callable[[Draft, Sequence[Upload]], None]
 
 
@@ -64,7 +66,7 @@ def _paste_box(state: PageState, side: str, take: Taker) -> None:
     key = state.key(side, "text")
 
     def receive() -> None:
-        if text := st.session_state[key].strip("\r\n "):
+        if text := _CODE_FENCE.sub("", st.session_state[key]).strip("\r\n "):
             take(state.draft, [Upload(tr("pasted text"), text.encode(errors="replace"))])
 
     example = "image,label,x1,y1,x2,y2\na.jpg,cat,10,20,110,90"

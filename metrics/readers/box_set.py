@@ -79,6 +79,8 @@ class BoxSet:
     """The format names each number, so that no option can change the layout."""
     lists_empty_images: bool = True
     """False for YOLO, where an image without objects needs no file."""
+    other_splits: Sequence[Image] = ()
+    """The images that the choice of a split left out."""
     is_list: bool = False
     """The images are the entries of a list, which can join another by position."""
     is_unnamed: bool = False

@@ -10,7 +10,7 @@ from typing import Any
 from metrics.messages import InputError, Message, examples
 from metrics.readers import limits
 from metrics.readers.box_set import BoxSet, Label
-from metrics.readers.formats.records import whole_number
+from metrics.readers.formats.records import class_name, whole_number
 from metrics.readers.json_text import load_json
 from metrics.readers.sources import File, open_source
 from metrics.readers.text import decode, split_lines
@@ -50,10 +50,10 @@ def read_names(source: Any) -> dict[int, str]:
 
 
 def with_names(boxes: BoxSet, names: Mapping[int, str]) -> BoxSet:
-    """Name the truth's classes, and declare those that it has no object of."""
-    if any(label.id is None for label in boxes.labels):
+    """Name the truth's bare ids, and declare the classes that it has no object of."""
+    if any(label.id is None or label.name for label in boxes.labels):
         return boxes
-    labels = [Label(label.id, names.get(label.id or 0, label.name)) for label in boxes.labels]
+    labels = [Label(label.id, names.get(label.id or 0)) for label in boxes.labels]
     if nameless := [at for at, label in enumerate(labels) if label.name is None and at in boxes.label]:
         raise boxes.error_at(
             int((boxes.label == nameless[0]).argmax()),
@@ -131,7 +131,7 @@ def _by_id(value: Any, file: str | None) -> dict[int, str]:
         class_id = whole_number(str(key))
         if class_id is None or not isinstance(name, str | int):
             raise _no_names(file)
-        names[class_id] = str(name)
+        names[class_id] = class_name(str(name))
     return names
 
 

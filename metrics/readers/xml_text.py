@@ -32,9 +32,8 @@ def load_xml(file: File) -> Element:
         ) from None
 
 
-def root_tag(file: File) -> str | None:
-    start = re.sub(r"<!--.*?-->", "", decode(file.read(4096), file.name), flags=re.DOTALL)
-    found = re.search(r"<([A-Za-z_][\w.-]*)", start)
+def root_tag(start: str) -> str | None:
+    found = re.match(r"\s*<([A-Za-z_][\w.-]*)[\s>]", _DECLARATION.sub("", start))
     return found[1].lower() if found else None
 
 

@@ -301,7 +301,10 @@ def test_kitti_dont_care_and_open_images_groups_are_crowds():
     assert kitti.objects.crowd.tolist() == groups.objects.crowd.tolist() == [False, True]
 
 
-@pytest.mark.parametrize("tail", ["0.45 0.45 2 0.55 0.55 1", "0.45 0.45 0.55 0.55 0.5 0.42"])
+@pytest.mark.parametrize(
+    "tail",
+    ["0.45 0.45 2 0.55 0.55 1", "0.45 0.45 0.9 0.55 0.55 0.8 0.9 0.9 0.01", "0.45 0.45 0.55 0.55 0.5 0.42"],
+)
 def test_yolo_keypoints_are_not_a_polygon(tail):
     assert rows_of(only(upload("a.txt", f"0 0.5 0.5 0.2 0.2 {tail}")), "objects") == [
         ("a", "0", 0.4, 0.4, 0.6, 0.6)

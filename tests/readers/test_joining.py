@@ -128,6 +128,25 @@ def test_an_export_is_scored_on_the_split_that_the_detections_join():
     assert project.photo("valid1") == export["valid/images/valid1.jpg"]
 
 
+def test_detections_on_another_split_are_not_false_positives():
+    export = zipped({f"labels/{split}/{split}1.txt": YOLO_BOX for split in ("train", "val")})
+    found = uploads({f"{split}1.txt": f"{YOLO_BOX} .1" for split in ("train", "val")})
+    assert counts(join(export, found)) == (2, 0, 0)
+    assert counts(join(export, found, split="val")) == (1, 0, 0)
+
+
+def test_a_file_s_own_class_names_count_before_a_names_file():
+    found = coco([{"id": 1, "file_name": "a"}], {"image_id": 1, "score": 0.1})
+    assert counts(join(truth(f"a,cat,{A}"), found, class_names=["cat", "dog"])) == (1, 0, 0)
+
+
+def test_unseen_differences_in_a_name_are_none_and_others_get_a_notice():
+    rows = [f"a,{name},{A}" for name in ("caf\xe9 x", "cafe\u0301\xa0x", "dog", "Dog.")]
+    dataset = join(truth(*rows), [])
+    assert dataset.classes == ("caf\xe9 x", "dog", "Dog.")
+    assert "classes_alike" in codes(dataset)
+
+
 def test_splits_with_the_same_ids_need_a_choice():
     export = zipped(
         {

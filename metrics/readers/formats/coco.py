@@ -14,6 +14,7 @@ from metrics.readers.formats.coco_columns import Columns, check_records, read_co
 from metrics.readers.formats.records import (
     Rejects,
     as_size,
+    class_name,
     encode,
     id_text,
     labels_of,
@@ -152,7 +153,7 @@ def _listed_categories(entries: list[Any], file: str) -> dict[str, Label]:
     for number, entry in enumerate(entries, 1):
         key = _entry_id(entry, "categories", number, file)
         class_id = whole_number(key)
-        name = entry["name"] if isinstance(entry.get("name"), str) else id_text(entry.get("name"))
+        name = class_name(id_text(entry.get("name")) or "")
         label = Label(class_id, name or (key if class_id is None else None))
         if categories.setdefault(key, label) != label:
             raise _shared_id(key, categories[key].title, label.title, file)

@@ -20,6 +20,7 @@ from metrics.readers.formats.labelme import read_labelme
 from metrics.readers.formats.records import LARGEST_NUMBER, Rejects
 from metrics.readers.formats.voc import read_voc
 from metrics.readers.image_names import folders, stem_key
+from metrics.readers.joining.splits import split_of
 from metrics.readers.json_text import load_json
 from metrics.readers.options import ReadingOptions
 from metrics.readers.sources import File, Source, Upload, open_source
@@ -186,9 +187,12 @@ def _unread_notices(
 ) -> list[Notice]:
     read = contents.files[kinds[0]]
     beside = {(file.folder, file.suffix) for file in read}
-    strays = [*contents.files[Kind.OTHER], *tables]
+    lists = [file for file in contents.files[Kind.IMAGE_LIST] if not split_of(file.stem)]
+    strays = [*contents.files[Kind.OTHER], *tables, *lists]
     unread = [file for kind in kinds[1:] for file in contents.files[kind]]
-    unread += [file for file in strays if (file.folder, file.suffix) in beside and file not in unread]
+    unread = list(
+        dict.fromkeys([*unread, *(file for file in strays if (file.folder, file.suffix) in beside)])
+    )
     notice = Notice(
         "files_unread",
         "{file}: {count:,} files of another kind are not read: {names}. To read those, give them alone.",

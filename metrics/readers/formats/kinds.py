@@ -45,6 +45,9 @@ class Kind(Enum):
     OTHER = auto()
 
 
+_XML_ROOTS = {"annotation": Kind.VOC, "annotations": Kind.CVAT}
+
+
 @dataclass
 class Contents:
     files: defaultdict[Kind, list[File]] = field(default_factory=lambda: defaultdict(list))
@@ -85,17 +88,15 @@ def _kind_of(file: File, *, is_alone: bool) -> Kind:
     if not start and not decode(file.read(_HEAD), file.name).strip():
         return Kind.EMPTY
     if file.suffix == ".xml" or start.startswith(("<?xml", "<annotation", "<!")):
-        return {"annotation": Kind.VOC, "annotations": Kind.CVAT}.get(root_tag(file) or "") or _unknown_xml(
-            file
-        )
+        return _XML_ROOTS.get(root_tag(start) or "") or _xml_kind(file)
     if file.suffix == ".json" or "".join(start.split()).startswith(('{"', "[{", "[]")):
         return _json_kind(file)
     return Kind.TABLE if file.suffix in _TABLE_SUFFIXES else _text_kind(file)
 
 
-def _unknown_xml(file: File) -> Kind:
-    load_xml(file)  # A damaged file must not pass for clutter.
-    return Kind.OTHER
+def _xml_kind(file: File) -> Kind:
+    """From the whole file, so that a damaged one does not pass for clutter."""
+    return _XML_ROOTS.get(load_xml(file).tag.lower(), Kind.OTHER)
 
 
 def _text_kind(file: File) -> Kind:
@@ -107,7 +108,8 @@ def _text_kind(file: File) -> Kind:
     if not any(map(has_numbers, rows)):
         is_list = all(len(row) == 1 or is_photo_name(row[-1]) for row in rows)
         return Kind.IMAGE_LIST if is_list else Kind.TABLE
-    if "ImageSets/" in file.path:
+    # VOC's lists for single classes, and KITTI's camera matrices.
+    if "ImageSets/" in file.path or rows[0][0] == "P0:":
         return Kind.OTHER
     heading = [word.casefold() for row in rows[:3] if not has_numbers(row) for word in row]
     is_headed = len(heading) > 4 and not (

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -137,10 +138,15 @@ def encode(values: Iterable[Key]) -> tuple[Ints, list[Key]]:
     return codes, list(seen)
 
 
+def class_name(text: str) -> str:
+    """Without the differences that nobody can see: a macOS accent, a no-break space, spaces at the ends."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u200b", "").strip() or text
+
+
 def labels_of(texts: Sequence[str]) -> tuple[Ints, list[Label]]:
     """Distinct texts as classes: ids where all are whole numbers, else names."""
     ids = [whole_number(text) for text in texts]
     padded = {text for text in texts if re.match(r"0\d", text)}
     if None in ids or (padded and len(set(ids)) < len(ids)):
-        return np.arange(len(texts), dtype=np.int32), [Label(None, text) for text in texts]
+        return encode(Label(None, class_name(text)) for text in texts)
     return encode(Label(each, None) for each in ids)

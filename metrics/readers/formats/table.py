@@ -78,6 +78,14 @@ def _read(table: Table, columns: BoxColumns, rejects: Rejects, unused: list[str]
             y=columns.box[1],
         )
         boxes = replace(boxes, layouts=("xywh",)).noting(notice)
+    if not {"label", "class_id"} & set(roles):
+        one_class = Notice(
+            "one_class",
+            "{file} has no class column, so every box is of the class “{name}”.",
+            file=table.name,
+            name=_ONE_CLASS,
+        )
+        boxes = boxes.noting(one_class)
     if "score" not in roles and unused:
         notice = Notice(
             "columns_unused",
@@ -133,7 +141,7 @@ def _box_numbers(table: Table, box: tuple[str, ...]) -> Floats:
         return np.column_stack([table.numbers_or_nan(heading) for heading in box])
     numbers = np.full((len(table), 4), np.nan)
     for row, cell in enumerate(table.text(box[0])):
-        parts = re.findall(r"[^\s,;\[\]()]+", re.sub(r"tensor|array|np\.\w+", "", cell))
+        parts = re.findall(r"[^\s,;'\[\]()]+", re.sub(r"tensor|array|np\.\w+", "", cell))
         if len(parts) == 4:
             numbers[row] = [as_number(part) for part in parts]
     return numbers

@@ -199,7 +199,12 @@ def _yolo_notices(name: str, lines: _Lines) -> list[Notice]:
         return [
             Notice("keypoints_unused", "{file}: the lines are read as a box and its keypoints.", file=name)
         ]
-    return [rotated_notice(name, lines.rotated)] if lines.rotated == lines.count > 0 else []
+    if lines.rotated == lines.count > 0:
+        return [rotated_notice(name, lines.rotated)]
+    polygons = Notice(
+        "polygons_as_boxes", "{file}: polygons are scored as the boxes that enclose them.", file=name
+    )
+    return [polygons] if lines.dialect.kind == "polygon" else []
 
 
 def read_devkit(name: str, files: Sequence[File], rejects: Rejects) -> BoxSet:

@@ -143,11 +143,8 @@ def _yolo_dialect(long: list[list[float]], counts: Counter[int]) -> Dialect:
     lengths = {len(numbers) for numbers in long}
     if len(lengths) == 1:
         length = lengths.pop()
-        if (
-            length == 6
-            and all(numbers[5] >= 1 and numbers[5].is_integer() for numbers in long)
-            and max(n[5] for n in long) > 1
-        ):
+        ids = [numbers[-1] for numbers in long]
+        if length == 6 and all(each >= 1 and each.is_integer() for each in ids) and sum(ids) > 2:
             return Dialect("tracked", 5)
         for width, stride in ((4, 3), (5, 3), (4, 2), (5, 2)):
             count = length - width
@@ -164,8 +161,8 @@ def _are_keypoints(rows: list[list[float]], count: int, stride: int) -> bool:
     inside = [
         abs(x - row[0]) <= 0.55 * row[2] and abs(y - row[1]) <= 0.55 * row[3]
         for row in rows
-        for x, y in zip(row[4 : 4 + count : stride], row[5 : 4 + count : stride], strict=True)
-        if x or y
+        for x, y, *confidence in (row[at : at + stride] for at in range(4, 4 + count, stride))
+        if (x or y) and min(confidence, default=1) >= 0.5
     ]
     # In a polygon or a rotated box, the third and fourth numbers are a point near the first two.
     fits = [row[0] + row[2] / 2 <= 1.01 and row[1] + row[3] / 2 <= 1.01 for row in rows]

@@ -8,7 +8,7 @@ from metrics.arrays import Flags, Floats
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.box_set import BoxSet, place
 from metrics.readers.formats.records import Rejects
-from metrics.readers.joining.classes import ClassLinks
+from metrics.readers.joining.classes import ClassLinks, alike
 from metrics.readers.joining.geometry import is_inverted, is_outside
 from metrics.readers.options import NeedsChoice, Repair
 
@@ -194,6 +194,15 @@ def class_notices(model: BoxSet, links: ClassLinks) -> list[Notice]:
                 "{file}: these class names are joined in spite of their case or spaces: {pairs}.",
                 file=model.name,
                 pairs=examples(f"“{ours}” = “{theirs}”" for ours, theirs in links.respelled),
+            )
+        )
+    if pairs := alike(links.classes):
+        notices.append(
+            Notice(
+                "classes_alike",
+                "These classes look alike and are scored apart: {pairs}. "
+                "Merge them with --class-map if they are one.",
+                pairs=examples(f"“{one}” ≠ “{other}”" for one, other in pairs),
             )
         )
     if strays := links.classes[links.truth_classes :]:

@@ -136,7 +136,7 @@ def _adjusted(label: Label, names: Mapping[int, str] | None, offset: int | None)
     if label.id is None:
         return label
     class_id = label.id + (offset or 0)
-    return Label(class_id, label.name if names is None else names.get(class_id))
+    return Label(class_id, label.name or (names or {}).get(class_id))
 
 
 def _numbers_are_names(
@@ -163,6 +163,13 @@ def _by_name(truth: TruthClasses, labels: Sequence[Label], respelled: dict[str, 
             title = respelled[label.title] = loosely[key]
         found.append(title)
     return found
+
+
+def alike(names: Sequence[str]) -> list[tuple[str, str]]:
+    """Pairs of names that differ only in case, spaces or a full stop."""
+    first: dict[str, str] = {}
+    pairs = [(first.setdefault(_loose(name).rstrip("."), name), name) for name in names]
+    return [(one, other) for one, other in pairs if one != other]
 
 
 def _loose(name: str) -> str:

@@ -23,9 +23,9 @@ from metrics.readers.joining.repairs import Diagnosis
 from metrics.readers.joining.sizes import estimate_notices, find_sizes, pixel_scale
 from metrics.readers.joining.splits import choose_split
 from metrics.readers.names import read_names, with_names
-from metrics.readers.options import ReadingOptions
+from metrics.readers.options import NeedsChoice, ReadingOptions
 from metrics.readers.photos import find_photos
-from metrics.readers.sources import File, open_source
+from metrics.readers.sources import File, SourceLike, open_source
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def join_models(truth: BoxSet, models: Sequence[BoxSet], options: ReadingOptions
     ]
     shared = share_images(choose_split(_named(truth, names), models, options.split), models)
     sides = [shared.truth, *shared.models]
-    files = [*(() if options.images is None else open_source(options.images).photos)]
+    files = _given_photos(options.images)
     photos = cache(partial(find_photos, sides[0].images, files or [p for side in sides for p in side.photos]))
     needs_sizes = any(side.is_normalised or len(side.layouts) > 1 for side in sides)
     sizes = find_sizes(sides[0].images, options.image_sizes, photos() if needs_sizes else {})
@@ -101,6 +101,14 @@ def join_models(truth: BoxSet, models: Sequence[BoxSet], options: ReadingOptions
         photos=photos,
         class_titles=tuple(dict.fromkeys([*joiner.classes.titles.values(), *sorted(titles)])),
     )
+
+
+def _given_photos(source: SourceLike | None) -> Sequence[File]:
+    opened = None if source is None else open_source(source)
+    if opened and not opened.photos:
+        problem, remedy = Message("It holds no photos."), Message("Give JPEG, PNG or other image files.")
+        raise NeedsChoice(problem, remedy, options=["images"], file=opened.name)
+    return opened.photos if opened else ()
 
 
 def _named(truth: BoxSet, model_names: Sequence[Mapping[int, str] | None]) -> BoxSet:

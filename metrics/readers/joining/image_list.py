@@ -35,7 +35,7 @@ def share_images(truth: BoxSet, models: Sequence[BoxSet]) -> SharedImages:
         index = links.index.copy()
         notices.append(_rule_notices(truth, model, links))
         if not truth.lists_empty_images and (index < 0).any():
-            notices[-1] += _add_empty_images(images, len(truth.images), model, index)
+            notices[-1] += _add_empty_images(images, truth, model, index)
         indexes.append(index)
     order = _tie_order(images)
     position = np.append(np.argsort(order), -1)
@@ -95,11 +95,12 @@ def _by_position(truth: BoxSet, model: BoxSet) -> ImageLinks:
     return ImageLinks(np.arange(len(model.images)), "id")
 
 
-def _add_empty_images(images: list[Image], listed: int, model: BoxSet, index: Ints) -> list[Notice]:
+def _add_empty_images(images: list[Image], truth: BoxSet, model: BoxSet, index: Ints) -> list[Notice]:
     """Append the images that have no label file, once for all models."""
+    listed = len(truth.images)
     added = {(stem_key(image.title), folders(image.title)[-1:]): at for at, image in enumerate(images)}
     by_stem = {stem_key(image.title): at for at, image in enumerate(images[listed:], listed)}
-    missing = np.flatnonzero(index < 0).tolist()
+    missing = np.flatnonzero((index < 0) & (link_images(truth.other_splits, model.images).index < 0)).tolist()
     repeats = Counter(stem_key(model.images[at].title) for at in missing)
     for at in missing:
         image = model.images[at]

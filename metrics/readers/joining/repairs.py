@@ -112,10 +112,11 @@ class Diagnosis:
             return False
         had_strays = len(current.links.classes) > current.links.truth_classes
         explains_strays = had_strays and len(trial.links.classes) == trial.links.truth_classes
-        is_exact = not set(trial.changes) & {"class_offset", "class_order", "class_map"} and (
-            self._landings(trial.changes).closeness > 0.8
-        )
-        return trial.matched >= _FEWEST_MATCHES or explains_strays or is_exact
+        is_layout = set(trial.changes) <= {"box_format", "truth_box_format", "score_column"}
+        is_common = is_layout and "yxyx" not in trial.changes.values()
+        is_exact = is_common and self._landings(trial.changes).closeness > 0.8
+        is_shift = set(trial.changes) == {"class_offset"} and trial.matched == trial.total > 1
+        return trial.matched >= _FEWEST_MATCHES or explains_strays or is_exact or is_shift
 
     def _layout_changes(self) -> Iterator[Changes]:
         yield {}

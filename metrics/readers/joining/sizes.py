@@ -62,7 +62,7 @@ def pixel_scale(truth: BoxSet, model: BoxSet, sizes: Floats) -> Floats | None:
     """What turns normalised boxes into pixels. None where both sides are normalised and a size is unknown."""
     sides = [side for side in (truth, model) if len(side.image)]
     normalised = [side for side in sides if side.is_normalised]
-    is_unknown = np.isnan(sizes).any(axis=1)
+    is_unknown = np.isnan(sizes.sum(axis=1))
     if not any(is_unknown[side.image].any() for side in normalised):
         return sizes
     if len(normalised) == len(sides):

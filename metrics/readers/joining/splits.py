@@ -53,7 +53,12 @@ def choose_split(truth: BoxSet, models: Sequence[BoxSet], wanted: str | None) ->
         split=", ".join(chosen),
     )
     images = [image for image, is_kept in zip(truth.images, keep, strict=True) if is_kept]
-    return truth.on_images(images, np.where(keep, np.cumsum(keep) - 1, -1)).noting(notice)
+    others = [image for image, is_kept in zip(truth.images, keep, strict=True) if not is_kept]
+    return (
+        truth.on_images(images, np.where(keep, np.cumsum(keep) - 1, -1))
+        .changed(other_splits=others)
+        .noting(notice)
+    )
 
 
 def _joined_splits(truth: BoxSet, models: Sequence[BoxSet], splits: list[str]) -> list[str]:
