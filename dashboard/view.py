@@ -58,10 +58,6 @@ class View:
         return replace(self, confidence=at_best_f1(self.evaluation, iou=self.iou).confidence)
 
     @property
-    def notices(self) -> list[Notice]:
-        return [*self.evaluation.notices, *self.point.matches.notices]
-
-    @property
     def at_iou(self) -> str:
         """Says what made a figure that the confidence does not change."""
         return f"{self.protocol.name} · IoU {_threshold(self.iou)}"
@@ -87,7 +83,7 @@ def points_of(views: Sequence[View]) -> dict[str, OperatingPoint]:
 
 def notices_of(views: list[View]) -> list[Notice]:
     """Each notice once. With several models, one that does not hold for all names its model."""
-    own = [view.notices for view in views]
+    own = [view.point.notices for view in views]
     shared = [notice for notice in own[0] if all(notice in others for others in own)]
     named = [
         Notice(notice.code, "{model}: {notice}", model=view.model, notice=notice)

@@ -31,7 +31,7 @@ if tab == "pr":
     left, right = st.columns(2, gap="medium")
     with left:
         show_chart(figures.pr_of(view), key="pr", height=HEIGHT)
-        csv_download(partial(curve_tables.pr_table, view), key="pr_curve")
+        csv_download(partial(view.point.curve, "pr"), key="pr_curve")
     with right:
         names = whole.evaluation.largest_classes(MOST_LINES)
         show_chart(figures.class_pr_of(whole, names), key="class_pr", height=HEIGHT)
@@ -41,9 +41,9 @@ if tab == "pr":
 elif tab == "roc":
     for column, kind in zip(st.columns(3, gap="medium"), figures.ROC_VIEWS, strict=True):
         with column:
-            show_chart(figures.roc_of(view, kind), key=f"roc_{kind}", height="clamp(300px, 46vh, 520px)")
+            show_chart(figures.roc_of(view, kind), key=kind, height="clamp(300px, 46vh, 520px)")
             st.caption(figures.roc_explanation(kind))
-            csv_download(partial(curve_tables.roc_table, view, kind), key=f"roc_{kind}_curve")
+            csv_download(partial(view.point.curve, kind), key=f"{kind}_curve")
     counts = view.point.image_counts
     left, right = st.columns([1, 2], gap="medium", vertical_alignment="center")
     with left:
@@ -67,4 +67,4 @@ else:
             on_click=set_slider,
             args=("confidence", best.threshold),
         )
-        csv_download(partial(curve_tables.threshold_table, view), key="threshold_curves")
+        csv_download(partial(view.point.curve, "confidence"), key="threshold_curves")

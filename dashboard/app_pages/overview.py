@@ -22,7 +22,7 @@ show_headline(headline_tiles(view))
 with st.container(horizontal=True, key="chart_row"):
     click = show_chart(matrix_of(view, shown), key="matrix", clickable=True, height=HEIGHT)
     show_chart(pr_of(view), key="pr", height=HEIGHT)
-    show_chart(roc_of(view, "boxes"), key="roc", height=HEIGHT)
+    show_chart(roc_of(view, "roc"), key="roc", height=HEIGHT)
 if click:
     open_cell(view, shown[click.index[0]], shown[click.index[1]])
 

@@ -9,7 +9,6 @@ from dashboard.components.charts import show_chart
 from dashboard.components.choices import class_options, url_select
 from dashboard.components.tables import csv_download, download, show_table
 from dashboard.detection.controls import current_view
-from dashboard.detection.curve_tables import threshold_table
 from dashboard.detection.threshold_advice import advice_json, advice_table
 from dashboard.figures.calibration import reliability_figure
 from dashboard.figures.detection import thresholds_of
@@ -27,12 +26,12 @@ else:
         name = url_select(tr("Threshold for"), options, key="of")
         goal = choose_goal(("f_beta", "precision", "recall", "false_positives", "cost"), key="detection_goal")
     view = whole.only(name) if name else whole
-    show_advice(view.point.matches.advice(goal), slider="confidence")
+    show_advice(view.point.advice(goal), slider="confidence")
 
     left, right = st.columns([3, 2], gap="medium")
     with left:
         show_chart(thresholds_of(view), key="thresholds", height=HEIGHT)
-        csv_download(partial(threshold_table, view), key="threshold_curves")
+        csv_download(partial(view.point.curve, "confidence"), key="threshold_curves")
     with right:
         bins = reliability(view.point.matches.sweep, lowest=view.confidence)
         if bins is None:

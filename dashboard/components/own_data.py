@@ -26,10 +26,12 @@ class Attempt(Generic[Value]):
 
     def update(self, inputs: Hashable, make: Callable[[], Value]) -> bool:
         """Try again only if the inputs changed. Says whether there is a new value."""
+        # The spinner's place is kept on every run, or the widgets after it would move and be rebuilt.
+        place = st.empty()
         if inputs == self._inputs:
             return False
         try:
-            with st.spinner(tr("Reading…")):
+            with place, st.spinner(tr("Reading…")):
                 self.value, self.error, self._inputs = make(), None, inputs
         except InputError as error:
             self.error, self._inputs = error, inputs

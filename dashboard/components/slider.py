@@ -62,7 +62,11 @@ def live_slider(
     shown = {"label": label, "help": help, "exactLabel": tr("Exact value"), "text": text}
     scale = {"low": low, "high": high, "step": step, "decimals": decimals, "disabled": disabled}
     mount = component("live_slider", html=_HTML, css=asset("slider.css"), js=asset("slider.js"))
-    mount(key=f"{key}_slider", data={"value": value, **shown, **scale}, on_move_change=ignore)
+    mount(
+        key=f"{key}_slider",
+        data={"value": value, "serial": handle.serial, **shown, **scale},
+        on_move_change=ignore,
+    )
     return value
 
 

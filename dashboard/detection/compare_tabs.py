@@ -10,7 +10,7 @@ from dashboard.components.charts import show_chart
 from dashboard.components.choices import class_options, paged, url_select
 from dashboard.components.tables import clicked_column, csv_download, show_table
 from dashboard.detection.contest import Contest
-from dashboard.detection.curve_tables import of_every_model, pr_table, roc_table
+from dashboard.detection.curve_tables import curves_of, stacked
 from dashboard.detection.links import open_gallery
 from dashboard.figures import comparison as figures
 from dashboard.figures.detection import ROC_VIEWS, map_by_iou_of, roc_explanation, roc_title, size_ap_of
@@ -28,24 +28,24 @@ def show_curves(contest: Contest) -> None:
         options = class_options(contest.baseline.evaluation.classes, tr("All classes, pooled"))
         name = url_select(tr("Curve of"), options, key="of", hide_label=True)
         kinds = {kind: roc_title(kind) for kind in ROC_VIEWS}
-        kind = url_select(tr("ROC view"), kinds, key="roc", default="images", hide_label=True)
+        kind = url_select(tr("ROC view"), kinds, key="roc", default="image_roc", hide_label=True)
     views = [view.only(name) if name else view for view in contest.views]
     pair = views[contest.challenger.index], views[contest.baseline.index]
     pr, roc, by_iou = st.columns(3, gap="medium")
     with pr:
         show_chart(figures.pr_overlay(views), key="pr_overlay", height=HEIGHT)
         st.markdown(markdown_message(figures.pr_verdict(*pair)))
-        csv_download(partial(of_every_model, views, pr_table), key="pr_curves")
+        csv_download(partial(curves_of, views, "pr"), key="pr_curves")
     with roc:
         show_chart(figures.roc_overlay(views, kind), key="roc_overlay", height=HEIGHT)
         if kind != "froc":
             st.markdown(markdown_message(figures.roc_verdict(*pair, kind)))
         st.caption(roc_explanation(kind))
-        csv_download(partial(of_every_model, views, partial(roc_table, kind=kind)), key="roc_curves")
+        csv_download(partial(curves_of, views, kind), key="roc_curves")
     with by_iou:
         show_chart(map_by_iou_of(views), key="map_by_iou", height=HEIGHT)
-        table = partial(of_every_model, views, lambda view: view.evaluation.map_by_iou().reset_index())
-        csv_download(table, key="map_by_iou")
+        tables = {view.model: view.evaluation.map_by_iou().reset_index() for view in views}
+        csv_download(partial(stacked, "model", tables), key="map_by_iou")
 
 
 def show_classes(contest: Contest) -> None:

@@ -19,6 +19,8 @@ _KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 def show_controls() -> View:
     workspace = current_workspace()
     models = workspace.project.models
+    if "next_model" in st.session_state:
+        st.session_state["model"] = st.session_state.pop("next_model")
     with st.container(horizontal=True, key="controls", vertical_alignment="bottom"):
         model = st.selectbox(tr("Model"), list(models), key="model", width=170, **_KEPT)
         protocol = st.selectbox(tr("Protocol"), list(PROTOCOLS), key="protocol", width=95, **_KEPT)
@@ -53,6 +55,11 @@ def show_controls() -> View:
     view = View(workspace, model, protocol_named(protocol, cap), iou, confidence, tuple(classes))
     st.session_state["view"] = view
     return view
+
+
+def choose_model(name: str) -> None:
+    """For the next run: a widget cannot be changed once it is drawn."""
+    st.session_state["next_model"] = name
 
 
 def current_view() -> View:

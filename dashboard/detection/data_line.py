@@ -28,7 +28,7 @@ def show_data_line(view: View) -> None:
         ),
         width="stretch",
     )
-    if notices := list(dict.fromkeys(map(markdown_message, view.notices))):
+    if notices := list(dict.fromkeys(map(markdown_message, view.point.notices))):
         label = tr("Notices ({count})", count=len(notices))
         with st.popover(f":orange[{label}]", type="tertiary", icon=":material/info:", key="notices"):
             st.markdown("\n".join(f"- {line}" for line in notices))

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import streamlit as st
 
+from dashboard.detection.controls import choose_model
 from dashboard.view import View
 from metrics.detection.findings import Finding
 
 GALLERY = "app_pages/images.py"
 
 
-def open_gallery(**query: str) -> None:
+def open_gallery(*, model: str | None = None, **query: str) -> None:
+    if model is not None:
+        choose_model(model)
     st.switch_page(GALLERY, query_params=query)
 
 

@@ -29,7 +29,7 @@ def advice_json(view: View, goal: Goal) -> str:
     classes = [{"name": name, **_record(advice)} for name, advice in matches.class_advice(goal).items()]
     model = {"name": view.model, **_record(matches.advice(goal)), "classes": classes}
     settings = {key: value for key, value in view.settings.items() if key != "confidence"}
-    return result_json("thresholds", settings | {"goal": asdict(goal)}, view.notices, [model])
+    return result_json("thresholds", settings | {"goal": asdict(goal)}, view.point.notices, [model])
 
 
 def _record(advice: Advice) -> dict[str, object]:

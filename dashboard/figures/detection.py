@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import plotly.graph_objects as go
 
@@ -19,7 +19,7 @@ from metrics.arrays import Ints
 from metrics.detection.errors import ERROR_NAMES
 from metrics.detection.slices import Slicing
 
-ROC_VIEWS = ("boxes", "images", "froc")
+ROC_VIEWS: tuple[Literal["roc", "image_roc", "froc"], ...] = ("roc", "image_roc", "froc")
 
 
 def matrix_of(view: View, shown: Ints, **frame: Any) -> go.Figure:
@@ -77,22 +77,22 @@ def roc_line(view: View, kind: str, name: str) -> tuple[Line, float]:
     if kind == "froc":
         marker = point.false_positives_per_image, point.counts.recall
         return Line(name, point.matches.froc_curve, view.index, marker), point.matches.froc_score
-    sweep = point.matches.sweep if kind == "boxes" else view.evaluation.image_sweep
-    area = point.roc_auc if kind == "boxes" else point.image_roc_auc
+    sweep = point.matches.sweep if kind == "roc" else view.evaluation.image_sweep
+    area = point.roc_auc if kind == "roc" else point.image_roc_auc
     return Line(name, sweep.roc_curve, view.index, sweep.roc_point(view.confidence)), area
 
 
 def roc_title(kind: str) -> str:
-    return {"boxes": tr("ROC over boxes"), "images": tr("ROC over images"), "froc": tr("FROC")}[kind]
+    return {"roc": tr("ROC over boxes"), "image_roc": tr("ROC over images"), "froc": tr("FROC")}[kind]
 
 
 def roc_explanation(kind: str) -> str:
     return {
-        "boxes": tr(
+        "roc": tr(
             "How well the score separates right boxes from wrong. It cannot see missed objects, "
             "and junk boxes raise it, so do not rank models by it."
         ),
-        "images": tr(
+        "image_roc": tr(
             "Does this image hold this class? It has real true negatives and the same samples "
             "for every model, but cannot see where the boxes are."
         ),

@@ -1,11 +1,11 @@
 // A slider that reports during a drag. One value is on its way at a time, and the newest waits behind it.
-const PATIENCE_MS = 5000;
+const PATIENCE_MS = 3000;
 
 function send(slider) {
   if (slider.sent || !slider.waiting) return;
   slider.sent = { ...slider.waiting, serial: `${Date.now()}.${Math.random()}` };
   slider.waiting = null;
-  slider.timer = setTimeout(() => release(slider), PATIENCE_MS);
+  slider.timer = setTimeout(() => giveUp(slider), PATIENCE_MS);
   slider.report("move", slider.sent);
 }
 
@@ -15,8 +15,13 @@ function release(slider) {
   send(slider);
 }
 
+// The page is slow or has failed, or the value was lost, as it can be during a page change or a reconnection.
+function giveUp(slider) {
+  if (slider.data.serial !== slider.sent.serial) slider.waiting ??= slider.sent;
+  release(slider);
+}
+
 function move(slider, value, settled) {
-  // Letting go changes nothing on the page, only the URL.
   slider.waiting = { value, settled };
   send(slider);
 }
@@ -74,5 +79,9 @@ export default function ({ data, parentElement, setStateValue }) {
   }
   show(slider);
   window.addEventListener("boxscore:finished", slider.onfinished);
-  return () => window.removeEventListener("boxscore:finished", slider.onfinished);
+  return () => {
+    window.removeEventListener("boxscore:finished", slider.onfinished);
+    clearTimeout(slider.timer);
+    slider.sent = null;
+  };
 }

@@ -56,7 +56,9 @@ def _add_comparison(report: Report, views: list[View], seed: int) -> None:
     )
     report.figures(comparison.map_intervals(views, result), detection.size_ap_of(views, height=280))
     report.figures(
-        comparison.pr_overlay(views), comparison.roc_overlay(views, "images"), detection.map_by_iou_of(views)
+        comparison.pr_overlay(views),
+        comparison.roc_overlay(views, "image_roc"),
+        detection.map_by_iou_of(views),
     )
     report.figures(detection.errors_of(views, "cost"), detection.errors_of(views, "count"))
     baseline = views[0]
@@ -67,7 +69,7 @@ def _add_comparison(report: Report, views: list[View], seed: int) -> None:
         report.bullets(
             [
                 comparison.pr_verdict(other, baseline),
-                comparison.roc_verdict(other, baseline, "images"),
+                comparison.roc_verdict(other, baseline, "image_roc"),
                 changes,
             ]
         )

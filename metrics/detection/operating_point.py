@@ -15,6 +15,8 @@ from metrics.detection.assignment import assign
 from metrics.detection.errors import ERROR_TYPES
 from metrics.detection.matching import FALSE, IGNORED, reachable
 from metrics.detection.summary import AT_50, AT_75
+from metrics.messages import Notice
+from metrics.thresholds import Advice, Goal
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -129,6 +131,33 @@ class OperatingPoint:
         columns = np.concatenate([mixed.columns, each, background, each])
         values = np.concatenate([mixed.values, self._tp, unseen, unfounded])
         return ConfusionMatrix(names, True, rows, columns, values)
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return (*self.evaluation.notices, *self.matches.notices)
+
+    def advice(self, goal: Goal) -> Advice:
+        """The confidence that serves the goal best at this IoU, over the pooled classes."""
+        return self.matches.advice(goal)
+
+    def curve(self, name: Literal["pr", "roc", "image_roc", "froc", "confidence"]) -> pd.DataFrame:
+        """Every point of a pooled curve, with the `score` that gives it. It is empty without scores."""
+        matches = self.matches
+        if name == "pr":
+            table = matches.pr_curve.to_frame("recall", "precision").assign(envelope=matches.pr_envelope.y)
+        elif name in ("roc", "image_roc"):
+            sweep = matches.sweep if name == "roc" else self.evaluation.image_sweep
+            table = sweep.roc_curve.to_frame("fpr", "tpr")
+        elif name == "froc":
+            table = matches.froc_curve.to_frame("false_positives_per_image", "recall")
+        elif name == "confidence":
+            sweep = matches.sweep
+            table = sweep.pr_curve.to_frame("recall", "precision").assign(
+                f1=sweep.f1, tp=sweep.tp, fp=sweep.fp
+            )
+        else:
+            raise ValueError(f"There is no curve named {name!r}.")
+        return table if self._matcher.dataset.has_scores else table[:0]
 
     @property
     def ranked_aps(self) -> pd.Series:

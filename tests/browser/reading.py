@@ -68,9 +68,9 @@ def click_at(page, key, x, y):
     page.mouse.click(box["x"] + left, box["y"] + top)
 
 
-def cells(page, key):
-    """A table's visible rows, from the copy that the grid keeps for screen readers."""
-    rows = page.locator(f".st-key-{key} tbody tr")
+def cells(page):
+    """The first table's visible rows, from the copy that the grid keeps for screen readers."""
+    rows = page.get_by_test_id("stDataFrame").first.locator("tbody tr")
     expect(rows.first).to_be_attached()
     return [row.locator("td").all_text_contents() for row in rows.all()]
 

@@ -77,7 +77,7 @@ def test_an_upload_follows_both_sliders_with_the_package_s_values(page, server, 
     expect(page.get_by_text("IoU 0.75 · confidence 0.60")).to_be_attached()
     settle(page)
     table = result.at(iou=0.75, confidence=0.6).per_class
-    person = cells(page, "per_class")[0]
+    person = cells(page)[0]
     assert [person[0], *map(int, person[6:9])] == table.loc[0, ["name", "tp", "fp", "fn"]].tolist()
     saved = pd.read_csv(io.StringIO(downloaded(page, page.get_by_role("button", name="CSV"))))
     np.testing.assert_allclose(saved["ap"], table["ap"])
@@ -181,7 +181,7 @@ def test_the_leaderboard_of_four_uploads_equals_the_expected_values(page, server
     go_to(page, "Compare")
     expect(page.locator(".st-key-verdict")).to_contain_text("has the highest mAP")
     settle(page)
-    rows = cells(page, "leaderboard")
+    rows = cells(page)
     assert sorted(row[0] for row in rows) == [model.stem for model in models]
     for name, _, *values in rows:
         stats = [expected[name]["stats"][key] for key in ("AP", "AP50", "AP75", "APs", "APm", "APl")]

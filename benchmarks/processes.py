@@ -1,0 +1,39 @@
+"""Time a whole process, and see how much memory it took."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from dataclasses import dataclass
+
+BOXSCORE = (sys.executable, "-c", "from dashboard.cli import main; main()")
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+_WATCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+code = subprocess.run(sys.argv[1:]).returncode
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+sys.exit(code)
+"""
+
+
+@dataclass(frozen=True)
+class Finished:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def run(*command: object) -> Finished:
+    done = subprocess.run(
+        [sys.executable, "-c", _WATCHER, *map(str, command)], capture_output=True, text=True
+    )
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    seconds, peak = map(float, done.stderr.split()[-2:])
+    return Finished(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, done.stdout)
+
+
+def fastest(*command: object, repeats: int = 3) -> Finished:
+    return min((run(*command) for _ in range(repeats)), key=lambda finished: finished.seconds)
