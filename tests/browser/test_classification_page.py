@@ -14,6 +14,7 @@ def upload(page, name, text):
 
 
 def pick(page, label, option):
+    settle(page)
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
 

@@ -51,8 +51,10 @@ def walk(page, language="en"):
 def edge(page, side):
     """How far the picture reaches."""
     return page.locator(".stage").evaluate(
-        """(stage, side) => Math.max(
-            ...[...stage.querySelectorAll("div, table, p")].map((part) => part.getBoundingClientRect()[side]))""",
+        """(stage, side) => {
+            const parts = [...stage.querySelectorAll("div, table, p")];
+            return Math.max(...parts.map((part) => part.getBoundingClientRect()[side]));
+        }""",
         side,
     )
 

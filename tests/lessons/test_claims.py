@@ -67,7 +67,8 @@ def test_outcomes():
         "outcomes",
         f"{sweep.positives + sweep.negatives} messages: {sweep.positives} are spam",
         f"{sweep.negatives} are ordinary",
-        f"At 0.5 the filter catches {counts.tp} spam messages, misses {counts.fn} and raises {counts.fp} false",
+        f"At 0.5 the filter catches {counts.tp} spam",
+        f"misses {counts.fn} and raises {counts.fp} false",
     )
     assert all(at.fp + at.fn for at in each)
     assert never_falls([at.tp for at in each]) and never_falls([at.fp for at in each])
