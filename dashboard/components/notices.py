@@ -19,5 +19,13 @@ def show_notices(notices: Iterable[Message], *, expanded: bool = False) -> None:
             st.markdown("\n".join(f"- {line}" for line in lines))
 
 
+def notices_popover(notices: Iterable[Message]) -> None:
+    """The same list behind a button, for a page's top line."""
+    if lines := list(dict.fromkeys(map(markdown_message, notices))):
+        label = tr("Notices ({count})", count=len(lines))
+        with st.popover(f":orange[{label}]", type="tertiary", icon=":material/info:", key="notices"):
+            st.markdown("\n".join(f"- {line}" for line in lines))
+
+
 def show_error(error: InputError) -> None:
     st.error(markdown_message(error), icon=":material/error:")

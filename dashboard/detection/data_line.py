@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from contextvars import copy_context
-from functools import partial
-
 import streamlit as st
 
+from dashboard.components.notices import notices_popover
 from dashboard.components.tables import download
 from dashboard.language import tr
 from dashboard.report.detection import detection_report
 from dashboard.session import is_sample
-from dashboard.text import for_markdown, markdown_message
+from dashboard.text import for_markdown
 from dashboard.view import View
 
 
@@ -28,12 +26,7 @@ def show_data_line(view: View) -> None:
         ),
         width="stretch",
     )
-    if notices := list(dict.fromkeys(map(markdown_message, view.point.notices))):
-        label = tr("Notices ({count})", count=len(notices))
-        with st.popover(f":orange[{label}]", type="tertiary", icon=":material/info:", key="notices"):
-            st.markdown("\n".join(f"- {line}" for line in notices))
-    # The report is written in another thread, which needs this visitor's language.
-    write = partial(copy_context().run, detection_report, view)
-    download(tr("Report"), write, "boxscore-report.html")
+    notices_popover(view.point.notices)
+    download(tr("Report"), lambda: detection_report(view), "boxscore-report.html")
     if st.button(tr("Upload your own files"), icon=":material/upload:", type="primary", key="upload_own"):
         st.switch_page("app_pages/data.py")
