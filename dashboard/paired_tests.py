@@ -28,6 +28,8 @@ def pair_headings() -> dict[str, str]:
 
 
 def pairs_table(pairs: Sequence[Difference]) -> pd.DataFrame:
-    table = pd.DataFrame([vars(pair) for pair in pairs], columns=list(pair_headings()))
+    """With whatever else a task's tests count, such as the queries won and lost."""
+    columns = [name for name in vars(pairs[0]) if name != "uncorrected_p_value"] if pairs else pair_headings()
+    table = pd.DataFrame([vars(pair) for pair in pairs], columns=list(columns))
     table["interval"] = [interval_text(pair.interval, signed=True) for pair in pairs]
     return table

@@ -7,14 +7,15 @@ from dashboard.classification.loading import load_classifiers
 from dashboard.classification.multiclass import show_multiclass
 from dashboard.classification.results import classification_json, settings_line
 from dashboard.components.choices import url_select
-from dashboard.components.notices import show_notices
+from dashboard.components.notices import notices_popover
 from dashboard.components.tables import download
 from dashboard.language import tr
 from dashboard.report.classification import classification_report
 from dashboard.text import for_markdown
 from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 
-with st.expander(tr("Load your own data, or choose a sample"), icon=":material/upload:"):
+data, extras = st.columns([7, 3])
+with data, st.expander(tr("Load your own data, or choose a sample"), icon=":material/upload:"):
     loaded = load_classifiers()
 result = loaded.result
 names = [model.name for model in result.models]
@@ -39,7 +40,7 @@ if result.binary:
 else:
     show_multiclass(result, index)
 
-show_notices(result.notices(threshold))
-with st.container(horizontal=True):
-    download(tr("HTML report"), lambda: classification_report(result, threshold), "classification.html")
+with extras, st.container(horizontal=True, horizontal_alignment="right"):
+    notices_popover(result.notices(threshold))
+    download(tr("Report"), lambda: classification_report(result, threshold), "classification.html")
     download("JSON", lambda: classification_json(result, threshold), "classification.json")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.components.choices import url_select
-from dashboard.components.notices import show_notices
+from dashboard.components.notices import notices_popover
 from dashboard.components.slider import live_slider
 from dashboard.components.tables import download
 from dashboard.language import tr
@@ -14,7 +14,8 @@ from dashboard.retrieval.views import show_retrieval
 from dashboard.text import for_markdown
 from metrics.retrieval.measures import DEFAULT_K
 
-with st.expander(tr("Load your own data"), icon=":material/upload:"):
+data, extras = st.columns([7, 3])
+with data, st.expander(tr("Load your own data"), icon=":material/upload:"):
     collection = load_collection()
 
 choice, grade, slider, about = st.columns([3, 2.2, 6, 3], gap="medium", vertical_alignment="bottom")
@@ -36,7 +37,7 @@ about.caption(
 
 show_retrieval(result, result[name], k)
 
-show_notices(result.notices)
-with st.container(horizontal=True):
-    download(tr("HTML report"), lambda: retrieval_report(result, k), "retrieval.html")
+with extras, st.container(horizontal=True, horizontal_alignment="right"):
+    notices_popover(result.notices)
+    download(tr("Report"), lambda: retrieval_report(result, k), "retrieval.html")
     download("JSON", lambda: retrieval_json(result, k), "retrieval.json")

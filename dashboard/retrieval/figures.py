@@ -47,7 +47,7 @@ def cutoff_figure(run: RunEvaluation, k: int) -> go.Figure:
     ]
     return curves_figure(
         lines,
-        style.axis(tr("Cut-off"), type="log" if run.depth > 100 else "linear"),
+        style.axis(tr("Cut-off"), **({"type": "log", "dtick": 1} if run.depth > 100 else {})),
         style.share_axis(tr("Value")),
         score_name="k",
         title=tr("Precision and recall by cut-off"),

@@ -85,7 +85,7 @@ def test_every_view_draws_and_the_report_works_offline(page, server, tmp_path):
             expect(page.locator(".boxscore-chart .main-svg").first).to_be_visible()
             expect(page.get_by_test_id("stException")).to_have_count(0)
     with page.expect_download() as saved:
-        page.get_by_role("button", name="HTML report").click()
+        page.get_by_role("button", name="Report").click()
     saved.value.save_as(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator(".js-plotly-plot")).to_have_count(6)

@@ -45,7 +45,7 @@ def test_runs_compare_and_the_report_works_offline(page, server, tmp_path):
     (gains,) = traces(page, "query_gains", "y")
     assert (sum(gain > 0 for gain in gains), sum(gain < 0 for gain in gains)) == (27, 3)
     with page.expect_download() as saved:
-        page.get_by_role("button", name="HTML report").click()
+        page.get_by_role("button", name="Report").click()
     saved.value.save_as(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator(".js-plotly-plot")).to_have_count(4)

@@ -21,6 +21,8 @@ def test_the_table_shows_the_json_s_numbers():
         assert model["queries"] == len(model["per_query"]) == 30
     (hybrid, keyword), (pair,) = result["models"], result["pairs"]
     assert pair["difference"] == pytest.approx(hybrid["map"] - keyword["map"])
+    (compared,) = (line for line in lines if line[:2] == ["hybrid", "keyword"])
+    assert compared[-3:] == [str(pair[key]) for key in ("wins", "ties", "losses")]
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,10 @@ def draw(walked: float, rarity: float) -> Node:
     )
     return node(
         "div",
-        strip(items, count),
+        layout.panel(
+            tr("From the highest score down; each ■ counts × {copies}", copies=items.copies),
+            strip(items, count),
+        ),
         layout.row(
             layout.panel(tr("ROC: area {area}", area=rounded(sweep.roc_auc)), roc_panel),
             layout.panel(pr_title, pr_panel),

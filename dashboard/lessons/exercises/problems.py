@@ -72,7 +72,9 @@ def _one_threshold(random: Random) -> Problem:
         layout.recall_formula(counts),
         layout.counted_f1_formula(counts),
     )
-    return Problem({"threshold": rounded(threshold), "kept": kept, **vars(counts)}, given, worked)
+    return Problem(
+        {"threshold": rounded(threshold), "kept": kept, **vars(counts)}, given, node("div", given, worked)
+    )
 
 
 def _roc(random: Random) -> Problem:
@@ -86,11 +88,10 @@ def _roc(random: Random) -> Problem:
     )
     curve, pairs = ranked.sweep.roc_curve, positives * negatives
     after = [str(ranked.first(rank).tn) for rank in _hit_ranks(ranked)]
+    area = formula("AUC", fraction(" + ".join(after), str(pairs)), value=ranked.sweep.roc_auc, digits=3)
     worked = layout.row(
         plot.draw(plot.area(curve, "model-0"), plot.line(curve.x, curve.y, "model-0"), style="short"),
-        formulas(
-            formula("AUC", fraction(" + ".join(after), str(pairs)), value=ranked.sweep.roc_auc, digits=3)
-        ),
+        node("div", strip(ranked), formulas(area)),
     )
     given = layout.row(plot.draw(style="short"), strip(ranked))
     return Problem({"positives": positives, "negatives": negatives, "pairs": pairs}, given, worked)
@@ -147,7 +148,7 @@ def _search(random: Random) -> Problem:
     given = layout.table(
         [tr("Rank"), *map(str, range(1, len(ranked) + 1))], [[tr("Relevant"), *_signs(ranked)]]
     )
-    return Problem({"relevant": relevant, "k": k, "found": found}, given, worked)
+    return Problem({"relevant": relevant, "k": k, "found": found}, given, node("div", given, worked))
 
 
 def _ranking(random: Random, count: int, positives: int) -> Ranked:

@@ -30,9 +30,8 @@ def show_lesson(slug: str, prose: Prose, *, presented: bool) -> None:
             if case in cases:
                 st.subheader(f"✗ {cases[case].heading}")
             st.markdown(f"{prose.body}\n\n{cases[case].body if case in cases else ''}")
+        words.page_link(lesson.own_data_page, label=tr("Try this on your own data"), icon=":material/upload:")
     _show_questions(slug, prose.questions)
-    if not presented:
-        st.page_link(lesson.own_data_page, label=tr("Try this on your own data"), icon=":material/upload:")
 
 
 def reset_lesson(slug: str) -> None:
