@@ -48,7 +48,7 @@ def distributions_figure(model: BinaryEvaluation, threshold: float) -> go.Figure
             }
         )
     peak = 1.2 * max(bins.max() / max(bins.sum(), 1) for bins in (histogram.positives, histogram.negatives))
-    sides = {
+    sides: style.Spec = {
         "tickvals": [peak / 2, -peak / 2],
         "ticktext": [tr("positives"), tr("negatives")],
         "tickangle": -90,

@@ -64,7 +64,7 @@ def kept_files(label: str, *, page: str, key: str, help: str, paste: bool = Fals
 
     def keep_text() -> None:
         if text := st.session_state[f"{widget}_text"].strip("\r\n"):
-            keep([Upload("pasted table", text.encode(errors="replace"))])
+            keep([Upload(tr("pasted table"), text.encode(errors="replace"))])
 
     shown = st.file_uploader(label, accept_multiple_files=True, key=widget, help=help, on_change=keep_files)
     if paste:

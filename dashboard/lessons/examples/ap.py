@@ -110,7 +110,7 @@ def curve(detector: str, confidence: float, method: str | None = None) -> Node:
 def _ranked_table(detector: str, confidence: float) -> Node:
     matches = evaluated(detector).matches(0.5)
     raw = matches.sweep.pr_curve
-    rows = [
+    rows: list[list[layout.Part]] = [
         [
             rounded(raw.scores[at]),
             str(image + 1),

@@ -78,7 +78,8 @@ def draw(judged: float, fit: float, **boxes: Corners) -> Node:
     count, placed = round(judged), [boxes[box.key] for _, _, box in DETECTIONS]
     point, judgements = judge(placed, fit, count)
     is_done = count == len(DETECTIONS)
-    marks, rows = [], []
+    marks: list[Node] = []
+    rows: list[list[layout.Part]] = []
     for (label, corners), missed in zip(OBJECTS, point.is_missed, strict=True):
         style = "fn" if missed and is_done else "tn"
         marks += [rectangle(corners, f"frame.dashed.{style}"), face(label, corners, style)]

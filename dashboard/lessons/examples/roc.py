@@ -34,7 +34,9 @@ def draw(walked: float, rarity: float) -> Node:
     roc, pr = roc_plot(), pr_plot()
     so_far, side = first_points(sweep.roc_curve, count + 1), sweep.positives
     edges = [step / side for step in range(side + 1)]
-    cells = [roc.rule(*ends, "pairs") for at in edges for ends in ((at, 0, at, 1), (0, at, 1, at))]
+    cells = [
+        line for at in edges for line in (roc.rule(at, 0, at, 1, "pairs"), roc.rule(0, at, 1, at, "pairs"))
+    ]
     roc_panel = roc.draw(
         *cells,
         roc.area(so_far, "model-0"),

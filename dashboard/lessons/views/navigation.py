@@ -47,20 +47,17 @@ def show_bar(chapter: str, prose: Prose) -> None:
                     args=(chapter,),
                 )
             if presented:
-                st.button(
-                    tr("Leave"),
-                    icon=":material/fullscreen_exit:",
-                    on_click=st.query_params.pop,
-                    args=("present",),
-                )
+                st.button(tr("Leave"), icon=":material/fullscreen_exit:", on_click=_stop_presenting)
             else:
-                st.button(
-                    tr("Present"),
-                    icon=":material/fullscreen:",
-                    key="present_on",
-                    on_click=st.query_params.update,
-                    args=({"present": "1"},),
-                )
+                st.button(tr("Present"), icon=":material/fullscreen:", key="present_on", on_click=_present)
+
+
+def _present() -> None:
+    st.query_params["present"] = "1"
+
+
+def _stop_presenting() -> None:
+    st.query_params.pop("present", None)
 
 
 def _step_button(label: str, icon: str, target: int) -> None:
