@@ -36,7 +36,8 @@ def show_class_editor(state: PageState) -> None:
             key=key,
             hide_index=True,
             disabled=["name"],
-            row_height=30,
+            row_height=28,
+            height=min(len(titles), 7) * 28 + 37,
             column_config={"name": tr("Class"), "new": tr("Score it as"), "keep": tr("Keep")},
         )
         st.form_submit_button(tr("Apply"), on_click=state.acting(apply), type="primary")

@@ -28,6 +28,8 @@ def show_column_picker(state: PageState, sides: Sequence[Side], option: str, pla
     guessed = guess_roles(headings)
     for role, other in {"image": "image_id", "label": "class_id", "x1": "x", "y1": "y"}.items():
         guessed.setdefault(role, guessed.get(other, ""))
+    if not any(guessed.values()) and len(headings) in (6, 7):
+        guessed = dict(zip(("image", "label", *_SHAPES[0], "score"), headings, strict=False))
     known = guessed | dict(side.options.columns)
     titles = (
         tr("Two corners"),

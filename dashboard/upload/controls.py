@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.language import tr
+from dashboard.language import tr, translate
 from dashboard.text import for_markdown
 from dashboard.upload.column_picker import show_column_picker
 from dashboard.upload.draft import SHARED_OPTIONS, Side
@@ -67,7 +67,7 @@ def show_control(state: PageState, sides: Sequence[Side], option: str, place: st
 
 def _choices(state: PageState, name: str) -> tuple[str, Mapping[Any, str]]:
     if name == "box_format":
-        return tr("Box layout"), {layout: describe(Reading(layout)).render(tr) for layout in LAYOUTS}
+        return tr("Box layout"), {layout: describe(Reading(layout)).render(translate) for layout in LAYOUTS}
     if name == "score_column":
         return tr("Where the score is"), {"second": tr("Second, after the class"), "last": tr("Last")}
     if name == "split":

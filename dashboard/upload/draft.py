@@ -95,7 +95,8 @@ class Draft:
     def set_truth(self, source: Source) -> None:
         if self.truth and self.truth.is_sample:
             self.models = [side for side in self.models if not side.is_sample]
-            self.shared = ReadingOptions()
+            if not isinstance(self.shared.images, Source):  # The sample's own photos are a path.
+                self.shared = self.shared.updated({"images": None})
         self.shared = self.shared.updated({"split": None, "class_map": {}})
         self.truth, self.is_stale, self.is_loaded = Side(source, is_truth=True), True, False
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from dashboard.language import tr
 from dashboard.project import unused_name
 from dashboard.upload.draft import Draft
-from metrics.messages import InputError
+from metrics.messages import InputError, Message
 from metrics.readers.formats.table_columns import guess_roles
 from metrics.readers.names import is_names_file
 from metrics.readers.sources import PHOTO_SUFFIXES, Source, Upload, open_source
@@ -32,7 +32,7 @@ _MOST_SIZE_COLUMNS = 4
 def take_truth(draft: Draft, uploads: Sequence[Upload]) -> None:
     sizes = [upload for upload in uploads if _is_table_of_sizes(upload)]
     if rest := [upload for upload in uploads if upload not in sizes]:
-        source = _opened(rest, tr("ground truth ({count:,} files)", count=len(rest)))
+        source = _opened(rest, tr("labels ({count:,} files)", count=len(rest)))
         if not _take_extras(draft, source, "truth_class_names"):
             draft.set_truth(source)
     if sizes:
@@ -96,6 +96,13 @@ def _take_extras(draft: Draft, source: Source, names_option: str) -> bool:
     is_names = len(source.files) == 1 and is_names_file(source.files[0])
     if not (is_names or (source.photos and not source.files)):
         return False
+    owners = draft.models if is_names and names_option == "class_names" else draft.sides
+    if all(side.is_sample for side in owners):
+        raise InputError(
+            Message("It holds class names or photos, and there are no boxes of yours for them yet."),
+            Message("Upload the boxes first, or together with it."),
+            file=source.name,
+        )
     changes = {"images": source} if source.photos else {}
     failing = [side for side in draft.models if side.error]
     draft.change(failing or draft.models, changes | ({names_option: source} if is_names else {}))

@@ -61,9 +61,8 @@ def _show_row(state: PageState, side: Side, inner: str | None, place: str) -> No
         horizontal=True, horizontal_alignment="right", vertical_alignment="center", gap="small"
     ):
         if options := options_that_matter(state, side):
-            with st.popover(tr("Options"), type="tertiary", key=f"options_{place}"), st.container(width=460):
-                for option in options:
-                    show_control(state, [side], option, place)
+            with st.popover(tr("Options"), type="tertiary", key=f"options_{place}"), st.container(width=640):
+                _show_options(state, side, options, place)
         if not side.is_truth:
             st.button(
                 tr("Remove"),
@@ -71,6 +70,16 @@ def _show_row(state: PageState, side: Side, inner: str | None, place: str) -> No
                 on_click=state.acting(draft.remove, side, inner),
                 type="tertiary",
             )
+
+
+def _show_options(state: PageState, side: Side, options: list[str], place: str) -> None:
+    narrow = [option for option in options if not option.endswith("columns")]
+    for start in range(0, len(narrow), 2):
+        for column, option in zip(st.columns(2), narrow[start : start + 2], strict=False):
+            with column:
+                show_control(state, [side], option, place)
+    for option in options[len(narrow) :]:
+        show_control(state, [side], option, place)
 
 
 def _class_choices(side: Side) -> str:

@@ -145,7 +145,7 @@ def read_per_image(name: str, files: Sequence[File], rejects: Rejects, *, is_tru
     has_last_score = dialect.kind != "plain" and dialect.width == 5
     boxes = BoxSet(
         name=files[0].name if len(files) == 1 else name,
-        format=Message("KITTI") if is_kitti else Message("Text, a file for each image"),
+        format=Message("KITTI") if is_kitti else Message("Text files"),
         images=[Image(each.path) for each in files],
         labels=labels,
         image=file,
