@@ -27,7 +27,7 @@ from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 from metrics.classification.evaluation import ClassificationResult
 from metrics.thresholds import advise
 
-CHART_HEIGHT = "clamp(290px, 100vh - 410px, 34vw)"
+CHART_HEIGHT = "clamp(290px, 100vh - 410px, 26vw)"
 
 
 def threshold_slider(model: BinaryEvaluation) -> float:

@@ -18,7 +18,7 @@ from dashboard.text import for_markdown, number
 from metrics.retrieval.evaluation import RetrievalResult
 from metrics.retrieval.measures import RunEvaluation
 
-CHART_HEIGHT = "clamp(310px, 100vh - 390px, 34vw)"
+CHART_HEIGHT = "clamp(310px, 100vh - 390px, 31vw)"
 MOST_CHIPS = 100
 
 
