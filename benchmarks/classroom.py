@@ -80,7 +80,8 @@ def move_sliders() -> None:
         times = asyncio.run(crowd(url, VISITORS, SECONDS))
         median, slow = np.percentile(times, [50, 95])
         print(
-            f"{VISITORS} visitors, {len(times):,} moves, no error: median {median:.0f} ms ({median / alone:.1f}×), "
+            f"{VISITORS} visitors, {len(times):,} moves, no error: "
+            f"median {median:.0f} ms ({median / alone:.1f}×), "
             f"95th percentile {slow:.0f} ms, {megabytes(server.pid):.0f} MB",
             flush=True,
         )

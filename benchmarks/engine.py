@@ -43,7 +43,8 @@ def main() -> None:
     command = processes.fastest(*processes.BOXSCORE, "evaluate", *files, "--json")
     ratio = medians["pycocotools"]["process"] / command.seconds
     print(
-        f"boxscore evaluate: {command.seconds:.2f} s, {command.megabytes:.0f} MB, {ratio:.0f} times as fast as pycocotools"
+        f"boxscore evaluate: {command.seconds:.2f} s, {command.megabytes:.0f} MB, "
+        f"{ratio:.0f} times as fast as pycocotools"
     )
 
     peers = {tool: score(tool, *files, "again")["new IoU"] for tool in FAST_PEERS}

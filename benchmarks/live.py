@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import statistics
 import sys
-import time
 from pathlib import Path
 
-import psutil
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.processes import BOXSCORE
-from benchmarks.workloads import STANDARD, STRESS
+from benchmarks.workloads import STANDARD
 from tests.browser.reading import settle, slider, visit
-from tests.detection_pages import VIEWS
 from tests.servers import launch_chromium, running
 
 SLIDERS = {"IoU threshold": ("IoU", 50), "Confidence threshold": ("confidence", 25)}
@@ -24,9 +21,11 @@ BARE_FLAGS = ("--server.headless=true", "--server.address=127.0.0.1", "--browser
 # From the key press to the frame after all three charts name the new value.
 _WATCH_STEP = """(text) => {
     window.repaint = new Promise((resolve) => addEventListener("keydown", ({ timeStamp }) => {
-        const look = () => [...document.querySelectorAll(".gtitle")].filter((t) => t.textContent.includes(text))
-            .length === 3 ? setTimeout(() => resolve(performance.now() - timeStamp)) : requestAnimationFrame(look);
-        look();
+        (function look() {
+            const titles = [...document.querySelectorAll(".gtitle")].map((title) => title.textContent);
+            if (titles.filter((title) => title.includes(text)).length < 3) requestAnimationFrame(look);
+            else setTimeout(() => resolve(performance.now() - timeStamp));
+        })();
     }, { once: true, capture: true }));
 }"""
 # The handle moves on every frame. An update counts once all three charts show the same new setting.
@@ -36,9 +35,13 @@ _DRAG = """(handle, seconds) => new Promise((resolve) => {
     handle.dispatchEvent(new PointerEvent("pointerdown"));
     (function frame() {
         const elapsed = (performance.now() - start) / 1000;
-        const titles = new Set([...document.querySelectorAll(".gtitle")].map((t) => t.textContent.split("·").slice(1).join()));
+        const settings = (title) => title.textContent.split("·").slice(1).join();
+        const titles = new Set([...document.querySelectorAll(".gtitle")].map(settings));
         if (titles.size === 1 && !titles.has(shown)) [shown, updates] = [[...titles][0], updates + 1];
-        if (elapsed > seconds) return handle.dispatchEvent(new PointerEvent("pointerup")), resolve(updates / elapsed);
+        if (elapsed > seconds) {
+            handle.dispatchEvent(new PointerEvent("pointerup"));
+            return resolve(updates / elapsed);
+        }
         handle.value = 0.06 + 0.88 * Math.abs((elapsed / 2) % 2 - 1);
         handle.dispatchEvent(new Event("input"));
         requestAnimationFrame(frame);
@@ -59,18 +62,6 @@ def step_times(page: Page, name: str, received: list[int]) -> tuple[float, int]:
         page.wait_for_timeout(500)
         sizes.append(sum(received))
     return statistics.median(times), max(sizes)
-
-
-def slowest_view(page: Page, url: str) -> tuple[float, str]:
-    times = []
-    for path, query in VIEWS:
-        address = (
-            path.replace("overview", "") + "?" + "&".join(f"{key}={value}" for key, value in query.items())
-        )
-        start = time.perf_counter()
-        visit(page, f"{url}/{address}&max_detections=0")
-        times.append((time.perf_counter() - start, address))
-    return max(times)
 
 
 def main() -> None:
@@ -96,16 +87,6 @@ def main() -> None:
                 settle(page)
                 rate = slider(page, name).evaluate(_DRAG, DRAG_SECONDS)
                 print(
-                    f"{name}: {step:.0f} ms a step ({step / bare:.2f}×), {size / 1000:.0f} KB, {rate:.1f} updates a second"
+                    f"{name}: {step:.0f} ms a step ({step / bare:.2f}×), "
+                    f"{size / 1000:.0f} KB, {rate:.1f} updates a second"
                 )
-
-        if "--quick" in sys.argv:
-            return
-        for name, workload in {"standard": STANDARD, **STRESS}.items():
-            with running([*BOXSCORE, "serve", *workload.files(), "--no-browser"]) as (url, server):
-                seconds, view = slowest_view(page, url)
-                megabytes = psutil.Process(server.pid).memory_info().rss / 1e6
-            print(
-                f"{name}: the slowest view to open is /{view}, {seconds:.1f} s; then {megabytes:.0f} MB",
-                flush=True,
-            )

@@ -46,6 +46,14 @@ def running_total(values: NDArray[Any]) -> Ints:
     return total
 
 
+def running_maximum(values: Floats, group: Ints) -> Floats:
+    """The highest value so far in each group. `group` ascends."""
+    # Complex numbers compare by real part first, so the maximum restarts with each group.
+    pairs = np.empty(len(values), dtype=complex)
+    pairs.real, pairs.imag = group, values
+    return np.maximum.accumulate(pairs).imag
+
+
 def expand_ranges(starts: Ints, lengths: Ints) -> Ints:
     """The ranges `starts[i] : starts[i] + lengths[i]`, end to end."""
     offsets = running_total(lengths)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from metrics.arrays import Floats, Ints, ratios
+from metrics.arrays import Floats, Ints, ratios, running_maximum
 from metrics.detection.protocols import RECALL_GRIDS, Interpolation
 
 
@@ -22,11 +22,7 @@ def average_precisions(
     and how many false positives of that class outrank it.
     """
     hits = hit_numbers(label, len(objects))
-    # Complex numbers compare by real part first, so the running maximum restarts at each class.
-    by_class_and_precision = np.empty(len(label), dtype=complex)
-    by_class_and_precision.real = -label
-    by_class_and_precision.imag = hits / (hits + false_before)
-    envelope = np.maximum.accumulate(by_class_and_precision[::-1])[::-1].imag
+    envelope = running_maximum((hits / (hits + false_before))[::-1], -label[::-1])[::-1]
     grid = RECALL_GRIDS[interpolation]
     if grid is None:
         return ratios(np.bincount(label, envelope, len(objects)), objects)

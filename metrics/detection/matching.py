@@ -8,13 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from metrics.arrays import Flags, Floats, Ints, running_total, stable_order
-from metrics.detection.assignment import assign
+from metrics.detection.assignment import Claims
 from metrics.detection.data import ALL_CLASSES, Dataset
 from metrics.detection.overlaps import Candidates, area_of, find_candidates, overlap
 from metrics.detection.protocols import Protocol
 from metrics.detection.ranking import rank_detections
 
 FALSE, HIT, IGNORED = 0, 1, 2
+CLOSE = 0.5
 USUAL_FLOOR = 0.05
 """Overlaps below the slider's range are kept only once a lower threshold asks for them."""
 
@@ -53,6 +54,8 @@ class Matcher:
         ]
         self._over_detection = self.is_region | (objects.crowd & (protocol.ignores == "crowd"))
         self._candidates: dict[tuple[str, float], Candidates] = {}
+        self._asked_for_others = False
+        self._claims: dict[float, Claims] = {}
         self._nearest: dict[float, tuple[Nearest, Nearest]] = {}
 
     @property
@@ -66,16 +69,19 @@ class Matcher:
     def count_detections(self, ranks: Ints) -> Ints:
         return np.bincount(self.ranking.label[ranks], minlength=len(self.dataset.classes))
 
-    def measure(self, ranks: Ints, objects: Ints) -> Floats:
-        """The protocol's overlap of each detection with its object."""
-        source = self.ranking.source[ranks]
+    def measure(self, ranks: Ints, objects: Ints, row: Ints | None = None) -> Floats:
+        """The protocol's overlap of each of `ranks`, or of `ranks[row]`, with its object."""
+        source = self.ranking.source.take(ranks)
+        corners, areas = self.dataset.predictions.corners.take(source, axis=0), self._areas[0].take(source)
+        if row is not None:
+            corners, areas = corners.take(row, axis=0), areas.take(row)
         return overlap(
-            np.take(self.dataset.predictions.corners, source, axis=0),
-            np.take(self.dataset.objects.corners, objects, axis=0),
-            self._areas[0][source],
-            self._areas[1][objects],
+            corners,
+            self.dataset.objects.corners.take(objects, axis=0),
+            areas,
+            self._areas[1].take(objects),
             pad=self._pad,
-            over_first=self._over_detection[objects],
+            over_first=self._over_detection.take(objects),
         )
 
     @cached_property
@@ -106,15 +112,19 @@ class Matcher:
                 running_total(count)[groups],
                 count[groups],
                 objects[detected],
-                lambda at, paired: self.measure(ranking.by_class[at], paired),
+                lambda at, row, paired: self.measure(ranking.by_class[at], paired, row),
                 floor,
             )
         return self._candidates["same", floor]
 
-    def other_class(self, threshold: float) -> Candidates:
-        """Candidates among the counted objects of other classes. Rows are ranks."""
+    def other_class(self, threshold: float, kept: int | None = None) -> Candidates:
+        """Candidates among other classes' counted objects, for the first `kept` or more. Rows are ranks."""
         floor = _floor_for(threshold)
         if ("other", floor) not in self._candidates:
+            # Someone who asks once needs only the kept detections. Whoever asks again is exploring.
+            asks_once, self._asked_for_others = not self._asked_for_others, True
+            if asks_once and kept is not None:
+                return self._within_images(self.counted, reachable(threshold), kept)
             self._candidates["other", floor] = self._within_images(self.counted, floor)
         return self._candidates["other", floor]
 
@@ -145,19 +155,13 @@ class Matcher:
     def match(self, threshold: float, counted: Flags | None = None) -> Match:
         """Match within class. Objects outside `counted` are ignored, as a size band needs."""
         counted = self.counted if counted is None else counted
-        candidates = self.same_class(threshold)
+        # Most matches are at IoU 0.5 or more, where far fewer pairs matter.
+        floor = CLOSE if threshold >= CLOSE else _floor_for(threshold)
+        if floor not in self._claims:
+            candidates, best_only = self.same_class(floor).reaching(floor), self.protocol.matching == "best"
+            self._claims[floor] = Claims(candidates, self.absorbing, best_only=best_only)
         threshold = reachable(threshold)
-        rows = np.flatnonzero(candidates.best >= threshold)
-        if self.protocol.matching == "best":
-            everything = np.ones_like(counted)
-            pairs = assign(candidates, rows, threshold, everything, absorbing=self.absorbing, best_only=True)
-        else:
-            pairs = assign(candidates, rows, threshold, counted)
-            if not counted.all():
-                left = np.flatnonzero(pairs < 0)
-                pairs[left] = assign(candidates, rows[left], threshold, ~counted, absorbing=self.absorbing)
-        taken = np.flatnonzero(pairs >= 0)
-        positions, objects = candidates.detection[rows[taken]], candidates.object[pairs[taken]]
+        positions, objects = self._claims[floor].settle(threshold, counted)
         is_hit = counted[objects]
         hits, ignored = positions[is_hit], positions[~is_hit]
         if self.is_region.any():
@@ -173,19 +177,20 @@ class Matcher:
         cover[regions.detection] = regions.best
         return cover[self.ranking.by_class]
 
-    def _within_images(self, chosen: Flags, floor: float) -> Candidates:
+    def _within_images(self, chosen: Flags, floor: float, kept: int | None = None) -> Candidates:
         truth = self.dataset.objects
         objects = self._in_preference(chosen, truth.image)
         count = np.bincount(truth.image[objects], minlength=len(self.dataset.images))
         if len(self.dataset.classes) == 1 and not self.is_region[objects].any():
             count[:] = 0
 
-        def measure_others(ranks: Ints, paired: Ints) -> Floats:
-            return self.measure(ranks, paired) * (self.ranking.label[ranks] != truth.label[paired])
+        def measure_others(ranks: Ints, row: Ints, paired: Ints) -> Floats:
+            differs = self.ranking.label[ranks].take(row) != truth.label.take(paired)
+            return self.measure(ranks, paired, row) * differs
 
-        ranks = np.arange(len(self.ranking))
-        first = running_total(count)[self.image]
-        return find_candidates(ranks, first, count[self.image], objects, measure_others, floor)
+        image = self.image[:kept]
+        first = running_total(count)[image]
+        return find_candidates(np.arange(len(image)), first, count[image], objects, measure_others, floor)
 
     def _in_preference(self, chosen: Flags, keys: Ints) -> Ints:
         """The chosen objects by key, and within a key in the order that settles equal overlaps."""

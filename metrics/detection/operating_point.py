@@ -108,7 +108,7 @@ class OperatingPoint:
     @cached_property
     def mix_ups(self) -> tuple[Ints, Ints]:
         """The false positives that take a missed object of another class, and those objects."""
-        candidates, threshold = self._matcher.other_class(self.iou), reachable(self.iou)
+        candidates, threshold = self._matcher.other_class(self.iou, self.kept), reachable(self.iou)
         kept_rows = np.searchsorted(candidates.detection, self.kept)
         rows = np.flatnonzero(candidates.best[:kept_rows] >= threshold)
         rows = rows[self.matches.outcome[candidates.detection[rows]] == FALSE]

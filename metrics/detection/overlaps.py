@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
+from metrics import parallel
 from metrics.arrays import (
     Flags,
     Floats,
@@ -27,8 +28,10 @@ PAIRS_PER_CHUNK = 1 << 16
 
 def intersection_area(first: Floats, second: Floats, pad: float = 0.0) -> Floats:
     """The area that two boxes share, for corners of shape (..., 4)."""
-    width = np.minimum(first[..., 2], second[..., 2]) - np.maximum(first[..., 0], second[..., 0]) + pad
-    height = np.minimum(first[..., 3], second[..., 3]) - np.maximum(first[..., 1], second[..., 1]) + pad
+    width = np.minimum(first[..., 2], second[..., 2]) - np.maximum(first[..., 0], second[..., 0])
+    height = np.minimum(first[..., 3], second[..., 3]) - np.maximum(first[..., 1], second[..., 1])
+    if pad:
+        width, height = width + pad, height + pad
     return np.maximum(width, 0) * np.maximum(height, 0)
 
 
@@ -50,8 +53,7 @@ def overlap(
     """Intersection over union, or over the first box's area where `over_first`. 0 for a box without area."""
     shared = intersection_area(first, second, pad)
     whole = np.where(over_first, first_area, first_area + second_area - shared)
-    touching = (shared > 0) & (first_area > 0) & (second_area > 0)
-    return np.divide(shared, whole, out=np.zeros(np.shape(shared)), where=touching)
+    return shared / np.where((first_area > 0) & (second_area > 0), whole, np.inf)
 
 
 def pair_iou(first: ArrayLike, second: ArrayLike, *, plus_one: bool = False) -> Floats:
@@ -74,14 +76,21 @@ class Candidates:
     def best(self) -> Floats:
         return self.iou[self.start[:-1]]
 
+    def reaching(self, floor: float) -> Candidates:
+        """Only the pairs at or above `floor`; or all of them, where a copy would be hardly smaller."""
+        kept = self.iou >= floor
+        if np.count_nonzero(kept) > len(kept) * 0.75:
+            return self
+        rows = np.flatnonzero(self.best >= floor)
+        start = running_total(kept)[np.append(self.start[rows], len(kept))].astype(np.intp)
+        return Candidates(self.detection[rows], start, self.object[kept], self.iou[kept])
 
-def pairs_in_chunks(first: Ints, count: Ints) -> Iterator[tuple[int, Ints, Ints]]:
-    """Pair row i with `first[i] : first[i] + count[i]`. Yields a first row, rows from it, and columns."""
+
+def chunks_of(count: Ints) -> list[slice]:
+    """Runs of rows that have about `PAIRS_PER_CHUNK` pairs, where row i has `count[i]`."""
     totals = running_total(count)
     cuts = np.searchsorted(totals, np.arange(PAIRS_PER_CHUNK, totals[-1], PAIRS_PER_CHUNK))
-    for begin, end in pairwise([0, *sorted(set(cuts.tolist())), len(count)]):
-        rows = np.repeat(np.arange(end - begin), count[begin:end])
-        yield begin, rows, expand_ranges(first[begin:end], count[begin:end])
+    return [slice(*ends) for ends in pairwise([0, *sorted(set(cuts.tolist())), len(count)])]
 
 
 def find_candidates(
@@ -89,25 +98,29 @@ def find_candidates(
     first: Ints,
     count: Ints,
     objects: Ints,
-    measure: Callable[[Ints, Ints], Floats],
+    measure: Callable[[Ints, Ints, Ints], Floats],
     floor: float,
 ) -> Candidates:
     """Measure detection i against `objects[first[i] : first[i] + count[i]]`, and keep what reaches `floor`.
 
+    `measure` takes some detections, each pair's index into them, and each pair's object.
     Rows keep the order of `detections`, and equal overlaps the order of `objects`.
     """
-    rows, lengths, kept_objects, kept_ious = [], [], [], []
-    for begin, row, column in pairs_in_chunks(first, count):
-        paired = objects[column]
-        iou = measure(detections[begin:][row], paired)
+
+    def search(chunk: slice) -> tuple[Ints, Ints, Ints, Floats]:
+        row = np.repeat(np.arange(chunk.stop - chunk.start), count[chunk])
+        paired = objects.take(expand_ranges(first[chunk], count[chunk]))
+        iou = measure(detections[chunk], row, paired)
         kept = np.flatnonzero(iou >= floor)
-        row, paired, iou = row[kept], paired[kept], iou[kept]
-        order = stable_order(row * len(row) + descending_ranks(iou))
+        row = row.take(kept)
+        kept = kept.take(stable_order(row * len(row) + descending_ranks(iou.take(kept))))
         starts = np.flatnonzero(run_starts(row))
-        rows.append(row[starts] + begin)
-        lengths.append(np.diff(starts, append=len(row)))
-        kept_objects.append(paired[order].astype(np.int32))
-        kept_ious.append(iou[order])
+        lengths = np.diff(starts, append=len(row))
+        return row[starts] + chunk.start, lengths, paired.take(kept).astype(np.int32), iou.take(kept)
+
+    rows, lengths, kept_objects, kept_ious = map(
+        list, zip(*parallel.each(search, chunks_of(count)), strict=True)
+    )
     return Candidates(
         detections[np.concatenate(rows)],
         running_total(np.concatenate(lengths)),

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from metrics.arrays import Floats, Ints, ratios, running_total, stable_order
+from metrics.arrays import Floats, Ints, expand_ranges, ratios, running_total, stable_order
 from metrics.detection.data import ALL_CLASSES, Dataset
 from metrics.detection.operating_point import OperatingPoint
-from metrics.detection.overlaps import pair_iou, pairs_in_chunks
+from metrics.detection.overlaps import chunks_of, pair_iou
 from metrics.detection.protocols import SIZE_BANDS
 from metrics.messages import Message
 
@@ -84,8 +84,10 @@ def _closest_neighbour(dataset: Dataset) -> Floats:
     later = np.arange(1, len(objects) + 1)
     ends = running_total(np.bincount(image, minlength=len(dataset.images)))[image + 1]
     closest = np.zeros(len(truth))
-    for begin, row, column in pairs_in_chunks(later, ends - later):
-        iou = pair_iou(corners[begin:].take(row, axis=0), corners.take(column, axis=0))
-        np.maximum.at(closest, objects[begin:][row], iou)
+    count = ends - later
+    for chunk in chunks_of(count):
+        row, column = np.repeat(later[chunk] - 1, count[chunk]), expand_ranges(later[chunk], count[chunk])
+        iou = pair_iou(corners.take(row, axis=0), corners.take(column, axis=0))
+        np.maximum.at(closest, objects[row], iou)
         np.maximum.at(closest, objects[column], iou)
     return closest
