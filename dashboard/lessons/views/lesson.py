@@ -57,6 +57,6 @@ def _show_questions(slug: str, questions: Sequence[Question]) -> None:
                 key=f"answer_{slug}_{number}_{current_language.get()}",
             )
             if answer in question.right:
-                column.success(f"**{tr('Right')}** · {question.explanation}", icon=":material/check:")
+                column.success(tr("**Right** · {why}", why=question.explanation), icon=":material/check:")
             elif answer is not None:
-                column.warning(f"**{tr('Not quite')}** · {question.explanation}", icon=":material/close:")
+                column.warning(tr("**Not quite** · {why}", why=question.explanation), icon=":material/close:")
