@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 from metrics.messages import InputError, Message, examples
@@ -46,14 +47,18 @@ def read_names(source: Any) -> dict[int, str]:
         return _by_id(_names_in(load_json(text.encode(), file.name)), file.name)
     if file.suffix in (".yaml", ".yml") or _YAML_NAMES.search(text):
         return _by_id(_names_in(_load_yaml(text, file.name)), file.name)
-    return _by_id(_names_in_lines(text), file.name)
+    return _by_id(_names_in_lines(text, file.name), file.name)
 
 
 def with_names(boxes: BoxSet, names: Mapping[int, str]) -> BoxSet:
     """Name the truth's bare ids, and declare the classes that it has no object of."""
     if any(label.id is None or label.name for label in boxes.labels):
         return boxes
-    labels = [Label(label.id, names.get(label.id or 0)) for label in boxes.labels]
+    if spells_names(boxes, names):
+        ids = {name: key for key, name in names.items()}
+        labels = [Label(ids[label.title], label.title) for label in boxes.labels]
+    else:
+        labels = [Label(label.id, names.get(label.id or 0)) for label in boxes.labels]
     if nameless := [at for at, label in enumerate(labels) if label.name is None and at in boxes.label]:
         raise boxes.error_at(
             int((boxes.label == nameless[0]).argmax()),
@@ -67,6 +72,11 @@ def with_names(boxes: BoxSet, names: Mapping[int, str]) -> BoxSet:
         )
     used = {label.id for label in labels}
     return boxes.changed(labels=[*labels, *(Label(*each) for each in names.items() if each[0] not in used)])
+
+
+def spells_names(boxes: BoxSet, names: Mapping[int, str]) -> bool:
+    """Whether the labels only look like ids, as those of a dataset of digits do."""
+    return boxes.numbers_may_be_names and {label.title for label in boxes.labels} <= set(names.values())
 
 
 def _names_file(source: Any) -> File:
@@ -104,14 +114,15 @@ def _names_in(value: Any) -> Any:
     return value
 
 
-def _names_in_lines(text: str) -> list[str] | dict[str, str]:
+def _names_in_lines(text: str, file: str) -> list[str] | dict[str, str]:
     items = re.findall(r"item\s*\{([^{}]*)\}", text)
     if items:
         ids = [re.search(r"\bid\s*:\s*(\d+)", item) for item in items]
         names = [re.findall(r"name\s*:\s*['\"](.*?)['\"]", item) for item in items]
         return {key[1]: name[-1] for key, name in zip(ids, names, strict=True) if key and name}
-    lines = [line.strip() for line in split_lines(text)]
-    lines = [line for line in lines if line and not line.startswith("# ")]
+    every_line = [line.strip() for line in split_lines(text)]
+    filled = [at for at, line in enumerate(every_line) if line and not line.startswith("# ")]
+    lines = [every_line[at] for at in filled]
     numbered = [match for line in lines if (match := _NUMBERED.fullmatch(line))]
     first = int(numbered[0][1]) if numbered else None
     if len(numbered) == len(lines) == len({match[1] for match in numbered}) and first in (0, 1):
@@ -119,6 +130,17 @@ def _names_in_lines(text: str) -> list[str] | dict[str, str]:
         by_id = {match[1]: match[2] for match in numbered}
         if len(set(by_id.values())) == len(by_id):
             return by_id
+    gaps = [after - before - 1 for before, after in pairwise(filled)]
+    blank = [
+        at + 1 for at, gap in zip(filled, gaps, strict=False) if gap > min(gaps) and not every_line[at + 1]
+    ]
+    if blank:
+        raise InputError(
+            Message("A blank line among the names may or may not stand for a class id."),
+            Message("Remove it, or put a name there."),
+            file=file,
+            place=Message("line {number}", number=blank[0] + 1),
+        )
     return [name.strip() for name in lines[0].split(",")] if len(lines) == 1 else lines
 
 

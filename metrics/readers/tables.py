@@ -188,7 +188,9 @@ def _from_file(file: File) -> Table:
         return from_records(file.name, load_json_lines(data, file.name))
     if start.startswith((b'{"', b"[{")):
         value = load_json(data, file.name)
-        if isinstance(value, dict) and all(isinstance(column, list) for column in value.values()):
+        if isinstance(value, dict) and len(value) == 1 and start.partition(b":")[2].startswith(b"[{"):
+            [value] = value.values()  # Records under a key such as "predictions".
+        elif isinstance(value, dict) and all(isinstance(column, list) for column in value.values()):
             value = [dict(zip(value, row, strict=False)) for row in _equal_columns(value, file.name)]
         return from_records(file.name, dict(enumerate(value if isinstance(value, list) else [value], 1)))
     return _assemble(file.name, grids.from_delimited(data, file.name))

@@ -148,3 +148,13 @@ def test_names_files(name, content):
 def test_a_class_beyond_the_names_is_refused_with_its_line():
     with pytest.raises(InputError, match=r"a\.txt, line 2: Class 5 has no name"):
         read_truth(uploads({"a.txt": "0 .5 .5 .1 .1\n5 .5 .5 .1 .1", "classes.txt": "cat\ndog"}))
+
+
+def test_a_blank_line_among_names_is_not_guessed_at():
+    with pytest.raises(InputError, match=r"classes\.txt, line 2: A blank line"):
+        read_truth(uploads({"a.txt": "2 .5 .5 .1 .1", "classes.txt": "cat\n\ndog\nbird"}))
+
+
+def test_records_under_one_key():
+    wrapped = upload("d.json", {"predictions": scene.annotations(scene.DETECTIONS)})
+    assert rows_of(join(uploads(scene.TRUTHS["coco"]), wrapped), "predictions") == sorted(scene.DETECTIONS)

@@ -220,6 +220,12 @@ def test_names_against_bare_ids_are_refused():
         )
 
 
+def test_classes_that_are_named_by_numbers_are_not_taken_for_ids():
+    names = ["1", "2"]
+    assert counts(join(truth(f"a,1,{A}"), upload("a.txt", "0 .9 0 0 10 10"), class_names=names)) == (1, 0, 0)
+    assert counts(join(upload("a.txt", "0 0 0 10 10"), model(f"a,1,{A},.9"), class_names=names)) == (1, 0, 0)
+
+
 def test_roboflow_s_empty_parent_category_is_not_a_second_class():
     listed = coco([{"id": 0}], {"image_id": 0})
     listed["categories"].insert(0, {"id": 0, "name": "cat"})

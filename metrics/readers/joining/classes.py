@@ -14,6 +14,7 @@ from metrics.arrays import Ints
 from metrics.detection.data import ALL_CLASSES
 from metrics.messages import InputError, Message, examples
 from metrics.readers.box_set import BoxSet, Label
+from metrics.readers.names import spells_names
 from metrics.readers.options import CLASS_ORDERS, ReadingOptions
 
 DROPPED = -2
@@ -93,6 +94,8 @@ def link_classes(
     truth: TruthClasses, model: BoxSet, names: Mapping[int, str] | None, options: ReadingOptions
 ) -> ClassLinks:
     """By name where both sides have one, else by id. `names` are those given for the detections' ids."""
+    if names and spells_names(model, names):
+        names = None
     labels = [_adjusted(label, names, options.class_offset) for label in model.labels]
     has_names = any(label.name is not None for label in labels)
     has_ids = all(label.id is not None for label in labels)

@@ -203,4 +203,4 @@ def _subset_notices(truth: BoxSet, model: BoxSet) -> list[Notice]:
         count=int(unseen.sum()),
         total=len(unseen),
     )
-    return [notice] if unseen.sum() > _SUBSET_SHARE * len(unseen) else []
+    return [notice] if len(model.image) and unseen.sum() > _SUBSET_SHARE * len(unseen) else []
