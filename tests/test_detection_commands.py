@@ -9,8 +9,8 @@ import pytest
 from pytest import approx
 
 import metrics
-from dashboard.cli import main
 from dashboard.startup import STREET
+from tests.commands import run
 from tests.servers import BOXSCORE, ROOT
 
 TRUTH, EAGER, CAREFUL = (STREET / f"{name}.json" for name in ("ground_truth", "eager", "careful"))
@@ -18,17 +18,7 @@ AT_POINT = {"tp", "fp", "fn", "precision", "recall", "f1", "roc_auc", "image_roc
 COCO = ["AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "ARs", "ARm", "ARl"]
 
 
-@pytest.fixture
-def run(capsys):
-    def running(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(list(map(str, arguments)))
-        return stop.value.code, *capsys.readouterr()
-
-    return running
-
-
-def test_evaluate_gives_the_package_s_numbers_under_the_fixed_keys(run):
+def test_evaluate_gives_the_package_s_numbers_under_the_fixed_keys():
     code, out, _ = run("evaluate", TRUTH, EAGER, CAREFUL, "--iou", 0.6, "--confidence", 0.4, "--json")
     result = json.loads(out)
     assert (code, result["schema"], result["task"], result["notices"]) == (0, 1, "detection", [])
@@ -50,20 +40,20 @@ def test_evaluate_gives_the_package_s_numbers_under_the_fixed_keys(run):
     )
 
 
-def test_undefined_is_null_and_other_protocols_have_no_coco_summary(run):
+def test_undefined_is_null_and_other_protocols_have_no_coco_summary():
     (model,) = json.loads(run("evaluate", TRUTH, EAGER, "--protocol", "voc", "--confidence", 2, "--json")[1])[
         "models"
     ]
     assert (model["precision"], model["f1"], model["coco"]) == (None, 0, None)
 
 
-def test_the_table_is_readable(run):
+def test_the_table_is_readable():
     _, out, _ = run("evaluate", TRUTH, EAGER)
     assert "coco · IoU 0.50 · confidence 0.25" in out and "traffic light" in out
     assert f"{metrics.evaluate(TRUTH, EAGER).at().map:.4f}" in out
 
 
-def test_fail_under_gates_on_every_model(run, tmp_path):
+def test_fail_under_gates_on_every_model(tmp_path):
     assert run("evaluate", TRUTH, EAGER, "--fail-under", 0.8)[0] == 0
     code, _, err = run("evaluate", TRUTH, EAGER, CAREFUL, "--fail-under", 0.8)
     assert code == 1 and "careful" in err and "eager" not in err
@@ -84,12 +74,12 @@ def test_fail_under_gates_on_every_model(run, tmp_path):
         (("serve", TRUTH), "no detections"),
     ],
 )
-def test_bad_input_exits_2_with_a_message(run, arguments, said):
+def test_bad_input_exits_2_with_a_message(arguments, said):
     code, out, err = run(*arguments)
     assert (code, out) == (2, "") and said in err and "Traceback" not in err
 
 
-def test_compare_adds_intervals_and_pairs(run):
+def test_compare_adds_intervals_and_pairs():
     result = json.loads(run("compare", TRUTH, CAREFUL, EAGER, "--seed", 3, "--json")[1])
     careful, eager = result["models"]
     (pair,) = result["pairs"]
@@ -103,7 +93,7 @@ def test_compare_adds_intervals_and_pairs(run):
     assert "eager clearly beats careful" in run("compare", TRUTH, CAREFUL, EAGER)[1]
 
 
-def test_the_report_holds_the_settings_the_digests_and_the_comparison(run, tmp_path):
+def test_the_report_holds_the_settings_the_digests_and_the_comparison(tmp_path):
     output = tmp_path / "report.html"
     assert run("report", TRUTH, EAGER, CAREFUL, "--output", output, "--protocol", "voc07")[0] == 0
     html = output.read_text(encoding="utf-8")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 from dashboard.figures import style
 from dashboard.figures.bars import bars_figure, intervals_figure
 from dashboard.figures.curves import Line, pr_figure, roc_figure
 from dashboard.figures.matrix import counts_figure
+from dashboard.figures.style import Figure
 from dashboard.language import tr
 from dashboard.text import number
 from metrics.arrays import ratios
@@ -21,7 +21,7 @@ _OUTCOME_COLOURS = {"tp": style.TP, "fn": style.FN, "fp": style.FP, "tn": style.
 MOST_COMPARED_CLASSES = 30
 
 
-def distributions_figure(model: BinaryEvaluation, threshold: float) -> go.Figure:
+def distributions_figure(model: BinaryEvaluation, threshold: float) -> Figure:
     """Positives above the axis and negatives below, as shares of their class, so that a rare class shows."""
     histogram, counts = model.histogram, model.at(threshold)
     edges, traces, corners = histogram.edges, [], []
@@ -80,7 +80,7 @@ def distributions_figure(model: BinaryEvaluation, threshold: float) -> go.Figure
     )
 
 
-def two_by_two_figure(model: BinaryEvaluation, threshold: float) -> go.Figure:
+def two_by_two_figure(model: BinaryEvaluation, threshold: float) -> Figure:
     subtitle = (
         tr("Score ≥ {threshold:g}", threshold=threshold) if model.has_scores else tr("Predicted labels")
     )
@@ -89,7 +89,7 @@ def two_by_two_figure(model: BinaryEvaluation, threshold: float) -> go.Figure:
 
 def binary_curve_figures(
     models: Sequence[BinaryEvaluation], threshold: float, first_index: int = 0
-) -> tuple[go.Figure, go.Figure]:
+) -> tuple[Figure, Figure]:
     """The PR and the ROC curves of the models that have scores, with the threshold marked."""
     pr_lines, roc_lines, alone = [], [], len(models) == 1
     dash = "solid" if alone else None
@@ -109,7 +109,7 @@ def binary_curve_figures(
     )
 
 
-def auc_figure(models: Sequence[BinaryEvaluation]) -> go.Figure:
+def auc_figure(models: Sequence[BinaryEvaluation]) -> Figure:
     return intervals_figure(
         [model.name for model in models],
         [model.roc_auc for model in models],
@@ -120,7 +120,7 @@ def auc_figure(models: Sequence[BinaryEvaluation]) -> go.Figure:
     )
 
 
-def class_curve_figures(model: MulticlassEvaluation, classes: Sequence[str]) -> tuple[go.Figure, go.Figure]:
+def class_curve_figures(model: MulticlassEvaluation, classes: Sequence[str]) -> tuple[Figure, Figure]:
     sweeps = list(enumerate((name, model.sweeps[name]) for name in classes))
     pr_lines = [
         Line(f"{name} · {number(each.average_precision)}", each.pr_curve, index, steps=True)
@@ -142,7 +142,7 @@ def weakest_classes(model: MulticlassEvaluation, most: int) -> list[str]:
     return model.per_class.nsmallest(most, "f1").sort_index()["name"].tolist()
 
 
-def class_f1_figure(models: Sequence[MulticlassEvaluation]) -> go.Figure:
+def class_f1_figure(models: Sequence[MulticlassEvaluation]) -> Figure:
     classes = weakest_classes(models[0], MOST_COMPARED_CLASSES)
     series = {model.name: model.per_class.set_index("name")["f1"].reindex(classes) for model in models}
     is_cut = len(models[0].predictions.classes) > MOST_COMPARED_CLASSES

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import plotly
-import plotly.graph_objects as go
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
 from dashboard.components.frontend import asset, component, ignore
+from dashboard.figures.encoding import figure_json
+from dashboard.figures.style import Figure
 
 _HTML = '<div class="boxscore-chart" role="figure"></div>\n'
 
@@ -25,13 +26,12 @@ class Click:
 
 
 def show_chart(
-    figure: go.Figure, *, key: str, clickable: bool = False, height: str | None = None
+    figure: Figure, *, key: str, clickable: bool = False, height: str | None = None
 ) -> Click | None:
     """Draw a figure, and give the click that caused this run, if any. `height` is a CSS length."""
-    spec = figure.to_plotly_json()
-    layout = spec["layout"]
+    layout = figure["layout"]
     data = {
-        "figure": plotly.io.json.to_json_plotly(spec),
+        "figure": figure_json(figure),
         "library": _library_url(),
         "height": height or f"{layout.get('height', 360)}px",
         "label": html.unescape(re.sub("<[^>]*>", " ", layout.get("title", {}).get("text", ""))).strip(),

@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from dashboard.figures import style
-from dashboard.figures.style import Spec, drawable
+from dashboard.figures.style import Figure, Spec, drawable
 from dashboard.text import for_plotly, number
 
 _MOST_LABELLED_BARS = 60
@@ -26,7 +25,7 @@ def bars_figure(
     digits: int = 3,
     upright: bool = False,
     **frame: Any,
-) -> go.Figure:
+) -> Figure:
     """A bar for each name and series. `colours` go by name; without them, each series is a model."""
     name_key, value_key = ("x", "y") if upright else ("y", "x")
     labelled = len(names) * len(series) <= (_MOST_LABELLED_BARS // 4 if upright else _MOST_LABELLED_BARS)
@@ -56,10 +55,15 @@ def bars_figure(
     return style.figure(traces, xaxis=value_axis, bargap=0.25, **_rows(names), **frame)
 
 
-def gains_figure(names: Sequence[str], gains: ArrayLike, value_title: str, **frame: Any) -> go.Figure:
+def gains_figure(names: Sequence[str], gains: ArrayLike, value_title: str, **frame: Any) -> Figure:
     """Differences from a baseline: gains to the right, losses to the left."""
     colours = [style.TP if gain > 0 else style.FP for gain in np.asarray(gains)]
-    return bars_figure(names, {value_title: gains}, value_title, colours=colours, **frame)
+    figure = bars_figure(names, {value_title: gains}, value_title, colours=colours, **frame)
+    # Room for the labels on both sides, which would otherwise run into the names.
+    low, high = np.min(gains, initial=0), np.max(gains, initial=0)
+    room = 0.16 * (high - low or 1)
+    figure["layout"]["xaxis"]["range"] = [low - room, high + room]
+    return figure
 
 
 def intervals_figure(
@@ -68,7 +72,7 @@ def intervals_figure(
     intervals: Sequence[tuple[float, float]],
     value_title: str,
     **frame: Any,
-) -> go.Figure:
+) -> Figure:
     """Each model's value with its interval."""
     traces = [
         {
@@ -88,7 +92,7 @@ def intervals_figure(
 
 def grid_figure(
     names: Sequence[str], columns: ArrayLike, values: ArrayLike, x_title: str, value_title: str, **frame: Any
-) -> go.Figure:
+) -> Figure:
     """A heatmap of values from 0 to 1, with a row for each name."""
     colour = style.model_colour(0)
     trace = {

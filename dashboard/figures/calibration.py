@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-import plotly.graph_objects as go
-
 from dashboard.figures import style
+from dashboard.figures.style import Figure
 from dashboard.language import tr
 from dashboard.text import for_plotly, number
 from metrics.calibration import Reliability
 
 
-def reliability_figure(models: Mapping[str, Reliability], *, first_index: int = 0, **frame: Any) -> go.Figure:
+def reliability_figure(models: Mapping[str, Reliability], *, first_index: int = 0, **frame: Any) -> Figure:
     """The share of positives against the mean score, by bin. Calibrated scores lie on the diagonal."""
     diagonal = {
         "type": "scatter",

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import plotly.graph_objects as go
-
 from dashboard.figures.bars import bars_figure, gains_figure, intervals_figure
 from dashboard.figures.curves import froc_figure, pr_figure, roc_figure
 from dashboard.figures.detection import pr_line, roc_line, roc_title
 from dashboard.figures.matrix import difference_figure, matrix_figure
+from dashboard.figures.style import Figure
 from dashboard.language import tr
 from dashboard.text import number
 from dashboard.verdicts import curve_verdict
@@ -26,14 +25,14 @@ MATRIX_CLASSES = 10
 MOST_GAINS = 24
 
 
-def pr_overlay(views: Sequence[View], **frame: Any) -> go.Figure:
+def pr_overlay(views: Sequence[View], **frame: Any) -> Figure:
     lines = [pr_line(view, _named(view, view.point.matches.pooled_ap)) for view in _with_scores(views)]
     pooled = len(views[0].evaluation.classes) > 1
     title = tr("Precision–recall, classes pooled") if pooled else tr("Precision–recall")
     return pr_figure(lines, title=title, subtitle=views[0].at_iou, legend=True, **frame)
 
 
-def roc_overlay(views: Sequence[View], kind: str, **frame: Any) -> go.Figure:
+def roc_overlay(views: Sequence[View], kind: str, **frame: Any) -> Figure:
     lines = []
     for view in _with_scores(views):
         line, summary = roc_line(view, kind, view.model)
@@ -57,20 +56,20 @@ def roc_verdict(first: View, second: View, kind: str) -> Message:
     return curve_verdict("ROC", [a.name, b.name], roc_leads(a.curve, b.curve), [a_area, b_area])
 
 
-def map_intervals(views: Sequence[View], result: Bootstrap, **frame: Any) -> go.Figure:
+def map_intervals(views: Sequence[View], result: Bootstrap, **frame: Any) -> Figure:
     maps, intervals = list(result.maps.values()), list(result.intervals.values())
     frame |= {"title": tr("mAP with its 95% interval"), "subtitle": views[0].at_iou}
     return intervals_figure(list(result.maps), maps, intervals, tr("mAP"), **frame)
 
 
-def class_ap_groups(views: Sequence[View], rows: slice, **frame: Any) -> go.Figure:
+def class_ap_groups(views: Sequence[View], rows: slice, **frame: Any) -> Figure:
     table = class_aps(points_of(views)).iloc[rows]
     frame |= {"title": tr("AP by class, the most objects first"), "subtitle": views[0].at_iou}
     series = {name: table[name] for name in table}
     return bars_figure(list(table.index), series, tr("AP"), upright=True, **frame)  # type: ignore[arg-type]
 
 
-def class_gain_bars(baseline: View, other: View, **frame: Any) -> go.Figure:
+def class_gain_bars(baseline: View, other: View, **frame: Any) -> Figure:
     """Of many classes, the largest gains and the largest losses."""
     gains = class_gains(baseline.point, other.point)
     title = tr("{a} minus {b}", a=other.model, b=baseline.model)
@@ -82,7 +81,7 @@ def class_gain_bars(baseline: View, other: View, **frame: Any) -> go.Figure:
     return gains_figure(list(gains.index), gains, tr("Difference in AP"), **frame)
 
 
-def matrices(views: Sequence[View], baseline: View, other: View, **frame: Any) -> list[go.Figure]:
+def matrices(views: Sequence[View], baseline: View, other: View, **frame: Any) -> list[Figure]:
     """Each model's matrix, on the same classes and one colour scale; then `other` minus `baseline`."""
     aligned = aligned_matrices(points_of(views))
     first = aligned[baseline.model]

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from dashboard.figures import style
-from dashboard.figures.style import NEUTRAL, Spec, drawable, share_axis
+from dashboard.figures.style import NEUTRAL, Figure, Spec, drawable, share_axis
 from dashboard.language import tr
 from dashboard.text import for_plotly
 from metrics.curves import Curve, Sweep
@@ -44,7 +43,7 @@ def curves_figure(
     score_name: str | None = None,
     empty_note: str | None = None,
     **frame: Any,
-) -> go.Figure:
+) -> Figure:
     """Lines over guides. `frame` goes to `style.figure`: title, subtitle, height, legend and layout."""
     hover = f"{x_axis['title']['text']} %{{x:.3f}}<br>{y_axis['title']['text']} %{{y:.3f}}"
     traces = [*guides, *(_trace(line, hover, score_name or tr("Score")) for line in lines)]
@@ -57,7 +56,7 @@ def curves_figure(
 
 def pr_figure(
     lines: Sequence[Line], *, baseline: float | None = None, iso_f1: bool = True, **frame: Any
-) -> go.Figure:
+) -> Figure:
     """Precision against recall. `baseline` is the precision of guessing."""
     guides = [_iso_f1_lines()] if iso_f1 else []
     if baseline is not None:
@@ -66,7 +65,7 @@ def pr_figure(
     return curves_figure(lines, share_axis(tr("Recall")), share_axis(tr("Precision")), guides=guides, **frame)
 
 
-def roc_figure(lines: Sequence[Line], **frame: Any) -> go.Figure:
+def roc_figure(lines: Sequence[Line], **frame: Any) -> Figure:
     chance = _guide([0, 0.6, 1], [0, 0.6, 1], tr("chance"), "bottom right")
     frame = {"title": tr("ROC"), "legend_corner": "right", **frame}
     frame.setdefault("empty_note", tr("ROC needs both positives and negatives"))
@@ -74,7 +73,7 @@ def roc_figure(lines: Sequence[Line], **frame: Any) -> go.Figure:
     return curves_figure(lines, x_axis, y_axis, guides=[chance], **frame)
 
 
-def froc_figure(lines: Sequence[Line], **frame: Any) -> go.Figure:
+def froc_figure(lines: Sequence[Line], **frame: Any) -> Figure:
     """Over the rates that the summary averages, widened to hold the operating points."""
     rates = [line.point[0] for line in lines if line.point is not None and line.point[0] > 8]
     x_axis = style.axis(tr("False positives per image"), rangemode="tozero")
@@ -86,9 +85,7 @@ def froc_figure(lines: Sequence[Line], **frame: Any) -> go.Figure:
     return curves_figure(lines, x_axis, share_axis(tr("Recall")), **frame)
 
 
-def threshold_figure(
-    sweep: Sweep, threshold: float, *, x_title: str | None = None, **frame: Any
-) -> go.Figure:
+def threshold_figure(sweep: Sweep, threshold: float, *, x_title: str | None = None, **frame: Any) -> Figure:
     """Precision, recall and F1 against the threshold, with the current one marked."""
     counts, curves = sweep.at(threshold), sweep.threshold_curves
     lines = [
@@ -109,7 +106,7 @@ def series_figure(
     marked: float | None = None,
     first_index: int = 0,
     **frame: Any,
-) -> go.Figure:
+) -> Figure:
     """A short line of (x, y) points for each model, with y from 0 to 1 and one x marked."""
     traces = [
         {

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-import plotly.graph_objects as go
-
 from dashboard.figures import style
 from dashboard.figures.bars import bars_figure, grid_figure
 from dashboard.figures.curves import Line, froc_figure, pr_figure, roc_figure, series_figure, threshold_figure
 from dashboard.figures.matrix import matrix_figure
+from dashboard.figures.style import Figure
 from dashboard.language import tr, translate
 from dashboard.text import number
 from dashboard.view import View
@@ -22,7 +21,7 @@ from metrics.detection.slices import Slicing
 ROC_VIEWS: tuple[Literal["roc", "image_roc", "froc"], ...] = ("roc", "image_roc", "froc")
 
 
-def matrix_of(view: View, shown: Ints, **frame: Any) -> go.Figure:
+def matrix_of(view: View, shown: Ints, **frame: Any) -> Figure:
     matrix = view.point.confusion
     if len(shown) < matrix.size and not view.classes:
         frame.setdefault("title", tr("Confusion matrix, most confused classes"))
@@ -37,7 +36,7 @@ def pr_line(view: View, name: str) -> Line:
     )
 
 
-def pr_of(view: View, **frame: Any) -> go.Figure:
+def pr_of(view: View, **frame: Any) -> Figure:
     """Raw and envelope. Several classes are pooled, and their mean curve, whose area is mAP, is added."""
     matches = view.point.matches
     envelope = pr_line(view, tr("Envelope, area {area}", area=number(matches.pooled_ap)))
@@ -52,7 +51,7 @@ def pr_of(view: View, **frame: Any) -> go.Figure:
     return pr_figure(**scored(view, lines), subtitle=view.at_both, **frame)
 
 
-def class_pr_of(view: View, names: Sequence[str], **frame: Any) -> go.Figure:
+def class_pr_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
     """An envelope for each class."""
     lines = []
     for index, name in enumerate(names):
@@ -103,7 +102,7 @@ def roc_explanation(kind: str) -> str:
     }[kind]
 
 
-def roc_of(view: View, kind: str, **frame: Any) -> go.Figure:
+def roc_of(view: View, kind: str, **frame: Any) -> Figure:
     line, summary = roc_line(view, kind, view.model)
     lines = [replace(line, shaded=kind != "froc", dash="solid")]
     measure = tr("mean recall") if kind == "froc" else "AUC"
@@ -112,7 +111,7 @@ def roc_of(view: View, kind: str, **frame: Any) -> go.Figure:
     return draw(**scored(view, lines), title=title, subtitle=view.at_both, **frame)
 
 
-def thresholds_of(view: View, **frame: Any) -> go.Figure:
+def thresholds_of(view: View, **frame: Any) -> Figure:
     return threshold_figure(view.point.matches.sweep, view.confidence, subtitle=view.at_both, **frame)
 
 
@@ -123,26 +122,26 @@ def scored(view: View, lines: Sequence[Line]) -> dict[str, Any]:
     return {"lines": [], "empty_note": tr("Curves need scores")}
 
 
-def class_ap_of(view: View, names: Sequence[str], **frame: Any) -> go.Figure:
+def class_ap_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
     series = {view.model: view.point.ranked_aps[list(names)]}
     frame |= {"title": tr("AP by class"), "subtitle": view.at_iou}
     return bars_figure(names, series, tr("AP"), first_index=view.index, **frame)
 
 
-def class_iou_of(view: View, names: Sequence[str], **frame: Any) -> go.Figure:
+def class_iou_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
     table = view.evaluation.ap_by_iou().loc[list(names)]
     frame |= {"title": tr("AP by class and IoU threshold"), "subtitle": view.protocol.name}
     return grid_figure(names, table.columns, table, tr("IoU threshold"), tr("AP"), **frame)
 
 
-def map_by_iou_of(views: Sequence[View], **frame: Any) -> go.Figure:
+def map_by_iou_of(views: Sequence[View], **frame: Any) -> Figure:
     curves = {view.model: view.evaluation.map_by_iou() for view in views}
     series = {name: (curve.index, curve) for name, curve in curves.items()}
     frame |= {"title": tr("mAP against IoU"), "subtitle": views[0].protocol.name, "marked": views[0].iou}
     return series_figure(series, tr("IoU threshold"), tr("mAP"), first_index=views[0].index, **frame)
 
 
-def size_ap_of(views: Sequence[View], **frame: Any) -> go.Figure:
+def size_ap_of(views: Sequence[View], **frame: Any) -> Figure:
     names = [tr("small"), tr("medium"), tr("large")]
     series = {view.model: [view.evaluation.averages[key] for key in ("APs", "APm", "APl")] for view in views}
     frame |= {"title": tr("AP by object size"), "subtitle": f"{views[0].protocol.name} · IoU 0.50:0.95"}
@@ -151,7 +150,7 @@ def size_ap_of(views: Sequence[View], **frame: Any) -> go.Figure:
     return bars_figure(names, series, tr("AP50:95"), first_index=views[0].index, upright=True, **frame)
 
 
-def errors_of(views: Sequence[View], measure: str, **frame: Any) -> go.Figure:
+def errors_of(views: Sequence[View], measure: str, **frame: Any) -> Figure:
     """Each error type's `cost` or `count`."""
     names = [name.render(translate) for name in ERROR_NAMES.values()]
     series = {view.model: view.point.error_types[measure] for view in views}
@@ -163,7 +162,7 @@ def errors_of(views: Sequence[View], measure: str, **frame: Any) -> go.Figure:
     return bars_figure(names, series, tr("Count"), digits=0, **frame)
 
 
-def slice_recall_of(views: Sequence[View], slicing: Slicing, **frame: Any) -> go.Figure:
+def slice_recall_of(views: Sequence[View], slicing: Slicing, **frame: Any) -> Figure:
     tables = {view.model: slicing.recall(view.point) for view in views}
     sizes = next(iter(tables.values()))["objects"]
     names = [f"{name.render(translate)}, n={n}" for name, n in zip(slicing.names, sizes, strict=True)]

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from dashboard.figures import style
 from dashboard.figures.scene import Layer, scene_figure
+from dashboard.figures.style import Figure
 from dashboard.language import later, tr, translate
 from dashboard.photos import Photo
 from metrics.detection.reasons import JudgedBox, Outcome
@@ -48,7 +48,7 @@ def box_title(box: JudgedBox) -> str:
 
 def judged_figure(
     boxes: Sequence[JudgedBox], size: Sequence[float], photo: Photo | None, **frame: Any
-) -> go.Figure:
+) -> Figure:
     layers = []
     for outcome, look in LOOKS.items():
         own = [box for box in boxes if box.outcome == outcome]

@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from dashboard.figures import style
-from dashboard.figures.style import Spec, drawable, faded
+from dashboard.figures.style import Figure, Spec, drawable, faded
 from dashboard.language import tr
 from metrics.arrays import Floats, Ints
 from metrics.confusion import ConfusionMatrix, Normalise
@@ -40,7 +39,7 @@ def matrix_figure(
     hide_diagonal: bool = False,
     peak: float | None = None,
     **frame: Any,
-) -> go.Figure:
+) -> Figure:
     """The rows and columns `shown`, coloured by outcome. `peak` is the value of the deepest colour."""
     shown = np.arange(matrix.size) if shown is None else shown
     values = matrix.view(shown, normalise)
@@ -56,7 +55,7 @@ def matrix_figure(
     return _grid(trace, values, pattern, _names(matrix, shown), frame)
 
 
-def difference_figure(difference: ConfusionMatrix, shown: Ints, **frame: Any) -> go.Figure:
+def difference_figure(difference: ConfusionMatrix, shown: Ints, **frame: Any) -> Figure:
     """One matrix minus another. More hits or fewer errors are in the colour of a hit."""
     values = difference.view(shown)
     is_better = (values > 0) == np.eye(len(shown), dtype=bool)
@@ -64,7 +63,7 @@ def difference_figure(difference: ConfusionMatrix, shown: Ints, **frame: Any) ->
     return _grid(trace, values, "{:+,.0f}", _names(difference, shown), frame)
 
 
-def counts_figure(counts: Counts, names: Sequence[str] | None = None, **frame: Any) -> go.Figure:
+def counts_figure(counts: Counts, names: Sequence[str] | None = None, **frame: Any) -> Figure:
     """The 2×2 table, with the positive class first."""
     values = np.array([[counts.tp, counts.fn], [counts.fp, math.nan if counts.tn is None else counts.tn]])
     trace = _outcome_cells(values, np.array([[_HIT, _MISS], [_FALSE, _REJECTED]]), None)
@@ -95,7 +94,7 @@ def _outcome_cells(values: Floats, outcome: Ints, peak: float | None) -> Spec:
     return {"z": drawable(z), "zmin": 0, "zmax": len(_OUTCOMES), "colorscale": scale}
 
 
-def _grid(trace: Spec, values: Floats, pattern: str, names: Sequence[str], frame: Spec) -> go.Figure:
+def _grid(trace: Spec, values: Floats, pattern: str, names: Sequence[str], frame: Spec) -> Figure:
     size = len(names)
     font = 12 if size <= 11 else 11 if size <= MOST_LABELLED else 9
     amount = "%{customdata:.1%}" if "%" in pattern else "%{customdata:,.0f}"

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from dashboard.figures import style
-from dashboard.figures.style import Spec
+from dashboard.figures.style import Figure, Spec
 from dashboard.photos import Photo
 from dashboard.text import for_plotly
 from metrics.arrays import Floats
@@ -40,7 +39,7 @@ def scene_figure(
     *,
     links: Sequence[tuple[Floats, Floats]] = (),
     **frame: Any,
-) -> go.Figure:
+) -> Figure:
     """`size` is the image's width and height in the boxes' units, NaN where unknown. `links` join boxes."""
     width, height = canvas_size(size, [layer.corners for layer in layers], photo)
     drawn = [layer for layer in layers if len(layer.corners)]
@@ -69,6 +68,9 @@ def scene_figure(
 
 def canvas_size(size: Sequence[float], boxes: Sequence[Floats], photo: Photo | None) -> tuple[float, float]:
     """The stated size, else the photo's, else enough to hold the boxes."""
+    if photo and photo.size == tuple(size)[::-1]:
+        # The file states the size as stored, before EXIF turned the photo upright.
+        return photo.size
     if np.isfinite(size).all():
         return float(size[0]), float(size[1])
     corners = np.concatenate([np.zeros((1, 4)), *boxes])

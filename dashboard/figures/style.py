@@ -6,12 +6,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike, NDArray
 
 from dashboard.text import for_plotly
 
 Spec = dict[str, Any]
+Figure = dict[str, Any]
+"""Plotly's `data` and `layout`, which `go.Figure` and `plotly.io.show` take.
+
+Making a `go.Figure` would be half the work of a slider's step, so only the tests validate with it.
+"""
 
 # Mid-tones from colour-blind-safe palettes, so that one set serves light and dark pages.
 TP, FP, FN, TN = "#009e73", "#d55e00", "#a569d6", "#7f96ad"
@@ -98,7 +102,7 @@ def figure(
     legend: bool = False,
     legend_corner: Literal["left", "right", "top right", "beside"] | None = None,
     **layout: Any,
-) -> go.Figure:
+) -> Figure:
     """A figure on a clear background. The titles are plain text; a legend is below, or in a corner."""
     lines = [f"<b>{for_plotly(title)}</b>"] * bool(title)
     lines += [f'<span style="font-size:12px;color:{NEUTRAL}">{for_plotly(subtitle)}</span>'] * bool(subtitle)
@@ -123,8 +127,7 @@ def figure(
         "hovermode": "closest",
         "hoverlabel": {"namelength": -1},
     }
-    # Validation takes ten times as long as the rest, on every step of a slider. The tests do it instead.
-    return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)
+    return {"data": list(traces), "layout": frame | layout}
 
 
 def middle_note(text: str) -> Spec:

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
-import plotly.graph_objects as go
-from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
 
 from dashboard.exports import text_rows
+from dashboard.figures.encoding import figure_json
+from dashboard.figures.style import Figure
 from dashboard.headings import titled
 from dashboard.language import current_language, tr, translate
 from metrics.messages import Message
@@ -52,9 +52,9 @@ class Report:
         header, *rows = text_rows(titled(table, headings))
         self._add("table", header=header, rows=rows, numeric=[dtype.kind in "iuf" for dtype in table.dtypes])
 
-    def figures(self, *figures: go.Figure) -> None:
+    def figures(self, *figures: Figure) -> None:
         """Figures side by side, as far as they fit."""
-        self._add("figures", figures=[to_json_plotly(figure.to_plotly_json()) for figure in figures])
+        self._add("figures", figures=list(map(figure_json, figures)))
 
     def html(self) -> str:
         templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDERS), autoescape=True)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-import plotly.graph_objects as go
-
 from dashboard.figures import style
 from dashboard.figures.bars import bars_figure
 from dashboard.figures.curves import Line, curves_figure, pr_figure, series_figure, upright
+from dashboard.figures.style import Figure
 from dashboard.language import tr
 from metrics.curves import Curve
 from metrics.retrieval.evaluation import RetrievalResult
@@ -17,7 +16,7 @@ from metrics.retrieval.measures import RunEvaluation
 MOST_QUERY_BARS = 60
 
 
-def raw_pr_figure(runs: Sequence[RunEvaluation], k: int) -> go.Figure:
+def raw_pr_figure(runs: Sequence[RunEvaluation], k: int) -> Figure:
     lines = []
     for index, run in enumerate(runs):
         means = run.summary(k)
@@ -26,7 +25,7 @@ def raw_pr_figure(runs: Sequence[RunEvaluation], k: int) -> go.Figure:
     return pr_figure(lines, subtitle=tr("As the cut-off grows; marked at {k}", k=k), score_name=tr("Cut-off"))
 
 
-def eleven_point_figure(runs: Sequence[RunEvaluation]) -> go.Figure:
+def eleven_point_figure(runs: Sequence[RunEvaluation]) -> Figure:
     return series_figure(
         {run.name: (run.eleven_point_curve.x, run.eleven_point_curve.y) for run in runs},
         tr("Recall"),
@@ -36,7 +35,7 @@ def eleven_point_figure(runs: Sequence[RunEvaluation]) -> go.Figure:
     )
 
 
-def cutoff_figure(run: RunEvaluation, k: int) -> go.Figure:
+def cutoff_figure(run: RunEvaluation, k: int) -> Figure:
     curve, means = run.pr_curve, run.summary(k)
     lines = [
         Line(name, Curve(curve.scores, values, curve.scores), index, (k, means[key]), colour=colour)
@@ -56,7 +55,7 @@ def cutoff_figure(run: RunEvaluation, k: int) -> go.Figure:
     )
 
 
-def query_gains_figure(result: RetrievalResult, a: str, b: str) -> go.Figure:
+def query_gains_figure(result: RetrievalResult, a: str, b: str) -> Figure:
     gaps = result.by_query(a, b)
     subtitle = f"{a} − {b}"
     if len(gaps) > MOST_QUERY_BARS:

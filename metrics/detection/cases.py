@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics.arrays import Flags, Ints
-from metrics.detection.errors import BACKGROUND, BOTH, CLASS, ERROR_TYPES, MISS
+from metrics.detection.errors import ERROR_TYPES, MISS
 from metrics.detection.matching import FALSE
 from metrics.detection.operating_point import OperatingPoint
 
@@ -93,10 +93,7 @@ def error_cases(point: OperatingPoint, error_type: str, classes: Flags) -> Cases
         return object_cases(point, np.flatnonzero(missed))
     ranks = np.sort(errors.ranks(kind, point.kept))
     ranks = ranks[classes[matcher.ranking.label[ranks]]]
-    if kind == BACKGROUND:
-        return Cases(ranks, np.full(len(ranks), NONE))
-    nearest = errors.other if kind in (CLASS, BOTH) else errors.same
-    return Cases(ranks, nearest.object[matcher.ranking.position(matcher.ranking.label[ranks], ranks)])
+    return Cases(ranks, errors.aimed_at(ranks))
 
 
 def label_suspects(point: OperatingPoint, classes: Flags) -> Cases:

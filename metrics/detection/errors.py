@@ -48,6 +48,13 @@ class ErrorTypes:
         ranks = self._matcher.ranking.by_class[self.kind == kind]
         return ranks[ranks < kept]
 
+    def aimed_at(self, ranks: Ints) -> Ints:
+        """The object that gives each of these false positives its type; -1 for background."""
+        ranking = self._matcher.ranking
+        at = ranking.position(ranking.label[ranks], ranks)
+        objects = np.where(np.isin(self.kind[at], (CLASS, BOTH)), self.other.object[at], self.same.object[at])
+        return np.where(self.kind[at] == BACKGROUND, -1, objects)
+
     def misses(self, kept: int, unmatched: Flags) -> Flags:
         """The unmatched objects that no kept localisation or class error points at."""
         return unmatched & (self._first_pointer[0] >= kept)

@@ -43,8 +43,10 @@ class Judge:
         self._point, self._matcher, self._dataset = point, point.evaluation.matcher, point.evaluation.dataset
 
     def case(self, cases: Cases, index: int) -> list[JudgedBox]:
-        """The detection and then the object, as far as the case has them."""
+        """The detection, and then its object or the one that it comes nearest to, where there are such."""
         rank, target = int(cases.detections[index]), int(cases.objects[index])
+        if target == NONE:
+            target = int(self._point.matches.errors.aimed_at(np.array([rank]))[0])
         return [judge(at) for judge, at in ((self.detection, rank), (self.object, target)) if at != NONE]
 
     def image(self, image: int, most: int) -> tuple[list[JudgedBox], int]:
