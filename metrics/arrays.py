@@ -41,7 +41,7 @@ def run_starts(values: NDArray[Any]) -> Flags:
 
 def running_total(values: NDArray[Any]) -> Ints:
     """Cumulative sums with a leading zero, so that `total[b] - total[a]` sums `values[a:b]`."""
-    total = np.zeros(len(values) + 1, dtype=np.int32 if values.dtype == bool else np.int64)
+    total: Ints = np.zeros(len(values) + 1, dtype=np.int32 if values.dtype == bool else np.int64)
     np.cumsum(values, out=total[1:], dtype=total.dtype)
     return total
 

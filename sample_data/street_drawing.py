@@ -38,7 +38,7 @@ class Pen:
         return Pen(self.draw, self.random, box, mirrored)
 
     def pick(self, colours: Sequence[str]) -> str:
-        return colours[self.random.integers(len(colours))]
+        return colours[int(self.random.integers(len(colours)))]
 
     def block(self, colour: str, *corners: float, rounding: float = 0.0) -> None:
         self.draw.rounded_rectangle(self._bounds(corners), rounding * self.box[3] * _OVERSAMPLING, colour)
@@ -82,7 +82,9 @@ def draw_scene(things: Sequence[Thing], random: np.random.Generator) -> Image.Im
         pen.oval("#00000030", x - 1, thing.ground - 2, x + width + 1, thing.ground + 2 + width / 60)
         if thing.crowd:
             for left in np.linspace(x, x + width - 15, width // 7):
-                _person(pen.inside((left, y + random.integers(5), 15, height - 4), random.random() < 0.5))
+                _person(
+                    pen.inside((left, y + int(random.integers(5)), 15, height - 4), random.random() < 0.5)
+                )
         else:
             _DRAWERS[thing.label](pen.inside(thing.box, random.random() < 0.5))
     return picture.reduce(_OVERSAMPLING)

@@ -47,7 +47,7 @@ def lay_out(random: np.random.Generator) -> list[Thing]:
         box = (int(random.integers(WIDTH - width)), FAR_KERB - 50, width, 44)
         things.append(Thing("person", box, FAR_KERB - 6, crowd=True))
     covered = np.zeros((HEIGHT, WIDTH), dtype=bool)
-    kept = []
+    kept: list[Thing] = []
     for thing in sorted(things, key=lambda thing: -thing.ground):
         x, y, width, height = thing.box
         thing.visible = 1 - float(covered[y : y + height, x : x + width].mean())

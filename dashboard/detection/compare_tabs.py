@@ -27,7 +27,7 @@ def show_curves(contest: Contest) -> None:
     with st.container(horizontal=True):
         options = class_options(contest.baseline.evaluation.classes, tr("All classes, pooled"))
         name = url_select(tr("Curve of"), options, key="of", hide_label=True)
-        kinds = {kind: roc_title(kind) for kind in ROC_VIEWS}
+        kinds: dict[str, str] = {kind: roc_title(kind) for kind in ROC_VIEWS}
         kind = url_select(tr("ROC view"), kinds, key="roc", default="image_roc", hide_label=True)
     views = [view.only(name) if name else view for view in contest.views]
     pair = views[contest.challenger.index], views[contest.baseline.index]

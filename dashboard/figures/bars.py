@@ -57,7 +57,8 @@ def bars_figure(
 
 def gains_figure(names: Sequence[str], gains: ArrayLike, value_title: str, **frame: Any) -> Figure:
     """Differences from a baseline: gains to the right, losses to the left."""
-    colours = [style.TP if gain > 0 else style.FP for gain in np.asarray(gains)]
+    gains = np.asarray(gains, dtype=float)
+    colours = [style.TP if gain > 0 else style.FP for gain in gains]
     figure = bars_figure(names, {value_title: gains}, value_title, colours=colours, **frame)
     # Room for the labels on both sides, which would otherwise run into the names.
     low, high = np.min(gains, initial=0), np.max(gains, initial=0)
