@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from dashboard.components.builtin_texts import builtin_texts_css
 from dashboard.components.frontend import FRONTEND, asset
 from dashboard.components.language_switch import settle_language, show_language_switch
 from dashboard.components.slider import finish_page
@@ -36,7 +37,7 @@ pages = [
 page = st.navigation(pages, position="top")
 st.set_page_config(page_title=f"{page.title} · Boxscore", page_icon=FRONTEND / "icon.svg", layout="wide")
 st.logo(asset("icon.svg"))
-st.html(f"<style>{asset('page.css')}</style>")
+st.html(f"<style>{asset('page.css')}{builtin_texts_css()}</style>")
 show_language_switch()
 
 if page.url_path not in OTHER_PAGES:

@@ -67,11 +67,14 @@ class InputError(ValueError):
         super().__init__(self.render())
 
     def render(self, translate: TextFilter = str, escape: TextFilter = str) -> str:
-        where = [escape(self.file)] if self.file else []
-        if self.place is not None:
-            where.append(self.place.render(translate, escape))
-        body = f"{self.problem.render(translate, escape)} {self.remedy.render(translate, escape)}"
-        return f"{', '.join(where)}: {body}" if where else body
+        # The joints are templates too, since punctuation and spacing differ between languages.
+        text = Message("{problem} {remedy}", problem=self.problem, remedy=self.remedy)
+        where = self.file or self.place
+        if self.file and self.place:
+            where = Message("{file}, {place}", file=self.file, place=self.place)
+        if where:
+            text = Message("{where}: {text}", where=where, text=text)
+        return text.render(translate, escape)
 
 
 def examples(names: Iterable[object], most: int = 5) -> str:
