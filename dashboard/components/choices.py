@@ -49,8 +49,10 @@ def paged(count: int, per_page: int, *, key: str) -> slice:
     pages = -(-count // per_page)
     if pages <= 1:
         return slice(0, count)
-    st.session_state[key] = min(st.session_state.get(key, 1), pages)
-    page = st.pagination(pages, key=key, persist_state="page")
+    # Kept apart from the widget, which is gone while one image is open, and may now have fewer pages.
+    wanted = min(st.session_state.get(f"{key}_last", 1), pages)
+    page = st.pagination(pages, default=wanted, key=f"{key}_of_{pages}")
+    st.session_state[f"{key}_last"] = page
     return slice((page - 1) * per_page, min(page * per_page, count))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from metrics.arrays import Flags, Ints, run_starts, running_maximum, stable_order
-from metrics.detection.overlaps import Candidates
+from metrics.detection.overlaps import Candidates, chunks_of
 
 _NOBODY = np.iinfo(np.intp).max
 
@@ -21,9 +21,10 @@ class Claims:
         self.candidates, self._absorbing = candidates, absorbing
         self._wanted = wanted = candidates.object[candidates.start[:-1]].astype(np.intp)
         is_disputed = np.zeros(len(absorbing), dtype=bool)
-        if not best_only:
-            has_choice = np.diff(candidates.start) > 1
-            is_disputed[candidates.object[np.repeat(has_choice, np.diff(candidates.start))]] = True
+        choices = np.diff(candidates.start)
+        for chunk in [] if best_only else chunks_of(choices):
+            objects = candidates.object[candidates.start[chunk.start] : candidates.start[chunk.stop]]
+            is_disputed[objects[np.repeat(choices[chunk] > 1, choices[chunk])]] = True
         self._disputing = np.flatnonzero(is_disputed[wanted])
 
         order = stable_order(wanted)
