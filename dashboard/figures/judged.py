@@ -24,7 +24,7 @@ class Look:
     name: str
     colour: str
     is_truth: bool
-    """The truth is dashed and detections are solid."""
+    """The truth is dotted and detections are solid."""
 
 
 LOOKS: dict[Outcome, Look] = {

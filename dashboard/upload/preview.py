@@ -24,7 +24,7 @@ _TRUTH_COLOUR, _DETECTION_COLOUR = "#1673e6", "#f2a900"
 def show_preview(project: Project) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.markdown(
-            tr("**Preview.** Solid boxes are the truth, and dashed ones the most confident detections.")
+            tr("**Preview.** Dotted boxes are the truth, and solid ones the most confident detections.")
         )
         names = list(project.models)
         model = (
@@ -66,12 +66,11 @@ def preview_layers(dataset: Dataset, image: int) -> list[Layer]:
     hover = [f"{name} {score:.3g}" for name, score in zip(names, found.score[best], strict=True)]
     tags = truth_names if len(truth) <= _MOST_TAGS else ()
     return [
-        Layer(tr("Truth"), objects.corners[truth], _TRUTH_COLOUR, tags=tags, hover=truth_names),
+        Layer(tr("Truth"), objects.corners[truth], _TRUTH_COLOUR, "dot", tags=tags, hover=truth_names),
         Layer(
             tr("Detections"),
             found.corners[best],
             _DETECTION_COLOUR,
-            "dash",
             hover=hover if dataset.has_scores else names,
         ),
     ]
