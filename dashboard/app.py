@@ -10,8 +10,10 @@ from dashboard.components.language_switch import settle_language, show_language_
 from dashboard.components.slider import finish_page
 from dashboard.detection.controls import show_controls
 from dashboard.detection.data_line import show_data_line
+from dashboard.housekeeping import tidy_for_new_visitor
 from dashboard.language import tr
 
+tidy_for_new_visitor()
 settle_language()
 DETECTION_PAGES = {
     "overview": tr("Overview"),
