@@ -81,7 +81,7 @@ def _where(axis: Message, names: Sequence[str], leads: Sequence[Stretch]) -> Mes
     widest = [max((s for s in leads if s.leader == side), key=lambda s: s.end - s.start) for side in (0, 1)]
     first, second = sorted(widest, key=lambda stretch: stretch.start)
     sides = Message(
-        "{a} is higher at {axis} {a_start:.3f} to {a_end:.3f}, and {b} at {b_start:.3f} to {b_end:.3f}.",
+        "{a} is higher at {axis} {a_start:.3g} to {a_end:.3g}, and {b} at {b_start:.3g} to {b_end:.3g}.",
         axis=axis,
         a=names[first.leader],
         a_start=first.start,

@@ -91,7 +91,8 @@ class Workspace:
             if key not in self._jobs:
                 job = self._jobs[key] = Job()
                 job.future = _background.submit(work, job.report)
-            self._jobs[key].waiting.add(visitor)
+            if not self._jobs[key].future.done():
+                self._jobs[key].waiting.add(visitor)
             return self._jobs[key]
 
     def _remember(self, key: Hashable, make: Callable[[], Evaluation]) -> Evaluation:

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.components.charts import show_chart
-from dashboard.components.choices import paged, url_tabs
+from dashboard.components.choices import paged, url_select, url_tabs
 from dashboard.components.headline import lesson_link
 from dashboard.components.tables import csv_download, show_table
 from dashboard.detection.controls import current_view
@@ -44,7 +44,19 @@ if tab == "table":
 else:
     ranked = view.point.ranked_aps
     with toolbar:
-        names = list(ranked.index[paged(len(ranked), ROWS_PER_CHART, key="class_page")])
+        orders = {
+            "best": (tr("Highest AP first"), list(ranked.index)),
+            "worst": (tr("Lowest AP first"), list(ranked.index[::-1])),
+            "largest": (
+                tr("Most objects first"),
+                [n for n in view.evaluation.largest_classes() if n in ranked],
+            ),
+        }
+        # Among many classes, the highest APs are those with an object or two.
+        default = "best" if len(ranked) <= ROWS_PER_CHART else "largest"
+        titles = {key: title for key, (title, _) in orders.items()}
+        order = url_select(tr("Order"), titles, key="order", default=default, hide_label=True)
+        names = orders[order][1][paged(len(ranked), ROWS_PER_CHART, key=f"class_page_{order}")]
     left, right = st.columns(2, gap="medium")
     with left:
         if click := show_chart(figures.class_ap_of(view, names), key="class_ap", clickable=True):

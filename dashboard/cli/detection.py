@@ -17,7 +17,7 @@ from dashboard.exports import result_json
 from dashboard.project import ReadingOptions, load_project
 from dashboard.view import View, notices_of
 from dashboard.workspace import Workspace
-from metrics.detection.bootstrap import RESAMPLES, bootstrap
+from metrics.detection.bootstrap import bootstrap
 from metrics.detection.protocols import protocol_named
 from metrics.messages import InputError, Message
 
@@ -81,7 +81,7 @@ def compare(
     max_detections: Cap = None,
     fail_under: Gate = None,
     seed: Seed = 0,
-    resamples: Annotated[int, typer.Option(min=100, help="Of the images, in the bootstrap.")] = RESAMPLES,
+    resamples: Annotated[int | None, typer.Option(min=100, help="1,000, or 100 for each pair.")] = None,
     json: Json = False,
     *,
     options: ReadingOptions,
@@ -102,7 +102,7 @@ def compare(
             {"name": view.model, **view.point.to_dict(), "map_interval": result.intervals[view.model]}
             for view in views
         ]
-        settings = views[0].settings | {"seed": seed, "resamples": resamples}
+        settings = views[0].settings | {"seed": seed, "resamples": result.resamples}
         notices, pairs = [*notices_of(views), *result.notices], [asdict(pair) for pair in result.pairs]
         print(result_json("detection", settings, notices, models, pairs=pairs))
     else:

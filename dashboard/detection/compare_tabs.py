@@ -19,7 +19,6 @@ from dashboard.text import for_markdown, markdown_message
 from dashboard.view import points_of
 from metrics.detection.comparison import Changes, class_aps
 
-HEIGHT = "clamp(330px, 100vh - 400px, 560px)"
 BARS_PER_CHART = 80
 
 
@@ -31,19 +30,21 @@ def show_curves(contest: Contest) -> None:
         kind = url_select(tr("ROC view"), kinds, key="roc", default="image_roc", hide_label=True)
     views = [view.only(name) if name else view for view in contest.views]
     pair = views[contest.challenger.index], views[contest.baseline.index]
+    # Each model adds a line to the legends.
+    height = f"clamp({280 + 18 * len(views)}px, 100vh - 400px, 620px)"
     pr, roc, by_iou = st.columns(3, gap="medium")
     with pr:
-        show_chart(figures.pr_overlay(views), key="pr_overlay", height=HEIGHT)
+        show_chart(figures.pr_overlay(views), key="pr_overlay", height=height)
         st.markdown(markdown_message(figures.pr_verdict(*pair)))
         csv_download(partial(curves_of, views, "pr"), key="pr_curves")
     with roc:
-        show_chart(figures.roc_overlay(views, kind), key="roc_overlay", height=HEIGHT)
+        show_chart(figures.roc_overlay(views, kind), key="roc_overlay", height=height)
         if kind != "froc":
             st.markdown(markdown_message(figures.roc_verdict(*pair, kind)))
         st.caption(roc_explanation(kind))
         csv_download(partial(curves_of, views, kind), key="roc_curves")
     with by_iou:
-        show_chart(map_by_iou_of(views), key="map_by_iou", height=HEIGHT)
+        show_chart(map_by_iou_of(views), key="map_by_iou", height=height)
         tables = {view.model: view.evaluation.map_by_iou().reset_index() for view in views}
         csv_download(partial(stacked, "model", tables), key="map_by_iou")
 

@@ -19,7 +19,7 @@ from dashboard.text import for_markdown, markdown_message
 from dashboard.verdicts import difference_verdict, ranking_verdict
 from dashboard.view import points_of
 from dashboard.workspace import Job
-from metrics.detection.bootstrap import RESAMPLES, Bootstrap, bootstrap
+from metrics.detection.bootstrap import Bootstrap, bootstrap
 from metrics.detection.comparison import leaderboard
 
 WORTH_WAITING_SECONDS = 0.25
@@ -81,7 +81,7 @@ def _show_uncertainty(contest: Contest, result: Bootstrap) -> None:
         method = tr(
             "{count:,} paired resamples of the images. P-values are Holm-corrected over all pairs; "
             "intervals are not.",
-            count=RESAMPLES,
+            count=result.resamples,
         )
         st.caption(" ".join([method, *map(markdown_message, result.notices)]))
         table_downloads(pairs_table(result.pairs), key="pairs", headings=pair_headings())

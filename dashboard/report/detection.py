@@ -10,7 +10,7 @@ from dashboard.language import tr
 from dashboard.report.document import Report
 from dashboard.verdicts import difference_verdict, ranking_verdict
 from dashboard.view import View, notices_of, points_of
-from metrics.detection.bootstrap import RESAMPLES, bootstrap
+from metrics.detection.bootstrap import bootstrap
 from metrics.detection.comparison import Changes, leaderboard
 from metrics.detection.findings import findings
 
@@ -52,7 +52,7 @@ def _add_comparison(report: Report, views: list[View], seed: int) -> None:
     report.paragraph(ranking_verdict(result.maps, result.pairs, "mAP"))
     report.bullets([*(difference_verdict(pair, "mAP") for pair in result.pairs), *result.notices])
     report.paragraph(
-        tr("{count:,} paired resamples of the images, with seed {seed}.", count=RESAMPLES, seed=seed)
+        tr("{count:,} paired resamples of the images, with seed {seed}.", count=result.resamples, seed=seed)
     )
     report.figures(comparison.map_intervals(views, result), detection.size_ap_of(views, height=280))
     report.figures(

@@ -18,6 +18,8 @@ from metrics.messages import Notice, examples
 from metrics.uncertainty import Difference, holm, percentile_interval
 
 RESAMPLES = 1000
+RESAMPLES_PER_PAIR = 100
+"""The least p-value is 2 / resamples, times the pairs. With a fixed count, many models could never differ."""
 FEW_IMAGES = 5
 """A class in fewer images than this is absent from more than 1 resample in 100."""
 _CELLS_PER_BATCH = 1 << 21
@@ -30,6 +32,7 @@ class Bootstrap:
     maps: dict[str, float]
     intervals: dict[str, tuple[float, float]]
     pairs: tuple[Difference, ...]
+    resamples: int
     notices: tuple[Notice, ...]
 
 
@@ -37,7 +40,7 @@ def bootstrap(
     models: Mapping[str, Evaluation],
     *,
     iou: float = 0.5,
-    resamples: int = RESAMPLES,
+    resamples: int | None = None,
     seed: int = 0,
     progress: Callable[[float], None] | None = None,
 ) -> Bootstrap:
@@ -46,6 +49,8 @@ def bootstrap(
     Intervals are percentile intervals. A p-value is two-sided and Holm-corrected over the pairs.
     `progress` is told the share that is done.
     """
+    if resamples is None:
+        resamples = max(RESAMPLES, RESAMPLES_PER_PAIR * math.comb(len(models), 2))
     if not models or resamples < 1:
         raise ValueError("A bootstrap needs at least one model and one resample.")
     images = list(dict.fromkeys(name for model in models.values() for name in model.dataset.images))
@@ -72,7 +77,7 @@ def bootstrap(
         for ((a, b), gap), p_value in zip(gaps.items(), p_values, strict=True)
     )
     intervals = {name: percentile_interval(values) for name, values in resampled.items()}
-    return Bootstrap(maps, intervals, pairs, _rare_class_notices(next(iter(models.values()))))
+    return Bootstrap(maps, intervals, pairs, resamples, _rare_class_notices(next(iter(models.values()))))
 
 
 class ReweightedMap:

@@ -10,7 +10,7 @@ import numpy as np
 
 from metrics.arrays import Flags, Ints
 from metrics.confusion import ConfusionMatrix
-from metrics.detection.bootstrap import RESAMPLES, Bootstrap, bootstrap
+from metrics.detection.bootstrap import Bootstrap, bootstrap
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.slices import slicings
@@ -40,7 +40,7 @@ class Comparison:
         """A row per model, best mAP first; with a `baseline`, the differences from that model."""
         return leaderboard({name: self._at(name, iou, confidence) for name in self.models}, baseline=baseline)
 
-    def bootstrap(self, *, iou: float = 0.5, resamples: int = RESAMPLES, seed: int = 0) -> Bootstrap:
+    def bootstrap(self, *, iou: float = 0.5, resamples: int | None = None, seed: int = 0) -> Bootstrap:
         """Each model's 95% interval of mAP, and whether each pair's difference is more than chance."""
         return bootstrap(self.models, iou=iou, resamples=resamples, seed=seed)
 

@@ -44,6 +44,12 @@ def test_the_seed_decides_the_result_and_progress_reaches_one():
     assert shares == sorted(shares) and shares[-1] == 1
 
 
+def test_a_large_difference_is_clear_among_ten_models():
+    truth = [Box(A, image=image) for image in range(40)]
+    models = {str(found): Scene(truth, truth[:found], 40).evaluate() for found in range(4, 41, 4)}
+    assert next(pair for pair in bootstrap(models).pairs if (pair.a, pair.b) == ("4", "40")).is_clear
+
+
 def test_rare_classes_are_named():
     (notice,) = bootstrap({"a": Scene([Box(A)], [Box(A)], images=9).evaluate()}).notices
     assert notice.code == "rare_classes_resampled" and "cat" in notice.message
