@@ -60,7 +60,7 @@ def draw(needed: float, slip: float, truth: Corners, detection: Corners) -> Node
     boxes = canvas(
         GRID,
         shared_region(truth, detection, "shared.tp"),
-        movable(TRUTH, truth, tr("Truth"), "model-0.dashed"),
+        movable(TRUTH, truth, tr("True box"), "model-0.dashed"),
         movable(DETECTION, detection, tr("Detection"), "model-1"),
     )
     shared = term(found.shared, "tp")
