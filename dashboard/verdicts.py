@@ -11,9 +11,19 @@ from metrics.curves import Stretch
 from metrics.messages import Message
 from metrics.uncertainty import Difference
 
+LEVEL = 0.001
+"""A smaller gap does not show in three decimals."""
+
 
 def difference_verdict(pair: Difference, measure: str) -> Message:
     """Whether a difference in `measure` is more than chance."""
+    if math.isnan(pair.p_value):
+        return Message(
+            "{a} and {b} cannot be compared in {measure}: it is undefined for one of them.",
+            a=pair.a,
+            b=pair.b,
+            measure=measure,
+        )
     flipped = pair.difference < 0
     ahead, behind = (pair.b, pair.a) if flipped else (pair.a, pair.b)
     low, high = (-pair.interval[1], -pair.interval[0]) if flipped else pair.interval
@@ -38,13 +48,19 @@ def ranking_verdict(values: Mapping[str, float], pairs: Sequence[Difference], me
     if len(defined) < 2:
         return Message("{measure} is undefined for too many models to rank them.", measure=measure)
     leader = max(defined, key=defined.__getitem__)
-    unclear = (pair for pair in pairs if leader in (pair.a, pair.b) and not pair.is_clear)
+    tested = [pair for pair in pairs if leader in (pair.a, pair.b) and {pair.a, pair.b} <= set(defined)]
+    unclear = [pair for pair in tested if not pair.is_clear]
     close = [pair.b if pair.a == leader else pair.a for pair in unclear]
     lead = {"name": leader, "measure": measure, "value": number(defined[leader])}
     if close:
         return Message(
             "{name} has the highest {measure}, {value}, but there is no clear difference from {others}.",
             others=", ".join(close),
+            **lead,
+        )
+    if len(defined) < len(values):
+        return Message(
+            "{name} has the highest {measure}, {value}, and clearly beats every other model that has one.",
             **lead,
         )
     return Message("{name} has the highest {measure}, {value}, and clearly beats every other model.", **lead)
@@ -100,8 +116,8 @@ def _where(axis: Message, names: Sequence[str], leads: Sequence[Stretch]) -> Mes
 
 
 def _decider(measure: Message, names: Sequence[str], values: Sequence[float]) -> Message:
-    if not abs(values[0] - values[1]) > 0:
-        return Message("They are level on {measure}.", measure=measure)
+    if not abs(values[0] - values[1]) >= LEVEL:
+        return Message("They are practically level on {measure}.", measure=measure)
     winner = int(values[1] > values[0])
     return Message(
         "{name} wins on {measure} ({high} against {low}).",

@@ -82,11 +82,13 @@ def points_of(views: Sequence[View]) -> dict[str, OperatingPoint]:
 
 
 def notices_of(views: list[View]) -> list[Notice]:
-    """Each notice once. With several models, one that does not hold for all names its model."""
+    """Each notice once. With several models, one that does not hold for all names its model or file."""
     own = [view.point.notices for view in views]
     shared = [notice for notice in own[0] if all(notice in others for others in own)]
     named = [
-        Notice(notice.code, "{model}: {notice}", model=view.model, notice=notice)
+        notice
+        if "file" in notice.values
+        else Notice(notice.code, "{model}: {notice}", model=view.model, notice=notice)
         for view, notices in zip(views, own, strict=True)
         for notice in notices
         if notice not in shared

@@ -7,7 +7,7 @@ from typing import Any
 
 from metrics.detection.comparison import Comparison
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.protocols import protocol_named
+from metrics.detection.protocols import Protocol, protocol_named
 from metrics.readers.detection import join, join_all
 
 
@@ -20,7 +20,7 @@ def evaluate(
     `max_detections` is the cap per image and class: None for the protocol's own, 0 for no cap.
     `options` are reading options, such as `class_offset`.
     """
-    rules = protocol_named(protocol, max_detections)
+    rules = _rules(protocol, max_detections, options)
     return Evaluation(join(truth, detections, **options), rules)
 
 
@@ -33,10 +33,16 @@ def compare(
     **options: Any,
 ) -> Comparison:
     """Score several models, given by name, on the same images. The rest is as in `evaluate`."""
-    rules = protocol_named(protocol, max_detections)
-    if not models:
-        raise ValueError("Give at least one model.")
+    rules = _rules(protocol, max_detections, options)
+    if not isinstance(models, Mapping) or not models:
+        raise TypeError('Give the models by name, as in {"small": "small.json", "large": "large.json"}.')
     datasets = join_all(truth, list(models.values()), **options)
     return Comparison(
         {name: Evaluation(dataset, rules) for name, dataset in zip(models, datasets, strict=True)}
     )
+
+
+def _rules(protocol: str, max_detections: int | None, options: Mapping[str, Any]) -> Protocol:
+    if {"iou", "confidence"} & set(options):
+        raise TypeError("The thresholds belong to the result: evaluate(…).at(iou=0.5, confidence=0.25).")
+    return protocol_named(protocol, max_detections)

@@ -93,6 +93,13 @@ def test_verdicts_name_the_winner_only_when_it_is_clear():
     assert str(verdict) == "b has the highest mAP, 0.500, but there is no clear difference from c."
 
 
+def test_what_could_not_be_tested_is_not_called_level():
+    untested = Difference("a", "b", math.nan, (math.nan, math.nan), math.nan)
+    assert "cannot be compared" in str(difference_verdict(untested, "mAP"))
+    pairs = [untested, Difference("a", "c", 0.4, (0.3, 0.5), 0.002)]
+    assert "clearly beats" in str(ranking_verdict({"a": 0.5, "b": math.nan, "c": 0.1}, pairs, "mAP"))
+
+
 def test_a_thinned_curve_stays_on_the_full_one():
     random = np.random.default_rng(0)
     positive = random.random(100_000) < 0.3

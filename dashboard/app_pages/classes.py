@@ -23,6 +23,7 @@ if tab == "table":
     search = toolbar.text_input(
         tr("Search classes"),
         key="search",
+        persist_state="session",
         placeholder=tr("Search classes"),
         label_visibility="collapsed",
         width=240,
@@ -31,12 +32,12 @@ if tab == "table":
     table = table[table["name"].astype(str).str.contains(search.strip(), case=False, regex=False)]
     headings = {"roc_auc": tr("Box AUC")}
     bars = ["ap", "precision", "recall"]
-    row = show_table(table, key="per_class", headings=headings, bars=bars, selectable=True, most_rows=12)
+    row = show_table(table, key="per_class", headings=headings, bars=bars, opens=True, most_rows=12)
     if row is not None:
         open_gallery(show="mistakes", of=table["name"].iloc[row])
     st.caption(
         tr(
-            "{settings}. Click a row to see that class's mistakes. A dash is 0/0: the class has no objects, "
+            "{settings}. Click a row to see that class's mistakes. A dash or a blank is 0/0: the class has no objects, "
             "no kept detections, or for AUC no right or no wrong boxes.",
             settings=view.at_both,
         )

@@ -41,14 +41,14 @@ if tab == "types":
     table = view.point.error_types.assign(
         type=list(error_names().values()), meaning=list(error_meanings().values())
     )
-    if (row := show_table(table, key="error_types", selectable=True)) is not None:
+    if (row := show_table(table, key="error_types", opens=True)) is not None:
         open_gallery(show=ERROR_TYPES[row])
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(tr("By class"), width="content")
         by_cost = url_tabs({"count": tr("Count"), "cost": tr("Cost in AP")}, key="measure") == "cost"
     table = view.point.class_errors("cost" if by_cost else "count")
-    if (row := show_table(table, key="class_errors", headings=error_names(), selectable=True)) is not None:
+    if (row := show_table(table, key="class_errors", headings=error_names(), opens=True)) is not None:
         kind = clicked_column("class_errors")
         open_gallery(show=kind if kind in ERROR_TYPES else "mistakes", of=table["name"].iloc[row])
 elif tab == "recall":
@@ -75,7 +75,7 @@ else:
         icon=":material/image:",
     )
     table = Judge(view.point).table(suspects[:MOST_SUSPECTS])
-    if (row := show_table(table, key="label_suspects", selectable=True, most_rows=11)) is not None:
+    if (row := show_table(table, key="label_suspects", opens=True, most_rows=11)) is not None:
         open_gallery(show="suspects", image=table["image"].iloc[row])
     if len(suspects) > MOST_SUSPECTS:
         st.caption(tr("The first {count:,} are listed. The gallery downloads them all.", count=MOST_SUSPECTS))

@@ -59,7 +59,7 @@ def explore_matrix(
             st.caption(tr("No class is taken for another at these settings."))
             row = None
         else:
-            row = show_table(top, key=f"{key}_top", bars=["share"], selectable=True, most_rows=11)
+            row = show_table(top, key=f"{key}_top", bars=["share"], opens=True, most_rows=11)
     if click:
         return int(shown[click.index[0]]), int(shown[click.index[1]])
     if row is None:

@@ -16,6 +16,7 @@ from dashboard.language import tr
 from dashboard.text import DASH
 
 _ROW_HEIGHT = 30
+_OPEN = "open_row"
 
 
 def show_table(
@@ -26,6 +27,7 @@ def show_table(
     bars: Collection[str] = (),
     signed: Collection[str] = (),
     selectable: bool = False,
+    opens: bool = False,
     most_rows: int = 14,
     digits: int = 3,
     downloads: bool = True,
@@ -33,14 +35,23 @@ def show_table(
     """A sortable table whose downloads are named after `key`. Gives the position of a clicked row.
 
     `bars` are the columns to draw as bars from 0 to 1, and `signed` those that are differences.
+    A `selectable` row stays chosen; a row that `opens` something elsewhere gets a button.
     """
     config = {
         str(column): _column(str(column), dtype.kind, headings, column in bars, column in signed, digits)
         for column, dtype in table.dtypes.items()
     }
-    on_select: Any = "rerun" if selectable else "ignore"
+    # A tiny negative difference would be shown as -0.000.
+    shown = table.assign(
+        **{name: table[name].round(digits) + 0 for name in signed if table[name].dtype.kind == "f"}
+    )
+    if opens:
+        # The grid selects its first cell when it gains focus, as on a sort. That must not count as a click.
+        shown.insert(0, _OPEN, ":material/search:")
+        config[_OPEN] = st.column_config.ButtonColumn("", width=36, type="tertiary", key=f"{key}_open")
+    on_select: Any = "rerun" if selectable or opens else "ignore"
     event: Any = st.dataframe(
-        table,
+        shown,
         key=key,
         hide_index=True,
         column_config=config,
@@ -52,13 +63,15 @@ def show_table(
     )
     if downloads:
         table_downloads(table, key=key, headings=headings)
-    rows = [row for row, _ in event.selection.cells if row < len(table)] if selectable else []
-    return rows[0] if rows else None
+    if opens and (pressed := st.session_state.get(f"{key}_open")):
+        return int(pressed["row"])
+    cells = event.selection.cells if selectable or opens else []
+    return next((row for row, column in cells if row < len(table) and column != _OPEN), None)
 
 
 def clicked_column(key: str) -> str:
     """The column of the click that `show_table` has just reported."""
-    return str(st.session_state[key].selection.cells[0][1])
+    return next((column for _, column in st.session_state[key].selection.cells), _OPEN)
 
 
 def table_downloads(table: pd.DataFrame, *, key: str, headings: Mapping[str, str] | None = None) -> None:
@@ -95,7 +108,7 @@ def _column(
     label, help = heading(column, headings), explain(column) if column in TERMS else None
     if is_bar:
         return st.column_config.ProgressColumn(
-            label, help=help, format="%.3f", min_value=0, max_value=1, color="blue", width=110
+            label, help=help, format="%.3f", min_value=0, max_value=1, color="blue", width=100
         )
     if kind not in "iuf":
         return st.column_config.Column(label, help=help)

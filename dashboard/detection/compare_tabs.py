@@ -91,7 +91,7 @@ def show_changes(contest: Contest) -> None:
     with left:
         table = changes.by_class()
         if (
-            row := show_table(table, key="changes_by_class", signed=["net"], selectable=True, most_rows=8)
+            row := show_table(table, key="changes_by_class", signed=["net"], opens=True, most_rows=8)
         ) is not None:
             side = "broken" if clicked_column("changes_by_class") == "broken" else "fixed"
             open_gallery(show=side, of=table["name"].iloc[row], **query)
@@ -101,7 +101,7 @@ def show_changes(contest: Contest) -> None:
     with right:
         table = changes.by_image()
         if (
-            row := show_table(table, key="changes_by_image", signed=["net"], selectable=True, most_rows=11)
+            row := show_table(table, key="changes_by_image", signed=["net"], opens=True, most_rows=11)
         ) is not None:
             side = "fixed" if table["fixed"].iloc[row] else "broken"
             open_gallery(show=side, image=table["image"].iloc[row], **query)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import Any
 
 import streamlit as st
@@ -21,10 +22,11 @@ def show_controls() -> View:
     models = workspace.project.models
     if "next_model" in st.session_state:
         st.session_state["model"] = st.session_state.pop("next_model")
+    names = dict.fromkeys(name for dataset in models.values() for name in dataset.classes)
+    _forget_what_is_gone(list(models), names)
     with st.container(horizontal=True, key="controls", vertical_alignment="bottom"):
         model = st.selectbox(tr("Model"), list(models), key="model", width=170, **_KEPT)
         protocol = st.selectbox(tr("Protocol"), list(PROTOCOLS), key="protocol", width=95, **_KEPT)
-        names = dict.fromkeys(name for dataset in models.values() for name in dataset.classes)
         classes = st.multiselect(
             tr("Classes"), list(names), key="classes", placeholder=tr("All"), width=200, wrap=False, **_KEPT
         )
@@ -55,6 +57,14 @@ def show_controls() -> View:
     view = View(workspace, model, protocol_named(protocol, cap), iou, confidence, tuple(classes))
     st.session_state["view"] = view
     return view
+
+
+def _forget_what_is_gone(models: list[str], classes: Collection[str]) -> None:
+    """After an upload, so that the URL does not keep the names of the data before it."""
+    if st.session_state.get("model", models[0]) not in models:
+        st.session_state["model"] = models[0]
+    if any(name not in classes for name in st.session_state.get("classes", ())):
+        st.session_state["classes"] = []
 
 
 def choose_model(name: str) -> None:

@@ -39,6 +39,7 @@ def show_gallery(selection: Selection, toolbar: DeltaGenerator) -> None:
     )
     if opened := mount(key="gallery", data={"cards": cards}, on_open_change=ignore).open:
         st.query_params["image"] = opened["image"]
+        st.session_state["opened_box"] = opened["image"], opened["corners"]
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         key = tr("{settings}. Dotted boxes are the truth and solid ones detections.", settings=view.at_both)
@@ -61,6 +62,7 @@ def _card(view: View, boxes: list[JudgedBox]) -> dict[str, Any]:
     window = crop_window(boxes, size)
     return {
         "image": name,
+        "corners": first.corners.tolist(),
         "title": box_title(first),
         "reason": first.reason.render(translate),
         "colour": LOOKS[first.outcome].colour,

@@ -49,26 +49,28 @@ def show_image(view: View, image: str) -> None:
 
 
 def _show_scene(view: View, image: str, side: int) -> list[JudgedBox]:
+    """Gives its boxes: the one that was opened, then the mistakes, then the rest."""
     dataset = view.evaluation.dataset
     index = dataset.images.index(image)
     boxes, left_out = Judge(view.point).image(index, MOST_BOXES)
+    opened = [box for box in boxes if (image, box.corners.tolist()) == st.session_state.get("opened_box")]
     size = dataset.image_sizes[index] if dataset.in_pixels else (1.0, 1.0)
     frame = {"title": view.model, "subtitle": view.at_both, "uirevision": image}
     show_chart(
-        judged_figure(boxes, size, view.workspace.photo(image), **frame), key=f"scene_{side}", height=HEIGHT
+        judged_figure(boxes, size, view.workspace.photo(image), marked=opened, **frame),
+        key=f"scene_{side}",
+        height=HEIGHT,
     )
     if left_out:
         st.caption(tr("Boxes not drawn: {count:,}. Raise the confidence or choose classes.", count=left_out))
-    return boxes
+    return sorted(boxes, key=lambda box: (box not in opened, box.outcome not in ("fp", "fn")))
 
 
 def _show_reasons(boxes: list[JudgedBox], side: int) -> None:
-    mistakes_first = sorted(
-        (box for box in boxes if box.outcome != "found"), key=lambda box: box.outcome not in ("fp", "fn")
-    )
     rows = [
         (outcome_code(box) or tr("ignored"), box.name, box.score, box.reason.render(translate))
-        for box in mistakes_first
+        for box in boxes
+        if box.outcome != "found"
     ]
     table = pd.DataFrame(rows, columns=["outcome", "name", "score", "reason"]).astype({"score": float})
     show_table(table, key=f"boxes_{side}", most_rows=13)

@@ -33,8 +33,8 @@ def show_leaderboard(contest: Contest) -> None:
     show_table(leaderboard(points), key="leaderboard", headings=headings, bars=["map"])
     st.markdown(tr("**Differences from {model}**", model=for_markdown(baseline.model)))
     gaps = leaderboard(points, baseline=baseline.model)
-    gaps = gaps[gaps["model"] != baseline.model]
-    show_table(gaps, key="differences", headings=headings, signed=list(gaps.columns))
+    gaps = gaps[gaps["model"] != baseline.model].drop(columns="confidence")
+    show_table(gaps, key="differences", headings=headings, signed=list(gaps.columns[1:]))
 
     if is_dragging():
         verdict.info(

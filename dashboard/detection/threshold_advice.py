@@ -16,8 +16,14 @@ _RESULTS = ("precision", "recall", "f1", "tp", "fp", "fn")
 
 
 def advice_table(view: View, goal: Goal) -> pd.DataFrame:
+    with_objects = set(view.evaluation.largest_classes())
     rows = [
-        {"name": name, "threshold": advice.threshold, **_results(advice), "note": _note(advice)}
+        {
+            "name": name,
+            "threshold": advice.threshold,
+            **_results(advice),
+            "note": _note(advice, name in with_objects),
+        }
         for name, advice in view.point.matches.class_advice(goal).items()
     ]
     table = pd.DataFrame(rows, columns=["name", "threshold", *_RESULTS, "note"])
@@ -41,7 +47,9 @@ def _results(advice: Advice) -> dict[str, float]:
     return {key: getattr(advice.counts, key, math.nan) for key in _RESULTS}
 
 
-def _note(advice: Advice) -> str:
+def _note(advice: Advice, has_objects: bool) -> str:
+    if not has_objects:
+        return tr("no objects")
     if not advice.met:
         return tr("cannot be met")
     return tr("rests on few objects") if advice.rests_on_few else ""

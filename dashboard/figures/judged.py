@@ -47,9 +47,15 @@ def box_title(box: JudgedBox) -> str:
 
 
 def judged_figure(
-    boxes: Sequence[JudgedBox], size: Sequence[float], photo: Photo | None, **frame: Any
+    boxes: Sequence[JudgedBox],
+    size: Sequence[float],
+    photo: Photo | None,
+    *,
+    marked: Sequence[JudgedBox] = (),
+    **frame: Any,
 ) -> Figure:
-    layers = []
+    glow = style.faded("#ffd54a", 0.7)
+    layers = [Layer(tr("This case"), np.array([box.corners for box in marked]).reshape(-1, 4), glow, width=8)]
     for outcome, look in LOOKS.items():
         own = [box for box in boxes if box.outcome == outcome]
         layers.append(

@@ -28,7 +28,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     const button = document.createElement("button");
     button.style.setProperty("--outcome", card.colour);
     button.append(picture(card), text("b", card.title), text("span", card.reason), text("small", card.image));
-    button.onclick = () => setTriggerValue("open", { image: card.image });
+    button.onclick = () => setTriggerValue("open", { image: card.image, corners: card.corners });
     return button;
   });
   parentElement.querySelector(".gallery").replaceChildren(...buttons);

@@ -24,6 +24,8 @@ def detection_report(view: View, *, seed: int = 0) -> str:
     report = Report(tr("Detection report: {truth}", truth=project.truth_name))
     report.heading(tr("Leaderboard") if len(views) > 1 else tr("Results"))
     report.paragraph(view.at_both)
+    if view.classes:
+        report.paragraph(tr("Only these classes are scored: {names}.", names=", ".join(view.classes)))
     report.table(leaderboard(points_of(views)), {"roc_auc": tr("Box AUC")})
     report.notices(notices_of(views))
     if len(views) > 1:

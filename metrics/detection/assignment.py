@@ -19,7 +19,7 @@ class Claims:
 
     def __init__(self, candidates: Candidates, absorbing: Flags, *, best_only: bool) -> None:
         self.candidates, self._absorbing = candidates, absorbing
-        self._wanted = wanted = candidates.object[candidates.start[:-1]].astype(np.intp)
+        self.wanted = wanted = candidates.object[candidates.start[:-1]].astype(np.intp)
         is_disputed = np.zeros(len(absorbing), dtype=bool)
         choices = np.diff(candidates.start)
         for chunk in [] if best_only else chunks_of(choices):
@@ -46,7 +46,7 @@ class Claims:
         rows, pairs = rows[pairs >= 0], pairs[pairs >= 0]
         takes[rows] = True
         takers = np.flatnonzero(takes)
-        objects = self._wanted.take(takers)
+        objects = self.wanted.take(takers)
         objects[np.searchsorted(takers, rows)] = candidates.object[pairs]
         return candidates.detection.take(takers), objects
 

@@ -13,7 +13,8 @@ from metrics.detection.average_precision import average_precisions, hit_numbers
 from metrics.detection.errors import ErrorTypes
 from metrics.detection.matching import FALSE, HIT, IGNORED, Matcher
 from metrics.detection.protocols import RECALL_GRIDS
-from metrics.detection.summary import class_aps_at_tie_extremes, false_positives_before
+from metrics.detection.summary import false_positives_before
+from metrics.detection.ties import class_aps_at_tie_extremes
 from metrics.messages import Notice
 from metrics.thresholds import Advice, Goal, advise
 
@@ -149,7 +150,7 @@ class Matches:
     def notices(self) -> tuple[Notice, ...]:
         if not self.matcher.dataset.has_scores:
             return ()
-        extremes = class_aps_at_tie_extremes(self.matcher, self.match)
+        extremes = class_aps_at_tie_extremes(self.matcher, self.match, self.iou)
         worst, best = (defined_mean(ap[self.selected]) for ap in extremes)
         if not best - worst > TIE_TOLERANCE:
             return ()

@@ -152,16 +152,19 @@ class Matcher:
             rows, pair = rows[goes_on], pair[goes_on] + 1
         return nearest
 
-    def match(self, threshold: float, counted: Flags | None = None) -> Match:
-        """Match within class. Objects outside `counted` are ignored, as a size band needs."""
-        counted = self.counted if counted is None else counted
+    def claims(self, threshold: float) -> Claims:
         # Most matches are at IoU 0.5 or more, where far fewer pairs matter.
         floor = CLOSE if threshold >= CLOSE else _floor_for(threshold)
         if floor not in self._claims:
             candidates, best_only = self.same_class(floor).reaching(floor), self.protocol.matching == "best"
             self._claims[floor] = Claims(candidates, self.absorbing, best_only=best_only)
+        return self._claims[floor]
+
+    def match(self, threshold: float, counted: Flags | None = None) -> Match:
+        """Match within class. Objects outside `counted` are ignored, as a size band needs."""
+        counted = self.counted if counted is None else counted
         threshold = reachable(threshold)
-        positions, objects = self._claims[floor].settle(threshold, counted)
+        positions, objects = self.claims(threshold).settle(threshold, counted)
         is_hit = counted[objects]
         hits, ignored = positions[is_hit], positions[~is_hit]
         if self.is_region.any():

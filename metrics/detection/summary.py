@@ -29,23 +29,6 @@ def class_aps(matcher: Matcher, match: Match) -> Floats:
     return average_precisions(label, false_before, matcher.object_counts, matcher.protocol.interpolation)
 
 
-def class_aps_at_tie_extremes(matcher: Matcher, match: Match) -> tuple[Floats, Floats]:
-    """Each class's AP with its hits last, and first, among the detections that tie with them."""
-    label = matcher.dataset.objects.label[match.hit_objects]
-    tie_start = matcher.ranking.tie_start
-    tie = np.searchsorted(tie_start, match.hits, side="right")
-    worst, best = (
-        average_precisions(
-            label,
-            false_positives_before(matcher, match, edge, label),
-            matcher.object_counts,
-            matcher.protocol.interpolation,
-        )
-        for edge in (tie_start[tie], tie_start[tie - 1])
-    )
-    return worst, best
-
-
 class Summary:
     """Arrays of shape (ten IoUs, classes), each computed when first asked for."""
 

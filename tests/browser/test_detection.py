@@ -78,7 +78,7 @@ def test_an_upload_follows_both_sliders_with_the_package_s_values(page, server, 
     settle(page)
     table = result.at(iou=0.75, confidence=0.6).per_class
     person = cells(page)[0]
-    assert [person[0], *map(int, person[6:9])] == table.loc[0, ["name", "tp", "fp", "fn"]].tolist()
+    assert [person[1], *map(int, person[7:10])] == table.loc[0, ["name", "tp", "fp", "fn"]].tolist()
     saved = pd.read_csv(io.StringIO(downloaded(page, page.get_by_role("button", name="CSV"))))
     np.testing.assert_allclose(saved["ap"], table["ap"])
 
@@ -171,6 +171,23 @@ def test_findings_error_bars_and_changes_lead_to_exactly_their_cases(page, serve
     expect(page.get_by_text(f"Cases: {broken}")).to_be_visible()
     page.locator(".gallery button").first.click()
     expect(chart(page, "scene_1")).to_contain_text("careful")
+
+
+def test_the_class_table_sorts_in_place_and_a_row_opens_its_mistakes(page, server, eager):
+    weakest = eager.at().per_class.sort_values("ap").iloc[0]
+    for row_part in (18, 300):
+        visit(page, f"{server}/classes")
+        grid = page.get_by_test_id("stDataFrame").first
+        box = grid.bounding_box()
+        grid.locator("canvas").first.focus()
+        page.mouse.move(box["x"] + 250, box["y"] + 18, steps=3)
+        page.mouse.click(box["x"] + 250, box["y"] + 18)
+        expect(grid.locator("tbody tr").first).to_contain_text(weakest["name"])
+        settle(page)
+        assert page.url.endswith("/classes")
+        page.mouse.move(box["x"] + row_part, box["y"] + 50, steps=3)
+        page.mouse.click(box["x"] + row_part, box["y"] + 50, delay=50)
+        expect(page.get_by_text(f"Cases: {weakest['fp'] + weakest['fn']},")).to_be_visible()
 
 
 def test_the_leaderboard_of_four_uploads_equals_the_expected_values(page, server, shared_data):

@@ -1,6 +1,7 @@
 """The engine against the slow oracle and scikit-learn, at any settings."""
 
 import math
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -8,8 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import roc_auc_score
 
 from metrics.detection import overlaps
+from metrics.detection.ties import class_aps_at_tie_extremes
 from tests.detection.oracle import Oracle
-from tests.detection.scenes import Scene, random_scene, random_settings
+from tests.detection.scenes import A, B, Box, Scene, Z, random_scene, random_settings
 
 SEEDS = range(90)
 
@@ -72,6 +74,17 @@ def test_a_class_filter_gives_that_class_s_row(seed):
 def test_the_mean_curve_has_the_height_of_map(protocol):
     matches = random_scene(1, images=20).evaluate(protocol).matches(0.5)
     assert_allclose(matches.mean_pr_curve.y.mean(), matches.map)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_extremes_of_tied_scores_are_those_of_every_order(seed):
+    random = np.random.default_rng(seed)
+    boxes = [Box((A, B, Z)[random.integers(3)], random.choice([0.5, 0.5, 0.9])) for _ in range(5)]
+    scenes = [Scene([Box(A), Box(B)], list(order)) for order in permutations(boxes)]
+    aps = [Oracle(scene, "voc", 0.5, 0).ap(0) for scene in scenes]
+    matches = scenes[0].evaluate("voc").matches(0.5)
+    extremes = class_aps_at_tie_extremes(matches.matcher, matches.match, 0.5)
+    assert_allclose(np.ravel(extremes), [min(aps), max(aps)])
 
 
 def test_the_size_of_a_chunk_changes_nothing(monkeypatch):

@@ -92,6 +92,7 @@ def test_the_cap_is_counted_and_can_be_lifted():
 def test_tied_scores_get_a_notice_with_the_best_and_worst_case():
     (notice,) = Scene([Box(A)], [Box(Z, 0.5), Box(A, 0.5)]).at().matches.notices
     assert "from 0.5000 to 1.0000" in notice.message
+    assert not Scene([Box(A)], [Box(A, 0.5), Box(A, 0.5)]).at().matches.notices
     assert not Scene([Box(A)], [Box(Z, 0.6), Box(A, 0.5)]).at().matches.notices
 
 

@@ -73,13 +73,23 @@ def draw(kept: float, detector: str, method: str) -> Node:
             [over_all_images(d, kept) for d in DETECTORS],
         ),
     ]
+    counts = evaluated(detector).at(confidence=kept).counts
+    here = tr(
+        "At the threshold: precision {precision}, recall {recall}",
+        precision=rounded(counts.precision),
+        recall=rounded(counts.recall),
+    )
+    marks = layout.legend((tr("Raw"), "tn.stroke"), (here, "model-0.disc"))
     styles = ["current" * (key == method) for key in METHODS] + ["apart", ""]
     return node(
         "div",
         layout.row(
             _ranked_table(detector, kept),
             node(
-                "div", curve(detector, kept, method), layout.table(["", *DETECTORS], areas + others, styles)
+                "div",
+                curve(detector, kept, method),
+                marks,
+                layout.table(["", *DETECTORS], areas + others, styles),
             ),
             style="tight",
         ),

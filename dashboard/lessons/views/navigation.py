@@ -34,10 +34,10 @@ def show_bar(chapter: str, prose: Prose) -> None:
             st.header(prose.title, anchor=False, width="content")
             st.markdown(prose.idea, width="content")
         with st.container(horizontal=True, gap="xsmall", width="content", key="lesson_buttons"):
-            _step_button(tr("Previous"), "chevron_left", at - 1)
+            _step_button(tr("Previous"), "chevron_left", at - 1, "PageUp")
             if not presented:
                 _chapter_menu(chapter)
-            _step_button(tr("Next"), "chevron_right", at + 1)
+            _step_button(tr("Next"), "chevron_right", at + 1, "PageDown")
             if chapter in LESSONS:
                 st.button(
                     tr("Reset"),
@@ -47,7 +47,9 @@ def show_bar(chapter: str, prose: Prose) -> None:
                     args=(chapter,),
                 )
             if presented:
-                st.button(tr("Leave"), icon=":material/fullscreen_exit:", on_click=_stop_presenting)
+                st.button(
+                    tr("Leave"), icon=":material/fullscreen_exit:", on_click=_stop_presenting, shortcut="Esc"
+                )
             else:
                 st.button(tr("Present"), icon=":material/fullscreen:", key="present_on", on_click=_present)
 
@@ -60,11 +62,17 @@ def _stop_presenting() -> None:
     st.query_params.pop("present", None)
 
 
-def _step_button(label: str, icon: str, target: int) -> None:
+def _step_button(label: str, icon: str, target: int, clicker_key: str) -> None:
     exists = 0 <= target < len(CHAPTERS)
     chapter = CHAPTERS[target % len(CHAPTERS)]
     st.button(
-        label, icon=f":material/{icon}:", key=icon, disabled=not exists, on_click=go_to, args=(chapter,)
+        label,
+        icon=f":material/{icon}:",
+        key=icon,
+        disabled=not exists,
+        on_click=go_to,
+        args=(chapter,),
+        shortcut=clicker_key if is_presented() else None,
     )
 
 
