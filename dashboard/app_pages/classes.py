@@ -37,8 +37,9 @@ if tab == "table":
         open_gallery(show="mistakes", of=table["name"].iloc[row])
     st.caption(
         tr(
-            "{settings}. Click a row to see that class's mistakes. A dash or a blank is 0/0: the class has no objects, "
-            "no kept detections, or for AUC no right or no wrong boxes.",
+            "{settings}. Click a row to see that class's mistakes. A dash or a blank is 0/0: "
+            "the class has no objects, no kept detections, or for AUC "
+            "no right or no wrong boxes.",
             settings=view.at_both,
         )
     )

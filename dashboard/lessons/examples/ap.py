@@ -84,11 +84,10 @@ def draw(kept: float, detector: str, method: str) -> Node:
     return node(
         "div",
         layout.row(
-            _ranked_table(detector, kept),
+            node("div", _ranked_table(detector, kept), marks),
             node(
                 "div",
                 curve(detector, kept, method),
-                marks,
                 layout.table(["", *DETECTORS], areas + others, styles),
             ),
             style="tight",
