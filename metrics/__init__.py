@@ -12,11 +12,10 @@ from metrics.thresholds import Goal
 if TYPE_CHECKING:
     from metrics.classification.binary import BinaryEvaluation
     from metrics.classification.data import Predictions
-    from metrics.classification.evaluation import evaluate_classifiers
     from metrics.readers.classification import read_predictions
     from metrics.readers.retrieval import read_qrels, read_runs
     from metrics.retrieval.data import Qrels, Run
-    from metrics.retrieval.evaluation import evaluate_runs
+    from metrics.table_api import evaluate_classifiers, evaluate_runs
 
 __all__ = [
     "BinaryEvaluation",
@@ -43,9 +42,9 @@ _LATER = {
     "Predictions": "metrics.classification.data",
     "Qrels": "metrics.retrieval.data",
     "Run": "metrics.retrieval.data",
-    "evaluate_classifiers": "metrics.classification.evaluation",
+    "evaluate_classifiers": "metrics.table_api",
     "read_predictions": "metrics.readers.classification",
-    "evaluate_runs": "metrics.retrieval.evaluation",
+    "evaluate_runs": "metrics.table_api",
     "read_qrels": "metrics.readers.retrieval",
     "read_runs": "metrics.readers.retrieval",
 }

@@ -20,9 +20,10 @@ from dashboard.components.own_data import (
 )
 from dashboard.components.slider import set_slider
 from dashboard.language import tr
+from dashboard.upload.sheet_picker import sheet_picker
 from metrics.classification.evaluation import ClassificationResult, evaluate_classifiers
-from metrics.readers.classification import label_choices, read_predictions
-from metrics.readers.score_tables import named_inputs, table_with_rows
+from metrics.readers.classification import label_choices, open_table, read_predictions
+from metrics.readers.score_tables import named_inputs
 from metrics.readers.tables import Table
 
 PAGE = "classification"
@@ -60,19 +61,21 @@ def load_classifiers() -> Loaded:
 def _read(chosen: Files, own: Attempt[Loaded]) -> None:
     state = page_state(PAGE)
     opened: Attempt[list[Table]] = state.setdefault("opened", Attempt())
+    sheet = sheet_picker(tr("Sheet"), chosen, page=PAGE, key="sheet")
     opened.update(
-        chosen, lambda: [table_with_rows(f) for f in named_inputs(chosen.uploads, "model").values()]
+        (chosen, sheet),
+        lambda: [open_table(f, sheet) for f in named_inputs(chosen.uploads, "model").values()],
     )
     if opened.error is not None:
         show_error(opened.error)
         return
-    tables, key = opened.value or [], f"{PAGE}_{state['round']}_{chosen.serial}"
+    tables, key = opened.value or [], f"{PAGE}_{state['round']}_{chosen.serial}_{sheet}"
     columns = list(dict.fromkeys(column for table in tables for column in table.columns))
     with st.container(horizontal=True):
         label = column_picker(tr("Label column"), columns, key=f"{key}_label")
         scores = columns_picker(tr("Score columns"), columns, key=f"{key}_scores")
         labels: Attempt[tuple[str, ...]] = state.setdefault("labels", Attempt())
-        labels.update((chosen, label), lambda: label_choices(tables[0], label))
+        labels.update((chosen, sheet, label), lambda: label_choices(tables[0], label))
         classes = () if labels.error else labels.value or ()
         positive = column_picker(tr("Positive class"), classes, key=f"{key}_{label}_positive")
 
@@ -80,7 +83,7 @@ def _read(chosen: Files, own: Attempt[Loaded]) -> None:
         models = read_predictions(*tables, label=label, scores=scores, positive=positive)
         return Loaded(chosen.names, evaluate_classifiers(models))
 
-    if own.update((chosen, label, scores, positive), evaluate):
+    if own.update((chosen, sheet, label, scores, positive), evaluate):
         set_slider("threshold", None)
     if own.error is not None:
         show_error(own.error)

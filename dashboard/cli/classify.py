@@ -24,6 +24,7 @@ def classify(
         typer.Option(metavar="COLUMN", help="A column of scores or predicted labels. Repeat for several."),
     ] = None,
     positive: Annotated[str | None, typer.Option(metavar="LABEL", help="The positive class.")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
     threshold: Annotated[float, typer.Option(help="Scores from this value up are positive.")] = 0.5,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
     output: Annotated[
@@ -39,7 +40,7 @@ def classify(
     if not math.isfinite(threshold):
         raise typer.BadParameter("Give a finite number.", param_hint="--threshold")
     result = evaluate_classifiers(
-        read_predictions(*tables, label=label, scores=score or (), positive=positive)
+        read_predictions(*tables, label=label, scores=score or (), positive=positive, sheet=sheet)
     )
     print_notices(result.notices(threshold))
     if output is not None:

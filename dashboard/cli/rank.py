@@ -22,6 +22,10 @@ def rank(
     score: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="A table's scores. Repeat for several runs.")
     ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet that holds the run.")] = None,
+    qrels_sheet: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The sheet that holds the judgements.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
     output: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a report that works offline.")
@@ -36,7 +40,14 @@ def rank(
     from metrics.retrieval.evaluation import evaluate_runs
 
     collection = read_collection(
-        qrels, runs or (), query=query, document=document, relevance=relevance, scores=score or ()
+        qrels,
+        runs or (),
+        query=query,
+        document=document,
+        relevance=relevance,
+        scores=score or (),
+        sheet=sheet,
+        qrels_sheet=qrels_sheet,
     )
     result = evaluate_runs(*collection, relevance_level=relevance_level)
     print_notices(result.notices)

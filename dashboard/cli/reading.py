@@ -38,6 +38,8 @@ _OPTIONS = {
         list[str], "ROLE=HEADING", "A column of a detections table, as in x1=left. Repeatable."
     ),
     "truth_columns": _option(list[str], "ROLE=HEADING", "The same, for the ground truth."),
+    "sheet": _option(str, "NAME", "The sheet of a workbook that holds the detections."),
+    "truth_sheet": _option(str, "NAME", "The same, for the ground truth."),
     "split": _option(str, "NAME", "The part of an export to score, such as valid, or all."),
     "images": _option(Path, "DIR", "The photos: shown under the boxes, and read for their sizes."),
     "image_sizes": _option(Path, "CSV", "A table of image, width and height, where one side is normalised."),

@@ -18,6 +18,7 @@ from dashboard.components.own_data import (
     page_state,
 )
 from dashboard.language import tr
+from dashboard.upload.sheet_picker import sheet_picker
 from metrics.readers.retrieval import open_table, read_collection
 from metrics.readers.score_tables import named_inputs
 from metrics.readers.tables import Table
@@ -65,7 +66,13 @@ def load_collection() -> Collection:
 def _read(qrels: Files, runs: Files, own: Attempt[Collection]) -> None:
     state = page_state(PAGE)
     opened: Attempt[tuple[list[Table], list[Table]]] = state.setdefault("opened", Attempt())
-    opened.update((qrels, runs), lambda: (_tables(qrels), _tables(runs)))
+    sheets = (
+        sheet_picker(tr("Sheet of the judgements"), qrels, page=PAGE, key="qrels_sheet"),
+        sheet_picker(tr("Sheet of the run"), runs, page=PAGE, key="run_sheet"),
+    )
+    opened.update(
+        (qrels, runs, sheets), lambda: (_tables(qrels, sheets[0], is_qrels=True), _tables(runs, sheets[1]))
+    )
     if opened.error is not None:
         show_error(opened.error)
         return
@@ -91,13 +98,15 @@ def _read(qrels: Files, runs: Files, own: Attempt[Collection]) -> None:
         collection.result(collection.qrels.levels[0])
         return collection
 
-    own.update((qrels, runs, query, document, relevance, scores), evaluate)
+    own.update((qrels, runs, sheets, query, document, relevance, scores), evaluate)
     if own.error is not None:
         show_error(own.error)
 
 
-def _tables(chosen: Files) -> list[Table]:
-    return [open_table(file) for file in named_inputs(chosen.uploads, "run").values()]
+def _tables(chosen: Files, sheet: str | None, *, is_qrels: bool = False) -> list[Table]:
+    return [
+        open_table(file, sheet, is_qrels=is_qrels) for file in named_inputs(chosen.uploads, "run").values()
+    ]
 
 
 @st.cache_resource(show_spinner=False)

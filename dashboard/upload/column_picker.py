@@ -11,7 +11,7 @@ from dashboard.language import tr
 from dashboard.upload.draft import Side
 from dashboard.upload.state import PageState
 from metrics.messages import InputError
-from metrics.readers.formats.table_columns import guess_roles
+from metrics.readers.formats.table_columns import box_sheet, guess_roles, side_columns
 from metrics.readers.options import NeedsChoice
 from metrics.readers.tables import read_table
 
@@ -25,7 +25,7 @@ def show_column_picker(state: PageState, sides: Sequence[Side], option: str, pla
     headings = asked or next((boxes.headings for boxes in side.found.values()), ())
     if asked:
         _show_first_rows(side)
-    guessed = guess_roles(headings)
+    guessed = guess_roles(headings) | side_columns(headings, is_truth=side.is_truth)
     for role, other in {"image": "image_id", "label": "class_id", "x1": "x", "y1": "y"}.items():
         guessed.setdefault(role, guessed.get(other, ""))
     if not any(guessed.values()) and len(headings) in (6, 7):
@@ -90,7 +90,7 @@ def _role_title(role: str) -> str:
 def _show_first_rows(side: Side) -> None:
     if side.first_rows is None:
         try:
-            table = read_table(side.source)
+            table = read_table(side.source, box_sheet(side.options, is_truth=side.is_truth))
         except InputError:
             return
         top = table.take(np.arange(len(table)) < _ROWS_SHOWN)

@@ -34,6 +34,7 @@ def options_that_matter(state: PageState, side: Side) -> list[str]:
         f"{prefix}class_names": is_bare or side.options.class_names is not None,
         "split": side.is_truth and any(splits_in(boxes) for boxes in found),
         "image_sizes": any(boxes.is_normalised for boxes in found),
+        f"{prefix}sheet": len(side.sheets) > 1,
         "skip_invalid": state.draft.shared.skip_invalid,
         f"{prefix}columns": any(boxes.headings for boxes in found),
     }
@@ -50,8 +51,8 @@ def show_control(state: PageState, sides: Sequence[Side], option: str, place: st
         **state.with_value(key, lambda new: draft.change(sides, {option: new})),
         "help": tr("On the command line: `{flag}`", flag=flag(option)),
     }
-    if name in ("box_format", "score_column", "class_order", "split"):
-        label, choices = _choices(state, name)
+    if name in ("box_format", "score_column", "class_order", "split", "sheet"):
+        label, choices = _choices(state, owner, name)
         choices = {None: tr("Automatic"), **choices}
         choices.setdefault(value, value)
         st.selectbox(label, list(choices), list(choices).index(value), choices.__getitem__, **widget)
@@ -65,7 +66,9 @@ def show_control(state: PageState, sides: Sequence[Side], option: str, place: st
         _file_control(state, sides, option, value, widget)
 
 
-def _choices(state: PageState, name: str) -> tuple[str, Mapping[Any, str]]:
+def _choices(state: PageState, side: Side, name: str) -> tuple[str, Mapping[Any, str]]:
+    if name == "sheet":
+        return tr("Sheet"), {sheet: sheet for sheet in side.sheets}
     if name == "box_format":
         return tr("Box layout"), {layout: describe(Reading(layout)).render(translate) for layout in LAYOUTS}
     if name == "score_column":

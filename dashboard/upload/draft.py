@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from dashboard.project import Input, Project, assemble, model_names, unused_name
 from metrics.messages import InputError
 from metrics.readers.box_set import BoxSet
 from metrics.readers.detection import read_models
+from metrics.readers.grids import sheet_names
+from metrics.readers.joining.images import link_images
 from metrics.readers.options import NeedsChoice, ReadingOptions
 from metrics.readers.sources import Source
 
 SHARED_OPTIONS = ("class_map", "split", "images", "image_sizes", "skip_invalid")
+_FEWEST_MATCHES = 0.1
 Progress = Callable[[float, str], None]
 
 
@@ -31,13 +35,20 @@ class Side:
     error: InputError | None = None
     first_rows: dict[str, list[str]] | None = None
     """Of a table whose columns the visitor has to choose."""
+    is_carried_over: bool = False
+    """It was scored against an earlier truth, and is yet to be tried on this one."""
     _read_with: tuple[Any, ...] | None = None
     _read_error: InputError | None = None
 
     def read(self, *, skip_invalid: bool) -> None:
         """Parse the files, unless no option that bears on parsing has changed."""
         self.options = self.options.updated({"skip_invalid": skip_invalid})
-        settings = (dict(self.options.columns), skip_invalid, self.options.class_names is None)
+        settings = (
+            dict(self.options.columns),
+            self.options.sheet,
+            skip_invalid,
+            self.options.class_names is None,
+        )
         if settings != self._read_with:
             try:
                 self.found, self._read_error = (
@@ -46,12 +57,19 @@ class Side:
                 )
             except InputError as error:
                 self.found, self._read_error = {}, error
-            self._read_with = settings
+            self._read_with, self.first_rows = settings, None
         self.error = self._read_error
 
     def models(self) -> dict[str, BoxSet]:
         named = ((self.names.get(inner), boxes) for inner, boxes in self.found.items())
         return {name: boxes.changed(options=self.options) for name, boxes in named if name is not None}
+
+    @cached_property
+    def sheets(self) -> list[str]:
+        try:
+            return sheet_names(self.source.only_file())
+        except InputError:
+            return []
 
     @property
     def title(self) -> str:
@@ -67,6 +85,8 @@ class Draft:
     """Something has changed since the last try."""
     is_loaded: bool = False
     """The project on the other pages was made of this truth, and of the models that have no error."""
+    set_aside: tuple[str, ...] = ()
+    """The models of the earlier truth that do not belong to this one."""
 
     @classmethod
     def of(cls, project: Project, *, is_sample: bool) -> Draft:
@@ -97,6 +117,10 @@ class Draft:
             self.models = [side for side in self.models if not side.is_sample]
             if not isinstance(self.shared.images, Source):  # The sample's own photos are a path.
                 self.shared = self.shared.updated({"images": None})
+        for side in self.models:
+            side.is_carried_over |= (
+                self.is_loaded and not self.awaits_truth and bool(side.found) and not side.error
+            )
         self.shared = self.shared.updated({"split": None, "class_map": {}})
         self.truth, self.is_stale, self.is_loaded = Side(source, is_truth=True), True, False
 
@@ -109,6 +133,7 @@ class Draft:
             if side.error is None or (isinstance(side.error, NeedsChoice) and side.source.name not in names)
         ]
         self.models += map(Side, sources)
+        self.set_aside = ()
         self.is_stale = True
 
     def score_against_sample(self) -> None:
@@ -151,6 +176,8 @@ class Draft:
         self.is_stale = False
         if self.awaits_truth:
             return None
+        if self.truth and not self.truth.error:
+            self._drop_strangers(self.truth)
         usable = [side for side in self.models if side.error is None]
         self.is_loaded = False
         if self.truth is None or self.truth.error or not usable:
@@ -168,6 +195,25 @@ class Draft:
                 side.error = result if isinstance(result, InputError) else None
         self.is_loaded = isinstance(result, Project)
         return result if isinstance(result, Project) else None
+
+    def _drop_strangers(self, truth: Side) -> None:
+        strangers = [side for side in self.models if side.is_carried_over and not self._belongs(truth, side)]
+        self.set_aside += tuple(side.title for side in strangers)
+        self.models = [side for side in self.models if side not in strangers]
+        for side in self.models:
+            side.is_carried_over = False
+
+    def _belongs(self, truth: Side, side: Side) -> bool:
+        """Ids collide between data sets, so shared images are not enough where the boxes can be tried."""
+        theirs = truth.found[""].images
+        ours = max((boxes.images for boxes in side.found.values()), key=len, default=())
+        shared = int((link_images(theirs, ours).index >= 0).sum())
+        if 2 * shared < min(len(ours), len(theirs)):
+            return False
+        result = self._join(truth, [side])
+        if isinstance(result, InputError):
+            return isinstance(result, NeedsChoice) and 2 * shared >= len(ours)
+        return any(model.matched >= _FEWEST_MATCHES for model in result.summary.models.values())
 
     def _join(self, truth: Side, sides: Sequence[Side]) -> Project | InputError:
         inputs = [Input(side.source, side.is_truth, side.options) for side in (truth, *sides)]

@@ -74,6 +74,9 @@ def _show_problem(state: PageState, sides: Sequence[Side], place: str) -> None:
 
 def _show_next_step(state: PageState) -> None:
     draft = state.draft
+    if draft.set_aside:
+        names = for_markdown(examples(draft.set_aside, 8))
+        st.caption(tr("Set aside, as they do not fit the new ground truth: {models}.", models=names))
     if draft.is_loaded and not draft.awaits_truth:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="small", key="next_step"):

@@ -6,6 +6,7 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard.detection.controls import choose_model
 from dashboard.language import tr
 from dashboard.text import DASH, for_markdown, markdown_message
 from dashboard.upload.controls import options_that_matter, show_control
@@ -36,6 +37,12 @@ def show_understood(state: PageState) -> None:
             inners = [inner for inner in side.found if side.is_truth or side.names.get(inner)]
             for position, inner in enumerate(inners or [None]):
                 _show_row(state, side, inner, f"row{number}_{position}")
+    if draft.truth and any(map(_is_like_voc, draft.truth.found.values())):
+        st.caption(tr("Published Pascal VOC figures use the `voc` or `voc07` protocol, and not `coco`."))
+
+
+def _is_like_voc(truth: BoxSet) -> bool:
+    return "VOC" in truth.format.template or (truth.difficult is not None and bool(truth.difficult.any()))
 
 
 def _show_row(state: PageState, side: Side, inner: str | None, place: str) -> None:
@@ -43,7 +50,7 @@ def _show_row(state: PageState, side: Side, inner: str | None, place: str) -> No
     first, *middle, last = st.columns(_WIDTHS, vertical_alignment="center")
     name = None if inner is None else side.names.get(inner)
     if inner is not None and name:
-        rename = state.with_value(state.key(place, "name"), partial(draft.rename, side, inner))
+        rename = state.with_value(state.key(place, "name"), partial(_rename, state, side, inner))
         first.text_input(tr("Model's name"), name, max_chars=80, label_visibility="collapsed", **rename)
     else:
         title = state.project.truth_name if side.is_truth and draft.is_loaded else side.source.name
@@ -70,6 +77,13 @@ def _show_row(state: PageState, side: Side, inner: str | None, place: str) -> No
                 on_click=state.acting(draft.remove, side, inner),
                 type="tertiary",
             )
+
+
+def _rename(state: PageState, side: Side, inner: str, name: str) -> None:
+    is_selected = side.names[inner] == st.session_state.get("next_model", st.session_state.get("model"))
+    state.draft.rename(side, inner, name)
+    if is_selected and (renamed := side.names[inner]):
+        choose_model(renamed)
 
 
 def _show_options(state: PageState, side: Side, options: list[str], place: str) -> None:

@@ -56,7 +56,7 @@ class Predictions:
             if column is not None and len(column) != len(actual.codes):
                 raise InputError(
                     Message(
-                        "There are {labels} labels and {rows} predictions.",
+                        "The labels number {labels}, and the predictions {rows}.",
                         labels=len(actual.codes),
                         rows=len(column),
                     ),
@@ -142,7 +142,7 @@ def _joined(guessed: Labels, actual: Labels, notices: list[Notice]) -> Labels:
         notices.append(
             Notice(
                 "labels_joined",
-                "These predicted labels differ from the true ones only in case, and count as the same: "
+                "These predicted labels differ from the true ones only in spelling, and count as the same: "
                 "{labels}.",
                 labels=examples(renamed),
             )

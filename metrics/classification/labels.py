@@ -54,7 +54,11 @@ class Labels:
         return _positions(self.names, classes)[self.codes]
 
     def spelled_as(self, classes: Sequence[str]) -> Labels:
-        """The same labels, with `Cat` renamed `cat` where neither side has both."""
+        """The same labels, with `Cat` renamed `cat` where neither side has both, and `True` renamed `1`."""
+        ours, theirs = _conventional_pair(self.names), _conventional_pair(classes)
+        # Between two sets of numbers, -1 may be an outlier or no answer, and not the other's 0.
+        if ours and theirs and classes and not ours[1] == theirs[1] == "1":
+            return Labels(tuple(theirs[ours.index(name)] for name in self.names), self.codes)
         known, own = set(classes), set(self.names)
         spare = {name.casefold(): name for name in classes if name not in own}
         renamed = (name if name in known else spare.get(name.casefold(), name) for name in self.names)

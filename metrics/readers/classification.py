@@ -16,31 +16,44 @@ from metrics.readers.classification_columns import (
     ModelColumns,
     find_models,
     id_column,
-    label_column,
     model_column,
     read_labels,
 )
-from metrics.readers.score_tables import named_inputs, numbered, rows_by_model, table_with_rows
+from metrics.readers.label_columns import TRUTH_HEADINGS, label_column, label_notices
+from metrics.readers.score_tables import (
+    find_column,
+    heading_key,
+    named_inputs,
+    numbered,
+    rows_by_model,
+    table_with_rows,
+)
+from metrics.readers.sheets import SheetChoice
 from metrics.readers.tables import Table
 
-__all__ = ["label_choices", "read_predictions"]
+__all__ = ["label_choices", "open_table", "read_predictions"]
 
 _STANDS_FOR_MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
 
 
 def read_predictions(
-    *sources: Any, label: str | None = None, scores: str | Sequence[str] = (), positive: object = None
+    *sources: Any,
+    label: str | None = None,
+    scores: str | Sequence[str] = (),
+    positive: object = None,
+    sheet: str | None = None,
 ) -> list[Predictions]:
     """Every model in the given files, folders, zips or DataFrames.
 
-    `label` and `scores` name columns, and `positive` a class. Each is inferred where it is left out.
-    A table with one model names it after the file; a table with several, after the columns.
+    `label` and `scores` name columns, `positive` a class and `sheet` a workbook's sheet. Each is inferred
+    where it is left out. A table with one model names it after the file; a table with several,
+    after the columns.
     """
     columns = [scores] if isinstance(scores, str) else list(scores)
     inputs = named_inputs(sources, "model")
     models: list[Predictions] = []
     for name, source in inputs.items():
-        table = table_with_rows(source)
+        table = open_table(source, sheet, label)
         try:
             found = list(_read_table(table, label, columns, positive))
         except InputError as error:
@@ -54,6 +67,13 @@ def read_predictions(
     return [replace(model, name=name) for model, name in zip(models, names, strict=True)]
 
 
+def open_table(source: Any, sheet: str | None = None, label: str | None = None) -> Table:
+    headings = TRUTH_HEADINGS if label is None else (heading_key(str(label)),)
+    return table_with_rows(
+        source, SheetChoice(sheet, "sheet", lambda table: find_column(table.columns, headings) is not None)
+    )
+
+
 def label_choices(table: Table, label: str | None) -> tuple[str, ...]:
     """The classes that may be chosen as positive."""
     names = read_labels(table, label_column(table, label)).names
@@ -64,11 +84,14 @@ def label_choices(table: Table, label: str | None) -> tuple[str, ...]:
 def _read_table(
     table: Table, label: str | None, scores: Sequence[str], positive: object
 ) -> Iterator[Predictions]:
+    is_chosen = label is not None
     label = label_column(table, label)
     truth = read_labels(table, label)
     limits.check_classes(len(truth.names), table.name)
     _check_labels(table, label, truth)
     models = find_models(table, label, truth, scores, positive)
+    taken = {column for model in models for column in (model.predicted, *model.scores)}
+    shared = (*table.notices, *(() if is_chosen else label_notices(table, label, taken)))
     stacked = model_column(table, [label, *scores], truth.names)
     parts = (
         {name: table.take(rows) for name, rows in rows_by_model(table, stacked).items()}
@@ -86,7 +109,13 @@ def _read_table(
                 else f"{part_name}: {model.heading}".removeprefix(": ")
             )
             read = _read_model(part, part_truth, model, positive)
-            notices = (*model.notices, *_missing_label_notices(truth), *read.notices)
+            notices = (
+                *shared,
+                *_answer_notices(label, model),
+                *model.notices,
+                *_missing_label_notices(truth),
+                *read.notices,
+            )
             yield replace(read, name=name, ids=ids, notices=notices)
 
 
@@ -104,6 +133,18 @@ def _check_labels(table: Table, label: str, truth: Labels) -> None:
             Message("Column “{column}” holds measurements, and not classes.", column=label),
             Message("Check that the label column (--label) holds classes."),
         )
+
+
+def _answer_notices(label: str, model: ModelColumns) -> list[Notice]:
+    if model.predicted is None or heading_key(model.predicted) not in TRUTH_HEADINGS:
+        return []
+    notice = Notice(
+        "label_is_predicted",
+        "“{label}” is read as the true labels (--label), and “{predicted}” as the predicted ones.",
+        label=label,
+        predicted=model.predicted,
+    )
+    return [notice]
 
 
 def _missing_label_notices(truth: Labels) -> list[Notice]:

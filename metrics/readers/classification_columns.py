@@ -11,6 +11,7 @@ import numpy as np
 from metrics.classification.labels import Labels, binary_classes, class_name, in_class_order
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.class_headings import bind_classes
+from metrics.readers.label_columns import answer_column, labels_in
 from metrics.readers.score_tables import (
     MODEL_HEADINGS,
     chosen_column,
@@ -22,12 +23,6 @@ from metrics.readers.score_tables import (
 )
 from metrics.readers.tables import Table
 
-TRUTH_HEADINGS = (
-    "ytrue", "truelabel", "trueclass", "truth", "groundtruth", "gt", "gtlabel", "actual",
-    "actuallabel", "actualclass", "gold", "goldlabel", "true", "真实标签", "真实类别", "真实值", "真值",
-    "实际类别", "实际值", "label", "labels", "target", "ytest", "y", "class", "outcome", "observed",
-    "obs", "diagnosis", "category", "标签", "类别",
-)  # fmt: skip
 PREDICTED_HEADINGS = (
     "ypred", "predictedlabel", "predictedclass", "predlabel", "predclass", "predictionlabel",
     "predicted", "prediction", "predictions", "pred", "preds", "yhat", "预测标签", "预测类别", "预测值",
@@ -60,19 +55,6 @@ class ModelColumns:
         return self.scores[0] if self.scores else str(self.predicted)
 
 
-def label_column(table: Table, wanted: str | None) -> str:
-    found = find_column(table.columns, TRUTH_HEADINGS) if wanted is None else chosen_column(table, wanted)
-    if found is None:
-        raise InputError(
-            Message("No column is headed as the true label."),
-            Message(
-                "Choose the label column (--label) among: {columns}.", columns=examples(table.columns, 20)
-            ),
-            file=table.name,
-        )
-    return found
-
-
 def id_column(table: Table, label: str) -> str | None:
     others = [column for column in table.columns if column != label]
     unheaded_first = table.has_header and table.columns[0] == "column 1" != label
@@ -89,9 +71,7 @@ def model_column(table: Table, taken: Sequence[str], classes: Sequence[str]) -> 
 
 def read_labels(table: Table, column: str) -> Labels:
     require_filled(table, column)
-    codes, texts = table.codes(column)
-    distinct = Labels.of(texts)
-    return Labels(distinct.names, distinct.codes[codes])
+    return labels_in(table, column)
 
 
 def find_models(
@@ -105,6 +85,7 @@ def find_models(
     predicted = find_column(spare, PREDICTED_HEADINGS)
     if predicted is not None and not _holds_labels(table, predicted, truth.names, headed_so=True):
         predicted = None
+    predicted = predicted or answer_column(table, label)
     numeric = [
         column
         for column in table.columns

@@ -21,7 +21,7 @@ def read_truth(source: Any, **options: Any) -> BoxSet:
     """Read a file, a folder, a zip, uploads, a DataFrame or a list of per-image dictionaries.
 
     The format is found from the content. `options` are those of `ReadingOptions`, for this side:
-    `box_format`, `class_names`, `columns`, `split`, `images`, `image_sizes` and `skip_invalid`.
+    `box_format`, `class_names`, `columns`, `sheet`, `split`, `images`, `image_sizes` and `skip_invalid`.
     """
     return read_models(source, ReadingOptions(**options), is_truth=True)[""]
 

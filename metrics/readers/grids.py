@@ -23,6 +23,7 @@ from metrics.readers.sources import File, open_archive
 
 # Commas come late because they are also decimal marks.
 _DELIMITERS = ("\t", ";", "|", ",", "，", " ")
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAMPLE_ROWS = 60
 _SAMPLE_BYTES = 1 << 20
 
@@ -85,8 +86,13 @@ def from_delimited(data: bytes, name: str) -> Grid:
     return _from_rows(rows, name, is_delimited=True)
 
 
-def from_workbook(file: File) -> Grid:
-    """The sheet with the most numbers near its top, so that a cover sheet is passed over."""
+def sheet_names(file: File) -> list[str]:
+    """Of the sheets that are not empty, or none where the file is not a workbook."""
+    return list(from_workbook(file)) if file.read(4) in WORKBOOK_STARTS else []
+
+
+def from_workbook(file: File) -> dict[str, Grid]:
+    """The sheets that are not empty, by name."""
     from python_calamine import CalamineWorkbook
 
     try:
@@ -98,9 +104,12 @@ def from_workbook(file: File) -> Grid:
         raise
     except BaseException as error:  # A panic in the Rust library is not an Exception.
         raise _damaged(file.name, error) from None
-    texts = [[[_cell_text(cell) for cell in row] for row in sheet] for sheet in sheets]
-    rows = max(texts, key=_holds_a_table, default=[])
-    return _from_rows(rows, file.name, is_delimited=False)
+    texts = ([[_cell_text(cell) for cell in row] for row in sheet] for sheet in sheets)
+    return {
+        name: _from_rows(rows, file.name, is_delimited=False)
+        for name, rows in zip(book.sheet_names, texts, strict=True)
+        if any(map(_filled, rows))
+    }
 
 
 def from_parquet(data: bytes, name: str) -> Grid:
@@ -152,12 +161,6 @@ def _find_delimiter(sample: str) -> str:
 
 def _filled(row: Sequence[str]) -> list[str]:
     return [cell.strip() for cell in row if cell.strip()]
-
-
-def _holds_a_table(rows: list[list[str]]) -> tuple[bool, int]:
-    top = [_filled(row) for row in rows[:_SAMPLE_ROWS]]
-    numeric_rows = sum(len(row) > 1 and any(map(looks_like_number, row)) for row in top)
-    return numeric_rows > 0, sum(map(len, top))
 
 
 def _find_header(rows: Sequence[Sequence[str]]) -> tuple[int, bool]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from typing import Any
 
 import msgspec
@@ -17,6 +18,7 @@ _STEP = np.zeros(256, dtype=np.int8)
 _STEP[list(b"[{")] = 1
 _STEP[list(b"]}")] = -1
 _CHUNK = 1 << 22
+_COMMENT = re.compile(rb"^[ \t]*(?:#|//)[^\r\n]*", re.MULTILINE)
 
 
 def check_nesting(data: bytes, file: str) -> None:
@@ -70,6 +72,12 @@ def load_json_lines(data: bytes, file: str) -> dict[int, Any]:
             except (msgspec.DecodeError, UnicodeError):
                 values[number] = load_json(text, file, first_line=number)
     return values
+
+
+def without_comments(data: bytes) -> bytes:
+    """JSON Lines with its comment lines blanked, so that the others keep their numbers."""
+    is_json = re.match(rb'\s*\{\s*"', _COMMENT.sub(b"", data[: 1 << 16]))
+    return _COMMENT.sub(b"", data) if is_json else data
 
 
 def is_json_lines(data: bytes) -> bool:

@@ -33,6 +33,8 @@ class ReadingOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     """A table's heading for each role, such as `{"image": "photo", "x1": "left"}`."""
     truth_columns: Mapping[str, str] = field(default_factory=dict)
+    sheet: str | None = None
+    truth_sheet: str | None = None
     split: str | None = None
     images: SourceLike | None = None
     image_sizes: Any = None
@@ -58,6 +60,7 @@ class ReadingOptions:
             box_format=self.truth_box_format,
             class_names=self.truth_class_names,
             columns=self.truth_columns,
+            sheet=self.truth_sheet,
             skip_invalid=self.skip_invalid,
         )
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from metrics.messages import InputError, Message, Notice
+import numpy as np
+
+from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.json_text import is_json_lines, load_json
 from metrics.readers.retrieval_columns import (
     HEADINGS,
@@ -17,6 +19,7 @@ from metrics.readers.retrieval_columns import (
     role_column,
     score_columns,
     spare_columns,
+    tags_name_runs,
 )
 from metrics.readers.score_tables import (
     MODEL_HEADINGS,
@@ -29,17 +32,25 @@ from metrics.readers.score_tables import (
     rows_by_model,
     table_with_rows,
 )
+from metrics.readers.sheets import SheetChoice
 from metrics.readers.sources import File
 from metrics.readers.tables import Table
 from metrics.readers.text import as_utf8
-from metrics.readers.trec import LAYOUTS, read_trec
+from metrics.readers.trec import LAYOUTS, is_trec_table, read_trec
 from metrics.retrieval.data import Qrels, Run
 
 __all__ = ["read_collection", "read_qrels", "read_runs"]
 
+_POSITION = "position in list"
+
 
 def read_qrels(
-    source: Any, *, query: str | None = None, document: str | None = None, relevance: str | None = None
+    source: Any,
+    *,
+    query: str | None = None,
+    document: str | None = None,
+    relevance: str | None = None,
+    sheet: str | None = None,
 ) -> Qrels:
     """Judgements from a TREC file, a table, or `{query: {document: grade}}`. The options name columns.
 
@@ -51,7 +62,19 @@ def read_qrels(
             Message("There are {count} files of judgements.", count=len(inputs)),
             Message("Give the file itself."),
         )
-    table = open_table(inputs[0])
+    table = open_table(inputs[0], sheet, is_qrels=True)
+    qrels = _qrels_of(table, query, document, relevance)
+    return replace(qrels, notices=(*table.notices, *qrels.notices))
+
+
+def _qrels_of(table: Table, query: str | None, document: str | None, relevance: str | None) -> Qrels:
+    if _POSITION in table.columns:
+        notice = Notice(
+            "listed_are_relevant",
+            "{file}: every document that is listed counts as relevant.",
+            file=table.name,
+        )
+        return Qrels(*read_ids(table, ["query", "document"]), np.ones(len(table)), (notice,))
     score = find_column(table.columns, HEADINGS["score"])
     if relevance is None and find_column(table.columns, HEADINGS["relevance"]) is None:
         # BEIR heads its grades "score". A run's scores are seldom whole numbers, and it has ranks.
@@ -79,7 +102,11 @@ def read_qrels(
 
 
 def read_runs(
-    *sources: Any, query: str | None = None, document: str | None = None, scores: str | Sequence[str] = ()
+    *sources: Any,
+    query: str | None = None,
+    document: str | None = None,
+    scores: str | Sequence[str] = (),
+    sheet: str | None = None,
 ) -> list[Run]:
     """Every run in the given TREC files, tables or `{query: {document: score}}`. The options name columns.
 
@@ -89,7 +116,7 @@ def read_runs(
     inputs = named_inputs(sources, "run")
     runs: list[Run] = []
     for name, source in inputs.items():
-        found = list(_runs_of(open_table(source), query, document, columns))
+        found = list(_runs_of(open_table(source, sheet), query, document, columns))
         if len(found) == 1:
             found = [replace(found[0], name=name)]
         elif len(inputs) > 1:
@@ -108,12 +135,17 @@ def read_collection(
     document: str | None = None,
     relevance: str | None = None,
     scores: Sequence[str] = (),
+    sheet: str | None = None,
+    qrels_sheet: str | None = None,
 ) -> tuple[Qrels, list[Run]]:
     """Judgements and runs or, with no runs, the one table that holds both."""
     if runs:
-        judged = read_qrels(qrels, query=query, document=document, relevance=relevance)
-        return judged, read_runs(*runs, query=query, document=document, scores=scores)
-    tables = [open_table(each) for each in named_inputs([qrels], "run").values()]
+        judged = read_qrels(qrels, query=query, document=document, relevance=relevance, sheet=qrels_sheet)
+        return judged, read_runs(*runs, query=query, document=document, scores=scores, sheet=sheet)
+    tables = [
+        open_table(each, qrels_sheet or sheet, is_qrels=True)
+        for each in named_inputs([qrels], "run").values()
+    ]
     judged = read_qrels(tables, query=query, document=document, relevance=relevance)
     table = tables[0]
     graded = relevance or find_column(table.columns, HEADINGS["relevance"])
@@ -123,12 +155,15 @@ def read_collection(
             Message("Give at least one run too, or one table of query, document, score and relevance."),
             file=table.name,
         )
+    graded = chosen_column(table, graded)
     table = replace(
         table,
         cells={
-            ("relevance" if heading == chosen_column(table, graded) else heading): cells
+            ("relevance" if heading == graded else heading): cells
             for heading, cells in table.cells.items()
+            if heading == graded or heading != "relevance"
         },
+        notices=(),
     )
     notice = Notice(
         "judgements_from_run",
@@ -137,11 +172,18 @@ def read_collection(
     )
     found = read_runs(table, query=query, document=document, scores=scores)
     lists_missed = any(len(run.scores) < len(judged.grades) for run in found)
-    return replace(judged, notices=() if lists_missed else (notice,)), found
+    return replace(judged, notices=judged.notices + (() if lists_missed else (notice,))), found
 
 
-def open_table(source: Any) -> Table:
+def open_table(source: Any, sheet: str | None = None, *, is_qrels: bool = False) -> Table:
     """Any retrieval input as a table with headings."""
+    values = HEADINGS["relevance"] if is_qrels else (*HEADINGS["score"], *HEADINGS["rank"])
+
+    def fits(table: Table) -> bool:
+        return all(
+            find_column(table.columns, each) for each in (HEADINGS["query"], HEADINGS["document"], values)
+        )
+
     if isinstance(source, File):
         if source.suffix == ".json" and not is_json_lines(data := as_utf8(source.read(), source.name)):
             nested = _from_nested(load_json(data, source.name))
@@ -149,7 +191,9 @@ def open_table(source: Any) -> Table:
                 return replace(nested, name=source.name)
         elif (trec := read_trec(source)) is not None:
             return trec
-    table = _from_nested(source) or table_with_rows(source)
+    table = _from_nested(source) or table_with_rows(
+        source, SheetChoice(sheet, "qrels_sheet" if is_qrels else "sheet", fits)
+    )
     layout = None if table.has_header else LAYOUTS.get(len(table.columns))
     if layout is None:
         return table
@@ -160,14 +204,32 @@ def open_table(source: Any) -> Table:
 
 
 def _from_nested(value: object) -> Table | None:
-    if not isinstance(value, Mapping) or not all(isinstance(inner, Mapping) for inner in value.values()):
+    if not isinstance(value, Mapping):
         return None
+    if not all(isinstance(inner, Mapping) for inner in value.values()):
+        return _from_lists(value)
     rows = [
         (str(query), str(document), number)
         for query, inner in value.items()
         for document, number in inner.items()
     ]
     return table_with_rows(dict(zip(("query", "document", "score"), zip(*rows, strict=True), strict=False)))
+
+
+def _from_lists(value: Mapping[Any, Any]) -> Table | None:
+    """`{query: [documents]}`, unless it is a table given by columns."""
+    if find_column(map(str, value), (name for names in HEADINGS.values() for name in names)):
+        return None
+    if not all(isinstance(inner, list | tuple | set) for inner in value.values()):
+        return None
+    rows = [(str(query), each, at) for query, inner in value.items() for at, each in enumerate(inner, 1)]
+    if not rows or not all(isinstance(each, str | int | np.integer) for _, each, _ in rows):
+        return None
+    queries, documents, positions = zip(*rows, strict=True)
+    # A set has no order, so it can only be judgements.
+    is_unordered = any(isinstance(inner, set) for inner in value.values())
+    last = {"relevance": [1] * len(rows)} if is_unordered else {_POSITION: positions}
+    return table_with_rows({"query": queries, "document": list(map(str, documents)), **last})
 
 
 def _without_equal_rows(qrels: Qrels) -> Qrels:
@@ -182,6 +244,20 @@ def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequ
     graded = find_column(table.columns, HEADINGS["relevance"])
     columns = [role_column(table, "score", each) for each in scores] or score_columns(table, [*ids, graded])
     stacked = find_column((column for column in table.columns if column not in columns), MODEL_HEADINGS)
+    shared = table.notices
+    if is_trec_table(table) and "tag" in table.columns:
+        if tags_name_runs(table):
+            stacked = "tag"
+        elif len(tags := table.codes("tag")[1]) > 1:
+            notice = Notice(
+                "tags_ignored",
+                "{file} is read as one run, because its tags do not look like the names of runs: {tags}.",
+                file=table.name,
+                tags=examples(tags),
+            )
+            shared += (notice,)
+    elif not scores:
+        shared += _unused_notices(table, [*ids, graded, *columns])
     parts = (
         {name: table.take(rows) for name, rows in rows_by_model(table, stacked).items()}
         if stacked
@@ -194,4 +270,16 @@ def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequ
             name = (
                 part_name if part_name and len(columns) == 1 else f"{part_name}: {column}".removeprefix(": ")
             )
-            yield Run(name, *read_ids(returned, ids), values, notices)
+            yield Run(name, *read_ids(returned, ids), values, (*shared, *notices))
+
+
+def _unused_notices(table: Table, taken: Sequence[str | None]) -> tuple[Notice, ...]:
+    rank = find_column(table.columns, HEADINGS["rank"])
+    unused = [column for column in spare_columns(table, [*taken, rank]) if holds_numbers(table, column)]
+    notice = Notice(
+        "columns_unused",
+        "These columns of numbers are not read as scores: {columns}. Choose the score columns (--score)"
+        " to change that.",
+        columns=examples(unused, 10),
+    )
+    return (notice,) if unused else ()

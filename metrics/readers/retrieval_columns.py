@@ -10,9 +10,11 @@ from metrics.arrays import Floats, Ints
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.score_tables import (
     MODEL_HEADINGS,
+    MOST_MODELS,
     chosen_column,
     find_column,
     heading_key,
+    holds_numbers,
     require_filled,
 )
 from metrics.readers.tables import Table
@@ -36,7 +38,7 @@ HEADINGS = {
         "score", "similarity", "sim", "prediction", "pred", "得分", "分数", "相似度",
     ),
     "rank": (
-        "rank", "position", "排名",
+        "rank", "position", "positioninlist", "排名",
     ),
 }  # fmt: skip
 _WORD_GRADES = dict.fromkeys(("true", "yes", "relevant", "是", "相关"), 1.0) | dict.fromkeys(
@@ -59,7 +61,47 @@ def role_column(table: Table, role: str, wanted: str | None) -> str:
             ),
             file=table.name,
         )
+    if role == "relevance":
+        rivals = [
+            c for c in _headed(table.columns, role) if c != found and table.text(c) != table.text(found)
+        ]
+        if rivals:
+            raise InputError(
+                Message(
+                    "These columns differ, and each could be the one to read: {columns}.",
+                    columns=examples([found, *rivals]),
+                ),
+                Message(
+                    "Choose that column ({option}) among: {columns}.",
+                    option="--relevance",
+                    columns=examples(table.columns, 20),
+                ),
+                file=table.name,
+            )
     return found
+
+
+def _headed(columns: Sequence[str], role: str) -> list[str]:
+    # A repeated heading has its position after it.
+    return [column for column in columns if heading_key(column.partition(" (")[0]) in HEADINGS[role]]
+
+
+def tags_name_runs(table: Table) -> bool:
+    """Whether the last field of a TREC run tells runs apart, and does not describe a query or a row."""
+    tags, names = table.codes("tag")
+    if not 1 < len(names) <= MOST_MODELS:
+        return False
+    queries, topics = table.codes("query")
+
+    def pairs(codes: Ints) -> int:
+        return len(np.unique(queries.astype(np.int64) * len(table) + codes))
+
+    tagged = pairs(tags)
+    if tagged == len(topics):
+        return len(names) < len(topics)
+    if pairs(table.codes("document")[0]) < len(table):
+        return True
+    return pairs(table.codes("rank")[0]) < len(table) and 2 * len(names) <= len(table)
 
 
 def spare_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
@@ -102,9 +144,9 @@ def looks_like_grades(values: Floats) -> bool:
 
 
 def score_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
-    spare = spare_columns(table, taken)
+    spare = spare_columns(table, [*taken, *_headed(table.columns, "relevance")])
     if score := find_column(spare, HEADINGS["score"]):
-        return [score]
+        return [c for c in _headed(spare, "score") if c == score or holds_numbers(table, c)]
     rank = find_column(spare, HEADINGS["rank"])
     numeric = [
         column for column in spare if column != rank and not np.isnan(table.numbers_or_nan(column)).all()

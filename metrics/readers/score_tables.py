@@ -14,6 +14,7 @@ import numpy as np
 from metrics.arrays import Flags
 from metrics.messages import InputError, Message, examples
 from metrics.readers.numbers import looks_like_number
+from metrics.readers.sheets import SheetChoice
 from metrics.readers.sources import File, open_source
 from metrics.readers.tables import Table, is_data_frame, read_table
 
@@ -64,12 +65,18 @@ def numbered(names: Sequence[str]) -> list[str]:
     return distinct
 
 
-def table_with_rows(source: Any) -> Table:
+def table_with_rows(source: Any, sheet: SheetChoice | None = None) -> Table:
     if isinstance(source, Mapping):
         import pandas as pd
 
-        source = pd.DataFrame(source)
-    table = read_table(source)
+        try:
+            source = pd.DataFrame(source)
+        except (TypeError, ValueError):
+            raise InputError(
+                Message("The dictionary is not a table."),
+                Message("Give a list of one length for each column."),
+            ) from None
+    table = read_table(source, sheet)
     if not len(table):
         raise InputError(
             Message("It has no rows."),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,10 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics.arrays import Flags, Floats, Ints
-from metrics.messages import InputError, Message, examples
+from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers import grids, limits
-from metrics.readers.json_text import is_json_lines, load_json, load_json_lines
+from metrics.readers.json_text import is_json_lines, load_json, load_json_lines, without_comments
 from metrics.readers.numbers import decimal_mark, is_ambiguous, parse_number
+from metrics.readers.sheets import SheetChoice, choose_sheet
 from metrics.readers.sources import File, SourceLike, Upload, open_source
 from metrics.readers.text import as_utf8
 
@@ -34,6 +35,7 @@ class Table:
     rows: Ints
     """Each row's number as an editor or a spreadsheet shows it."""
     has_header: bool = True
+    notices: tuple[Notice, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -129,7 +131,7 @@ class Table:
         return np.array([parse_number(cell, mark) for cell in distinct], dtype=float)[codes]
 
 
-def read_table(source: SourceLike | File | Table | pd.DataFrame) -> Table:
+def read_table(source: SourceLike | File | Table | pd.DataFrame, sheet: SheetChoice | None = None) -> Table:
     """Read CSV, TSV, a workbook, Parquet, JSON Lines, a JSON list of records or a DataFrame."""
     if isinstance(source, Table):
         return source
@@ -137,7 +139,7 @@ def read_table(source: SourceLike | File | Table | pd.DataFrame) -> Table:
         return _from_frame(source)
     file = source if isinstance(source, File) else open_source(source).only_file()  # type: ignore[arg-type]
     try:
-        return _from_file(file)
+        return _from_file(file, sheet or SheetChoice())
     except MemoryError:
         raise limits.out_of_memory(file.name) from None
 
@@ -176,13 +178,18 @@ def _with_box_fields(record: dict[str, Any]) -> dict[str, Any]:
     return record
 
 
-def _from_file(file: File) -> Table:
+def _from_file(file: File, sheet: SheetChoice) -> Table:
     data = file.read()
     if data.startswith(b"PAR1"):
         return _assemble(file.name, grids.from_parquet(data, file.name))
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _assemble(file.name, grids.from_workbook(file))
-    data = as_utf8(data, file.name)
+    if data.startswith(grids.WORKBOOK_STARTS):
+        sheets = {
+            name: partial(_assemble, file.name, grid) for name, grid in grids.from_workbook(file).items()
+        }
+        if not sheets:
+            raise _empty(file.name)
+        return choose_sheet(file.name, sheets, sheet)
+    data = without_comments(as_utf8(data, file.name))
     start = b"".join(data[:200].split())
     if start.startswith(b'{"') and is_json_lines(data):
         return from_records(file.name, load_json_lines(data, file.name))
@@ -212,6 +219,10 @@ def _from_frame(frame: Any) -> Table:
     return _assemble("DataFrame", grids.Grid(headings, columns, np.arange(1, len(frame) + 1)))
 
 
+def _empty(name: str) -> InputError:
+    return InputError(Message("It is empty."), Message("Give a table with a header row."), file=name)
+
+
 def _assemble(name: str, grid: grids.Grid) -> Table:
     """Name the columns, and drop empty rows, empty columns and repeats of the header."""
     limits.check_rows(len(grid.rows), name)
@@ -233,7 +244,7 @@ def _assemble(name: str, grid: grids.Grid) -> Table:
             unique = f"{unique} ({position + 1})"
         cells[unique] = column
     if not cells:
-        raise InputError(Message("It is empty."), Message("Give a table with a header row."), file=name)
+        raise _empty(name)
     table = Table(name, cells, grid.rows, has_header=grid.headings is not None)
     unwanted = blank | repeats_header
     return table.take(~unwanted) if unwanted.any() else table

@@ -44,7 +44,7 @@ def read_trec(file: File) -> Table | None:
         at = int((widths != width).argmax())
         raise InputError(
             Message(
-                "The line has {found} fields where the others have {expected}.",
+                "The line's count of fields is {found}, where the others have {expected}.",
                 found=int(widths[at]),
                 expected=width,
             ),

@@ -47,7 +47,7 @@ def test_a_class_offset_is_one_click(page, server, shared_data):
     visit(page, f"{server}/data")
     give(page, "upload_truth", [*(folder / "valid" / "labels").iterdir(), folder / "data.yaml"])
     give(page, "upload_detections", sorted(folder.glob("val*/predictions.json")))
-    expect(page.get_by_role("alert")).to_contain_text("the size of 19 images is unknown")
+    expect(page.get_by_role("alert")).to_contain_text("the size of some images (19) is unknown")
     give(page, "problem_0", [folder / "image_sizes.csv"], nth=1)
     expect(page.locator(".st-key-problem_0")).to_contain_text(
         "With class ids −1, 100% of confident boxes match"

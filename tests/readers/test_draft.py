@@ -1,5 +1,7 @@
 """What the Data page does with uploads, without a browser."""
 
+import pytest
+
 from dashboard.startup import sample_workspace
 from dashboard.upload.class_editor import edited_map
 from dashboard.upload.draft import Draft
@@ -58,3 +60,26 @@ def test_detections_wait_for_their_truth_and_leave_the_sample_alone():
 def test_edits_to_the_class_table_make_a_class_map():
     edits = {0: {"new": " b "}, 1: {"keep": False}, 2: {"keep": True}, 3: {"new": ""}}
     assert edited_map("abcde", {"c": None, "d": "x", "e": "y"}, edits) == {"a": "b", "b": None, "e": "y"}
+
+
+def boxes_on(name, ids, box):
+    return [upload(name, "image,label,x1,y1,x2,y2\n" + "".join(f"{at},cat,{box}\n" for at in ids))]
+
+
+@pytest.mark.parametrize(
+    ("ids", "box", "stays"),
+    [
+        (range(10), "0,0,10,9", True),
+        (range(48, 99), "0,0,9,9", False),
+        (range(50), "50,50,60,60", False),
+        (range(100, 110), "0,0,9,9", False),
+    ],
+)
+def test_a_new_truth_keeps_only_the_models_that_belong_to_it(ids, box, stays):
+    draft = Draft()
+    take_truth(draft, boxes_on("old.csv", range(50), "0,0,9,9"))
+    take_detections(draft, boxes_on("model.csv", range(50), "0,0,9,9"))
+    assert list(build(draft).models) == ["model"]
+    take_truth(draft, boxes_on("new.csv", ids, box))
+    assert (build(draft) is not None) == stays
+    assert (len(draft.models), draft.set_aside) == ((1, ()) if stays else (0, ("model",)))

@@ -10,7 +10,16 @@ import numpy as np
 from metrics.messages import Message
 from metrics.readers import limits
 from metrics.readers.box_set import BoxSet, Image, place
-from metrics.readers.formats.records import BadRecord, Rejects, as_size, encode, id_text, labels_of, missing
+from metrics.readers.formats.records import (
+    BadRecord,
+    Rejects,
+    as_size,
+    encode,
+    id_text,
+    labels_of,
+    missing,
+    score_key,
+)
 
 _NAME_KEYS = ("file_name", "filename", "image", "image_path", "path")
 _OPTIONAL = {"scores": np.nan, "area": np.nan, "iscrowd": 0, "difficult": 0}
@@ -18,6 +27,14 @@ _OPTIONAL = {"scores": np.nan, "area": np.nan, "iscrowd": 0, "difficult": 0}
 
 def is_image_entry(value: Any) -> bool:
     return isinstance(value, Mapping) and "boxes" in value
+
+
+def without_batches(value: Any) -> Any:
+    """A loop over a data loader collects a list of entries for each batch."""
+    if not isinstance(value, list | tuple) or not all(isinstance(batch, list | tuple) for batch in value):
+        return value
+    entries = [entry for batch in value for entry in batch]
+    return entries if entries and is_image_entry(entries[0]) else value
 
 
 def read_arrays(name: str, entries: Sequence[Any] | Mapping[Any, Any], rejects: Rejects) -> BoxSet:
@@ -87,6 +104,7 @@ def _read_entry(entry: Any) -> tuple[np.ndarray, list[str]]:
     texts = [id_text(label) for label in labels] if isinstance(labels, list) else [None]
     if None in texts:
         raise missing("labels")
+    entry = {**entry, "scores": entry.get(score_key(entry, "scores"))}
     for key, default in _OPTIONAL.items():
         columns.append(
             np.full(count, default) if entry.get(key) is None else _floats(entry[key], key).ravel()
@@ -94,7 +112,10 @@ def _read_entry(entry: Any) -> tuple[np.ndarray, list[str]]:
     for key, column in zip(("labels", *_OPTIONAL), (texts, *columns[1:]), strict=True):
         if len(column) != count:
             problem = Message(
-                "It has {count} boxes and {found} “{key}”.", count=count, found=len(column), key=key
+                "“boxes” has the length {count}, and “{key}” has {found}.",
+                count=count,
+                found=len(column),
+                key=key,
             )
             raise BadRecord(problem)
     return np.column_stack(columns), [text for text in texts if text]

@@ -45,12 +45,15 @@ def read_document(file: File, rejects: Rejects, *, is_truth: bool) -> BoxSet:
         annotations = bytes(document.annotations)
         if not annotations.startswith(b"["):
             raise _not_a_list("annotations", file.name)
-        columns = read_columns(annotations, file.name, rejects)
+        columns = read_columns(annotations, file.name, rejects, is_truth=is_truth)
     except (msgspec.DecodeError, UnicodeError):
         value = load_json(data, file.name)
         document = Document(images=value.get("images"), categories=value.get("categories"))
         columns = check_records(
-            _entries(value.get("annotations"), "annotations", file.name), file.name, rejects
+            _entries(value.get("annotations"), "annotations", file.name),
+            file.name,
+            rejects,
+            is_truth=is_truth,
         )
     images = _listed_images(_entries(document.images, "images", file.name), file.name)
     categories = _listed_categories(_entries(document.categories, "categories", file.name), file.name)

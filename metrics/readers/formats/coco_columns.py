@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -23,6 +25,7 @@ from metrics.readers.formats.records import (
     finite,
     id_text,
     missing,
+    score_key,
 )
 from metrics.readers.json_text import check_nesting, load_json
 
@@ -62,25 +65,52 @@ class Columns:
     record: Ints
 
 
-def read_columns(data: bytes, file: str, rejects: Rejects) -> Columns:
+def read_columns(data: bytes, file: str, rejects: Rejects, *, is_truth: bool = False) -> Columns:
     """`data` is a JSON list of annotations."""
     try:
-        return _plain_results(data)
+        key = "score" if is_truth else _first_score_key(data)
+    except BadRecord as bad:
+        raise bad.at(file, place("record", 1)) from None
+    try:
+        return _plain_results(data, key)
     except (msgspec.DecodeError, ValueError):
         check_nesting(data, file)
     try:
-        decoder = msgspec.json.Decoder(list[Annotation])
+        decoder = _decoder(Annotation, key)
         return _joined([_columns(decoder.decode(piece)) for piece in _slices(data)])
     except (msgspec.DecodeError, ValueError, OverflowError):
-        return check_records(load_json(data, file), file, rejects)
+        return check_records(load_json(data, file), file, rejects, is_truth=is_truth)
 
 
-def check_records(records: Sequence[Any], file: str, rejects: Rejects) -> Columns:
+def _first_score_key(data: bytes) -> str:
+    head = data[:_SLICE_BYTES].decode(errors="ignore").lstrip()[1:].lstrip()
+    try:
+        first = json.JSONDecoder().raw_decode(head)[0]
+        return score_key(first, "score") if isinstance(first, dict) else "score"
+    except (ValueError, RecursionError):
+        return "score"
+
+
+@cache
+def _decoder(record: type[msgspec.Struct], key: str) -> msgspec.json.Decoder[Any]:
+    """For a list of such records that have their score under `key`."""
+    if key != "score":
+        required = record is PlainResult
+        score = (
+            "score",
+            float,
+            msgspec.field(name=key) if required else msgspec.field(name=key, default=np.nan),
+        )
+        record = msgspec.defstruct(record.__name__, [score], bases=(record,))
+    return msgspec.json.Decoder(list[record])  # type: ignore[valid-type]
+
+
+def check_records(records: Sequence[Any], file: str, rejects: Rejects, *, is_truth: bool) -> Columns:
     """The slow way, which accepts numbers written as text and names the record that is wrong."""
     kept, numbers = [], []
     for number, record in enumerate(records, 1):
         try:
-            kept.append(_checked(record))
+            kept.append(_checked(record, is_truth))
             numbers.append(number)
         except BadRecord as bad:
             rejects.add(bad.at(file, place("record", number)))
@@ -98,10 +128,11 @@ def _slices(data: bytes) -> Iterator[bytes]:
     yield opening + data[start:]
 
 
-def _plain_results(data: bytes) -> Columns:
+def _plain_results(data: bytes, key: str) -> Columns:
     """MessagePack gives every such record the same length, so NumPy reads it with no Python loop."""
-    decoder, encoder = msgspec.json.Decoder(list[PlainResult]), msgspec.msgpack.Encoder()
-    probe = encoder.encode(PlainResult(1.0, 2.0, (3.0, 4.0, 5.0, 6.0), 7.0))
+    decoder, encoder = _decoder(PlainResult, key), msgspec.msgpack.Encoder()
+    example = {"image_id": 1, "category_id": 2, "bbox": [3, 4, 5, 6], key: 7}
+    probe = encoder.encode(decoder.decode(msgspec.json.encode([example]))[0])
     offsets = [probe.index(np.array(value, dtype=">f8").tobytes()) for value in range(1, 8)]
     pieces = []
     for piece in _slices(data):
@@ -176,7 +207,7 @@ def _joined(pieces: list[Columns]) -> Columns:
     return Columns(list(images), list(categories), *arrays)
 
 
-def _checked(record: Any) -> Annotation:
+def _checked(record: Any, is_truth: bool) -> Annotation:
     if not isinstance(record, dict):
         raise BadRecord(Message("It is not a record with named fields."))
     image, category = id_text(record.get("image_id")), id_text(record.get("category_id"))
@@ -186,11 +217,12 @@ def _checked(record: Any) -> Annotation:
     if crowd is None:
         raise missing("iscrowd")
     name = record.get("file_name")
+    key = "score" if is_truth else score_key(record, "score")
     return Annotation(
         image_id=image,
         category_id=category,
         bbox=_box(record),
-        score=np.nan if record.get("score") is None else finite(record["score"], "score"),
+        score=np.nan if record.get(key) is None else finite(record[key], key),
         area=as_number(record.get("area")),
         iscrowd=crowd,
         file_name=name if isinstance(name, str) else None,

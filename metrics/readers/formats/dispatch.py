@@ -24,7 +24,7 @@ from metrics.readers.joining.splits import split_of
 from metrics.readers.json_text import load_json
 from metrics.readers.options import ReadingOptions
 from metrics.readers.sources import File, Source, Upload, open_source
-from metrics.readers.text import as_utf8
+from metrics.readers.text import as_utf8, decode
 
 _TRUTH_FIRST = (Kind.COCO, Kind.VOC, Kind.CVAT, Kind.LABELME, Kind.LABEL_STUDIO)
 _EITHER = (Kind.PER_IMAGE, Kind.TABLE, Kind.ARRAYS)
@@ -51,6 +51,7 @@ class _Reader:
         name = "the truth" if self.is_truth else "the detections"
         if hasattr(value, "columns") and hasattr(value, "iloc"):
             return self._table(value)
+        value = arrays.without_batches(value)
         entries = list(value.values()) if isinstance(value, Mapping) else value
         if not isinstance(entries, list | tuple):
             return None
@@ -65,13 +66,15 @@ class _Reader:
         return self.source(open_source(Upload(name, data)))
 
     def source(self, source: Source) -> Models:
+        if not self.is_truth and len(source.files) == 1 and _is_blank_text(source.files[0]):
+            source = open_source(Upload(source.name, b"[]"))
         contents = sort_files(source.files)
         tables = contents.files[Kind.TABLE]
         order = (*_TRUTH_FIRST, *_EITHER, *_DETECTIONS_FIRST)
         if not self.is_truth:
             order = (*_DETECTIONS_FIRST, *_EITHER, *_TRUTH_FIRST)
         if len(source.files) > 1 and tables:
-            contents.files[Kind.TABLE] = exports.box_tables(tables, self.options.columns)
+            contents.files[Kind.TABLE] = exports.box_tables(tables, self.options, is_truth=self.is_truth)
         kinds = [kind for kind in order if contents.files[kind]]
         if not kinds and (tables or contents.damaged):
             if contents.damaged:
@@ -153,9 +156,11 @@ class _Reader:
 
     def _table(self, source: Any) -> Models:
         from metrics.readers.formats.table import read_box_table
+        from metrics.readers.formats.table_columns import box_sheet
         from metrics.readers.tables import read_table
 
-        return read_box_table(read_table(source), self.options.columns, self.rejects, is_truth=self.is_truth)
+        table = read_table(source, box_sheet(self.options, is_truth=self.is_truth))
+        return read_box_table(table, self.options.columns, self.rejects, is_truth=self.is_truth)
 
     def _combined(self, name: str, parts: list[tuple[File, Models]]) -> Models:
         """Files about different images are parts of one whole. Detections of the same images are models."""
@@ -182,6 +187,14 @@ class _Reader:
         return {"": concatenate([boxes for _, _, boxes in flat], name)}
 
 
+def _is_blank_text(file: File) -> bool:
+    return (
+        file.suffix not in (".json", ".xml")
+        and file.size < 100
+        and not decode(file.read(), file.name).strip()
+    )
+
+
 def _unread_notices(
     source: Source, contents: Contents, kinds: list[Kind], tables: list[File]
 ) -> list[Notice]:
@@ -195,7 +208,7 @@ def _unread_notices(
     )
     notice = Notice(
         "files_unread",
-        "{file}: {count:,} files of another kind are not read: {names}. To read those, give them alone.",
+        "{file}: files of another kind are not read ({count:,}): {names}. To read those, give them alone.",
         file=source.name,
         count=len(unread),
         names=examples((file.path for file in unread), 3),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from metrics.messages import InputError, Message, examples
@@ -19,17 +19,20 @@ from metrics.readers.sources import File, Source
 from metrics.readers.text import decode, split_lines
 
 
-def box_tables(tables: Sequence[File], columns: Mapping[str, str]) -> list[File]:
+def box_tables(tables: Sequence[File], options: ReadingOptions, *, is_truth: bool) -> list[File]:
     """The tables that hold boxes, and not sizes, a training log or notes."""
-    from metrics.readers.formats.table_columns import find_box_columns
+    from metrics.readers.formats.table_columns import box_sheet, find_box_columns
     from metrics.readers.tables import read_table
 
     found = []
     for file in tables:
         try:
-            is_boxes = find_box_columns(read_table(file), columns) is not None
+            table = read_table(file, box_sheet(options, is_truth=is_truth))
+            is_boxes = find_box_columns(table, options.columns, is_truth=is_truth) is not None
+        except NeedsChoice:
+            is_boxes = True
         except InputError:
-            is_boxes = file.suffix != ".txt" and not columns  # Reading it again reports the fault.
+            is_boxes = file.suffix != ".txt" and not options.columns  # Reading it again reports the fault.
         found += [file] * is_boxes
     return found
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from metrics.messages import Message, Notice
 from metrics.readers.box_set import BoxSet, Image
-from metrics.readers.formats.records import BadRecord, Rejects, as_size, finite, id_text, missing
+from metrics.readers.formats.records import BadRecord, Rejects, as_size, finite, id_text, missing, score_key
 from metrics.readers.formats.shapes import (
     Corners,
     Shapes,
@@ -137,7 +137,9 @@ def _add(shapes: Shapes, image: int, region: Region, size: tuple[float, float], 
     corners = (x1, y1, x2, y2) if in_pixels else (x1 / width, y1 / height, x2 / width, y2 / height)
     shapes.rotated += rotation != 0 and "height" in region
     for label in labels:
-        shapes.add(image, label_text(label, "rectanglelabels"), corners, score=region.get("score"))
+        shapes.add(
+            image, label_text(label, "rectanglelabels"), corners, score=region.get(score_key(region, "score"))
+        )
 
 
 def _corners(region: Region, width: float, height: float, rotation: float) -> Corners:
@@ -150,6 +152,7 @@ def _corners(region: Region, width: float, height: float, rotation: float) -> Co
         )
     x, y = scaled("x", "y")
     if "radiusX" in region:
+        # The editor draws it about x and y, though its documentation calls them the top left corner.
         return around_ellipse((x, y), scaled("radiusX", "radiusY"), rotation)
     box_width, box_height = scaled("width", "height")
     corners = (x, y, x + box_width, y + box_height)
@@ -162,7 +165,8 @@ def _notices(file: str, tasks: list[_Task], is_truth: bool) -> list[Notice]:
         notices.append(
             Notice(
                 "several_annotations",
-                "{file}: {count:,} tasks have several annotations. The last that is not cancelled is used.",
+                "{file}: some tasks ({count:,}) have several annotations. The last that is not cancelled "
+                "is used.",
                 file=file,
                 count=several,
             )
@@ -171,7 +175,8 @@ def _notices(file: str, tasks: list[_Task], is_truth: bool) -> list[Notice]:
         notices.append(
             Notice(
                 "tasks_unlabelled",
-                "{file}: {count:,} tasks were skipped or never annotated, and their images are left out.",
+                "{file}: some tasks ({count:,}) were skipped or never annotated, and their images are "
+                "left out.",
                 file=file,
                 count=unlabelled,
             )

@@ -8,7 +8,7 @@ from typing import Any
 
 from metrics.messages import Message
 from metrics.readers.box_set import BoxSet
-from metrics.readers.formats.records import Rejects, as_flag, id_text, missing
+from metrics.readers.formats.records import Rejects, as_flag, id_text, missing, score_key
 from metrics.readers.formats.shapes import (
     Shapes,
     around_ellipse,
@@ -64,7 +64,7 @@ def _add(shapes: Shapes, image: int, shape: Any, groups: dict[tuple[str, str], i
         image,
         None if label == _IGNORE else label,
         corners,
-        score=shape.get("score"),
+        score=shape.get(score_key(shape, "score")),
         crowd=bool(as_flag(flags.get("iscrowd") or flags.get("crowd"))),
         difficult=bool(as_flag(shape.get("difficult") or flags.get("difficult"))),
     )

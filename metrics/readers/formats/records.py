@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -21,6 +21,10 @@ LARGEST_NUMBER = 1e12
 
 _WHOLE = re.compile(r"([+-]?\d{1,18})(?:[.,]0*)?", re.ASCII)
 _SCIENTIFIC = re.compile(r"\d\.\d+e\+0\d", re.ASCII | re.IGNORECASE)
+SCORE_KEYS = (
+    "score", "scores", "confidence", "confidences", "conf", "confs", "confidence_score", "probability",
+    "prob", "probs", "pred_score", "pred_scores", "det_score", "detection_score", "detection_scores",
+)  # fmt: skip
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -71,6 +75,18 @@ class BadRecord(Exception):
 
 def missing(field: str) -> BadRecord:
     return BadRecord(Message("“{field}” is missing or is not of the right kind.", field=field))
+
+
+def score_key(record: Mapping[Any, Any], usual: str) -> str:
+    """The format's own key for the score, or else the one synonym that the record has."""
+    if record.get(usual) is not None:
+        return usual
+    found = [key for key, value in record.items() if str(key).lower() in SCORE_KEYS and value is not None]
+    if len(found) > 1:
+        raise BadRecord(
+            Message("Each of {keys} could be the score. Name one “{key}”.", keys=", ".join(found), key=usual)
+        )
+    return found[0] if found else usual
 
 
 def finite(value: Any, field: str) -> float:

@@ -110,7 +110,7 @@ class Shapes:
         if self.skipped:
             yield Notice(
                 "shapes_skipped",
-                "{file}: {count:,} shapes that enclose no area are left out: {kinds}.",
+                "{file}: shapes that enclose no area are left out ({count:,}): {kinds}.",
                 file=self.name,
                 count=self.skipped.total(),
                 kinds=examples(self.skipped),
@@ -120,7 +120,7 @@ class Shapes:
 def rotated_notice(file: str, count: int) -> Notice:
     return Notice(
         "rotated_boxes",
-        "{file}: {count:,} rotated boxes are scored as the upright boxes that enclose them.",
+        "{file}: rotated boxes ({count:,}) are scored as the upright boxes that enclose them.",
         file=file,
         count=count,
     )

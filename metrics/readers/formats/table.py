@@ -13,6 +13,7 @@ from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers import limits
 from metrics.readers.box_set import BoxSet, Image, Label
 from metrics.readers.formats.records import Rejects, as_flag, as_number, as_size, labels_of, whole_number
+from metrics.readers.formats.rival_columns import check_rivals
 from metrics.readers.formats.table_columns import BoxColumns, find_box_columns, unknown_columns
 from metrics.readers.options import NeedsChoice
 from metrics.readers.score_tables import rows_by_model
@@ -26,16 +27,24 @@ def read_box_table(
     table: Table, chosen: Mapping[str, str], rejects: Rejects, *, is_truth: bool
 ) -> dict[str, BoxSet]:
     """The boxes of each model in the table, under "" where it has no model column."""
-    columns = find_box_columns(table, chosen)
+    columns = find_box_columns(table, chosen, is_truth=is_truth)
     if columns is None:
         raise unknown_columns(table, is_truth=is_truth)
     unused = [c for c in table.columns if c not in (*columns.box, *columns.others.values())]
     if unused and not {"label", "class_id"} & set(columns.others) and "label" not in chosen:
         raise unknown_columns(table, is_truth=is_truth)
+    notices = (*table.notices, *check_rivals(table, columns, chosen, is_truth=is_truth))
     if is_truth or "model" not in columns.others or not len(table):
-        return {"": _read(table, columns, rejects, [] if is_truth or "score" in chosen else unused)}
+        return {
+            "": _read(table, columns, rejects, [] if is_truth or "score" in chosen else unused).noting(
+                *notices
+            )
+        }
     parts = rows_by_model(table, columns.others["model"])
-    return {name: _read(table.take(rows), columns, rejects, unused) for name, rows in parts.items()}
+    return {
+        name: _read(table.take(rows), columns, rejects, unused).noting(*notices)
+        for name, rows in parts.items()
+    }
 
 
 def _read(table: Table, columns: BoxColumns, rejects: Rejects, unused: list[str]) -> BoxSet:

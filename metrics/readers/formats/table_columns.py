@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from metrics.messages import InputError, Message, examples
-from metrics.readers.options import NeedsChoice
-from metrics.readers.score_tables import MODEL_HEADINGS, chosen_column, find_column
+from metrics.readers.options import NeedsChoice, ReadingOptions
+from metrics.readers.score_tables import MODEL_HEADINGS, chosen_column, find_column, heading_key
+from metrics.readers.sheets import SheetChoice
 from metrics.readers.tables import Table
 
 _SYNONYMS = {
@@ -18,7 +19,8 @@ _SYNONYMS = {
     "folder": "video videoid videoname sequence sequenceid folder directory 视频 文件夹",
     "split": "split subset",
     "label": "label labelname classname categoryname class category cls name object objectclass predclass "
-    "predictedclass predlabel predictedlabel labels classes type 类别名称 类别名 类别 标签 类名 分类 名称 类",
+    "predictedclass predlabel predictedlabel labels classes type 类别名称 类别名 类别 标签 类名 分类 名称 类 "
+    "predicted prediction pred",
     "class_id": "classid categoryid labelid clsid catid classindex 类别id 类别编号",
     "x1": "x1 xmin minx left xtl xleft x0 bboxx1 bboxxmin bboxleft 左 左上x 左上角x x最小值 最小x",
     "y1": "y1 ymin miny top ytl ytop y0 bboxy1 bboxymin bboxtop 上 左上y 左上角y y最小值 最小y",
@@ -49,12 +51,17 @@ _BOXES = (
     (("bbox",), ("xyxy", "xywh", "cxcywh")),
 )
 _BOX_ROLES = {role for roles, _ in _BOXES for role in roles}
+_OF_TRUTH = re.compile(r"(?:groundtruth|gt|truth|true|actual|真实)(.+)|(.+?)(?:gt|truth|true)")
+_OF_MODEL = re.compile(
+    r"(?:predicted|prediction|pred|detected|detection|det|预测)(.+)|(.+?)(?:predicted|pred)"
+)
 ROLES = tuple(_SYNONYMS)
 
 
 @dataclass(frozen=True)
 class BoxColumns:
     box: tuple[str, ...]
+    box_roles: tuple[str, ...]
     layouts: tuple[str, ...]
     others: Mapping[str, str]
     """The heading of each other role that the table fills."""
@@ -71,14 +78,39 @@ def guess_roles(headings: Sequence[str], roles: Sequence[str] = ROLES) -> dict[s
     return guessed
 
 
-def find_box_columns(table: Table, chosen: Mapping[str, str]) -> BoxColumns | None:
+def side_columns(headings: Sequence[str], *, is_truth: bool) -> dict[str, str]:
+    """The columns that are headed as this side's own, such as `pred_label` or `gt_x1`, by role."""
+    matches = {(_OF_TRUTH if is_truth else _OF_MODEL).fullmatch(heading_key(each)): each for each in headings}
+    own = {match[1] or match[2]: heading for match, heading in matches.items() if match}
+    guessed = {role: own[rest] for role, rest in guess_roles(list(own)).items()}
+    box = next((roles for roles, _ in _BOXES if set(roles) <= set(guessed)), ())
+    return {role: guessed[role] for role in ("label", "class_id", "score", *box) if role in guessed}
+
+
+def box_sheet(options: ReadingOptions, *, is_truth: bool) -> SheetChoice:
+    def fits(table: Table) -> bool:
+        try:
+            return find_box_columns(table, options.columns, is_truth=is_truth) is not None
+        except InputError:
+            return False
+
+    return SheetChoice(options.sheet, "truth_sheet" if is_truth else "sheet", fits)
+
+
+def find_box_columns(table: Table, chosen: Mapping[str, str], *, is_truth: bool) -> BoxColumns | None:
     if unknown := set(chosen) - set(ROLES):
         raise InputError(
             Message("A column cannot have the role “{role}”.", role=min(unknown)),
             Message("Choose among: {choices}.", choices=", ".join(ROLES)),
         )
     picked = {role: chosen_column(table, heading) for role, heading in chosen.items() if heading}
-    guessed = guess_roles([heading for heading in table.columns if heading not in picked.values()])
+    free = [heading for heading in table.columns if heading not in picked.values()]
+    guessed, own = guess_roles(free), side_columns(free, is_truth=is_truth)
+    if "class_id" in own:
+        guessed.pop("label", None)
+    if _BOX_ROLES & set(own) and not _BOX_ROLES & set(picked):
+        guessed = {role: heading for role, heading in guessed.items() if role not in _BOX_ROLES}
+    guessed |= own
     roles = {role: heading for role, heading in (guessed | picked).items() if chosen.get(role, True)}
     wanted = _BOX_ROLES & set(picked)
     for box_roles, layouts in _BOXES:
@@ -90,7 +122,7 @@ def find_box_columns(table: Table, chosen: Mapping[str, str]) -> BoxColumns | No
             elif len(box) == 1 and others.get("class_id") == "category_id":
                 layouts = ("xywh",)
             has_image = "image" in others or "image_id" in others
-            return BoxColumns(box, layouts, others) if has_image else None
+            return BoxColumns(box, box_roles, layouts, others) if has_image else None
     return None
 
 

@@ -104,7 +104,7 @@ def _expect(found: int, expected: int) -> None:
     if found != expected:
         raise BadRecord(
             Message(
-                "The line has {found} numbers after its class where {expected} are expected.",
+                "The count of numbers after the class is {found}, where {expected} are expected.",
                 found=found,
                 expected=expected,
             )

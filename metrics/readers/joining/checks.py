@@ -72,13 +72,17 @@ def without_bad_boxes(boxes: BoxSet, *, is_truth: bool, xywh_fits: bool) -> BoxS
         rejects.add(error, count)
         boxes = boxes.take(~inverted)
     elif count:
+        first = int(inverted.argmax())
+        where: Message = place(boxes.unit, int(boxes.record[first]))
+        if (inside := boxes.files[boxes.file[first]]) != boxes.name:
+            where = Message("{file}, {place}", file=inside.removeprefix(f"{boxes.name}/"), place=where)
         notice = Notice(
             "inverted_boxes",
-            "{file}: {count:,} boxes end before they start, the first in {place}. "
+            "{file}: some boxes ({count:,}) end before they start, the first in {place}. "
             "They are kept and match nothing.",
             file=boxes.name,
             count=count,
-            place=place(boxes.unit, int(boxes.record[inverted.argmax()])),
+            place=where,
         )
         boxes = boxes.noting(notice)
     return boxes.noting(*rejects.notices)
@@ -88,7 +92,7 @@ def _inverted_error(boxes: BoxSet, inverted: Flags) -> InputError:
     at = int(inverted.argmax())
     problem = Message(
         "The box {numbers} is inverted: read as {layout}, it ends before it starts. "
-        "{count:,} of {total:,} boxes are.",
+        "Inverted boxes: {count:,} of {total:,}.",
         numbers=", ".join(f"{value:g}" for value in boxes.numbers[at]),
         layout=boxes.layouts[0],
         count=int(inverted.sum()),
@@ -119,7 +123,7 @@ def box_notices(boxes: BoxSet, corners: Floats, areas: Floats, sizes: Floats | N
         notices.append(
             Notice(
                 "zero_area",
-                "{file}: {count:,} boxes have no area. They are kept and match nothing.",
+                "{file}: some boxes ({count:,}) have no area. They are kept and match nothing.",
                 file=boxes.name,
                 count=flat,
             )
@@ -132,8 +136,8 @@ def box_notices(boxes: BoxSet, corners: Floats, areas: Floats, sizes: Floats | N
         notices.append(
             Notice(
                 "outside_image",
-                "{file}: {count:,} of {total:,} boxes reach outside their image. They are kept, but so many "
-                "suggest another box layout or image size.",
+                "{file}: some boxes ({count:,} of {total:,}) reach outside their image. They are kept, but "
+                "so many suggest another box layout or image size.",
                 file=boxes.name,
                 count=int(outside.sum()),
                 total=len(outside),
@@ -143,7 +147,8 @@ def box_notices(boxes: BoxSet, corners: Floats, areas: Floats, sizes: Floats | N
         notices.append(
             Notice(
                 "outside_image",
-                "{file}: {count:,} of {total:,} boxes reach outside their image. They are kept as they are.",
+                "{file}: some boxes ({count:,} of {total:,}) reach outside their image. They are kept as "
+                "they are.",
                 file=boxes.name,
                 count=int(outside.sum()),
                 total=len(outside),
@@ -152,7 +157,7 @@ def box_notices(boxes: BoxSet, corners: Floats, areas: Floats, sizes: Floats | N
     return notices
 
 
-def score_notices(model: BoxSet) -> list[Notice]:
+def score_notices(model: BoxSet, *, is_last: bool) -> list[Notice]:
     if not len(model.image):
         return [
             Notice("no_detections", "{file} has no detections, so every object is a miss.", file=model.name)
@@ -165,6 +170,16 @@ def score_notices(model: BoxSet) -> list[Notice]:
         )
         return [unscored]
     lowest, highest = float(model.score.min()), float(model.score.max())
+    if is_last and highest > 1 and not (model.score % 1).any():
+        whole = Notice(
+            "scores_are_whole",
+            "{file}: the scores are whole numbers from {lowest:g} to {highest:g}, so they may be track ids. "
+            "If they are, AP and the curves mean nothing: export again with scores (save_conf=True).",
+            file=model.name,
+            lowest=lowest,
+            highest=highest,
+        )
+        return [whole]
     filtered = Notice(
         "prefiltered",
         "{file}: the lowest score is {lowest:.3g}, so the file looks pre-filtered and AP is understated. "

@@ -10,10 +10,11 @@ import numpy as np
 
 from metrics.arrays import Floats
 from metrics.detection.data import ALL_CLASSES, Dataset, Objects, Predictions
-from metrics.messages import Message, Notice, examples
+from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers import limits
 from metrics.readers.box_set import BoxSet, Reading
 from metrics.readers.joining import checks
+from metrics.readers.joining.class_files import as_class_files
 from metrics.readers.joining.classes import ClassLinks, TruthClasses, link_classes
 from metrics.readers.joining.evidence import Evidence
 from metrics.readers.joining.geometry import box_areas, corners_of
@@ -26,6 +27,8 @@ from metrics.readers.names import read_names, with_names
 from metrics.readers.options import NeedsChoice, ReadingOptions
 from metrics.readers.photos import find_photos
 from metrics.readers.sources import File, SourceLike, open_source
+
+_CHANCE_MATCHES = 0.2
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Understood:
     boxes: int
     classes: int
     scores: tuple[float, float] | None = None
+    matched: float = 0.0
+    """The share of a model's confident boxes that match an object."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,9 @@ def join_models(truth: BoxSet, models: Sequence[BoxSet], options: ReadingOptions
     names = [
         m.own_names if m.options.class_names is None else read_names(m.options.class_names) for m in models
     ]
-    shared = share_images(choose_split(_named(truth, names), models, options.split), models)
+    named = _named(truth, names)
+    models = [as_class_files(named, model) for model in models]
+    shared = share_images(choose_split(named, models, options.split), models)
     sides = [shared.truth, *shared.models]
     files = _given_photos(options.images)
     photos = cache(partial(find_photos, sides[0].images, files or [p for side in sides for p in side.photos]))
@@ -72,9 +79,9 @@ def join_models(truth: BoxSet, models: Sequence[BoxSet], options: ReadingOptions
     ]
     reading = settle_truth(shared.truth, list(zip(shared.models, evidence, strict=True)), sizes)
     joiner = _Joiner(shared.truth, reading, shared.titles, sizes, options.class_map, evidence)
-    results = [joiner.join(*each) for each in zip(shared.models, names, evidence, strict=True)]
-    titles = frozenset().union(*(links.titles for _, _, links in results))
-    datasets = [dataset for dataset, _, _ in results]
+    results = [joiner.join(*each) for each in zip(shared.models, names, evidence, shared.doubts, strict=True)]
+    titles = frozenset().union(*(links.titles for _, _, links, _ in results))
+    datasets = [dataset for dataset, *_ in results]
     if unknown := [name for name in options.class_map if name not in titles]:
         notice = Notice(
             "class_map_unused",
@@ -95,8 +102,10 @@ def join_models(truth: BoxSet, models: Sequence[BoxSet], options: ReadingOptions
             first.truth_classes,
         ),
         models=[
-            _understood(model, dataset, model_reading, joined)
-            for model, (dataset, model_reading, _), joined in zip(models, results, shared.joined, strict=True)
+            _understood(model, dataset, model_reading, joined, matched)
+            for model, (dataset, model_reading, _, matched), joined in zip(
+                models, results, shared.joined, strict=True
+            )
         ],
         photos=photos,
         class_titles=tuple(dict.fromkeys([*joiner.classes.titles.values(), *sorted(titles)])),
@@ -120,7 +129,7 @@ def _named(truth: BoxSet, model_names: Sequence[Mapping[int, str] | None]) -> Bo
     return with_names(truth, given) if given and is_bare else truth
 
 
-def _understood(model: BoxSet, dataset: Dataset, reading: Reading, joined: int) -> Understood:
+def _understood(model: BoxSet, dataset: Dataset, reading: Reading, joined: int, matched: float) -> Understood:
     found = dataset.predictions
     has_range = dataset.has_scores and len(found) > 0
     return Understood(
@@ -132,6 +141,7 @@ def _understood(model: BoxSet, dataset: Dataset, reading: Reading, joined: int) 
         len(found),
         int(np.count_nonzero(np.bincount(found.label))),
         (float(found.score.min()), float(found.score.max())) if has_range else None,
+        matched,
     )
 
 
@@ -160,8 +170,8 @@ class _Joiner:
         self._objects: dict[bool, tuple[Objects, list[Notice]]] = {}
 
     def join(
-        self, model: BoxSet, names: Mapping[int, str] | None, evidence: Evidence
-    ) -> tuple[Dataset, Reading, ClassLinks]:
+        self, model: BoxSet, names: Mapping[int, str] | None, evidence: Evidence, doubt: InputError | None
+    ) -> tuple[Dataset, Reading, ClassLinks, float]:
         options = model.options.updated({"class_map": self.class_map})
         reading = settle_detections(model, self.reading, evidence, self.sizes)
         as_read, as_xywh = (
@@ -172,6 +182,10 @@ class _Joiner:
         settled = checks.without_bad_boxes(settled, is_truth=False, xywh_fits=as_xywh >= as_read)
         links = link_classes(self.classes, settled, names, options)
         limits.check_classes(len(links.classes), model.name)
+        hits, confident = evidence.landings(self.reading, reading).matched(links.truth, links.detections)
+        matched = hits / max(confident, 1)
+        if doubt and matched < _CHANCE_MATCHES:
+            raise doubt
         advice = Diagnosis(evidence, self.classes, settled, names, options, self.reading, reading).check(
             links
         )
@@ -185,7 +199,10 @@ class _Joiner:
         score = np.ones(len(areas)) if kept.score is None else np.ascontiguousarray(kept.score)
         notices = [*truth_notices, *advice, *settled.notices, *checks.class_notices(model, links)]
         notices += estimate_notices(kept, self.sizes, scale)
-        notices += [*checks.score_notices(kept), *checks.box_notices(kept, corners, areas, scale)]
+        notices += [
+            *checks.score_notices(kept, is_last=reading.score_column == "last"),
+            *checks.box_notices(kept, corners, areas, scale),
+        ]
         dataset = Dataset(
             images=self.titles,
             image_sizes=self.sizes,
@@ -197,7 +214,7 @@ class _Joiner:
             has_scores=kept.score is not None or not len(areas),
             notices=tuple(notices),
         )
-        return dataset, reading, links
+        return dataset, reading, links, matched
 
     def _build_objects(self, links: ClassLinks, scale: Floats | None) -> tuple[Objects, list[Notice]]:
         truth = _relabelled(self.truth, links.truth, lowest=ALL_CLASSES)

@@ -16,6 +16,7 @@ from metrics.readers.image_names import base_name, folders, stem_key, without_la
 from metrics.readers.joining.images import ImageLinks, link_images
 
 _SUBSET_SHARE = 0.2
+_TINY_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,17 @@ class SharedImages:
     models: list[BoxSet]
     joined: list[int]
     """For each model, how many of its images are in the list."""
+    doubts: list[InputError | None]
+    """For a model that shares so few images that it may be by chance, the error if its boxes miss too."""
 
 
 def share_images(truth: BoxSet, models: Sequence[BoxSet]) -> SharedImages:
     images = list(truth.images)
-    indexes, notices = [], []
+    indexes, notices, doubts = [], [], []
     for model in models:
         links = _links(truth, model)
         index = links.index.copy()
+        doubts.append(_doubt(truth, model, int((index >= 0).sum())))
         notices.append(_rule_notices(truth, model, links))
         if not truth.lists_empty_images and (index < 0).any():
             notices[-1] += _add_empty_images(images, truth, model, index)
@@ -52,7 +56,25 @@ def share_images(truth: BoxSet, models: Sequence[BoxSet]) -> SharedImages:
         for image, at in zip(model.images, position[index].tolist(), strict=True):
             if at >= 0 and image.width > 0 and not ordered[at].width > 0:
                 ordered[at] = ordered[at]._replace(width=image.width, height=image.height)
-    return SharedImages(_unique_titles(ordered), placed, moved, [int((each >= 0).sum()) for each in indexes])
+    return SharedImages(
+        _unique_titles(ordered), placed, moved, [int((each >= 0).sum()) for each in indexes], doubts
+    )
+
+
+def _doubt(truth: BoxSet, model: BoxSet, shared: int) -> InputError | None:
+    if shared >= _TINY_SHARE * min(len(truth.images), len(model.images)):
+        return None
+    return InputError(
+        Message(
+            "It shares only {shared:,} of its {ours:,} images with the truth's {theirs:,}, and its boxes do "
+            "not match there, so the two look like different data sets.",
+            shared=shared,
+            ours=len(model.images),
+            theirs=len(truth.images),
+        ),
+        Message("Check that both are of the same images, under the same names or ids."),
+        file=model.name,
+    )
 
 
 def _links(truth: BoxSet, model: BoxSet) -> ImageLinks:
@@ -86,7 +108,7 @@ def _by_position(truth: BoxSet, model: BoxSet) -> ImageLinks:
         raise InputError(
             Message(
                 "Entries without an “image_id” join by position, which needs two lists of one length. "
-                "The truth has {truth:,} images and the detections have {detections:,}.",
+                "The truth's length is {truth:,} and the detections' is {detections:,}.",
                 truth=len(truth.images),
                 detections=len(model.images),
             ),
@@ -112,8 +134,8 @@ def _add_empty_images(images: list[Image], truth: BoxSet, model: BoxSet, index: 
     count = int(np.isin(model.image, missing).sum())
     notice = Notice(
         "images_without_labels",
-        "{file}: images with no label file count as empty, as in YOLO, so their {count:,} detections are "
-        "false positives. There are {images:,}: {names}.",
+        "{file}: images with no label file count as empty, as in YOLO, so their detections ({count:,}) are "
+        "false positives. The images ({images:,}): {names}.",
         file=model.name,
         count=count,
         images=len(missing),
@@ -164,8 +186,8 @@ def _unlisted_notices(model: BoxSet, index: Ints) -> list[Notice]:
     images = np.unique(left_out)
     notice = Notice(
         "images_not_in_truth",
-        "{file}: {count:,} detections are left out, because the truth does not list their images. "
-        "There are {images:,}: {names}.",
+        "{file}: detections are left out ({count:,}), because the truth does not list their images. "
+        "The images ({images:,}): {names}.",
         file=model.name,
         count=len(left_out),
         images=len(images),
@@ -182,7 +204,7 @@ def _size_notices(images: Sequence[Image], model: BoxSet, index: Ints) -> list[N
     ]
     notice = Notice(
         "image_sizes_differ",
-        "{file}: {count:,} images have another size than in the truth, so the boxes may be on another "
+        "{file}: some images ({count:,}) have another size than in the truth, so the boxes may be on another "
         "scale: {names}.",
         file=model.name,
         count=len(differing),
@@ -197,8 +219,8 @@ def _subset_notices(truth: BoxSet, model: BoxSet) -> list[Notice]:
     unseen[model.image] = False
     notice = Notice(
         "images_without_detections",
-        "{file}: {count:,} of the {total:,} images have objects and no detections, and their objects count "
-        "as misses. The model may have run on a subset.",
+        "{file}: some images ({count:,} of {total:,}) have objects and no detections, and their objects "
+        "count as misses. The model may have run on a subset.",
         file=model.name,
         count=int(unseen.sum()),
         total=len(unseen),

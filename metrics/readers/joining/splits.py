@@ -45,7 +45,7 @@ def choose_split(truth: BoxSet, models: Sequence[BoxSet], wanted: str | None) ->
         return truth
     notice = Notice(
         "split_chosen",
-        "{file}: only the {count:,} images of “{split}” are scored, out of {total:,}. "
+        "{file}: only the images of “{split}” are scored ({count:,} of {total:,}). "
         "Choose another split, or all, with --split.",
         file=truth.name,
         count=int(keep.sum()),
@@ -92,7 +92,7 @@ def _joined_splits(truth: BoxSet, models: Sequence[BoxSet], splits: list[str]) -
         repairs=[
             Repair(
                 {"split": split},
-                Message("“{split}” has {count:,} images.", split=split, count=len(members[split])),
+                Message("Images in “{split}”: {count:,}.", split=split, count=len(members[split])),
             )
             for split in whole
         ],
