@@ -13,6 +13,8 @@ names = parser.parse_args().names or NAMES
 if unknown := set(names).difference(NAMES):
     parser.error(f"There is no benchmark named {min(unknown)}.")
 
+# Otherwise every timed process would compile NumPy afresh.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
 for name in names:
     print(f"\n== {name} ==", flush=True)

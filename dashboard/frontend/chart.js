@@ -30,13 +30,22 @@ async function draw(plot) {
       if (plot.wanted.clickable) plot.report("click", { trace: point.curveNumber, index: point.pointIndex });
     });
   }
-  plot.dispatchEvent(new Event("boxscore:plotted", { bubbles: true }));
 }
 
-// Only the newest figure is drawn, once a frame.
-function schedule(plot) {
+// During a drag the charts wait for the page's end. The slider then sends its next value first, so the
+// server works on that while they are drawn, all in one frame.
+function pageFinished() {
+  return new Promise((resolve) => {
+    addEventListener("boxscore:finished", () => setTimeout(resolve), { once: true });
+    setTimeout(resolve, 500);
+  });
+}
+
+// Only the newest figure is drawn.
+async function schedule(plot) {
   if (plot.scheduled) return;
   plot.scheduled = true;
+  if (window.boxscoreDragging) await pageFinished();
   requestAnimationFrame(() => draw(plot));
 }
 

@@ -5,6 +5,7 @@ function send(slider) {
   if (slider.sent || !slider.waiting) return;
   slider.sent = { ...slider.waiting, serial: `${Date.now()}.${Math.random()}` };
   slider.waiting = null;
+  window.boxscoreDragging = !slider.sent.settled;
   slider.timer = setTimeout(() => giveUp(slider), PATIENCE_MS);
   slider.report("move", slider.sent);
 }

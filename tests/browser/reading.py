@@ -56,16 +56,22 @@ def traces(page, key, attribute):
 def click_at(page, key, x, y):
     """Click a chart at data coordinates; in a matrix, the column and the row."""
     plot = chart(page, key)
-    plot.scroll_into_view_if_needed()
-    left, top = plot.evaluate(
-        """({ _fullLayout: { xaxis, yaxis } }, [x, y]) =>
-            [xaxis._offset + xaxis.d2p(x), yaxis._offset + yaxis.d2p(y)]""",
-        [x, y],
-    )
-    box = plot.bounding_box()
-    page.mouse.move(box["x"] + left, box["y"] + top, steps=2)
-    expect(plot.locator(".hovertext").first).to_be_visible()
-    page.mouse.click(box["x"] + left, box["y"] + top)
+    # A chart that is still being drawn or moved loses the hover, so it may take another try.
+    for _ in range(10):
+        settle(page)
+        plot.evaluate("(plot) => plot.scrollIntoView({ block: 'center' })")
+        left, top = plot.evaluate(
+            """({ _fullLayout: { xaxis, yaxis } }, [x, y]) =>
+                [xaxis._offset + xaxis.d2p(x), yaxis._offset + yaxis.d2p(y)]""",
+            [x, y],
+        )
+        box = plot.bounding_box()
+        page.mouse.move(box["x"] + left + 2, box["y"] + top)
+        page.mouse.move(box["x"] + left, box["y"] + top)
+        page.wait_for_timeout(300)
+        if plot.locator(".hovertext").count():
+            return page.mouse.click(box["x"] + left, box["y"] + top)
+    raise AssertionError(f"The chart {key} has nothing at {x}, {y}.")
 
 
 def cells(page):
