@@ -112,10 +112,17 @@ def _grid(trace: Spec, values: Floats, pattern: str, names: Sequence[str], frame
     angle = 0 if size * width < 200 else -40 if size <= MOST_LABELLED else -90
     below = 14 + round(width * abs(math.sin(math.radians(angle))))
     lines = {"tickvals": [edge + 0.5 for edge in range(size - 1)], "showgrid": True, "gridcolor": style.GRID}
-    shared = {"tickfont": {"size": font}, "minor": lines, "ticks": "", "ticklabelstandoff": 3}
+    shared = {
+        **style.SETTLED_TICKS,
+        "tickfont": {"size": font},
+        "minor": lines,
+        "ticks": "",
+        "ticklabelstandoff": 3,
+    }
     return style.figure(
         [cells | trace],
-        xaxis=style.name_axis(names, tr("Predicted"), tickangle=angle, range=[-0.5, size - 0.5], **shared),
+        xaxis=style.name_axis(names, tr("Predicted"), range=[-0.5, size - 0.5], **shared)
+        | {"tickangle": angle},
         yaxis=style.name_axis(names, tr("Truth"), range=[size - 0.5, -0.5], **shared),
         margin={"l": width + 32, "b": below + 26},
         **frame,

@@ -36,6 +36,8 @@ _LEGEND_PLACES: dict[str | None, Spec] = {
     "top right": {"x": 0.97, "y": 0.97, "xanchor": "right", "yanchor": "top", "tracegroupgap": 0},
     "beside": {"x": 1.01, "y": 1, "xanchor": "left", "yanchor": "top", "tracegroupgap": 0},
 }
+SETTLED_TICKS: Spec = {"type": "linear", "tickangle": 0, "ticklabeloverflow": "allow"}
+"""For axes whose labels are known to fit. Plotly would otherwise measure each one on every redraw."""
 LONGEST_NAME = 24
 
 
@@ -76,7 +78,7 @@ def axis(title: str = "", **settings: Any) -> Spec:
 
 def share_axis(title: str, **settings: Any) -> Spec:
     """From 0 to 1, with room for a marker on the edge."""
-    return axis(title, **{"range": [-0.02, 1.03], "dtick": 0.2, **settings})
+    return axis(title, **{"range": [-0.02, 1.03], "dtick": 0.2, **SETTLED_TICKS, **settings})
 
 
 def name_axis(names: Iterable[str], title: str = "", **settings: Any) -> Spec:
