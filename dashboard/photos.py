@@ -7,16 +7,17 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image, ImageOps
+
+from metrics.readers import limits
+from metrics.readers.photos import orientation, upright_size
 
 LONGEST_SIDE = 1600
 CROP_WIDTH = 260
-MOST_PIXELS = 200_000_000
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
-_QUARTER_TURNS = (5, 6, 7, 8)
 
 # Pillow refuses twice this many pixels; its default would refuse photos within our limit.
-Image.MAX_IMAGE_PIXELS = MOST_PIXELS
+Image.MAX_IMAGE_PIXELS = limits.PIXELS
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,11 @@ def open_photo(content: bytes | None, longest: int = LONGEST_SIDE) -> Photo | No
         return None
     try:
         stored = Image.open(io.BytesIO(content), formats=_FORMATS)
-        width, height = stored.size
-        if width * height > MOST_PIXELS:
+        width, height = upright_size(stored)
+        if width * height > limits.PIXELS:
             return None
-        if stored.getexif().get(ExifTags.Base.Orientation) in _QUARTER_TURNS:
-            width, height = height, width
         stored.draft("RGB", (longest, longest))
-        picture = ImageOps.exif_transpose(stored)
+        picture = stored if orientation(stored) == 1 else ImageOps.exif_transpose(stored)
         if picture.mode.startswith(("I", "F")):
             picture = _stretched(picture)
         picture = picture.convert("RGB")

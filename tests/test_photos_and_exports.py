@@ -4,10 +4,13 @@ import math
 
 import numpy as np
 import pandas as pd
+import pytest
 from PIL import ExifTags, Image
 
 from dashboard.exports import to_csv, to_latex, to_markdown
 from dashboard.photos import open_photo
+from metrics.readers.photos import photo_size
+from metrics.readers.sources import Upload, open_source
 from tests.awkward import NAMES
 
 TABLE = pd.DataFrame({"=name": NAMES, "ap": [math.nan, *[-0.25] * (len(NAMES) - 1)]})
@@ -19,13 +22,34 @@ def saved(picture, kind, **settings):
     return file.getvalue()
 
 
-def test_a_photo_is_turned_upright_and_keeps_its_full_size_for_the_boxes():
+def size_for_scoring(content):
+    (photo,) = open_source(Upload("a.jpg", content)).photos
+    return photo_size(photo)
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "TIFF"])
+def test_a_photo_is_turned_upright_and_keeps_its_full_size_for_the_boxes(kind):
     stored, exif = Image.new("RGB", (400, 200)), Image.Exif()
     stored.paste("white", (0, 0, 200, 200))
     exif[ExifTags.Base.Orientation] = 6
-    photo = open_photo(saved(stored, "JPEG", exif=exif), longest=100)
+    content = saved(stored, kind, exif=exif.tobytes())
+    photo = open_photo(content, longest=100)
+    assert size_for_scoring(content) == (200, 400)
     assert (photo.size, photo.picture.size) == ((200, 400), (50, 100))
     assert photo.picture.getpixel((25, 10))[0] > 240 > 15 > photo.picture.getpixel((25, 90))[0]
+
+
+def test_a_turn_outside_the_exif_moves_neither_the_photo_nor_the_boxes():
+    content = saved(Image.new("RGB", (40, 20)), "JPEG", xmp=b'<x tiff:Orientation="6"/>')
+    assert open_photo(content).picture.size == size_for_scoring(content) == (40, 20)
+
+
+def test_a_photo_past_pillows_own_limit_is_turned_too(monkeypatch):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    content = saved(Image.new("RGB", (40, 20)), "JPEG", exif=exif)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 100)
+    assert size_for_scoring(content) == (20, 40)
 
 
 def test_a_sixteen_bit_photo_is_not_clipped_to_white():

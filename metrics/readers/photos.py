@@ -5,11 +5,15 @@ from __future__ import annotations
 import io
 import warnings
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from metrics.readers import limits
 from metrics.readers.box_set import Image
 from metrics.readers.joining.images import link_images
 from metrics.readers.sources import File
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 _HEADER_BYTES = 1 << 18
 _ORIENTATION = 0x0112
@@ -32,15 +36,22 @@ def photo_size(photo: File) -> tuple[int, int] | None:
         data = photo.read(most)
         try:
             with warnings.catch_warnings(action="ignore"), Pillow.open(io.BytesIO(data)) as opened:
-                width, height = opened.size
-                has_exif = "exif" in opened.info
-                is_turned = has_exif and opened.getexif().get(_ORIENTATION) in (5, 6, 7, 8)
+                return upright_size(opened)
         except Pillow.DecompressionBombError:
             return _large_size(data, photo)
         except (OSError, ValueError, SyntaxError, EOFError):
             continue
-        return (height, width) if is_turned else (width, height)
     return None
+
+
+def orientation(opened: Picture) -> int:
+    """The EXIF orientation that is still to be applied, from the header alone. Pillow turns a TIFF itself."""
+    return opened.getexif().get(_ORIENTATION, 1) if "exif" in opened.info else 1
+
+
+def upright_size(opened: Picture) -> tuple[int, int]:
+    width, height = opened.size
+    return (height, width) if orientation(opened) in (5, 6, 7, 8) else (width, height)
 
 
 def _large_size(data: bytes, photo: File) -> tuple[int, int]:
@@ -49,7 +60,7 @@ def _large_size(data: bytes, photo: File) -> tuple[int, int]:
 
     for kind in (JpegImagePlugin.JpegImageFile, PngImagePlugin.PngImageFile, TiffImagePlugin.TiffImageFile):
         try:
-            width, height = kind(io.BytesIO(data)).size
+            width, height = upright_size(kind(io.BytesIO(data)))
         except (OSError, ValueError, SyntaxError):
             continue
         if width * height <= limits.PIXELS:
