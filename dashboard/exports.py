@@ -103,3 +103,10 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return _plain(value.tolist())
     return [item if type(item) is int else _plain(item) for item in value]
+
+
+def stacked(column: str, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The tables as one, with their names in a first column."""
+    import pandas as pd
+
+    return pd.concat(tables, names=[column]).reset_index(level=0) if tables else pd.DataFrame()

@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from metrics.detection.data import Dataset
 from metrics.messages import InputError, Message, Notice
+from metrics.naming import numbered
 from metrics.readers.box_set import BoxSet
 from metrics.readers.detection import read_models, within_memory
 from metrics.readers.joining.datasets import Understood, join_models
@@ -81,13 +80,6 @@ class Project:
             return None
 
     @cached_property
-    def nbytes(self) -> int:
-        """The memory that the boxes take."""
-        sides = {id(side): side for each in self.models.values() for side in (each.objects, each.predictions)}
-        columns = (column for side in sides.values() for column in vars(side).values())
-        return sum(column.nbytes for column in columns if isinstance(column, np.ndarray))
-
-    @cached_property
     def _photos(self) -> dict[str, File]:
         images = next(iter(self.models.values())).images
         return {images[at]: file for at, file in self.find_photos().items()}
@@ -151,14 +143,8 @@ def model_names(sources: Sequence[Source], found: Sequence[Mapping[str, Any]]) -
         depths = range(1, len(path) + 1)
         alone = (at for at in depths if all(other[-at:] != path[-at:] for other in rivals))
         own_name = path[-next(alone, 1)]
-        for inner in models:
-            names.append(unused_name(inner or own_name, names))
-    return names
-
-
-def unused_name(name: str, taken: Sequence[str]) -> str:
-    candidates = (name if number == 1 else f"{name} ({number})" for number in range(1, len(taken) + 2))
-    return next(candidate for candidate in candidates if candidate not in taken)
+        names += [inner or own_name for inner in models]
+    return numbered(names)
 
 
 def _parts(name: str) -> list[str]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from metrics.arrays import Floats, Ints, ratios
+from metrics.naming import unlike_any
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,9 +43,7 @@ class ConfusionMatrix:
     @property
     def labels(self) -> tuple[str, ...]:
         """The classes, then a name for background that none of them has."""
-        background = "background"
-        while background in self.classes:
-            background = f"({background})"
+        background = unlike_any("background", self.classes)
         return (*self.classes, background) if self.has_background else self.classes
 
     @property

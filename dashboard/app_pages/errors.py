@@ -8,9 +8,9 @@ from dashboard.components.charts import show_chart
 from dashboard.components.choices import url_tabs
 from dashboard.components.tables import clicked_column, csv_download, show_table
 from dashboard.detection.controls import current_view
-from dashboard.detection.curve_tables import stacked
 from dashboard.detection.links import GALLERY, open_gallery
 from dashboard.error_names import error_meanings, error_names
+from dashboard.exports import stacked
 from dashboard.figures.detection import errors_of, slice_recall_of
 from dashboard.language import tr, translate
 from metrics.detection.cases import label_suspects

@@ -8,7 +8,7 @@ import numpy as np
 
 from dashboard.figures import style
 from dashboard.figures.bars import bars_figure, intervals_figure
-from dashboard.figures.curves import Line, pr_figure, roc_figure
+from dashboard.figures.curves import Line, pr_figure, roc_figure, upright
 from dashboard.figures.matrix import counts_figure
 from dashboard.figures.style import Figure
 from dashboard.language import tr
@@ -17,7 +17,6 @@ from metrics.arrays import ratios
 from metrics.classification.binary import BinaryEvaluation
 from metrics.classification.multiclass import MulticlassEvaluation
 
-_OUTCOME_COLOURS = {"tp": style.TP, "fn": style.FN, "fp": style.FP, "tn": style.TN}
 MOST_COMPARED_CLASSES = 30
 
 
@@ -35,14 +34,14 @@ def distributions_figure(model: BinaryEvaluation, threshold: float) -> Figure:
                 "x": edges[:-1] / 2 + edges[1:] / 2,
                 "y": style.drawable(ratios(rows, total)),
                 "customdata": np.column_stack([rows, edges[:-1], edges[1:]]).tolist(),
-                "marker": {"color": _OUTCOME_COLOURS[kind]},
+                "marker": {"color": style.OUTCOME_COLOURS[kind]},
                 "hovertemplate": "%{customdata[1]:.3~g} – %{customdata[2]:.3~g}: %{customdata[0]:,}",
             }
         )
         corners.append(
             {
                 "text": f"<b>{kind.upper()} {getattr(counts, kind):,}</b>",
-                "font": {"color": _OUTCOME_COLOURS[kind]},
+                "font": {"color": style.OUTCOME_COLOURS[kind]},
                 **{"xref": "paper", "yref": "paper", "x": int(is_kept), "y": int(is_positive)},
                 "showarrow": False,
             }
@@ -66,17 +65,7 @@ def distributions_figure(model: BinaryEvaluation, threshold: float) -> Figure:
         barmode="relative",
         bargap=0.08,
         annotations=corners,
-        shapes=[
-            {
-                "type": "line",
-                "x0": threshold,
-                "x1": threshold,
-                "yref": "paper",
-                "y0": 0,
-                "y1": 1,
-                "line": line,
-            }
-        ],
+        shapes=[upright(threshold) | {"line": line}],
     )
 
 

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dashboard.cli.output import AlsoReport, Json, print_notices, print_table, write_file
+
 if TYPE_CHECKING:
     from metrics.classification.evaluation import ClassificationResult
 
@@ -26,14 +28,11 @@ def classify(
     positive: Annotated[str | None, typer.Option(metavar="LABEL", help="The positive class.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")] = None,
     threshold: Annotated[float, typer.Option(help="Scores from this value up are positive.")] = 0.5,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", help="Also write a report that works offline.")
-    ] = None,
+    as_json: Json = False,
+    output: AlsoReport = None,
 ) -> None:
     """Score and compare binary or multiclass classifiers."""
     from dashboard.classification.results import classification_json
-    from dashboard.cli.output import print_notices, write_file
     from metrics.classification.evaluation import evaluate_classifiers
     from metrics.readers.classification import read_predictions
 
@@ -55,7 +54,6 @@ def classify(
 
 def _print_tables(result: ClassificationResult, threshold: float) -> None:
     from dashboard.classification.results import model_tables, overview_tables, own_headings
-    from dashboard.cli.output import print_table
     from dashboard.exports import text_rows
     from dashboard.headings import titled
 

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import math
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from dashboard.cli import detection_tables
-from dashboard.cli.output import print_notices, printable, write_file
+from dashboard.cli.output import Json, print_notices, printable, write_file
 from dashboard.cli.reading import with_reading_options
 from dashboard.exports import result_json
 from dashboard.project import ReadingOptions, load_project
@@ -45,7 +44,6 @@ Cap = Annotated[
 Gate = Annotated[
     float | None, typer.Option(callback=_finite, metavar="MAP", help="Exit 1 if a model's mAP is lower.")
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the bootstrap.")]
 
 
@@ -103,8 +101,8 @@ def compare(
             for view in views
         ]
         settings = views[0].settings | {"seed": seed, "resamples": result.resamples}
-        notices, pairs = [*notices_of(views), *result.notices], [asdict(pair) for pair in result.pairs]
-        print(result_json("detection", settings, notices, models, pairs=pairs))
+        notices = [*notices_of(views), *result.notices]
+        print(result_json("detection", settings, notices, models, pairs=result.pairs))
     else:
         detection_tables.print_comparison(views, result)
     _gate(views, fail_under)

@@ -6,9 +6,16 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from metrics.messages import InputError, Message, Notice
 
+Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+AlsoReport = Annotated[
+    Path | None, typer.Option(metavar="FILE.html", help="Also write a report that works offline.")
+]
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from dashboard.cli.output import AlsoReport, Json, print_notices, print_table, write_file
+
 
 def rank(
     qrels: Annotated[
@@ -26,13 +28,10 @@ def rank(
     qrels_sheet: Annotated[
         str | None, typer.Option(metavar="NAME", help="The sheet that holds the judgements.")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON in place of tables.")] = False,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE.html", help="Also write a report that works offline.")
-    ] = None,
+    as_json: Json = False,
+    output: AlsoReport = None,
 ) -> None:
     """Score and compare ranked retrieval runs, as trec_eval does."""
-    from dashboard.cli.output import print_notices, print_table, write_file
     from dashboard.exports import text_rows
     from dashboard.headings import titled
     from dashboard.retrieval.results import overview_tables, own_headings, retrieval_json

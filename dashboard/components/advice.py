@@ -80,7 +80,8 @@ def show_advice(advice: Advice, *, slider: str) -> None:
         )
     if advice.rests_on_few:
         st.caption(
-            tr("This rests on only {count} true positives, so other data may give another threshold.").format(
-                count=counts.tp
+            tr(
+                "This rests on only {count} true positives, so other data may give another threshold.",
+                count=counts.tp,
             )
         )

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.language import tr
+from metrics.naming import unlike_any
 
 
 def url_tabs(options: Mapping[str, str], *, key: str = "tab") -> str:
@@ -39,9 +40,7 @@ def forget(key: str) -> None:
 
 def class_options(names: Sequence[str], blank: str) -> dict[str, str]:
     """Each class under its own name, after an empty key whose label is unlike any of them."""
-    while blank in names:
-        blank = f"({blank})"
-    return {"": blank} | {name: name for name in names}
+    return {"": unlike_any(blank, names)} | {name: name for name in names}
 
 
 def paged(count: int, per_page: int, *, key: str) -> slice:

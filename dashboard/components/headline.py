@@ -12,8 +12,6 @@ from dashboard.figures import style
 from dashboard.glossary import TERMS, explain, name_of
 from dashboard.language import current_language, tr
 
-_OUTCOME_COLOURS = {"tp": style.TP, "fp": style.FP, "fn": style.FN, "tn": style.TN}
-
 
 @dataclass(frozen=True)
 class Tile:
@@ -46,8 +44,8 @@ def _tile(tile: Tile) -> str:
         # A new tab, because following a link in this one would end the session and its uploads.
         address = f"learn?lesson={TERMS[tile.term].lesson}&amp;lang={current_language.get()}"
         label = f'<a href="{address}" target="_blank" title="{escape(explain(tile.term))}">{label}</a>'
-    if tile.term in _OUTCOME_COLOURS:
-        label = f'<i style="background:{_OUTCOME_COLOURS[tile.term]}"></i>{label}'
+    if tile.term in style.OUTCOME_COLOURS:
+        label = f'<i style="background:{style.OUTCOME_COLOURS[tile.term]}"></i>{label}'
     return (
         f'<div class="{"wide" * tile.wide}" data-term="{escape(tile.term)}"><dt>{label}</dt>'
         f"<dd><b>{escape(tile.value)}</b><small>{escape(tile.note)}</small></dd></div>"

@@ -10,8 +10,9 @@ from dashboard.components.charts import show_chart
 from dashboard.components.choices import class_options, paged, url_select
 from dashboard.components.tables import clicked_column, csv_download, show_table
 from dashboard.detection.contest import Contest
-from dashboard.detection.curve_tables import curves_of, stacked
+from dashboard.detection.curve_tables import curves_of
 from dashboard.detection.links import open_gallery
+from dashboard.exports import stacked
 from dashboard.figures import comparison as figures
 from dashboard.figures.detection import ROC_VIEWS, map_by_iou_of, roc_explanation, roc_title, size_ap_of
 from dashboard.language import tr
@@ -56,7 +57,7 @@ def show_classes(contest: Contest) -> None:
         rows = paged(len(table), BARS_PER_CHART // len(contest.views), key="class_page")
         csv_download(lambda: table.reset_index(names="class", allow_duplicates=True), key="ap_by_class")
     with chart:
-        show_chart(figures.class_ap_groups(contest.views, rows), key="class_groups")
+        show_chart(figures.class_ap_groups(table.iloc[rows], contest.baseline.at_iou), key="class_groups")
     left, right = st.columns(2, gap="medium")
     with left:
         show_chart(figures.class_gain_bars(contest.baseline, contest.challenger), key="class_gains")

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
+from dashboard.exports import stacked
 from dashboard.view import View
 
 
@@ -23,7 +24,3 @@ def class_pr_table(view: View) -> pd.DataFrame:
 
 def curves_of(views: Sequence[View], name: Any) -> pd.DataFrame:
     return stacked("model", {view.model: view.point.curve(name) for view in views})
-
-
-def stacked(column: str, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat(tables, names=[column]).reset_index(level=0) if tables else pd.DataFrame()

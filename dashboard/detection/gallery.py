@@ -54,8 +54,7 @@ def _card(view: View, boxes: list[JudgedBox]) -> dict[str, Any]:
     dataset, first = view.evaluation.dataset, boxes[0]
     name = dataset.images[first.image]
     photo = view.workspace.photo(name)
-    stated = dataset.image_sizes[first.image] if dataset.in_pixels else (1.0, 1.0)
-    size = canvas_size(stated, [np.array([box.corners for box in boxes])], photo)
+    size = canvas_size(dataset.extent(first.image), [np.array([box.corners for box in boxes])], photo)
     if photo and not dataset.in_pixels:
         boxes = [replace(box, corners=box.corners * np.tile(photo.size, 2)) for box in boxes]
         size = photo.size

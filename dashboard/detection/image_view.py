@@ -54,7 +54,7 @@ def _show_scene(view: View, image: str, side: int) -> list[JudgedBox]:
     index = dataset.images.index(image)
     boxes, left_out = Judge(view.point).image(index, MOST_BOXES)
     opened = [box for box in boxes if (image, box.corners.tolist()) == st.session_state.get("opened_box")]
-    size = dataset.image_sizes[index] if dataset.in_pixels else (1.0, 1.0)
+    size = dataset.extent(index)
     frame = {"title": view.model, "subtitle": view.at_both, "uirevision": image}
     show_chart(
         judged_figure(boxes, size, view.workspace.photo(image), marked=opened, **frame),

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
+from dashboard.figures import style
 from dashboard.figures.bars import bars_figure, gains_figure, intervals_figure
 from dashboard.figures.curves import froc_figure, pr_figure, roc_figure
 from dashboard.figures.detection import pr_line, roc_line, roc_title
@@ -18,7 +21,7 @@ from dashboard.view import View, points_of
 from metrics.confusion import shared_view
 from metrics.curves import pr_leads, roc_leads
 from metrics.detection.bootstrap import Bootstrap
-from metrics.detection.comparison import aligned_matrices, class_aps, class_gains
+from metrics.detection.comparison import aligned_matrices, class_gains
 from metrics.messages import Message
 
 MATRIX_CLASSES = 10
@@ -62,9 +65,9 @@ def map_intervals(views: Sequence[View], result: Bootstrap, **frame: Any) -> Fig
     return intervals_figure(list(result.maps), maps, intervals, tr("mAP"), **frame)
 
 
-def class_ap_groups(views: Sequence[View], rows: slice, **frame: Any) -> Figure:
-    table = class_aps(points_of(views)).iloc[rows]
-    frame |= {"title": tr("AP by class, the most objects first"), "subtitle": views[0].at_iou}
+def class_ap_groups(table: pd.DataFrame, subtitle: str) -> Figure:
+    """`table` has a row per class and a column per model."""
+    frame: style.Spec = {"title": tr("AP by class, the most objects first"), "subtitle": subtitle}
     series = {name: table[name] for name in table}
     return bars_figure(list(table.index), series, tr("AP"), upright=True, **frame)  # type: ignore[arg-type]
 

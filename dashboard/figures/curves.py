@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -54,11 +54,9 @@ def curves_figure(
     return style.figure(traces, xaxis=x_axis, yaxis=y_axis, **frame)
 
 
-def pr_figure(
-    lines: Sequence[Line], *, baseline: float | None = None, iso_f1: bool = True, **frame: Any
-) -> Figure:
+def pr_figure(lines: Sequence[Line], *, baseline: float | None = None, **frame: Any) -> Figure:
     """Precision against recall. `baseline` is the precision of guessing."""
-    guides = [_iso_f1_lines()] if iso_f1 else []
+    guides = [_iso_f1_lines()]
     if baseline is not None:
         guides.append(_guide([0, 0.15, 1], [baseline] * 3, tr("chance"), "top right"))
     frame = {"title": tr("Precision–recall"), "legend_corner": _free_corner(lines), **frame}
@@ -80,7 +78,7 @@ def froc_figure(lines: Sequence[Line], **frame: Any) -> Figure:
     if any(line.curve.x[-1] > 8 for line in lines if len(line.curve.x)):
         reach = max(rates, default=8) * 1.05
         x_axis["range"] = [-0.02 * reach, reach]
-        lines = [Line(**{**vars(line), "curve": line.curve.up_to(reach)}) for line in lines]
+        lines = [replace(line, curve=line.curve.up_to(reach)) for line in lines]
     frame = {"title": tr("FROC"), "legend_corner": "right", **frame}
     return curves_figure(lines, x_axis, share_axis(tr("Recall")), **frame)
 

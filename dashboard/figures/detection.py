@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
+from dashboard.error_names import error_names
 from dashboard.figures import style
 from dashboard.figures.bars import bars_figure, grid_figure
 from dashboard.figures.curves import Line, froc_figure, pr_figure, roc_figure, series_figure, threshold_figure
@@ -15,7 +16,6 @@ from dashboard.language import tr, translate
 from dashboard.text import number
 from dashboard.view import View
 from metrics.arrays import Ints
-from metrics.detection.errors import ERROR_NAMES
 from metrics.detection.slices import Slicing
 
 ROC_VIEWS: tuple[Literal["roc", "image_roc", "froc"], ...] = ("roc", "image_roc", "froc")
@@ -152,7 +152,7 @@ def size_ap_of(views: Sequence[View], **frame: Any) -> Figure:
 
 def errors_of(views: Sequence[View], measure: str, **frame: Any) -> Figure:
     """Each error type's `cost` or `count`."""
-    names = [name.render(translate) for name in ERROR_NAMES.values()]
+    names = list(error_names().values())
     series = {view.model: view.point.error_types[measure] for view in views}
     frame.setdefault("height", max(300, 130 + 6 * (8 + 13 * len(views))))
     if measure == "cost":

@@ -14,6 +14,7 @@ from dashboard.language import tr
 from metrics.arrays import Floats, Ints
 from metrics.confusion import ConfusionMatrix, Normalise
 from metrics.curves import Counts
+from metrics.naming import unlike_any
 
 MOST_LABELLED = 26
 """Past this many rows a number no longer fits in a cell, and hovering shows it."""
@@ -23,17 +24,13 @@ _HIT, _FALSE, _MISS, _MIX_UP, _REJECTED = range(len(_OUTCOMES))
 
 def matrix_labels(matrix: ConfusionMatrix) -> list[str]:
     """The classes, then background in the current language and unlike any of them."""
-    if not matrix.has_background:
-        return list(matrix.classes)
-    background = tr("background")
-    while background in matrix.classes:
-        background = f"({background})"
-    return [*matrix.classes, background]
+    background = [unlike_any(tr("background"), matrix.classes)] if matrix.has_background else []
+    return [*matrix.classes, *background]
 
 
 def matrix_figure(
     matrix: ConfusionMatrix,
-    shown: Ints | None = None,
+    shown: Ints,
     *,
     normalise: Normalise = "counts",
     hide_diagonal: bool = False,
@@ -41,7 +38,6 @@ def matrix_figure(
     **frame: Any,
 ) -> Figure:
     """The rows and columns `shown`, coloured by outcome. `peak` is the value of the deepest colour."""
-    shown = np.arange(matrix.size) if shown is None else shown
     values = matrix.view(shown, normalise)
     outcome = np.where(np.eye(len(shown), dtype=bool), _HIT, _MIX_UP)
     if matrix.has_background:
@@ -63,7 +59,7 @@ def difference_figure(difference: ConfusionMatrix, shown: Ints, **frame: Any) ->
     return _grid(trace, values, "{:+,.0f}", _names(difference, shown), frame)
 
 
-def counts_figure(counts: Counts, names: Sequence[str] | None = None, **frame: Any) -> Figure:
+def counts_figure(counts: Counts, names: Sequence[str], **frame: Any) -> Figure:
     """The 2×2 table, with the positive class first."""
     values = np.array([[counts.tp, counts.fn], [counts.fp, math.nan if counts.tn is None else counts.tn]])
     trace = _outcome_cells(values, np.array([[_HIT, _MISS], [_FALSE, _REJECTED]]), None)
@@ -73,7 +69,7 @@ def counts_figure(counts: Counts, names: Sequence[str] | None = None, **frame: A
     ]
     trace["textfont"] = {"size": 17}
     frame.setdefault("title", tr("Confusion matrix"))
-    return _grid(trace, values, "{:,.0f}", names or [tr("positive"), tr("negative")], frame)
+    return _grid(trace, values, "{:,.0f}", names, frame)
 
 
 def _names(matrix: ConfusionMatrix, shown: Ints) -> list[str]:

@@ -10,6 +10,7 @@ from dashboard.components.choices import url_tabs
 from dashboard.components.headline import Tile, show_headline
 from dashboard.components.pairs import choose_pair
 from dashboard.components.tables import csv_download, show_table
+from dashboard.exports import stacked
 from dashboard.figures import style
 from dashboard.language import tr
 from dashboard.retrieval import figures
@@ -52,7 +53,7 @@ def _curves(result: RetrievalResult, run: RunEvaluation, k: int) -> None:
 
 def _points(result: RetrievalResult, curve: str) -> pd.DataFrame:
     frames = {run.name: getattr(run, curve).to_frame("recall", "precision", "k") for run in result.runs}
-    return pd.concat(frames, names=["run"]).reset_index(level=0)
+    return stacked("run", frames)
 
 
 def _queries(run: RunEvaluation, k: int) -> None:

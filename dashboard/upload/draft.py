@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from dashboard.project import Input, Project, assemble, model_names, unused_name
+from dashboard.project import Input, Project, assemble, model_names
 from metrics.messages import InputError
+from metrics.naming import unused_name
 from metrics.readers.box_set import BoxSet
 from metrics.readers.detection import read_models
 from metrics.readers.grids import sheet_names

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dashboard.language import tr
-from dashboard.project import unused_name
 from dashboard.upload.draft import Draft
 from metrics.messages import InputError, Message
+from metrics.naming import unused_name
 from metrics.readers.formats.table_columns import guess_roles
 from metrics.readers.names import is_names_file
 from metrics.readers.sources import PHOTO_SUFFIXES, Source, Upload, open_source

@@ -39,7 +39,7 @@ def show_preview(project: Project) -> None:
     for number, (column, image) in enumerate(zip(st.columns(IMAGES), images, strict=False)):
         name = dataset.images[image]
         photo = open_photo(project.photo(name), longest=640)
-        size = dataset.image_sizes[image] if dataset.in_pixels else (1.0, 1.0)
+        size = dataset.extent(image)
         with column:
             figure = scene_figure(preview_layers(dataset, image), size, photo, legend=False)
             show_chart(figure, key=f"preview_{number}", height="16vw")

@@ -44,7 +44,7 @@ def bootstrap(
     seed: int = 0,
     progress: Callable[[float], None] | None = None,
 ) -> Bootstrap:
-    """Compare evaluations of one truth. Every model sees the same resamples of the images.
+    """Compare models that were joined with one truth together. All see the same resamples of its images.
 
     Intervals are percentile intervals. A p-value is two-sided and Holm-corrected over the pairs.
     `progress` is told the share that is done.
@@ -53,17 +53,18 @@ def bootstrap(
         resamples = max(RESAMPLES, RESAMPLES_PER_PAIR * math.comb(len(models), 2))
     if not models or resamples < 1:
         raise ValueError("A bootstrap needs at least one model and one resample.")
-    images = list(dict.fromkeys(name for model in models.values() for name in model.dataset.images))
+    first = next(iter(models.values()))
+    images = len(first.dataset.images)
     matches = {name: model.matches(iou) for name, model in models.items()}
-    reweighted = {name: ReweightedMap(found, images) for name, found in matches.items()}
-    widest = max(1, len(images), *(model.widest for model in reweighted.values()))
+    reweighted = {name: ReweightedMap(found) for name, found in matches.items()}
+    widest = max(1, images, *(model.widest for model in reweighted.values()))
     batch = min(max(_CELLS_PER_BATCH // widest, 8), 100)
     random = np.random.default_rng(seed)
     resampled = {name: np.empty(resamples) for name in models}
     for start in range(0, resamples, batch):
         end = min(start + batch, resamples)
-        draws = [random.integers(max(len(images), 1), size=len(images)) for _ in range(start, end)]
-        weights = np.column_stack([np.bincount(draw, minlength=len(images)) for draw in draws]).astype(float)
+        draws = [random.integers(max(images, 1), size=images) for _ in range(start, end)]
+        weights = np.column_stack([np.bincount(draw, minlength=images) for draw in draws]).astype(float)
         for name, model in reweighted.items():
             resampled[name][start:end] = model.maps(weights)
         if progress:
@@ -77,7 +78,7 @@ def bootstrap(
         for ((a, b), gap), p_value in zip(gaps.items(), p_values, strict=True)
     )
     intervals = {name: percentile_interval(values) for name, values in resampled.items()}
-    return Bootstrap(maps, intervals, pairs, resamples, _rare_class_notices(next(iter(models.values()))))
+    return Bootstrap(maps, intervals, pairs, resamples, _rare_class_notices(first))
 
 
 class ReweightedMap:
@@ -86,22 +87,21 @@ class ReweightedMap:
     Only hits move AP, so the false positives between two hits are summed by one sparse product.
     """
 
-    def __init__(self, matches: Matches, images: list[str]) -> None:
+    def __init__(self, matches: Matches) -> None:
         from scipy.sparse import csr_array
 
         matcher, ranking, truth = matches.matcher, matches.matcher.ranking, matches.matcher.dataset.objects
-        position = {name: index for index, name in enumerate(images)}
-        column = np.array([position[name] for name in matcher.dataset.images], dtype=int)
+        images = len(matcher.dataset.images)
 
         def counts(rows: Ints, image: Ints, height: int) -> csr_array:
-            return csr_array((np.ones(len(rows)), (rows, column[image])), shape=(height, len(images)))
+            return csr_array((np.ones(len(rows)), (rows, image)), shape=(height, images))
 
         false = np.flatnonzero(matches.outcome[ranking.by_class] == FALSE)
         next_hit = np.searchsorted(matches.match.hits, false)
         ranks = ranking.by_class[false]
         matters = np.append(matches.hit_labels, -1)[next_hit] == ranking.label[ranks]
         gaps = counts(next_hit[matters], matcher.image[ranks[matters]], len(matches.hits))
-        hit_image = column[matcher.image[matches.hits]]
+        hit_image = matcher.image[matches.hits]
         bounds = np.searchsorted(matches.hit_labels, np.arange(len(matches.selected) + 1))
         labels = np.flatnonzero(matches.selected & (matcher.object_counts > 0))
         counted = matcher.counted

@@ -13,7 +13,7 @@ from metrics.confusion import ConfusionMatrix
 from metrics.detection.bootstrap import Bootstrap, bootstrap
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
-from metrics.detection.slices import slicings
+from metrics.detection.slices import size_slicing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -127,8 +127,8 @@ class Changes:
 
     def by_size(self) -> pd.DataFrame | None:
         """A row for each of small, medium and large; None where the boxes are not in pixels."""
-        size = slicings(self._dataset).get("size")
-        return None if size is None else self._counts(size.group, len(size.names))
+        size = size_slicing(self._dataset)
+        return self._counts(size.group, len(size.names)) if self._dataset.in_pixels else None
 
     def _changed(self, column: str, names: tuple[str, ...], group: Ints) -> pd.DataFrame:
         table = self._counts(group, len(names))

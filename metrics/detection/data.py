@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from metrics.arrays import Flags, Floats, Ints
@@ -70,11 +69,14 @@ class Dataset:
     """False where both sides are normalised and the image sizes are unknown."""
     has_scores: bool = True
     notices: tuple[Notice, ...] = ()
-    key: str = field(default_factory=lambda: uuid.uuid4().hex, init=False)
-    """Tells datasets apart in caches."""
 
     @cached_property
     def score_extremes(self) -> tuple[float, float]:
         """The lowest and the highest score; 0 and 1 where there are none."""
         scores = self.predictions.score
         return (float(scores.min()), float(scores.max())) if len(scores) else (0.0, 1.0)
+
+    def extent(self, image: int) -> tuple[float, float]:
+        """An image's width and height in the units of its boxes."""
+        width, height = self.image_sizes[image] if self.in_pixels else (1.0, 1.0)
+        return width, height

@@ -9,7 +9,7 @@ import numpy as np
 
 from metrics.detection.errors import ERROR_NAMES, ERROR_TYPES
 from metrics.detection.operating_point import OperatingPoint
-from metrics.detection.slices import slicings
+from metrics.detection.slices import size_slicing
 from metrics.messages import Message
 
 ENOUGH_OBJECTS = 10
@@ -97,9 +97,9 @@ def _best_threshold(point: OperatingPoint) -> Finding | None:
 
 
 def _size_gap(point: OperatingPoint) -> Finding | None:
-    size = slicings(point.evaluation.dataset).get("size")
-    if size is None:
+    if not point.evaluation.dataset.in_pixels:
         return None
+    size = size_slicing(point.evaluation.dataset)
     table = size.recall(point)
     recall = table["recall"].where(table["objects"] >= ENOUGH_OBJECTS)
     if not recall.max() - recall.min() >= 0.05:

@@ -31,7 +31,6 @@ class JudgedBox:
     outcome: Outcome
     reason: Message
     score: float | None = None
-    iou: float | None = None
     partner: Floats | None = None
     """The corners of the object that a true positive matches."""
 
@@ -86,7 +85,7 @@ class Judge:
         ranking, matches = self._matcher.ranking, self._point.matches
         position = int(ranking.position(ranking.label[rank : rank + 1], rank)[0])
         outcome: Outcome
-        iou, partner = None, None
+        partner = None
         if matches.outcome[rank] == HIT:
             target = matches.match.hit_objects[np.searchsorted(matches.match.hits, position)]
             iou, partner = self._iou(rank, target), self._dataset.objects.corners[target]
@@ -94,7 +93,7 @@ class Judge:
         elif matches.outcome[rank] == IGNORED:
             outcome, reason = "ignored", Message("Lies on an object or region that is not counted.")
         else:
-            outcome, (reason, iou) = "fp", self._why_false(position)
+            outcome, reason = "fp", self._why_false(position)
         return JudgedBox(
             int(self._matcher.image[rank]),
             self._dataset.classes[ranking.label[rank]],
@@ -102,62 +101,54 @@ class Judge:
             outcome,
             reason,
             float(ranking.score[rank]) if self._dataset.has_scores else None,
-            iou,
             partner,
         )
 
     def object(self, index: int) -> JudgedBox:
         truth, finder = self._dataset.objects, self._finder[index]
         outcome: Outcome
-        iou = None
         if not self._matcher.counted[index]:
             outcome, reason = "not counted", Message("A crowd, a difficult object or an ignored region.")
         elif self._point.is_missed[index]:
-            outcome, (reason, iou) = "fn", self._why_missed(index)
+            outcome, reason = "fn", self._why_missed(index)
         else:
-            iou = self._iou(finder, index)
-            outcome, reason = "found", Message("Found at IoU {iou:.2f}.", iou=iou)
+            outcome, reason = "found", Message("Found at IoU {iou:.2f}.", iou=self._iou(finder, index))
         name = "" if truth.label[index] == ALL_CLASSES else self._dataset.classes[truth.label[index]]
-        return JudgedBox(int(truth.image[index]), name, truth.corners[index], outcome, reason, iou=iou)
+        return JudgedBox(int(truth.image[index]), name, truth.corners[index], outcome, reason)
 
-    def _why_false(self, position: int) -> tuple[Message, float | None]:
+    def _why_false(self, position: int) -> Message:
         errors = self._point.matches.errors
         kind, same, other = errors.kind[position], errors.same.iou[position], errors.other.iou[position]
         if kind == BACKGROUND:
-            return Message("No object overlaps it by more than IoU 0.1."), None
+            return Message("No object overlaps it by more than IoU 0.1.")
         if kind == LOCALISATION and same < reachable(self._point.iou):
-            return self._too_loose(same), same
+            return self._too_loose(same)
         if kind in (LOCALISATION, DUPLICATE):
-            return Message(
-                "A duplicate: an earlier detection took its object (IoU {iou:.2f}).", iou=same
-            ), same
+            return Message("A duplicate: an earlier detection took its object (IoU {iou:.2f}).", iou=same)
         name = self._dataset.classes[self._dataset.objects.label[errors.other.object[position]]]
         if kind == CLASS:
-            return Message(
-                "Wrong class: the object here is {name} (IoU {iou:.2f}).", name=name, iou=other
-            ), other
+            return Message("Wrong class: the object here is {name} (IoU {iou:.2f}).", name=name, iou=other)
         return Message(
             "Wrong class and place: the nearest object is {name} (IoU {iou:.2f}).", name=name, iou=other
-        ), other
+        )
 
-    def _why_missed(self, index: int) -> tuple[Message, float | None]:
+    def _why_missed(self, index: int) -> Message:
         ranking, truth, finder = self._matcher.ranking, self._dataset.objects, self._finder[index]
         if finder != NONE:
             score, threshold = _apart(ranking.score[finder], self._point.confidence)
-            reason = Message("Its match scores {score}, under {threshold}.", score=score, threshold=threshold)
-            return reason, self._iou(finder, index)
+            return Message("Its match scores {score}, under {threshold}.", score=score, threshold=threshold)
         detections, objects = self._point.mix_ups
         for rank in detections[objects == index]:
             name, iou = self._dataset.classes[ranking.label[rank]], self._iou(rank, index)
-            return Message("Taken for {name} (IoU {iou:.2f}).", name=name, iou=iou), iou
+            return Message("Taken for {name} (IoU {iou:.2f}).", name=name, iou=iou)
         ranks = self._kept_in(truth.image[index])
         ranks = ranks[ranking.label[ranks] == truth.label[index]]
         best = float(self._matcher.measure(ranks, np.full(len(ranks), index)).max(initial=0))
         if best >= reachable(self._point.iou):
-            return Message("Its best detection (IoU {iou:.2f}) went to another object.", iou=best), best
+            return Message("Its best detection (IoU {iou:.2f}) went to another object.", iou=best)
         if best > 0:
-            return self._too_loose(best), best
-        return Message("No kept detection of its class touches it."), None
+            return self._too_loose(best)
+        return Message("No kept detection of its class touches it.")
 
     def _too_loose(self, iou: float) -> Message:
         best, threshold = _apart(iou, self._point.iou)

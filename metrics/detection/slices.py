@@ -46,12 +46,12 @@ class Slicing:
 def slicings(dataset: Dataset) -> dict[str, Slicing]:
     """By `size`, `shape`, `overlap` and `company`. The first two need boxes in pixels."""
     if dataset not in _slicings:
-        in_pixels = {"size": _by_size(dataset), "shape": _by_shape(dataset)} if dataset.in_pixels else {}
+        in_pixels = {"size": size_slicing(dataset), "shape": _by_shape(dataset)} if dataset.in_pixels else {}
         _slicings[dataset] = in_pixels | {"overlap": _by_overlap(dataset), "company": _by_company(dataset)}
     return _slicings[dataset]
 
 
-def _by_size(dataset: Dataset) -> Slicing:
+def size_slicing(dataset: Dataset) -> Slicing:
     names = (Message("small (< 32²)"), Message("medium"), Message("large (≥ 96²)"))
     return Slicing(Message("Size"), names, np.digitize(dataset.objects.area, SIZE_BANDS["medium"]))
 

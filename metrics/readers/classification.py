@@ -11,6 +11,7 @@ import numpy as np
 from metrics.classification.data import Predictions
 from metrics.classification.labels import Labels
 from metrics.messages import InputError, Message, Notice
+from metrics.naming import numbered
 from metrics.readers import limits
 from metrics.readers.classification_columns import (
     ModelColumns,
@@ -24,7 +25,6 @@ from metrics.readers.score_tables import (
     find_column,
     heading_key,
     named_inputs,
-    numbered,
     rows_by_model,
     table_with_rows,
 )

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from metrics.messages import InputError, Message, Notice, examples
+from metrics.naming import numbered
 from metrics.readers.json_text import is_json_lines, load_json
 from metrics.readers.retrieval_columns import (
     HEADINGS,
@@ -27,7 +28,6 @@ from metrics.readers.score_tables import (
     find_column,
     holds_numbers,
     named_inputs,
-    numbered,
     require_filled,
     rows_by_model,
     table_with_rows,

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -13,6 +12,7 @@ import numpy as np
 
 from metrics.arrays import Flags
 from metrics.messages import InputError, Message, examples
+from metrics.naming import numbered
 from metrics.readers.numbers import looks_like_number
 from metrics.readers.sheets import SheetChoice
 from metrics.readers.sources import File, open_source
@@ -50,19 +50,6 @@ def named_inputs(sources: Iterable[Any], unnamed: str) -> dict[str, Any]:
 
 def _has_file_name(source: object) -> bool:
     return isinstance(source, Table | File) and source.name != "DataFrame"
-
-
-def numbered(names: Sequence[str]) -> list[str]:
-    """The names, with a number after each repeat."""
-    seen: Counter[str] = Counter()
-    distinct: list[str] = []
-    for name in names:
-        candidate = name
-        while candidate in distinct:
-            seen[name] += 1
-            candidate = f"{name} ({seen[name] + 1})"
-        distinct.append(candidate)
-    return distinct
 
 
 def table_with_rows(source: Any, sheet: SheetChoice | None = None) -> Table:

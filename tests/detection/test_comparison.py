@@ -25,7 +25,7 @@ def test_a_reweighted_resample_equals_scoring_the_drawn_images(seed):
     )
     evaluation = scene.evaluate(protocol)
     weights = np.bincount(drawn, minlength=scene.images)[:, None].astype(float)
-    (reweighted,) = ReweightedMap(evaluation.matches(0.5), list(evaluation.dataset.images)).maps(weights)
+    (reweighted,) = ReweightedMap(evaluation.matches(0.5)).maps(weights)
     assert reweighted == approx(
         replace(scene, objects=objects, detections=detections).at(protocol).map, abs=1e-12
     )

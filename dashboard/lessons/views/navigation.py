@@ -6,6 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from dashboard.components.choices import forget
 from dashboard.language import current_language, tr
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import Prose, read_prose
@@ -48,7 +49,11 @@ def show_bar(chapter: str, prose: Prose) -> None:
                 )
             if presented:
                 st.button(
-                    tr("Leave"), icon=":material/fullscreen_exit:", on_click=_stop_presenting, shortcut="Esc"
+                    tr("Leave"),
+                    icon=":material/fullscreen_exit:",
+                    on_click=forget,
+                    args=("present",),
+                    shortcut="Esc",
                 )
             else:
                 st.button(tr("Present"), icon=":material/fullscreen:", key="present_on", on_click=_present)
@@ -56,10 +61,6 @@ def show_bar(chapter: str, prose: Prose) -> None:
 
 def _present() -> None:
     st.query_params["present"] = "1"
-
-
-def _stop_presenting() -> None:
-    st.query_params.pop("present", None)
 
 
 def _step_button(label: str, icon: str, target: int, clicker_key: str) -> None:
