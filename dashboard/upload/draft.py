@@ -12,10 +12,10 @@ from metrics.messages import InputError
 from metrics.naming import unused_name
 from metrics.readers.box_set import BoxSet
 from metrics.readers.detection import read_models
-from metrics.readers.grids import sheet_names
 from metrics.readers.joining.images import link_images
 from metrics.readers.options import NeedsChoice, ReadingOptions
 from metrics.readers.sources import Source
+from metrics.readers.workbooks import sheet_names
 
 SHARED_OPTIONS = ("class_map", "split", "images", "image_sizes", "skip_invalid")
 _FEWEST_MATCHES = 0.1

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dashboard.components.own_data import Attempt, Files, column_picker, page_state
-from metrics.readers.grids import sheet_names
 from metrics.readers.sources import open_source
+from metrics.readers.workbooks import sheet_names
 
 
 def sheet_picker(label: str, chosen: Files, *, page: str, key: str) -> str | None:

@@ -21,6 +21,7 @@ from metrics.readers.classification_columns import (
     read_labels,
 )
 from metrics.readers.label_columns import TRUTH_HEADINGS, label_column, label_notices
+from metrics.readers.score_lists import with_lists_spread
 from metrics.readers.score_tables import (
     find_column,
     heading_key,
@@ -33,6 +34,7 @@ from metrics.readers.tables import Table
 
 __all__ = ["label_choices", "open_table", "read_predictions"]
 
+_SUMMARY_WORDS = {"total", "totals", "sum", "mean", "accuracy", "合计", "总计", "平均值", "准确率"}
 _STANDS_FOR_MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
 
 
@@ -69,9 +71,8 @@ def read_predictions(
 
 def open_table(source: Any, sheet: str | None = None, label: str | None = None) -> Table:
     headings = TRUTH_HEADINGS if label is None else (heading_key(str(label)),)
-    return table_with_rows(
-        source, SheetChoice(sheet, "sheet", lambda table: find_column(table.columns, headings) is not None)
-    )
+    choice = SheetChoice(sheet, "sheet", lambda table: find_column(table.columns, headings) is not None)
+    return with_lists_spread(table_with_rows(source, choice))
 
 
 def label_choices(table: Table, label: str | None) -> tuple[str, ...]:
@@ -133,6 +134,25 @@ def _check_labels(table: Table, label: str, truth: Labels) -> None:
             Message("Column “{column}” holds measurements, and not classes.", column=label),
             Message("Check that the label column (--label) holds classes."),
         )
+    if _ends_in_summary(table, label, truth):
+        raise InputError(
+            Message(
+                "“{value}” looks like a total or a summary, and not a class.",
+                value=table.cell(label, len(table) - 1),
+            ),
+            Message("Remove the row. If it is a class, move the row up."),
+            place=table.place(len(table) - 1),
+        )
+
+
+def _ends_in_summary(table: Table, label: str, truth: Labels) -> bool:
+    """Among predicted labels, such a row would pass for one more class."""
+    if len(table) < 6 or (truth.codes == truth.codes[-1]).sum() > 1 or len(truth.names) > len(table) / 2:
+        return False
+    if heading_key(truth.names[truth.codes[-1]]) in _SUMMARY_WORDS:
+        return True
+    *values, last = table.numbers_or_nan(label).tolist()
+    return bool(last == sum(values) and last > max(values) + 1)
 
 
 def _answer_notices(label: str, model: ModelColumns) -> list[Notice]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -81,7 +81,7 @@ def find_models(
     if scores:
         return _chosen_models(table, label, truth, list(dict.fromkeys(scores)), positive)
     spoken_for = {label, id_column(table, label)}
-    spare = [column for column in table.columns if column not in spoken_for]
+    spare = [column for column in table.columns if column not in spoken_for and not table.is_index(column)]
     predicted = find_column(spare, PREDICTED_HEADINGS)
     if predicted is not None and not _holds_labels(table, predicted, truth.names, headed_so=True):
         predicted = None
@@ -89,22 +89,27 @@ def find_models(
     numeric = [
         column
         for column in table.columns
-        if column not in (label, predicted) and holds_numbers(table, column)
+        if column not in (label, predicted)
+        and (column in truth.names or not table.is_index(column))
+        and holds_numbers(table, column)
     ]
     bound = bind_classes(numeric, truth.names)
     if len(bound) > 1 and set(truth.names) <= set(bound):
-        return [_per_class_model(table, bound, truth, predicted)]
+        others = [c for c in numeric if c not in bound.values() and _SCORE_WORD.search(heading_key(c))]
+        model = _per_class_model(table, bound, truth, predicted)
+        return [replace(model, notices=model.notices or _unused(others))]
     numeric = [column for column in numeric if column in spare and not _BOOKKEEPING.fullmatch(column)]
-    if len(truth.names) <= 2 or positive is not None:
-        if found := _binary_models(table, numeric, truth, predicted, positive):
-            return found
-    elif len(set(bound) & set(truth.names)) > 1 and predicted is None:
-        raise _missing_classes(table, bound, truth)
     labelled = [
         c
         for c in spare
         if c == predicted or (not _BOOKKEEPING.fullmatch(c) and _holds_labels(table, c, truth.names))
     ]
+    if len(truth.names) <= 2 or positive is not None:
+        may_guess = set(labelled) <= set(numeric)
+        if found := _binary_models(table, numeric, truth, predicted, positive, may_guess=may_guess):
+            return found
+    elif len(set(bound) & set(truth.names)) > 1 and predicted is None:
+        raise _missing_classes(table, bound, truth)
     if predicted is not None:
         labelled = [
             column for column in labelled if _SCORE_WORD.search(heading_key(column)) or column == predicted
@@ -140,11 +145,18 @@ def _chosen_models(
 
 
 def _binary_models(
-    table: Table, numeric: Sequence[str], truth: Labels, predicted: str | None, positive: object
+    table: Table,
+    numeric: Sequence[str],
+    truth: Labels,
+    predicted: str | None,
+    positive: object,
+    *,
+    may_guess: bool,
 ) -> list[ModelColumns]:
+    """With `may_guess`, any column of numbers is a score where none is more like one."""
     named = [column for column in numeric if _SCORE_WORD.search(heading_key(column))]
     fractions = [column for column in numeric if column not in named and _holds_fractions(table, column)]
-    columns = named or fractions or ([] if predicted else list(numeric))
+    columns = named or fractions or (list(numeric) if may_guess else [])
     notices = _unused([column for column in numeric if column not in columns])
     if columns and not named and not fractions:
         notices += (
@@ -215,11 +227,7 @@ def _per_class_model(
         if all(name.isdigit() for name in kept):
             kept |= {name: column for name, column in spare.items() if name.isdigit()}
         bound = kept
-    unused = [
-        name
-        for name in spare
-        if name not in bound and not _BOOKKEEPING.fullmatch(name) and name != "column 1"
-    ]
+    unused = [name for name in spare if name not in bound and not _BOOKKEEPING.fullmatch(name)]
     classes = in_class_order(bound)
     return ModelColumns(tuple(bound[name] for name in classes), classes, predicted, _unused(unused))
 
@@ -237,10 +245,12 @@ def _holds_fractions(table: Table, column: str) -> bool:
 def _holds_labels(table: Table, column: str, classes: Sequence[str], *, headed_so: bool = False) -> bool:
     cells = [class_name(cell).casefold() for cell in first_cells(table, column)]
     known = {name.casefold() for name in classes}
+    # True and 1 are one answer.
+    is_same_pair = bool(cells) and set(Labels.of(cells).spelled_as(sorted(known)).names) <= known
     if not holds_numbers(table, column):
-        return headed_so or 2 * sum(cell in known for cell in cells) > len(cells)
+        return headed_so or is_same_pair or 2 * sum(cell in known for cell in cells) > len(cells)
     if len(known) <= 2 and not set(cells) <= known:
-        return headed_so and set(cells) <= {"0", "1"} and known <= {"0", "1"}
+        return headed_so and (is_same_pair or {*cells, *known} <= {"0", "1"})
     values = table.numbers_or_nan(column)
     return not (values % 1 > 0).any() and (headed_so or 2 * sum(cell in known for cell in cells) > len(cells))
 

@@ -1,14 +1,11 @@
-"""Cells out of delimited text, workbooks and Parquet, and the search for the header among them."""
+"""A table's cells as columns, out of rows of text or Parquet."""
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -18,14 +15,12 @@ import pyarrow.compute as pc
 from metrics.arrays import Flags, Ints
 from metrics.messages import InputError, Message
 from metrics.readers import limits
-from metrics.readers.numbers import looks_like_number
-from metrics.readers.sources import File, open_archive
+from metrics.readers.headers import filled_cells, find_header, headings_of, is_comment
 
-# Commas come late because they are also decimal marks.
-_DELIMITERS = ("\t", ";", "|", ",", "，", " ")
-WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SAMPLE_ROWS = 60
-_SAMPLE_BYTES = 1 << 20
+BOX_OBJECTS = ("box", "bbox", "bndbox")
+"""Transformers and Ultralytics put a box's named numbers in an object of their own."""
+_NUMPY_NUMBER = re.compile(r"-?\d\.\d{15,}e[+-]\d\d")
+_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 
 
 @dataclass(frozen=True)
@@ -40,7 +35,12 @@ def is_numeric(column: pa.Array) -> bool:
 
 
 def as_text(column: pa.Array) -> pa.Array:
-    return pc.utf8_trim(column.cast(pa.large_string()).fill_null(""), " \t\r\n\xa0\u3000\u200b")
+    text = column.cast(pa.large_string())
+    if pa.types.is_floating(column.type):
+        # Arrow writes an id from 1e10 on with an exponent.
+        is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
+        text = pc.if_else(is_whole, column.cast(pa.int64(), safe=False).cast(text.type), text)
+    return pc.utf8_trim(text.fill_null(""), " \t\r\n\xa0\u3000\u200b")
 
 
 def is_blank(column: pa.Array) -> Flags:
@@ -54,6 +54,9 @@ def to_column(values: Any) -> pa.Array:
         column = values if is_arrow else pa.array(values, from_pandas=not isinstance(values, list))
         if isinstance(column, pa.ChunkedArray):
             column = column.combine_chunks()
+        if pa.types.is_floating(column.type):
+            # By way of its digits, so that single-precision 0.7 reaches a threshold of 0.7, as in a CSV.
+            return (column.cast(pa.string()) if column.type == pa.float32() else column).cast(pa.float64())
         if is_numeric(column):
             return column
         if not pa.types.is_nested(column.type):
@@ -61,55 +64,15 @@ def to_column(values: Any) -> pa.Array:
         values = column.to_pylist()
     except (pa.ArrowException, OverflowError, TypeError, ValueError):
         values = values.to_pylist() if hasattr(values, "to_pylist") else values
-    return pa.array([_cell_text(value) for value in values], pa.large_string())
+    return pa.array([cell_text(value) for value in values], pa.large_string())
 
 
-def from_delimited(data: bytes, name: str) -> Grid:
-    limits.check_rows(data.count(b"\n"), name)
-    sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
-    declared = re.match(r'"?sep=(.)"?\s*[\r\n]', sample)
-    try:
-        delimiter = declared[1] if declared else _find_delimiter(sample)
-        reader = _split(sample, delimiter)
-        top = [(row, reader.line_num) for row in islice(reader, _SAMPLE_ROWS)]
-        if len(data) > _SAMPLE_BYTES and delimiter in "\t;|,":
-            grid = _read_regular(data, delimiter, top)
-            if grid is not None:
-                return grid
-        rows = list(_split(data.decode(), delimiter))
-    except (csv.Error, ValueError) as error:
-        raise InputError(
-            Message("It cannot be read as a table ({reason}).", reason=str(error)[:200]),
-            Message("Look for a quotation mark that is never closed."),
-            file=name,
-        ) from None
-    return _from_rows(rows, name, is_delimited=True)
-
-
-def sheet_names(file: File) -> list[str]:
-    """Of the sheets that are not empty, or none where the file is not a workbook."""
-    return list(from_workbook(file)) if file.read(4) in WORKBOOK_STARTS else []
-
-
-def from_workbook(file: File) -> dict[str, Grid]:
-    """The sheets that are not empty, by name."""
-    from python_calamine import CalamineWorkbook
-
-    try:
-        if file.read(2) == b"PK":
-            _check_sheet_sizes(file)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
-    except (InputError, KeyboardInterrupt, MemoryError):
-        raise
-    except BaseException as error:  # A panic in the Rust library is not an Exception.
-        raise _damaged(file.name, error) from None
-    texts = ([[_cell_text(cell) for cell in row] for row in sheet] for sheet in sheets)
-    return {
-        name: _from_rows(rows, file.name, is_delimited=False)
-        for name, rows in zip(book.sheet_names, texts, strict=True)
-        if any(map(_filled, rows))
-    }
+def without_numpy_notation(column: pa.Array) -> pa.Array:
+    """`numpy.savetxt` writes the class or id 1 as 1.000000000000000000e+00."""
+    if len(column) and not is_numeric(column) and _NUMPY_NUMBER.fullmatch(column[0].as_py() or ""):
+        with suppress(pa.ArrowInvalid):
+            return column.cast(pa.float64())
+    return column
 
 
 def from_parquet(data: bytes, name: str) -> Grid:
@@ -123,97 +86,49 @@ def from_parquet(data: bytes, name: str) -> Grid:
         limits.check_unpacked(max(unpacked, about.num_rows * about.num_columns * 8), 1, name)
         table = parquet.read(use_threads=False)
         table.validate(full=True)
-        columns = [to_column(column) for column in table.columns]
-        return Grid(table.column_names, columns, np.arange(1, table.num_rows + 1))
+        named = _parquet_columns(table)
+        columns = [to_column(column) for _, column in named]
+        return Grid([heading for heading, _ in named], columns, np.arange(1, table.num_rows + 1))
     except (InputError, MemoryError):
         raise
-    except (pa.ArrowException, OSError, ValueError) as error:
-        raise _damaged(name, error) from None
+    except (pa.ArrowException, OSError, ValueError, TypeError, LookupError, AttributeError) as error:
+        raise damaged(name, error) from None
 
 
-def _cell_text(value: Any) -> str:
+def _parquet_columns(table: pa.Table) -> list[tuple[str, Any]]:
+    """With a pandas index where a CSV would have it: first, and with no heading unless it has a name."""
+    index: list[tuple[str, Any]] = []
+    others: list[tuple[str, Any]] = []
+    for level in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+        # An index that counts evenly is stored as its first value and its step.
+        if isinstance(level, dict) and level["name"] is not None and level["name"] not in table.column_names:
+            index.append((str(level["name"]), level["start"] + level["step"] * np.arange(table.num_rows)))
+    for heading, column in zip(table.column_names, table.columns, strict=True):
+        if _UNNAMED_INDEX.fullmatch(heading):
+            index.append(("", column))
+        elif heading in BOX_OBJECTS and pa.types.is_struct(column.type):
+            others += zip((field.name for field in column.type), column.flatten(), strict=True)
+        else:
+            others.append((heading, column))
+    return index + others
+
+
+def cell_text(value: Any) -> str:
     if isinstance(value, float):
         return "" if value != value else repr(float(value)).removesuffix(".0")
     return "" if value is None else str(value.tolist() if hasattr(value, "tolist") else value)
 
 
-def _split(text: str, delimiter: str) -> Any:
-    lines: Iterable[str] = io.StringIO(text, newline=None)
-    if delimiter == " ":
-        lines = (row.replace("\t", " ").strip() for row in lines)
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-
-
-def _find_delimiter(sample: str) -> str:
-    """The delimiter that splits the most rows into the same number of cells."""
-
-    def regular_rows(delimiter: str) -> float:
-        try:
-            rows = list(islice(_split(sample, delimiter), _SAMPLE_ROWS))
-        except csv.Error:
-            return 0
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        # Rows that differ in width still count for something, and spaces are also found in names.
-        return (max(widths.values(), default=0) + widths.total()) * (0.45 if delimiter == " " else 1)
-
-    return max(_DELIMITERS, key=regular_rows)
-
-
-def _filled(row: Sequence[str]) -> list[str]:
-    return [cell.strip() for cell in row if cell.strip()]
-
-
-def _find_header(rows: Sequence[Sequence[str]]) -> tuple[int, bool]:
-    """Where the table starts, below any title, and whether it starts with a header."""
-    filled = [[] if row and row[0].startswith("# ") else _filled(row) for row in rows[:_SAMPLE_ROWS]]
-    width = max(map(len, filled), default=0)
-    wide = [index for index, row in enumerate(filled) if len(row) > width / 2]
-    # A row that stands alone between the top and a blank row is a title.
-    while len(wide) > 2 and not filled[wide[0] + 1] and len(filled[wide[0]]) <= len(filled[wide[1]]):
-        if any(map(looks_like_number, filled[wide[1]])):
-            break
-        wide.pop(0)
-    above = []
-    for index in wide:
-        if any(map(looks_like_number, filled[index])):
-            break
-        above.append(index)
-    if above:
-        return max(above, key=lambda index: len(filled[index])), True
-    if not wide:
-        return 0, False
-    first = filled[wide[0]]
-    numbers = [cell for cell in first if looks_like_number(cell)]
-    counts_up = any(numbers == [str(start + n) for n in range(len(numbers))] for start in (0, 1))
-    names_classes = counts_up and 1 < len(numbers) < len(first)
-    return wide[0], names_classes or (len(wide) > 1 and _has_text_above_numbers(rows, wide))
-
-
-def _has_text_above_numbers(rows: Sequence[Sequence[str]], wide: list[int]) -> bool:
-    columns = list(zip(*(rows[index] for index in wide), strict=False))
-    headed = sum(
-        bool(top.strip()) and not looks_like_number(top) and all(map(looks_like_number, rest))
-        for top, *rest in columns
-    )
-    return headed > 1 or (headed == 1 and len(wide) > 5)
-
-
-def _from_rows(rows: list[list[str]], name: str, *, is_delimited: bool) -> Grid:
-    start, has_header = _find_header(rows)
+def from_rows(rows: list[list[str]], name: str, delimiter: str | None = None) -> Grid:
+    start, has_header = find_header(rows)
     first = start + has_header
-    body = [[] if row and row[0].startswith("# ") and len(_filled(row)) < 3 else row for row in rows[first:]]
-    width = max(map(len, rows[start:]), default=0)
+    body = [[] if is_comment(row) and len(filled_cells(row)) < 3 else row for row in rows[first:]]
+    headings = headings_of(rows[start], body) if has_header else None
+    if headings is not None and delimiter is not None:
+        headings = [""] * _has_row_names(headings, body, delimiter) + headings
+        _check_widths(headings, body, delimiter, name, first + 1)
+    width = max(map(len, [headings or [], *body]))
     limits.check_cells(width * len(body), name)
-    headings = rows[start] if has_header else None
-    if headings is not None and is_delimited and width > len(headings):
-        long = [index for index, row in enumerate(body) if _filled(row[len(headings) :])]
-        if long:
-            raise InputError(
-                Message("The row has more cells than the header."),
-                Message("Put quotation marks around cells that hold the separator, or name every column."),
-                file=name,
-                place=Message("row {number}", number=first + long[0] + 1),
-            )
     cells = list(zip_longest(*body, fillvalue=""))
     cells += [("",) * len(body)] * (width - len(cells))
     return Grid(
@@ -223,47 +138,29 @@ def _from_rows(rows: list[list[str]], name: str, *, is_delimited: bool) -> Grid:
     )
 
 
-def _read_regular(data: bytes, delimiter: str, top: list[tuple[list[str], int]]) -> Grid | None:
-    """Arrow's parser, for large files whose rows all have the same width."""
-    from pyarrow import csv as arrow_csv
-
-    if f'{delimiter} "'.encode() in data:  # Arrow sees a quotation mark only at the start of a cell.
-        return None
-    start, has_header = _find_header([row for row, _ in top])
-    first = start + has_header
-    names = [str(position) for position in range(len(top[start][0]))]
-    try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(data),
-            arrow_csv.ReadOptions(
-                column_names=names, skip_rows=top[first - 1][1] if first else 0, use_threads=False
-            ),
-            arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
-        )
-    except pa.ArrowInvalid:
-        return None
-    columns = [column.combine_chunks() for column in table.columns]
-    return Grid(top[start][0] if has_header else None, columns, np.arange(table.num_rows) + first + 1)
+def _has_row_names(headings: list[str], body: list[list[str]], delimiter: str) -> bool:
+    """R's write.table numbers the rows and leaves that column out of the header."""
+    if delimiter not in " \t" or not all(len(row) == len(headings) + 1 for row in body if row):
+        return False
+    rows = [row for row in body if row]
+    return len({row[0] for row in rows if row[0].isdigit() and row[-1]}) == len(rows) > 1
 
 
-def _check_sheet_sizes(file: File) -> None:
-    """The library allocates the whole rectangle of a sheet, however few of its cells are filled."""
-    archive = open_archive(file)
-    for member in archive.infolist():
-        limits.check_bytes(member.file_size, file.name)
-        if member.filename.startswith("xl/worksheets/"):
-            with archive.open(member) as stream:
-                sheet = stream.read(member.file_size)
-            letters = max(
-                set(re.findall(rb' r="([A-Z]{1,3})\d', sheet)), key=lambda x: (len(x), x), default=b""
+def _check_widths(headings: list[str], body: list[list[str]], delimiter: str, name: str, first: int) -> None:
+    remedy = Message("Put quotation marks around cells that hold the separator, or name every column.")
+    for number, row in enumerate(body, first):
+        if len(row) > len(headings) and filled_cells(row[len(headings) :]):
+            place = Message("row {number}", number=number)
+            raise InputError(
+                Message("The row has more cells than the header."), remedy, file=name, place=place
             )
-            width = sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-            height = max(map(int, set(re.findall(rb' r="[A-Z]*(\d{1,12})"', sheet))), default=0)
-            limits.check_cells(width * height, file.name)
+    # Between spaces, a heading of two words would move every later heading by one column.
+    if delimiter == " " and 0 < max(map(len, body), default=0) < len(headings):
+        place = Message("row {number}", number=first - 1)
+        raise InputError(Message("The header has more cells than any row."), remedy, file=name, place=place)
 
 
-def _damaged(name: str, error: BaseException) -> InputError:
+def damaged(name: str, error: BaseException) -> InputError:
     return InputError(
         Message("It cannot be read as a table ({reason}).", reason=str(error)[:200]),
         Message("Save it again, or save it as CSV."),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,24 +11,25 @@ import numpy as np
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.naming import numbered
 from metrics.readers.json_text import is_json_lines, load_json
+from metrics.readers.nested_runs import POSITION, from_nested
 from metrics.readers.retrieval_columns import (
     HEADINGS,
+    guess_notices,
     looks_like_grades,
     ranking_scores,
     read_grades,
     read_ids,
     role_column,
+    runs_column,
     score_columns,
     spare_columns,
     tags_name_runs,
 )
 from metrics.readers.score_tables import (
-    MODEL_HEADINGS,
     chosen_column,
     find_column,
     holds_numbers,
     named_inputs,
-    require_filled,
     rows_by_model,
     table_with_rows,
 )
@@ -40,8 +41,6 @@ from metrics.readers.trec import LAYOUTS, is_trec_table, read_trec
 from metrics.retrieval.data import Qrels, Run
 
 __all__ = ["read_collection", "read_qrels", "read_runs"]
-
-_POSITION = "position in list"
 
 
 def read_qrels(
@@ -68,7 +67,7 @@ def read_qrels(
 
 
 def _qrels_of(table: Table, query: str | None, document: str | None, relevance: str | None) -> Qrels:
-    if _POSITION in table.columns:
+    if POSITION in table.columns:
         notice = Notice(
             "listed_are_relevant",
             "{file}: every document that is listed counts as relevant.",
@@ -93,12 +92,12 @@ def _qrels_of(table: Table, query: str | None, document: str | None, relevance: 
     ids = [role_column(table, "query", query), role_column(table, "document", document)]
     if not any(holds_numbers(table, other) for other in spare_columns(table, [column, *ids])):
         return Qrels(*read_ids(table, ids), read_grades(table, column))
-    judged = table.take(~table.is_empty(column))
+    judged = table.take(~table.lacks_number(column))
     if not len(judged):
-        require_filled(table, column)
+        raise table.not_a_number(column, 0)
     qrels = Qrels(*read_ids(judged, ids), read_grades(judged, column))
     # A table that stacks several runs repeats each judgement by design.
-    return _without_equal_rows(qrels) if find_column(table.columns, MODEL_HEADINGS) else qrels
+    return _without_equal_rows(qrels) if runs_column(table, ids, [column]) else qrels
 
 
 def read_runs(
@@ -139,6 +138,8 @@ def read_collection(
     qrels_sheet: str | None = None,
 ) -> tuple[Qrels, list[Run]]:
     """Judgements and runs or, with no runs, the one table that holds both."""
+    if not runs and sheet and qrels_sheet and sheet != qrels_sheet:
+        runs = [qrels]
     if runs:
         judged = read_qrels(qrels, query=query, document=document, relevance=relevance, sheet=qrels_sheet)
         return judged, read_runs(*runs, query=query, document=document, scores=scores, sheet=sheet)
@@ -186,12 +187,12 @@ def open_table(source: Any, sheet: str | None = None, *, is_qrels: bool = False)
 
     if isinstance(source, File):
         if source.suffix == ".json" and not is_json_lines(data := as_utf8(source.read(), source.name)):
-            nested = _from_nested(load_json(data, source.name))
+            nested = from_nested(load_json(data, source.name), source.name)
             if nested is not None:
-                return replace(nested, name=source.name)
+                return nested
         elif (trec := read_trec(source)) is not None:
             return trec
-    table = _from_nested(source) or table_with_rows(
+    table = from_nested(source, "the dictionary") or table_with_rows(
         source, SheetChoice(sheet, "qrels_sheet" if is_qrels else "sheet", fits)
     )
     layout = None if table.has_header else LAYOUTS.get(len(table.columns))
@@ -201,35 +202,6 @@ def open_table(source: Any, sheet: str | None = None, *, is_qrels: bool = False)
         return table  # The second field of TREC's judgements is the same throughout.
     cells = {name: table.cells[table.columns[position]] for name, position in layout.items()}
     return replace(table, cells=cells, has_header=True)
-
-
-def _from_nested(value: object) -> Table | None:
-    if not isinstance(value, Mapping):
-        return None
-    if not all(isinstance(inner, Mapping) for inner in value.values()):
-        return _from_lists(value)
-    rows = [
-        (str(query), str(document), number)
-        for query, inner in value.items()
-        for document, number in inner.items()
-    ]
-    return table_with_rows(dict(zip(("query", "document", "score"), zip(*rows, strict=True), strict=False)))
-
-
-def _from_lists(value: Mapping[Any, Any]) -> Table | None:
-    """`{query: [documents]}`, unless it is a table given by columns."""
-    if find_column(map(str, value), (name for names in HEADINGS.values() for name in names)):
-        return None
-    if not all(isinstance(inner, list | tuple | set) for inner in value.values()):
-        return None
-    rows = [(str(query), each, at) for query, inner in value.items() for at, each in enumerate(inner, 1)]
-    if not rows or not all(isinstance(each, str | int | np.integer) for _, each, _ in rows):
-        return None
-    queries, documents, positions = zip(*rows, strict=True)
-    # A set has no order, so it can only be judgements.
-    is_unordered = any(isinstance(inner, set) for inner in value.values())
-    last = {"relevance": [1] * len(rows)} if is_unordered else {_POSITION: positions}
-    return table_with_rows({"query": queries, "document": list(map(str, documents)), **last})
 
 
 def _without_equal_rows(qrels: Qrels) -> Qrels:
@@ -242,8 +214,8 @@ def _without_equal_rows(qrels: Qrels) -> Qrels:
 def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequence[str]) -> Iterator[Run]:
     ids = [role_column(table, "query", query), role_column(table, "document", document)]
     graded = find_column(table.columns, HEADINGS["relevance"])
-    columns = [role_column(table, "score", each) for each in scores] or score_columns(table, [*ids, graded])
-    stacked = find_column((column for column in table.columns if column not in columns), MODEL_HEADINGS)
+    columns = [role_column(table, "score", each) for each in scores] or score_columns(table, ids)
+    stacked = runs_column(table, ids, columns)
     shared = table.notices
     if is_trec_table(table) and "tag" in table.columns:
         if tags_name_runs(table):
@@ -257,7 +229,7 @@ def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequ
             )
             shared += (notice,)
     elif not scores:
-        shared += _unused_notices(table, [*ids, graded, *columns])
+        shared += (*guess_notices(table, columns), *_unused_notices(table, [*ids, graded, *columns]))
     parts = (
         {name: table.take(rows) for name, rows in rows_by_model(table, stacked).items()}
         if stacked
@@ -265,7 +237,7 @@ def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequ
     )
     for part_name, part in parts.items():
         for column in columns:
-            returned = part.take(~part.is_empty(column)) if graded or len(columns) > 1 else part
+            returned = part.take(~part.lacks_number(column)) if graded or len(columns) > 1 else part
             values, notices = ranking_scores(returned, ids[0], column)
             name = (
                 part_name if part_name and len(columns) == 1 else f"{part_name}: {column}".removeprefix(": ")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -27,7 +28,7 @@ HEADINGS = {
         "查询", "问题",
     ),
     "document": (
-        "documentid", "docid", "docno", "corpusid", "passageid", "pid", "itemid", "document",
+        "docno", "documentid", "docid", "corpusid", "passageid", "pid", "itemid", "document",
         "doc", "passage", "item", "文档编号", "文档",
     ),
     "relevance": (
@@ -38,9 +39,24 @@ HEADINGS = {
         "score", "similarity", "sim", "prediction", "pred", "得分", "分数", "相似度",
     ),
     "rank": (
-        "rank", "position", "positioninlist", "排名",
+        "rank", "ranking", "position", "pos", "positioninlist", "排名",
     ),
 }  # fmt: skip
+_NAMES_A_SCORE = re.compile(r"score|sim|logit|prob|得分|分数|相似度")
+_LOWEST_FIRST = {
+    "rank",
+    "ranks",
+    "ranking",
+    "pos",
+    "position",
+    "distance",
+    "distances",
+    "dist",
+    "l2",
+    "排名",
+    "距离",
+}
+_MAY_NAME_RUNS = ("method", "retriever", "ranker", "algorithm", "engine", "tag", "runtag", "name", "方法")
 _WORD_GRADES = dict.fromkeys(("true", "yes", "relevant", "是", "相关"), 1.0) | dict.fromkeys(
     ("false", "no", "irrelevant", "not relevant", "否", "不相关"), 0.0
 )
@@ -104,20 +120,31 @@ def tags_name_runs(table: Table) -> bool:
     return pairs(table.codes("rank")[0]) < len(table) and 2 * len(names) <= len(table)
 
 
+def runs_column(table: Table, ids: Sequence[str], taken: Sequence[str]) -> str | None:
+    """The column that names each row's run. A vaguer heading counts where a query has a document twice."""
+    free = [column for column in table.columns if column not in (*ids, *taken)]
+    if sure := find_column(free, MODEL_HEADINGS):
+        return sure
+    vague = None if is_trec_table(table) else find_column(free, _MAY_NAME_RUNS)
+    if vague is None or len(table.codes(vague)[1]) > MOST_MODELS:
+        return None
+    pairs = table.codes(ids[0])[0].astype(np.int64) * len(table) + table.codes(ids[1])[0]
+    told_apart = len(np.unique(pairs * MOST_MODELS + table.codes(vague)[0]))
+    return vague if told_apart > len(np.unique(pairs)) else None
+
+
 def spare_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
     unscored = {
         "iteration",
         "iter",
         "q0",
         "id",
-        "index",
-        "column1",
-        "unnamed0",
         *MODEL_HEADINGS,
         *HEADINGS["query"],
         *HEADINGS["document"],
     }
-    return [column for column in table.columns if column not in taken and heading_key(column) not in unscored]
+    named = (column for column in table.columns if not table.is_index(column))
+    return [column for column in named if column not in taken and heading_key(column) not in unscored]
 
 
 def read_ids(table: Table, columns: Sequence[str]) -> tuple[Names, Names]:
@@ -143,8 +170,8 @@ def looks_like_grades(values: Floats) -> bool:
     return bool((values % 1 == 0).all()) and len(np.unique(values)) <= 12
 
 
-def score_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
-    spare = spare_columns(table, [*taken, *_headed(table.columns, "relevance")])
+def score_columns(table: Table, ids: Sequence[str]) -> list[str]:
+    spare = spare_columns(table, [*ids, *_headed(table.columns, "relevance")])
     if score := find_column(spare, HEADINGS["score"]):
         return [c for c in _headed(spare, "score") if c == score or holds_numbers(table, c)]
     rank = find_column(spare, HEADINGS["rank"])
@@ -160,17 +187,55 @@ def score_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
             ),
             file=table.name,
         )
-    return [rank] if rank and len(numeric) != 1 else numeric
+    if rank is None:
+        return numeric
+    # Beside ranks, a column of no known name is the score only if it gives the same order.
+    if len(numeric) == 1 and not _is_lowest_first(numeric[0]):
+        steps = _steps_by_rank(
+            table.codes(ids[0])[0], table.numbers_or_nan(rank), table.numbers_or_nan(numeric[0])
+        )
+        if _NAMES_A_SCORE.search(heading_key(numeric[0])) or ((steps < 0).any() and not (steps > 0).any()):
+            return numeric
+    return [rank]
+
+
+def guess_notices(table: Table, columns: Sequence[str]) -> tuple[Notice, ...]:
+    """Of the columns that are read as scores only because they hold numbers."""
+    known = (*HEADINGS["score"], *HEADINGS["rank"])
+    guessed = [
+        column
+        for column, key in zip(columns, map(heading_key, columns), strict=True)
+        if key not in known and not _NAMES_A_SCORE.search(key) and not _is_lowest_first(column)
+    ]
+    notice = Notice(
+        "score_columns_inferred",
+        "{file}: these columns are read as scores, the highest first: {columns}. Choose the score columns "
+        "(--score) to change that.",
+        file=table.name,
+        columns=examples(guessed, 10),
+    )
+    return (notice,) if guessed and not is_trec_table(table) else ()
+
+
+def _is_lowest_first(column: str) -> bool:
+    words = re.split(r"[\W_]+", re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", column).casefold())
+    return not _LOWEST_FIRST.isdisjoint(words) and not _NAMES_A_SCORE.search(heading_key(column))
+
+
+def _are_ranks(queries: Ints, values: Floats) -> bool:
+    """Whole scores differ from ranks in that they tie, or fall down the file."""
+    if not len(values) or values.min() not in (0, 1) or (values % 1).any():
+        return False
+    steps = np.diff(values)[np.diff(queries) == 0]
+    distinct = len(np.unique(np.column_stack([queries, values]), axis=0))
+    return distinct > 0.9 * len(values) and (bool((steps > 0).any()) or not (steps < 0).any())
 
 
 def ranking_scores(table: Table, query: str, column: str) -> tuple[Floats, tuple[Notice, ...]]:
     """Values by which the highest comes first."""
     values = table.numbers(column)
     # MS MARCO's runs are "query document rank", with no header to say so.
-    bare_ranks = (
-        column == "value" and len(values) > 0 and values.min() in (0, 1) and bool((values % 1 == 0).all())
-    )
-    if bare_ranks or heading_key(column) in (*HEADINGS["rank"], "distance", "dist"):
+    if _is_lowest_first(column) or (column == "value" and _are_ranks(table.codes(query)[0], values)):
         notice = Notice(
             "lowest_first",
             "{file} gives ranks or distances and no scores, so the lowest value comes first.",
@@ -191,6 +256,11 @@ def ranking_scores(table: Table, query: str, column: str) -> tuple[Floats, tuple
 
 def _ignores_ranks(queries: Ints, ranks: Floats, scores: Floats) -> bool:
     """Some systems write one rank throughout, and that contradicts nothing."""
-    rank_steps = np.sign(np.diff(ranks))
-    steps = (rank_steps * np.sign(np.diff(scores)))[(np.diff(queries) == 0) & (np.abs(rank_steps) > 0)]
+    steps = _steps_by_rank(queries, ranks, scores)
     return len(steps) > 0 and not (steps < 0).any()
+
+
+def _steps_by_rank(queries: Ints, ranks: Floats, scores: Floats) -> Floats:
+    """For neighbouring rows of one query: 1 where the score grows with the rank, and -1 where it falls."""
+    rank_steps = np.sign(np.diff(ranks))
+    return (rank_steps * np.sign(np.diff(scores)))[(np.diff(queries) == 0) & (np.abs(rank_steps) > 0)]

@@ -25,7 +25,7 @@ PHOTO_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".t
 _CLUTTER = re.compile(
     r"(^|/)(__MACOSX/|\.[^/.]|~\$)"
     r"|(^|/)(readme|licen[cs]e)(\.[^/]*)?$"
-    r"|(^|/)(thumbs\.db|desktop\.ini)$"
+    r"|(^|/)(thumbs\.db|desktop\.ini|_SUCCESS)$"
     r"|\.(md|pdf|docx?|html?|py|ipynb|sh|cache|pt|pth|onnx|pkl|npy|log|bak|mp4|avi|mov)$",
     re.IGNORECASE,
 )

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,16 +17,21 @@ import pyarrow.compute as pc
 from metrics.arrays import Flags, Floats, Ints
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers import grids, limits
+from metrics.readers.delimited import from_delimited
+from metrics.readers.json_tables import frame_records
 from metrics.readers.json_text import is_json_lines, load_json, load_json_lines, without_comments
 from metrics.readers.numbers import decimal_mark, is_ambiguous, parse_number
 from metrics.readers.sheets import SheetChoice, choose_sheet
 from metrics.readers.sources import File, SourceLike, Upload, open_source
 from metrics.readers.text import as_utf8
+from metrics.readers.workbooks import WORKBOOK_STARTS, from_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
 
 __all__ = ["Table", "parse_table", "read_table"]
+
+_INDEX_HEADING = re.compile(r"column \d+|Unnamed: [\d.]+|index|level_\d+|\.\.\.1")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +73,20 @@ class Table:
 
     def is_empty(self, column: str) -> Flags:
         return grids.is_blank(self._column(column))
+
+    def lacks_number(self, column: str) -> Flags:
+        """Where a column of numbers is empty, which R writes as NA."""
+        cells = self._column(column)
+        if grids.is_numeric(cells):
+            return grids.is_blank(cells)
+        return np.array(pc.is_in(grids.as_text(cells), pa.array(["", "NA"])), dtype=bool)
+
+    def is_index(self, column: str) -> bool:
+        """Whether the column is one that pandas or R adds to number the rows."""
+        if not (self.has_header and _INDEX_HEADING.fullmatch(column)):
+            return False
+        is_in_front = column in takewhile(_INDEX_HEADING.fullmatch, self.cells)
+        return is_in_front or bool((self.numbers_or_nan(column) % 1 == 0).all())
 
     def numbers_or_nan(self, column: str) -> Floats:
         """The column as numbers, with NaN for each cell that is not a finite number."""
@@ -171,8 +192,7 @@ def from_records(name: str, records: Mapping[int, Any]) -> Table:
 
 
 def _with_box_fields(record: dict[str, Any]) -> dict[str, Any]:
-    """Transformers and Ultralytics put a box's named numbers in an object of their own."""
-    for key in ("box", "bbox", "bndbox"):
+    for key in grids.BOX_OBJECTS:
         if isinstance(record.get(key), dict):
             return {name: value for name, value in record.items() if name != key} | record[key]
     return record
@@ -182,10 +202,8 @@ def _from_file(file: File, sheet: SheetChoice) -> Table:
     data = file.read()
     if data.startswith(b"PAR1"):
         return _assemble(file.name, grids.from_parquet(data, file.name))
-    if data.startswith(grids.WORKBOOK_STARTS):
-        sheets = {
-            name: partial(_assemble, file.name, grid) for name, grid in grids.from_workbook(file).items()
-        }
+    if data.startswith(WORKBOOK_STARTS):
+        sheets = {name: partial(_assemble, file.name, grid) for name, grid in from_workbook(file).items()}
         if not sheets:
             raise _empty(file.name)
         return choose_sheet(file.name, sheets, sheet)
@@ -195,12 +213,14 @@ def _from_file(file: File, sheet: SheetChoice) -> Table:
         return from_records(file.name, load_json_lines(data, file.name))
     if start.startswith((b'{"', b"[{")):
         value = load_json(data, file.name)
-        if isinstance(value, dict) and len(value) == 1 and start.partition(b":")[2].startswith(b"[{"):
+        if (records := frame_records(value)) is not None:
+            value = records
+        elif isinstance(value, dict) and len(value) == 1 and start.partition(b":")[2].startswith(b"[{"):
             [value] = value.values()  # Records under a key such as "predictions".
         elif isinstance(value, dict) and all(isinstance(column, list) for column in value.values()):
             value = [dict(zip(value, row, strict=False)) for row in _equal_columns(value, file.name)]
         return from_records(file.name, dict(enumerate(value if isinstance(value, list) else [value], 1)))
-    return _assemble(file.name, grids.from_delimited(data, file.name))
+    return _assemble(file.name, from_delimited(data, file.name))
 
 
 def _equal_columns(columns: dict[str, list[Any]], name: str) -> Sequence[tuple[Any, ...]]:
@@ -242,7 +262,7 @@ def _assemble(name: str, grid: grids.Grid) -> Table:
         unique = heading or f"column {position + 1}"
         while unique in cells:
             unique = f"{unique} ({position + 1})"
-        cells[unique] = column
+        cells[unique] = grids.without_numpy_notation(column)
     if not cells:
         raise _empty(name)
     table = Table(name, cells, grid.rows, has_header=grid.headings is not None)

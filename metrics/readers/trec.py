@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from metrics.messages import InputError, Message
 from metrics.readers import limits
+from metrics.readers.grids import without_numpy_notation
 from metrics.readers.numbers import looks_like_number
 from metrics.readers.sources import File
 from metrics.readers.tables import Table
@@ -55,7 +56,7 @@ def read_trec(file: File) -> Table | None:
             file=file.name,
             place=line(int(numbers[at])),
         )
-    cells = {name: pc.list_element(fields, position) for name, position in LAYOUTS[width].items()}
+    cells = {name: without_numpy_notation(pc.list_element(fields, at)) for name, at in LAYOUTS[width].items()}
     return Table(file.name, cells, numbers)
 
 

@@ -68,7 +68,8 @@ def test_a_table_may_hold_several_runs():
     stacked = evaluate("run,query,doc,rel,score\nold,q,a,1,1\nold,q,b,0,2\nnew,q,a,1,2\nnew,q,b,0,1\n")
     for result in (wide, stacked):
         assert result.summary().set_index("run")["map"].to_dict() == {"old": 0.5, "new": 1}
-        assert [notice.code for notice in result.notices] == ["judgements_from_run"]
+    assert [notice.code for notice in stacked.notices] == ["judgements_from_run"]
+    assert [notice.code for notice in wide.notices] == ["judgements_from_run", "score_columns_inferred"]
 
 
 def test_scores_that_rise_with_the_rank_get_a_notice():

@@ -21,9 +21,12 @@ from metrics.readers.formats.records import (
     missing,
     whole_number,
 )
+from metrics.readers.formats.shapes import rotated_notice
 from metrics.readers.json_text import check_nesting, load_json
 from metrics.readers.sources import File
 from metrics.readers.text import as_utf8
+
+_HEAD = 1 << 12
 
 
 class Document(msgspec.Struct):
@@ -33,8 +36,11 @@ class Document(msgspec.Struct):
 
 
 def read_results(file: File, rejects: Rejects) -> BoxSet:
-    columns = read_columns(as_utf8(file.read(), file.name), file.name, rejects)
-    return _box_set(file.name, Message("COCO results list"), columns, [], {}, rejects)
+    data = as_utf8(file.read(), file.name)
+    columns = read_columns(data, file.name, rejects)
+    boxes = _box_set(file.name, Message("COCO results list"), columns, [], {}, rejects)
+    is_rotated = b'"poly"' in data[:_HEAD] and b'"bbox"' not in data[:_HEAD]
+    return boxes.noting(rotated_notice(file.name, len(boxes.image))) if is_rotated else boxes
 
 
 def read_document(file: File, rejects: Rejects, *, is_truth: bool) -> BoxSet:

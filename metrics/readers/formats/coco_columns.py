@@ -231,6 +231,8 @@ def _checked(record: Any, is_truth: bool) -> Annotation:
 
 def _box(record: dict[str, Any]) -> tuple[float, float, float, float]:
     box, outline = record.get("bbox"), record.get("segmentation")
+    if "poly" in record:  # Ultralytics' oriented boxes.
+        outline = [record["poly"]]
     if isinstance(box, list) and len(box) == 4:
         x, y, width, height = (finite(value, "bbox") for value in box)
         return x, y, width, height

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from metrics.readers.formats.label_studio import is_task
 from metrics.readers.formats.text_files import DEVKIT_NAME, first_rows
 from metrics.readers.formats.text_rows import has_numbers, is_box_row
 from metrics.readers.image_names import is_photo_name
+from metrics.readers.json_tables import frame_records
 from metrics.readers.json_text import is_json_lines, load_json
 from metrics.readers.names import is_names_file
 from metrics.readers.sources import File
@@ -26,6 +28,7 @@ from metrics.readers.xml_text import load_xml, root_tag
 _BINARY_TABLES = (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ".ndjson")
 _HEAD = 1 << 16
+_NUMPY_HEADER = re.compile(r"# (image|img|frame)(_?id)?([ ,\t][a-z]\w*){5,}[\r\n]+\d\.\d+e\+", re.IGNORECASE)
 
 
 class Kind(Enum):
@@ -91,7 +94,7 @@ def _kind_of(file: File, *, is_alone: bool) -> Kind:
         return _XML_ROOTS.get(root_tag(start) or "") or _xml_kind(file)
     if file.suffix == ".json" or "".join(start.split()).startswith(('{"', "[{", "[]")):
         return _json_kind(file)
-    return Kind.TABLE if file.suffix in _TABLE_SUFFIXES else _text_kind(file)
+    return Kind.TABLE if file.suffix in _TABLE_SUFFIXES or _NUMPY_HEADER.match(start) else _text_kind(file)
 
 
 def _xml_kind(file: File) -> Kind:
@@ -151,6 +154,8 @@ def _object_kind(value: Any) -> Kind:
         return Kind.LABELME
     if value and all(map(is_image_entry, value.values())):
         return Kind.ARRAYS
+    if frame_records(value) is not None:
+        return Kind.TABLE
     is_table = all(isinstance(each, list) for each in value.values()) or {"x1", "bbox", "xmin"} & set(value)
     return Kind.TABLE if value and is_table else Kind.OTHER
 

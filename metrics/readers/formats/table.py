@@ -30,7 +30,8 @@ def read_box_table(
     columns = find_box_columns(table, chosen, is_truth=is_truth)
     if columns is None:
         raise unknown_columns(table, is_truth=is_truth)
-    unused = [c for c in table.columns if c not in (*columns.box, *columns.others.values())]
+    used = (*columns.box, *columns.others.values())
+    unused = [column for column in table.columns if column not in used and not table.is_index(column)]
     if unused and not {"label", "class_id"} & set(columns.others) and "label" not in chosen:
         raise unknown_columns(table, is_truth=is_truth)
     notices = (*table.notices, *check_rivals(table, columns, chosen, is_truth=is_truth))
@@ -49,7 +50,7 @@ def read_box_table(
 
 def _read(table: Table, columns: BoxColumns, rejects: Rejects, unused: list[str]) -> BoxSet:
     roles = dict(columns.others)
-    if "score" in roles and len(table) and table.is_empty(roles["score"]).all():
+    if "score" in roles and len(table) and table.lacks_number(roles["score"]).all():
         del roles["score"]
     table = _without_bad_rows(table, columns.box, roles, rejects)
     image, images = _images(table, roles)
@@ -108,7 +109,7 @@ def _read(table: Table, columns: BoxColumns, rejects: Rejects, unused: list[str]
 
 
 def _all_empty(table: Table, headings: tuple[str, ...]) -> Flags:
-    return np.logical_and.reduce([table.is_empty(heading) for heading in headings])
+    return np.logical_and.reduce([table.lacks_number(heading) for heading in headings])
 
 
 def _without_bad_rows(

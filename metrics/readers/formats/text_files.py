@@ -84,7 +84,7 @@ class _Lines:
                 self.rejects.add(bad.at(file.name, line(number)))
                 continue
             self.difficult += [self.count + len(kept)] * is_difficult
-            self.rotated += self.dialect.kind == "polygon" and len(row) == self.dialect.width + 5
+            self.rotated += self.dialect.kind == "polygon" and len(row) - self.dialect.width in (5, 6)
             first.append(text)
             values.append(parsed)
             kept.append(number)

@@ -6,7 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from metrics.messages import Message
 from metrics.readers.formats.records import BadRecord, as_number, whole_number
@@ -60,11 +60,13 @@ def has_numbers(row: Row) -> bool:
 @dataclass(frozen=True)
 class Dialect:
     kind: str
-    """Either "plain", "kitti", or one of YOLO's longer rows: "polygon", "pose" and "tracked"."""
+    """Either "plain", "kitti", or one of YOLO's longer rows: "polygon", "pose" and "box"."""
     width: int
     """How many numbers a row gives: four, or five with a score."""
     keypoints: int = 0
     """How many numbers of a pose row are keypoints."""
+    is_tracked: bool = False
+    """Ultralytics ends a row with the track's id, once the object has one."""
 
     def parse(self, row: Row) -> tuple[str, list[float]]:
         """The row's first field and its numbers."""
@@ -74,12 +76,10 @@ class Dialect:
             _expect(len(row) - 1, 10 + self.width)
             return row[0], _numbers(row[4:8] + row[15:])
         numbers = _numbers(row[1:])
+        if self.is_tracked and self._has_track_id(len(numbers)):
+            numbers.pop()
         score = numbers[len(numbers) - (self.width - 4) :]
-        if self.kind == "tracked":
-            # Ultralytics adds the track's id only once an object has one.
-            _expect(len(numbers) - (len(numbers) > self.width), self.width)
-            return row[0], numbers[: self.width]
-        if self.kind == "pose":
+        if self.kind != "polygon":
             _expect(len(numbers), self.width + self.keypoints)
             return row[0], numbers[:4] + score
         points = numbers[: len(numbers) - len(score)]
@@ -89,6 +89,9 @@ class Dialect:
         xs, ys = points[0::2], points[1::2]
         box = [(min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, max(xs) - min(xs), max(ys) - min(ys)]
         return row[0], box + score
+
+    def _has_track_id(self, count: int) -> bool:
+        return count % 2 == 0 if self.kind == "polygon" else count == self.width + self.keypoints + 1
 
     def _plain(self, row: Row) -> tuple[str, list[float]]:
         if len(row) <= self.width:
@@ -126,9 +129,10 @@ def find_dialect(sample: Sequence[Row], *, is_truth: bool) -> Dialect:
     counts = Counter(map(trailing_numbers, rows))
     usual = min(counts, key=lambda count: (-counts[count], count))
     if all(whole_number(row[0]) is not None for row in rows):
-        long = [[as_number(word) for word in row[1:]] for row in rows if len(row) > 6]
+        values = [[as_number(word) for word in row[1 : len(row) - (row[-1] == "difficult")]] for row in rows]
+        long = [numbers for numbers in values if len(numbers) > 5]
         if long and sum(max(numbers[:4]) <= 1.5 for numbers in long) > len(long) / 2:
-            return _yolo_dialect(long, counts)
+            return _tracked_dialect(values) or _yolo_dialect(values)
     if usual in _KITTI_NUMBERS:
         return Dialect("kitti", usual - 10)
     ends_in_number = all(
@@ -139,19 +143,28 @@ def find_dialect(sample: Sequence[Row], *, is_truth: bool) -> Dialect:
     return Dialect("plain", min(usual, 5))
 
 
-def _yolo_dialect(long: list[list[float]], counts: Counter[int]) -> Dialect:
-    lengths = {len(numbers) for numbers in long}
+def _tracked_dialect(rows: list[list[float]]) -> Dialect | None:
+    """Where rows end in a score and then a whole number that is no coordinate or keypoint's visibility."""
+    has_id = [len(row) > 5 and row[-1] >= 1 and row[-1].is_integer() for row in rows]
+    ids = [row[-1] for row, has in zip(rows, has_id, strict=True) if has]
+    all_have_one = len(ids) == sum(len(row) > 5 for row in rows) and sum(ids) > 2
+    if max(ids, default=0) <= 2 and not (all_have_one and _yolo_dialect(rows).kind != "pose"):
+        return None
+    found = _yolo_dialect([row[: len(row) - has] for row, has in zip(rows, has_id, strict=True)])
+    return replace(found, is_tracked=True) if found.width == 5 else None
+
+
+def _yolo_dialect(rows: list[list[float]]) -> Dialect:
+    lengths = {len(row) for row in rows}
+    if lengths == {5}:
+        return Dialect("box", 5)
     if len(lengths) == 1:
-        length = lengths.pop()
-        ids = [numbers[-1] for numbers in long]
-        if length == 6 and all(each >= 1 and each.is_integer() for each in ids) and sum(ids) > 2:
-            return Dialect("tracked", 5)
         for width, stride in ((4, 3), (5, 3), (4, 2), (5, 2)):
-            count = length - width
-            if len(counts) == 1 and count % stride == 0 and _are_keypoints(long, count, stride):
+            count = len(rows[0]) - width
+            if count % stride == 0 and _are_keypoints(rows, count, stride):
                 return Dialect("pose", width, count)
-    odd = sum(number for count, number in counts.items() if count % 2)
-    return Dialect("polygon", 5 if odd > counts.total() / 2 else 4)
+    odd = sum(len(row) % 2 for row in rows)
+    return Dialect("polygon", 5 if odd > len(rows) / 2 else 4)
 
 
 def _are_keypoints(rows: list[list[float]], count: int, stride: int) -> bool:
@@ -169,4 +182,6 @@ def _are_keypoints(rows: list[list[float]], count: int, stride: int) -> bool:
     is_near = [
         abs(row[2] - row[0]) <= 0.55 * row[2] and abs(row[3] - row[1]) <= 0.55 * row[3] for row in rows
     ]
-    return bool(inside) and sum(inside) >= 0.9 * len(inside) and all(fits) and sum(is_near) <= 0.7 * len(rows)
+    # So they are in a close-up of a person, but long polygons differ in length.
+    may_be_outlines = sum(is_near) > 0.7 * len(rows) and (len(rows) < 3 or count <= 12)
+    return bool(inside) and sum(inside) >= 0.9 * len(inside) and all(fits) and not may_be_outlines

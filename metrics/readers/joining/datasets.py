@@ -200,7 +200,7 @@ class _Joiner:
         notices = [*truth_notices, *advice, *settled.notices, *checks.class_notices(model, links)]
         notices += estimate_notices(kept, self.sizes, scale)
         notices += [
-            *checks.score_notices(kept, is_last=reading.score_column == "last"),
+            *checks.score_notices(kept, is_last=kept.unit == "line" and reading.score_column != "second"),
             *checks.box_notices(kept, corners, areas, scale),
         ]
         dataset = Dataset(

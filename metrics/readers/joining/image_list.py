@@ -104,7 +104,12 @@ def _links(truth: BoxSet, model: BoxSet) -> ImageLinks:
 
 
 def _by_position(truth: BoxSet, model: BoxSet) -> ImageLinks:
-    if not (truth.is_list and model.is_list and len(truth.images) == len(model.images)):
+    if not (truth.is_list and model.is_list):
+        raise InputError(
+            Message("Entries without an “image_id” join by position, and the other side is not a list."),
+            Message("Add “image_id” or “file_name” to each entry."),
+        )
+    if len(truth.images) != len(model.images):
         raise InputError(
             Message(
                 "Entries without an “image_id” join by position, which needs two lists of one length. "
