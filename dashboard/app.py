@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard.components.builtin_texts import builtin_texts_css
 from dashboard.components.frontend import FRONTEND, asset
+from dashboard.components.history import keep_one_history_entry_per_action
 from dashboard.components.language_switch import settle_language, show_language_switch
 from dashboard.components.slider import finish_page
 from dashboard.detection.controls import show_controls
@@ -48,4 +49,5 @@ if page.url_path not in OTHER_PAGES:
     with data_line:
         show_data_line(view)
 page.run()
+keep_one_history_entry_per_action()
 finish_page()

@@ -10,7 +10,7 @@ from dataclasses import asdict, is_dataclass
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
-from dashboard.text import DASH, for_markdown, number
+from dashboard.text import DASH, for_markdown_file, number
 from metrics.messages import Notice
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ def text_rows(table: pd.DataFrame, escape: Callable[[str], str] = str) -> list[l
 
 
 def to_markdown(table: pd.DataFrame) -> str:
-    header, *rows = text_rows(table, for_markdown)
+    header, *rows = text_rows(table, for_markdown_file)
     rule = ["---:" if dtype.kind in "iuf" else "---" for dtype in table.dtypes]
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 

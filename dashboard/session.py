@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
+from dashboard.language import tr
 from dashboard.project import Project
 from dashboard.startup import first_workspace, is_sample_workspace, sample_workspace
 from dashboard.workspace import Workspace
@@ -24,3 +25,7 @@ def set_project(project: Project | None) -> None:
 
 def is_sample() -> bool:
     return is_sample_workspace(current_workspace())
+
+
+def truth_title() -> str:
+    return tr("Synthetic street sample") if is_sample() else current_project().truth_name

@@ -12,7 +12,7 @@ from metrics.messages import InputError, Message
 DASH = "–"
 _MARKDOWN_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit finds links, emoji codes and arrows after Markdown has removed the backslashes.
-_AUTO_MARKUP = re.compile(r"(?<=www)(?=\.)|(?<=:)(?=\S)|(?=@)|(?<=[-<>~])(?=[->=])", re.IGNORECASE)
+_AUTO_MARKUP = re.compile(r"(?<=www)(?=\.)|(?<=:)(?=\S)|(?=@)|(?<=[-<>~])(?=[->=](?![a-z]))", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
 
 
@@ -29,8 +29,12 @@ def percent(value: float, digits: int = 0) -> str:
 
 def for_markdown(text: str) -> str:
     """For labels, captions, errors and anything else that Streamlit renders as Markdown."""
-    one_line = re.sub(r"[\r\n]+", " ", text)
-    return _MARKDOWN_PUNCTUATION.sub(r"\\\1", _AUTO_MARKUP.sub(_WORD_JOINER, one_line))
+    return for_markdown_file(_AUTO_MARKUP.sub(_WORD_JOINER, text))
+
+
+def for_markdown_file(text: str) -> str:
+    """With no invisible characters, since a file's text is searched and copied."""
+    return _MARKDOWN_PUNCTUATION.sub(r"\\\1", re.sub(r"[\r\n]+", " ", text))
 
 
 def for_plotly(text: str, longest: int | None = None) -> str:

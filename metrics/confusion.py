@@ -72,10 +72,7 @@ class ConfusionMatrix:
         The classes of the largest mix-ups come first, then those with the most errors of any kind.
         With `among`, those classes come first and the rest are what they are mixed up with.
         """
-        mixed = self._mix_ups()
-        if among is not None:
-            mixed = mixed[np.isin(self.rows[mixed], among) | np.isin(self.columns[mixed], among)]
-        mixed = mixed[: limit * limit]
+        mixed = self.mix_ups(among)[: limit * limit]
         wanted = [*(among or ()), *np.column_stack([self.rows[mixed], self.columns[mixed]]).ravel().tolist()]
         if among is None:
             wrong = np.where(self.rows != self.columns, np.abs(self.values), 0)
@@ -84,11 +81,11 @@ class ConfusionMatrix:
         shown = sorted(list(dict.fromkeys(wanted))[:limit])
         return np.array(shown + [len(self.classes)] * self.has_background, dtype=int)
 
-    def top_confusions(self, limit: int | None = None) -> pd.DataFrame:
+    def top_confusions(self, limit: int | None = None, among: Sequence[int] | None = None) -> pd.DataFrame:
         """Mix-ups between two classes, largest first: `truth`, `predicted`, `count`, `share` of the row."""
         import pandas as pd
 
-        cells = self._mix_ups()[:limit]
+        cells = self.mix_ups(among)[:limit]
         return pd.DataFrame(
             {
                 "truth": [self.classes[row] for row in self.rows[cells]],
@@ -133,9 +130,12 @@ class ConfusionMatrix:
     def _totals(self, axis: Ints) -> Floats:
         return np.bincount(axis, self.values, self.size).astype(float)
 
-    def _mix_ups(self) -> Ints:
+    def mix_ups(self, among: Sequence[int] | None) -> Ints:
+        """The cells between two classes, of which one is `among`, largest first."""
         count = len(self.classes)
         cells = np.flatnonzero((self.rows != self.columns) & (self.rows < count) & (self.columns < count))
+        if among is not None:
+            cells = cells[np.isin(self.rows[cells], among) | np.isin(self.columns[cells], among)]
         return cells[np.argsort(-np.abs(self.values[cells]), kind="stable")]
 
 

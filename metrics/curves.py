@@ -150,6 +150,16 @@ class Sweep:
         tp, fp = (int(self.tp[steps - 1]), int(self.fp[steps - 1])) if steps else (0, 0)
         return Counts(tp, fp, self.positives - tp, self.negatives - fp)
 
+    def shortest_threshold(self, threshold: float) -> float:
+        """The number with the fewest decimals that keeps the same scores."""
+        steps = count_at_least(self.thresholds, threshold)
+        for digits in range(2, 16):
+            shorter = round(threshold, digits)
+            for candidate in (shorter, round(shorter - 10.0**-digits, digits)):
+                if count_at_least(self.thresholds, candidate) == steps:
+                    return candidate
+        return threshold
+
     def roc_point(self, threshold: float) -> tuple[float, float]:
         """Where the threshold sits on `roc_curve`."""
         counts = self.at(threshold)

@@ -132,3 +132,14 @@ def test_shares_count_the_classes_that_are_not_shown():
     matrix = ConfusionMatrix.from_pairs(np.array([0, 0, 0, 0, 2]), np.array([0, 2, 2, 1, 2]), "abc")
     shown = matrix.most_confused(2)
     assert shown.tolist() == [0, 2] and matrix.view(shown, "row").tolist() == [[0.25, 0.5], [0, 1]]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_shortest_threshold_keeps_the_same_scores(seed):
+    random = np.random.default_rng(seed)
+    scores = random.normal(size=200) * 10.0 ** random.integers(-3, 3)
+    swept = sweep(random.random(200) < 0.5, scores)
+    for score in scores.tolist():
+        assert swept.at(swept.shortest_threshold(score)) == swept.at(score)
+    assert sweep([True, False], [0.3011452, 0.3002]).shortest_threshold(0.3011452) == 0.301
+    assert sweep([True, False], [0.319, 0.2]).shortest_threshold(0.319) == 0.31

@@ -9,6 +9,7 @@ from PIL import ExifTags, Image
 
 from dashboard.exports import to_csv, to_latex, to_markdown
 from dashboard.photos import open_photo
+from dashboard.text import for_markdown
 from metrics.readers.photos import photo_size
 from metrics.readers.sources import Upload, open_source
 from tests.awkward import NAMES
@@ -74,3 +75,8 @@ def test_markdown_and_latex_escape_names():
         assert text in markdown
     for text in (r"background & – \\", r"\textless{}b\textgreater{}x", "{[}a{]}(b)", r"\$x\$ & -0.250"):
         assert text in latex
+
+
+def test_copied_text_has_no_invisible_characters():
+    assert to_markdown(pd.DataFrame({"AP50:95": ["www.a -> b"]})).isascii()
+    assert for_markdown("--class-offset -1").isascii()

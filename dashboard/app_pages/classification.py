@@ -22,7 +22,8 @@ names = [model.name for model in result.models]
 
 choice, slider, about = st.columns([3, 6, 5], gap="medium", vertical_alignment="bottom")
 with choice:
-    index = names.index(url_select(tr("Model"), {name: name for name in names}, key="classifier", width=420))
+    options = {name: name for name in names}
+    index = names.index(url_select(tr("Model"), options, key="classifier", width=420, lasting=True))
 model = result.models[index]
 with slider:
     threshold = threshold_slider(model) if isinstance(model, BinaryEvaluation) else DEFAULT_THRESHOLD

@@ -60,11 +60,11 @@ else:
     show_chart(figures.thresholds_of(view), key="thresholds", height=HEIGHT)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
-            tr("Jump to the best F1 ({f1})", f1=number(best.f1)),
+            tr("Jump to where F1 peaks at {f1}", f1=number(best.f1)),
             key="best_f1",
             type="primary",
             disabled=not best.met,
             on_click=set_slider,
-            args=("confidence", best.threshold),
+            args=("confidence", view.point.matches.sweep.shortest_threshold(best.threshold)),
         )
         csv_download(partial(view.point.curve, "confidence"), key="threshold_curves")

@@ -20,10 +20,13 @@ with data, st.expander(tr("Load your own data"), icon=":material/upload:"):
 
 choice, grade, slider, about = st.columns([3, 2.2, 6, 3], gap="medium", vertical_alignment="bottom")
 with choice:
-    name = url_select(tr("Run"), {run.name: run.name for run in collection.runs}, key="run", width=420)
+    name = url_select(
+        tr("Run"), {run.name: run.name for run in collection.runs}, key="run", width=420, lasting=True
+    )
 with grade:
     levels = {str(level).removesuffix(".0"): f"{level:g}" for level in collection.qrels.levels}
-    result = collection.result(float(url_select(tr("Relevant from grade"), levels, key="level")))
+    level = url_select(tr("Relevant from grade"), levels, key="level", lasting=True)
+    result = collection.result(float(level))
 with slider:
     deepest = max(DEFAULT_K, *(run.depth for run in result.runs))
     k = round(live_slider(tr("Cut-off k"), key="k", low=1, high=deepest, step=1, default=DEFAULT_K))

@@ -26,11 +26,12 @@ else:
         name = url_select(tr("Threshold for"), options, key="of")
         goal = choose_goal(("f_beta", "precision", "recall", "false_positives", "cost"), key="detection_goal")
     view = whole.only(name) if name else whole
-    show_advice(view.point.advice(goal), slider="confidence")
+    advice = view.point.advice(goal)
+    show_advice(advice, view.point.matches.sweep, slider="confidence")
 
     left, right = st.columns([3, 2], gap="medium")
     with left:
-        show_chart(thresholds_of(view), key="thresholds", height=HEIGHT)
+        show_chart(thresholds_of(view, advised=advice.threshold), key="thresholds", height=HEIGHT)
         csv_download(partial(view.point.curve, "confidence"), key="threshold_curves")
     with right:
         bins = reliability(view.point.matches.sweep, lowest=view.confidence)

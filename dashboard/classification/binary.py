@@ -10,7 +10,7 @@ import streamlit as st
 from dashboard.classification import figures
 from dashboard.classification.parts import accuracy_tile, show_rows
 from dashboard.classification.results import comparison_verdicts, models_table, own_headings
-from dashboard.components.advice import choose_goal, show_advice
+from dashboard.components.advice import choose_goal, own_best_toggle, show_advice
 from dashboard.components.charts import show_chart
 from dashboard.components.choices import url_tabs
 from dashboard.components.headline import Tile, show_headline
@@ -125,9 +125,11 @@ def _overview(model: BinaryEvaluation, index: int, threshold: float) -> None:
 
 
 def _compare(result: ClassificationResult, models: Sequence[BinaryEvaluation], threshold: float) -> None:
-    show_table(models_table(result, threshold), key="models", headings=own_headings())
-    if any(model.has_scores for model in models):
-        charts = (*figures.binary_curve_figures(models, threshold), figures.auc_figure(models))
+    has_scores = any(model.has_scores for model in models)
+    shared = None if has_scores and own_best_toggle() else threshold
+    show_table(models_table(result, shared), key="models", headings=own_headings())
+    if has_scores:
+        charts = (*figures.binary_curve_figures(models, shared), figures.auc_figure(models))
         for column, figure, key in zip(st.columns(3), charts, ("all_pr", "all_roc", "auc"), strict=True):
             with column:
                 show_chart(figure, key=key, height="420px")
@@ -145,9 +147,12 @@ def _advice(model: BinaryEvaluation, threshold: float) -> None:
     choice, chart = st.columns(2, gap="medium")
     with choice:
         goal = choose_goal(("f_beta", "youden", "precision", "recall", "cost"), key="classifier_goal")
-        show_advice(advise(model.sweep, goal), slider="threshold")
+        advice = advise(model.sweep, goal)
+        show_advice(advice, model.sweep, slider="threshold")
     with chart:
-        figure = threshold_figure(model.sweep, threshold, x_title=tr("Score threshold"))
+        figure = threshold_figure(
+            model.sweep, threshold, advised=advice.threshold, x_title=tr("Score threshold")
+        )
         show_chart(figure, key="by_threshold", height=CHART_HEIGHT)
 
 

@@ -77,20 +77,21 @@ def two_by_two_figure(model: BinaryEvaluation, threshold: float) -> Figure:
 
 
 def binary_curve_figures(
-    models: Sequence[BinaryEvaluation], threshold: float, first_index: int = 0
+    models: Sequence[BinaryEvaluation], threshold: float | None, first_index: int = 0
 ) -> tuple[Figure, Figure]:
-    """The PR and the ROC curves of the models that have scores, with the threshold marked."""
+    """The PR and ROC curves of the models with scores, marked at the threshold or each one's best."""
     pr_lines, roc_lines, alone = [], [], len(models) == 1
     dash = "solid" if alone else None
     for index, model in enumerate(models, start=first_index):
         if model.has_scores:
-            sweep, counts = model.sweep, model.at(threshold)
+            own = model.best_threshold if threshold is None else threshold
+            sweep, counts = model.sweep, model.at(own)
             point = counts.recall, counts.precision
             pr_lines.append(Line(model.name, sweep.pr_curve, index, point, alone, steps=True, dash=dash))
-            roc_lines.append(
-                Line(model.name, sweep.roc_curve, index, sweep.roc_point(threshold), alone, dash=dash)
-            )
-    marked = tr("Marked at score ≥ {threshold:g}", threshold=threshold)
+            roc_lines.append(Line(model.name, sweep.roc_curve, index, sweep.roc_point(own), alone, dash=dash))
+    marked = tr("Each at its own best F1")
+    if threshold is not None:
+        marked = tr("Marked at score ≥ {threshold:g}", threshold=threshold)
     height = 360 if alone else 420
     return (
         pr_figure(pr_lines, baseline=models[0].prevalence, subtitle=marked, height=height),

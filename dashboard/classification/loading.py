@@ -46,7 +46,9 @@ def load_classifiers() -> Loaded:
             "CSV, TSV, xlsx, Parquet or JSON Lines. Give a label column, and a score column for each model, "
             "a score column for each class, or predicted labels. Several files compare as several models."
         )
-        chosen = kept_files(tr("Tables of labels and scores"), page=PAGE, key="tables", help=hint, paste=True)
+        chosen = kept_files(
+            tr("Tables of labels and scores"), page=PAGE, key="tables", help=hint, paste=True, adds=True
+        )
     if chosen.uploads:
         _read(chosen, own)
     samples = {"screening": tr("Synthetic screening"), "animals": tr("Synthetic animal photos")}
@@ -54,7 +56,7 @@ def load_classifiers() -> Loaded:
         if own.value is not None:
             st.button(tr("Back to the samples"), on_click=_back_to_samples)
             return own.value
-        name = st.radio(tr("Sample"), **bound_to_url(samples, "sample", None))
+        name = st.radio(tr("Sample"), **bound_to_url(samples, "sample", None, lasting=True))
     return Loaded(samples[name], _sample(name))
 
 

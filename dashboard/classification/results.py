@@ -41,7 +41,7 @@ def settings_line(result: ClassificationResult, threshold: float) -> str:
     return tr("Positive class “{label}”, score ≥ {threshold:g}", label=first.classes[1], threshold=threshold)
 
 
-def models_table(result: ClassificationResult, threshold: float) -> pd.DataFrame:
+def models_table(result: ClassificationResult, threshold: float | None) -> pd.DataFrame:
     table = result.summary(threshold)
     binary = [model for model in result.models if isinstance(model, BinaryEvaluation)]
     if binary:

@@ -10,6 +10,7 @@ from dashboard.components.headline import Tile, show_headline
 from dashboard.components.slider import set_slider
 from dashboard.language import tr
 from dashboard.text import number
+from metrics.curves import Sweep
 from metrics.thresholds import Advice, Goal, GoalKind
 
 
@@ -57,16 +58,21 @@ def choose_goal(kinds: Sequence[GoalKind], *, key: str) -> Goal:
     return Goal(kind)
 
 
-def show_advice(advice: Advice, *, slider: str) -> None:
+def show_advice(advice: Advice, sweep: Sweep, *, slider: str) -> None:
     """The threshold with its results, and a button that moves the slider named `slider` to it."""
     counts = advice.counts
     if counts is None:
-        st.warning(tr("No threshold meets this goal. Try a lower target."), icon=":material/warning:")
+        unmet, nothing = (
+            tr("No threshold meets this goal. Try a lower target."),
+            tr("There is nothing to find, or nothing was scored, so no threshold is best."),
+        )
+        st.warning(unmet if sweep.positives and len(sweep.thresholds) else nothing, icon=":material/warning:")
         return
+    threshold = sweep.shortest_threshold(advice.threshold)
     with st.container(horizontal=True, vertical_alignment="center"):
         show_headline(
             [
-                Tile("threshold", f"{advice.threshold:.4g}", label=tr("Threshold")),
+                Tile("threshold", f"{threshold:.6g}", label=tr("Threshold")),
                 *(Tile(term, number(getattr(counts, term))) for term in ("precision", "recall", "f1")),
                 *(Tile(term, f"{getattr(counts, term):,}") for term in ("tp", "fp", "fn")),
             ]
@@ -76,7 +82,7 @@ def show_advice(advice: Advice, *, slider: str) -> None:
             key=f"apply_{slider}",
             type="primary",
             on_click=set_slider,
-            args=(slider, advice.threshold),
+            args=(slider, threshold),
         )
     if advice.rests_on_few:
         st.caption(
@@ -85,3 +91,13 @@ def show_advice(advice: Advice, *, slider: str) -> None:
                 count=counts.tp,
             )
         )
+
+
+def own_best_toggle() -> bool:
+    return st.toggle(
+        tr("Each at its own best F1"),
+        key="own_best",
+        help=tr("Scores do not compare between models, so one confidence can favour one of them."),
+        bind="query-params",
+        persist_state="session",
+    )

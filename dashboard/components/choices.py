@@ -26,10 +26,13 @@ def url_select(
     default: str | None = None,
     width: int = 200,
     hide_label: bool = False,
+    lasting: bool = False,
 ) -> str:
     """`options` maps keys to plain labels."""
     visibility = "collapsed" if hide_label else "visible"
-    settings: dict[str, Any] = bound_to_url(options, key, default) | {"label_visibility": visibility}
+    settings: dict[str, Any] = bound_to_url(options, key, default, lasting=lasting) | {
+        "label_visibility": visibility
+    }
     return str(st.selectbox(label, width=width, **settings))
 
 
@@ -50,13 +53,21 @@ def paged(count: int, per_page: int, *, key: str) -> slice:
         return slice(0, count)
     # Kept apart from the widget, which is gone while one image is open, and may now have fewer pages.
     wanted = min(st.session_state.get(f"{key}_last", 1), pages)
-    page = st.pagination(pages, default=wanted, key=f"{key}_of_{pages}")
+    # With less width, it shows only the current page.
+    page = st.pagination(pages, default=wanted, key=f"{key}_of_{pages}", width=360)
     st.session_state[f"{key}_last"] = page
     return slice((page - 1) * per_page, min(page * per_page, count))
 
 
-def bound_to_url(options: Mapping[str, str], key: str, default: str | None) -> dict[str, Any]:
-    """The arguments that make any single-choice widget follow the URL."""
+def bound_to_url(
+    options: Mapping[str, str], key: str, default: str | None, *, lasting: bool = False
+) -> dict[str, Any]:
+    """The arguments that make any single-choice widget follow the URL. A `lasting` one outlives its page."""
+    if lasting:
+        earlier = st.session_state.get(f"{key}_lasting")
+        if key not in st.query_params and earlier is not None and earlier in options:
+            st.query_params[key] = earlier
+        st.session_state[f"{key}_lasting"] = st.query_params.get(key)
     widget, in_url = f"{key}_choice", st.query_params.get(key)
     st.session_state[widget] = next(value for value in (in_url, default, *options) if value in options)
 

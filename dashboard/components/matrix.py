@@ -52,9 +52,11 @@ def explore_matrix(
         )
         height = f"max(100vh - {pixels_above}px, {200 + 11 * len(shown)}px, 320px)"
         click = show_chart(figure, key=f"{key}_chart", clickable=True, height=height)
+        if len(shown) < matrix.size:
+            st.caption(tr("Some classes are hidden, so a row or a column may hold more than is shown."))
     with listing:
         st.subheader(tr("Top confusions"))
-        top = matrix.top_confusions(TOP_CONFUSIONS)
+        top = matrix.top_confusions(TOP_CONFUSIONS, among)
         if top.empty:
             st.caption(tr("No class is taken for another at these settings."))
             row = None

@@ -45,35 +45,56 @@ class Files:
 
     uploads: tuple[Upload, ...] = ()
     serial: int = 0
+    is_pasted: bool = False
 
     @property
     def names(self) -> str:
         return examples((upload.name for upload in self.uploads), 3)
 
 
-def kept_files(label: str, *, page: str, key: str, help: str, paste: bool = False) -> Files:
-    """An uploader whose files outlast a change of page, which empties the widget."""
+def kept_files(
+    label: str, *, page: str, key: str, help: str, paste: bool = False, adds: bool = False
+) -> Files:
+    """An uploader whose files outlast a change of page, which empties the widget.
+
+    With `adds`, new files join those from before that change. Otherwise they take their place.
+    """
     state = page_state(page)
     widget = f"{page}_{key}_{state['round']}"
+    files: Files = state.setdefault(key, Files())
 
-    def keep(uploads: Iterable[Upload]) -> None:
-        state[key] = Files(tuple(uploads), state.get(key, Files()).serial + 1)
+    def keep(uploads: Iterable[Upload], *, is_pasted: bool = False) -> None:
+        state[key] = Files(tuple(uploads), state[key].serial + 1, is_pasted)
 
     def keep_files() -> None:
-        keep(Upload(file.name, file.getvalue()) for file in st.session_state[widget] or ())
+        new = [Upload(file.name, file.getvalue()) for file in st.session_state[widget] or ()]
+        replaced = {upload.name for upload in new}
+        staying = [each for each in earlier if adds and not files.is_pasted and each.name not in replaced]
+        keep([*staying, *new])
 
     def keep_text() -> None:
         if text := st.session_state[f"{widget}_text"].strip("\r\n"):
-            keep([Upload(tr("pasted table"), text.encode(errors="replace"))])
+            keep([Upload(tr("pasted table"), text.encode(errors="replace"))], is_pasted=True)
 
     shown = st.file_uploader(label, accept_multiple_files=True, key=widget, help=help, on_change=keep_files)
+    listed = {file.name for file in shown or ()}
+    earlier = [upload for upload in files.uploads if upload.name not in listed]
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if earlier:
+            st.caption(tr("In use:"), width="content")
+        for at, upload in enumerate(earlier):
+            st.button(
+                for_markdown(upload.name),
+                key=f"{widget}_remove_{at}",
+                icon=":material/close:",
+                help=tr("Remove"),
+                on_click=keep,
+                args=([each for each in files.uploads if each is not upload],),
+            )
     if paste:
         st.text_area(
             tr("Or paste a table, with its header"), key=f"{widget}_text", height=68, on_change=keep_text
         )
-    files: Files = state.setdefault(key, Files())
-    if [upload.name for upload in files.uploads] != [file.name for file in shown or ()]:
-        st.caption(tr("In use: {files}", files=for_markdown(files.names)))
     return files
 
 

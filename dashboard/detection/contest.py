@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import streamlit as st
-
+from dashboard.components.advice import own_best_toggle
 from dashboard.components.choices import url_select
 from dashboard.language import tr
 from dashboard.view import View
@@ -26,13 +25,7 @@ def choose_contest(view: View) -> Contest:
     baseline = url_select(
         tr("Baseline"), options, key="baseline", default=others[0], width=240, hide_label=True
     )
-    at_own_best = st.toggle(
-        tr("Each at its own best F1"),
-        key="own_best",
-        help=tr("Scores do not compare between models, so one confidence can favour one of them."),
-        bind="query-params",
-        persist_state="session",
-    )
+    at_own_best = own_best_toggle()
     views = {each.model: each.at_best_f1() if at_own_best else each for each in view.every_model()}
     challenger = others[0] if baseline == view.model else view.model
     return Contest(list(views.values()), views[baseline], views[challenger], at_own_best)

@@ -27,8 +27,10 @@ def show_controls() -> View:
     with st.container(horizontal=True, key="controls", vertical_alignment="bottom"):
         model = st.selectbox(tr("Model"), list(models), key="model", width=170, **_KEPT)
         protocol = st.selectbox(tr("Protocol"), list(PROTOCOLS), key="protocol", width=95, **_KEPT)
+        chosen = len(st.session_state.get("classes", st.query_params.get_all("classes")))
+        label = tr("Classes ({count})", count=chosen) if chosen > 1 else tr("Classes")
         classes = st.multiselect(
-            tr("Classes"), list(names), key="classes", placeholder=tr("All"), width=200, wrap=False, **_KEPT
+            label, list(names), key="classes", placeholder=tr("All"), width=200, wrap=False, **_KEPT
         )
         iou = live_slider(tr("IoU threshold"), key="iou", low=0.05, high=0.95, help=explain("iou"))
         extremes = [end for dataset in models.values() for end in dataset.score_extremes]
@@ -48,7 +50,7 @@ def show_controls() -> View:
             min_value=0,
             value=None,
             step=50,
-            placeholder=str(PROTOCOLS[protocol].max_detections or 0),
+            placeholder=str(PROTOCOLS[protocol].max_detections or tr("none")),
             help=tr("The most detections scored per image and class. 0 keeps them all."),
             key="max_detections",
             width=85,

@@ -8,20 +8,23 @@ from dashboard.components.notices import notices_popover
 from dashboard.components.tables import download
 from dashboard.language import tr
 from dashboard.report.detection import detection_report
-from dashboard.session import is_sample
+from dashboard.session import truth_title
 from dashboard.text import for_markdown
 from dashboard.view import View
 
 
 def show_data_line(view: View) -> None:
     dataset = view.evaluation.dataset
-    name = tr("Synthetic street sample") if is_sample() else for_markdown(view.workspace.project.truth_name)
+    name = for_markdown(truth_title())
+    objects = tr("{count:,} objects", count=view.evaluation.counted_objects)
+    if ignored := view.evaluation.ignored_objects:
+        objects = tr("{objects} and {count:,} ignored", objects=objects, count=ignored)
     st.caption(
         tr(
-            "**{name}** · {images:,} images · {objects:,} objects · {detections:,} detections",
+            "**{name}** · {images:,} images · {objects} · {detections:,} detections",
             name=name,
             images=len(dataset.images),
-            objects=len(dataset.objects),
+            objects=objects,
             detections=len(dataset.predictions),
         ),
         width="stretch",

@@ -12,6 +12,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.components.choices import paged
 from dashboard.components.frontend import asset, component, ignore
+from dashboard.components.slider import set_slider
 from dashboard.components.tables import csv_download
 from dashboard.detection.selection import Selection
 from dashboard.figures.judged import LOOKS, box_title, crop_window
@@ -29,6 +30,16 @@ def show_gallery(selection: Selection, toolbar: DeltaGenerator) -> None:
     judge = Judge(view.point)
     with toolbar:
         st.markdown(tr("**Cases: {count:,}**, worst first", count=len(cases)), width="stretch")
+        if selection.not_kept:
+            st.button(
+                tr("{count:,} more under the threshold", count=selection.not_kept),
+                key="lower_confidence",
+                help=tr(
+                    "The cost of an error type counts these too. Click to lower the confidence threshold."
+                ),
+                on_click=set_slider,
+                args=("confidence", min(0.0, view.evaluation.dataset.score_extremes[0])),
+            )
         page = paged(len(cases), PER_PAGE, key=f"gallery_page_{selection.name}")
     if not len(cases):
         st.info(tr("There are no such cases at these settings."))

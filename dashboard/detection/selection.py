@@ -29,6 +29,8 @@ class Selection:
     cases: cases.Cases
     name: str
     """Tells one choice from another, so that a new one starts on its first page."""
+    not_kept: int = 0
+    """How many more there are under the confidence threshold."""
 
 
 def choose_cases(view: View) -> Selection:
@@ -61,6 +63,7 @@ def choose_cases(view: View) -> Selection:
         found = cases.object_cases(view.point, changed.nonzero()[0])
     else:
         found = cases.error_cases(view.point, show, classes)
+        return Selection(view, found, f"{show} {name}", cases.errors_not_kept(view.point, show, classes))
     return Selection(view, found, f"{show} {name}")
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from dashboard.figures import style
 from dashboard.figures.style import Figure, Spec, drawable
+from dashboard.language import tr
 from dashboard.text import for_plotly, number
 
 _MOST_LABELLED_BARS = 60
@@ -49,6 +50,8 @@ def bars_figure(
         traces.append(trace)
     frame.setdefault("legend", len(series) > 1)
     value_axis = style.axis(value_title, rangemode="tozero", zeroline=True, zerolinecolor=style.NEUTRAL)
+    if not names:
+        return _nothing_to_draw(frame)
     if upright:
         return style.figure(traces, xaxis=style.name_axis(names, automargin=True), yaxis=value_axis, **frame)
     frame.setdefault("height", _height(len(names), 8 + 13 * len(series), frame["legend"]))
@@ -95,6 +98,8 @@ def grid_figure(
     names: Sequence[str], columns: ArrayLike, values: ArrayLike, x_title: str, value_title: str, **frame: Any
 ) -> Figure:
     """A heatmap of values from 0 to 1, with a row for each name."""
+    if not names:
+        return _nothing_to_draw(frame)
     colour = style.model_colour(0)
     trace = {
         "type": "heatmap",
@@ -109,6 +114,11 @@ def grid_figure(
     }
     frame.setdefault("height", _height(len(names), 21, False))
     return style.figure([trace], xaxis=style.axis(x_title, showgrid=False), **_rows(names), **frame)
+
+
+def _nothing_to_draw(frame: Spec) -> Figure:
+    empty: Spec = {"height": 200, "annotations": [style.middle_note(tr("Nothing to draw"))]}
+    return style.figure([], xaxis={"visible": False}, yaxis={"visible": False}, **(empty | frame))
 
 
 def _rows(names: Sequence[str]) -> Spec:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -83,8 +84,10 @@ def froc_figure(lines: Sequence[Line], **frame: Any) -> Figure:
     return curves_figure(lines, x_axis, share_axis(tr("Recall")), **frame)
 
 
-def threshold_figure(sweep: Sweep, threshold: float, *, x_title: str | None = None, **frame: Any) -> Figure:
-    """Precision, recall and F1 against the threshold, with the current one marked."""
+def threshold_figure(
+    sweep: Sweep, threshold: float, *, advised: float = math.nan, x_title: str | None = None, **frame: Any
+) -> Figure:
+    """Precision, recall and F1 against the threshold, with the current one and any advised one marked."""
     counts, curves = sweep.at(threshold), sweep.threshold_curves
     lines = [
         Line(tr("Precision"), curves["precision"], 1, (threshold, counts.precision), colour=style.FP),
@@ -93,7 +96,22 @@ def threshold_figure(sweep: Sweep, threshold: float, *, x_title: str | None = No
     ]
     frame.setdefault("title", tr("Precision, recall and F1"))
     x_axis = style.axis(x_title or tr("Confidence threshold"))
-    return curves_figure(lines, x_axis, share_axis(tr("Value")), shapes=[upright(threshold)], **frame)
+    shapes = [upright(threshold)]
+    if not math.isnan(advised):
+        label = {
+            "text": tr("advised"),
+            "textposition": "start",
+            "textangle": 0,
+            "xanchor": "left",
+            "yanchor": "bottom",
+        }
+        shapes.append(
+            upright(advised) | {"line": {"color": style.model_colour(0), "width": 1.5}, "label": label}
+        )
+    figure = curves_figure(lines, x_axis, share_axis(tr("Value")), shapes=shapes, **frame)
+    for trace in figure["data"][: len(lines)]:
+        trace["line"]["shape"] = "hv"  # A value holds down to the next lower score.
+    return figure
 
 
 def series_figure(

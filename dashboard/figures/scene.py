@@ -121,8 +121,11 @@ def _links(links: Sequence[tuple[Floats, Floats]]) -> Spec:
 
 def _tags(layer: Layer) -> list[Spec]:
     look = {"showarrow": False, "bgcolor": layer.colour, "font": {"color": "white", "size": 10}}
-    corner = {"xanchor": "left", "yanchor": "bottom", "borderpad": 0, "opacity": 0.9}
+    # The truth's tags hang under their boxes, clear of those of the detections that match them.
+    edge, anchor = (3, "top") if layer.dash == "dot" else (1, "bottom")
+    corner = {"xanchor": "left", "yanchor": anchor, "borderpad": 0, "opacity": 0.9}
     return [
-        {"text": for_plotly(tag, 28), "x": float(box[0]), "y": float(box[1]), **look, **corner}
+        {"text": for_plotly(tag, 28), "x": float(box[0]), "y": float(box[edge]), **look, **corner}
         for tag, box in zip(layer.tags, layer.corners, strict=False)
+        if tag
     ]

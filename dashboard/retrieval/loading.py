@@ -18,8 +18,9 @@ from dashboard.components.own_data import (
     page_state,
 )
 from dashboard.language import tr
+from dashboard.text import markdown_message
 from dashboard.upload.sheet_picker import sheet_picker
-from metrics.readers.retrieval import open_table, read_collection
+from metrics.readers.retrieval import NoRun, open_table, read_collection
 from metrics.readers.score_tables import named_inputs
 from metrics.readers.tables import Table
 from metrics.readers.trec import is_trec_table
@@ -52,7 +53,7 @@ def load_collection() -> Collection:
         qrels = kept_files(tr("Relevance judgements"), page=PAGE, key="qrels", help=hint, paste=True)
     with right:
         hint = tr("TREC runs, or tables of query, document and score. Each file is a run.")
-        runs = kept_files(tr("Runs"), page=PAGE, key="runs", help=hint)
+        runs = kept_files(tr("Runs"), page=PAGE, key="runs", help=hint, adds=True)
     if qrels.uploads:
         _read(qrels, runs, own)
     elif runs.uploads:
@@ -99,7 +100,9 @@ def _read(qrels: Files, runs: Files, own: Attempt[Collection]) -> None:
         return collection
 
     own.update((qrels, runs, sheets, query, document, relevance, scores), evaluate)
-    if own.error is not None:
+    if isinstance(own.error, NoRun):
+        st.info(markdown_message(own.error), icon=":material/arrow_upward:")
+    elif own.error is not None:
         show_error(own.error)
 
 

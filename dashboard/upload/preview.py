@@ -65,12 +65,15 @@ def preview_layers(dataset: Dataset, image: int) -> list[Layer]:
     names = [dataset.classes[label] for label in found.label[best]]
     hover = [f"{name} {score:.3g}" for name, score in zip(names, found.score[best], strict=True)]
     tags = truth_names if len(truth) <= _MOST_TAGS else ()
+    # A class that the image lacks is the sign of shifted ids.
+    strangers = [name * (name not in truth_names) for name in names] if tags else ()
     return [
         Layer(tr("Truth"), objects.corners[truth], _TRUTH_COLOUR, "dot", tags=tags, hover=truth_names),
         Layer(
             tr("Detections"),
             found.corners[best],
             _DETECTION_COLOUR,
+            tags=strangers,
             hover=hover if dataset.has_scores else names,
         ),
     ]

@@ -8,6 +8,7 @@ import streamlit as st
 
 from dashboard.components.notices import show_error
 from dashboard.language import tr
+from dashboard.session import truth_title
 from dashboard.text import for_markdown, markdown_message
 from dashboard.upload.controls import show_control
 from dashboard.upload.draft import Side
@@ -80,7 +81,7 @@ def _show_next_step(state: PageState) -> None:
     if draft.is_loaded and not draft.awaits_truth:
         return
     with st.container(horizontal=True, vertical_alignment="center", gap="small", key="next_step"):
-        shown = for_markdown(state.project.truth_name)
+        shown = for_markdown(truth_title())
         if draft.awaits_truth:
             st.info(tr("Now add the ground truth."), icon=":material/arrow_upward:")
             if draft.truth:

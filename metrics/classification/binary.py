@@ -14,6 +14,7 @@ from metrics.classification.delong import auc_interval
 from metrics.confusion import ConfusionMatrix
 from metrics.curves import Counts, Sweep, sweep
 from metrics.messages import Notice
+from metrics.thresholds import Goal, advise
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -109,6 +110,12 @@ class BinaryEvaluation:
             for running in (self.sweep.tp, self.sweep.fp)
         )
         return ScoreHistogram(edges, positives, negatives)
+
+    @cached_property
+    def best_threshold(self) -> float:
+        """Where F1 peaks; the default where there is no peak, or there are no scores."""
+        advice = advise(self.sweep, Goal())
+        return advice.threshold if advice.met and self.has_scores else DEFAULT_THRESHOLD
 
     def summary(self, threshold: float = DEFAULT_THRESHOLD) -> dict[str, float]:
         counts = self.at(threshold)

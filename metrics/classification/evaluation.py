@@ -38,11 +38,16 @@ class ClassificationResult:
     def binary(self) -> bool:
         return self.models[0].predictions.binary
 
-    def summary(self, threshold: float = DEFAULT_THRESHOLD) -> pd.DataFrame:
-        """One row for each model."""
+    def summary(self, threshold: float | None = DEFAULT_THRESHOLD) -> pd.DataFrame:
+        """One row for each model. With None, a binary one stands at its own best F1, given as `threshold`."""
         import pandas as pd
 
-        return pd.DataFrame([{"model": model.name, **model.summary(threshold)} for model in self.models])
+        def row(model: Classifier) -> dict[str, object]:
+            if threshold is None and isinstance(model, BinaryEvaluation):
+                return {"threshold": model.best_threshold, **model.summary(model.best_threshold)}
+            return {**model.summary(DEFAULT_THRESHOLD if threshold is None else threshold)}
+
+        return pd.DataFrame([{"model": model.name, **row(model)} for model in self.models])
 
     @cached_property
     def _row_orders(self) -> list[tuple[BinaryEvaluation, BinaryEvaluation, Ints | slice | None]]:

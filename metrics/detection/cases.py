@@ -109,3 +109,10 @@ def label_suspects(point: OperatingPoint, classes: Flags) -> Cases:
     suspects = error_cases(point, "background", classes) + relabelled[point.is_missed[relabelled.objects]]
     suspects = suspects[scores[suspects.detections] >= np.median(scores[hits])]
     return suspects[np.argsort(suspects.detections)]
+
+
+def errors_not_kept(point: OperatingPoint, error_type: str, classes: Flags) -> int:
+    """How many errors of a type score under the threshold. Its cost counts them, and its count does not."""
+    ranking = point.evaluation.matcher.ranking
+    ranks = point.matches.errors.ranks(ERROR_TYPES.index(error_type), len(ranking.label))
+    return int(classes[ranking.label[ranks[ranks >= point.kept]]].sum())

@@ -64,6 +64,16 @@ class Evaluation:
         return found
 
     @property
+    def counted_objects(self) -> int:
+        """Of all classes, whatever is selected."""
+        return int(self.matcher.object_counts.sum())
+
+    @property
+    def ignored_objects(self) -> int:
+        """The crowds, difficult objects and regions that the protocol does not count."""
+        return len(self.dataset.objects) - self.counted_objects
+
+    @property
     def nbytes(self) -> int:
         """An upper estimate of the memory held beside the dataset, for caches that are bounded by bytes."""
         return self.matcher.nbytes + len(self._recent) * self._match_bytes

@@ -65,19 +65,16 @@ def _weakest_class(point: OperatingPoint) -> Finding | None:
 
 
 def _main_confusion(point: OperatingPoint) -> Finding | None:
-    matrix, selected = point.confusion, np.append(point.evaluation.selected, False)
-    between_classes = (matrix.rows != matrix.columns) & (
-        np.maximum(matrix.rows, matrix.columns) < matrix.size - 1
-    )
-    counts = matrix.values * (between_classes & (selected[matrix.rows] | selected[matrix.columns]))
-    if not counts.any():
+    matrix = point.confusion
+    cells = matrix.mix_ups(np.flatnonzero(point.evaluation.selected).tolist())
+    if not len(cells):
         return None
-    row, column = matrix.rows[counts.argmax()], matrix.columns[counts.argmax()]
+    row, column = matrix.rows[cells[0]], matrix.columns[cells[0]]
     message = Message(
         "The main confusion is “{truth}” taken for “{predicted}”: {count:,} of {objects:,} objects.",
         truth=matrix.classes[row],
         predicted=matrix.classes[column],
-        count=counts.max(),
+        count=matrix.values[cells[0]],
         objects=point.evaluation.matcher.object_counts[row],
     )
     return Finding("confusion", message, (matrix.classes[row], matrix.classes[column]))

@@ -93,7 +93,7 @@ class Judge:
         elif matches.outcome[rank] == IGNORED:
             outcome, reason = "ignored", Message("Lies on an object or region that is not counted.")
         else:
-            outcome, reason = "fp", self._why_false(position)
+            outcome, reason = "fp", self._why_false(position, rank)
         return JudgedBox(
             int(self._matcher.image[rank]),
             self._dataset.classes[ranking.label[rank]],
@@ -116,7 +116,21 @@ class Judge:
         name = "" if truth.label[index] == ALL_CLASSES else self._dataset.classes[truth.label[index]]
         return JudgedBox(int(truth.image[index]), name, truth.corners[index], outcome, reason)
 
-    def _why_false(self, position: int) -> Message:
+    def _why_false(self, position: int, rank: int) -> Message:
+        """Its error type and, where that does not name it, the object that the matrix pairs it with."""
+        reason, (detections, objects) = self._error_type(position), self._point.mix_ups
+        if self._point.matches.errors.kind[position] in (LOCALISATION, DUPLICATE):
+            for target in objects[detections == rank]:
+                name = self._dataset.classes[self._dataset.objects.label[target]]
+                return Message(
+                    "It fits a missed {name} (IoU {iou:.2f}). In its own class: {reason}",
+                    name=name,
+                    iou=self._iou(rank, target),
+                    reason=reason,
+                )
+        return reason
+
+    def _error_type(self, position: int) -> Message:
         errors = self._point.matches.errors
         kind, same, other = errors.kind[position], errors.same.iou[position], errors.other.iou[position]
         if kind == BACKGROUND:

@@ -43,6 +43,10 @@ from metrics.retrieval.data import Qrels, Run
 __all__ = ["read_collection", "read_qrels", "read_runs"]
 
 
+class NoRun(InputError):
+    """The judgements are fine, and there is nothing to score yet."""
+
+
 def read_qrels(
     source: Any,
     *,
@@ -151,7 +155,7 @@ def read_collection(
     table = tables[0]
     graded = relevance or find_column(table.columns, HEADINGS["relevance"])
     if graded is None or len(table.columns) < 4:
-        raise InputError(
+        raise NoRun(
             Message("It holds judgements, and no run."),
             Message("Give at least one run too, or one table of query, document, score and relevance."),
             file=table.name,

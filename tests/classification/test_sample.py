@@ -47,3 +47,9 @@ def test_the_histogram_splits_exactly_at_the_threshold(screening, threshold):
     for kind, truth, kept in (("tp", 1, True), ("fn", 1, False), ("fp", 0, True), ("tn", 0, False)):
         scores = data.scores[(data.truth == truth) & ((data.scores >= threshold) == kept)]
         assert split[kind].tolist() == np.histogram(scores, model.histogram.edges)[0].tolist()
+
+
+def test_each_model_can_stand_at_its_own_best_f1(screening):
+    for model, row in zip(screening.models, screening.summary(None).itertuples(), strict=True):
+        tried = [model.at(score).f1 for score in np.unique(model.predictions.scores)]
+        assert row.f1 == max(tried) == model.at(row.threshold).f1

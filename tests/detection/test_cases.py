@@ -93,3 +93,17 @@ def test_slices_by_size_shape_and_overlap():
         "overlap": [2, 2, 1, 0],
         "company": [1, 1, 1, 0],
     }
+
+
+def test_a_mix_up_that_also_touches_its_own_class_says_both():
+    point = Scene([Box(A), Box((8, 0, 14, 10), label=1)], [Box(A, label=1)], classes=PETS).at()
+    *_, detection = Judge(point).image(0, 10)[0]
+    expected = "It fits a missed cat (IoU 1.00). In its own class: Best IoU 0.14, under 0.50."
+    assert str(detection.reason) == expected
+
+
+def test_top_confusions_follow_the_class_filter():
+    objects, detections = [Box(A), Box(B), Box(Z, label=2)], [Box(each, label=1) for each in (A, B, Z)]
+    matrix = Scene(objects, detections, classes=(*PETS, "fox")).at().confusion
+    assert matrix.top_confusions()["truth"].tolist() == ["cat", "fox"]
+    assert matrix.top_confusions(among=[2])["truth"].tolist() == ["fox"]
