@@ -6,4 +6,4 @@ from dashboard.components.frontend import asset, component
 
 
 def keep_one_history_entry_per_action() -> None:
-    component("history", js=asset("history.js"))(key="history", height=1)
+    component("history", js=asset("history.js"))(key="history", data={}, height=1)

@@ -16,7 +16,8 @@ def filled_cells(row: Sequence[str]) -> list[str]:
 
 
 def is_comment(row: Sequence[str]) -> bool:
-    return bool(row) and row[0].startswith("# ")
+    """Also the fence around a table that is copied from Markdown."""
+    return bool(row) and row[0].startswith(("# ", "```"))
 
 
 def find_header(rows: Rows) -> tuple[int, bool]:

@@ -1,6 +1,8 @@
 """Reading and driving a page as a user would."""
 
-from playwright.sync_api import expect
+from contextlib import suppress
+
+from playwright.sync_api import TimeoutError, expect
 
 
 def settle(page):
@@ -27,6 +29,18 @@ def go_to(page, title):
     page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
     page.wait_for_function("(title) => document.title.startsWith(title)", arg=title)
     settle(page)
+
+
+def pick(page, label, option):
+    """Choose from a list. One that opens while the page still moves closes again, so it may take a retry."""
+    choice = page.get_by_role("option", name=option, exact=True)
+    for _ in range(10):
+        settle(page)
+        page.get_by_role("combobox", name=label).first.click()
+        with suppress(TimeoutError):
+            return choice.click(timeout=5_000)
+        page.keyboard.press("Escape")
+    raise AssertionError(f"{label} does not offer {option}.")
 
 
 def tile(page, term):

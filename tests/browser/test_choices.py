@@ -5,7 +5,7 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.reading import go_to, settle, tile, visit
+from tests.browser.reading import go_to, pick, settle, tile, visit
 from tests.browser.test_upload import click, expect_models, give, load_scene
 from tests.readers import scene
 
@@ -57,8 +57,7 @@ def test_the_sheet_of_a_run(page, server):
         page.locator("input[type=file]").nth(position).set_input_files(book)
         settle(page)
     expect(page.get_by_text("Several of its sheets hold a table")).to_be_visible()
-    page.get_by_role("combobox", name="Sheet of the run").click()
-    page.get_by_role("option", name="y", exact=True).click()
+    pick(page, "Sheet of the run", "y")
     expect(tile(page, "MAP")).to_have_text("0.500")
 
 
@@ -68,6 +67,5 @@ def test_the_sheet_of_a_classifier(page, server):
     book = workbook(train="label,score\n1,.9\n0,.1", test="label,score\n1,.9\n0,.8\n0,.7\n0,.6")
     page.locator("input[type=file]").first.set_input_files(book)
     expect(page.get_by_text("Several of its sheets hold a table")).to_be_visible()
-    page.get_by_role("combobox", name="Sheet").click()
-    page.get_by_role("option", name="test", exact=True).click()
+    pick(page, "Sheet", "test")
     expect(tile(page, "accuracy")).to_contain_text("25")

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.reading import click_at, go_to, settle, slider, tile, traces, visit
+from tests.browser.reading import click_at, go_to, pick, settle, slider, tile, traces, visit
 
 MARKERS = "id;Outcome;marker\nr1;Poor;90\nr2;Good;75\nr3;Poor;50\nr4;Good;25\nr5;Good;10\n"
 
@@ -11,12 +11,6 @@ def upload(page, name, text):
     page.locator("input[type=file]").set_input_files(
         {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
     )
-
-
-def pick(page, label, option):
-    settle(page)
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def test_the_sample_shows_what_accuracy_hides(page, server):
@@ -58,6 +52,8 @@ def test_from_upload_to_slider(page, server):
     go_to(page, "Classification")
     expect(tile(page, "roc_auc")).to_have_text("0.833")
     page.get_by_text("Load your own data").click()
+    page.get_by_role("button", name="markers.csv").click()
+    settle(page)
     upload(page, "broken.csv", "label,score\n0,.1\n1,high\n1,.7\n")
     expect(page.get_by_text("broken.csv, row 3")).to_be_visible()
     expect(tile(page, "roc_auc")).to_have_text("0.833")

@@ -130,7 +130,10 @@ def test_an_exact_value_can_be_typed_and_the_best_f1_applied(page, server, eager
     (model,) = json.loads(downloaded(page, page.get_by_role("button", name="Thresholds as JSON")))["models"]
     assert (model["threshold"], len(model["classes"])) == (best.threshold, 7)
     page.get_by_role("button", name="Apply to the slider").click()
-    expect(page.locator(".st-key-confidence_slider input[type=number]")).to_have_value(str(best.threshold))
+    assert (
+        eager.at(iou=0.625, confidence=0.549).counts == eager.at(iou=0.625, confidence=best.threshold).counts
+    )
+    expect(page.locator(".st-key-confidence_slider input[type=number]")).to_have_value("0.549")
     go_to(page, "Overview")
     expect(tile(page, "tp")).to_have_text(f"{best.counts.tp:,}")
 

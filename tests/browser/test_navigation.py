@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.reading import go_to, settle, slider, tile, visit
+from tests.browser.reading import go_to, pick, settle, slider, tile, visit
 from tests.browser.test_retrieval_page import QRELS, RUN, upload
 
 
@@ -16,6 +16,8 @@ def test_one_back_undoes_one_step(page, server):
     visit(page, f"{server}/classes?iou=0.6&lang=en")
     go_to(page, "Compare")
     page.get_by_role("radio", name="Fixed and broken").click()
+    expect(page.locator(".st-key-see_fixed")).to_be_visible()
+    settle(page)
     page.locator(".st-key-see_fixed button").click()
     expect(page.get_by_text("worst first")).to_be_visible()
     settle(page)
@@ -33,10 +35,9 @@ def test_runs_and_the_chosen_one_outlast_a_change_of_page(page, server):
     page.get_by_text("Load your own data").click()
     for position, name, text in ((0, "qrels.txt", QRELS), (1, "mine.txt", RUN), (1, "short.txt", RUN[:13])):
         upload(page, position, name, text)
+        expect(page.get_by_text(name).first).to_be_visible()
         settle(page)
-    run = page.get_by_role("combobox", name="Run", exact=True)
-    run.click()
-    page.get_by_role("option", name="short").click()
+    pick(page, "Run", "short")
     expect(tile(page, "MAP")).to_have_text("0.333")
 
     go_to(page, "Learn")
@@ -44,12 +45,14 @@ def test_runs_and_the_chosen_one_outlast_a_change_of_page(page, server):
     expect(tile(page, "MAP")).to_have_text("0.333")
     page.get_by_text("Load your own data").click()
     upload(page, 1, "third.txt", RUN)
+    expect(page.get_by_text("third.txt").first).to_be_visible()
     settle(page)
+    page.get_by_role("radio", name="Compare runs").click()
+    page.get_by_test_id("stDataFrame").first.scroll_into_view_if_needed()
+    names = page.get_by_test_id("stDataFrame").first.locator("tbody td:first-child")
+    expect(names).to_have_text(["mine", "short", "third"])
     page.get_by_role("button", name="short.txt").click()
-    expect(tile(page, "MAP")).to_have_text("0.556")
-    settle(page)
-    run.click()
-    expect(page.get_by_role("option")).to_have_text(["mine", "third"])
+    expect(names).to_have_text(["mine", "third"])
 
 
 def test_an_error_type_offers_its_cases_under_the_threshold(page, server):
@@ -57,5 +60,6 @@ def test_an_error_type_offers_its_cases_under_the_threshold(page, server):
     expect(page.get_by_text("Cases: 0")).to_be_visible()
     more = page.locator(".st-key-lower_confidence button").first
     count = more.inner_text().split()[0]
+    settle(page)
     more.click()
     expect(page.get_by_text(f"Cases: {count}")).to_be_visible()

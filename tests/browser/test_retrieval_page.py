@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.reading import settle, slider, tile, traces, visit
+from tests.browser.reading import pick, settle, slider, tile, traces, visit
 
 QRELS = "q1 0 a 2\nq1 0 c 1\nq1 0 z 1\n"
 RUN = "q1 Q0 a 1 4 x\nq1 Q0 b 2 3 x\nq1 Q0 c 3 2 x\nq1 Q0 d 4 1 x\n"
@@ -34,8 +34,7 @@ def test_from_upload_to_slider(page, server):
     page.get_by_role("radio", name="Queries").click()
     expect(page.locator(".ranked")).to_have_text("✓·✓·")
     expect(page.get_by_text("Relevant and never returned: 1")).to_be_visible()
-    page.get_by_role("combobox", name="Relevant from grade").click()
-    page.get_by_role("option", name="2", exact=True).click()
+    pick(page, "Relevant from grade", "2")
     expect(tile(page, "MAP")).to_have_text("1.000")
 
 

@@ -69,6 +69,7 @@ WRITERS = {
     "savetxt": lambda frame: savetxt(frame, " "),
     "savetxt with commas": lambda frame: savetxt(frame, ","),
     "write.table": lambda frame: text(frame.to_csv(sep=" ", index_label=False)),
+    "a Markdown fence": lambda frame: text(f"```csv\n{frame.to_csv(index=False)}```", "table.csv"),
     "notes above": lambda frame: sheet([["Model", "resnet"], ["Threshold", 0.5], [], *rows_of(frame)]),
     **{
         f"json by {orient}": lambda frame, orient=orient: text(frame.to_json(orient=orient), "table.json")
