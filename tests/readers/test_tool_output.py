@@ -217,3 +217,9 @@ def test_oriented_predictions_become_the_boxes_around_them():
     result = metrics.evaluate(BOXES, text(json.dumps([record]), "predictions.json"))
     assert result.at(iou=0.99).counts.tp == 1
     assert "rotated_boxes" in {notice.code for notice in result.notices}
+
+
+def test_a_tracked_file_that_is_cut_after_a_class_is_refused():
+    found = yolo([[*SHAPES["polygon"], 0.6, 4], []])
+    with pytest.raises(metrics.InputError, match="line 3"):
+        metrics.read_detections(text(2 * (found[0].data.decode() + "\n") + "0", "0.txt"))

@@ -76,7 +76,7 @@ class Dialect:
             _expect(len(row) - 1, 10 + self.width)
             return row[0], _numbers(row[4:8] + row[15:])
         numbers = _numbers(row[1:])
-        if self.is_tracked and self._has_track_id(len(numbers)):
+        if self.is_tracked and numbers and self._has_track_id(len(numbers)):
             numbers.pop()
         score = numbers[len(numbers) - (self.width - 4) :]
         if self.kind != "polygon":
