@@ -28,6 +28,8 @@ def bars_figure(
     **frame: Any,
 ) -> Figure:
     """A bar for each name and series. `colours` go by name; without them, each series is a model."""
+    if not names:
+        return _nothing_to_draw(frame)
     name_key, value_key = ("x", "y") if upright else ("y", "x")
     labelled = len(names) * len(series) <= (_MOST_LABELLED_BARS // 4 if upright else _MOST_LABELLED_BARS)
     traces = []
@@ -50,8 +52,6 @@ def bars_figure(
         traces.append(trace)
     frame.setdefault("legend", len(series) > 1)
     value_axis = style.axis(value_title, rangemode="tozero", zeroline=True, zerolinecolor=style.NEUTRAL)
-    if not names:
-        return _nothing_to_draw(frame)
     if upright:
         return style.figure(traces, xaxis=style.name_axis(names, automargin=True), yaxis=value_axis, **frame)
     frame.setdefault("height", _height(len(names), 8 + 13 * len(series), frame["legend"]))

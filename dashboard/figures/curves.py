@@ -33,6 +33,8 @@ class Line:
     faint: bool = False
     colour: str | None = None
     dash: str | None = None
+    shape: str = "linear"
+    """How Plotly joins the points of a line without `steps`."""
 
 
 def curves_figure(
@@ -108,10 +110,9 @@ def threshold_figure(
         shapes.append(
             upright(advised) | {"line": {"color": style.model_colour(0), "width": 1.5}, "label": label}
         )
-    figure = curves_figure(lines, x_axis, share_axis(tr("Value")), shapes=shapes, **frame)
-    for trace in figure["data"][: len(lines)]:
-        trace["line"]["shape"] = "hv"  # A value holds down to the next lower score.
-    return figure
+    # A value holds down to the next lower score.
+    held = [replace(line, shape="hv") for line in lines]
+    return curves_figure(held, x_axis, share_axis(tr("Value")), shapes=shapes, **frame)
 
 
 def series_figure(
@@ -174,7 +175,7 @@ def _trace(line: Line, hover: str, score_name: str) -> Spec:
             "color": style.faded(colour, 0.55) if line.faint else colour,
             "width": 1.2 if line.faint else 2.2,
             "dash": line.dash or style.model_dash(line.index),
-            "shape": "vh" if line.steps else "linear",
+            "shape": "vh" if line.steps else line.shape,
         },
         "hovertemplate": hover,
     }

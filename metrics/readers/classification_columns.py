@@ -20,6 +20,7 @@ from metrics.readers.score_tables import (
     heading_key,
     holds_numbers,
     require_filled,
+    unused_notices,
 )
 from metrics.readers.tables import Table
 
@@ -97,7 +98,7 @@ def find_models(
     if len(bound) > 1 and set(truth.names) <= set(bound):
         others = [c for c in numeric if c not in bound.values() and _SCORE_WORD.search(heading_key(c))]
         model = _per_class_model(table, bound, truth, predicted)
-        return [replace(model, notices=model.notices or _unused(others))]
+        return [replace(model, notices=model.notices or unused_notices(others))]
     numeric = [column for column in numeric if column in spare and not _BOOKKEEPING.fullmatch(column)]
     labelled = [
         c
@@ -117,7 +118,7 @@ def find_models(
     if not labelled:
         raise _no_scores(table, truth, numeric)
     unused = [column for column in numeric if column not in labelled]
-    return [ModelColumns(predicted=column, notices=_unused(unused)) for column in labelled]
+    return [ModelColumns(predicted=column, notices=unused_notices(unused)) for column in labelled]
 
 
 def _chosen_models(
@@ -157,7 +158,7 @@ def _binary_models(
     named = [column for column in numeric if _SCORE_WORD.search(heading_key(column))]
     fractions = [column for column in numeric if column not in named and _holds_fractions(table, column)]
     columns = named or fractions or (list(numeric) if may_guess else [])
-    notices = _unused([column for column in numeric if column not in columns])
+    notices = unused_notices([column for column in numeric if column not in columns])
     if columns and not named and not fractions:
         notices += (
             Notice(
@@ -229,7 +230,7 @@ def _per_class_model(
         bound = kept
     unused = [name for name in spare if name not in bound and not _BOOKKEEPING.fullmatch(name)]
     classes = in_class_order(bound)
-    return ModelColumns(tuple(bound[name] for name in classes), classes, predicted, _unused(unused))
+    return ModelColumns(tuple(bound[name] for name in classes), classes, predicted, unused_notices(unused))
 
 
 def _sums_to_one(table: Table, bound: dict[str, str]) -> bool:
@@ -253,19 +254,6 @@ def _holds_labels(table: Table, column: str, classes: Sequence[str], *, headed_s
         return headed_so and (is_same_pair or {*cells, *known} <= {"0", "1"})
     values = table.numbers_or_nan(column)
     return not (values % 1 > 0).any() and (headed_so or 2 * sum(cell in known for cell in cells) > len(cells))
-
-
-def _unused(columns: Sequence[str]) -> tuple[Notice, ...]:
-    if not columns:
-        return ()
-    return (
-        Notice(
-            "columns_unused",
-            "These columns of numbers are not read as scores: {columns}. Choose the score columns (--score)"
-            " to change that.",
-            columns=examples(columns, 10),
-        ),
-    )
 
 
 def _missing_classes(table: Table, bound: dict[str, str], truth: Labels) -> InputError:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from metrics.classification.labels import Labels
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.score_tables import chosen_column, find_column, heading_key
+from metrics.readers.score_tables import chosen_column, columns_headed, find_column, heading_key
 from metrics.readers.tables import Table
 
 _SURELY_TRUE = (
@@ -58,8 +58,7 @@ def label_notices(table: Table, label: str, taken: set[str | None]) -> tuple[Not
 
 
 def _rivals(table: Table, label: str) -> list[str]:
-    # A repeated heading has its position after it.
-    return [c for c in table.columns if c != label and heading_key(c.partition(" (")[0]) in TRUTH_HEADINGS]
+    return [column for column in columns_headed(table.columns, TRUTH_HEADINGS) if column != label]
 
 
 def _contradicting(table: Table, label: str) -> list[str]:

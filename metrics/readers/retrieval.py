@@ -32,6 +32,7 @@ from metrics.readers.score_tables import (
     named_inputs,
     rows_by_model,
     table_with_rows,
+    unused_notices,
 )
 from metrics.readers.sheets import SheetChoice
 from metrics.readers.sources import File
@@ -233,7 +234,8 @@ def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequ
             )
             shared += (notice,)
     elif not scores:
-        shared += (*guess_notices(table, columns), *_unused_notices(table, [*ids, graded, *columns]))
+        unused = _unused_columns(table, [*ids, graded, *columns])
+        shared += (*guess_notices(table, columns), *unused_notices(unused))
     parts = (
         {name: table.take(rows) for name, rows in rows_by_model(table, stacked).items()}
         if stacked
@@ -249,13 +251,6 @@ def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequ
             yield Run(name, *read_ids(returned, ids), values, (*shared, *notices))
 
 
-def _unused_notices(table: Table, taken: Sequence[str | None]) -> tuple[Notice, ...]:
+def _unused_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
     rank = find_column(table.columns, HEADINGS["rank"])
-    unused = [column for column in spare_columns(table, [*taken, rank]) if holds_numbers(table, column)]
-    notice = Notice(
-        "columns_unused",
-        "These columns of numbers are not read as scores: {columns}. Choose the score columns (--score)"
-        " to change that.",
-        columns=examples(unused, 10),
-    )
-    return (notice,) if unused else ()
+    return [column for column in spare_columns(table, [*taken, rank]) if holds_numbers(table, column)]

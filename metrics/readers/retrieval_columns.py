@@ -13,6 +13,7 @@ from metrics.readers.score_tables import (
     MODEL_HEADINGS,
     MOST_MODELS,
     chosen_column,
+    columns_headed,
     find_column,
     heading_key,
     holds_numbers,
@@ -79,7 +80,9 @@ def role_column(table: Table, role: str, wanted: str | None) -> str:
         )
     if role == "relevance":
         rivals = [
-            c for c in _headed(table.columns, role) if c != found and table.text(c) != table.text(found)
+            c
+            for c in columns_headed(table.columns, HEADINGS[role])
+            if c != found and table.text(c) != table.text(found)
         ]
         if rivals:
             raise InputError(
@@ -95,11 +98,6 @@ def role_column(table: Table, role: str, wanted: str | None) -> str:
                 file=table.name,
             )
     return found
-
-
-def _headed(columns: Sequence[str], role: str) -> list[str]:
-    # A repeated heading has its position after it.
-    return [column for column in columns if heading_key(column.partition(" (")[0]) in HEADINGS[role]]
 
 
 def tags_name_runs(table: Table) -> bool:
@@ -171,9 +169,9 @@ def looks_like_grades(values: Floats) -> bool:
 
 
 def score_columns(table: Table, ids: Sequence[str]) -> list[str]:
-    spare = spare_columns(table, [*ids, *_headed(table.columns, "relevance")])
+    spare = spare_columns(table, [*ids, *columns_headed(table.columns, HEADINGS["relevance"])])
     if score := find_column(spare, HEADINGS["score"]):
-        return [c for c in _headed(spare, "score") if c == score or holds_numbers(table, c)]
+        return [c for c in columns_headed(spare, HEADINGS["score"]) if c == score or holds_numbers(table, c)]
     rank = find_column(spare, HEADINGS["rank"])
     numeric = [
         column for column in spare if column != rank and not np.isnan(table.numbers_or_nan(column)).all()

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 
 from metrics.arrays import Flags
-from metrics.messages import InputError, Message, examples
+from metrics.messages import InputError, Message, Notice, examples
 from metrics.naming import numbered
 from metrics.readers.numbers import looks_like_number
 from metrics.readers.sheets import SheetChoice
@@ -82,6 +82,21 @@ def find_column(columns: Iterable[str], synonyms: Iterable[str]) -> str | None:
     """The column with the earliest of the synonyms."""
     by_key = {heading_key(column): column for column in reversed(list(columns))}
     return next((by_key[synonym] for synonym in synonyms if synonym in by_key), None)
+
+
+def columns_headed(columns: Iterable[str], synonyms: Container[str]) -> list[str]:
+    """Every column with one of the synonyms, also a repeat, which has its position after it."""
+    return [column for column in columns if heading_key(column.partition(" (")[0]) in synonyms]
+
+
+def unused_notices(columns: Sequence[str]) -> tuple[Notice, ...]:
+    notice = Notice(
+        "columns_unused",
+        "These columns of numbers are not read as scores: {columns}. Choose the score columns (--score)"
+        " to change that.",
+        columns=examples(columns, 10),
+    )
+    return (notice,) if columns else ()
 
 
 def chosen_column(table: Table, wanted: object) -> str:

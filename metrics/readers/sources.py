@@ -22,6 +22,9 @@ from metrics.readers.text import decode_legacy
 __all__ = ["File", "Source", "SourceLike", "Upload", "open_source"]
 
 PHOTO_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".jfif"})
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+PARQUET_START = b"PAR1"
+BINARY_TABLE_STARTS = (PARQUET_START, *WORKBOOK_STARTS)
 _CLUTTER = re.compile(
     r"(^|/)(__MACOSX/|\.[^/.]|~\$)"
     r"|(^|/)(readme|licen[cs]e)(\.[^/]*)?$"

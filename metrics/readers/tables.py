@@ -22,9 +22,9 @@ from metrics.readers.json_tables import frame_records
 from metrics.readers.json_text import is_json_lines, load_json, load_json_lines, without_comments
 from metrics.readers.numbers import decimal_mark, is_ambiguous, parse_number
 from metrics.readers.sheets import SheetChoice, choose_sheet
-from metrics.readers.sources import File, SourceLike, Upload, open_source
+from metrics.readers.sources import PARQUET_START, WORKBOOK_STARTS, File, SourceLike, Upload, open_source
 from metrics.readers.text import as_utf8
-from metrics.readers.workbooks import WORKBOOK_STARTS, from_workbook
+from metrics.readers.workbooks import from_workbook
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -200,7 +200,7 @@ def _with_box_fields(record: dict[str, Any]) -> dict[str, Any]:
 
 def _from_file(file: File, sheet: SheetChoice) -> Table:
     data = file.read()
-    if data.startswith(b"PAR1"):
+    if data.startswith(PARQUET_START):
         return _assemble(file.name, grids.from_parquet(data, file.name))
     if data.startswith(WORKBOOK_STARTS):
         sheets = {name: partial(_assemble, file.name, grid) for name, grid in from_workbook(file).items()}

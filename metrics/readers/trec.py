@@ -10,7 +10,7 @@ from metrics.messages import InputError, Message
 from metrics.readers import limits
 from metrics.readers.grids import without_numpy_notation
 from metrics.readers.numbers import looks_like_number
-from metrics.readers.sources import File
+from metrics.readers.sources import BINARY_TABLE_STARTS, File
 from metrics.readers.tables import Table
 from metrics.readers.text import decode, line, split_lines
 
@@ -21,12 +21,11 @@ LAYOUTS = {
     5: {"query": 0, "document": 2, "rank": 3, "score": 4},
     6: {"query": 0, "document": 2, "rank": 3, "score": 4, "tag": 5},
 }
-_NOT_TEXT = (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def read_trec(file: File) -> Table | None:
     """None where the file is some other kind of table."""
-    if file.read(4) in _NOT_TEXT:
+    if file.read(4) in BINARY_TABLE_STARTS:
         return None
     text = decode(file.read(), file.name)
     if not _is_trec(split_lines(text[:20_000])[:20]):

@@ -12,10 +12,9 @@ from metrics.messages import InputError
 from metrics.readers import limits
 from metrics.readers.grids import Grid, cell_text, damaged, from_rows
 from metrics.readers.headers import filled_cells
-from metrics.readers.sources import File, open_archive
+from metrics.readers.sources import WORKBOOK_STARTS, File, open_archive
 from metrics.readers.xml_text import load_xml
 
-WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CELL_PLACE = re.compile(rb' r="([A-Z]{1,3})(\d{1,12})"')
 _ERROR_CELL = re.compile(rb'<c ([^<>]*?\bt="e"[^<>]*)>(?:<f[^<>]*/>|<f[^<>]*>[^<]*</f>)?<v>([^<]*)</v>')
 Errors = dict[tuple[int, int], str]

@@ -100,18 +100,11 @@ class _Reader:
         is_sane = numbers.min(initial=0) > -LARGEST_NUMBER and numbers.max(initial=0) < LARGEST_NUMBER
         if not is_sane:
             problem = Message("The box has a number that is not finite, or is absurdly large.")
-            boxes = self._without(boxes, ~(np.abs(numbers) < LARGEST_NUMBER).all(axis=1), problem)
+            boxes = self.rejects.without(boxes, ~np.all(np.abs(numbers) < LARGEST_NUMBER, axis=1), problem)
         if boxes.score is not None and not self.is_truth:
             problem = Message("It has no finite score, and other detections have one.")
-            boxes = self._without(boxes, ~np.isfinite(boxes.score) & (boxes.label >= 0), problem)
+            boxes = self.rejects.without(boxes, ~np.isfinite(boxes.score) & (boxes.label >= 0), problem)
         return boxes.changed(options=self.options)
-
-    def _without(self, boxes: BoxSet, bad: Any, problem: Message) -> BoxSet:
-        if not bad.any():
-            return boxes
-        error = boxes.error_at(int(bad.argmax()), problem, Message("Correct it or remove it."))
-        self.rejects.add(error, int(bad.sum()))
-        return boxes.take(~bad)
 
     def _check_damaged(self, contents: Contents, files: Sequence[File]) -> None:
         """A damaged file among its like is an image or a split that would go missing."""

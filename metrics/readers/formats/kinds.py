@@ -21,11 +21,10 @@ from metrics.readers.image_names import is_photo_name
 from metrics.readers.json_tables import frame_records
 from metrics.readers.json_text import is_json_lines, load_json
 from metrics.readers.names import is_names_file
-from metrics.readers.sources import File
+from metrics.readers.sources import BINARY_TABLE_STARTS, File
 from metrics.readers.text import as_utf8, decode
 from metrics.readers.xml_text import load_xml, root_tag
 
-_BINARY_TABLES = (b"PAR1", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods", ".parquet", ".jsonl", ".ndjson")
 _HEAD = 1 << 16
 _NUMPY_HEADER = re.compile(r"# (image|img|frame)(_?id)?([ ,\t][a-z]\w*){5,}[\r\n]+\d\.\d+e\+", re.IGNORECASE)
@@ -85,7 +84,7 @@ def _kind_of(file: File, *, is_alone: bool) -> Kind:
             else Kind.OTHER
         )
     head = file.read(512)
-    if head.startswith(_BINARY_TABLES):
+    if head.startswith(BINARY_TABLE_STARTS):
         return Kind.TABLE
     start = decode(head, file.name).lstrip()
     if not start and not decode(file.read(_HEAD), file.name).strip():

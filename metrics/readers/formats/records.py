@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from metrics.arrays import Ints
+from metrics.arrays import Flags, Ints
 from metrics.messages import InputError, Message, Notice
-from metrics.readers.box_set import Label
+from metrics.readers.box_set import BoxSet, Label
 from metrics.readers.numbers import parse_number
 from metrics.readers.options import NeedsChoice
 
@@ -46,6 +46,15 @@ class Rejects:
             ) from None
         self.count += count
         self.first = self.first or error
+
+    def without(self, boxes: BoxSet, bad: Flags, problem: Message) -> BoxSet:
+        """The boxes that are not `bad`. The first bad one stands for them all in the error."""
+        if not bad.any():
+            return boxes
+        self.add(
+            boxes.error_at(int(bad.argmax()), problem, Message("Correct it or remove it.")), int(bad.sum())
+        )
+        return boxes.take(~bad)
 
     @property
     def notices(self) -> tuple[Notice, ...]:

@@ -183,15 +183,8 @@ def _without_stray_numbers(boxes: BoxSet, rejects: Rejects) -> BoxSet:
     names = {label.title for label in boxes.labels}
     parts = [label.title.rpartition(" ") for label in boxes.labels]
     strays = [at for at, (start, _, end) in enumerate(parts) if end.isdigit() and start in names]
-    is_stray = np.isin(boxes.label, strays)
-    if not is_stray.any():
-        return boxes
     problem = Message("The line has more numbers than the others.")
-    rejects.add(
-        boxes.error_at(int(is_stray.argmax()), problem, Message("Correct it or remove it.")),
-        int(is_stray.sum()),
-    )
-    return boxes.take(~is_stray)
+    return rejects.without(boxes, np.isin(boxes.label, strays), problem)
 
 
 def _yolo_notices(name: str, lines: _Lines) -> list[Notice]:

@@ -45,16 +45,10 @@ def _are_flags(values: Floats) -> bool:
 def without_bad_boxes(boxes: BoxSet, *, is_truth: bool, xywh_fits: bool) -> BoxSet:
     """Refuse inverted boxes, or skip them. A few inverted detections are what real models emit, and stay."""
     rejects = Rejects(skip=boxes.options.skip_invalid)
-    if (
-        boxes.is_normalised
-        and (stray := np.abs(boxes.numbers).max(axis=1, initial=0) > _NOT_NORMALISED).any()
-    ):
+    if boxes.is_normalised:
+        stray = np.abs(boxes.numbers).max(axis=1, initial=0) > _NOT_NORMALISED
         problem = Message("The box is in pixels, and most of the others are normalised.")
-        rejects.add(
-            boxes.error_at(int(stray.argmax()), problem, Message("Correct it or remove it.")),
-            int(stray.sum()),
-        )
-        boxes = boxes.take(~stray)
+        boxes = rejects.without(boxes, stray, problem)
     layout = boxes.layouts[0]
     is_sized = layout.endswith("wh")
     inverted = (

@@ -140,7 +140,7 @@ def _understood(model: BoxSet, dataset: Dataset, reading: Reading, joined: int, 
         len(model.images),
         len(found),
         int(np.count_nonzero(np.bincount(found.label))),
-        (float(found.score.min()), float(found.score.max())) if has_range else None,
+        dataset.score_extremes if has_range else None,
         matched,
     )
 
