@@ -10,7 +10,7 @@ import numpy as np
 from sklearn import metrics as reference
 
 import metrics
-from metrics.arrays import Floats, Ints
+from metrics.core.arrays import Floats, Ints
 
 ROWS = 1_000_000
 REPEATS = 5

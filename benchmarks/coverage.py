@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from metrics.detection.bootstrap import bootstrap
-from metrics.detection.data import Dataset, Objects, Predictions
+from metrics.detection.comparison.bootstrap import bootstrap
+from metrics.detection.dataset import Dataset, Objects, Predictions
 from metrics.detection.evaluation import Evaluation
 from sample_data.street_detectors import DETECTORS
 from sample_data.street_scenes import CLASSES, lay_out

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from metrics.arrays import Floats, Ints
+from metrics.core.arrays import Floats, Ints
 
 STANDARD_GENERATOR = Path(__file__).resolve().parents[2] / "shared" / "tools" / "make_workload.py"
 FRAME = np.array([640, 480])

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboard.components.builtin_texts import builtin_texts_css
-from dashboard.components.frontend import FRONTEND, asset
-from dashboard.components.history import keep_one_history_entry_per_action
-from dashboard.components.language_switch import settle_language, show_language_switch
-from dashboard.components.slider import finish_page
 from dashboard.detection.controls import show_controls
 from dashboard.detection.data_line import show_data_line
-from dashboard.housekeeping import tidy_for_new_visitor
-from dashboard.language import tr
+from dashboard.frontend import FRONTEND, asset
+from dashboard.i18n.language import tr
+from dashboard.state.housekeeping import tidy_for_new_visitor
+from dashboard.widgets.builtin_texts import builtin_texts_css
+from dashboard.widgets.history import keep_one_history_entry_per_action
+from dashboard.widgets.language_switch import settle_language, show_language_switch
+from dashboard.widgets.slider import finish_page
 
 tidy_for_new_visitor()
 settle_language()

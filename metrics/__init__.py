@@ -3,19 +3,19 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from metrics.api import compare, evaluate
-from metrics.detection.overlaps import pair_iou
+from metrics.api.detection import compare, evaluate
+from metrics.core.thresholds import Goal
+from metrics.detection.geometry.overlaps import pair_iou
 from metrics.messages import InputError
 from metrics.readers import read_detections, read_truth
-from metrics.thresholds import Goal
 
 if TYPE_CHECKING:
+    from metrics.api.tables import evaluate_classifiers, evaluate_runs
     from metrics.classification.binary import BinaryEvaluation
     from metrics.classification.data import Predictions
-    from metrics.readers.classification import read_predictions
-    from metrics.readers.retrieval import read_qrels, read_runs
+    from metrics.readers.classification.reading import read_predictions
+    from metrics.readers.retrieval.reading import read_qrels, read_runs
     from metrics.retrieval.data import Qrels, Run
-    from metrics.table_api import evaluate_classifiers, evaluate_runs
 
 __all__ = [
     "BinaryEvaluation",
@@ -42,11 +42,11 @@ _LATER = {
     "Predictions": "metrics.classification.data",
     "Qrels": "metrics.retrieval.data",
     "Run": "metrics.retrieval.data",
-    "evaluate_classifiers": "metrics.table_api",
-    "read_predictions": "metrics.readers.classification",
-    "evaluate_runs": "metrics.table_api",
-    "read_qrels": "metrics.readers.retrieval",
-    "read_runs": "metrics.readers.retrieval",
+    "evaluate_classifiers": "metrics.api.tables",
+    "read_predictions": "metrics.readers.classification.reading",
+    "evaluate_runs": "metrics.api.tables",
+    "read_qrels": "metrics.readers.retrieval.reading",
+    "read_runs": "metrics.readers.retrieval.reading",
 }
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from dashboard.verdicts import curve_verdict, difference_verdict, ranking_verdict
-from metrics.calibration import reliability
-from metrics.confusion import ConfusionMatrix
-from metrics.curves import DRAWING_CELLS, pr_leads, roc_leads, sweep
-from metrics.thresholds import Goal, advise
-from metrics.uncertainty import Difference, holm
+from dashboard.output.verdicts import curve_verdict, difference_verdict, ranking_verdict
+from metrics.core.calibration import reliability
+from metrics.core.confusion import ConfusionMatrix
+from metrics.core.curves import DRAWING_CELLS, pr_leads, roc_leads, sweep
+from metrics.core.thresholds import Goal, advise
+from metrics.core.uncertainty import Difference, holm
 
 IMAGES = 4
 GOALS = [

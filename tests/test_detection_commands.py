@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 import metrics
-from dashboard.startup import STREET
+from dashboard.state.startup import STREET
 from tests.commands import run
 from tests.servers import BOXSCORE, ROOT
 

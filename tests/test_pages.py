@@ -7,10 +7,10 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from dashboard.cli.serve import APP
-from dashboard.project import load_project
-from dashboard.report.detection import detection_report
-from dashboard.startup import sample_workspace
-from dashboard.workspace import Workspace
+from dashboard.output.report.detection import detection_report
+from dashboard.state.project_cache import ProjectCache
+from dashboard.state.startup import sample_cache
+from metrics.project.loader import load_project
 from metrics.readers import Upload
 from tests.detection_pages import VIEWS
 
@@ -33,14 +33,14 @@ CASES = {
 }
 
 
-def workspace_of(truth, models):
+def cache_of(truth, models):
     detections = [Upload(f"model {index}.csv", text.encode()) for index, text in enumerate(models)]
-    return Workspace(load_project(Upload("truth.csv", truth.encode()), detections))
+    return ProjectCache(load_project(Upload("truth.csv", truth.encode()), detections))
 
 
-def run_page(workspace, page, query):
+def run_page(cache, page, query):
     app = AppTest.from_file(str(APP), default_timeout=120)
-    app.session_state["workspace"] = workspace
+    app.session_state["cache"] = cache
     app.switch_page(f"app_pages/{page}.py")
     app.query_params.update(query)
     app.run()
@@ -57,7 +57,7 @@ def figures_of(app):
     ("page", "query"), [*VIEWS, ("images", {"image": "street_009.jpg", "against": "budget"})]
 )
 def test_the_sample_s_figures_are_valid_plotly(page, query):
-    app = run_page(sample_workspace(), page, query)
+    app = run_page(sample_cache(), page, query)
     for figure in figures_of(app):
         assert go.Figure(figure).data
     assert app.get("bidi_component") and sum(e.proto.ByteSize() for e in app.get("bidi_component")) < 300_000
@@ -66,9 +66,9 @@ def test_the_sample_s_figures_are_valid_plotly(page, query):
 @pytest.mark.parametrize("case", CASES)
 def test_degenerate_data_breaks_no_page_and_no_report(case):
     truth, models, settings = CASES[case]
-    workspace = workspace_of(truth, models)
+    cache = cache_of(truth, models)
     for page, query in [*VIEWS, ("images", {"image": "a"})]:
-        app = run_page(workspace, page, query | settings)
+        app = run_page(cache, page, query | settings)
     assert "Inputs" in detection_report(app.session_state["view"])
 
 
@@ -81,5 +81,5 @@ def test_degenerate_data_breaks_no_page_and_no_report(case):
     ],
 )
 def test_the_url_sets_the_view_and_nonsense_in_it_is_ignored(query, expected):
-    view = run_page(sample_workspace(), "overview", query).session_state["view"]
+    view = run_page(sample_cache(), "overview", query).session_state["view"]
     assert (view.iou, view.confidence, view.model) == (*expected, "eager")

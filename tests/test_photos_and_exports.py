@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from PIL import ExifTags, Image
 
-from dashboard.exports import to_csv, to_latex, to_markdown
-from dashboard.photos import open_photo
-from dashboard.text import for_markdown
-from metrics.readers.photos import photo_size
-from metrics.readers.sources import Upload, open_source
+from dashboard.output.exports import to_csv, to_latex, to_markdown
+from dashboard.output.photos import open_photo
+from dashboard.output.text import for_markdown
+from metrics.readers.files.photos import photo_size
+from metrics.readers.files.sources import Upload, open_source
 from tests.awkward import NAMES
 
 TABLE = pd.DataFrame({"=name": NAMES, "ap": [math.nan, *[-0.25] * (len(NAMES) - 1)]})

@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 
-from dashboard.startup import STREET, sample_workspace
-from metrics.curves import pr_leads
+from dashboard.state.startup import STREET, sample_cache
+from metrics.core.curves import pr_leads
 from metrics.detection.protocols import PROTOCOLS
 from sample_data import make_street
 
 
 @pytest.fixture(scope="module")
 def models():
-    workspace = sample_workspace()
-    return {name: workspace.evaluation(name, PROTOCOLS["coco"]) for name in workspace.project.models}
+    cache = sample_cache()
+    return {name: cache.evaluation(name, PROTOCOLS["coco"]) for name in cache.project.models}
 
 
 def test_two_curves_cross_and_one_lies_inside_both(models):

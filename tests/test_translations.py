@@ -6,19 +6,19 @@ from contextvars import copy_context
 
 import pytest
 
-from dashboard.language import LANGUAGES, LOCALES, current_language, translate
+from dashboard.i18n import catalogues
+from dashboard.i18n.__main__ import refresh
+from dashboard.i18n.language import LANGUAGES, LOCALES, current_language, translate
+from dashboard.i18n.templates import all_uses, uses_in
 from dashboard.lessons.course import LESSONS
-from dashboard.locales import catalogues
-from dashboard.locales.__main__ import refresh
-from dashboard.locales.templates import all_uses, uses_in
-from dashboard.report.detection import detection_report
-from dashboard.startup import sample_workspace
+from dashboard.output.report.detection import detection_report
+from dashboard.state.startup import sample_cache
 from metrics.messages import InputError, Message
 from tests.detection_pages import VIEWS
-from tests.test_pages import CASES, run_page, workspace_of
+from tests.test_pages import CASES, cache_of, run_page
 
 USES = all_uses()
-ADVICE = "Run `python -m dashboard.locales`, and translate what it lists."
+ADVICE = "Run `python -m dashboard.i18n`, and translate what it lists."
 OTHER_VIEWS = [
     ("images", {"image": "street_009.jpg", "against": "budget"}),
     ("data", {}),
@@ -134,18 +134,18 @@ def english_on(app):
 
 
 def test_english_is_noticed():
-    assert len(english_on(run_page(sample_workspace(), "overview", {"lang": "en"}))) > 10
+    assert len(english_on(run_page(sample_cache(), "overview", {"lang": "en"}))) > 10
 
 
 @pytest.mark.parametrize(("page", "query"), VIEWS + OTHER_VIEWS)
 def test_a_chinese_page_has_no_english_sentence(page, query):
-    assert english_on(run_page(sample_workspace(), page, query | {"lang": "zh"})) == set()
+    assert english_on(run_page(sample_cache(), page, query | {"lang": "zh"})) == set()
 
 
 @pytest.mark.parametrize("case", ["one model", "no detections", "no scores"])
 def test_a_chinese_report_and_its_notices_have_no_english_sentence(case):
     truth, models, _ = CASES[case]
-    app = run_page(workspace_of(truth, models), "overview", {"lang": "zh"})
+    app = run_page(cache_of(truth, models), "overview", {"lang": "zh"})
     report = in_chinese(detection_report, app.session_state["view"])
     assert "检测评测报告" in report
     assert english_on(app) | english_in([report]) == set()

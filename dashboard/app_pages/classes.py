@@ -3,14 +3,14 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard.components.charts import show_chart
-from dashboard.components.choices import paged, url_select, url_tabs
-from dashboard.components.headline import lesson_link
-from dashboard.components.tables import csv_download, show_table
 from dashboard.detection.controls import current_view
 from dashboard.detection.links import open_gallery
-from dashboard.figures import detection as figures
-from dashboard.language import tr
+from dashboard.i18n.language import tr
+from dashboard.output.figures import detection as figures
+from dashboard.widgets.charts import show_chart
+from dashboard.widgets.choices import paged, url_select, url_tabs
+from dashboard.widgets.headline import lesson_link
+from dashboard.widgets.tables import csv_download, show_table
 
 ROWS_PER_CHART = 25
 

@@ -3,15 +3,15 @@
 import streamlit as st
 
 from dashboard.classification.binary import show_binary, threshold_slider
-from dashboard.classification.loading import load_classifiers
 from dashboard.classification.multiclass import show_multiclass
-from dashboard.classification.results import classification_json, settings_line
-from dashboard.components.choices import url_select
-from dashboard.components.notices import notices_popover
-from dashboard.components.tables import download
-from dashboard.language import tr
-from dashboard.report.classification import classification_report
-from dashboard.text import for_markdown
+from dashboard.data.classification import load_classifiers
+from dashboard.i18n.language import tr
+from dashboard.output.report.classification import classification_report
+from dashboard.output.tables.classification import classification_json, settings_line
+from dashboard.output.text import for_markdown
+from dashboard.widgets.choices import url_select
+from dashboard.widgets.notices import notices_popover
+from dashboard.widgets.tables import download
 from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 
 data, extras = st.columns([7, 3])

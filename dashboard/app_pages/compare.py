@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from dashboard.components.choices import url_tabs
 from dashboard.detection import compare_tabs
-from dashboard.detection.contest import choose_contest
+from dashboard.detection.compared_models import choose_compared
 from dashboard.detection.controls import current_view
 from dashboard.detection.leaderboard import show_leaderboard
 from dashboard.detection.protocols import show_protocols
-from dashboard.language import tr
+from dashboard.i18n.language import tr
+from dashboard.widgets.choices import url_tabs
 
 TABS = {
     "leaderboard": (tr("Leaderboard"), show_leaderboard),
@@ -25,10 +25,10 @@ with toolbar:
 
 if tab == "protocols":
     show_protocols(view)
-elif len(view.workspace.project.models) < 2:
+elif len(view.cache.project.models) < 2:
     st.info(tr("A comparison needs two models or more."))
     st.page_link("app_pages/data.py", label=tr("Add a model"), icon=":material/upload:")
 else:
     with toolbar:
-        contest = choose_contest(view)
-    TABS[tab][1](contest)
+        compared = choose_compared(view)
+    TABS[tab][1](compared)

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from dashboard.components.matrix import explore_matrix
 from dashboard.detection.controls import current_view
 from dashboard.detection.links import open_cell
-from dashboard.language import tr
+from dashboard.i18n.language import tr
+from dashboard.widgets.matrix import explore_matrix
 
 view = current_view()
 if cell := explore_matrix(view.point.confusion, key="confusion", subtitle=view.at_both, among=view.among):

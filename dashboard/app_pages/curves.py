@@ -4,17 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard.components.charts import show_chart
-from dashboard.components.choices import class_options, url_select, url_tabs
-from dashboard.components.headline import Tile, lesson_link, show_headline
-from dashboard.components.slider import set_slider
-from dashboard.components.tables import csv_download
-from dashboard.detection import curve_tables
 from dashboard.detection.controls import current_view
-from dashboard.figures import detection as figures
-from dashboard.figures.matrix import counts_figure
-from dashboard.language import tr
-from dashboard.text import number
+from dashboard.i18n.language import tr
+from dashboard.output.figures import detection as figures
+from dashboard.output.figures.matrix import counts_figure
+from dashboard.output.tables import curves as curve_tables
+from dashboard.output.text import number
+from dashboard.widgets.charts import show_chart
+from dashboard.widgets.choices import class_options, url_select, url_tabs
+from dashboard.widgets.headline import Tile, lesson_link, show_headline
+from dashboard.widgets.slider import set_slider
+from dashboard.widgets.tables import csv_download
 
 HEIGHT = "clamp(340px, 100vh - 330px, 700px)"
 MOST_LINES = 8

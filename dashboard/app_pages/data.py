@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from dashboard.components.notices import show_notices
-from dashboard.language import tr
-from dashboard.upload.class_editor import show_class_editor
-from dashboard.upload.controls import show_control
-from dashboard.upload.preview import show_preview
-from dashboard.upload.problems import show_problems
-from dashboard.upload.state import load_changes, page_state
-from dashboard.upload.understood import show_understood
-from dashboard.upload.uploaders import show_header, show_uploaders
+from dashboard.data.class_editor import show_class_editor
+from dashboard.data.controls import show_control
+from dashboard.data.file_cards import show_understood
+from dashboard.data.preview import show_preview
+from dashboard.data.problems import show_problems
+from dashboard.data.state import load_changes, page_state
+from dashboard.data.uploaders import show_header, show_uploaders
+from dashboard.i18n.language import tr
+from dashboard.widgets.notices import show_notices
 
 state = page_state()
 header = st.container()

@@ -4,19 +4,19 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard.components.charts import show_chart
-from dashboard.components.choices import url_tabs
-from dashboard.components.tables import clicked_column, csv_download, show_table
 from dashboard.detection.controls import current_view
 from dashboard.detection.links import GALLERY, open_gallery
-from dashboard.error_names import error_meanings, error_names
-from dashboard.exports import stacked
-from dashboard.figures.detection import errors_of, slice_recall_of
-from dashboard.language import tr, translate
-from metrics.detection.cases import label_suspects
-from metrics.detection.errors import ERROR_TYPES
-from metrics.detection.reasons import Judge
-from metrics.detection.slices import slicings
+from dashboard.i18n.language import tr, translate
+from dashboard.output.error_names import error_meanings, error_names
+from dashboard.output.exports import stacked
+from dashboard.output.figures.detection import errors_of, slice_recall_of
+from dashboard.widgets.charts import show_chart
+from dashboard.widgets.choices import url_tabs
+from dashboard.widgets.tables import clicked_column, csv_download, show_table
+from metrics.detection.analysis.cases import label_suspects
+from metrics.detection.analysis.errors import ERROR_TYPES
+from metrics.detection.analysis.object_groups import slicings
+from metrics.detection.analysis.reasons import Explainer
 
 MOST_SUSPECTS = 1000
 
@@ -74,7 +74,7 @@ else:
         query_params={"show": "suspects"},
         icon=":material/image:",
     )
-    table = Judge(view.point).table(suspects[:MOST_SUSPECTS])
+    table = Explainer(view.point).table(suspects[:MOST_SUSPECTS])
     if (row := show_table(table, key="label_suspects", opens=True, most_rows=11)) is not None:
         open_gallery(show="suspects", image=table["image"].iloc[row])
     if len(suspects) > MOST_SUSPECTS:

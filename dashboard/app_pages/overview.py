@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from dashboard.components.charts import show_chart
-from dashboard.components.headline import show_headline
-from dashboard.components.slider import is_dragging
 from dashboard.detection.controls import current_view
 from dashboard.detection.headline import headline_tiles
 from dashboard.detection.links import evidence_for, open_cell
-from dashboard.figures.detection import matrix_of, pr_of, roc_of
-from dashboard.language import tr
-from dashboard.text import markdown_message
-from metrics.detection.findings import findings
+from dashboard.i18n.language import tr
+from dashboard.output.figures.detection import matrix_of, pr_of, roc_of
+from dashboard.output.text import markdown_message
+from dashboard.widgets.charts import show_chart
+from dashboard.widgets.headline import show_headline
+from dashboard.widgets.slider import is_dragging
+from metrics.detection.analysis.findings import findings
 
 HEIGHT = "clamp(340px, 100vh - 305px, 560px)"
 MATRIX_CLASSES = 10

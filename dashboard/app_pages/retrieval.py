@@ -2,16 +2,16 @@
 
 import streamlit as st
 
-from dashboard.components.choices import url_select
-from dashboard.components.notices import notices_popover
-from dashboard.components.slider import live_slider
-from dashboard.components.tables import download
-from dashboard.language import tr
-from dashboard.report.retrieval import retrieval_report
-from dashboard.retrieval.loading import load_collection
-from dashboard.retrieval.results import retrieval_json
+from dashboard.data.retrieval import load_collection
+from dashboard.i18n.language import tr
+from dashboard.output.report.retrieval import retrieval_report
+from dashboard.output.tables.retrieval import retrieval_json
+from dashboard.output.text import for_markdown
 from dashboard.retrieval.views import show_retrieval
-from dashboard.text import for_markdown
+from dashboard.widgets.choices import url_select
+from dashboard.widgets.notices import notices_popover
+from dashboard.widgets.slider import live_slider
+from dashboard.widgets.tables import download
 from metrics.retrieval.measures import DEFAULT_K
 
 data, extras = st.columns([7, 3])

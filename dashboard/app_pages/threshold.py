@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard.components.advice import choose_goal, show_advice
-from dashboard.components.charts import show_chart
-from dashboard.components.choices import class_options, url_select
-from dashboard.components.tables import csv_download, download, show_table
 from dashboard.detection.controls import current_view
-from dashboard.detection.threshold_advice import advice_json, advice_table
-from dashboard.figures.calibration import reliability_figure
-from dashboard.figures.detection import thresholds_of
-from dashboard.language import tr
-from metrics.calibration import reliability
+from dashboard.i18n.language import tr
+from dashboard.output.figures.calibration import reliability_figure
+from dashboard.output.figures.detection import thresholds_of
+from dashboard.output.tables.threshold_advice import advice_json, advice_table
+from dashboard.widgets.advice import choose_goal, show_advice
+from dashboard.widgets.charts import show_chart
+from dashboard.widgets.choices import class_options, url_select
+from dashboard.widgets.tables import csv_download, download, show_table
+from metrics.core.calibration import reliability
 
 HEIGHT = "clamp(300px, 100vh - 410px, 520px)"
 

@@ -1,1 +1,1 @@
-"""The parts of the classification page. `results` and `figures` serve the command and the report too."""
+"""The views of the classification page."""

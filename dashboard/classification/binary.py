@@ -7,25 +7,25 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from dashboard.classification import figures
 from dashboard.classification.parts import accuracy_tile, show_rows
-from dashboard.classification.results import comparison_verdicts, models_table, own_headings
-from dashboard.components.advice import choose_goal, own_best_toggle, show_advice
-from dashboard.components.charts import show_chart
-from dashboard.components.choices import url_tabs
-from dashboard.components.headline import Tile, show_headline
-from dashboard.components.pairs import choose_pair
-from dashboard.components.slider import live_slider, score_range
-from dashboard.components.tables import csv_download, show_table
-from dashboard.figures.calibration import reliability_figure
-from dashboard.figures.curves import threshold_figure
-from dashboard.language import tr
-from dashboard.paired_tests import interval_text
-from dashboard.text import markdown_message, number
-from metrics.calibration import reliability
+from dashboard.i18n.language import tr
+from dashboard.output.figures import classification as figures
+from dashboard.output.figures.calibration import reliability_figure
+from dashboard.output.figures.curves import threshold_figure
+from dashboard.output.paired_tests import interval_text
+from dashboard.output.tables.classification import comparison_verdicts, models_table, own_headings
+from dashboard.output.text import markdown_message, number
+from dashboard.widgets.advice import choose_goal, own_best_toggle, show_advice
+from dashboard.widgets.charts import show_chart
+from dashboard.widgets.choices import url_tabs
+from dashboard.widgets.headline import Tile, show_headline
+from dashboard.widgets.pairs import choose_pair
+from dashboard.widgets.slider import live_slider, score_range
+from dashboard.widgets.tables import csv_download, show_table
 from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 from metrics.classification.evaluation import ClassificationResult
-from metrics.thresholds import advise
+from metrics.core.calibration import reliability
+from metrics.core.thresholds import advise
 
 CHART_HEIGHT = "clamp(290px, 100vh - 410px, 26vw)"
 

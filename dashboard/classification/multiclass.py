@@ -6,17 +6,17 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from dashboard.classification import figures
 from dashboard.classification.parts import accuracy_tile, show_rows
-from dashboard.classification.results import means_table, models_table, own_headings, top_k_table
-from dashboard.components.charts import show_chart
-from dashboard.components.choices import url_tabs
-from dashboard.components.headline import Tile, show_headline
-from dashboard.components.matrix import explore_matrix
-from dashboard.components.tables import show_table
-from dashboard.figures.matrix import difference_figure
-from dashboard.language import tr
-from dashboard.text import number
+from dashboard.i18n.language import tr
+from dashboard.output.figures import classification as figures
+from dashboard.output.figures.matrix import difference_figure
+from dashboard.output.tables.classification import means_table, models_table, own_headings, top_k_table
+from dashboard.output.text import number
+from dashboard.widgets.charts import show_chart
+from dashboard.widgets.choices import url_tabs
+from dashboard.widgets.headline import Tile, show_headline
+from dashboard.widgets.matrix import explore_matrix
+from dashboard.widgets.tables import show_table
 from metrics.classification.binary import DEFAULT_THRESHOLD
 from metrics.classification.evaluation import ClassificationResult
 from metrics.classification.multiclass import MulticlassEvaluation

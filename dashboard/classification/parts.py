@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard.classification.results import own_headings
-from dashboard.components.headline import Tile
-from dashboard.components.tables import csv_download, show_table
-from dashboard.language import tr
-from dashboard.text import for_markdown, number
+from dashboard.i18n.language import tr
+from dashboard.output.tables.classification import own_headings
+from dashboard.output.text import for_markdown, number
+from dashboard.widgets.headline import Tile
+from dashboard.widgets.tables import csv_download, show_table
 from metrics.classification.evaluation import Classifier, rows_in_cell
 
 MOST_SHOWN = 1000

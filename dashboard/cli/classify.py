@@ -32,9 +32,9 @@ def classify(
     output: AlsoReport = None,
 ) -> None:
     """Score and compare binary or multiclass classifiers."""
-    from dashboard.classification.results import classification_json
+    from dashboard.output.tables.classification import classification_json
     from metrics.classification.evaluation import evaluate_classifiers
-    from metrics.readers.classification import read_predictions
+    from metrics.readers.classification.reading import read_predictions
 
     if not math.isfinite(threshold):
         raise typer.BadParameter("Give a finite number.", param_hint="--threshold")
@@ -43,7 +43,7 @@ def classify(
     )
     print_notices(result.notices(threshold))
     if output is not None:
-        from dashboard.report.classification import classification_report
+        from dashboard.output.report.classification import classification_report
 
         write_file(output, classification_report(result, threshold))
     if as_json:
@@ -53,9 +53,9 @@ def classify(
 
 
 def _print_tables(result: ClassificationResult, threshold: float) -> None:
-    from dashboard.classification.results import model_tables, overview_tables, own_headings
-    from dashboard.exports import text_rows
-    from dashboard.headings import titled
+    from dashboard.output.column_titles import titled
+    from dashboard.output.exports import text_rows
+    from dashboard.output.tables.classification import model_tables, overview_tables, own_headings
 
     for tables in (overview_tables(result, threshold), *map(model_tables, result.models)):
         for title, table in tables.items():

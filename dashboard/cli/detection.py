@@ -12,13 +12,13 @@ import typer
 from dashboard.cli import detection_tables
 from dashboard.cli.output import Json, print_notices, printable, write_file
 from dashboard.cli.reading import with_reading_options
-from dashboard.exports import result_json
-from dashboard.project import ReadingOptions, load_project
-from dashboard.view import View, notices_of
-from dashboard.workspace import Workspace
-from metrics.detection.bootstrap import bootstrap
+from dashboard.output.exports import result_json
+from dashboard.state.project_cache import ProjectCache
+from dashboard.state.view import View, notices_of
+from metrics.detection.comparison.bootstrap import bootstrap
 from metrics.detection.protocols import protocol_named
 from metrics.messages import InputError, Message
+from metrics.project.loader import ReadingOptions, load_project
 
 
 def _usable_iou(value: float) -> float:
@@ -124,7 +124,7 @@ def report(
     options: ReadingOptions,
 ) -> None:
     """Write one HTML file that opens offline."""
-    from dashboard.report.detection import detection_report
+    from dashboard.output.report.detection import detection_report
 
     views = _open(truth, detections, options, protocol, max_detections, iou, confidence)
     write_file(output, detection_report(views[0], seed=seed))
@@ -144,7 +144,7 @@ def _open(
 ) -> list[View]:
     project = load_project(truth, detections, options)
     rules = protocol_named(protocol, max_detections)
-    views = View(Workspace(project), next(iter(project.models)), rules, iou, confidence).every_model()
+    views = View(ProjectCache(project), next(iter(project.models)), rules, iou, confidence).every_model()
     print_notices(notices_of(views))
     return views
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from dashboard.cli.output import print_table, printable
-from dashboard.text import number
-from dashboard.verdicts import difference_verdict
-from dashboard.view import View
-from metrics.detection.bootstrap import Bootstrap
+from dashboard.output.text import number
+from dashboard.output.verdicts import difference_verdict
+from dashboard.state.view import View
+from metrics.detection.comparison.bootstrap import Bootstrap
 
 _COUNTS = {"TP": "tp", "FP": "fp", "FN": "fn"}
 _RATES = {"Precision": "precision", "Recall": "recall", "F1": "f1", "Box AUC": "roc_auc"}

@@ -32,10 +32,10 @@ def rank(
     output: AlsoReport = None,
 ) -> None:
     """Score and compare ranked retrieval runs, as trec_eval does."""
-    from dashboard.exports import text_rows
-    from dashboard.headings import titled
-    from dashboard.retrieval.results import overview_tables, own_headings, retrieval_json
-    from metrics.readers.retrieval import read_collection
+    from dashboard.output.column_titles import titled
+    from dashboard.output.exports import text_rows
+    from dashboard.output.tables.retrieval import overview_tables, own_headings, retrieval_json
+    from metrics.readers.retrieval.reading import read_collection
     from metrics.retrieval.evaluation import evaluate_runs
 
     collection = read_collection(
@@ -51,7 +51,7 @@ def rank(
     result = evaluate_runs(*collection, relevance_level=relevance_level)
     print_notices(result.notices)
     if output is not None:
-        from dashboard.report.retrieval import retrieval_report
+        from dashboard.output.report.retrieval import retrieval_report
 
         write_file(output, retrieval_report(result, k))
     if as_json:

@@ -10,9 +10,9 @@ import typer
 
 from dashboard.cli.output import print_notices
 from dashboard.cli.reading import with_reading_options
-from dashboard.project import ReadingOptions, load_project
-from dashboard.startup import serve_project
+from dashboard.state.startup import serve_project
 from metrics.messages import InputError, Message
+from metrics.project.loader import ReadingOptions, load_project
 
 APP = Path(__file__).parent.parent / "app.py"
 LOOPBACK = "127.0.0.1"
@@ -42,8 +42,7 @@ def serve(
 
 
 def run_dashboard(*, port: int | None = None, host: str = LOOPBACK, open_browser: bool = True) -> None:
-    """In this process, so that files are read once and a `metrics.py` in the working folder is not found."""
-    from streamlit.web.cli import main as streamlit
+    from dashboard.widgets.streamlit_adapter import run_server
 
     flags = [f"--server.address={host}"]
     if host in ("0.0.0.0", "::"):
@@ -53,4 +52,4 @@ def run_dashboard(*, port: int | None = None, host: str = LOOPBACK, open_browser
         flags.append(f"--server.port={port}")
     if not open_browser:
         flags.append("--server.headless=true")
-    streamlit(["run", str(APP), *flags], prog_name="streamlit")
+    run_server(APP, flags)

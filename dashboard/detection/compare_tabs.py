@@ -6,31 +6,37 @@ from functools import partial
 
 import streamlit as st
 
-from dashboard.components.charts import show_chart
-from dashboard.components.choices import class_options, paged, url_select
-from dashboard.components.tables import clicked_column, csv_download, show_table
-from dashboard.detection.contest import Contest
-from dashboard.detection.curve_tables import curves_of
+from dashboard.detection.compared_models import ComparedModels
 from dashboard.detection.links import open_gallery
-from dashboard.exports import stacked
-from dashboard.figures import comparison as figures
-from dashboard.figures.detection import ROC_VIEWS, map_by_iou_of, roc_explanation, roc_title, size_ap_of
-from dashboard.language import tr
-from dashboard.text import for_markdown, markdown_message
-from dashboard.view import points_of
-from metrics.detection.comparison import Changes, class_aps
+from dashboard.i18n.language import tr
+from dashboard.output.exports import stacked
+from dashboard.output.figures import comparison as figures
+from dashboard.output.figures.detection import (
+    ROC_VIEWS,
+    map_by_iou_of,
+    roc_explanation,
+    roc_title,
+    size_ap_of,
+)
+from dashboard.output.tables.curves import curves_of
+from dashboard.output.text import for_markdown, markdown_message
+from dashboard.state.view import points_of
+from dashboard.widgets.charts import show_chart
+from dashboard.widgets.choices import class_options, paged, url_select
+from dashboard.widgets.tables import clicked_column, csv_download, show_table
+from metrics.detection.comparison.models import Changes, class_aps
 
 BARS_PER_CHART = 80
 
 
-def show_curves(contest: Contest) -> None:
+def show_curves(compared: ComparedModels) -> None:
     with st.container(horizontal=True):
-        options = class_options(contest.baseline.evaluation.classes, tr("All classes, pooled"))
+        options = class_options(compared.baseline.evaluation.classes, tr("All classes, pooled"))
         name = url_select(tr("Curve of"), options, key="of", hide_label=True)
         kinds: dict[str, str] = {kind: roc_title(kind) for kind in ROC_VIEWS}
         kind = url_select(tr("ROC view"), kinds, key="roc", default="image_roc", hide_label=True)
-    views = [view.only(name) if name else view for view in contest.views]
-    pair = views[contest.challenger.index], views[contest.baseline.index]
+    views = [view.only(name) if name else view for view in compared.views]
+    pair = views[compared.challenger.index], views[compared.baseline.index]
     # Each model adds a line to the legends.
     height = f"clamp({280 + 18 * len(views)}px, 100vh - 400px, 620px)"
     pr, roc, by_iou = st.columns(3, gap="medium")
@@ -50,33 +56,33 @@ def show_curves(contest: Contest) -> None:
         csv_download(partial(stacked, "model", tables), key="map_by_iou")
 
 
-def show_classes(contest: Contest) -> None:
-    table = class_aps(points_of(contest.views))
+def show_classes(compared: ComparedModels) -> None:
+    table = class_aps(points_of(compared.views))
     chart = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        rows = paged(len(table), BARS_PER_CHART // len(contest.views), key="class_page")
+        rows = paged(len(table), BARS_PER_CHART // len(compared.views), key="class_page")
         csv_download(lambda: table.reset_index(names="class", allow_duplicates=True), key="ap_by_class")
     with chart:
-        show_chart(figures.class_ap_groups(table.iloc[rows], contest.baseline.at_iou), key="class_groups")
+        show_chart(figures.class_ap_groups(table.iloc[rows], compared.baseline.at_iou), key="class_groups")
     left, right = st.columns(2, gap="medium")
     with left:
-        show_chart(figures.class_gain_bars(contest.baseline, contest.challenger), key="class_gains")
+        show_chart(figures.class_gain_bars(compared.baseline, compared.challenger), key="class_gains")
     with right:
-        show_chart(size_ap_of(contest.views, height=300), key="size_ap")
+        show_chart(size_ap_of(compared.views, height=300), key="size_ap")
 
 
-def show_matrices(contest: Contest) -> None:
-    *each, difference = figures.matrices(contest.views, contest.baseline, contest.challenger, height=400)
+def show_matrices(compared: ComparedModels) -> None:
+    *each, difference = figures.matrices(compared.views, compared.baseline, compared.challenger, height=400)
     with st.container(horizontal=True, key="chart_grid"):
         for index, figure in enumerate([*each, difference]):
             show_chart(figure, key=f"matrix_{index}")
     st.caption(tr("All on one colour scale. With many classes, the most confused ones are shown."))
 
 
-def show_changes(contest: Contest) -> None:
-    baseline, other = contest.baseline, contest.challenger
+def show_changes(compared: ComparedModels) -> None:
+    baseline, other = compared.baseline, compared.challenger
     changes = Changes(baseline.point, other.point)
-    query = {"model": other.model, "against": baseline.model, "own": "1" * contest.at_own_best}
+    query = {"model": other.model, "against": baseline.model, "own": "1" * compared.at_own_best}
     names = {"a": for_markdown(other.model), "b": for_markdown(baseline.model)}
     fixed, broken = changes.totals
     labels = {

@@ -7,19 +7,19 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.components.slider import live_slider, score_range
-from dashboard.glossary import explain
-from dashboard.language import tr
-from dashboard.session import current_workspace
-from dashboard.view import View
+from dashboard.i18n.language import tr
+from dashboard.output.glossary import explain
+from dashboard.state.session import current_cache
+from dashboard.state.view import View
+from dashboard.widgets.slider import live_slider, score_range
 from metrics.detection.protocols import PROTOCOLS, protocol_named
 
 _KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 
 def show_controls() -> View:
-    workspace = current_workspace()
-    models = workspace.project.models
+    cache = current_cache()
+    models = cache.project.models
     if "next_model" in st.session_state:
         st.session_state["model"] = st.session_state.pop("next_model")
     names = dict.fromkeys(name for dataset in models.values() for name in dataset.classes)
@@ -56,7 +56,7 @@ def show_controls() -> View:
             width=85,
             **_KEPT,
         )
-    view = View(workspace, model, protocol_named(protocol, cap), iou, confidence, tuple(classes))
+    view = View(cache, model, protocol_named(protocol, cap), iou, confidence, tuple(classes))
     st.session_state["view"] = view
     return view
 
@@ -67,11 +67,6 @@ def _forget_what_is_gone(models: list[str], classes: Collection[str]) -> None:
         st.session_state["model"] = models[0]
     if any(name not in classes for name in st.session_state.get("classes", ())):
         st.session_state["classes"] = []
-
-
-def choose_model(name: str) -> None:
-    """For the next run: a widget cannot be changed once it is drawn."""
-    st.session_state["next_model"] = name
 
 
 def current_view() -> View:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard.components.notices import notices_popover
-from dashboard.components.tables import download
-from dashboard.language import tr
-from dashboard.report.detection import detection_report
-from dashboard.session import truth_title
-from dashboard.text import for_markdown
-from dashboard.view import View
+from dashboard.i18n.language import tr
+from dashboard.output.report.detection import detection_report
+from dashboard.output.text import for_markdown
+from dashboard.state.session import truth_title
+from dashboard.state.view import View
+from dashboard.widgets.notices import notices_popover
+from dashboard.widgets.tables import download
 
 
 def show_data_line(view: View) -> None:

@@ -8,26 +8,26 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from dashboard.components.choices import paged
-from dashboard.components.frontend import asset, component, ignore
-from dashboard.components.slider import set_slider
-from dashboard.components.tables import csv_download
 from dashboard.detection.selection import Selection
-from dashboard.figures.judged import LOOKS, box_title, crop_window
-from dashboard.figures.scene import canvas_size
-from dashboard.language import tr, translate
-from dashboard.photos import crop_url
-from dashboard.view import View
-from metrics.detection.reasons import Judge, JudgedBox
+from dashboard.frontend import asset
+from dashboard.i18n.language import tr, translate
+from dashboard.output.figures.outcomes import LOOKS, box_title, crop_window
+from dashboard.output.figures.scene import canvas_size
+from dashboard.output.photos import crop_url
+from dashboard.state.view import View
+from dashboard.widgets.choices import paged
+from dashboard.widgets.slider import set_slider
+from dashboard.widgets.streamlit_adapter import Container, component, ignore
+from dashboard.widgets.tables import csv_download
+from metrics.detection.analysis.reasons import ExplainedBox, Explainer
 
 PER_PAGE = 18
 
 
-def show_gallery(selection: Selection, toolbar: DeltaGenerator) -> None:
+def show_gallery(selection: Selection, toolbar: Container) -> None:
     view, cases = selection.view, selection.cases
-    judge = Judge(view.point)
+    explainer = Explainer(view.point)
     with toolbar:
         st.markdown(tr("**Cases: {count:,}**, worst first", count=len(cases)), width="stretch")
         if selection.not_kept:
@@ -44,7 +44,7 @@ def show_gallery(selection: Selection, toolbar: DeltaGenerator) -> None:
     if not len(cases):
         st.info(tr("There are no such cases at these settings."))
         return
-    cards = [_card(view, judge.case(cases, index)) for index in range(len(cases))[page]]
+    cards = [_card(view, explainer.case(cases, index)) for index in range(len(cases))[page]]
     mount = component(
         "gallery", html='<div class="gallery"></div>\n', css=asset("gallery.css"), js=asset("gallery.js")
     )
@@ -54,17 +54,15 @@ def show_gallery(selection: Selection, toolbar: DeltaGenerator) -> None:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         key = tr("{settings}. Dotted boxes are the truth and solid ones detections.", settings=view.at_both)
-        hint = (
-            "" if view.workspace.project.has_photos else tr("Add photos on the Data page to see them here.")
-        )
+        hint = "" if view.cache.project.has_photos else tr("Add photos on the Data page to see them here.")
         st.caption(f"{key} {hint}", width="stretch")
-        csv_download(partial(judge.table, cases), key="cases")
+        csv_download(partial(explainer.table, cases), key="cases")
 
 
-def _card(view: View, boxes: list[JudgedBox]) -> dict[str, Any]:
+def _card(view: View, boxes: list[ExplainedBox]) -> dict[str, Any]:
     dataset, first = view.evaluation.dataset, boxes[0]
     name = dataset.images[first.image]
-    photo = view.workspace.photo(name)
+    photo = view.cache.photo(name)
     size = canvas_size(dataset.extent(first.image), [np.array([box.corners for box in boxes])], photo)
     if photo and not dataset.in_pixels:
         boxes = [replace(box, corners=box.corners * np.tile(photo.size, 2)) for box in boxes]

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from dashboard.components.headline import Tile
-from dashboard.language import tr
-from dashboard.text import number
-from dashboard.view import View
+from dashboard.i18n.language import tr
+from dashboard.output.text import number
+from dashboard.state.view import View
+from dashboard.widgets.headline import Tile
 
 
 def headline_tiles(view: View) -> list[Tile]:

@@ -5,22 +5,22 @@ from __future__ import annotations
 import pandas as pd
 import streamlit as st
 
-from dashboard.components.charts import show_chart
-from dashboard.components.choices import class_options, forget, url_select
-from dashboard.components.tables import show_table
 from dashboard.detection.selection import as_compared
-from dashboard.figures.judged import judged_figure, outcome_code
-from dashboard.language import tr, translate
-from dashboard.text import for_markdown
-from dashboard.view import View
-from metrics.detection.reasons import Judge, JudgedBox
+from dashboard.i18n.language import tr, translate
+from dashboard.output.figures.outcomes import judged_figure, outcome_code
+from dashboard.output.text import for_markdown
+from dashboard.state.view import View
+from dashboard.widgets.charts import show_chart
+from dashboard.widgets.choices import class_options, forget, url_select
+from dashboard.widgets.tables import show_table
+from metrics.detection.analysis.reasons import ExplainedBox, Explainer
 
 HEIGHT = "clamp(360px, 100vh - 245px, 900px)"
 MOST_BOXES = 200
 
 
 def show_image(view: View, image: str) -> None:
-    others = [name for name in view.workspace.project.models if name != view.model]
+    others = [name for name in view.cache.project.models if name != view.model]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             tr("Back to the gallery"),
@@ -48,16 +48,16 @@ def show_image(view: View, image: str) -> None:
             _show_reasons(boxes, 0)
 
 
-def _show_scene(view: View, image: str, side: int) -> list[JudgedBox]:
+def _show_scene(view: View, image: str, side: int) -> list[ExplainedBox]:
     """Gives its boxes: the one that was opened, then the mistakes, then the rest."""
     dataset = view.evaluation.dataset
     index = dataset.images.index(image)
-    boxes, left_out = Judge(view.point).image(index, MOST_BOXES)
+    boxes, left_out = Explainer(view.point).image(index, MOST_BOXES)
     opened = [box for box in boxes if (image, box.corners.tolist()) == st.session_state.get("opened_box")]
     size = dataset.extent(index)
     frame = {"title": view.model, "subtitle": view.at_both, "uirevision": image}
     show_chart(
-        judged_figure(boxes, size, view.workspace.photo(image), marked=opened, **frame),
+        judged_figure(boxes, size, view.cache.photo(image), marked=opened, **frame),
         key=f"scene_{side}",
         height=HEIGHT,
     )
@@ -66,7 +66,7 @@ def _show_scene(view: View, image: str, side: int) -> list[JudgedBox]:
     return sorted(boxes, key=lambda box: (box not in opened, box.outcome not in ("fp", "fn")))
 
 
-def _show_reasons(boxes: list[JudgedBox], side: int) -> None:
+def _show_reasons(boxes: list[ExplainedBox], side: int) -> None:
     rows = [
         (outcome_code(box) or tr("ignored"), box.name, box.score, box.reason.render(translate))
         for box in boxes

@@ -5,8 +5,8 @@ from __future__ import annotations
 import streamlit as st
 
 from dashboard.detection.controls import choose_model
-from dashboard.view import View
-from metrics.detection.findings import Finding
+from dashboard.state.view import View
+from metrics.detection.analysis.findings import Finding
 
 GALLERY = "app_pages/images.py"
 

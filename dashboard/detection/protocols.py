@@ -7,20 +7,20 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from dashboard.components.choices import url_select
-from dashboard.components.headline import Tile, show_headline
-from dashboard.components.tables import show_table
-from dashboard.language import tr, translate
-from dashboard.text import number
-from dashboard.view import View
-from metrics.detection.protocol_walk import walk
+from dashboard.i18n.language import tr, translate
+from dashboard.output.text import number
+from dashboard.state.view import View
+from dashboard.widgets.choices import url_select
+from dashboard.widgets.headline import Tile, show_headline
+from dashboard.widgets.tables import show_table
+from metrics.detection.comparison.protocol_walk import walk
 from metrics.detection.protocols import PROTOCOLS
 
 
 def show_protocols(view: View) -> None:
     st.subheader(tr("Why does my mAP differ from another tool's?"))
     protocols = PROTOCOLS | {view.protocol.name: view.protocol}
-    evaluate = partial(view.workspace.evaluation, view.model, classes=view.classes)
+    evaluate = partial(view.cache.evaluation, view.model, classes=view.classes)
     note = tr("mAP at IoU {iou:g}", iou=view.iou)
     show_headline(
         Tile(name, number(evaluate(rules).matches(view.iou).map, 4), note, label=name)

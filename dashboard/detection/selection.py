@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import streamlit as st
 
-from dashboard.components.choices import class_options, url_select
-from dashboard.error_names import error_names
-from dashboard.language import tr
-from dashboard.view import View
-from metrics.detection import cases
-from metrics.detection.comparison import Changes
+from dashboard.i18n.language import tr
+from dashboard.output.error_names import error_names
+from dashboard.state.view import View
+from dashboard.widgets.choices import class_options, url_select
+from metrics.detection.analysis import cases
+from metrics.detection.comparison.models import Changes
 
 _FINDERS = {
     "mistakes": cases.all_mistakes,
@@ -34,7 +34,7 @@ class Selection:
 
 
 def choose_cases(view: View) -> Selection:
-    others = [name for name in view.workspace.project.models if name != view.model]
+    others = [name for name in view.cache.project.models if name != view.model]
     options = {
         "mistakes": tr("All mistakes"),
         "fp": tr("False positives"),

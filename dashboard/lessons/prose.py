@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from dashboard.language import current_language
+from dashboard.i18n.language import current_language
 
 TEXT = Path(__file__).parent / "text"
 _HEADING = re.compile(r"^(#{1,3}) +(.+?)(?: *\{#([\w-]+)\})? *$", re.MULTILINE)

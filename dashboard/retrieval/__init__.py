@@ -1,1 +1,1 @@
-"""The parts of the retrieval page. `results` and `figures` serve the command and the report too."""
+"""The views of the retrieval page."""

@@ -5,17 +5,17 @@ from __future__ import annotations
 import pandas as pd
 import streamlit as st
 
-from dashboard.components.charts import show_chart
-from dashboard.components.choices import url_tabs
-from dashboard.components.headline import Tile, show_headline
-from dashboard.components.pairs import choose_pair
-from dashboard.components.tables import csv_download, show_table
-from dashboard.exports import stacked
-from dashboard.figures import style
-from dashboard.language import tr
-from dashboard.retrieval import figures
-from dashboard.retrieval.results import own_headings, runs_table
-from dashboard.text import for_markdown, number
+from dashboard.i18n.language import tr
+from dashboard.output.exports import stacked
+from dashboard.output.figures import retrieval as figures
+from dashboard.output.figures import style
+from dashboard.output.tables.retrieval import own_headings, runs_table
+from dashboard.output.text import for_markdown, number
+from dashboard.widgets.charts import show_chart
+from dashboard.widgets.choices import url_tabs
+from dashboard.widgets.headline import Tile, show_headline
+from dashboard.widgets.pairs import choose_pair
+from dashboard.widgets.tables import csv_download, show_table
 from metrics.retrieval.evaluation import RetrievalResult
 from metrics.retrieval.measures import RunEvaluation
 

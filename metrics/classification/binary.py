@@ -8,13 +8,13 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics.arrays import Floats, Ints, ratio
 from metrics.classification.data import Predictions
 from metrics.classification.delong import auc_interval
-from metrics.confusion import ConfusionMatrix
-from metrics.curves import Counts, Sweep, sweep
+from metrics.core.arrays import Floats, Ints, ratio
+from metrics.core.confusion import ConfusionMatrix
+from metrics.core.curves import Counts, Sweep, sweep
+from metrics.core.thresholds import Goal, advise
 from metrics.messages import Notice
-from metrics.thresholds import Goal, advise
 
 DEFAULT_THRESHOLD = 0.5
 

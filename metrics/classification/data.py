@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from metrics.arrays import Floats, Ints
 from metrics.classification.labels import MOST_CLASSES, Labels, binary_classes, class_name, in_class_order
+from metrics.core.arrays import Floats, Ints
 from metrics.messages import InputError, Message, Notice, examples
 
 

@@ -11,10 +11,10 @@ from statistics import NormalDist
 
 import numpy as np
 
-from metrics.arrays import Flags, Floats, descending_ranks, ratios
-from metrics.curves import Sweep
-from metrics.paired import PairedTest
-from metrics.uncertainty import SIGNIFICANCE
+from metrics.core.arrays import Flags, Floats, descending_ranks, ratios
+from metrics.core.curves import Sweep
+from metrics.core.paired_tests import PairedTest
+from metrics.core.uncertainty import SIGNIFICANCE
 
 _Z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
 

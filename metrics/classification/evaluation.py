@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metrics.arrays import Ints
 from metrics.classification import delong
 from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 from metrics.classification.data import Predictions
 from metrics.classification.multiclass import MulticlassEvaluation
+from metrics.core.arrays import Ints
+from metrics.core.paired_tests import PairedTest, holm_corrected
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.paired import PairedTest, holm_corrected
 
 if TYPE_CHECKING:
     import pandas as pd

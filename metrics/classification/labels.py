@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from metrics.arrays import Ints
+from metrics.core.arrays import Ints
 from metrics.messages import InputError, Message, examples
 
 MOST_CLASSES = 20_000

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metrics.arrays import Floats, Ints, defined_mean, ratio, ratios
 from metrics.classification.binary import DEFAULT_THRESHOLD, accuracy_notice, no_scores_notice
 from metrics.classification.data import Predictions
-from metrics.confusion import ConfusionMatrix
-from metrics.curves import Sweep, sweep
+from metrics.core.arrays import Floats, Ints, defined_mean, ratio, ratios
+from metrics.core.confusion import ConfusionMatrix
+from metrics.core.curves import Sweep, sweep
 from metrics.messages import Notice, examples
 
 if TYPE_CHECKING:

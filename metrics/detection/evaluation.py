@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metrics.arrays import Flags, Floats, defined_mean
-from metrics.curves import Sweep
-from metrics.detection.data import Dataset
-from metrics.detection.image_level import ImageLevel
-from metrics.detection.matches import Matches
-from metrics.detection.matching import Matcher
+from metrics.core.arrays import Flags, Floats, defined_mean
+from metrics.core.curves import Sweep
+from metrics.detection.analysis.image_level import ImageLevel
+from metrics.detection.dataset import Dataset
+from metrics.detection.iou_result import IouResult
+from metrics.detection.matching.matcher import Matcher
+from metrics.detection.matching.summary import Summary, class_aps
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import PROTOCOLS, Protocol
-from metrics.detection.summary import Summary, class_aps
 from metrics.messages import Notice
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Evaluation:
     def _bind(self, matcher: Matcher, summary: Summary, image_level: ImageLevel, selected: Flags) -> None:
         self.matcher, self.summary, self.image_level, self.selected = matcher, summary, image_level, selected
         self.dataset, self.protocol = matcher.dataset, matcher.protocol
-        self._recent: dict[float, Matches] = {}
+        self._recent: dict[float, IouResult] = {}
         self._recent_lock = Lock()
 
     def at(self, *, iou: float = 0.5, confidence: float = 0.25) -> OperatingPoint:
@@ -55,9 +55,9 @@ class Evaluation:
         view._bind(self.matcher, self.summary, self.image_level, selected)
         return view
 
-    def matches(self, iou: float) -> Matches:
+    def matches(self, iou: float) -> IouResult:
         with self._recent_lock:
-            found = self._recent.pop(iou, None) or Matches(self.matcher, iou, self.selected)
+            found = self._recent.pop(iou, None) or IouResult(self.matcher, iou, self.selected)
             self._recent[iou] = found
             if len(self._recent) > max(2, MATCH_CACHE_BYTES // self._match_bytes):
                 del self._recent[next(iter(self._recent))]

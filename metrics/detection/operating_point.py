@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from metrics.arrays import Flags, Floats, Ints, count_at_least, defined_mean, ratios
-from metrics.confusion import ConfusionMatrix
-from metrics.curves import Counts
-from metrics.detection.assignment import assign
-from metrics.detection.errors import ERROR_TYPES
-from metrics.detection.matching import FALSE, IGNORED, reachable
-from metrics.detection.summary import AT_50, AT_75
+from metrics.core.arrays import Flags, Floats, Ints, count_at_least, defined_mean, ratios
+from metrics.core.confusion import ConfusionMatrix
+from metrics.core.curves import Counts
+from metrics.core.thresholds import Advice, Goal
+from metrics.detection.analysis.errors import ERROR_TYPES
+from metrics.detection.matching.assignment import assign
+from metrics.detection.matching.matcher import FALSE, IGNORED, reachable
+from metrics.detection.matching.summary import AT_50, AT_75
 from metrics.messages import Notice
-from metrics.thresholds import Advice, Goal
 
 if TYPE_CHECKING:
     import pandas as pd

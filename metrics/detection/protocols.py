@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from metrics.arrays import Floats
+from metrics.core.arrays import Floats
 
 Interpolation = Literal["101-point", "all-point", "11-point"]
 

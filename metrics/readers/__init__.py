@@ -1,8 +1,8 @@
 """Files in, columns out."""
 
-from metrics.readers.box_set import BoxSet
-from metrics.readers.detection import join, read_detections, read_truth
-from metrics.readers.options import NeedsChoice, ReadingOptions
-from metrics.readers.sources import Upload
+from metrics.readers.detection.annotations import Annotations
+from metrics.readers.detection.options import NeedsChoice, ReadingOptions
+from metrics.readers.detection.reading import join, read_detections, read_truth
+from metrics.readers.files.sources import Upload
 
-__all__ = ["BoxSet", "NeedsChoice", "ReadingOptions", "Upload", "join", "read_detections", "read_truth"]
+__all__ = ["Annotations", "NeedsChoice", "ReadingOptions", "Upload", "join", "read_detections", "read_truth"]

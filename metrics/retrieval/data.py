@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from metrics.arrays import Floats
+from metrics.core.arrays import Floats
 from metrics.messages import InputError, Message, Notice
 
 Names = NDArray[np.object_]

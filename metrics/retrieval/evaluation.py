@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metrics.arrays import Floats, defined_mean
+from metrics.core.arrays import Floats, defined_mean
+from metrics.core.paired_tests import PairedTest, holm_corrected
+from metrics.core.uncertainty import SIGNIFICANCE
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.paired import PairedTest, holm_corrected
 from metrics.retrieval.data import Qrels, Run
 from metrics.retrieval.measures import DEFAULT_K, Gains, RunEvaluation, Topics
 from metrics.retrieval.ranking import ideal_ranking, index_judgements, rank_run
-from metrics.uncertainty import SIGNIFICANCE
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from metrics.arrays import Floats, Ints, defined_mean, ratios, running_total
-from metrics.curves import Curve
+from metrics.core.arrays import Floats, Ints, defined_mean, ratios, running_total
+from metrics.core.curves import Curve
 from metrics.messages import InputError, Message
 from metrics.retrieval.ranking import Ranking
 

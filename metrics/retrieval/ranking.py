@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metrics.arrays import Floats, Ints, descending_ranks, run_starts, running_total, stable_order
+from metrics.core.arrays import Floats, Ints, descending_ranks, run_starts, running_total, stable_order
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.retrieval.data import Names, Qrels, Run
 

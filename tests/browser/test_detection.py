@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import metrics
-from dashboard.startup import STREET
+from dashboard.state.startup import STREET
 from tests.browser.reading import (
     cells,
     chart,

@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.language import LANGUAGES
+from dashboard.i18n.language import LANGUAGES
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import read_prose
 from tests.browser.reading import settle, slider, visit

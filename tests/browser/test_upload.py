@@ -5,7 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
-from dashboard.startup import STREET
+from dashboard.state.startup import STREET
 from tests.browser.reading import chart, go_to, settle, tile, traces, visit
 from tests.readers import scene
 

@@ -5,7 +5,7 @@ import pytest
 
 from metrics import evaluate_classifiers, read_predictions
 from metrics.messages import InputError
-from metrics.readers.sources import Upload
+from metrics.readers.files.sources import Upload
 
 CLEAN = "id,label,score\nr1,是,0.9\nr2,否,0.75\nr3,是,0.5\nr4,否,0.25\nr5,否,0.1\n"
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics.detection.data import Dataset, Objects, Predictions
+from metrics.detection.dataset import Dataset, Objects, Predictions
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.overlaps import area_of
+from metrics.detection.geometry.overlaps import area_of
 from metrics.detection.protocols import protocol_named
 
 A, B, Z = (0, 0, 10, 10), (20, 20, 30, 30), (50, 50, 60, 60)

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from metrics.detection import cases
-from metrics.detection.errors import ERROR_TYPES
-from metrics.detection.findings import findings
-from metrics.detection.reasons import Judge
-from metrics.detection.slices import slicings
+from metrics.detection.analysis import cases
+from metrics.detection.analysis.errors import ERROR_TYPES
+from metrics.detection.analysis.findings import findings
+from metrics.detection.analysis.object_groups import slicings
+from metrics.detection.analysis.reasons import Explainer
 from tests.detection.scenes import A, B, Box, Scene, Z, random_scene, random_settings
 
 PETS = ("cat", "dog")
@@ -24,7 +24,7 @@ def test_a_cell_s_cases_are_as_many_as_its_count_and_of_its_classes(point):
     for row, column in np.ndindex(counts.shape):
         found = cases.cell_cases(point, row, column)
         assert len(found) == counts[row, column]
-        table = Judge(point).table(found).fillna({"truth": "", "predicted": ""})
+        table = Explainer(point).table(found).fillna({"truth": "", "predicted": ""})
         assert set(table["truth"]) <= {names[row]} and set(table["predicted"]) <= {names[column]}
         seen += zip(found.detections, found.objects, strict=True)
     assert len(set(seen)) == len(seen)
@@ -44,7 +44,7 @@ def test_a_class_s_and_an_error_type_s_cases_are_as_many_as_the_tables_say(point
 def test_the_images_boxes_and_every_slicing_add_up_to_the_counts(point):
     dataset, counts = point.evaluation.dataset, point.counts
     outcomes = [
-        box.outcome for image in range(len(dataset.images)) for box in Judge(point).image(image, 999)[0]
+        box.outcome for image in range(len(dataset.images)) for box in Explainer(point).image(image, 999)[0]
     ]
     expected = [counts.tp, counts.tp, counts.fp, counts.fn, point.ignored]
     assert [outcomes.count(each) for each in ("tp", "found", "fp", "fn", "ignored")] == expected
@@ -64,7 +64,7 @@ def test_the_images_boxes_and_every_slicing_add_up_to_the_counts(point):
     ],
 )
 def test_reasons(detection, of_object, of_detection):
-    boxes, _ = Judge(Scene([Box(A)], [detection], classes=PETS).at(confidence=0.25)).image(0, 10)
+    boxes, _ = Explainer(Scene([Box(A)], [detection], classes=PETS).at(confidence=0.25)).image(0, 10)
     assert [str(box.reason) for box in boxes] == [text for text in (of_object, of_detection) if text]
 
 
@@ -72,8 +72,8 @@ def test_the_worst_come_first():
     objects = [Box(A), Box(B), Box((100, 0, 110, 10)), Box((200, 0, 290, 90))]
     detections = [Box(A, 0.9), Box((20, 20, 30, 26), 0.8), Box(Z, 0.3), Box((70, 70, 80, 80), 0.6)]
     point, every = Scene(objects, detections).at(), np.array([True])
-    assert Judge(point).table(cases.true_positives(point, every))["iou"].tolist() == [0.6, 1]
-    assert Judge(point).table(cases.false_positives(point, every))["score"].tolist() == [0.6, 0.3]
+    assert Explainer(point).table(cases.true_positives(point, every))["iou"].tolist() == [0.6, 1]
+    assert Explainer(point).table(cases.false_positives(point, every))["score"].tolist() == [0.6, 0.3]
     assert cases.false_negatives(point, every).objects.tolist() == [3, 2]
 
 
@@ -81,7 +81,7 @@ def test_label_suspects_are_confident_and_unexplained():
     detections = [Box(A, 0.7), Box(B, 0.8, label=1), Box(A, 0.85, label=1), Box(Z, 0.9), Box(Z, 0.3)]
     point = Scene([Box(A), Box(B)], detections, classes=PETS).at()
     suspects = cases.label_suspects(point, np.array([True, True]))
-    assert Judge(point).table(suspects)["score"].tolist() == [0.9, 0.8]
+    assert Explainer(point).table(suspects)["score"].tolist() == [0.9, 0.8]
 
 
 def test_slices_by_size_shape_and_overlap():
@@ -97,7 +97,7 @@ def test_slices_by_size_shape_and_overlap():
 
 def test_a_mix_up_that_also_touches_its_own_class_says_both():
     point = Scene([Box(A), Box((8, 0, 14, 10), label=1)], [Box(A, label=1)], classes=PETS).at()
-    *_, detection = Judge(point).image(0, 10)[0]
+    *_, detection = Explainer(point).image(0, 10)[0]
     expected = "It fits a missed cat (IoU 1.00). In its own class: Best IoU 0.14, under 0.50."
     assert str(detection.reason) == expected
 

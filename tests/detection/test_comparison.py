@@ -7,10 +7,10 @@ import pytest
 from pytest import approx
 
 import metrics
-from metrics.detection.bootstrap import ReweightedMap, bootstrap
-from metrics.detection.comparison import Comparison
+from metrics.detection.comparison.bootstrap import ReweightedMap, bootstrap
+from metrics.detection.comparison.models import Comparison
+from metrics.detection.comparison.protocol_walk import walk
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.protocol_walk import walk
 from metrics.detection.protocols import PROTOCOLS
 from tests.detection.scenes import A, B, Box, Scene, Z, random_scene
 

@@ -7,7 +7,7 @@ from pytest import approx
 
 import metrics
 from metrics.detection import protocols
-from metrics.detection.errors import ERROR_TYPES
+from metrics.detection.analysis.errors import ERROR_TYPES
 from tests.detection.scenes import A, B, Box, Scene, Z
 
 TIDE_NAMES = dict(zip(("Loc", "Cls", "Dupe", "Bkg", "Both", "Miss"), ERROR_TYPES, strict=True))

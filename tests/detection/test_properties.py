@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import roc_auc_score
 
-from metrics.detection import overlaps
-from metrics.detection.ties import class_aps_at_tie_extremes
+from metrics.detection.analysis.ties import class_aps_at_tie_extremes
+from metrics.detection.geometry import overlaps
 from tests.detection.oracle import Oracle
 from tests.detection.scenes import A, B, Box, Scene, Z, random_scene, random_settings
 

@@ -8,7 +8,7 @@ import pytest
 from pytest import approx
 
 import metrics
-from metrics.curves import Counts
+from metrics.core.curves import Counts
 from metrics.detection.evaluation import Evaluation
 from tests.detection.scenes import A, B, Box, Scene, Z
 

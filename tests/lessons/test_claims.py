@@ -27,7 +27,7 @@ from dashboard.lessons.examples import (
 from dashboard.lessons.examples.scenes import Placed, evaluate_scene, slot
 from dashboard.lessons.examples.scored import Ranked
 from dashboard.lessons.prose import TEXT, read_prose
-from metrics.curves import Counts, pr_leads
+from metrics.core.curves import Counts, pr_leads
 
 THRESHOLDS = [step / 100 for step in range(101)]
 

@@ -6,7 +6,7 @@ from itertools import accumulate, product
 
 import pytest
 
-from dashboard.language import LANGUAGES, current_language
+from dashboard.i18n.language import LANGUAGES, current_language
 from dashboard.lessons.exercises.sheet import exercises, printable
 
 

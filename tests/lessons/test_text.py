@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from dashboard.glossary import TERMS
-from dashboard.language import LANGUAGES
+from dashboard.i18n.language import LANGUAGES
 from dashboard.lessons import prose
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import TEXT, read_prose
+from dashboard.output.glossary import TERMS
 
 CHAPTERS = [*LESSONS, "exercises", "glossary"]
 TRANSLATIONS = [language for language in LANGUAGES if language != "en"]

@@ -16,7 +16,8 @@ import pytest
 
 from metrics.detection.evaluation import Evaluation
 from metrics.messages import InputError
-from metrics.readers import Upload, join, limits, read_truth
+from metrics.readers import Upload, join, read_truth
+from metrics.readers.files import limits
 from tests.readers.scene import MODELS, SIZES, TRUTHS, codes, upload, uploads, zipped
 
 COCO, TABLE = uploads(TRUTHS["coco"]), uploads(MODELS["table"])

@@ -2,10 +2,10 @@
 
 import pytest
 
-from dashboard.startup import sample_workspace
-from dashboard.upload.class_editor import edited_map
-from dashboard.upload.draft import Draft
-from dashboard.upload.intake import take_detections, take_truth
+from dashboard.data.class_editor import edited_map
+from dashboard.data.draft import Draft
+from dashboard.data.intake import take_detections, take_truth
+from dashboard.state.startup import sample_cache
 from tests.readers.scene import DETECTIONS, MODELS, TRUTHS, rows_of, upload, uploads, zipped
 
 
@@ -14,7 +14,7 @@ def build(draft):
 
 
 def draft_of(truth):
-    draft = Draft.of(sample_workspace().project, is_sample=True)
+    draft = Draft.of(sample_cache().project, is_sample=True)
     take_truth(draft, uploads(truth))
     return draft
 
@@ -48,7 +48,7 @@ def test_a_model_that_fails_does_not_hold_up_the_others_and_gives_way_to_the_nex
 
 
 def test_detections_wait_for_their_truth_and_leave_the_sample_alone():
-    sample = sample_workspace().project
+    sample = sample_cache().project
     draft = Draft.of(sample, is_sample=True)
     take_detections(draft, [upload("mine.json", [])])
     assert build(draft) is None

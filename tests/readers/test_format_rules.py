@@ -2,7 +2,7 @@
 
 import pytest
 
-from metrics.detection.data import ALL_CLASSES
+from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import InputError
 from metrics.readers import join, read_truth
 from tests.readers import scene

@@ -5,9 +5,9 @@ import io
 import pytest
 from PIL import Image
 
-from dashboard.project import ReadingOptions, load_project
 from metrics.detection.evaluation import Evaluation
 from metrics.messages import InputError
+from metrics.project.loader import ReadingOptions, load_project
 from metrics.readers import join
 from tests.readers import scene
 from tests.readers.scene import codes, rows_of, upload, uploads, zipped

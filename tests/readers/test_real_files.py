@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from dashboard.project import ReadingOptions, load_project
 from metrics.detection.evaluation import Evaluation
+from metrics.project.loader import ReadingOptions, load_project
 from metrics.readers import read_truth
 
 
@@ -114,7 +114,7 @@ def test_labelling_tools_exports(shared_data, path, objects):
 
 def test_coco_files_load_no_table_or_image_library(shared_data):
     script = (
-        "import sys; from dashboard.project import load_project;"
+        "import sys; from metrics.project.loader import load_project;"
         "load_project('ground_truth.json', ['yolact_base.json']);"
         "print(sorted({'pandas', 'pyarrow', 'yaml', 'PIL', 'streamlit'} & set(sys.modules)))"
     )

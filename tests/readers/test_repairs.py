@@ -5,7 +5,7 @@ import pytest
 
 from metrics.messages import InputError
 from metrics.readers import NeedsChoice, join
-from metrics.readers.joining.classes import COCO_IDS
+from metrics.readers.detection.joining.classes import COCO_IDS
 from tests.readers.scene import as_csv, codes, upload, uploads
 from tests.readers.test_joining import A, B, coco, counts, model, result, truth
 

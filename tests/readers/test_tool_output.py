@@ -10,8 +10,8 @@ import pytest
 from pytest import approx
 
 import metrics
-from metrics.readers.retrieval import read_collection
-from metrics.readers.sources import Upload
+from metrics.readers.files.sources import Upload
+from metrics.readers.retrieval.reading import read_collection
 
 # Shuffled indexes, as a sort leaves them, which Parquet stores as a column.
 PEOPLE = pd.DataFrame(

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from dashboard.startup import sample_workspace
+from dashboard.state.startup import sample_cache
 from tests.test_pages import run_page
 
 # The page, the rest of the query, and the parameter under test.
@@ -18,7 +18,7 @@ overview - max_detections=1
 overview - lang=zh
 curves - tab=roc
 curves tab=pr of=car
-classes tab=charts order=name
+classes tab=charts order=worst
 errors - tab=recall
 images - show=fn
 images show=fp of=car
@@ -31,8 +31,8 @@ threshold - of=car
 compare - tab=curves
 compare - baseline=budget
 compare - own_best=true
-compare tab=protocols to=coco
-compare tab=protocols from=voc07
+compare tab=protocols to=voc
+compare tab=protocols from=voc
 classification - threshold=0.8
 retrieval - k=3
 retrieval - level=2
@@ -45,7 +45,7 @@ learn lesson=exercises seed=7
 
 
 def shown(page, *parameters):
-    app = run_page(sample_workspace(), page, dict(each.split("=") for each in parameters if each != "-"))
+    app = run_page(sample_cache(), page, dict(each.split("=") for each in parameters if each != "-"))
     texts = [str(element.proto) for element in app.main if hasattr(element, "proto")]
     # Widgets' ids and downloads' addresses differ from run to run.
     return re.sub(r"[0-9a-f-]{24,}", "", "".join(texts))

@@ -7,8 +7,8 @@ import pytest
 
 from metrics import evaluate_runs
 from metrics.messages import InputError
-from metrics.readers.retrieval import read_collection
-from metrics.readers.sources import Upload
+from metrics.readers.files.sources import Upload
+from metrics.readers.retrieval.reading import read_collection
 from sample_data import make_search
 
 QRELS = "7 0 a#1 1\n7 0 007 0\n7 0 NA 2\n8 0 a#1 1\n"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dashboard.language import tr
+from dashboard.i18n.language import tr
 from dashboard.lessons.controls import Box, Corners
 from dashboard.lessons.drawing.nodes import Node, node
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 
-from dashboard.language import tr
+from dashboard.i18n.language import tr
 from dashboard.lessons.drawing.nodes import Node, node
-from dashboard.text import number
-from metrics.curves import Counts
+from dashboard.output.text import number
+from metrics.core.curves import Counts
 
 Part = Node | str
 

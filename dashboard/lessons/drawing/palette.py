@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
 
-from dashboard.figures import style
+from dashboard.frontend import asset
+from dashboard.output.figures import style
 
 
 @cache
@@ -13,4 +13,4 @@ def stage_css() -> str:
     colours = {"tp": style.TP, "fp": style.FP, "fn": style.FN, "tn": style.TN}
     colours |= {f"model-{index}": style.model_colour(index) for index in range(3)}
     classes = "".join(f".{name} {{ --c: {colour}; }}\n" for name, colour in colours.items())
-    return classes + (Path(__file__).parent / "stage.css").read_text(encoding="utf-8")
+    return classes + asset("stage.css")

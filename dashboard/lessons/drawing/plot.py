@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dashboard.language import tr
+from dashboard.i18n.language import tr
 from dashboard.lessons.drawing.nodes import Node, node
-from metrics.arrays import run_starts
-from metrics.curves import Curve
+from metrics.core.arrays import run_starts
+from metrics.core.curves import Curve
 
 UNIT_TICKS = (0, 0.25, 0.5, 0.75, 1)
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dashboard.language import later, tr, translate
+from dashboard.i18n.language import later, tr, translate
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.plot import Plot
 from dashboard.lessons.examples.scored import Ranked, Scored
-from metrics.curves import Counts
+from metrics.core.curves import Counts
 
 OUTCOME_NAMES = {
     "tp": later("true positive"),

@@ -7,14 +7,14 @@ from importlib.resources import files
 
 import numpy as np
 
-from dashboard.language import later, tr, translate
+from dashboard.i18n.language import later, tr, translate
 from dashboard.lessons.controls import Choice
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.layout import fraction, joined, term
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.samples import outcome
 from metrics.classification.binary import BinaryEvaluation
-from metrics.readers.classification import read_predictions
+from metrics.readers.classification.reading import read_predictions
 
 COLUMNS = 40
 MODELS = {

@@ -6,16 +6,16 @@ from functools import cache
 
 import numpy as np
 
-from dashboard.language import later, tr, translate
+from dashboard.i18n.language import later, tr, translate
 from dashboard.lessons.controls import Choice, Slider
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.layout import rounded
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.plot import pr_plot
 from dashboard.lessons.examples.scenes import Placed, evaluate_scene, slot
-from metrics.arrays import ratio
+from metrics.core.arrays import ratio
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.matches import HIT
+from metrics.detection.iou_result import HIT
 
 ALL_IMAGES = 10
 OBJECTS_BY_IMAGE = (3, 2, 2)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dashboard.language import later, tr
+from dashboard.i18n.language import later, tr
 from dashboard.lessons.controls import Box, Corners, Slider
 from dashboard.lessons.drawing.boxes import canvas, movable, rectangle, shared_region
 from dashboard.lessons.drawing.layout import (
@@ -21,7 +21,7 @@ from dashboard.lessons.drawing.layout import (
     term,
 )
 from dashboard.lessons.drawing.nodes import Node, node
-from metrics.detection.overlaps import area_of, intersection_area, pair_iou
+from metrics.detection.geometry.overlaps import area_of, intersection_area, pair_iou
 
 GRID = (22, 16)
 SMALL, LARGE, MOST_SLIP = 20, 100, 20

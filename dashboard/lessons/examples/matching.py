@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dashboard.language import later, tr, translate
+from dashboard.i18n.language import later, tr, translate
 from dashboard.lessons.controls import Box, Corners, Slider
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.animals import face
@@ -13,9 +13,9 @@ from dashboard.lessons.drawing.boxes import canvas, movable, rectangle
 from dashboard.lessons.drawing.layout import rounded
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.examples.scenes import Placed, evaluate_scene
-from metrics.detection.matches import HIT
+from metrics.detection.geometry.overlaps import pair_iou
+from metrics.detection.iou_result import HIT
 from metrics.detection.operating_point import OperatingPoint
-from metrics.detection.overlaps import pair_iou
 
 GRID = (28, 22)
 CLASSES = {"cat": later("cat"), "dog": later("dog")}

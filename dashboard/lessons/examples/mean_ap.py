@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from random import Random
 
-from dashboard.language import later, tr, translate
+from dashboard.i18n.language import later, tr, translate
 from dashboard.lessons.controls import Slider
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.layout import rounded

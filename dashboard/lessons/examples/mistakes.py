@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from dashboard.language import later, tr
+from dashboard.i18n.language import later, tr
 from dashboard.lessons.controls import Example, Slider
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.layout import fraction, term
@@ -14,8 +14,8 @@ from dashboard.lessons.drawing.samples import heap, score_line
 from dashboard.lessons.examples import ap, pr_curve, retrieval, roc
 from dashboard.lessons.examples.outcomes import MESSAGES
 from dashboard.lessons.examples.scored import Scored
-from metrics.arrays import ratio
-from metrics.curves import Counts
+from metrics.core.arrays import ratio
+from metrics.core.curves import Counts
 
 FIXED_CUT = 0.5
 

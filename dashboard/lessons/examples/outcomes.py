@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dashboard.language import later, tr
+from dashboard.i18n.language import later, tr
 from dashboard.lessons.controls import Slider
 from dashboard.lessons.drawing.layout import formula, formulas, joined, panel, term
 from dashboard.lessons.drawing.nodes import Node, node

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dashboard.language import later, tr
+from dashboard.i18n.language import later, tr
 from dashboard.lessons.controls import Choice, Slider
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.nodes import Node, node

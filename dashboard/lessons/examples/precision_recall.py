@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from dashboard.language import later, tr
+from dashboard.i18n.language import later, tr
 from dashboard.lessons.controls import Slider
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.layout import fraction, joined, rounded, term
@@ -12,7 +12,7 @@ from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.plot import Plot
 from dashboard.lessons.drawing.samples import score_line
 from dashboard.lessons.examples.scored import Scored
-from metrics.curves import Counts
+from metrics.core.curves import Counts
 
 SAMPLES = Scored(
     positives=(0.97, 0.91, 0.86, 0.81, 0.73, 0.68, 0.61, 0.54, 0.42, 0.27),

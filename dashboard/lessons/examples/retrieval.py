@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from dashboard.language import later, tr
+from dashboard.i18n.language import later, tr
 from dashboard.lessons.controls import Slider
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.layout import fraction, rounded, term

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from dashboard.language import later, tr
+from dashboard.i18n.language import later, tr
 from dashboard.lessons.controls import Slider
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.layout import rounded
@@ -12,8 +12,8 @@ from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.plot import first_points, pr_plot, roc_plot
 from dashboard.lessons.drawing.samples import strip
 from dashboard.lessons.examples.scored import Ranked
-from dashboard.text import percent
-from metrics.arrays import ratio
+from dashboard.output.text import percent
+from metrics.core.arrays import ratio
 
 ITEMS = Ranked("+-+++-++--+-+---")
 CONTROLS = (

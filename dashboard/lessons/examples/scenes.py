@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from metrics.arrays import Floats, Ints
-from metrics.detection.data import Dataset, Objects, Predictions
+from metrics.core.arrays import Floats, Ints
+from metrics.detection.dataset import Dataset, Objects, Predictions
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.overlaps import area_of
+from metrics.detection.geometry.overlaps import area_of
 from metrics.detection.protocols import PROTOCOLS
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics.curves import Counts, Sweep, sweep
-from metrics.thresholds import Goal, advise
+from metrics.core.curves import Counts, Sweep, sweep
+from metrics.core.thresholds import Goal, advise
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from random import Random
 from string import ascii_uppercase
 
-from dashboard.language import tr
+from dashboard.i18n.language import tr
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.boxes import canvas, rectangle, shared_region
 from dashboard.lessons.drawing.layout import formula, formulas, fraction, rounded
@@ -18,8 +18,8 @@ from dashboard.lessons.examples.iou import measure
 from dashboard.lessons.examples.retrieval import evaluate_list
 from dashboard.lessons.examples.scenes import Placed, evaluate_scene
 from dashboard.lessons.examples.scored import Ranked
-from metrics.curves import sweep
-from metrics.detection.matches import HIT
+from metrics.core.curves import sweep
+from metrics.detection.iou_result import HIT
 
 IOU_THRESHOLD = 0.5
 _GRID = (12, 10)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import jinja2
 
-from dashboard.language import current_language, tr
+from dashboard.i18n.language import current_language, tr
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.palette import stage_css
 from dashboard.lessons.exercises.problems import make_problems

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard.components.tables import download
-from dashboard.language import tr
+from dashboard.i18n.language import tr
 from dashboard.lessons.exercises.sheet import exercises, printable
 from dashboard.lessons.views.stage import show_picture
+from dashboard.widgets.tables import download
 
 
 def show_exercises(*, presented: bool) -> None:

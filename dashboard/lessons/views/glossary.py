@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard.language import LANGUAGES, current_language, tr
+from dashboard.i18n.language import LANGUAGES, current_language, tr
 from dashboard.lessons.prose import Prose, read_prose
 from dashboard.lessons.views.navigation import go_to
 

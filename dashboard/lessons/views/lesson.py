@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from dashboard.components.choices import bound_to_url
-from dashboard.language import current_language, tr
+from dashboard.i18n.language import current_language, tr
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import Prose, Question
 from dashboard.lessons.views.stage import from_url, reset, show_example
+from dashboard.widgets.choices import bound_to_url
 
 CASE = "case"
 

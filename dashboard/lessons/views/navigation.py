@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import streamlit as st
 
-from dashboard.components.choices import forget
-from dashboard.language import current_language, tr
+from dashboard.frontend import asset
+from dashboard.i18n.language import current_language, tr
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import Prose, read_prose
 from dashboard.lessons.views.lesson import reset_lesson
+from dashboard.widgets.choices import forget
 
 CHAPTERS = (*LESSONS, "exercises", "glossary")
 _KEPT_IN_URL = ("lang", "present")
@@ -29,7 +28,7 @@ def go_to(chapter: str) -> None:
 def show_bar(chapter: str, prose: Prose) -> None:
     presented, at = is_presented(), CHAPTERS.index(chapter)
     sheets = ["course.css", *["presented.css"] * presented]
-    st.html(f"<style>{''.join((Path(__file__).parent / name).read_text('utf-8') for name in sheets)}</style>")
+    st.html(f"<style>{''.join(map(asset, sheets))}</style>")
     with st.container(horizontal=True, vertical_alignment="center", key="lesson_bar"):
         with st.container(horizontal=True, vertical_alignment="center", key="lesson_title"):
             st.header(prose.title, anchor=False, width="content")

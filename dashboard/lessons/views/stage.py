@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 import streamlit as st
 
-from dashboard.components.choices import bound_to_url
-from dashboard.components.frontend import component, ignore
-from dashboard.components.slider import live_slider, set_slider
-from dashboard.language import current_language, translate
+from dashboard.frontend import asset
+from dashboard.i18n.language import current_language, translate
 from dashboard.lessons.controls import Box, Choice, Control, Example, Slider
 from dashboard.lessons.drawing.nodes import Node
 from dashboard.lessons.drawing.palette import stage_css
+from dashboard.widgets.choices import bound_to_url
+from dashboard.widgets.slider import live_slider, set_slider
+from dashboard.widgets.streamlit_adapter import component, ignore
 
-_JS = (Path(__file__).parent / "stage.js").read_text(encoding="utf-8")
 _DRAGGED = "lesson_dragged"
 
 
@@ -51,7 +50,9 @@ def show_picture(picture: Node, *, key: str, presented: bool, on_move: Callable[
         "presented": presented,
         "language": current_language.get(),
     }
-    mount = component("lesson_stage", html='<div class="stage"></div>\n', css=stage_css(), js=_JS)
+    mount = component(
+        "lesson_stage", html='<div class="stage"></div>\n', css=stage_css(), js=asset("stage.js")
+    )
     mount(key=key, data=data, on_move_change=on_move)
 
 

@@ -1,0 +1,1 @@
+"""The upload flow of the three tasks."""

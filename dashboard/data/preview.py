@@ -1,0 +1,79 @@
+"""Both sides' boxes on a few images, where a wrong layout or scale is seen at once."""
+
+from __future__ import annotations
+
+import numpy as np
+import streamlit as st
+
+from dashboard.i18n.language import tr
+from dashboard.output.figures.scene import Layer, scene_figure
+from dashboard.output.photos import open_photo
+from dashboard.output.text import for_markdown
+from dashboard.widgets.charts import show_chart
+from metrics.detection.dataset import Dataset
+from metrics.project.loader import Project
+
+IMAGES = 4
+_MOST_BOXES = 60
+_MOST_TAGS = 4
+# Not the colours of outcomes, since nothing here has been matched.
+_TRUTH_COLOUR, _DETECTION_COLOUR = "#1673e6", "#f2a900"
+
+
+@st.fragment
+def show_preview(project: Project) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        st.markdown(
+            tr("**Preview.** Dotted boxes are the truth, and solid ones the most confident detections.")
+        )
+        names = list(project.models)
+        model = (
+            st.selectbox(tr("Model"), names, label_visibility="collapsed", width=220)
+            if names[1:]
+            else names[0]
+        )
+        if st.button(tr("Other images"), icon=":material/refresh:"):
+            st.session_state["preview_turn"] = st.session_state.get("preview_turn", 0) + 1
+    dataset = project.models[model]
+    images = preview_images(dataset, st.session_state.get("preview_turn", 0))
+    for number, (column, image) in enumerate(zip(st.columns(IMAGES), images, strict=False)):
+        name = dataset.images[image]
+        photo = open_photo(project.photo(name), longest=640)
+        size = dataset.extent(image)
+        with column:
+            figure = scene_figure(preview_layers(dataset, image), size, photo, legend=False)
+            show_chart(figure, key=f"preview_{number}", height="16vw")
+            st.caption(for_markdown(name if len(name) <= 40 else f"{name[:39]}…"), text_alignment="center")
+
+
+def preview_images(dataset: Dataset, turn: int) -> list[int]:
+    """Spread over the images, of those with boxes from both sides where there are any."""
+    sides = (dataset.objects, dataset.predictions)
+    filled = sum((np.bincount(side.image, minlength=len(dataset.images)) > 0).astype(int) for side in sides)
+    candidates = np.flatnonzero(filled == np.max(filled, initial=0))
+    step = max(len(candidates) // IMAGES, 1)
+    return np.roll(candidates, -turn)[::step][:IMAGES].tolist()
+
+
+def preview_layers(dataset: Dataset, image: int) -> list[Layer]:
+    """As many detections as there are objects, so that a low threshold does not bury the picture."""
+    objects, found = dataset.objects, dataset.predictions
+    truth = np.flatnonzero((objects.image == image) & (objects.label >= 0))[:_MOST_BOXES]
+    own = np.flatnonzero(found.image == image)
+    best = own[np.argsort(-found.score[own], kind="stable")][: max(len(truth), 1)]
+    truth_names = [dataset.classes[label] for label in objects.label[truth]]
+    names = [dataset.classes[label] for label in found.label[best]]
+    hover = [f"{name} {score:.3g}" for name, score in zip(names, found.score[best], strict=True)]
+    tags = truth_names if len(truth) <= _MOST_TAGS else ()
+    # A class that the image lacks is the sign of shifted ids.
+    strangers = [name * (name not in truth_names) for name in names] if tags else ()
+    return [
+        Layer(tr("Truth"), objects.corners[truth], _TRUTH_COLOUR, "dot", tags=tags, hover=truth_names),
+        Layer(
+            tr("Detections"),
+            found.corners[best],
+            _DETECTION_COLOUR,
+            tags=strangers,
+            hover=hover if dataset.has_scores else names,
+        ),
+    ]

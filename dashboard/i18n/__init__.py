@@ -1,0 +1,1 @@
+"""The catalogues of translations. `python -m dashboard.i18n` brings them in step with the source."""

@@ -1,1 +1,0 @@
-"""The catalogues of translations. `python -m dashboard.locales` brings them in step with the source."""

@@ -1,0 +1,1 @@
+"""Figures, tables, reports and wording. No Streamlit, so commands and notebooks use them too."""

@@ -1,0 +1,179 @@
+"""One detector's figures, as the pages and the report both show them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from dashboard.i18n.language import tr, translate
+from dashboard.output.error_names import error_names
+from dashboard.output.figures import style
+from dashboard.output.figures.bars import bars_figure, grid_figure
+from dashboard.output.figures.curves import (
+    Line,
+    froc_figure,
+    pr_figure,
+    roc_figure,
+    series_figure,
+    threshold_figure,
+)
+from dashboard.output.figures.matrix import matrix_figure
+from dashboard.output.figures.style import Figure
+from dashboard.output.text import number
+from dashboard.state.view import View
+from metrics.core.arrays import Ints
+from metrics.detection.analysis.object_groups import Grouping
+
+ROC_VIEWS: tuple[Literal["roc", "image_roc", "froc"], ...] = ("roc", "image_roc", "froc")
+
+
+def matrix_of(view: View, shown: Ints, **frame: Any) -> Figure:
+    matrix = view.point.confusion
+    if len(shown) < matrix.size and not view.classes:
+        frame.setdefault("title", tr("Confusion matrix, most confused classes"))
+    return matrix_figure(matrix, shown, subtitle=view.at_both, **frame)
+
+
+def pr_line(view: View, name: str) -> Line:
+    """The envelope, with the operating point."""
+    counts = view.point.counts
+    return Line(
+        name, view.point.matches.pr_envelope, view.index, (counts.recall, counts.precision), steps=True
+    )
+
+
+def pr_of(view: View, **frame: Any) -> Figure:
+    """Raw and envelope. Several classes are pooled, and their mean curve, whose area is mAP, is added."""
+    matches = view.point.matches
+    envelope = pr_line(view, tr("Envelope, area {area}", area=number(matches.pooled_ap)))
+    lines = [
+        replace(envelope, shaded=True, dash="solid"),
+        Line(tr("Raw"), matches.pr_curve, view.index, faint=True, dash="solid"),
+    ]
+    if len(view.evaluation.classes) > 1:
+        name = tr("Class mean, mAP {map}", map=number(matches.map))
+        lines.append(Line(name, matches.mean_pr_curve, colour=style.NEUTRAL, dash="dash"))
+        frame.setdefault("title", tr("Precision–recall, classes pooled"))
+    return pr_figure(**scored(view, lines), subtitle=view.at_both, **frame)
+
+
+def class_pr_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
+    """An envelope for each class."""
+    lines = []
+    for index, name in enumerate(names):
+        label = view.evaluation.dataset.classes.index(name)
+        sweep = view.point.matches.class_sweep(label)
+        counts, title = sweep.at(view.confidence), f"{name[:24]} {number(view.point.matches.ap[label])}"
+        curve = view.point.matches.class_pr_curve(label).envelope()
+        lines.append(Line(title, curve, index, (counts.recall, counts.precision), steps=True, dash="solid"))
+    return pr_figure(
+        **scored(view, lines),
+        legend_corner="beside",
+        title=tr("By class, with AP"),
+        subtitle=view.at_both,
+        legend=True,
+        **frame,
+    )
+
+
+def roc_line(view: View, kind: str, name: str) -> tuple[Line, float]:
+    """One of `ROC_VIEWS` and its summary number."""
+    point = view.point
+    if kind == "froc":
+        marker = point.false_positives_per_image, point.counts.recall
+        return Line(name, point.matches.froc_curve, view.index, marker), point.matches.froc_score
+    sweep = point.matches.sweep if kind == "roc" else view.evaluation.image_sweep
+    area = point.roc_auc if kind == "roc" else point.image_roc_auc
+    return Line(name, sweep.roc_curve, view.index, sweep.roc_point(view.confidence)), area
+
+
+def roc_title(kind: str) -> str:
+    return {"roc": tr("ROC over boxes"), "image_roc": tr("ROC over images"), "froc": tr("FROC")}[kind]
+
+
+def roc_explanation(kind: str) -> str:
+    return {
+        "roc": tr(
+            "How well the score separates right boxes from wrong. It cannot see missed objects, "
+            "and junk boxes raise it, so do not rank models by it."
+        ),
+        "image_roc": tr(
+            "Does this image hold this class? It has real true negatives and the same samples "
+            "for every model, but cannot see where the boxes are."
+        ),
+        "froc": tr(
+            "Recall against false positives per image. It sees both misses and location. "
+            "Its summary is the mean recall at 1/8, 1/4, 1/2, 1, 2, 4 and 8 per image."
+        ),
+    }[kind]
+
+
+def roc_of(view: View, kind: str, **frame: Any) -> Figure:
+    line, summary = roc_line(view, kind, view.model)
+    lines = [replace(line, shaded=kind != "froc", dash="solid")]
+    measure = tr("mean recall") if kind == "froc" else "AUC"
+    draw = froc_figure if kind == "froc" else roc_figure
+    title = f"{roc_title(kind)}, {measure} {number(summary)}"
+    return draw(**scored(view, lines), title=title, subtitle=view.at_both, **frame)
+
+
+def thresholds_of(view: View, **frame: Any) -> Figure:
+    return threshold_figure(view.point.matches.sweep, view.confidence, subtitle=view.at_both, **frame)
+
+
+def scored(view: View, lines: Sequence[Line]) -> dict[str, Any]:
+    """A curve figure's lines, or the reason why there are none."""
+    if view.evaluation.dataset.has_scores:
+        return {"lines": lines}
+    return {"lines": [], "empty_note": tr("Curves need scores")}
+
+
+def class_ap_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
+    series = {view.model: view.point.ranked_aps[list(names)]}
+    frame |= {"title": tr("AP by class"), "subtitle": view.at_iou}
+    return bars_figure(names, series, tr("AP"), first_index=view.index, **frame)
+
+
+def class_iou_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
+    table = view.evaluation.ap_by_iou().loc[list(names)]
+    frame |= {"title": tr("AP by class and IoU threshold"), "subtitle": view.protocol.name}
+    return grid_figure(names, table.columns, table, tr("IoU threshold"), tr("AP"), **frame)
+
+
+def map_by_iou_of(views: Sequence[View], **frame: Any) -> Figure:
+    curves = {view.model: view.evaluation.map_by_iou() for view in views}
+    series = {name: (curve.index, curve) for name, curve in curves.items()}
+    frame |= {"title": tr("mAP against IoU"), "subtitle": views[0].protocol.name, "marked": views[0].iou}
+    return series_figure(series, tr("IoU threshold"), tr("mAP"), first_index=views[0].index, **frame)
+
+
+def size_ap_of(views: Sequence[View], **frame: Any) -> Figure:
+    names = [tr("small"), tr("medium"), tr("large")]
+    series = {view.model: [view.evaluation.averages[key] for key in ("APs", "APm", "APl")] for view in views}
+    frame |= {"title": tr("AP by object size"), "subtitle": f"{views[0].protocol.name} · IoU 0.50:0.95"}
+    if not views[0].evaluation.dataset.in_pixels:
+        frame["annotations"] = [style.middle_note(tr("Size bands need the images' sizes"))]
+    return bars_figure(names, series, tr("AP50:95"), first_index=views[0].index, upright=True, **frame)
+
+
+def errors_of(views: Sequence[View], measure: str, **frame: Any) -> Figure:
+    """Each error type's `cost` or `count`."""
+    names = list(error_names().values())
+    series = {view.model: view.point.error_types[measure] for view in views}
+    frame.setdefault("height", max(300, 130 + 6 * (8 + 13 * len(views))))
+    if measure == "cost":
+        frame |= {"title": tr("What each error type costs"), "subtitle": views[0].at_iou}
+        return bars_figure(names, series, tr("mAP gained by fixing it alone"), **frame)
+    frame |= {"title": tr("How often each occurs"), "subtitle": views[0].at_both}
+    return bars_figure(names, series, tr("Count"), digits=0, **frame)
+
+
+def slice_recall_of(views: Sequence[View], slicing: Grouping, **frame: Any) -> Figure:
+    tables = {view.model: slicing.recall(view.point) for view in views}
+    sizes = next(iter(tables.values()))["objects"]
+    names = [f"{name.render(translate)}, n={n}" for name, n in zip(slicing.names, sizes, strict=True)]
+    frame |= {"title": slicing.title.render(translate), "subtitle": views[0].at_both}
+    return bars_figure(
+        names, {name: table["recall"] for name, table in tables.items()}, tr("Recall"), **frame
+    )

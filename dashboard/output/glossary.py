@@ -1,0 +1,76 @@
+"""Each metric's name, its one-line explanation and its lesson."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from dashboard.i18n.language import later, translate
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str
+    line: str
+    lesson: str
+
+
+TERMS = {
+    "iou": Term(later("IoU"), later("The area two boxes share, over the area they cover together."), "iou"),
+    "tp": Term(later("TP"), later("True positives: predictions that are right."), "outcomes"),
+    "fp": Term(later("FP"), later("False positives: predictions that are wrong."), "outcomes"),
+    "fn": Term(later("FN"), later("False negatives: positives that were missed."), "outcomes"),
+    "tn": Term(later("TN"), later("True negatives: negatives that were rightly left alone."), "outcomes"),
+    "accuracy": Term(later("Accuracy"), later("The share of all decisions that are right."), "accuracy"),
+    "precision": Term(
+        later("Precision"), later("The share of predictions that are right."), "precision-recall"
+    ),
+    "recall": Term(later("Recall"), later("The share of positives that are found."), "precision-recall"),
+    "specificity": Term(later("Specificity"), later("The share of negatives that are left alone."), "roc"),
+    "f1": Term(later("F1"), later("The harmonic mean of precision and recall."), "precision-recall"),
+    "roc_auc": Term(later("ROC AUC"), later("The chance that a positive outscores a negative."), "roc"),
+    "image_roc_auc": Term(
+        later("Image AUC"), later("ROC AUC for the question: does this image hold this class?"), "roc"
+    ),
+    "ap": Term(later("AP"), later("The area under the precision–recall curve, over all scores."), "ap"),
+    "ap50": Term(later("AP50"), later("AP at an IoU threshold of 0.50."), "map"),
+    "ap75": Term(later("AP75"), later("AP at an IoU threshold of 0.75."), "map"),
+    "ap50_95": Term(later("AP50:95"), later("AP averaged over ten IoU thresholds, 0.50 to 0.95."), "map"),
+    "map": Term(later("mAP"), later("The mean AP of the classes that have objects."), "map"),
+    "mean_image_precision": Term(
+        later("Image precision"),
+        later("Each image's precision, averaged over images. Some tutorials call it AP; it is not."),
+        "ap",
+    ),
+    "mcc": Term(later("MCC"), later("The correlation of truth and prediction, from −1 to 1."), "accuracy"),
+    "average_precision": Term(
+        later("AP"), later("The area under the precision–recall curve, over all scores."), "pr-curve"
+    ),
+    "top_k_accuracy": Term(
+        later("Top-k accuracy"), later("How often the true class is among the k top scores."), "accuracy"
+    ),
+    "precision_at_k": Term(later("P@k"), later("The share of the first k that are relevant."), "retrieval"),
+    "recall_at_k": Term(
+        later("Recall@k"), later("The share of the relevant documents that are in the first k."), "retrieval"
+    ),
+    "f1_at_k": Term(later("F1@k"), later("The harmonic mean of P@k and recall@k."), "retrieval"),
+    "ndcg": Term(
+        later("nDCG"), later("Grades discounted by rank, as a share of the best order's."), "retrieval"
+    ),
+    "ndcg_at_k": Term(later("nDCG@k"), later("nDCG of the first k documents."), "retrieval"),
+    "MAP": Term(later("MAP"), later("The mean of the queries' AP."), "retrieval"),
+    "mrr": Term(later("MRR"), later("The mean of 1 / the rank of the first relevant document."), "retrieval"),
+    "r_precision": Term(
+        later("R-precision"),
+        later("Precision at the rank that equals the number of relevant documents."),
+        "retrieval",
+    ),
+    "aupr": Term(later("AUPR"), later("The area under mean P@k against mean recall@k."), "retrieval"),
+}
+
+
+def name_of(key: str) -> str:
+    return translate(TERMS[key].name)
+
+
+def explain(key: str) -> str:
+    return translate(TERMS[key].line)

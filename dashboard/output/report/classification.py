@@ -1,0 +1,59 @@
+"""The HTML report of one or several classifiers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from dashboard.i18n.language import tr
+from dashboard.output.figures import classification as figures
+from dashboard.output.figures.calibration import reliability_figure
+from dashboard.output.figures.matrix import MOST_LABELLED, matrix_figure
+from dashboard.output.report.document import Report
+from dashboard.output.tables.classification import model_tables, overview_tables, own_headings
+from dashboard.output.verdicts import difference_verdict
+from metrics.classification.binary import BinaryEvaluation
+from metrics.classification.evaluation import ClassificationResult
+from metrics.classification.multiclass import MulticlassEvaluation
+from metrics.core.calibration import reliability
+
+
+def classification_report(result: ClassificationResult, threshold: float) -> str:
+    report = Report(tr("Classification report"))
+    for title, table in overview_tables(result, threshold).items():
+        report.heading(title)
+        report.table(table, own_headings())
+    report.bullets(difference_verdict(pair, "AUC") for pair in result.pairs if not math.isnan(pair.p_value))
+    report.notices(result.notices(threshold))
+    _add_binary(report, [model for model in result.models if isinstance(model, BinaryEvaluation)], threshold)
+    for model in result.models:
+        if isinstance(model, MulticlassEvaluation):
+            _add_multiclass(report, model)
+    return report.html()
+
+
+def _add_binary(report: Report, models: Sequence[BinaryEvaluation], threshold: float) -> None:
+    if any(model.has_scores for model in models):
+        report.heading(tr("Curves"))
+        report.figures(*figures.binary_curve_figures(models, threshold), figures.auc_figure(models))
+    for index, model in enumerate(models):
+        charts = [figures.two_by_two_figure(model, threshold)]
+        if model.has_scores:
+            charts.append(figures.distributions_figure(model, threshold))
+            if (bins := reliability(model.sweep)) is not None:
+                charts.append(reliability_figure({model.name: bins}, first_index=index))
+        report.heading(model.name)
+        report.figures(*charts)
+
+
+def _add_multiclass(report: Report, model: MulticlassEvaluation) -> None:
+    report.heading(model.name)
+    matrix = model.confusion()
+    shown = matrix.most_confused(MOST_LABELLED)
+    subtitle = tr("The {count} most confused classes", count=len(shown)) if len(shown) < matrix.size else ""
+    report.figures(matrix_figure(matrix, shown, subtitle=subtitle, height=360 + 14 * len(shown)))
+    if model.has_scores:
+        report.figures(*figures.class_curve_figures(model, figures.weakest_classes(model, 10)))
+    for title, table in model_tables(model).items():
+        report.heading(title, level=3)
+        report.table(table, own_headings())

@@ -1,0 +1,1 @@
+"""Results as titled tables and as JSON."""

@@ -1,0 +1,49 @@
+"""Numbers as text, and users' text made safe for each place that would interpret it."""
+
+from __future__ import annotations
+
+import html
+import math
+import re
+
+from dashboard.i18n.language import translate
+from metrics.messages import InputError, Message
+
+DASH = "–"
+_MARKDOWN_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+# Streamlit finds links, emoji codes and arrows after Markdown has removed the backslashes.
+_AUTO_MARKUP = re.compile(r"(?<=www)(?=\.)|(?<=:)(?=\S)|(?=@)|(?<=[-<>~])(?=[->=](?![a-z]))", re.IGNORECASE)
+_WORD_JOINER = "\u2060"
+
+
+def number(value: float | None, digits: int = 3, *, signed: bool = False) -> str:
+    """A fixed number of decimals, or a dash where the value is undefined."""
+    if value is None or math.isnan(value):
+        return DASH
+    return f"{value:{'+' if signed else ''}.{digits}f}"
+
+
+def percent(value: float, digits: int = 0) -> str:
+    return DASH if math.isnan(value) else f"{value:.{digits}%}"
+
+
+def for_markdown(text: str) -> str:
+    """For labels, captions, errors and anything else that Streamlit renders as Markdown."""
+    return for_markdown_file(_AUTO_MARKUP.sub(_WORD_JOINER, text))
+
+
+def for_markdown_file(text: str) -> str:
+    """With no invisible characters, since a file's text is searched and copied."""
+    return _MARKDOWN_PUNCTUATION.sub(r"\\\1", re.sub(r"[\r\n]+", " ", text))
+
+
+def for_plotly(text: str, longest: int | None = None) -> str:
+    """For names, ticks and hover text, where Plotly renders some HTML, TeX and templates."""
+    if longest is not None and len(text) > longest:
+        text = text[: longest - 1] + "…"
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def markdown_message(message: Message | InputError) -> str:
+    """A notice or an error in the current language, with users' text escaped."""
+    return message.render(translate, for_markdown)

@@ -1,0 +1,52 @@
+"""The row of headline numbers, and links to the lessons."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from html import escape
+
+import streamlit as st
+
+from dashboard.i18n.language import current_language, tr
+from dashboard.output.figures import style
+from dashboard.output.glossary import TERMS, explain, name_of
+
+
+@dataclass(frozen=True)
+class Tile:
+    """All text is plain. A `term` of the glossary gives the label, an explanation and a lesson link."""
+
+    term: str
+    value: str
+    note: str = ""
+    """A second line: the interval, say, or why the value is undefined."""
+    label: str | None = None
+    wide: bool = False
+
+
+def show_headline(tiles: Iterable[Tile]) -> None:
+    st.html(f'<dl class="headline">{"".join(map(_tile, tiles))}</dl>')
+
+
+def lesson_link(term: str) -> None:
+    st.page_link(
+        "app_pages/learn.py",
+        label=tr("Lesson: {term}", term=name_of(term)),
+        icon=":material/school:",
+        query_params={"lesson": TERMS[term].lesson},
+    )
+
+
+def _tile(tile: Tile) -> str:
+    label = escape(tile.label or name_of(tile.term))
+    if tile.term in TERMS:
+        # A new tab, because following a link in this one would end the session and its uploads.
+        address = f"learn?lesson={TERMS[tile.term].lesson}&amp;lang={current_language.get()}"
+        label = f'<a href="{address}" target="_blank" title="{escape(explain(tile.term))}">{label}</a>'
+    if tile.term in style.OUTCOME_COLOURS:
+        label = f'<i style="background:{style.OUTCOME_COLOURS[tile.term]}"></i>{label}'
+    return (
+        f'<div class="{"wide" * tile.wide}" data-term="{escape(tile.term)}"><dt>{label}</dt>'
+        f"<dd><b>{escape(tile.value)}</b><small>{escape(tile.note)}</small></dd></div>"
+    )

@@ -1,0 +1,41 @@
+"""Every use of Streamlit beyond its documented `st` functions. Check these first on a new version."""
+
+from __future__ import annotations
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+from streamlit.components.v1 import declare_component
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime import Runtime
+
+Container = DeltaGenerator
+
+
+def component(name: str, **sources: Any) -> Any:
+    """The mount function of a v2 component, registered once with each runtime."""
+    registry = Runtime.instance().bidi_component_registry
+    return _registered(name, id(registry), **sources)
+
+
+@cache
+def _registered(name: str, registry: int, **sources: Any) -> Any:
+    return st.components.v2.component(name, **sources)
+
+
+def ignore() -> None:
+    """A component's state or trigger exists only if it has a callback."""
+
+
+def serve_folder(name: str, folder: Path) -> str:
+    """The relative URL at which the folder's files are served. Only a v1 component can bring a folder."""
+    return f"component/{declare_component(name, path=folder).name}"
+
+
+def run_server(script: Path, flags: list[str]) -> None:
+    """In this process, so that files are read once and a `metrics.py` in the working folder is not found."""
+    from streamlit.web.cli import main
+
+    main(["run", str(script), *flags], prog_name="streamlit")

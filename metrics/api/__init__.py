@@ -1,0 +1,1 @@
+"""The entry points, which take whatever the readers take."""

@@ -1,0 +1,1 @@
+"""Why one model scores as it does."""

@@ -1,0 +1,118 @@
+"""From a count to the boxes behind it, worst first."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics.core.arrays import Flags, Ints
+from metrics.detection.analysis.errors import ERROR_TYPES, MISS
+from metrics.detection.matching.matcher import FALSE
+from metrics.detection.operating_point import OperatingPoint
+
+NONE = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Each case is a detection (its rank), an object, or both. The absent side is `NONE`."""
+
+    detections: Ints
+    objects: Ints
+
+    def __len__(self) -> int:
+        return len(self.detections)
+
+    def __add__(self, other: Cases) -> Cases:
+        return Cases(np.append(self.detections, other.detections), np.append(self.objects, other.objects))
+
+    def __getitem__(self, chosen: Flags | Ints | slice) -> Cases:
+        return Cases(self.detections[chosen], self.objects[chosen])
+
+
+def cell_cases(point: OperatingPoint, row: int, column: int) -> Cases:
+    """The cases that one cell of the confusion matrix counts."""
+    matcher = point.evaluation.matcher
+    background = len(matcher.dataset.classes)
+    rows, columns = np.arange(background) == row, np.arange(background) == column
+    if row == column:
+        return true_positives(point, rows)
+    if row == background:
+        false = false_positives(point, columns)
+        return false[false.objects == NONE]
+    missed = false_negatives(point, rows)
+    return missed[np.append(matcher.ranking.label, background)[missed.detections] == column]
+
+
+def true_positives(point: OperatingPoint, classes: Flags) -> Cases:
+    """The loosest fit first."""
+    matcher = point.evaluation.matcher
+    hits = Cases(point.hits, point.hit_objects)[classes[matcher.ranking.label[point.hits]]]
+    return hits[np.argsort(matcher.measure(hits.detections, hits.objects), kind="stable")]
+
+
+def false_positives(point: OperatingPoint, classes: Flags) -> Cases:
+    """The most confident first, each with the object that the matrix pairs it with."""
+    label = point.evaluation.matcher.ranking.label[: point.kept]
+    ranks = np.flatnonzero((point.matches.outcome[: point.kept] == FALSE) & classes[label])
+    partner = np.full(point.kept, NONE)
+    partner[point.mix_ups[0]] = point.mix_ups[1]
+    return Cases(ranks, partner[ranks])
+
+
+def false_negatives(point: OperatingPoint, classes: Flags) -> Cases:
+    """Objects taken for another class, the most confident first; then the rest, the largest first."""
+    label = point.evaluation.dataset.objects.label
+    mixed = Cases(*point.mix_ups)
+    unseen = point.is_missed & classes[label]
+    unseen[mixed.objects] = False
+    return mixed[classes[label[mixed.objects]]] + object_cases(point, np.flatnonzero(unseen))
+
+
+def all_mistakes(point: OperatingPoint, classes: Flags) -> Cases:
+    """False positives, then misses. A mix-up between two of the classes is listed once."""
+    false, missed = false_positives(point, classes), false_negatives(point, classes)
+    return false + missed[~np.isin(missed.detections, false.detections)]
+
+
+def object_cases(point: OperatingPoint, objects: Ints) -> Cases:
+    """These objects, the largest first, each with the detection that finds it."""
+    truth = point.evaluation.dataset.objects
+    objects = objects[np.argsort(-truth.box_area[objects], kind="stable")]
+    finder = np.full(len(truth), NONE)
+    finder[point.hit_objects] = point.hits
+    return Cases(finder[objects], objects)
+
+
+def error_cases(point: OperatingPoint, error_type: str, classes: Flags) -> Cases:
+    """The cases of one TIDE type, each with the object that it comes nearest to."""
+    matcher, errors, kind = point.evaluation.matcher, point.matches.errors, ERROR_TYPES.index(error_type)
+    if kind == MISS:
+        missed = errors.misses(point.kept, point.is_missed) & classes[matcher.dataset.objects.label]
+        return object_cases(point, np.flatnonzero(missed))
+    ranks = np.sort(errors.ranks(kind, point.kept))
+    ranks = ranks[classes[matcher.ranking.label[ranks]]]
+    return Cases(ranks, errors.aimed_at(ranks))
+
+
+def label_suspects(point: OperatingPoint, classes: Flags) -> Cases:
+    """Likely label mistakes: confident detections on no object, or on a missed object of another class.
+
+    Confident means kept, and scored at least as high as the median hit of the model.
+    """
+    hits = point.matches.hits
+    if not len(hits) or not point.evaluation.dataset.has_scores:
+        return Cases(hits[:0], hits[:0])
+    scores = point.evaluation.matcher.ranking.score
+    relabelled = error_cases(point, "class", classes)
+    suspects = error_cases(point, "background", classes) + relabelled[point.is_missed[relabelled.objects]]
+    suspects = suspects[scores[suspects.detections] >= np.median(scores[hits])]
+    return suspects[np.argsort(suspects.detections)]
+
+
+def errors_not_kept(point: OperatingPoint, error_type: str, classes: Flags) -> int:
+    """How many errors of a type score under the threshold. Its cost counts them, and its count does not."""
+    ranking = point.evaluation.matcher.ranking
+    ranks = point.matches.errors.ranks(ERROR_TYPES.index(error_type), len(ranking.label))
+    return int(classes[ranking.label[ranks[ranks >= point.kept]]].sum())

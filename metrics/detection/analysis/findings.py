@@ -1,0 +1,122 @@
+"""The few things most worth knowing about a model, as sentences."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from metrics.detection.analysis.errors import ERROR_NAMES, ERROR_TYPES
+from metrics.detection.analysis.object_groups import size_slicing
+from metrics.detection.operating_point import OperatingPoint
+from metrics.messages import Message
+
+ENOUGH_OBJECTS = 10
+"""A class with fewer is called the weakest only where no class has this many."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Literal["error", "class", "confusion", "size", "threshold", "counts"]
+    message: Message
+    about: tuple[str, ...] = ()
+    """The error type or the classes, for a link to the evidence."""
+
+
+def findings(point: OperatingPoint) -> list[Finding]:
+    """Up to five, as far as the data support them."""
+    finders = (_costliest_error, _weakest_class, _main_confusion, _best_threshold, _size_gap, _counts)
+    return [finding for find in finders if (finding := find(point))][:5]
+
+
+def _costliest_error(point: OperatingPoint) -> Finding | None:
+    costs = np.nan_to_num(point.error_costs)
+    if not costs.max() > 0:
+        return None
+    kind = ERROR_TYPES[int(costs.argmax())]
+    message = Message(
+        "The costliest error type is “{type}”: fixing it alone would add {cost:.3f} to mAP.",
+        type=ERROR_NAMES[kind],
+        cost=costs.max(),
+    )
+    return Finding("error", message, (kind,))
+
+
+def _weakest_class(point: OperatingPoint) -> Finding | None:
+    ap, objects = point.matches.ap, point.evaluation.matcher.object_counts
+    scored = point.evaluation.selected & ~np.isnan(ap)
+    if scored.sum() < 2:
+        return None
+    sizeable = scored & (objects >= ENOUGH_OBJECTS)
+    weakest = int(np.where(sizeable if sizeable.any() else scored, ap, np.inf).argmin())
+    name = point.evaluation.dataset.classes[weakest]
+    values = {"name": name, "ap": ap[weakest], "objects": objects[weakest]}
+    if ap[scored].min() < ap[weakest]:
+        message = Message(
+            "Of the classes with {enough} objects or more, the weakest is “{name}”, "
+            "with AP {ap:.3f} (objects: {objects:,}).",
+            enough=ENOUGH_OBJECTS,
+            **values,
+        )
+    else:
+        message = Message("The weakest class is “{name}”, with AP {ap:.3f} (objects: {objects:,}).", **values)
+    return Finding("class", message, (name,))
+
+
+def _main_confusion(point: OperatingPoint) -> Finding | None:
+    matrix = point.confusion
+    cells = matrix.mix_ups(np.flatnonzero(point.evaluation.selected).tolist())
+    if not len(cells):
+        return None
+    row, column = matrix.rows[cells[0]], matrix.columns[cells[0]]
+    message = Message(
+        "The main confusion is “{truth}” taken for “{predicted}”: {count:,} of {objects:,} objects.",
+        truth=matrix.classes[row],
+        predicted=matrix.classes[column],
+        count=matrix.values[cells[0]],
+        objects=point.evaluation.matcher.object_counts[row],
+    )
+    return Finding("confusion", message, (matrix.classes[row], matrix.classes[column]))
+
+
+def _best_threshold(point: OperatingPoint) -> Finding | None:
+    best = point.matches.best_f1
+    if best.counts is None or not point.evaluation.dataset.has_scores:
+        return None
+    message = Message(
+        "F1 peaks at {best:.3f}, at confidence {threshold:.3g}; here it is {now:.3f}.",
+        best=best.counts.f1,
+        threshold=best.threshold,
+        now=point.counts.f1,
+    )
+    return Finding("threshold", message)
+
+
+def _size_gap(point: OperatingPoint) -> Finding | None:
+    if not point.evaluation.dataset.in_pixels:
+        return None
+    size = size_slicing(point.evaluation.dataset)
+    table = size.recall(point)
+    recall = table["recall"].where(table["objects"] >= ENOUGH_OBJECTS)
+    if not recall.max() - recall.min() >= 0.05:
+        return None
+    message = Message(
+        "Recall is {low:.0%} for {worst} objects and {high:.0%} for {best} ones.",
+        low=recall.min(),
+        worst=size.names[int(recall.argmin())],
+        high=recall.max(),
+        best=size.names[int(recall.argmax())],
+    )
+    return Finding("size", message)
+
+
+def _counts(point: OperatingPoint) -> Finding:
+    counts = point.counts
+    message = Message(
+        "Objects found: {tp:,} of {objects:,}. False positives per image: {rate:.2f}.",
+        tp=counts.tp,
+        objects=counts.tp + counts.fn,
+        rate=point.false_positives_per_image,
+    )
+    return Finding("counts", message)

@@ -1,0 +1,93 @@
+"""Recall by what an object is like: its size, its shape and how crowded it is."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from metrics.core.arrays import Floats, Ints, expand_ranges, ratios, running_total, stable_order
+from metrics.detection.dataset import ALL_CLASSES, Dataset
+from metrics.detection.geometry.overlaps import chunks_of, pair_iou
+from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.protocols import SIZE_BANDS
+from metrics.messages import Message
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_slicings: WeakKeyDictionary[Dataset, dict[str, Grouping]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """A division of the objects into a few groups."""
+
+    title: Message
+    names: tuple[Message, ...]
+    group: Ints
+    """By object."""
+
+    def recall(self, point: OperatingPoint) -> pd.DataFrame:
+        """A row per group: `objects`, `tp` and `recall`, over the selected classes."""
+        import pandas as pd
+
+        evaluation = point.evaluation
+        counted = evaluation.matcher.counted & evaluation.selected[evaluation.dataset.objects.label]
+        objects, found = (
+            np.bincount(self.group[chosen], minlength=len(self.names))
+            for chosen in (counted, counted & ~point.is_missed)
+        )
+        return pd.DataFrame({"objects": objects, "tp": found, "recall": ratios(found, objects)})
+
+
+def slicings(dataset: Dataset) -> dict[str, Grouping]:
+    """By `size`, `shape`, `overlap` and `company`. The first two need boxes in pixels."""
+    if dataset not in _slicings:
+        in_pixels = {"size": size_slicing(dataset), "shape": _by_shape(dataset)} if dataset.in_pixels else {}
+        _slicings[dataset] = in_pixels | {"overlap": _by_overlap(dataset), "company": _by_company(dataset)}
+    return _slicings[dataset]
+
+
+def size_slicing(dataset: Dataset) -> Grouping:
+    names = (Message("small (< 32²)"), Message("medium"), Message("large (≥ 96²)"))
+    return Grouping(Message("Size"), names, np.digitize(dataset.objects.area, SIZE_BANDS["medium"]))
+
+
+def _by_shape(dataset: Dataset) -> Grouping:
+    width, height = (dataset.objects.corners[:, 2:] - dataset.objects.corners[:, :2]).T
+    names = (Message("tall (> 1:2)"), Message("compact"), Message("wide (> 2:1)"))
+    return Grouping(Message("Shape"), names, 1 + (width > 2 * height).astype(int) - (height > 2 * width))
+
+
+def _by_overlap(dataset: Dataset) -> Grouping:
+    names = (Message("alone"), Message("IoU < 0.3"), Message("IoU ≥ 0.3"))
+    overlap = _closest_neighbour(dataset)
+    return Grouping(Message("Overlap with a neighbour"), names, (overlap > 0).astype(int) + (overlap >= 0.3))
+
+
+def _by_company(dataset: Dataset) -> Grouping:
+    truth = dataset.objects
+    per_image = np.bincount(truth.image[truth.label != ALL_CLASSES], minlength=len(dataset.images))
+    names = (Message("1 or 2"), Message("3 to 9"), Message("10 or more"))
+    return Grouping(Message("Objects in the image"), names, np.digitize(per_image[truth.image], (3, 10)))
+
+
+def _closest_neighbour(dataset: Dataset) -> Floats:
+    """Each object's largest IoU with another object."""
+    truth = dataset.objects
+    objects = np.flatnonzero(truth.label != ALL_CLASSES)
+    objects = objects[stable_order(truth.image[objects])]
+    image, corners = truth.image[objects], truth.corners[objects]
+    later = np.arange(1, len(objects) + 1)
+    ends = running_total(np.bincount(image, minlength=len(dataset.images)))[image + 1]
+    closest = np.zeros(len(truth))
+    count = ends - later
+    for chunk in chunks_of(count):
+        row, column = np.repeat(later[chunk] - 1, count[chunk]), expand_ranges(later[chunk], count[chunk])
+        iou = pair_iou(corners.take(row, axis=0), corners.take(column, axis=0))
+        np.maximum.at(closest, objects[row], iou)
+        np.maximum.at(closest, objects[column], iou)
+    return closest

@@ -1,0 +1,1 @@
+"""Several models, or several protocols, side by side."""

@@ -1,0 +1,143 @@
+"""Several models on one truth: the leaderboard, per-class gains, and fixed and broken objects."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metrics.core.arrays import Flags, Ints
+from metrics.core.confusion import ConfusionMatrix
+from metrics.detection.analysis.object_groups import size_slicing
+from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
+from metrics.detection.evaluation import Evaluation
+from metrics.detection.operating_point import OperatingPoint
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_AVERAGES = {
+    "ap50_95": "AP",
+    "ap50": "AP50",
+    "ap75": "AP75",
+    "ap_small": "APs",
+    "ap_medium": "APm",
+    "ap_large": "APl",
+}
+
+
+class Comparison:
+    """Several models' evaluations of one truth. `confidence=None` puts each at its own best F1."""
+
+    def __init__(self, models: Mapping[str, Evaluation]) -> None:
+        self.models = dict(models)
+
+    def leaderboard(
+        self, *, iou: float = 0.5, confidence: float | None = 0.25, baseline: str | None = None
+    ) -> pd.DataFrame:
+        """A row per model, best mAP first; with a `baseline`, the differences from that model."""
+        return leaderboard({name: self._at(name, iou, confidence) for name in self.models}, baseline=baseline)
+
+    def bootstrap(self, *, iou: float = 0.5, resamples: int | None = None, seed: int = 0) -> Bootstrap:
+        """Each model's 95% interval of mAP, and whether each pair's difference is more than chance."""
+        return bootstrap(self.models, iou=iou, resamples=resamples, seed=seed)
+
+    def changes(
+        self, baseline: str, other: str, *, iou: float = 0.5, confidence: float | None = 0.25
+    ) -> Changes:
+        """The objects that `other` fixes and breaks."""
+        return Changes(self._at(baseline, iou, confidence), self._at(other, iou, confidence))
+
+    def _at(self, name: str, iou: float, confidence: float | None) -> OperatingPoint:
+        model = self.models[name]
+        return at_best_f1(model, iou=iou) if confidence is None else model.at(iou=iou, confidence=confidence)
+
+
+def at_best_f1(evaluation: Evaluation, *, iou: float = 0.5) -> OperatingPoint:
+    """The model at its own best confidence, since scores do not compare between models."""
+    threshold = evaluation.matches(iou).best_f1.threshold
+    return evaluation.at(iou=iou, confidence=0.0 if math.isnan(threshold) else threshold)
+
+
+def leaderboard(points: Mapping[str, OperatingPoint], *, baseline: str | None = None) -> pd.DataFrame:
+    """A row per model, best mAP first. With a `baseline`, every value is the difference from that model's."""
+    import pandas as pd
+
+    rows = {
+        name: {
+            "map": point.map,
+            **{column: point.evaluation.averages[key] for column, key in _AVERAGES.items()},
+            "confidence": float(point.confidence),
+            **{rate: getattr(point.counts, rate) for rate in ("precision", "recall", "f1")},
+            "roc_auc": point.roc_auc,
+            "image_roc_auc": point.image_roc_auc,
+        }
+        for name, point in points.items()
+    }
+    table = pd.DataFrame.from_dict(rows, orient="index").sort_values("map", ascending=False, kind="stable")
+    if baseline is not None:
+        table -= table.loc[baseline]
+    return table.rename_axis("model").reset_index()
+
+
+def class_aps(points: Mapping[str, OperatingPoint]) -> pd.DataFrame:
+    """AP with a column per model and a row per class that has objects, the most objects first."""
+    import pandas as pd
+
+    table = pd.DataFrame({name: point.ranked_aps for name, point in points.items()})
+    by_objects = next(iter(points.values())).evaluation.largest_classes()
+    return table.loc[[name for name in by_objects if name in table.index]]
+
+
+def class_gains(baseline: OperatingPoint, other: OperatingPoint) -> pd.Series:
+    """Each class's AP minus the baseline's, the largest gain first."""
+    table = class_aps({"baseline": baseline, "other": other})
+    return (table["other"] - table["baseline"]).dropna().sort_values(ascending=False, kind="stable")
+
+
+def aligned_matrices(points: Mapping[str, OperatingPoint]) -> dict[str, ConfusionMatrix]:
+    """The confusion matrices on one list of classes."""
+    classes = list(dict.fromkeys(name for point in points.values() for name in point.confusion.classes))
+    return {name: point.confusion.with_classes(classes) for name, point in points.items()}
+
+
+class Changes:
+    """`fixed` are the objects that `other` finds and `baseline` misses, and `broken` the reverse.
+
+    Both were joined with the truth together, so their objects are in one order.
+    """
+
+    def __init__(self, baseline: OperatingPoint, other: OperatingPoint) -> None:
+        self._dataset = baseline.evaluation.dataset
+        selected = baseline.evaluation.selected[self._dataset.objects.label]
+        self.fixed: Flags = selected & baseline.is_missed & ~other.is_missed
+        self.broken: Flags = selected & other.is_missed & ~baseline.is_missed
+
+    @property
+    def totals(self) -> tuple[int, int]:
+        return int(self.fixed.sum()), int(self.broken.sum())
+
+    def by_class(self) -> pd.DataFrame:
+        return self._changed("name", self._dataset.classes, self._dataset.objects.label)
+
+    def by_image(self) -> pd.DataFrame:
+        return self._changed("image", self._dataset.images, self._dataset.objects.image)
+
+    def by_size(self) -> pd.DataFrame | None:
+        """A row for each of small, medium and large; None where the boxes are not in pixels."""
+        size = size_slicing(self._dataset)
+        return self._counts(size.group, len(size.names)) if self._dataset.in_pixels else None
+
+    def _changed(self, column: str, names: tuple[str, ...], group: Ints) -> pd.DataFrame:
+        table = self._counts(group, len(names))
+        table.insert(0, column, list(names))
+        changed = (table["fixed"] + table["broken"]).sort_values(ascending=False, kind="stable")
+        return table.loc[changed.index[changed > 0]].reset_index(drop=True)
+
+    def _counts(self, group: Ints, groups: int) -> pd.DataFrame:
+        import pandas as pd
+
+        fixed, broken = (np.bincount(group[side], minlength=groups) for side in (self.fixed, self.broken))
+        return pd.DataFrame({"fixed": fixed, "broken": broken, "net": fixed - broken})

@@ -1,0 +1,1 @@
+"""From overlaps to hits, and from hits to AP."""

@@ -1,0 +1,212 @@
+"""One model's overlaps under one protocol, and the match that they give at any IoU."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from metrics.core.arrays import Flags, Floats, Ints, running_total, stable_order
+from metrics.detection.dataset import ALL_CLASSES, Dataset
+from metrics.detection.geometry.overlaps import Candidates, area_of, find_candidates, overlap
+from metrics.detection.matching.assignment import Claims
+from metrics.detection.matching.ranking import rank_detections
+from metrics.detection.protocols import Protocol
+
+FALSE, HIT, IGNORED = 0, 1, 2
+CLOSE = 0.5
+USUAL_FLOOR = 0.05
+"""Overlaps below the slider's range are kept only once a lower threshold asks for them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """Which detections are hits and which are ignored, as ascending positions. The rest are false."""
+
+    hits: Ints
+    hit_objects: Ints
+    ignored: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Nearest:
+    """By position: the counted object that a detection overlaps most, or -1, and that overlap."""
+
+    object: Ints
+    iou: Floats
+
+
+class Matcher:
+    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
+        self.dataset, self.protocol = dataset, protocol
+        self.ranking = rank_detections(dataset, protocol)
+        objects = dataset.objects
+        self.is_region: Flags = objects.label == ALL_CLASSES
+        difficult = objects.difficult & (protocol.ignores == "crowd and difficult")
+        self.absorbing: Flags = objects.crowd | difficult
+        self.counted: Flags = ~(self.absorbing | self.is_region)
+        self.object_counts = self.count_objects(self.counted)
+        self._pad = float(protocol.plus_one and dataset.in_pixels)
+        self._areas = [
+            area_of(side.corners, self._pad) if self._pad else side.box_area
+            for side in (dataset.predictions, objects)
+        ]
+        self._over_detection = self.is_region | (objects.crowd & (protocol.ignores == "crowd"))
+        self._candidates: dict[tuple[str, float], Candidates] = {}
+        self._asked_for_others = False
+        self._claims: dict[float, Claims] = {}
+        self._nearest: dict[float, tuple[Nearest, Nearest]] = {}
+
+    @property
+    def nbytes(self) -> int:
+        pairs = sum(len(candidates.object) for candidates in list(self._candidates.values()))
+        return 100 * (len(self.ranking) + len(self.dataset.objects)) + 12 * pairs
+
+    def count_objects(self, chosen: Flags | Ints) -> Ints:
+        return np.bincount(self.dataset.objects.label[chosen], minlength=len(self.dataset.classes))
+
+    def count_detections(self, ranks: Ints) -> Ints:
+        return np.bincount(self.ranking.label[ranks], minlength=len(self.dataset.classes))
+
+    def measure(self, ranks: Ints, objects: Ints, row: Ints | None = None) -> Floats:
+        """The protocol's overlap of each of `ranks`, or of `ranks[row]`, with its object."""
+        source = self.ranking.source.take(ranks)
+        corners, areas = self.dataset.predictions.corners.take(source, axis=0), self._areas[0].take(source)
+        if row is not None:
+            corners, areas = corners.take(row, axis=0), areas.take(row)
+        return overlap(
+            corners,
+            self.dataset.objects.corners.take(objects, axis=0),
+            areas,
+            self._areas[1].take(objects),
+            pad=self._pad,
+            over_first=self._over_detection.take(objects),
+        )
+
+    @cached_property
+    def image(self) -> Ints:
+        """Each detection's image."""
+        return self.dataset.predictions.image[self.ranking.source]
+
+    @cached_property
+    def object_keys(self) -> Ints:
+        """Each object's image and class, as in `Ranking.group_keys`."""
+        objects = self.dataset.objects
+        return objects.image.astype(np.int64) * len(self.dataset.classes) + objects.label
+
+    def same_class(self, threshold: float) -> Candidates:
+        """Candidates of a detection's own class. Rows are positions."""
+        floor = _floor_for(threshold)
+        if ("same", floor) not in self._candidates:
+            ranking = self.ranking
+            objects = self._in_preference(~self.is_region, self.object_keys)
+            keys = self.object_keys[objects]
+            group = np.searchsorted(ranking.group_keys, keys)
+            detected = np.append(ranking.group_keys, -1)[group] == keys
+            count = np.bincount(group[detected], minlength=len(ranking.group_keys))
+            positions = np.flatnonzero((count > 0)[ranking.group][ranking.by_class])
+            groups = ranking.group[ranking.by_class[positions]]
+            self._candidates["same", floor] = find_candidates(
+                positions,
+                running_total(count)[groups],
+                count[groups],
+                objects[detected],
+                lambda at, row, paired: self.measure(ranking.by_class[at], paired, row),
+                floor,
+            )
+        return self._candidates["same", floor]
+
+    def other_class(self, threshold: float, kept: int | None = None) -> Candidates:
+        """Candidates among other classes' counted objects, for the first `kept` or more. Rows are ranks."""
+        floor = _floor_for(threshold)
+        if ("other", floor) not in self._candidates:
+            # Someone who asks once needs only the kept detections. Whoever asks again is exploring.
+            asks_once, self._asked_for_others = not self._asked_for_others, True
+            if asks_once and kept is not None:
+                return self._within_images(self.counted, reachable(threshold), kept)
+            self._candidates["other", floor] = self._within_images(self.counted, floor)
+        return self._candidates["other", floor]
+
+    def nearest(self, threshold: float) -> tuple[Nearest, Nearest]:
+        """Of each detection's own class, and of any other."""
+        floor = _floor_for(threshold)
+        if floor not in self._nearest:
+            same, other = self.same_class(threshold), self.other_class(threshold)
+            position = np.empty_like(self.ranking.by_class)
+            position[self.ranking.by_class] = np.arange(len(position))
+            self._nearest[floor] = (
+                self._best_counted(same, same.detection),
+                self._best_counted(other, position[other.detection]),
+            )
+        return self._nearest[floor]
+
+    def _best_counted(self, candidates: Candidates, positions: Ints) -> Nearest:
+        nearest = Nearest(np.full(len(self.ranking), -1, dtype=np.int32), np.zeros(len(self.ranking)))
+        rows, pair = np.arange(len(positions)), candidates.start[:-1]
+        while len(rows):
+            found = self.counted[candidates.object[pair]]
+            nearest.object[positions[rows[found]]] = candidates.object[pair[found]]
+            nearest.iou[positions[rows[found]]] = candidates.iou[pair[found]]
+            goes_on = ~found & (pair + 1 < candidates.start[rows + 1])
+            rows, pair = rows[goes_on], pair[goes_on] + 1
+        return nearest
+
+    def claims(self, threshold: float) -> Claims:
+        # Most matches are at IoU 0.5 or more, where far fewer pairs matter.
+        floor = CLOSE if threshold >= CLOSE else _floor_for(threshold)
+        if floor not in self._claims:
+            candidates, best_only = self.same_class(floor).reaching(floor), self.protocol.matching == "best"
+            self._claims[floor] = Claims(candidates, self.absorbing, best_only=best_only)
+        return self._claims[floor]
+
+    def match(self, threshold: float, counted: Flags | None = None) -> Assignment:
+        """Match within class. Objects outside `counted` are ignored, as a size band needs."""
+        counted = self.counted if counted is None else counted
+        threshold = reachable(threshold)
+        positions, objects = self.claims(threshold).settle(threshold, counted)
+        is_hit = counted[objects]
+        hits, ignored = positions[is_hit], positions[~is_hit]
+        if self.is_region.any():
+            covered = np.flatnonzero(self._region_cover >= threshold)
+            ignored = np.union1d(ignored, np.setdiff1d(covered, hits))
+        return Assignment(hits, objects[is_hit], ignored)
+
+    @cached_property
+    def _region_cover(self) -> Floats:
+        """By position: the largest share of the detection that lies in one ignored region."""
+        regions = self._within_images(self.is_region, _floor_for(0))
+        cover = np.zeros(len(self.ranking))
+        cover[regions.detection] = regions.best
+        return cover[self.ranking.by_class]
+
+    def _within_images(self, chosen: Flags, floor: float, kept: int | None = None) -> Candidates:
+        truth = self.dataset.objects
+        objects = self._in_preference(chosen, truth.image)
+        count = np.bincount(truth.image[objects], minlength=len(self.dataset.images))
+        if len(self.dataset.classes) == 1 and not self.is_region[objects].any():
+            count[:] = 0
+
+        def measure_others(ranks: Ints, row: Ints, paired: Ints) -> Floats:
+            differs = self.ranking.label[ranks].take(row) != truth.label.take(paired)
+            return self.measure(ranks, paired, row) * differs
+
+        image = self.image[:kept]
+        first = running_total(count)[image]
+        return find_candidates(np.arange(len(image)), first, count[image], objects, measure_others, floor)
+
+    def _in_preference(self, chosen: Flags, keys: Ints) -> Ints:
+        """The chosen objects by key, and within a key in the order that settles equal overlaps."""
+        objects = np.flatnonzero(chosen)
+        if self.protocol.matching == "best free":
+            objects = objects[::-1]
+        return objects[stable_order(keys[objects])]
+
+
+def reachable(threshold: float) -> float:
+    """Rounding can leave identical boxes just short of IoU 1."""
+    return min(threshold, 1 - 1e-10)
+
+
+def _floor_for(threshold: float) -> float:
+    return USUAL_FLOOR if threshold >= USUAL_FLOOR else float(np.finfo(float).tiny)

@@ -1,0 +1,1 @@
+"""The one loader of a truth and its models."""

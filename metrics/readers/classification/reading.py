@@ -1,0 +1,179 @@
+"""Tables of true labels beside scores or predicted labels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from metrics.classification.data import Predictions
+from metrics.classification.labels import Labels
+from metrics.core.unique_names import numbered
+from metrics.messages import InputError, Message, Notice
+from metrics.readers.classification.columns import (
+    ModelColumns,
+    find_models,
+    id_column,
+    model_column,
+    read_labels,
+)
+from metrics.readers.classification.label_columns import TRUTH_HEADINGS, label_column, label_notices
+from metrics.readers.classification.score_lists import with_lists_spread
+from metrics.readers.files import limits
+from metrics.readers.tables.score_tables import (
+    find_column,
+    heading_key,
+    named_inputs,
+    rows_by_model,
+    table_with_rows,
+)
+from metrics.readers.tables.sheet_choice import SheetChoice
+from metrics.readers.tables.table import Table
+
+__all__ = ["label_choices", "open_table", "read_predictions"]
+
+_SUMMARY_WORDS = {"total", "totals", "sum", "mean", "accuracy", "合计", "总计", "平均值", "准确率"}
+_STANDS_FOR_MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
+
+
+def read_predictions(
+    *sources: Any,
+    label: str | None = None,
+    scores: str | Sequence[str] = (),
+    positive: object = None,
+    sheet: str | None = None,
+) -> list[Predictions]:
+    """Every model in the given files, folders, zips or DataFrames.
+
+    `label` and `scores` name columns, `positive` a class and `sheet` a workbook's sheet. Each is inferred
+    where it is left out. A table with one model names it after the file; a table with several,
+    after the columns.
+    """
+    columns = [scores] if isinstance(scores, str) else list(scores)
+    inputs = named_inputs(sources, "model")
+    models: list[Predictions] = []
+    for name, source in inputs.items():
+        table = open_table(source, sheet, label)
+        try:
+            found = list(_read_table(table, label, columns, positive))
+        except InputError as error:
+            raise InputError(error.problem, error.remedy, file=table.name, place=error.place) from None
+        if len(found) == 1 and (len(inputs) > 1 or len(columns) != 1):
+            found = [replace(found[0], name=name)]
+        elif len(inputs) > 1:
+            found = [replace(model, name=f"{name}: {model.name}") for model in found]
+        models += found
+    names = numbered([model.name for model in models])
+    return [replace(model, name=name) for model, name in zip(models, names, strict=True)]
+
+
+def open_table(source: Any, sheet: str | None = None, label: str | None = None) -> Table:
+    headings = TRUTH_HEADINGS if label is None else (heading_key(str(label)),)
+    choice = SheetChoice(sheet, "sheet", lambda table: find_column(table.columns, headings) is not None)
+    return with_lists_spread(table_with_rows(source, choice))
+
+
+def label_choices(table: Table, label: str | None) -> tuple[str, ...]:
+    """The classes that may be chosen as positive."""
+    names = read_labels(table, label_column(table, label)).names
+    limits.check_classes(len(names), table.name)
+    return names
+
+
+def _read_table(
+    table: Table, label: str | None, scores: Sequence[str], positive: object
+) -> Iterator[Predictions]:
+    is_chosen = label is not None
+    label = label_column(table, label)
+    truth = read_labels(table, label)
+    limits.check_classes(len(truth.names), table.name)
+    _check_labels(table, label, truth)
+    models = find_models(table, label, truth, scores, positive)
+    taken = {column for model in models for column in (model.predicted, *model.scores)}
+    shared = (*table.notices, *(() if is_chosen else label_notices(table, label, taken)))
+    stacked = model_column(table, [label, *scores], truth.names)
+    parts = (
+        {name: table.take(rows) for name, rows in rows_by_model(table, stacked).items()}
+        if stacked
+        else {"": table}
+    )
+    for part_name, part in parts.items():
+        part_truth = truth if part is table else read_labels(part, label)
+        id_heading = id_column(part, label)
+        ids = None if id_heading is None else np.array(part.text(id_heading), dtype=object)
+        for model in models:
+            name = (
+                part_name
+                if part_name and len(models) == 1
+                else f"{part_name}: {model.heading}".removeprefix(": ")
+            )
+            read = _read_model(part, part_truth, model, positive)
+            notices = (
+                *shared,
+                *_answer_notices(label, model),
+                *model.notices,
+                *_missing_label_notices(truth),
+                *read.notices,
+            )
+            yield replace(read, name=name, ids=ids, notices=notices)
+
+
+def _read_model(table: Table, truth: Labels, model: ModelColumns, positive: object) -> Predictions:
+    values = np.column_stack([table.numbers(column) for column in model.scores]) if model.scores else None
+    predicted = None if model.predicted is None else read_labels(table, model.predicted)
+    return Predictions.from_arrays(
+        truth, values, predicted=predicted, classes=model.classes, positive=positive
+    )
+
+
+def _check_labels(table: Table, label: str, truth: Labels) -> None:
+    if len(truth.names) > 20 and (table.numbers_or_nan(label) % 1 > 0).mean() > 0.5:
+        raise InputError(
+            Message("Column “{column}” holds measurements, and not classes.", column=label),
+            Message("Check that the label column (--label) holds classes."),
+        )
+    if _ends_in_summary(table, label, truth):
+        raise InputError(
+            Message(
+                "“{value}” looks like a total or a summary, and not a class.",
+                value=table.cell(label, len(table) - 1),
+            ),
+            Message("Remove the row. If it is a class, move the row up."),
+            place=table.place(len(table) - 1),
+        )
+
+
+def _ends_in_summary(table: Table, label: str, truth: Labels) -> bool:
+    """Among predicted labels, such a row would pass for one more class."""
+    if len(table) < 6 or (truth.codes == truth.codes[-1]).sum() > 1 or len(truth.names) > len(table) / 2:
+        return False
+    if heading_key(truth.names[truth.codes[-1]]) in _SUMMARY_WORDS:
+        return True
+    *values, last = table.numbers_or_nan(label).tolist()
+    return bool(last == sum(values) and last > max(values) + 1)
+
+
+def _answer_notices(label: str, model: ModelColumns) -> list[Notice]:
+    if model.predicted is None or heading_key(model.predicted) not in TRUTH_HEADINGS:
+        return []
+    notice = Notice(
+        "label_is_predicted",
+        "“{label}” is read as the true labels (--label), and “{predicted}” as the predicted ones.",
+        label=label,
+        predicted=model.predicted,
+    )
+    return [notice]
+
+
+def _missing_label_notices(truth: Labels) -> list[Notice]:
+    return [
+        Notice(
+            "label_looks_missing",
+            "The label “{label}” is read as a class. If it marks a missing value, remove those rows.",
+            label=name,
+        )
+        for name in truth.names
+        if name.casefold() in _STANDS_FOR_MISSING
+    ]

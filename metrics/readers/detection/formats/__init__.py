@@ -1,0 +1,1 @@
+"""One module for each format of boxes. Each returns a `Annotations`."""

@@ -1,0 +1,128 @@
+"""The per-image dictionaries of `boxes`, `labels` and `scores` that torchvision and torchmetrics use."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from metrics.messages import Message
+from metrics.readers.detection.annotations import Annotations, Image, place
+from metrics.readers.detection.formats.records import (
+    BadRecord,
+    Rejects,
+    as_size,
+    encode,
+    id_text,
+    labels_of,
+    missing,
+    score_key,
+)
+from metrics.readers.files import limits
+
+_NAME_KEYS = ("file_name", "filename", "image", "image_path", "path")
+_OPTIONAL = {"scores": np.nan, "area": np.nan, "iscrowd": 0, "difficult": 0}
+
+
+def is_image_entry(value: Any) -> bool:
+    return isinstance(value, Mapping) and "boxes" in value
+
+
+def without_batches(value: Any) -> Any:
+    """A loop over a data loader collects a list of entries for each batch."""
+    if not isinstance(value, list | tuple) or not all(isinstance(batch, list | tuple) for batch in value):
+        return value
+    entries = [entry for batch in value for entry in batch]
+    return entries if entries and is_image_entry(entries[0]) else value
+
+
+def read_arrays(name: str, entries: Sequence[Any] | Mapping[Any, Any], rejects: Rejects) -> Annotations:
+    """A list of entries, or a mapping from image to entry. Tensors need no import of their library."""
+    keyed = entries.items() if isinstance(entries, Mapping) else ((None, entry) for entry in entries)
+    images, parts, texts = [], [np.zeros((0, 9))], []
+    for at, (key, entry) in enumerate(keyed):
+        images.append(_image(key, entry if isinstance(entry, Mapping) else {}))
+        try:
+            values, labels = _read_entry(entry)
+        except BadRecord as bad:
+            rejects.add(bad.at(name, place("record", at + 1)))
+            continue
+        parts.append(np.column_stack([values, np.full(len(values), at)]))
+        texts += labels
+    values = np.concatenate(parts)
+    codes, distinct = encode(texts)
+    limits.check_classes(len(distinct), name)
+    merged, classes = labels_of(distinct)
+    image = values[:, 8].astype(np.int32)
+    return Annotations(
+        name=name,
+        format=Message("Arrays for each image"),
+        images=[each or Image(str(at)) for at, each in enumerate(images)],
+        labels=classes,
+        image=image,
+        label=merged[codes],
+        numbers=values[:, :4].copy(),
+        files=[name],
+        file=np.zeros_like(image),
+        record=image + 1,
+        score=None if np.isnan(values[:, 4]).all() else values[:, 4].copy(),
+        area=values[:, 5].copy(),
+        crowd=values[:, 6] > 0,
+        difficult=values[:, 7] > 0,
+        is_list=not isinstance(entries, Mapping),
+        is_unnamed=None in images,
+    )
+
+
+def plain(value: Any) -> Any:
+    """A tensor or an array as lists and numbers."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return [plain(each) for each in value] if isinstance(value, list | tuple) else value
+
+
+def _image(key: Any, entry: Mapping[str, Any]) -> Image | None:
+    stated = plain(entry.get("image_id"))
+    image_id = id_text(stated[0] if isinstance(stated, list) and len(stated) == 1 else stated)
+    name = next((entry[each] for each in _NAME_KEYS if isinstance(entry.get(each), str)), None)
+    if key is not None:
+        name, image_id = (key, image_id) if isinstance(key, str) else (name, id_text(plain(key)) or str(key))
+    size = as_size(plain(entry.get("width"))), as_size(plain(entry.get("height")))
+    return Image(name, image_id, *size) if name or image_id else None
+
+
+def _read_entry(entry: Any) -> tuple[np.ndarray, list[str]]:
+    if not is_image_entry(entry):
+        raise missing("boxes")
+    boxes = _floats(entry["boxes"], "boxes")
+    if boxes.size and (boxes.ndim != 2 or boxes.shape[1] != 4):
+        raise BadRecord(Message("“boxes” has the shape {shape}, and not (n, 4).", shape=str(boxes.shape)))
+    columns: list[np.ndarray] = [boxes.reshape(-1, 4)]
+    count = len(columns[0])
+    labels = plain(entry.get("labels", entry.get("class_labels", [] if not count else None)))
+    texts = [id_text(label) for label in labels] if isinstance(labels, list) else [None]
+    if None in texts:
+        raise missing("labels")
+    entry = {**entry, "scores": entry.get(score_key(entry, "scores"))}
+    for key, default in _OPTIONAL.items():
+        columns.append(
+            np.full(count, default) if entry.get(key) is None else _floats(entry[key], key).ravel()
+        )
+    for key, column in zip(("labels", *_OPTIONAL), (texts, *columns[1:]), strict=True):
+        if len(column) != count:
+            problem = Message(
+                "“boxes” has the length {count}, and “{key}” has {found}.",
+                count=count,
+                found=len(column),
+                key=key,
+            )
+            raise BadRecord(problem)
+    return np.column_stack(columns), [text for text in texts if text]
+
+
+def _floats(value: Any, key: str) -> np.ndarray:
+    try:
+        return np.asarray(value if isinstance(value, np.ndarray) else plain(value), dtype=float)
+    except (TypeError, ValueError, OverflowError):
+        raise missing(key) from None

@@ -1,0 +1,143 @@
+"""Which column of a table of boxes holds what."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from metrics.messages import InputError, Message, examples
+from metrics.readers.detection.options import NeedsChoice, ReadingOptions
+from metrics.readers.tables.score_tables import MODEL_HEADINGS, chosen_column, find_column, heading_key
+from metrics.readers.tables.sheet_choice import SheetChoice
+from metrics.readers.tables.table import Table
+
+_SYNONYMS = {
+    "image": "image filename imagename imagepath imagefile filepath file img imgname imgpath path photo "
+    "picture frame frameid 图片 图像 文件名 图片名 图片名称 图像名 图像名称 图片路径 图像路径 文件 照片",
+    "image_id": "imageid imgid 图片id 图像id 图片编号 图像编号",
+    "folder": "video videoid videoname sequence sequenceid folder directory 视频 文件夹",
+    "split": "split subset",
+    "label": "label labelname classname categoryname class category cls name object objectclass predclass "
+    "predictedclass predlabel predictedlabel labels classes type 类别名称 类别名 类别 标签 类名 分类 名称 类 "
+    "predicted prediction pred",
+    "class_id": "classid categoryid labelid clsid catid classindex 类别id 类别编号",
+    "x1": "x1 xmin minx left xtl xleft x0 bboxx1 bboxxmin bboxleft 左 左上x 左上角x x最小值 最小x",
+    "y1": "y1 ymin miny top ytl ytop y0 bboxy1 bboxymin bboxtop 上 左上y 左上角y y最小值 最小y",
+    "x2": "x2 xmax maxx right xbr xright bboxx2 bboxxmax bboxright 右 右下x 右下角x x最大值 最大x",
+    "y2": "y2 ymax maxy bottom ybr ybottom bboxy2 bboxymax bboxbottom 下 右下y 右下角y y最大值 最大y",
+    "x": "x bboxx boxx x坐标 横坐标",
+    "y": "y bboxy boxy y坐标 纵坐标",
+    "cx": "cx xc xcenter centerx xcentre centrex 中心x 中心点x x中心",
+    "cy": "cy yc ycenter centery ycentre centrey 中心y 中心点y y中心",
+    "w": "w bboxwidth bboxw boxwidth boxw 框宽 宽 width 宽度",
+    "h": "h bboxheight bboxh boxheight boxh 框高 高 height 高度",
+    "bbox": "bbox box boundingbox boxes xyxy xywh cxcywh 边界框 检测框 框",
+    "score": "score confidence conf confidencescore scores probability prob detectionscore predscore "
+    "置信度 得分 分数 概率",
+    "crowd": "crowd iscrowd isgroupof 群体 人群",
+    "difficult": "difficult isdifficult 困难 难例",
+    "area": "area 面积",
+    "image_width": "imagewidth imgwidth imgw imagew 图片宽度 图像宽度 图片宽 图像宽 width w 宽度 宽",
+    "image_height": "imageheight imgheight imgh imageh 图片高度 图像高度 图片高 图像高 height h 高度 高",
+    "model": " ".join(MODEL_HEADINGS),
+}
+_UNIT = re.compile(r"\s*[(\[（].*[)\]）]\s*$|[_ ](px|pixels?|norm|normali[sz]ed)$", re.IGNORECASE)
+_BOXES = (
+    (("x1", "y1", "x2", "y2"), ("xyxy",)),
+    (("cx", "cy", "w", "h"), ("cxcywh",)),
+    (("x1", "y1", "w", "h"), ("xywh",)),
+    (("x", "y", "w", "h"), ("xywh", "cxcywh")),
+    (("bbox",), ("xyxy", "xywh", "cxcywh")),
+)
+_BOX_ROLES = {role for roles, _ in _BOXES for role in roles}
+_OF_TRUTH = re.compile(r"(?:groundtruth|gt|truth|true|actual|真实)(.+)|(.+?)(?:gt|truth|true)")
+_OF_MODEL = re.compile(
+    r"(?:predicted|prediction|pred|detected|detection|det|预测)(.+)|(.+?)(?:predicted|pred)"
+)
+ROLES = tuple(_SYNONYMS)
+
+
+@dataclass(frozen=True)
+class BoxColumns:
+    box: tuple[str, ...]
+    box_roles: tuple[str, ...]
+    layouts: tuple[str, ...]
+    others: Mapping[str, str]
+    """The heading of each other role that the table fills."""
+
+
+def guess_roles(headings: Sequence[str], roles: Sequence[str] = ROLES) -> dict[str, str]:
+    """The heading that each role would take. Two roles may take the same one."""
+    bare = {_UNIT.sub("", heading) or heading: heading for heading in reversed(headings)}
+    found = {role: find_column(bare, _SYNONYMS[role].split()) for role in roles}
+    guessed = {role: bare[heading] for role, heading in found.items() if heading is not None}
+    zero_based = [find_column(bare, [name]) for name in ("x0", "y0", "x1", "y1")]
+    if "x2" not in guessed and "x2" in roles and all(zero_based):
+        guessed |= {role: bare[str(at)] for role, at in zip(_BOXES[0][0], zero_based, strict=True)}
+    return guessed
+
+
+def side_columns(headings: Sequence[str], *, is_truth: bool) -> dict[str, str]:
+    """The columns that are headed as this side's own, such as `pred_label` or `gt_x1`, by role."""
+    matches = {(_OF_TRUTH if is_truth else _OF_MODEL).fullmatch(heading_key(each)): each for each in headings}
+    own = {match[1] or match[2]: heading for match, heading in matches.items() if match}
+    guessed = {role: own[rest] for role, rest in guess_roles(list(own)).items()}
+    box = next((roles for roles, _ in _BOXES if set(roles) <= set(guessed)), ())
+    return {role: guessed[role] for role in ("label", "class_id", "score", *box) if role in guessed}
+
+
+def box_sheet(options: ReadingOptions, *, is_truth: bool) -> SheetChoice:
+    def fits(table: Table) -> bool:
+        try:
+            return find_box_columns(table, options.columns, is_truth=is_truth) is not None
+        except InputError:
+            return False
+
+    return SheetChoice(options.sheet, "truth_sheet" if is_truth else "sheet", fits)
+
+
+def find_box_columns(table: Table, chosen: Mapping[str, str], *, is_truth: bool) -> BoxColumns | None:
+    if unknown := set(chosen) - set(ROLES):
+        raise InputError(
+            Message("A column cannot have the role “{role}”.", role=min(unknown)),
+            Message("Choose among: {choices}.", choices=", ".join(ROLES)),
+        )
+    picked = {role: chosen_column(table, heading) for role, heading in chosen.items() if heading}
+    free = [heading for heading in table.columns if heading not in picked.values()]
+    guessed, own = guess_roles(free), side_columns(free, is_truth=is_truth)
+    if "class_id" in own:
+        guessed.pop("label", None)
+    if _BOX_ROLES & set(own) and not _BOX_ROLES & set(picked):
+        guessed = {role: heading for role, heading in guessed.items() if role not in _BOX_ROLES}
+    guessed |= own
+    roles = {role: heading for role, heading in (guessed | picked).items() if chosen.get(role, True)}
+    wanted = _BOX_ROLES & set(picked)
+    for box_roles, layouts in _BOXES:
+        if set(box_roles) <= set(roles) and wanted <= set(box_roles):
+            box = tuple(roles[role] for role in box_roles)
+            others = {r: at for r, at in roles.items() if r not in _BOX_ROLES and at not in box}
+            if box[0].casefold() in layouts:
+                layouts = (box[0].casefold(),)
+            elif len(box) == 1 and others.get("class_id") == "category_id":
+                layouts = ("xywh",)
+            has_image = "image" in others or "image_id" in others
+            return BoxColumns(box, box_roles, layouts, others) if has_image else None
+    return None
+
+
+def unknown_columns(table: Table, *, is_truth: bool) -> NeedsChoice:
+    return NeedsChoice(
+        Message(
+            "Its columns ({columns}) do not say which hold the image, the class and the box.",
+            columns=examples((heading[:40] for heading in table.columns), 12),
+        ),
+        Message(
+            "Head them image, label, x1, y1, x2, y2 and score, or choose them, as in {option} image=photo. "
+            "COCO, YOLO, VOC, CVAT, LabelMe, Label Studio and KITTI files are read too.",
+            option="--truth-columns" if is_truth else "--columns",
+        ),
+        options=["truth_columns" if is_truth else "columns"],
+        headings=table.columns,
+        file=table.name,
+    )

@@ -1,0 +1,251 @@
+"""The steps from what was read to what the engine scores."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+
+import numpy as np
+
+from metrics.core.arrays import Floats
+from metrics.detection.dataset import ALL_CLASSES, Dataset, Objects, Predictions
+from metrics.messages import InputError, Message, Notice, examples
+from metrics.readers.detection.annotations import Annotations, Reading
+from metrics.readers.detection.class_lists import read_names, with_names
+from metrics.readers.detection.joining import checks
+from metrics.readers.detection.joining.class_files import as_class_files
+from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
+from metrics.readers.detection.joining.evidence import Evidence
+from metrics.readers.detection.joining.geometry import box_areas, corners_of
+from metrics.readers.detection.joining.image_list import share_images
+from metrics.readers.detection.joining.layouts import (
+    describe,
+    inference_notices,
+    settle_detections,
+    settle_truth,
+)
+from metrics.readers.detection.joining.repairs import Diagnosis
+from metrics.readers.detection.joining.sizes import estimate_notices, find_sizes, pixel_scale
+from metrics.readers.detection.joining.splits import choose_split
+from metrics.readers.detection.options import NeedsChoice, ReadingOptions
+from metrics.readers.files import limits
+from metrics.readers.files.photos import find_photos
+from metrics.readers.files.sources import File, SourceLike, open_source
+
+_CHANCE_MATCHES = 0.2
+
+
+@dataclass(frozen=True)
+class SideSummary:
+    """How one side was read."""
+
+    format: Message
+    layout: Message
+    is_normalised: bool
+    images: int
+    """How many of its images are scored."""
+    images_read: int
+    boxes: int
+    classes: int
+    scores: tuple[float, float] | None = None
+    matched: float = 0.0
+    """The share of a model's confident boxes that match an object."""
+
+
+@dataclass(frozen=True)
+class Joined:
+    datasets: list[Dataset]
+    truth: SideSummary
+    models: list[SideSummary]
+    photos: Callable[[], Mapping[int, File]]
+    """The photo of each image that has one, by the image's index."""
+    class_titles: tuple[str, ...]
+    """Every class before the class map."""
+
+
+def join_models(truth: Annotations, models: Sequence[Annotations], options: ReadingOptions) -> Joined:
+    """Join all models at once, so that they share their images. Each side has its own options too."""
+    for model in models:
+        checks.check_sides(truth, model)
+    names = [
+        m.own_names if m.options.class_names is None else read_names(m.options.class_names) for m in models
+    ]
+    named = _named(truth, names)
+    models = [as_class_files(named, model) for model in models]
+    shared = share_images(choose_split(named, models, options.split), models)
+    sides = [shared.truth, *shared.models]
+    files = _given_photos(options.images)
+    photos = cache(partial(find_photos, sides[0].images, files or [p for side in sides for p in side.photos]))
+    needs_sizes = any(side.is_normalised or len(side.layouts) > 1 for side in sides)
+    sizes = find_sizes(sides[0].images, options.image_sizes, photos() if needs_sizes else {})
+    evidence = [
+        Evidence(shared.truth, model, pixel_scale(shared.truth, model, sizes)) for model in shared.models
+    ]
+    reading = settle_truth(shared.truth, list(zip(shared.models, evidence, strict=True)), sizes)
+    joiner = _Joiner(shared.truth, reading, shared.titles, sizes, options.class_map, evidence)
+    results = [joiner.join(*each) for each in zip(shared.models, names, evidence, shared.doubts, strict=True)]
+    titles = frozenset().union(*(links.titles for _, _, links, _ in results))
+    datasets = [dataset for dataset, *_ in results]
+    if unknown := [name for name in options.class_map if name not in titles]:
+        notice = Notice(
+            "class_map_unused",
+            "The class map names classes that no side has: {names}.",
+            names=examples(unknown),
+        )
+        datasets = [replace(dataset, notices=(*dataset.notices, notice)) for dataset in datasets]
+    first = datasets[0]
+    return Joined(
+        datasets=datasets,
+        truth=SideSummary(
+            truth.format,
+            describe(reading),
+            truth.is_normalised,
+            len(first.images),
+            len(truth.images),
+            int((first.objects.label != ALL_CLASSES).sum()),
+            first.truth_classes,
+        ),
+        models=[
+            _understood(model, dataset, model_reading, joined, matched)
+            for model, (dataset, model_reading, _, matched), joined in zip(
+                models, results, shared.joined, strict=True
+            )
+        ],
+        photos=photos,
+        class_titles=tuple(dict.fromkeys([*joiner.classes.titles.values(), *sorted(titles)])),
+    )
+
+
+def _given_photos(source: SourceLike | None) -> Sequence[File]:
+    opened = None if source is None else open_source(source)
+    if opened and not opened.photos:
+        problem, remedy = Message("It holds no photos."), Message("Give JPEG, PNG or other image files.")
+        raise NeedsChoice(problem, remedy, options=["images"], file=opened.name)
+    return opened.photos if opened else ()
+
+
+def _named(truth: Annotations, model_names: Sequence[Mapping[int, str] | None]) -> Annotations:
+    """A truth of bare ids takes the names that were given for the detections."""
+    if truth.options.class_names is not None:
+        return with_names(truth, read_names(truth.options.class_names))
+    given = next(filter(None, model_names), None)
+    is_bare = all(label.name is None for label in truth.labels)
+    return with_names(truth, given) if given and is_bare else truth
+
+
+def _understood(
+    model: Annotations, dataset: Dataset, reading: Reading, joined: int, matched: float
+) -> SideSummary:
+    found = dataset.predictions
+    has_range = dataset.has_scores and len(found) > 0
+    return SideSummary(
+        model.format,
+        describe(reading),
+        model.is_normalised,
+        joined,
+        len(model.images),
+        len(found),
+        int(np.count_nonzero(np.bincount(found.label))),
+        dataset.score_extremes if has_range else None,
+        matched,
+    )
+
+
+class _Joiner:
+    """The truth, settled once, against one model at a time."""
+
+    def __init__(
+        self,
+        truth: Annotations,
+        reading: Reading,
+        titles: tuple[str, ...],
+        sizes: Floats,
+        class_map: Mapping[str, str | None],
+        evidence: Sequence[Evidence],
+    ) -> None:
+        self.reading, self.titles, self.sizes, self.class_map = reading, titles, sizes, class_map
+        theirs = Reading(evidence[0].model.options.box_format or evidence[0].model.layouts[0], "second")
+        as_read, as_xywh = (
+            evidence[0].landings(each, theirs).closeness
+            for each in (reading, reading._replace(layout="xywh"))
+        )
+        settled = truth.read_as(reading).noting(*inference_notices(truth, reading, "truth_box_format"))
+        settled = checks.without_bad_boxes(settled, is_truth=True, xywh_fits=as_xywh >= as_read)
+        self.truth = settled.noting(*checks.truth_notices(truth))
+        self.classes = TruthClasses(self.truth)
+        self._objects: dict[bool, tuple[Objects, list[Notice]]] = {}
+
+    def join(
+        self,
+        model: Annotations,
+        names: Mapping[int, str] | None,
+        evidence: Evidence,
+        doubt: InputError | None,
+    ) -> tuple[Dataset, Reading, ClassLinks, float]:
+        options = model.options.updated({"class_map": self.class_map})
+        reading = settle_detections(model, self.reading, evidence, self.sizes)
+        as_read, as_xywh = (
+            evidence.landings(self.reading, each).closeness
+            for each in (reading, reading._replace(layout="xywh"))
+        )
+        settled = model.read_as(reading).noting(*inference_notices(model, reading, "box_format"))
+        settled = checks.without_bad_boxes(settled, is_truth=False, xywh_fits=as_xywh >= as_read)
+        links = link_classes(self.classes, settled, names, options)
+        limits.check_classes(len(links.classes), model.name)
+        hits, confident = evidence.landings(self.reading, reading).matched(links.truth, links.detections)
+        matched = hits / max(confident, 1)
+        if doubt and matched < _CHANCE_MATCHES:
+            raise doubt
+        advice = Diagnosis(evidence, self.classes, settled, names, options, self.reading, reading).check(
+            links
+        )
+        scale = evidence.sizes
+        if (scale is None) not in self._objects:
+            self._objects[scale is None] = self._build_objects(links, scale)
+        objects, truth_notices = self._objects[scale is None]
+        kept = _relabelled(settled, links.detections, lowest=0)
+        corners = corners_of(kept, scale)
+        areas = box_areas(kept, corners)
+        score = np.ones(len(areas)) if kept.score is None else np.ascontiguousarray(kept.score)
+        notices = [*truth_notices, *advice, *settled.notices, *checks.class_notices(model, links)]
+        notices += estimate_notices(kept, self.sizes, scale)
+        notices += [
+            *checks.score_notices(kept, is_last=kept.unit == "line" and reading.score_column != "second"),
+            *checks.box_notices(kept, corners, areas, scale),
+        ]
+        dataset = Dataset(
+            images=self.titles,
+            image_sizes=self.sizes,
+            classes=links.classes,
+            truth_classes=links.truth_classes,
+            objects=objects,
+            predictions=Predictions(kept.image, kept.label, corners, areas, score),
+            in_pixels=scale is not None,
+            has_scores=kept.score is not None or not len(areas),
+            notices=tuple(notices),
+        )
+        return dataset, reading, links, matched
+
+    def _build_objects(self, links: ClassLinks, scale: Floats | None) -> tuple[Objects, list[Notice]]:
+        truth = _relabelled(self.truth, links.truth, lowest=ALL_CLASSES)
+        corners = corners_of(truth, scale)
+        areas = box_areas(truth, corners)
+        stated = areas if truth.area is None or truth.is_normalised else truth.area
+        nothing = np.zeros(len(areas), dtype=bool)
+        objects = Objects(
+            image=truth.image,
+            label=truth.label,
+            corners=corners,
+            box_area=areas,
+            area=np.where(stated >= 0, stated, areas),
+            crowd=(nothing if truth.crowd is None else truth.crowd) | (truth.label == ALL_CLASSES),
+            difficult=nothing if truth.difficult is None else truth.difficult,
+        )
+        notices = [*truth.notices, *estimate_notices(truth, self.sizes, scale)]
+        return objects, [*notices, *checks.box_notices(truth, corners, areas, scale)]
+
+
+def _relabelled(boxes: Annotations, classes: np.ndarray, *, lowest: int) -> Annotations:
+    moved = boxes.changed(label=classes[boxes.label])
+    return moved.take(moved.label >= lowest) if moved.label.min(initial=0) < lowest else moved

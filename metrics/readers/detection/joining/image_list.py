@@ -1,0 +1,235 @@
+"""The one list of images that the truth and all models are scored on."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics.core.arrays import Ints
+from metrics.messages import InputError, Message, Notice, examples
+from metrics.readers.detection.annotations import Annotations, Image
+from metrics.readers.detection.formats.records import whole_number
+from metrics.readers.detection.image_paths import base_name, folders, stem_key, without_label_suffix
+from metrics.readers.detection.joining.images import ImageLinks, link_images
+
+_SUBSET_SHARE = 0.2
+_TINY_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class SharedImages:
+    titles: tuple[str, ...]
+    truth: Annotations
+    models: list[Annotations]
+    joined: list[int]
+    """For each model, how many of its images are in the list."""
+    doubts: list[InputError | None]
+    """For a model that shares so few images that it may be by chance, the error if its boxes miss too."""
+
+
+def share_images(truth: Annotations, models: Sequence[Annotations]) -> SharedImages:
+    images = list(truth.images)
+    indexes, notices, doubts = [], [], []
+    for model in models:
+        links = _links(truth, model)
+        index = links.index.copy()
+        doubts.append(_doubt(truth, model, int((index >= 0).sum())))
+        notices.append(_rule_notices(truth, model, links))
+        if not truth.lists_empty_images and (index < 0).any():
+            notices[-1] += _add_empty_images(images, truth, model, index)
+        indexes.append(index)
+    order = _tie_order(images)
+    position = np.append(np.argsort(order), -1)
+    ordered = [images[at] for at in order]
+    moved = []
+    for model, index, noted in zip(models, indexes, notices, strict=True):
+        index = position[index]
+        noted += _unlisted_notices(model, index) + _size_notices(ordered, model, index)
+        moved.append(model.on_images(ordered, index).noting(*noted))
+    placed = truth.on_images(ordered, position[: len(truth.images)])
+    moved = [model.noting(*_subset_notices(placed, model)) for model in moved]
+    # The list is shared, so every side sees the sizes that any side gave.
+    for model, index in zip(models, indexes, strict=True):
+        for image, at in zip(model.images, position[index].tolist(), strict=True):
+            if at >= 0 and image.width > 0 and not ordered[at].width > 0:
+                ordered[at] = ordered[at]._replace(width=image.width, height=image.height)
+    return SharedImages(
+        _unique_titles(ordered), placed, moved, [int((each >= 0).sum()) for each in indexes], doubts
+    )
+
+
+def _doubt(truth: Annotations, model: Annotations, shared: int) -> InputError | None:
+    if shared >= _TINY_SHARE * min(len(truth.images), len(model.images)):
+        return None
+    return InputError(
+        Message(
+            "It shares only {shared:,} of its {ours:,} images with the truth's {theirs:,}, and its boxes do "
+            "not match there, so the two look like different data sets.",
+            shared=shared,
+            ours=len(model.images),
+            theirs=len(truth.images),
+        ),
+        Message("Check that both are of the same images, under the same names or ids."),
+        file=model.name,
+    )
+
+
+def _links(truth: Annotations, model: Annotations) -> ImageLinks:
+    if model.is_unnamed or truth.is_unnamed:
+        return _by_position(truth, model)
+    links = link_images(truth.images, model.images)
+    if links.clashes:
+        raise InputError(
+            Message(
+                "Images share a name, and neither ids nor folders tell them apart: {names}.",
+                names=examples(links.clashes, 6),
+            ),
+            Message("Give each image its own name, or use the same folders on both sides."),
+            file=model.name,
+        )
+    if model.images and not links.joined:
+        raise InputError(
+            Message(
+                "None of its images is in the ground truth. It has {ours}; the truth has {theirs}.",
+                ours=examples((image.title for image in model.images), 3),
+                theirs=examples((image.title for image in truth.images), 3) or "–",
+            ),
+            Message("Check that both are of the same images, under the same names or ids."),
+            file=model.name,
+        )
+    return links
+
+
+def _by_position(truth: Annotations, model: Annotations) -> ImageLinks:
+    if not (truth.is_list and model.is_list):
+        raise InputError(
+            Message("Entries without an “image_id” join by position, and the other side is not a list."),
+            Message("Add “image_id” or “file_name” to each entry."),
+        )
+    if len(truth.images) != len(model.images):
+        raise InputError(
+            Message(
+                "Entries without an “image_id” join by position, which needs two lists of one length. "
+                "The truth's length is {truth:,} and the detections' is {detections:,}.",
+                truth=len(truth.images),
+                detections=len(model.images),
+            ),
+            Message("Give an entry for every image on both sides, or add “image_id” to each."),
+        )
+    return ImageLinks(np.arange(len(model.images)), "id")
+
+
+def _add_empty_images(
+    images: list[Image], truth: Annotations, model: Annotations, index: Ints
+) -> list[Notice]:
+    """Append the images that have no label file, once for all models."""
+    listed = len(truth.images)
+    added = {(stem_key(image.title), folders(image.title)[-1:]): at for at, image in enumerate(images)}
+    by_stem = {stem_key(image.title): at for at, image in enumerate(images[listed:], listed)}
+    missing = np.flatnonzero((index < 0) & (link_images(truth.other_splits, model.images).index < 0)).tolist()
+    repeats = Counter(stem_key(model.images[at].title) for at in missing)
+    for at in missing:
+        image = model.images[at]
+        key = stem_key(image.title)
+        known = by_stem.get(key) if repeats[key] == 1 else added.get((key, folders(image.title)[-1:]))
+        index[at] = len(images) if known is None else known
+        if known is None:
+            images.append(Image(image.title, None, image.width, image.height))
+    count = int(np.isin(model.image, missing).sum())
+    notice = Notice(
+        "images_without_labels",
+        "{file}: images with no label file count as empty, as in YOLO, so their detections ({count:,}) are "
+        "false positives. The images ({images:,}): {names}.",
+        file=model.name,
+        count=count,
+        images=len(missing),
+        names=examples(model.images[at].title for at in missing),
+    )
+    return [notice] if count else []
+
+
+def _tie_order(images: Sequence[Image]) -> list[int]:
+    ids = [whole_number(image.id or image.title) for image in images]
+    if None in ids:
+        return sorted(range(len(images)), key=lambda at: images[at].title)
+    return sorted(range(len(images)), key=lambda at: (ids[at], images[at].title))
+
+
+def _unique_titles(images: Sequence[Image]) -> tuple[str, ...]:
+    """Without folders, where the names need none to differ."""
+    titles = [without_label_suffix(image.title) for image in images]
+    short = tuple(base_name(title) or title for title in titles)
+    if len(set(short)) == len(short):
+        return short
+    counts = Counter(titles)
+    return tuple(title if counts[title] == 1 else f"{title} (#{at})" for at, title in enumerate(titles, 1))
+
+
+def _rule_notices(truth: Annotations, model: Annotations, links: ImageLinks) -> list[Notice]:
+    if links.rule != "id to name":
+        return []
+    at = int((links.index >= 0).argmax())
+    if not any(
+        each.isdigit() for each in (stem_key(model.images[at].title), truth.images[links.index[at]].title)
+    ):
+        return []
+    notice = Notice(
+        "ids_joined_to_names",
+        "{file}: image ids on one side are joined to names on the other, such as {ours} to {theirs}.",
+        file=model.name,
+        ours=model.images[at].title,
+        theirs=truth.images[links.index[at]].title,
+    )
+    return [notice]
+
+
+def _unlisted_notices(model: Annotations, index: Ints) -> list[Notice]:
+    if (index >= 0).all():
+        return []
+    left_out = model.image[index[model.image] < 0]
+    images = np.unique(left_out)
+    notice = Notice(
+        "images_not_in_truth",
+        "{file}: detections are left out ({count:,}), because the truth does not list their images. "
+        "The images ({images:,}): {names}.",
+        file=model.name,
+        count=len(left_out),
+        images=len(images),
+        names=examples(model.images[at].title for at in images),
+    )
+    return [notice] if len(left_out) else []
+
+
+def _size_notices(images: Sequence[Image], model: Annotations, index: Ints) -> list[Notice]:
+    differing = [
+        image.title
+        for image, at in zip(model.images, index.tolist(), strict=True)
+        if at >= 0 and abs(image.width - images[at].width) + abs(image.height - images[at].height) > 2
+    ]
+    notice = Notice(
+        "image_sizes_differ",
+        "{file}: some images ({count:,}) have another size than in the truth, so the boxes may be on another "
+        "scale: {names}.",
+        file=model.name,
+        count=len(differing),
+        names=examples(differing),
+    )
+    return [notice] if differing and not model.is_normalised else []
+
+
+def _subset_notices(truth: Annotations, model: Annotations) -> list[Notice]:
+    unseen = np.zeros(len(truth.images), dtype=bool)
+    unseen[truth.image] = True
+    unseen[model.image] = False
+    notice = Notice(
+        "images_without_detections",
+        "{file}: some images ({count:,} of {total:,}) have objects and no detections, and their objects "
+        "count as misses. The model may have run on a subset.",
+        file=model.name,
+        count=int(unseen.sum()),
+        total=len(unseen),
+    )
+    return [notice] if len(model.image) and unseen.sum() > _SUBSET_SHARE * len(unseen) else []

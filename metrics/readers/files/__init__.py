@@ -1,0 +1,1 @@
+"""Files, folders and zips, and their bytes as text, JSON, XML, YAML or photos."""

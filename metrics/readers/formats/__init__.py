@@ -1,1 +1,0 @@
-"""One module for each format of boxes. Each returns a `BoxSet`."""

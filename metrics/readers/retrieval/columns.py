@@ -1,0 +1,264 @@
+"""Which columns of a retrieval table hold the ids, the grades and the scores, and their values."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from metrics.core.arrays import Floats, Ints
+from metrics.messages import InputError, Message, Notice, examples
+from metrics.readers.retrieval.trec import is_trec_table
+from metrics.readers.tables.score_tables import (
+    MODEL_HEADINGS,
+    MOST_MODELS,
+    chosen_column,
+    columns_headed,
+    find_column,
+    heading_key,
+    holds_numbers,
+    require_filled,
+)
+from metrics.readers.tables.table import Table
+from metrics.retrieval.data import Names
+
+HEADINGS = {
+    "query": (
+        "queryid", "qid", "topicid", "query", "topic", "questionid", "question", "q", "查询编号",
+        "查询", "问题",
+    ),
+    "document": (
+        "docno", "documentid", "docid", "corpusid", "passageid", "pid", "itemid", "document",
+        "doc", "passage", "item", "文档编号", "文档",
+    ),
+    "relevance": (
+        "relevance", "rel", "relevant", "isrelevant", "grade", "judgement", "judgment", "label",
+        "target", "相关性", "相关度", "相关", "标签",
+    ),
+    "score": (
+        "score", "similarity", "sim", "prediction", "pred", "得分", "分数", "相似度",
+    ),
+    "rank": (
+        "rank", "ranking", "position", "pos", "positioninlist", "排名",
+    ),
+}  # fmt: skip
+_NAMES_A_SCORE = re.compile(r"score|sim|logit|prob|得分|分数|相似度")
+_LOWEST_FIRST = {
+    "rank",
+    "ranks",
+    "ranking",
+    "pos",
+    "position",
+    "distance",
+    "distances",
+    "dist",
+    "l2",
+    "排名",
+    "距离",
+}
+_MAY_NAME_RUNS = ("method", "retriever", "ranker", "algorithm", "engine", "tag", "runtag", "name", "方法")
+_WORD_GRADES = dict.fromkeys(("true", "yes", "relevant", "是", "相关"), 1.0) | dict.fromkeys(
+    ("false", "no", "irrelevant", "not relevant", "否", "不相关"), 0.0
+)
+
+
+def role_column(table: Table, role: str, wanted: str | None) -> str:
+    # A TREC file has no headings to choose from, so an option meant for a table beside it does not apply.
+    if wanted is not None and not (is_trec_table(table) and role in table.columns):
+        return chosen_column(table, wanted)
+    found = find_column(table.columns, HEADINGS[role])
+    if found is None:
+        raise InputError(
+            Message("It is not in a TREC format, and no column is headed “{heading}”.", heading=role),
+            Message(
+                "Choose that column ({option}) among: {columns}.",
+                option=f"--{role}",
+                columns=examples(table.columns, 20),
+            ),
+            file=table.name,
+        )
+    if role == "relevance":
+        rivals = [
+            c
+            for c in columns_headed(table.columns, HEADINGS[role])
+            if c != found and table.text(c) != table.text(found)
+        ]
+        if rivals:
+            raise InputError(
+                Message(
+                    "These columns differ, and each could be the one to read: {columns}.",
+                    columns=examples([found, *rivals]),
+                ),
+                Message(
+                    "Choose that column ({option}) among: {columns}.",
+                    option="--relevance",
+                    columns=examples(table.columns, 20),
+                ),
+                file=table.name,
+            )
+    return found
+
+
+def tags_name_runs(table: Table) -> bool:
+    """Whether the last field of a TREC run tells runs apart, and does not describe a query or a row."""
+    tags, names = table.codes("tag")
+    if not 1 < len(names) <= MOST_MODELS:
+        return False
+    queries, topics = table.codes("query")
+
+    def pairs(codes: Ints) -> int:
+        return len(np.unique(queries.astype(np.int64) * len(table) + codes))
+
+    tagged = pairs(tags)
+    if tagged == len(topics):
+        return len(names) < len(topics)
+    if pairs(table.codes("document")[0]) < len(table):
+        return True
+    return pairs(table.codes("rank")[0]) < len(table) and 2 * len(names) <= len(table)
+
+
+def runs_column(table: Table, ids: Sequence[str], taken: Sequence[str]) -> str | None:
+    """The column that names each row's run. A vaguer heading counts where a query has a document twice."""
+    free = [column for column in table.columns if column not in (*ids, *taken)]
+    if sure := find_column(free, MODEL_HEADINGS):
+        return sure
+    vague = None if is_trec_table(table) else find_column(free, _MAY_NAME_RUNS)
+    if vague is None or len(table.codes(vague)[1]) > MOST_MODELS:
+        return None
+    pairs = table.codes(ids[0])[0].astype(np.int64) * len(table) + table.codes(ids[1])[0]
+    told_apart = len(np.unique(pairs * MOST_MODELS + table.codes(vague)[0]))
+    return vague if told_apart > len(np.unique(pairs)) else None
+
+
+def spare_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
+    unscored = {
+        "iteration",
+        "iter",
+        "q0",
+        "id",
+        *MODEL_HEADINGS,
+        *HEADINGS["query"],
+        *HEADINGS["document"],
+    }
+    named = (column for column in table.columns if not table.is_index(column))
+    return [column for column in named if column not in taken and heading_key(column) not in unscored]
+
+
+def read_ids(table: Table, columns: Sequence[str]) -> tuple[Names, Names]:
+    def names(column: str) -> Names:
+        require_filled(table, column)
+        codes, texts = table.codes(column)
+        # A spreadsheet or a DataFrame turns the id 7 into 7.0.
+        if all(text.endswith(".0") and text[:-2].isdigit() for text in texts):
+            texts = [text[:-2] for text in texts]
+        return np.array(texts, dtype=object)[codes]
+
+    return names(columns[0]), names(columns[1])
+
+
+def read_grades(table: Table, column: str) -> Floats:
+    codes, texts = table.codes(column)
+    if all(text.casefold() in _WORD_GRADES for text in texts):
+        return np.array([_WORD_GRADES[text.casefold()] for text in texts])[codes]
+    return table.numbers(column)
+
+
+def looks_like_grades(values: Floats) -> bool:
+    return bool((values % 1 == 0).all()) and len(np.unique(values)) <= 12
+
+
+def score_columns(table: Table, ids: Sequence[str]) -> list[str]:
+    spare = spare_columns(table, [*ids, *columns_headed(table.columns, HEADINGS["relevance"])])
+    if score := find_column(spare, HEADINGS["score"]):
+        return [c for c in columns_headed(spare, HEADINGS["score"]) if c == score or holds_numbers(table, c)]
+    rank = find_column(spare, HEADINGS["rank"])
+    numeric = [
+        column for column in spare if column != rank and not np.isnan(table.numbers_or_nan(column)).all()
+    ]
+    if not numeric and rank is None:
+        raise InputError(
+            Message("It has no scores or ranks, so it is not a run."),
+            Message(
+                "Give the judgements (qrels) first and the runs after them, or choose the score column "
+                "(--score)."
+            ),
+            file=table.name,
+        )
+    if rank is None:
+        return numeric
+    # Beside ranks, a column of no known name is the score only if it gives the same order.
+    if len(numeric) == 1 and not _is_lowest_first(numeric[0]):
+        steps = _steps_by_rank(
+            table.codes(ids[0])[0], table.numbers_or_nan(rank), table.numbers_or_nan(numeric[0])
+        )
+        if _NAMES_A_SCORE.search(heading_key(numeric[0])) or ((steps < 0).any() and not (steps > 0).any()):
+            return numeric
+    return [rank]
+
+
+def guess_notices(table: Table, columns: Sequence[str]) -> tuple[Notice, ...]:
+    """Of the columns that are read as scores only because they hold numbers."""
+    known = (*HEADINGS["score"], *HEADINGS["rank"])
+    guessed = [
+        column
+        for column, key in zip(columns, map(heading_key, columns), strict=True)
+        if key not in known and not _NAMES_A_SCORE.search(key) and not _is_lowest_first(column)
+    ]
+    notice = Notice(
+        "score_columns_inferred",
+        "{file}: these columns are read as scores, the highest first: {columns}. Choose the score columns "
+        "(--score) to change that.",
+        file=table.name,
+        columns=examples(guessed, 10),
+    )
+    return (notice,) if guessed and not is_trec_table(table) else ()
+
+
+def _is_lowest_first(column: str) -> bool:
+    words = re.split(r"[\W_]+", re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", column).casefold())
+    return not _LOWEST_FIRST.isdisjoint(words) and not _NAMES_A_SCORE.search(heading_key(column))
+
+
+def _are_ranks(queries: Ints, values: Floats) -> bool:
+    """Whole scores differ from ranks in that they tie, or fall down the file."""
+    if not len(values) or values.min() not in (0, 1) or (values % 1).any():
+        return False
+    steps = np.diff(values)[np.diff(queries) == 0]
+    distinct = len(np.unique(np.column_stack([queries, values]), axis=0))
+    return distinct > 0.9 * len(values) and (bool((steps > 0).any()) or not (steps < 0).any())
+
+
+def ranking_scores(table: Table, query: str, column: str) -> tuple[Floats, tuple[Notice, ...]]:
+    """Values by which the highest comes first."""
+    values = table.numbers(column)
+    # MS MARCO's runs are "query document rank", with no header to say so.
+    if _is_lowest_first(column) or (column == "value" and _are_ranks(table.codes(query)[0], values)):
+        notice = Notice(
+            "lowest_first",
+            "{file} gives ranks or distances and no scores, so the lowest value comes first.",
+            file=table.name,
+        )
+        return -values, (notice,)
+    rank = find_column(table.columns, HEADINGS["rank"])
+    if rank is not None and _ignores_ranks(table.codes(query)[0], table.numbers_or_nan(rank), values):
+        notice = Notice(
+            "ranks_disagree",
+            "{file}: the scores do not fall as the rank grows. As in trec_eval, the scores decide the order "
+            "and the ranks are ignored.",
+            file=table.name,
+        )
+        return values, (notice,)
+    return values, ()
+
+
+def _ignores_ranks(queries: Ints, ranks: Floats, scores: Floats) -> bool:
+    """Some systems write one rank throughout, and that contradicts nothing."""
+    steps = _steps_by_rank(queries, ranks, scores)
+    return len(steps) > 0 and not (steps < 0).any()
+
+
+def _steps_by_rank(queries: Ints, ranks: Floats, scores: Floats) -> Floats:
+    """For neighbouring rows of one query: 1 where the score grows with the rank, and -1 where it falls."""
+    rank_steps = np.sign(np.diff(ranks))
+    return (rank_steps * np.sign(np.diff(scores)))[(np.diff(queries) == 0) & (np.abs(rank_steps) > 0)]

@@ -1,0 +1,256 @@
+"""Judgements and runs, from TREC's formats, tables or nested dictionaries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from metrics.core.unique_names import numbered
+from metrics.messages import InputError, Message, Notice, examples
+from metrics.readers.files.json_text import is_json_lines, load_json
+from metrics.readers.files.sources import File
+from metrics.readers.files.text import as_utf8
+from metrics.readers.retrieval.columns import (
+    HEADINGS,
+    guess_notices,
+    looks_like_grades,
+    ranking_scores,
+    read_grades,
+    read_ids,
+    role_column,
+    runs_column,
+    score_columns,
+    spare_columns,
+    tags_name_runs,
+)
+from metrics.readers.retrieval.nested_runs import POSITION, from_nested
+from metrics.readers.retrieval.trec import LAYOUTS, is_trec_table, read_trec
+from metrics.readers.tables.score_tables import (
+    chosen_column,
+    find_column,
+    holds_numbers,
+    named_inputs,
+    rows_by_model,
+    table_with_rows,
+    unused_notices,
+)
+from metrics.readers.tables.sheet_choice import SheetChoice
+from metrics.readers.tables.table import Table
+from metrics.retrieval.data import Qrels, Run
+
+__all__ = ["read_collection", "read_qrels", "read_runs"]
+
+
+class NoRun(InputError):
+    """The judgements are fine, and there is nothing to score yet."""
+
+
+def read_qrels(
+    source: Any,
+    *,
+    query: str | None = None,
+    document: str | None = None,
+    relevance: str | None = None,
+    sheet: str | None = None,
+) -> Qrels:
+    """Judgements from a TREC file, a table, or `{query: {document: grade}}`. The options name columns.
+
+    In a table that holds scores too, a row without a grade is a document that was not judged.
+    """
+    inputs = list(named_inputs([source], "qrels").values())
+    if len(inputs) != 1:
+        raise InputError(
+            Message("There are {count} files of judgements.", count=len(inputs)),
+            Message("Give the file itself."),
+        )
+    table = open_table(inputs[0], sheet, is_qrels=True)
+    qrels = _qrels_of(table, query, document, relevance)
+    return replace(qrels, notices=(*table.notices, *qrels.notices))
+
+
+def _qrels_of(table: Table, query: str | None, document: str | None, relevance: str | None) -> Qrels:
+    if POSITION in table.columns:
+        notice = Notice(
+            "listed_are_relevant",
+            "{file}: every document that is listed counts as relevant.",
+            file=table.name,
+        )
+        return Qrels(*read_ids(table, ["query", "document"]), np.ones(len(table)), (notice,))
+    score = find_column(table.columns, HEADINGS["score"])
+    if relevance is None and find_column(table.columns, HEADINGS["relevance"]) is None:
+        # BEIR heads its grades "score". A run's scores are seldom whole numbers, and it has ranks.
+        relevance = score or find_column(table.columns, ["value"])
+        is_run = relevance is not None and not looks_like_grades(table.numbers(relevance))
+        if is_run or find_column(table.columns, HEADINGS["rank"]):
+            raise InputError(
+                Message("It holds a run, with no relevance judgements."),
+                Message(
+                    "Give the judgements (qrels) first and the runs after them, or choose the relevance "
+                    "column (--relevance)."
+                ),
+                file=table.name,
+            )
+    column = role_column(table, "relevance", relevance)
+    ids = [role_column(table, "query", query), role_column(table, "document", document)]
+    if not any(holds_numbers(table, other) for other in spare_columns(table, [column, *ids])):
+        return Qrels(*read_ids(table, ids), read_grades(table, column))
+    judged = table.take(~table.lacks_number(column))
+    if not len(judged):
+        raise table.not_a_number(column, 0)
+    qrels = Qrels(*read_ids(judged, ids), read_grades(judged, column))
+    # A table that stacks several runs repeats each judgement by design.
+    return _without_equal_rows(qrels) if runs_column(table, ids, [column]) else qrels
+
+
+def read_runs(
+    *sources: Any,
+    query: str | None = None,
+    document: str | None = None,
+    scores: str | Sequence[str] = (),
+    sheet: str | None = None,
+) -> list[Run]:
+    """Every run in the given TREC files, tables or `{query: {document: score}}`. The options name columns.
+
+    In a table that holds grades too, a row without a score is a document that was not returned.
+    """
+    columns = [scores] if isinstance(scores, str) else list(scores)
+    inputs = named_inputs(sources, "run")
+    runs: list[Run] = []
+    for name, source in inputs.items():
+        found = list(_runs_of(open_table(source, sheet), query, document, columns))
+        if len(found) == 1:
+            found = [replace(found[0], name=name)]
+        elif len(inputs) > 1:
+            found = [replace(run, name=f"{name}: {run.name}") for run in found]
+        runs += found
+    return [
+        replace(run, name=name) for run, name in zip(runs, numbered([run.name for run in runs]), strict=True)
+    ]
+
+
+def read_collection(
+    qrels: Any,
+    runs: Sequence[Any],
+    *,
+    query: str | None = None,
+    document: str | None = None,
+    relevance: str | None = None,
+    scores: Sequence[str] = (),
+    sheet: str | None = None,
+    qrels_sheet: str | None = None,
+) -> tuple[Qrels, list[Run]]:
+    """Judgements and runs or, with no runs, the one table that holds both."""
+    if not runs and sheet and qrels_sheet and sheet != qrels_sheet:
+        runs = [qrels]
+    if runs:
+        judged = read_qrels(qrels, query=query, document=document, relevance=relevance, sheet=qrels_sheet)
+        return judged, read_runs(*runs, query=query, document=document, scores=scores, sheet=sheet)
+    tables = [
+        open_table(each, qrels_sheet or sheet, is_qrels=True)
+        for each in named_inputs([qrels], "run").values()
+    ]
+    judged = read_qrels(tables, query=query, document=document, relevance=relevance)
+    table = tables[0]
+    graded = relevance or find_column(table.columns, HEADINGS["relevance"])
+    if graded is None or len(table.columns) < 4:
+        raise NoRun(
+            Message("It holds judgements, and no run."),
+            Message("Give at least one run too, or one table of query, document, score and relevance."),
+            file=table.name,
+        )
+    graded = chosen_column(table, graded)
+    table = replace(
+        table,
+        cells={
+            ("relevance" if heading == graded else heading): cells
+            for heading, cells in table.cells.items()
+            if heading == graded or heading != "relevance"
+        },
+        notices=(),
+    )
+    notice = Notice(
+        "judgements_from_run",
+        "Only the relevant documents in the table are known, so recall and AP are too high if it leaves any"
+        " out. List them with an empty score.",
+    )
+    found = read_runs(table, query=query, document=document, scores=scores)
+    lists_missed = any(len(run.scores) < len(judged.grades) for run in found)
+    return replace(judged, notices=judged.notices + (() if lists_missed else (notice,))), found
+
+
+def open_table(source: Any, sheet: str | None = None, *, is_qrels: bool = False) -> Table:
+    """Any retrieval input as a table with headings."""
+    values = HEADINGS["relevance"] if is_qrels else (*HEADINGS["score"], *HEADINGS["rank"])
+
+    def fits(table: Table) -> bool:
+        return all(
+            find_column(table.columns, each) for each in (HEADINGS["query"], HEADINGS["document"], values)
+        )
+
+    if isinstance(source, File):
+        if source.suffix == ".json" and not is_json_lines(data := as_utf8(source.read(), source.name)):
+            nested = from_nested(load_json(data, source.name), source.name)
+            if nested is not None:
+                return nested
+        elif (trec := read_trec(source)) is not None:
+            return trec
+    table = from_nested(source, "the dictionary") or table_with_rows(
+        source, SheetChoice(sheet, "qrels_sheet" if is_qrels else "sheet", fits)
+    )
+    layout = None if table.has_header else LAYOUTS.get(len(table.columns))
+    if layout is None:
+        return table
+    if len(table.columns) == 4 and len(table.codes(table.columns[1])[1]) > 1:
+        return table  # The second field of TREC's judgements is the same throughout.
+    cells = {name: table.cells[table.columns[position]] for name, position in layout.items()}
+    return replace(table, cells=cells, has_header=True)
+
+
+def _without_equal_rows(qrels: Qrels) -> Qrels:
+    import pandas as pd
+
+    first = ~pd.DataFrame({0: qrels.queries, 1: qrels.documents, 2: qrels.grades}).duplicated().to_numpy()
+    return Qrels(qrels.queries[first], qrels.documents[first], qrels.grades[first])
+
+
+def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequence[str]) -> Iterator[Run]:
+    ids = [role_column(table, "query", query), role_column(table, "document", document)]
+    graded = find_column(table.columns, HEADINGS["relevance"])
+    columns = [role_column(table, "score", each) for each in scores] or score_columns(table, ids)
+    stacked = runs_column(table, ids, columns)
+    shared = table.notices
+    if is_trec_table(table) and "tag" in table.columns:
+        if tags_name_runs(table):
+            stacked = "tag"
+        elif len(tags := table.codes("tag")[1]) > 1:
+            notice = Notice(
+                "tags_ignored",
+                "{file} is read as one run, because its tags do not look like the names of runs: {tags}.",
+                file=table.name,
+                tags=examples(tags),
+            )
+            shared += (notice,)
+    elif not scores:
+        unused = _unused_columns(table, [*ids, graded, *columns])
+        shared += (*guess_notices(table, columns), *unused_notices(unused))
+    parts = (
+        {name: table.take(rows) for name, rows in rows_by_model(table, stacked).items()}
+        if stacked
+        else {"": table}
+    )
+    for part_name, part in parts.items():
+        for column in columns:
+            returned = part.take(~part.lacks_number(column)) if graded or len(columns) > 1 else part
+            values, notices = ranking_scores(returned, ids[0], column)
+            name = (
+                part_name if part_name and len(columns) == 1 else f"{part_name}: {column}".removeprefix(": ")
+            )
+            yield Run(name, *read_ids(returned, ids), values, (*shared, *notices))
+
+
+def _unused_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
+    rank = find_column(table.columns, HEADINGS["rank"])
+    return [column for column in spare_columns(table, [*taken, rank]) if holds_numbers(table, column)]

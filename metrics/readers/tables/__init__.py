@@ -1,0 +1,1 @@
+"""Tables in any container, as columns of text and numbers."""
