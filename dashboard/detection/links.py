@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard.detection.controls import choose_model
+from dashboard.state.session import choose_model
 from dashboard.state.view import View
 from metrics.detection.analysis.findings import Finding
 
