@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from metrics.classification.labels import MOST_CLASSES, Labels, binary_classes, class_name, in_class_order
-from metrics.core.arrays import Floats, Ints
+from metrics.core.arrays import Floats, Ints, Values
 from metrics.messages import InputError, Message, Notice, examples
 
 
@@ -28,6 +28,8 @@ class Predictions:
     ids: NDArray[Any] | None = None
     """What each row is called, where the table says."""
     notices: tuple[Notice, ...] = ()
+    fields: Mapping[str, Values] = field(default_factory=dict)
+    """The table's other columns, with a value for each row and None where it is missing."""
 
     @classmethod
     def from_arrays(
