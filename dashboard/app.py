@@ -7,47 +7,64 @@ import streamlit as st
 from dashboard.detection.controls import show_controls
 from dashboard.detection.data_line import show_data_line
 from dashboard.frontend import FRONTEND, asset
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import later, translate
+from dashboard.state import url
 from dashboard.state.housekeeping import tidy_for_new_visitor
+from dashboard.state.query import NotHere
 from dashboard.widgets.builtin_texts import builtin_texts_css
-from dashboard.widgets.history import keep_one_history_entry_per_action
+from dashboard.widgets.history import keep_history, show_not_here
 from dashboard.widgets.language_switch import settle_language, show_language_switch
+from dashboard.widgets.navigation import show_pages, show_tasks
 from dashboard.widgets.slider import finish_page
+from dashboard.widgets.streamlit_adapter import came_by_history
+
+DETECTION_PAGES = {
+    "overview": later("Overview"),
+    "confusion": later("Confusion"),
+    "curves": later("Curves"),
+    "classes": later("Classes"),
+    "errors": later("Errors"),
+    "images": later("Images"),
+    "threshold": later("Threshold"),
+    "compare": later("Compare"),
+    "data": later("Data"),
+}
+WITHOUT_CONTROLS = ("data",)
+TASKS = {
+    "detection": later("Detection"),
+    "classification": later("Classification"),
+    "retrieval": later("Retrieval"),
+    "learn": later("Learn"),
+}
 
 tidy_for_new_visitor()
 settle_language()
-DETECTION_PAGES = {
-    "overview": tr("Overview"),
-    "confusion": tr("Confusion"),
-    "curves": tr("Curves"),
-    "classes": tr("Classes"),
-    "errors": tr("Errors"),
-    "images": tr("Images"),
-    "threshold": tr("Threshold"),
-    "compare": tr("Compare"),
+pages = {
+    name: st.Page(Path("app_pages", f"{name}.py"), title=translate(title), url_path=name)
+    for name, title in (DETECTION_PAGES | TASKS).items()
+    if name != "detection"
 }
-OTHER_PAGES = {
-    "data": tr("Data"),
-    "classification": tr("Classification"),
-    "retrieval": tr("Retrieval"),
-    "learn": tr("Learn"),
-}
+page = st.navigation(list(pages.values()), position="hidden")
+task = page.url_path if page.url_path in TASKS else "detection"
+url.arrive(page.url_path, task, by_history=came_by_history())
 
-pages = [
-    st.Page(Path("app_pages", f"{name}.py"), title=title, url_path=name)
-    for name, title in (DETECTION_PAGES | OTHER_PAGES).items()
-]
-page = st.navigation(pages, position="top")
 st.set_page_config(page_title=f"{page.title} · Boxscore", page_icon=FRONTEND / "icon.svg", layout="wide")
-st.logo(asset("icon.svg"))
-st.html(f"<style>{asset('page.css')}{builtin_texts_css()}</style>")
+st.html(f"<style>{asset('page.css')}{asset('navigation.css')}{builtin_texts_css()}</style>")
+first_pages = {translate(title): pages.get(name, pages["overview"]) for name, title in TASKS.items()}
+show_tasks(first_pages, list(TASKS).index(task))
 show_language_switch()
+keep_history()
 
-if page.url_path not in OTHER_PAGES:
-    data_line = st.container(horizontal=True, vertical_alignment="center", gap="medium", key="data_line")
-    view = show_controls()
-    with data_line:
-        show_data_line(view)
-page.run()
-keep_one_history_entry_per_action()
+try:
+    if task == "detection":
+        page_bar = st.container(horizontal=True, vertical_alignment="center", key="page_bar")
+        with page_bar:
+            show_pages([pages[name] for name in DETECTION_PAGES], page)
+        if page.url_path not in WITHOUT_CONTROLS:
+            view = show_controls()
+            with page_bar:
+                show_data_line(view)
+    page.run()
+except NotHere as missing:
+    show_not_here(missing)
 finish_page()

@@ -77,7 +77,10 @@ def test_degenerate_data_breaks_no_page_and_no_report(case):
     [
         ({"iou": "0.6", "confidence": "0.4371"}, (0.6, 0.4371)),
         ({"iou": "7", "confidence": "-3"}, (0.95, 0)),
-        ({"iou": "nan", "confidence": "high", "model": "nobody", "protocol": "x", "lang": "xx"}, (0.5, 0.25)),
+        (
+            {"iou": "nan", "confidence": "high", "max_detections": "inf", "protocol": "x", "lang": "xx"},
+            (0.5, 0.25),
+        ),
     ],
 )
 def test_the_url_sets_the_view_and_nonsense_in_it_is_ignored(query, expected):

@@ -8,7 +8,7 @@ from dashboard.detection.links import open_gallery
 from dashboard.i18n.language import tr
 from dashboard.output.figures import detection as figures
 from dashboard.widgets.charts import show_chart
-from dashboard.widgets.choices import paged, url_select, url_tabs
+from dashboard.widgets.choices import paged, url_select, url_tabs, url_text
 from dashboard.widgets.headline import lesson_link
 from dashboard.widgets.tables import csv_download, show_table
 
@@ -20,14 +20,14 @@ with toolbar:
     tab = url_tabs({"table": tr("Per-class table"), "charts": tr("mAP charts")})
 
 if tab == "table":
-    search = toolbar.text_input(
-        tr("Search classes"),
-        key="search",
-        persist_state="session",
-        placeholder=tr("Search classes"),
-        label_visibility="collapsed",
-        width=240,
-    )
+    with toolbar:
+        search = url_text(
+            tr("Search classes"),
+            key="search",
+            placeholder=tr("Search classes"),
+            label_visibility="collapsed",
+            width=240,
+        )
     table = view.point.per_class.drop(columns=["detections", "image_roc_auc"])
     table = table[table["name"].astype(str).str.contains(search.strip(), case=False, regex=False)]
     headings = {"roc_auc": tr("Box AUC")}
@@ -58,7 +58,7 @@ else:
         default = "best" if len(ranked) <= ROWS_PER_CHART else "largest"
         titles = {key: title for key, (title, _) in orders.items()}
         order = url_select(tr("Order"), titles, key="order", default=default, hide_label=True)
-        names = orders[order][1][paged(len(ranked), ROWS_PER_CHART, key=f"class_page_{order}")]
+        names = orders[order][1][paged(len(ranked), ROWS_PER_CHART)]
     left, right = st.columns(2, gap="medium")
     with left:
         if click := show_chart(figures.class_ap_of(view, names), key="class_ap", clickable=True):

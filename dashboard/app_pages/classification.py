@@ -23,7 +23,7 @@ names = [model.name for model in result.models]
 choice, slider, about = st.columns([3, 6, 5], gap="medium", vertical_alignment="bottom")
 with choice:
     options = {name: name for name in names}
-    index = names.index(url_select(tr("Model"), options, key="classifier", width=420, lasting=True))
+    index = names.index(url_select(tr("Model"), options, key="classifier", width=420))
 model = result.models[index]
 with slider:
     threshold = threshold_slider(model) if isinstance(model, BinaryEvaluation) else DEFAULT_THRESHOLD

@@ -6,11 +6,11 @@ from dashboard.detection.controls import current_view
 from dashboard.detection.gallery import show_gallery
 from dashboard.detection.image_view import show_image
 from dashboard.detection.selection import choose_cases
+from dashboard.state import url
 
 view = current_view()
-image = st.query_params.get("image")
-if image is not None and image in view.evaluation.dataset.images:
-    show_image(view, image)
+if images := url.names("image", view.evaluation.dataset.images):
+    show_image(view, images[-1])
 else:
     toolbar = st.container(horizontal=True, vertical_alignment="center")
     with toolbar:

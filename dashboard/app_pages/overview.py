@@ -7,11 +7,11 @@ from dashboard.detection.headline import headline_tiles
 from dashboard.detection.links import evidence_for, open_cell
 from dashboard.i18n.language import tr
 from dashboard.output.figures.detection import matrix_of, pr_of, roc_of
+from dashboard.output.findings import findings_of
 from dashboard.output.text import markdown_message
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.headline import show_headline
 from dashboard.widgets.slider import is_dragging
-from metrics.detection.analysis.findings import findings
 
 HEIGHT = "clamp(340px, 100vh - 305px, 560px)"
 MATRIX_CLASSES = 10
@@ -31,7 +31,7 @@ with st.container(gap=None, key="findings"):
     if is_dragging():
         st.caption(tr("They follow when you let go of the slider."))
     else:
-        for finding in findings(view.point):
+        for finding in findings_of(view):
             page, query = evidence_for(finding)
             label = markdown_message(finding.message)
             st.page_link(page, label=label, query_params=query, icon=":material/arrow_forward:")

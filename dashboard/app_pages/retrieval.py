@@ -20,12 +20,10 @@ with data, st.expander(tr("Load your own data"), icon=":material/upload:"):
 
 choice, grade, slider, about = st.columns([3, 2.2, 6, 3], gap="medium", vertical_alignment="bottom")
 with choice:
-    name = url_select(
-        tr("Run"), {run.name: run.name for run in collection.runs}, key="run", width=420, lasting=True
-    )
+    name = url_select(tr("Run"), {run.name: run.name for run in collection.runs}, key="run", width=420)
 with grade:
     levels = {str(level).removesuffix(".0"): f"{level:g}" for level in collection.qrels.levels}
-    level = url_select(tr("Relevant from grade"), levels, key="level", lasting=True)
+    level = url_select(tr("Relevant from grade"), levels, key="level")
     result = collection.result(float(level))
 with slider:
     deepest = max(DEFAULT_K, *(run.depth for run in result.runs))

@@ -9,6 +9,7 @@ from dashboard.i18n.language import tr
 from dashboard.output.figures.calibration import reliability_figure
 from dashboard.output.figures.detection import thresholds_of
 from dashboard.output.tables.threshold_advice import advice_json, advice_table
+from dashboard.state.view import GOALS
 from dashboard.widgets.advice import choose_goal, show_advice
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import class_options, url_select
@@ -24,7 +25,7 @@ else:
     with st.container(horizontal=True):
         options = class_options(whole.evaluation.classes, tr("All classes, pooled"))
         name = url_select(tr("Threshold for"), options, key="of")
-        goal = choose_goal(("f_beta", "precision", "recall", "false_positives", "cost"), key="detection_goal")
+        goal = choose_goal(GOALS)
     view = whole.only(name) if name else whole
     advice = view.point.advice(goal)
     show_advice(advice, view.point.matches.sweep, slider="confidence")

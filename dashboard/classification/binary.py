@@ -146,7 +146,7 @@ def _compare(result: ClassificationResult, models: Sequence[BinaryEvaluation], t
 def _advice(model: BinaryEvaluation, threshold: float) -> None:
     choice, chart = st.columns(2, gap="medium")
     with choice:
-        goal = choose_goal(("f_beta", "youden", "precision", "recall", "cost"), key="classifier_goal")
+        goal = choose_goal(("f_beta", "youden", "precision", "recall", "cost"))
         advice = advise(model.sweep, goal)
         show_advice(advice, model.sweep, slider="threshold")
     with chart:

@@ -56,7 +56,7 @@ def load_classifiers() -> Loaded:
         if own.value is not None:
             st.button(tr("Back to the samples"), on_click=_back_to_samples)
             return own.value
-        name = st.radio(tr("Sample"), **bound_to_url(samples, "sample", None, lasting=True))
+        name = st.radio(tr("Sample"), **bound_to_url(samples, "sample", None))
     return Loaded(samples[name], _sample(name))
 
 

@@ -60,7 +60,7 @@ def show_classes(compared: ComparedModels) -> None:
     table = class_aps(points_of(compared.views))
     chart = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        rows = paged(len(table), BARS_PER_CHART // len(compared.views), key="class_page")
+        rows = paged(len(table), BARS_PER_CHART // len(compared.views))
         csv_download(lambda: table.reset_index(names="class", allow_duplicates=True), key="ap_by_class")
     with chart:
         show_chart(figures.class_ap_groups(table.iloc[rows], compared.baseline.at_iou), key="class_groups")

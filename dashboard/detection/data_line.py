@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from html import escape
+
 import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.output.report.detection import detection_report
-from dashboard.output.text import for_markdown
-from dashboard.state.session import truth_title
+from dashboard.state.session import is_sample, truth_title
 from dashboard.state.view import View
 from dashboard.widgets.notices import notices_popover
 from dashboard.widgets.tables import download
@@ -15,21 +16,21 @@ from dashboard.widgets.tables import download
 
 def show_data_line(view: View) -> None:
     dataset = view.evaluation.dataset
-    name = for_markdown(truth_title())
     objects = tr("{count:,} objects", count=view.evaluation.counted_objects)
     if ignored := view.evaluation.ignored_objects:
         objects = tr("{objects} and {count:,} ignored", objects=objects, count=ignored)
-    st.caption(
-        tr(
-            "**{name}** · {images:,} images · {objects} · {detections:,} detections",
-            name=name,
-            images=len(dataset.images),
-            objects=objects,
-            detections=len(dataset.predictions),
-        ),
-        width="stretch",
+    sizes = tr(
+        "{images:,} images · {objects} · {detections:,} detections",
+        images=len(dataset.images),
+        objects=objects,
+        detections=len(dataset.predictions),
     )
+    name = escape(truth_title())
+    st.html(f'<div class="data-line" title="{name} · {sizes}"><b><bdi>{name}</bdi></b> · {sizes}</div>')
     notices_popover(view.point.notices)
     download(tr("Report"), lambda: detection_report(view), "boxscore-report.html")
-    if st.button(tr("Upload your own files"), icon=":material/upload:", type="primary", key="upload_own"):
+    # Someone with their own data has the Data page, and needs no invitation.
+    if is_sample() and st.button(
+        tr("Upload your own files"), icon=":material/upload:", type="primary", key="upload_own"
+    ):
         st.switch_page("app_pages/data.py")

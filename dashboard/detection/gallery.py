@@ -15,6 +15,7 @@ from dashboard.i18n.language import tr, translate
 from dashboard.output.figures.outcomes import LOOKS, box_title, crop_window
 from dashboard.output.figures.scene import canvas_size
 from dashboard.output.photos import crop_url
+from dashboard.state import url
 from dashboard.state.view import View
 from dashboard.widgets.choices import paged
 from dashboard.widgets.slider import set_slider
@@ -40,7 +41,7 @@ def show_gallery(selection: Selection, toolbar: Container) -> None:
                 on_click=set_slider,
                 args=("confidence", min(0.0, view.evaluation.dataset.score_extremes[0])),
             )
-        page = paged(len(cases), PER_PAGE, key=f"gallery_page_{selection.name}")
+        page = paged(len(cases), PER_PAGE)
     if not len(cases):
         st.info(tr("There are no such cases at these settings."))
         return
@@ -49,7 +50,7 @@ def show_gallery(selection: Selection, toolbar: Container) -> None:
         "gallery", html='<div class="gallery"></div>\n', css=asset("gallery.css"), js=asset("gallery.js")
     )
     if opened := mount(key="gallery", data={"cards": cards}, on_open_change=ignore).open:
-        st.query_params["image"] = opened["image"]
+        url.write("image", opened["image"])
         st.session_state["opened_box"] = opened["image"], opened["corners"]
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -9,9 +9,10 @@ from dashboard.detection.selection import as_compared
 from dashboard.i18n.language import tr, translate
 from dashboard.output.figures.outcomes import judged_figure, outcome_code
 from dashboard.output.text import for_markdown
+from dashboard.state import url
 from dashboard.state.view import View
 from dashboard.widgets.charts import show_chart
-from dashboard.widgets.choices import class_options, forget, url_select
+from dashboard.widgets.choices import class_options, url_select
 from dashboard.widgets.tables import show_table
 from metrics.detection.analysis.reasons import ExplainedBox, Explainer
 
@@ -25,8 +26,8 @@ def show_image(view: View, image: str) -> None:
         st.button(
             tr("Back to the gallery"),
             icon=":material/arrow_back:",
-            on_click=forget,
-            args=("image",),
+            on_click=url.write,
+            args=("image", None),
         )
         options = class_options(others, tr("No second model"))
         rival = url_select(tr("Second model"), options, key="against", hide_label=True) if others else ""

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard.state.session import choose_model
 from dashboard.state.view import View
 from metrics.detection.analysis.findings import Finding
 
 GALLERY = "app_pages/images.py"
 
 
-def open_gallery(*, model: str | None = None, **query: str) -> None:
-    if model is not None:
-        choose_model(model)
+def open_gallery(**query: str) -> None:
     st.switch_page(GALLERY, query_params=query)
 
 

@@ -9,6 +9,7 @@ import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.output.error_names import error_names
+from dashboard.state import url
 from dashboard.state.view import View
 from dashboard.widgets.choices import class_options, url_select
 from metrics.detection.analysis import cases
@@ -27,8 +28,6 @@ _FINDERS = {
 class Selection:
     view: View
     cases: cases.Cases
-    name: str
-    """Tells one choice from another, so that a new one starts on its first page."""
     not_kept: int = 0
     """How many more there are under the confidence threshold."""
 
@@ -58,18 +57,20 @@ def choose_cases(view: View) -> Selection:
     elif show in ("fixed", "broken"):
         rivals = {rival: tr("Baseline: {model}", model=rival) for rival in others}
         baseline = view.of(url_select(tr("Baseline"), rivals, key="against", hide_label=True))
-        view, baseline = as_compared(view), as_compared(baseline)
+        baseline = as_compared(baseline)
+        if url.read("own"):
+            st.caption(tr("Baseline at confidence {value}", value=baseline.confidence), width="content")
         changed = getattr(Changes(baseline.point, view.point), show) & classes[dataset.objects.label]
         found = cases.object_cases(view.point, changed.nonzero()[0])
     else:
         found = cases.error_cases(view.point, show, classes)
-        return Selection(view, found, f"{show} {name}", cases.errors_not_kept(view.point, show, classes))
-    return Selection(view, found, f"{show} {name}")
+        return Selection(view, found, cases.errors_not_kept(view.point, show, classes))
+    return Selection(view, found)
 
 
 def as_compared(view: View) -> View:
     """At its own best F1, where the comparison that led here stood there."""
-    return view.at_best_f1() if st.query_params.get("own") else view
+    return view.at_best_f1() if url.read("own") else view
 
 
 def _matrix_cell(view: View) -> Selection:
@@ -80,4 +81,4 @@ def _matrix_cell(view: View) -> Selection:
     truth = url_select(tr("Truth"), rows, key="truth", default=next(iter(classes), ""), hide_label=True)
     predicted = url_select(tr("Predicted"), columns, key="predicted", hide_label=True)
     row, column = ((*classes, "").index(name) for name in (truth, predicted))
-    return Selection(view, cases.cell_cases(view.point, row, column), f"cell {row} {column}")
+    return Selection(view, cases.cell_cases(view.point, row, column))

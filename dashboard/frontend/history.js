@@ -1,15 +1,59 @@
 // Streamlit makes a history entry for every parameter that a run writes, and for the page that it is
 // about to leave. Back would step through them, or be undone by the next run. So each action gets one.
-export default () => {
-  if (window.boxscoreHistory) return;
-  const state = (window.boxscoreHistory = { acted: false });
-  for (const event of ["pointerdown", "keydown"]) {
-    window.addEventListener(event, () => (state.acted = true), true);
+function oneEntryPerAction(state) {
+  for (const event of ["pointerdown", "keydown", "input"]) {
+    addEventListener(event, () => Object.assign(state, { acted: true, returningTo: null }), true);
   }
-  window.addEventListener("popstate", () => (state.acted = false), true);
+  addEventListener("popstate", () => (state.acted = false), true);
   const push = history.pushState.bind(history);
   history.pushState = (...entry) => {
     (state.acted ? push : history.replaceState.bind(history))(...entry);
     state.acted = false;
   };
+}
+
+// The page and its tables scroll inside elements, whose positions the browser does not restore.
+function restoreScrolling(state) {
+  const scrollers = () => document.querySelectorAll('[data-testid="stMain"], [data-scroller]');
+  const nameOf = (scroller) => scroller.dataset.scroller ?? "";
+  const left = new Map();
+  const note = () => left.set(location.href, new Map([...scrollers()].map((s) => [nameOf(s), s.scrollTop])));
+  for (const event of ["pointerdown", "keydown"]) addEventListener(event, note, true);
+  addEventListener("wheel", () => (state.returningTo = null), { capture: true, passive: true });
+  addEventListener("popstate", () => (state.returningTo = left.get(location.href)));
+  // Charts and tables take their height over the frames that follow a run.
+  addEventListener("boxscore:finished", () => {
+    const until = performance.now() + 1500;
+    (function restore() {
+      if (!state.returningTo || performance.now() > until) return;
+      for (const scroller of scrollers()) scroller.scrollTop = state.returningTo.get(nameOf(scroller)) ?? 0;
+      requestAnimationFrame(restore);
+    })();
+  });
+}
+
+// A link that is copied, or opened in a new tab, keeps the language and the project.
+function completeLinks(keys) {
+  const complete = ({ target }) => {
+    const link = target.closest?.("a[href]:not([download])");
+    if (link?.origin !== location.origin) return;
+    const [address, here] = [new URL(link.href), new URLSearchParams(location.search)];
+    for (const key of keys) {
+      if (here.has(key)) address.searchParams.set(key, here.get(key));
+      else address.searchParams.delete(key);
+    }
+    link.href = address;
+  };
+  for (const event of ["pointerover", "pointerdown", "focusin"]) addEventListener(event, complete, true);
+}
+
+export default ({ data }) => {
+  if (window.boxscoreHistory) return;
+  const state = (window.boxscoreHistory = { acted: false, returningTo: null });
+  oneEntryPerAction(state);
+  restoreScrolling(state);
+  completeLinks(data.everywhere);
+  const address = new URL(location);
+  if (!address.searchParams.has("lang")) address.searchParams.set("lang", data.language);
+  history.replaceState(history.state, "", address);
 };

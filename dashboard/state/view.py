@@ -5,14 +5,40 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TypedDict
 
 from dashboard.i18n.language import tr
 from dashboard.state.project_cache import ProjectCache
+from dashboard.state.query import (
+    NotHere,
+    Query,
+    count,
+    goal_from_query,
+    goal_to_query,
+    number,
+    number_text,
+    score_range,
+    text,
+    texts,
+)
+from metrics.core.thresholds import Goal, GoalKind
 from metrics.detection.comparison.models import at_best_f1
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
-from metrics.detection.protocols import Protocol
+from metrics.detection.protocols import PROTOCOLS, Protocol, protocol_named
 from metrics.messages import Notice
+
+
+class Scale(TypedDict):
+    low: float
+    high: float
+    step: float
+    default: float
+
+
+IOU_SCALE = Scale(low=0.05, high=0.95, step=0.01, default=0.5)
+GOALS: tuple[GoalKind, ...] = ("f_beta", "precision", "recall", "false_positives", "cost")
+BEST_F1 = Goal()
 
 
 @dataclass(frozen=True)
@@ -26,6 +52,41 @@ class View:
     confidence: float
     classes: tuple[str, ...] = ()
     """The class filter; empty for all classes."""
+    goal: Goal = BEST_F1
+    """What the advised confidence should achieve."""
+
+    @classmethod
+    def from_query(cls, cache: ProjectCache, query: Query) -> View:
+        """The view that a URL names. Nonsense gives a default; an absent model or class raises `NotHere`."""
+        model = text(query, "model") or next(iter(cache.project.models))
+        if model not in cache.project.models:
+            raise NotHere("model", model)
+        classes = tuple(dict.fromkeys(filter(None, texts(query, "classes"))))
+        if classes and (absent := set(classes).difference(class_names(cache))):
+            raise NotHere("classes", min(absent))
+        protocol = text(query, "protocol") if text(query, "protocol") in PROTOCOLS else "coco"
+        view = cls(
+            cache,
+            model,
+            protocol_named(protocol, count(query, "max_detections")),
+            iou=_on_scale(query, "iou", IOU_SCALE),
+            confidence=_on_scale(query, "confidence", confidence_scale(cache)),
+            classes=classes,
+            goal=goal_from_query(query, GOALS),
+        )
+        return view.at_best_f1() if text(query, "own") else view
+
+    def to_query(self) -> dict[str, str | list[str]]:
+        """What `from_query` turns back into this view."""
+        return {
+            "model": self.model,
+            "protocol": self.protocol.name,
+            "max_detections": str(self.protocol.max_detections or 0),
+            "iou": number_text(self.iou),
+            "confidence": number_text(self.confidence),
+            "classes": list(self.classes),
+            **goal_to_query(self.goal),
+        }
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -55,7 +116,9 @@ class View:
         return replace(self, classes=(name,))
 
     def at_best_f1(self) -> View:
-        return replace(self, confidence=at_best_f1(self.evaluation, iou=self.iou).confidence)
+        """At the shortest number that keeps the same detections, so that it can be shown and typed."""
+        best = at_best_f1(self.evaluation, iou=self.iou)
+        return replace(self, confidence=best.matches.sweep.shortest_threshold(best.confidence))
 
     @property
     def at_iou(self) -> str:
@@ -75,6 +138,21 @@ class View:
             "confidence": self.confidence,
             "max_detections": self.protocol.max_detections,
         }
+
+
+def class_names(cache: ProjectCache) -> dict[str, str]:
+    """The classes of all models, each under its own name."""
+    return {name: name for dataset in cache.project.models.values() for name in dataset.classes}
+
+
+def confidence_scale(cache: ProjectCache) -> Scale:
+    extremes = [end for dataset in cache.project.models.values() for end in dataset.score_extremes]
+    low, high, step = score_range(min(extremes), max(extremes))
+    return Scale(low=low, high=high, step=step, default=0.25)
+
+
+def _on_scale(query: Query, key: str, scale: Scale) -> float:
+    return number(query, key, scale["default"], scale["low"], scale["high"])
 
 
 def points_of(views: Sequence[View]) -> dict[str, OperatingPoint]:
@@ -97,4 +175,4 @@ def notices_of(views: list[View]) -> list[Notice]:
 
 
 def _threshold(value: float) -> str:
-    return f"{value:.2f}" if round(value, 2) == value else f"{value:.6g}"
+    return f"{value:.2f}" if round(value, 2) == value else number_text(value)

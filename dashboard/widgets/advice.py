@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.output.text import number
+from dashboard.state import query, url
+from dashboard.widgets.choices import url_number, url_select, url_toggle
 from dashboard.widgets.headline import Tile, show_headline
 from dashboard.widgets.slider import set_slider
 from metrics.core.curves import Sweep
 from metrics.core.thresholds import Advice, Goal, GoalKind
 
 
-def choose_goal(kinds: Sequence[GoalKind], *, key: str) -> Goal:
+def choose_goal(kinds: Sequence[GoalKind]) -> Goal:
     names: dict[GoalKind, str] = {
         "f_beta": tr("Best F1 or F-beta"),
         "precision": tr("Best recall at a target precision"),
@@ -24,38 +27,34 @@ def choose_goal(kinds: Sequence[GoalKind], *, key: str) -> Goal:
         "youden": tr("Best Youden's J"),
     }
 
-    def amount(
-        label: str, name: str, default: float, step: float, most: float = 1e9, help: str = ""
-    ) -> float:
-        return st.number_input(
-            label,
-            0.0,
-            most,
-            default,
-            step,
-            key=f"{key}_{name}",
-            help=help,
-            width=190,
-            persist_state="session",
-        )
-
+    goal = query.goal_from_query(url.parameters(), kinds)
+    labels = {
+        "f_beta": tr("Beta"),
+        "precision": tr("Precision at least"),
+        "recall": tr("Recall at least"),
+        "false_positives": tr("False positives per image"),
+    }
     with st.container(horizontal=True):
-        kind = st.selectbox(
-            tr("Goal"), kinds, format_func=names.__getitem__, key=key, width=290, persist_state="session"
-        )
-        if kind == "f_beta":
+        options: dict[str, str] = {kind: names[kind] for kind in kinds}
+        url_select(tr("Goal"), options, key="goal", width=290, resets=["target"])
+        if goal.kind == "cost":
+            _amount(tr("Cost of a false positive"), goal.fp_cost, "fp_cost", step=1.0)
+            _amount(tr("Cost of a miss"), goal.fn_cost, "fn_cost", step=1.0)
+        elif goal.kind in labels:
             hint = tr("1 gives F1. Above 1 favours recall, and below 1 precision.")
-            return Goal(kind, amount(tr("Beta"), kind, 1.0, 0.25, help=hint))
-        if kind == "precision":
-            return Goal(kind, amount(tr("Precision at least"), kind, 0.9, 0.01, 1.0))
-        if kind == "recall":
-            return Goal(kind, amount(tr("Recall at least"), kind, 0.8, 0.01, 1.0))
-        if kind == "false_positives":
-            return Goal(kind, amount(tr("False positives per image"), kind, 0.5, 0.1))
-        if kind == "cost":
-            fp_cost = amount(tr("Cost of a false positive"), "fp", 1.0, 1.0)
-            return Goal(kind, fp_cost=fp_cost, fn_cost=amount(tr("Cost of a miss"), "fn", 5.0, 1.0))
-    return Goal(kind)
+            _amount(
+                labels[goal.kind],
+                goal.target,
+                "target",
+                step={"f_beta": 0.25, "false_positives": 0.1}.get(goal.kind, 0.01),
+                max_value=query.GOAL_TARGETS[goal.kind][1],
+                help=hint if goal.kind == "f_beta" else None,
+            )
+    return goal
+
+
+def _amount(label: str, value: float, key: str, **looks: Any) -> None:
+    url_number(label, float(value), key=key, min_value=0.0, format="%g", width=190, **looks)
 
 
 def show_advice(advice: Advice, sweep: Sweep, *, slider: str) -> None:
@@ -72,7 +71,7 @@ def show_advice(advice: Advice, sweep: Sweep, *, slider: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         show_headline(
             [
-                Tile("threshold", f"{threshold:.6g}", label=tr("Threshold")),
+                Tile("threshold", query.number_text(threshold), label=tr("Threshold")),
                 *(Tile(term, number(getattr(counts, term))) for term in ("precision", "recall", "f1")),
                 *(Tile(term, f"{getattr(counts, term):,}") for term in ("tp", "fp", "fn")),
             ]
@@ -94,10 +93,8 @@ def show_advice(advice: Advice, sweep: Sweep, *, slider: str) -> None:
 
 
 def own_best_toggle() -> bool:
-    return st.toggle(
+    return url_toggle(
         tr("Each at its own best F1"),
         key="own_best",
         help=tr("Scores do not compare between models, so one confidence can favour one of them."),
-        bind="query-params",
-        persist_state="session",
     )

@@ -1,14 +1,17 @@
-"""Choices that live in the URL under keys that do not change with the language."""
+"""Widgets that show what the URL says and write to it, under keys that do not change with the language."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
 from dashboard.i18n.language import tr
+from dashboard.state import query, url
 from metrics.core.unique_names import unlike_any
+
+PAGE = "page"
 
 
 def url_tabs(options: Mapping[str, str], *, key: str = "tab") -> str:
@@ -26,19 +29,33 @@ def url_select(
     default: str | None = None,
     width: int = 200,
     hide_label: bool = False,
-    lasting: bool = False,
+    resets: Sequence[str] = (),
+    help: str | None = None,
 ) -> str:
-    """`options` maps keys to plain labels."""
-    visibility = "collapsed" if hide_label else "visible"
-    settings: dict[str, Any] = bound_to_url(options, key, default, lasting=lasting) | {
-        "label_visibility": visibility
-    }
-    return str(st.selectbox(label, width=width, **settings))
+    """`options` maps keys to plain labels. A new choice takes the parameters `resets` out of the URL."""
+    settings = bound_to_url(options, key, default, resets)
+    settings["label_visibility"] = "collapsed" if hide_label else "visible"
+    return str(st.selectbox(label, width=width, help=help, **settings))
 
 
-def forget(key: str) -> None:
-    """A callback that takes a choice out of the URL."""
-    st.query_params.pop(key, None)
+def url_multiselect(label: str, options: Mapping[str, str], *, key: str, **looks: Any) -> list[str]:
+    settings = _bound(key, list(dict.fromkeys(url.names(key, options))), list)
+    return st.multiselect(label, list(options), format_func=options.__getitem__, **settings, **looks)
+
+
+def url_toggle(label: str, *, key: str, help: str | None = None) -> bool:
+    is_on = url.read(key).lower() in ("true", "1")
+    return st.toggle(label, help=help, **_bound(key, is_on, lambda on: "true" if on else None))
+
+
+def url_text(label: str, *, key: str, **looks: Any) -> str:
+    return str(st.text_input(label, **_bound(key, url.read(key), lambda typed: typed or None), **looks))
+
+
+def url_number(label: str, value: float | None, *, key: str, **looks: Any) -> None:
+    """Shows `value`, which the caller has read from the URL. An emptied box takes the parameter out."""
+    settings = _bound(key, value, lambda typed: None if typed is None else query.number_text(typed))
+    st.number_input(label, value=None, **settings, **looks)
 
 
 def class_options(names: Sequence[str], blank: str) -> dict[str, str]:
@@ -46,37 +63,35 @@ def class_options(names: Sequence[str], blank: str) -> dict[str, str]:
     return {"": unlike_any(blank, names)} | {name: name for name in names}
 
 
-def paged(count: int, per_page: int, *, key: str) -> slice:
-    """The part of a long list to show, with page buttons where it needs them."""
+def paged(count: int, per_page: int) -> slice:
+    """The part of a page's one long list to show, with page buttons where it needs them."""
     pages = -(-count // per_page)
     if pages <= 1:
         return slice(0, count)
-    # Kept apart from the widget, which is gone while one image is open, and may now have fewer pages.
-    wanted = min(st.session_state.get(f"{key}_last", 1), pages)
+    page = int(query.number(url.parameters(), PAGE, 1, 1, pages))
     # With less width, it shows only the current page.
-    page = st.pagination(pages, default=wanted, key=f"{key}_of_{pages}", width=360)
-    st.session_state[f"{key}_last"] = page
+    st.pagination(pages, width=360, **_bound(PAGE, page, str))
     return slice((page - 1) * per_page, min(page * per_page, count))
 
 
 def bound_to_url(
-    options: Mapping[str, str], key: str, default: str | None, *, lasting: bool = False
+    options: Mapping[str, str], key: str, default: str | None, resets: Sequence[str] = ()
 ) -> dict[str, Any]:
-    """The arguments that make any single-choice widget follow the URL. A `lasting` one outlives its page."""
-    if lasting:
-        earlier = st.session_state.get(f"{key}_lasting")
-        if key not in st.query_params and earlier is not None and earlier in options:
-            st.query_params[key] = earlier
-        st.session_state[f"{key}_lasting"] = st.query_params.get(key)
-    widget, in_url = f"{key}_choice", st.query_params.get(key)
-    st.session_state[widget] = next(value for value in (in_url, default, *options) if value in options)
+    """The arguments that make any single-choice widget follow the URL."""
+    chosen = next(each for each in (*url.names(key, options)[-1:], default, *options) if each in options)
+    return {"options": list(options), "format_func": options.__getitem__, **_bound(key, chosen, str, resets)}
+
+
+def _bound(
+    key: str, value: object, as_text: Callable[[Any], str | list[str] | None], resets: Sequence[str] = ()
+) -> dict[str, Any]:
+    widget = f"{key}_choice"
+    st.session_state[widget] = value
 
     def write_url() -> None:
-        st.query_params[key] = st.session_state[widget]
+        # Any other choice makes a new list, which starts on its first page.
+        for stale in {PAGE, *resets} - {key}:
+            url.write(stale, None)
+        url.write(key, as_text(st.session_state[widget]))
 
-    return {
-        "options": list(options),
-        "format_func": options.__getitem__,
-        "key": widget,
-        "on_change": write_url,
-    }
+    return {"key": widget, "on_change": write_url}

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import cast
 
 import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.output.figures.matrix import matrix_figure
 from dashboard.widgets.charts import show_chart
+from dashboard.widgets.choices import url_select, url_tabs, url_toggle
 from dashboard.widgets.tables import csv_download, show_table
 from metrics.core.confusion import ConfusionMatrix, Normalise
 
@@ -25,30 +27,21 @@ def explore_matrix(
     pixels_above: int = 250,
 ) -> tuple[int, int] | None:
     """Gives the row and column of a clicked cell or top confusion. The classes `among` stay in view."""
-    views: dict[Normalise, str] = {
+    views: dict[str, str] = {
         "counts": tr("Counts"),
         "row": tr("Share of each row"),
         "column": tr("Share of each column"),
     }
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        normalise = st.segmented_control(
-            tr("Cells show"),
-            list(views),
-            format_func=views.__getitem__,
-            default="counts",
-            required=True,
-            key=f"{key}_normalise",
-            label_visibility="collapsed",
-            persist_state="session",
-        )
-        hide_diagonal = st.toggle(tr("Hide the diagonal"), key=f"{key}_diagonal", persist_state="session")
-        limit = _class_limit(len(matrix.classes), key)
+        normalise = cast(Normalise, url_tabs(views, key="cells"))
+        hide_diagonal = url_toggle(tr("Hide the diagonal"), key="hide_diagonal")
+        limit = _class_limit(len(matrix.classes))
         csv_download(lambda: matrix.to_frame().reset_index(allow_duplicates=True), key=key)
     shown = matrix.most_confused(limit, among)
     chart, listing = st.columns([5, 3], gap="medium")
     with chart:
         figure = matrix_figure(
-            matrix, shown, normalise=normalise or "counts", hide_diagonal=hide_diagonal, subtitle=subtitle
+            matrix, shown, normalise=normalise, hide_diagonal=hide_diagonal, subtitle=subtitle
         )
         height = f"max(100vh - {pixels_above}px, {200 + 11 * len(shown)}px, 320px)"
         click = show_chart(figure, key=f"{key}_chart", clickable=True, height=height)
@@ -69,19 +62,12 @@ def explore_matrix(
     return matrix.classes.index(top["truth"][row]), matrix.classes.index(top["predicted"][row])
 
 
-def _class_limit(classes: int, key: str) -> int:
+def _class_limit(classes: int) -> int:
     if classes <= CLASS_LIMITS[1]:
         return classes
     limits = [limit for limit in CLASS_LIMITS if limit < classes] + [classes] * (classes <= 100)
-    names = {limit: tr("The {count} most confused classes", count=limit) for limit in limits}
-    names[classes] = tr("All {count} classes", count=classes)
-    return st.selectbox(
-        tr("Classes shown"),
-        limits,
-        index=1,
-        format_func=names.__getitem__,
-        key=f"{key}_limit",
-        label_visibility="collapsed",
-        width=250,
-        persist_state="session",
-    )
+    names = {str(limit): tr("The {count} most confused classes", count=limit) for limit in limits}
+    if classes in limits:
+        names[str(classes)] = tr("All {count} classes", count=classes)
+    label = tr("Classes shown")
+    return int(url_select(label, names, key="matrix_classes", default="15", width=250, hide_label=True))

@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.components.v1 import declare_component
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime import Runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 Container = DeltaGenerator
 
@@ -23,6 +24,12 @@ def component(name: str, **sources: Any) -> Any:
 @cache
 def _registered(name: str, registry: int, **sources: Any) -> Any:
     return st.components.v2.component(name, **sources)
+
+
+def came_by_history() -> bool:
+    """Whether Back or Forward started this run."""
+    context = get_script_run_ctx()
+    return context is not None and context.is_history_navigation
 
 
 def ignore() -> None:

@@ -1,8 +1,6 @@
 """Reading and driving a page as a user would."""
 
-from contextlib import suppress
-
-from playwright.sync_api import TimeoutError, expect
+from playwright.sync_api import expect
 
 
 def settle(page):
@@ -26,21 +24,25 @@ def visit(page, url):
 
 
 def go_to(page, title):
-    page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click()
+    """By the task's link, and then by the page's."""
+    link = page.locator(".st-key-tasks, .st-key-pages").get_by_role("link", name=title, exact=True)
+    if not link.count():
+        page.locator(".st-key-tasks a").first.click()
+        expect(link).to_be_visible()
+        settle(page)
+    link.click()
     page.wait_for_function("(title) => document.title.startsWith(title)", arg=title)
     settle(page)
 
 
 def pick(page, label, option):
-    """Choose from a list. One that opens while the page still moves closes again, so it may take a retry."""
-    choice = page.get_by_role("option", name=option, exact=True)
-    for _ in range(10):
-        settle(page)
-        page.get_by_role("combobox", name=label).first.click()
-        with suppress(TimeoutError):
-            return choice.click(timeout=5_000)
-        page.keyboard.press("Escape")
-    raise AssertionError(f"{label} does not offer {option}.")
+    """Choose from a list, once it has stopped moving: scrolling would close it."""
+    settle(page)
+    box = page.get_by_role("combobox", name=label).first
+    box.scroll_into_view_if_needed()
+    settle(page)
+    box.click()
+    page.get_by_role("option", name=option, exact=True).click()
 
 
 def tile(page, term):
@@ -70,22 +72,18 @@ def traces(page, key, attribute):
 def click_at(page, key, x, y):
     """Click a chart at data coordinates; in a matrix, the column and the row."""
     plot = chart(page, key)
-    # A chart that is still being drawn or moved loses the hover, so it may take another try.
-    for _ in range(10):
-        settle(page)
-        plot.evaluate("(plot) => plot.scrollIntoView({ block: 'center' })")
-        left, top = plot.evaluate(
-            """({ _fullLayout: { xaxis, yaxis } }, [x, y]) =>
-                [xaxis._offset + xaxis.d2p(x), yaxis._offset + yaxis.d2p(y)]""",
-            [x, y],
-        )
-        box = plot.bounding_box()
-        page.mouse.move(box["x"] + left + 2, box["y"] + top)
-        page.mouse.move(box["x"] + left, box["y"] + top)
-        page.wait_for_timeout(300)
-        if plot.locator(".hovertext").count():
-            return page.mouse.click(box["x"] + left, box["y"] + top)
-    raise AssertionError(f"The chart {key} has nothing at {x}, {y}.")
+    settle(page)
+    plot.scroll_into_view_if_needed()
+    settle(page)
+    left, top = plot.evaluate(
+        """({ _fullLayout: { xaxis, yaxis } }, [x, y]) =>
+            [xaxis._offset + xaxis.d2p(x), yaxis._offset + yaxis.d2p(y)]""",
+        [x, y],
+    )
+    box = plot.bounding_box()
+    page.mouse.move(box["x"] + left, box["y"] + top)
+    expect(plot.locator(".hovertext").first).to_be_attached()
+    page.mouse.click(box["x"] + left, box["y"] + top)
 
 
 def cells(page):

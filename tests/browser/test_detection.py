@@ -187,7 +187,7 @@ def test_the_class_table_sorts_in_place_and_a_row_opens_its_mistakes(page, serve
         page.mouse.click(box["x"] + 250, box["y"] + 18)
         expect(grid.locator("tbody tr").first).to_contain_text(weakest["name"])
         settle(page)
-        assert page.url.endswith("/classes")
+        assert "/classes" in page.url
         page.mouse.move(box["x"] + row_part, box["y"] + 50, steps=3)
         page.mouse.click(box["x"] + row_part, box["y"] + 50, delay=50)
         expect(page.get_by_text(f"Cases: {weakest['fp'] + weakest['fn']},")).to_be_visible()

@@ -112,7 +112,7 @@ def test_a_box_follows_the_mouse_into_the_url_and_resets(page, server):
     page.get_by_role("button", name="Reset").click()
     expect(result(page)).to_have_text("0.231")
     expect(slider(page, "IoU threshold")).to_have_value("0.5")
-    expect(page).to_have_url(f"{server}/learn?lesson=iou")
+    expect(page).to_have_url(f"{server}/learn?lesson=iou&lang=en")
 
 
 def test_a_box_follows_the_keyboard_and_stays_on_the_grid(page, server):
@@ -169,7 +169,7 @@ def test_the_glossary_finds_a_term_by_either_name_and_leads_to_its_lesson(page, 
     page.keyboard.press("Enter")
     expect(page.locator(".katex")).to_have_count(1)
     page.locator(".st-key-glossary_terms").get_by_role("button").click()
-    expect(page).to_have_url(f"{server}/learn?lesson=precision-recall")
+    expect(page).to_have_url(re.compile("lesson=precision-recall"))
 
 
 def test_the_sheet_and_its_key_download_apart_in_the_reader_s_language(page, server):

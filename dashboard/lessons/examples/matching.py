@@ -104,7 +104,7 @@ def draw(judged: float, fit: float, **boxes: Corners) -> Node:
         layout.row(
             layout.panel(tr("Dashed boxes are the truth. Drag the detections."), canvas(GRID, *marks)),
             layout.panel(
-                tr("In score order"), layout.table([tr("Detection"), "IoU", ""], rows, styles), left_over
+                tr("In score order"), layout.table([tr("Detected box"), "IoU", ""], rows, styles), left_over
             ),
             style="wide-first",
         ),

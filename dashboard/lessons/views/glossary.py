@@ -7,11 +7,12 @@ import streamlit as st
 from dashboard.i18n.language import LANGUAGES, current_language, tr
 from dashboard.lessons.prose import Prose, read_prose
 from dashboard.lessons.views.navigation import go_to
+from dashboard.widgets.choices import url_text
 
 
 def show_glossary(prose: Prose) -> None:
     others = [read_prose("glossary", code).sections for code in LANGUAGES if code != current_language.get()]
-    wanted = st.text_input(tr("Find a term"), icon=":material/search:", width=420).strip().casefold()
+    wanted = url_text(tr("Find a term"), key="search", icon=":material/search:", width=420).strip().casefold()
     entries = [
         (at, term, " · ".join(other[at].heading for other in others if at < len(other)))
         for at, term in enumerate(prose.sections)

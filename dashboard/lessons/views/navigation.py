@@ -9,20 +9,18 @@ from dashboard.i18n.language import current_language, tr
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import Prose, read_prose
 from dashboard.lessons.views.lesson import reset_lesson
-from dashboard.widgets.choices import forget
+from dashboard.state import url
 
 CHAPTERS = (*LESSONS, "exercises", "glossary")
-_KEPT_IN_URL = ("lang", "present")
 
 
 def is_presented() -> bool:
-    return st.query_params.get("present") == "1"
+    return url.read("present") == "1"
 
 
 def go_to(chapter: str) -> None:
     """The URL drops the last lesson's values, so that a link holds only what is on the page."""
-    kept = {key: st.query_params[key] for key in _KEPT_IN_URL if key in st.query_params}
-    st.query_params.from_dict({"lesson": chapter, **kept})
+    url.apply_query({"lesson": chapter, "present": url.read_all("present")})
 
 
 def show_bar(chapter: str, prose: Prose) -> None:
@@ -50,8 +48,8 @@ def show_bar(chapter: str, prose: Prose) -> None:
                 st.button(
                     tr("Leave"),
                     icon=":material/fullscreen_exit:",
-                    on_click=forget,
-                    args=("present",),
+                    on_click=url.write,
+                    args=("present", None),
                     shortcut="Esc",
                 )
             else:
@@ -59,7 +57,7 @@ def show_bar(chapter: str, prose: Prose) -> None:
 
 
 def _present() -> None:
-    st.query_params["present"] = "1"
+    url.write("present", "1")
 
 
 def _step_button(label: str, icon: str, target: int, clicker_key: str) -> None:

@@ -11,19 +11,15 @@ from dashboard.i18n.language import current_language, translate
 from dashboard.lessons.controls import Box, Choice, Control, Example, Slider
 from dashboard.lessons.drawing.nodes import Node
 from dashboard.lessons.drawing.palette import stage_css
+from dashboard.state import url
 from dashboard.widgets.choices import bound_to_url
-from dashboard.widgets.slider import live_slider, set_slider
+from dashboard.widgets.slider import live_slider
 from dashboard.widgets.streamlit_adapter import component, ignore
-
-_DRAGGED = "lesson_dragged"
 
 
 def show_example(example: Example, *, key: str, presented: bool) -> None:
     boxes = [control for control in example.controls if isinstance(control, Box)]
-    dragged = st.session_state.get(_DRAGGED, {})
-    values: dict[str, object] = {
-        b.key: b.parse(dragged.get(b.key, st.query_params.get(b.key))) for b in boxes
-    }
+    values: dict[str, object] = {box.key: box.parse(url.read(box.key)) for box in boxes}
     with st.container(horizontal=True, key="lesson_controls"):
         for control in example.controls:
             if isinstance(control, Slider):
@@ -34,10 +30,8 @@ def show_example(example: Example, *, key: str, presented: bool) -> None:
     def keep_move() -> None:
         move = st.session_state[key]["move"]
         moved = {b.key: "_".join(map(str, move["boxes"][b.key])) for b in boxes if b.key in move["boxes"]}
-        # Each change of the URL is an entry in the browser's history, so a drag makes one, at its end.
-        st.session_state[_DRAGGED] = {} if move["settled"] else moved
-        if move["settled"] and any(st.query_params.get(name) != text for name, text in moved.items()):
-            st.query_params.update(moved)
+        for name, corners in moved.items():
+            (url.write if move["settled"] else url.hold)(name, corners)
 
     show_picture(example.draw(**values), key=key, presented=presented, on_move=keep_move)
 
@@ -57,17 +51,14 @@ def show_picture(picture: Node, *, key: str, presented: bool, on_move: Callable[
 
 
 def reset(controls: Iterable[Control]) -> None:
-    st.session_state.pop(_DRAGGED, None)
     for control in controls:
-        st.query_params.pop(control.key, None)
-        if isinstance(control, Slider):
-            set_slider(control.key, None)
+        url.write(control.key, None)
 
 
 def from_url(key: str, options: Iterable[str]) -> str:
     """The option that the URL names, or else the first."""
     listed = list(options)
-    return st.query_params[key] if st.query_params.get(key) in listed else listed[0]
+    return url.read(key) if url.read(key) in listed else listed[0]
 
 
 def _slider(slider: Slider) -> float:

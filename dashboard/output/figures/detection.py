@@ -129,16 +129,25 @@ def scored(view: View, lines: Sequence[Line]) -> dict[str, Any]:
     return {"lines": [], "empty_note": tr("Curves need scores")}
 
 
-def class_ap_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
+def class_ap_of(view: View, names: Sequence[str], part: str = "", **frame: Any) -> Figure:
     series = {view.model: view.point.ranked_aps[list(names)]}
-    frame |= {"title": tr("AP by class"), "subtitle": view.at_iou}
+    frame |= {"title": tr("AP by class"), "subtitle": view.at_iou + _share_shown(view, names, part)}
     return bars_figure(names, series, tr("AP"), first_index=view.index, **frame)
 
 
-def class_iou_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
+def class_iou_of(view: View, names: Sequence[str], part: str = "", **frame: Any) -> Figure:
     table = view.evaluation.ap_by_iou().loc[list(names)]
-    frame |= {"title": tr("AP by class and IoU threshold"), "subtitle": view.protocol.name}
+    subtitle = view.protocol.name + _share_shown(view, names, part)
+    frame |= {"title": tr("AP by class and IoU threshold"), "subtitle": subtitle}
     return grid_figure(names, table.columns, table, tr("IoU threshold"), tr("AP"), **frame)
+
+
+def _share_shown(view: View, names: Sequence[str], part: str) -> str:
+    """Where classes are left out, how many are shown. `part` says which they are."""
+    total = len(view.evaluation.largest_classes())
+    if not 0 < len(names) < total:
+        return ""
+    return " · " + tr("{part} {count} of {total:,} classes", part=part, count=len(names), total=total).strip()
 
 
 def map_by_iou_of(views: Sequence[View], **frame: Any) -> Figure:

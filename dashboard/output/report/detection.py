@@ -7,10 +7,10 @@ import pandas as pd
 from dashboard.i18n.language import tr
 from dashboard.output.error_names import error_names
 from dashboard.output.figures import comparison, detection
+from dashboard.output.findings import findings_of
 from dashboard.output.report.document import Report
 from dashboard.output.verdicts import difference_verdict, ranking_verdict
 from dashboard.state.view import View, notices_of, points_of
-from metrics.detection.analysis.findings import findings
 from metrics.detection.comparison.bootstrap import bootstrap
 from metrics.detection.comparison.models import Changes, leaderboard
 
@@ -81,13 +81,14 @@ def _add_comparison(report: Report, views: list[View], seed: int) -> None:
 
 def _add_model(report: Report, view: View) -> None:
     report.heading(view.model)
-    report.bullets(finding.message for finding in findings(view.point))
+    report.bullets(finding.message for finding in findings_of(view))
     report.table(pd.DataFrame([view.evaluation.averages]))
     shown = view.point.confusion.most_confused(MATRIX_CLASSES, view.among)
     report.figures(detection.matrix_of(view, shown, height=440), detection.pr_of(view, height=440))
     report.figures(*(detection.roc_of(view, kind) for kind in detection.ROC_VIEWS))
     weakest = list(view.point.ranked_aps.index[-CHART_CLASSES:])
-    report.figures(detection.class_ap_of(view, weakest), detection.class_iou_of(view, weakest))
+    part = tr("the weakest")
+    report.figures(detection.class_ap_of(view, weakest, part), detection.class_iou_of(view, weakest, part))
     if view.evaluation.dataset.has_scores:
         report.figures(detection.thresholds_of(view), detection.map_by_iou_of([view]))
     report.table(view.point.error_types.assign(type=list(error_names().values())))

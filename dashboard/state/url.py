@@ -1,0 +1,122 @@
+"""The visitor's URL, which holds the whole view. Widgets show what it says, and write to it."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+
+import streamlit as st
+
+from dashboard.state.query import EVERYWHERE, LASTING, NAMED, NotHere, Query, text, texts
+
+
+@dataclass
+class _Visit:
+    page: str | None = None
+    task: str = ""
+    carried: dict[tuple[str, str], list[str]] = field(default_factory=dict)
+    """By task and key, what to put back after Streamlit has emptied the URL for a new page."""
+    held: dict[str, str] = field(default_factory=dict)
+    """Values under a hand that has not let go. In the URL, each would be a step for Back."""
+    seen: set[tuple[str, str]] = field(default_factory=set)
+    """The names that the data have had during this visit."""
+
+
+def arrive(page: str, task: str, *, by_history: bool) -> None:
+    """Start a run. After Back the URL is complete, but for the language and project of an older entry."""
+    visit = _visit()
+    if by_history or page != visit.page:
+        visit.held.clear()
+    visit.page, visit.task = page, task
+    missing = {}
+    for key in (*EVERYWHERE, *LASTING.get(task, ())):
+        if key in st.query_params or (by_history and key not in EVERYWHERE):
+            carry(key, st.query_params.get_all(key))
+        elif values := visit.carried.get(_place(key)):
+            missing[key] = values
+    if missing:
+        st.query_params.update(missing)
+
+
+def parameters() -> dict[str, str | list[str]]:
+    """Everything in the URL, with the values that are being dragged."""
+    found = {key: st.query_params.get_all(key) for key in st.query_params}
+    return {key: each[0] if len(each) == 1 else each for key, each in found.items()} | _visit().held
+
+
+def read(key: str, default: str = "") -> str:
+    return text({key: read_all(key)}, key, default)
+
+
+def read_all(key: str) -> list[str]:
+    held = _visit().held
+    return [held[key]] if key in held else st.query_params.get_all(key)
+
+
+def write(key: str, value: str | Sequence[str] | None) -> None:
+    """None, or an empty list, takes the parameter out."""
+    values = [] if value is None else texts({key: value}, key)
+    _visit().held.pop(key, None)
+    carry(key, values)
+    if not values:
+        st.query_params.pop(key, None)
+    elif values != st.query_params.get_all(key):
+        st.query_params[key] = values
+
+
+def carry(key: str, values: list[str]) -> None:
+    """Keep values for the next page, where the parameter is one that lasts."""
+    _visit().carried[_place(key)] = values
+
+
+def hold(key: str, value: str) -> None:
+    """Use a value without writing it, until `write` ends the drag."""
+    _visit().held[key] = value
+
+
+def is_dragging() -> bool:
+    """Whether this run is one step of a drag, so that slow extras can wait for its end."""
+    return bool(_visit().held)
+
+
+def names(key: str, known: Container[str]) -> list[str]:
+    """The parameter's values that are `known`.
+
+    A name that the visitor has seen here, and has since removed or filtered away, is dropped. Any other
+    unknown name of a model, class or image came with a link, and raises `NotHere`.
+    """
+    wanted, seen = read_all(key), _visit().seen
+    found = [name for name in wanted if name in known]
+    if key in NAMED:
+        seen.update((key, name) for name in found)
+        for name in wanted:
+            if name and (key, name) not in seen:
+                raise NotHere(key, name)
+        if found != wanted:
+            write(key, found)
+    return found
+
+
+def current_query() -> dict[str, str | list[str]]:
+    """The view as a saved project stores it: without the language and the project's own name."""
+    return {key: value for key, value in parameters().items() if key not in EVERYWHERE}
+
+
+def apply_query(query: Query, task: str | None = None) -> None:
+    """Replace the view. That of another `task` than this page's waits until the visitor goes there."""
+    visit = _visit()
+    if task not in (None, visit.task):
+        visit.carried |= {(task, key): texts(query, key) for key in LASTING[task]}
+        return
+    for key in dict.fromkeys((*parameters(), *query, *LASTING.get(visit.task, ()))):
+        if key not in EVERYWHERE:
+            write(key, query.get(key))
+
+
+def _place(key: str) -> tuple[str, str]:
+    return "" if key in EVERYWHERE else _visit().task, key
+
+
+def _visit() -> _Visit:
+    visit: _Visit = st.session_state.setdefault("visit", _Visit())
+    return visit

@@ -1,0 +1,61 @@
+"""A view maps to the URL and back, and a link never shows other data in place of what it names."""
+
+import random
+
+import pytest
+
+from dashboard.output.findings import findings_of
+from dashboard.output.report.detection import detection_report
+from dashboard.state.startup import sample_cache
+from dashboard.state.view import GOALS, View
+from tests.test_pages import figures_of, run_page
+
+
+def test_any_view_comes_back_from_its_query():
+    chance = random.Random(0)
+    for _ in range(200):
+        query = {
+            "model": chance.choice(["eager", "budget"]),
+            "protocol": chance.choice(["coco", "voc07", "nonsense"]),
+            "max_detections": chance.choice(["", "0", "7", "inf", "-3", "1e400", "9" * 40]),
+            "classes": chance.sample(["car", "van"], chance.randrange(3)),
+            "goal": chance.choice(GOALS),
+            **{key: repr(chance.uniform(-0.2, 1.2)) for key in ("iou", "confidence", "target", "fn_cost")},
+        }
+        view = View.from_query(sample_cache(), query)
+        assert View.from_query(sample_cache(), view.to_query()) == view
+
+
+@pytest.mark.parametrize(
+    ("page", "key", "rest"),
+    [
+        ("overview", "model", {}),
+        ("overview", "classes", {}),
+        ("curves", "of", {}),
+        ("compare", "baseline", {}),
+        ("images", "image", {}),
+        ("images", "truth", {"show": "cell"}),
+        ("classification", "classifier", {}),
+        ("retrieval", "run", {}),
+    ],
+)
+def test_a_link_to_what_is_not_here_says_so_and_shows_nothing_else(page, key, rest):
+    app = run_page(sample_cache(), page, {key: "zebra", **rest})
+    assert "“zebra”, which is not here" in app.warning[0].value
+    assert figures_of(app) == []
+    app.button(key="go_on").click().run()
+    assert not app.warning and not app.exception and key not in app.query_params
+
+
+@pytest.mark.parametrize("nonsense", ["inf", "nan", "-1", "1e99", "x"])
+def test_nonsense_for_a_number_gives_no_traceback(nonsense):
+    run_page(sample_cache(), "learn", {"lesson": "exercises", "seed": nonsense})
+    run_page(sample_cache(), "images", {"page": nonsense, "max_detections": nonsense})
+    run_page(sample_cache(), "threshold", {"goal": "precision", "target": nonsense})
+
+
+def test_the_finding_and_the_report_follow_the_goal():
+    view = View.from_query(sample_cache(), {"goal": "precision", "target": "0.995"})
+    [advice] = [finding.message for finding in findings_of(view) if finding.kind == "threshold"]
+    assert view.evaluation.at(confidence=advice.values["threshold"]).counts.precision >= 0.995
+    assert "a precision of 0.995 or more" in str(advice) and str(advice) in detection_report(view)
