@@ -1,4 +1,4 @@
-"""1,000 resamples of two models of 500,000 detections, against one `boxscore evaluate`."""
+"""The intervals and the verdict for two models of 500,000 detections, against one `boxscore evaluate`."""
 
 from __future__ import annotations
 

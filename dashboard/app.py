@@ -23,6 +23,7 @@ DETECTION_PAGES = {
     "confusion": later("Confusion"),
     "curves": later("Curves"),
     "classes": later("Classes"),
+    "slices": later("Slices"),
     "errors": later("Errors"),
     "images": later("Images"),
     "threshold": later("Threshold"),

@@ -31,6 +31,7 @@ def screening(random: np.random.Generator) -> pd.DataFrame:
         table[name] = np.round(1 / (1 + np.exp(-logits)), 4)
     table["everyone healthy"] = 0.0
     table["everyone ill"] = 1.0
+    table["clinic"] = np.resize(["north", "south"], PEOPLE)
     return table
 
 

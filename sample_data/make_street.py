@@ -11,6 +11,7 @@ import numpy as np
 
 from sample_data.street_detectors import DETECTORS
 from sample_data.street_drawing import draw_scene
+from sample_data.street_metadata import describe
 from sample_data.street_scenes import CLASSES, HEIGHT, WIDTH, Thing, lay_out
 
 SEED = 7
@@ -21,10 +22,10 @@ def write(folder: Path, *, draw: bool = True) -> None:
     (folder / "images").mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(SEED)
     scenes = {number: lay_out(random) for number in range(1, SCENES + 1)}
-    _write_json(folder / "ground_truth.json", _truth(scenes))
+    detections = {}
     for index, (name, detector) in enumerate(DETECTORS.items(), start=1):
         random = np.random.default_rng([SEED, index])
-        found = [
+        detections[name] = found = [
             (number, *box) for number, things in scenes.items() for box in detector.detect(things, random)
         ]
         if name == "budget":
@@ -35,17 +36,22 @@ def write(folder: Path, *, draw: bool = True) -> None:
                 for number, label, box, score in found
             ]
             _write_json(folder / f"{name}.json", results)
+    metadata = describe(scenes, detections["eager"], np.random.default_rng([SEED, len(DETECTORS) + 1]))
+    _write_json(folder / "ground_truth.json", _truth(scenes, metadata))
     if draw:
         for number, things in scenes.items():
             picture = draw_scene(things, np.random.default_rng([SEED, 0, number]))
             picture.save(folder / "images" / _file_name(number), quality=70, optimize=True)
 
 
-def _truth(scenes: dict[int, list[Thing]]) -> dict[str, Any]:
+def _truth(scenes: dict[int, list[Thing]], metadata: dict[int, dict[str, object]]) -> dict[str, Any]:
     placed = [(number, thing) for number, things in scenes.items() for thing in things]
     return {
         "info": {"description": "Synthetic street scenes, drawn by Boxscore's sample script"},
-        "images": [{"id": n, "file_name": _file_name(n), "width": WIDTH, "height": HEIGHT} for n in scenes],
+        "images": [
+            {"id": n, "file_name": _file_name(n), "width": WIDTH, "height": HEIGHT, **metadata[n]}
+            for n in scenes
+        ],
         "categories": [{"id": index, "name": name} for index, name in enumerate(CLASSES, start=1)],
         "annotations": [
             {
@@ -55,6 +61,7 @@ def _truth(scenes: dict[int, list[Thing]]) -> dict[str, Any]:
                 "bbox": thing.box,
                 "area": thing.box[2] * thing.box[3],
                 "iscrowd": int(thing.crowd),
+                "occluded": thing.visible < 0.75,
             }
             for index, (number, thing) in enumerate(placed, start=1)
         ],

@@ -12,7 +12,7 @@ from metrics.core.calibration import reliability
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import DRAWING_CELLS, pr_leads, roc_leads, sweep
 from metrics.core.thresholds import Goal, advise
-from metrics.core.uncertainty import Difference, holm
+from metrics.core.uncertainty import Difference, Gap, differences
 
 IMAGES = 4
 GOALS = [
@@ -80,10 +80,14 @@ def test_one_curve_encloses_another_or_they_cross():
     assert pr_leads(strong.pr_curve, strong.pr_curve) == []
 
 
+def pair_of(a, b, difference, interval, p_value):
+    return Difference(a, b, difference, interval, p_value, p_value, interval)
+
+
 def test_verdicts_name_the_winner_only_when_it_is_clear():
     clear, unclear = (
-        Difference("a", "b", -0.1, (-0.2, -0.05), 0.01),
-        Difference("b", "c", 0.01, (-0.1, 0.1), 0.6),
+        pair_of("a", "b", -0.1, (-0.2, -0.05), 0.01),
+        pair_of("b", "c", 0.01, (-0.1, 0.1), 0.6),
     )
     assert str(difference_verdict(clear, "mAP")).startswith(
         "b clearly beats a (mAP +0.1000, 95% interval +0.0500"
@@ -94,9 +98,9 @@ def test_verdicts_name_the_winner_only_when_it_is_clear():
 
 
 def test_what_could_not_be_tested_is_not_called_level():
-    untested = Difference("a", "b", math.nan, (math.nan, math.nan), math.nan)
+    untested = pair_of("a", "b", math.nan, (math.nan, math.nan), math.nan)
     assert "cannot be compared" in str(difference_verdict(untested, "mAP"))
-    pairs = [untested, Difference("a", "c", 0.4, (0.3, 0.5), 0.002)]
+    pairs = [untested, pair_of("a", "c", 0.4, (0.3, 0.5), 0.002)]
     assert "clearly beats" in str(ranking_verdict({"a": 0.5, "b": math.nan, "c": 0.1}, pairs, "mAP"))
 
 
@@ -110,8 +114,21 @@ def test_a_thinned_curve_stays_on_the_full_one():
     assert np.abs(np.interp(along, thin_along, thin.x) - full.x).max() <= 1 / DRAWING_CELLS
 
 
-def test_holm():
-    assert holm([0.01, 0.04, math.nan, 0.03]).tolist() == approx([0.03, 0.06, math.nan, 0.06], nan_ok=True)
+@pytest.mark.parametrize("freedom", [4, 50, math.inf])
+def test_a_corrected_interval_excludes_zero_exactly_when_the_difference_is_clear(freedom):
+    gaps = {(str(at), "b"): Gap(value, 0.01, freedom) for at, value in enumerate(np.linspace(-0.2, 0.2, 101))}
+    pairs = differences({**gaps, ("untested", "b"): Gap(0.5)})[:-1]
+    assert [pair.is_clear for pair in pairs] == [
+        not low <= 0 <= high for low, high in (p.interval for p in pairs)
+    ]
+    assert [pair.p_value for pair in pairs] == approx([min(1, 101 * p.uncorrected_p_value) for p in pairs])
+    assert any(pair.uncorrected_p_value < 0.05 and not pair.is_clear for pair in pairs)
+
+
+def test_there_is_no_winner_among_zeros_and_no_p_of_zero():
+    assert "none leads" in str(ranking_verdict({"a": 0.0, "b": 0.0}, [], "mAP"))
+    sentence = str(difference_verdict(Gap(0.5, 0.01).between("a", "b", 3), "mAP"))
+    assert "p < 0.001" in sentence and "0.000" not in sentence
 
 
 def test_ece_weighs_each_bin_by_its_samples():

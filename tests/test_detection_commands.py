@@ -22,7 +22,13 @@ def test_evaluate_gives_the_package_s_numbers_under_the_fixed_keys():
     code, out, _ = run("evaluate", TRUTH, EAGER, CAREFUL, "--iou", 0.6, "--confidence", 0.4, "--json")
     result = json.loads(out)
     assert (code, result["schema"], result["task"], result["notices"]) == (0, 1, "detection", [])
-    assert result["settings"] == {"protocol": "coco", "iou": 0.6, "confidence": 0.4, "max_detections": 100}
+    assert result["settings"] == {
+        "protocol": "coco",
+        "iou": 0.6,
+        "confidence": 0.4,
+        "max_detections": 100,
+        "where": {},
+    }
     eager, careful = result["models"]
     assert (eager["name"], careful["name"], list(eager["coco"])) == ("eager", "careful", COCO)
     assert set(eager) >= AT_POINT and set(eager["classes"][0]) == {
@@ -83,7 +89,10 @@ def test_compare_adds_intervals_and_pairs():
     result = json.loads(run("compare", TRUTH, CAREFUL, EAGER, "--seed", 3, "--json")[1])
     careful, eager = result["models"]
     (pair,) = result["pairs"]
-    assert set(pair) == {"a", "b", "difference", "interval", "p_value"} and result["settings"]["seed"] == 3
+    assert (
+        set(pair) >= {"a", "b", "difference", "interval", "p_value", "uncorrected_p_value"}
+        and result["settings"]["seed"] == 3
+    )
     assert (pair["a"], pair["b"], pair["difference"]) == (
         "careful",
         "eager",

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.classification.parts import accuracy_tile, show_rows
+from dashboard.classification.slices import show_slices, slices_tab
 from dashboard.i18n.language import tr
 from dashboard.output.figures import classification as figures
 from dashboard.output.figures.calibration import reliability_figure
@@ -20,35 +21,20 @@ from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_tabs
 from dashboard.widgets.headline import Tile, show_headline
 from dashboard.widgets.pairs import choose_pair
-from dashboard.widgets.slider import live_slider, score_range
 from dashboard.widgets.tables import csv_download, show_table
-from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
-from metrics.classification.evaluation import ClassificationResult
+from metrics.classification.binary import BinaryEvaluation
+from metrics.classification.evaluation import ClassificationResult, Thresholds, threshold_of
 from metrics.core.calibration import reliability
 from metrics.core.thresholds import advise
 
 CHART_HEIGHT = "clamp(290px, 100vh - 410px, 26vw)"
 
 
-def threshold_slider(model: BinaryEvaluation) -> float:
-    scores = model.sweep.thresholds
-    low, high, step = score_range(float(scores[-1]), float(scores[0]))
-    middle = float(scores[len(scores) // 2])
-    return live_slider(
-        tr("Score threshold"),
-        key="threshold",
-        low=low,
-        high=high,
-        step=step,
-        default=DEFAULT_THRESHOLD if low < DEFAULT_THRESHOLD < high else middle,
-        help=tr("A row is predicted positive when its score is at or above this."),
-        disabled=not model.has_scores,
-    )
-
-
-def show_binary(result: ClassificationResult, index: int, threshold: float) -> None:
+def show_binary(result: ClassificationResult, index: int, thresholds: Thresholds, slider: str) -> None:
+    """`slider` is the key of the shown model's threshold."""
     models = [model for model in result.models if isinstance(model, BinaryEvaluation)]
     model = models[index]
+    threshold = threshold_of(model, thresholds)
     show_headline(_tiles(model, threshold))
     views = {
         "overview": tr("Overview"),
@@ -56,15 +42,17 @@ def show_binary(result: ClassificationResult, index: int, threshold: float) -> N
         "advice": tr("Choose a threshold"),
         "calibration": tr("Calibration"),
     }
-    view = url_tabs(views)
+    view = url_tabs(views | slices_tab(result))
     if view == "overview":
         _overview(model, index, threshold)
     elif view == "compare":
-        _compare(result, models, threshold)
+        _compare(result, models, thresholds)
+    elif view == "slices":
+        show_slices(result, thresholds)
     elif not model.has_scores:
         st.info(tr("This needs scores, and the model has predicted labels only."))
     elif view == "advice":
-        _advice(model, threshold)
+        _advice(model, threshold, slider)
     else:
         _calibration(model, index)
 
@@ -124,9 +112,11 @@ def _overview(model: BinaryEvaluation, index: int, threshold: float) -> None:
         show_rows(model, (1 - click.index[0], 1 - click.index[1]), threshold)
 
 
-def _compare(result: ClassificationResult, models: Sequence[BinaryEvaluation], threshold: float) -> None:
+def _compare(
+    result: ClassificationResult, models: Sequence[BinaryEvaluation], thresholds: Thresholds
+) -> None:
     has_scores = any(model.has_scores for model in models)
-    shared = None if has_scores and own_best_toggle() else threshold
+    shared = None if has_scores and own_best_toggle() else thresholds
     show_table(models_table(result, shared), key="models", headings=own_headings())
     if has_scores:
         charts = (*figures.binary_curve_figures(models, shared), figures.auc_figure(models))
@@ -143,12 +133,12 @@ def _compare(result: ClassificationResult, models: Sequence[BinaryEvaluation], t
         st.markdown(markdown_message(verdict))
 
 
-def _advice(model: BinaryEvaluation, threshold: float) -> None:
+def _advice(model: BinaryEvaluation, threshold: float, slider: str) -> None:
     choice, chart = st.columns(2, gap="medium")
     with choice:
         goal = choose_goal(("f_beta", "youden", "precision", "recall", "cost"))
         advice = advise(model.sweep, goal)
-        show_advice(advice, model.sweep, slider="threshold")
+        show_advice(advice, model.sweep, slider=slider)
     with chart:
         figure = threshold_figure(
             model.sweep, threshold, advised=advice.threshold, x_title=tr("Score threshold")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.classification.parts import accuracy_tile, show_rows
+from dashboard.classification.slices import show_slices, slices_tab
 from dashboard.i18n.language import tr
 from dashboard.output.figures import classification as figures
 from dashboard.output.figures.matrix import difference_figure
@@ -35,10 +36,12 @@ def show_multiclass(result: ClassificationResult, index: int) -> None:
         "curves": tr("Curves"),
         "compare": tr("Compare models"),
     }
-    view = url_tabs(views)
+    view = url_tabs(views | slices_tab(result))
     if view == "compare":
         show_table(models_table(result, DEFAULT_THRESHOLD), key="models")
         _compare(models, model)
+    elif view == "slices":
+        show_slices(result, DEFAULT_THRESHOLD)
     else:
         {"matrix": _matrix, "classes": _classes, "curves": _curves}[view](model)
 

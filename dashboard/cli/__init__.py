@@ -9,6 +9,7 @@ import typer
 
 from dashboard.cli.classify import classify
 from dashboard.cli.detection import compare, evaluate, report
+from dashboard.cli.gate import gate
 from dashboard.cli.output import printable
 from dashboard.cli.rank import rank
 from dashboard.cli.serve import run_dashboard, serve
@@ -17,7 +18,7 @@ from metrics.messages import InputError
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve, evaluate, compare, report, classify, rank):
+for command in (serve, evaluate, compare, gate, report, classify, rank):
     app.command()(command)
 
 

@@ -2,123 +2,120 @@
 
 from __future__ import annotations
 
-import math
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any
 
 import typer
 
-from dashboard.cli import detection_tables
-from dashboard.cli.output import Json, print_notices, printable, write_file
+from dashboard.cli import detection_tables, scoring
+from dashboard.cli.output import Json, print_notices, write_file
 from dashboard.cli.reading import with_reading_options
 from dashboard.output.exports import result_json
-from dashboard.state.project_cache import ProjectCache
+from dashboard.output.standings import Standings, standings
 from dashboard.state.view import View, notices_of
-from metrics.detection.comparison.bootstrap import bootstrap
-from metrics.detection.protocols import protocol_named
+from metrics.core.fields import where_json
+from metrics.detection.subsets.estimates import MOST_RESAMPLES, estimate
+from metrics.detection.subsets.images import has_metadata
+from metrics.detection.subsets.scorers import METRICS, scorer_of
+from metrics.detection.subsets.slices import recall_by_attribute, slice_rows, slices_of
 from metrics.messages import InputError, Message
-from metrics.project.loader import ReadingOptions, load_project
+from metrics.project.loader import ReadingOptions
 
-
-def _usable_iou(value: float) -> float:
-    if not 0 < value <= 1:
-        raise typer.BadParameter("it must be above 0 and at most 1, such as 0.5.")
-    return value
-
-
-def _finite(value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise typer.BadParameter("it must be a finite number.")
-    return value
-
-
-Truth = Annotated[Path, typer.Argument(help="The ground truth: a file, a folder or a zip.")]
-Detections = Annotated[list[Path], typer.Argument(help="A file, a folder or a zip for each model.")]
-ProtocolName = Annotated[Literal["coco", "voc", "voc07"], typer.Option(help="The rules of matching and AP.")]
-Iou = Annotated[float, typer.Option(callback=_usable_iou, help="The least IoU of a match.")]
-Confidence = Annotated[float, typer.Option(callback=_finite, help="The least score of a kept detection.")]
-Cap = Annotated[
-    int | None, typer.Option(min=0, help="The cap per image and class; 0 for none. coco has 100.")
-]
-Gate = Annotated[
-    float | None, typer.Option(callback=_finite, metavar="MAP", help="Exit 1 if a model's mAP is lower.")
-]
-Seed = Annotated[int, typer.Option(min=0, help="Seeds the bootstrap.")]
+Compared = Annotated[scoring.Metric, typer.Option(help="What the models are ranked and tested by.")]
 
 
 @with_reading_options
 def evaluate(
-    truth: Truth,
-    detections: Detections,
-    protocol: ProtocolName = "coco",
-    iou: Iou = 0.5,
-    confidence: Confidence = 0.25,
-    max_detections: Cap = None,
-    fail_under: Gate = None,
+    truth: scoring.Truth,
+    detections: scoring.Detections = None,
+    protocol: scoring.ProtocolName = "coco",
+    iou: scoring.Iou = 0.5,
+    confidence: scoring.Confidence = 0.25,
+    max_detections: scoring.Cap = None,
+    where: scoring.Where = None,
+    slice_by: scoring.SliceBy = None,
+    intervals: Annotated[
+        bool, typer.Option("--intervals", help="Add 95% intervals: of each metric, class and slice.")
+    ] = False,
+    fail_under: scoring.FailUnder = None,
     json: Json = False,
     *,
     options: ReadingOptions,
 ) -> None:
     """Score one or more detectors."""
-    views = _open(truth, detections, options, protocol, max_detections, iou, confidence)
+    views = scoring.open_views(truth, detections, options, protocol, max_detections, iou, confidence, where)
+    models = [_with_findings(view, scoring.model_json(view, slice_by)) for view in views]
+    if intervals:
+        for view, model in zip(views, models, strict=True):
+            _add_intervals(view, model, slice_by)
     if json:
-        print(_json(views))
+        print(result_json("detection", views[0].settings, notices_of(views), models))
     else:
-        detection_tables.print_models(views)
-    _gate(views, fail_under)
+        detection_tables.print_models(views, models)
+    scoring.check_floor(views, fail_under)
 
 
 @with_reading_options
 def compare(
-    truth: Truth,
-    detections: Detections,
-    protocol: ProtocolName = "coco",
-    iou: Iou = 0.5,
-    confidence: Confidence = 0.25,
-    max_detections: Cap = None,
-    fail_under: Gate = None,
-    seed: Seed = 0,
-    resamples: Annotated[int | None, typer.Option(min=100, help="1,000, or 100 for each pair.")] = None,
+    truth: scoring.Truth,
+    detections: scoring.Detections = None,
+    protocol: scoring.ProtocolName = "coco",
+    iou: scoring.Iou = 0.5,
+    confidence: scoring.Confidence = 0.25,
+    max_detections: scoring.Cap = None,
+    where: scoring.Where = None,
+    slice_by: scoring.SliceBy = None,
+    metric: Compared = "map",
+    baseline: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of many models, list the tests against this one.")
+    ] = None,
+    all_pairs: Annotated[bool, typer.Option("--all-pairs", help="Of many models, list every pair.")] = False,
+    fail_under: scoring.FailUnder = None,
+    seed: scoring.Seed = 0,
+    resamples: Annotated[
+        int | None, typer.Option(min=100, max=MOST_RESAMPLES, help="1,000; down to 200 for a large set.")
+    ] = None,
     json: Json = False,
     *,
     options: ReadingOptions,
 ) -> None:
     """Score several detectors, and say whether their differences are real."""
-    views = _open(truth, detections, options, protocol, max_detections, iou, confidence)
+    views = scoring.open_views(
+        truth, detections, options, protocol, max_detections, iou, confidence, where, metric
+    )
     if len(views) < 2:
         raise InputError(
             Message("There is only one model to compare."),
             Message("Name another detections file, or use boxscore evaluate."),
-            file=str(detections[0]),
+            file=str((detections or [truth])[0]),
         )
-    evaluations = {view.model: view.evaluation for view in views}
-    result = bootstrap(evaluations, iou=iou, resamples=resamples, seed=seed, progress=_show_progress)
-    print_notices(result.notices)
+    if baseline not in (None, *(names := [view.model for view in views])):
+        raise typer.BadParameter(f"choose from {', '.join(map(repr, names))}.", param_hint="--baseline")
+    models = [_with_findings(view, scoring.model_json(view, slice_by)) for view in views]
+    result = standings(views, resamples=resamples, seed=seed, progress=_show_progress)
+    print_notices(result.bootstrap.notices)
     if json:
-        models = [
-            {"name": view.model, **view.point.to_dict(), "map_interval": result.intervals[view.model]}
-            for view in views
-        ]
-        settings = views[0].settings | {"seed": seed, "resamples": result.resamples}
-        notices = [*notices_of(views), *result.notices]
-        print(result_json("detection", settings, notices, models, pairs=result.pairs))
+        print(_comparison_json(result, models, seed))
     else:
-        detection_tables.print_comparison(views, result)
-    _gate(views, fail_under)
+        detection_tables.print_comparison(result, models, result.pairs(baseline, every=all_pairs))
+    scoring.check_floor(views, fail_under)
 
 
 @with_reading_options
 def report(
-    truth: Truth,
-    detections: Detections,
+    truth: scoring.Truth,
     output: Annotated[Path, typer.Option(metavar="FILE.html", help="The file to write.")],
-    protocol: ProtocolName = "coco",
-    iou: Iou = 0.5,
-    confidence: Confidence = 0.25,
-    max_detections: Cap = None,
-    fail_under: Gate = None,
-    seed: Seed = 0,
+    detections: scoring.Detections = None,
+    protocol: scoring.ProtocolName = "coco",
+    iou: scoring.Iou = 0.5,
+    confidence: scoring.Confidence = 0.25,
+    max_detections: scoring.Cap = None,
+    where: scoring.Where = None,
+    slice_by: scoring.SliceBy = None,
+    metric: Compared = "map",
+    fail_under: scoring.FailUnder = None,
+    seed: scoring.Seed = 0,
     json: Json = False,
     *,
     options: ReadingOptions,
@@ -126,41 +123,61 @@ def report(
     """Write one HTML file that opens offline."""
     from dashboard.output.report.detection import detection_report
 
-    views = _open(truth, detections, options, protocol, max_detections, iou, confidence)
-    write_file(output, detection_report(views[0], seed=seed))
+    views = scoring.open_views(
+        truth, detections, options, protocol, max_detections, iou, confidence, where, metric
+    )
+    write_file(output, detection_report(views[0], seed=seed, slice_by=slice_by))
     if json:
-        print(_json(views))
-    _gate(views, fail_under)
+        models = [_with_findings(view, scoring.model_json(view, slice_by)) for view in views]
+        print(result_json("detection", views[0].settings, notices_of(views), models))
+    scoring.check_floor(views, fail_under)
 
 
-def _open(
-    truth: Path,
-    detections: list[Path],
-    options: ReadingOptions,
-    protocol: str,
-    max_detections: int | None,
-    iou: float,
-    confidence: float,
-) -> list[View]:
-    project = load_project(truth, detections, options)
-    rules = protocol_named(protocol, max_detections)
-    views = View(ProjectCache(project), next(iter(project.models)), rules, iou, confidence).every_model()
-    print_notices(notices_of(views))
-    return views
+def _with_findings(view: View, model: dict[str, Any]) -> dict[str, Any]:
+    """Only where the files give something to slice by, so that plain scoring stays quick."""
+    if has_metadata(view.evaluation.dataset):
+        model["weak_spots"] = [
+            {**vars(spot), "where": where_json(spot.where), "message": str(spot.message)}
+            for spot in view.point.weak_spots()
+        ]
+    if attributes := recall_by_attribute(view.point):
+        model["attributes"] = attributes
+    return model
 
 
-def _json(views: list[View]) -> str:
-    models = [{"name": view.model, **view.point.to_dict()} for view in views]
-    return result_json("detection", views[0].settings, notices_of(views), models)
+def _add_intervals(view: View, model: dict[str, Any], slice_by: list[str] | None) -> None:
+    estimates = {
+        metric: estimate(scorer_of(view.point, metric), by_class=metric == "map") for metric in METRICS
+    }
+    model["intervals"] = {metric: each.overall.interval for metric, each in estimates.items()}
+    for row in model["classes"]:
+        row["ap_interval"] = estimates["map"].class_interval(row["name"])
+    if slice_by:
+        model["slices"] = slice_rows(
+            view.point, slices_of(view.evaluation.dataset, slice_by), interval_of="map"
+        )
 
 
-def _gate(views: list[View], fail_under: float | None) -> None:
-    failed = [view for view in views if fail_under is not None and not view.point.map >= fail_under]
-    for view in failed:
-        value = "undefined" if math.isnan(view.point.map) else f"{view.point.map:.6g}"
-        print(f"Failed: {printable(view.model)} has mAP {value}; {fail_under:g} is needed.", file=sys.stderr)
-    if failed:
-        raise typer.Exit(1)
+def _comparison_json(result: Standings, models: list[dict[str, Any]], seed: int) -> str:
+    views, tested = result.views, result.bootstrap
+    for view, model in zip(views, models, strict=True):
+        own = tested.estimates[view.model]
+        model["value"], model["interval"] = own.overall.value, own.overall.interval
+        model["map_interval"] = (
+            model["interval"] if tested.metric == "map" else view.point.interval(seed=seed)
+        )
+        for row in model["classes"]:
+            row["interval"] = own.class_interval(row["name"])
+    return result_json(
+        "detection",
+        views[0].settings | {"metric": tested.metric, "seed": seed, "resamples": tested.resamples},
+        [*notices_of(list(views)), *tested.notices],
+        models,
+        pairs=tested.pairs,
+        verdict=str(result.verdict),
+        reversals=result.reversals,
+        history=result.history and result.history.to_dict(),
+    )
 
 
 def _show_progress(share: float) -> None:

@@ -2,40 +2,101 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dashboard.cli.output import print_table, printable
-from dashboard.output.text import number
-from dashboard.output.verdicts import difference_verdict
+from dashboard.output.standings import Standings, history_sentences, measure_of
+from dashboard.output.text import DASH, number
 from dashboard.state.view import View
-from metrics.detection.comparison.bootstrap import Bootstrap
+from metrics.core.natural_order import natural_key
+from metrics.core.uncertainty import Difference, Interval
+from metrics.detection.subsets.scorers import METRIC_NAMES
+
+Result = dict[str, Any]
 
 _COUNTS = {"TP": "tp", "FP": "fp", "FN": "fn"}
 _RATES = {"Precision": "precision", "Recall": "recall", "F1": "f1", "Box AUC": "roc_auc"}
 
 
-def print_models(views: list[View]) -> None:
-    results = [view.point.to_dict() for view in views]
+def print_models(views: Sequence[View], results: list[Result]) -> None:
     for view, result in zip(views, results, strict=True):
         rows = [
-            [row["name"], str(row["objects"]), number(row["ap"], 4), *_at_point(row)]
-            for row in result["classes"]
+            ["Class", "Objects", "AP", *_COUNTS, *_RATES, *["95% interval of AP"] * ("intervals" in result)]
         ]
-        print_table(f"{view.model} ({view.at_both})", [["Class", "Objects", "AP", *_COUNTS, *_RATES], *rows])
+        for row in result["classes"]:
+            interval = [_interval(row["ap"], row["ap_interval"])] if "intervals" in result else []
+            rows.append([row["name"], str(row["objects"]), number(row["ap"], 4), *_at_point(row), *interval])
+        print_table(f"{view.model} ({view.at_both})", rows)
+        if "attributes" in result:
+            rows = [
+                [row["field"], row["value"], str(row["objects"]), number(row["recall"])]
+                for row in result["attributes"]
+            ]
+            header = ["Attribute", "Value", "Objects", "Recall"]
+            print_table(f"{view.model}: recall by attribute", [header, *rows], text_columns=2)
+    _print_slices(views, results)
     _print_overall(views, results)
+    if "intervals" in results[0]:
+        rows = [
+            [
+                result["name"],
+                *(_interval(result.get(key, 0), ends) for key, ends in result["intervals"].items()),
+            ]
+            for result in results
+        ]
+        print_table("95% intervals", [["Model", *map(str, METRIC_NAMES.values())], *rows])
+    _print_weak_spots(results)
 
 
-def print_comparison(views: list[View], bootstrap: Bootstrap) -> None:
-    _print_overall(views, [view.point.to_dict() for view in views])
-    rows = [[name, *(number(end, 4) for end in interval)] for name, interval in bootstrap.intervals.items()]
-    print_table(f"95% interval of mAP ({views[0].at_iou})", [["Model", "Low", "High"], *rows])
-    for pair in bootstrap.pairs:
-        print(printable(str(difference_verdict(pair, "mAP"))))
+def print_comparison(standings: Standings, results: list[Result], pairs: Sequence[Difference]) -> None:
+    views, tested = standings.views, standings.bootstrap
+    _print_slices(views, results)
+    _print_overall(views, results)
+    estimates = [(name, tested.estimates[name].overall) for name in sorted(tested.estimates, key=natural_key)]
+    rows = [[name, number(each.value, 4), _interval(each.value, each.interval)] for name, each in estimates]
+    print_table(str(measure_of(views)), [["Model", "Value", "95% interval"], *rows])
+    for line in standings.sentences(pairs):
+        print(printable(str(line)))
+    if len(pairs) < len(tested.pairs):
+        print(f"These are {len(pairs)} of {len(tested.pairs)} pairs; --all-pairs lists them all.")
+    print(standings.method, end="\n\n")
+    _print_weak_spots(results)
+    for line in (*(history_sentences(standings.history) if standings.history else ()), standings.verdict):
+        print(printable(str(line)))
 
 
-def _print_overall(views: list[View], results: list[dict[str, Any]]) -> None:
-    named = list(zip((view.model for view in views), results, strict=True))
+def _print_slices(views: Sequence[View], results: list[Result]) -> None:
+    for view, result in zip(views, results, strict=True):
+        if slices := result.get("slices"):
+            header = ["Field", "Value", "Images", "Objects", *map(str, METRIC_NAMES.values())]
+            rows = [
+                [
+                    *(str(row[key]) for key in ("field", "value", "images", "objects")),
+                    *(number(row[key], 4) for key in METRIC_NAMES),
+                    *([_interval(row["map"], (row["low"], row["high"]))] if "low" in row else []),
+                ]
+                for row in slices
+            ]
+            header += ["95% interval of mAP"] * ("low" in slices[0])
+            print_table(f"{view.model} by slice ({view.at_both})", [header, *rows], text_columns=2)
+
+
+def _print_weak_spots(results: list[Result]) -> None:
+    for result in results:
+        for spot in result.get("weak_spots", ()):
+            print(printable(f"{result['name']}: {spot['message']}"))
+
+
+def _interval(value: float, interval: Interval) -> str:
+    if math.isnan(interval[0]):
+        return DASH if math.isnan(value) else "too few images"
+    return f"{number(interval[0], 4)} to {number(interval[1], 4)}"
+
+
+def _print_overall(views: Sequence[View], results: list[Result]) -> None:
+    named = sorted(((result["name"], result) for result in results), key=lambda item: natural_key(item[0]))
     if results[0]["coco"] is not None:
         rows = [[name, *(number(value, 4) for value in result["coco"].values())] for name, result in named]
         print_table("COCO summary", [["Model", *results[0]["coco"]], *rows])

@@ -10,8 +10,12 @@ from dashboard.state import query, url
 from dashboard.state.session import current_cache
 from dashboard.state.view import IOU_SCALE, View, class_names, confidence_scale
 from dashboard.widgets.choices import url_multiselect, url_number, url_select
+from dashboard.widgets.slice_filter import forget_lost_slices, show_slice_filter
 from dashboard.widgets.slider import live_slider
+from metrics.core.natural_order import natural_key
+from metrics.detection.comparison.history import steps_of
 from metrics.detection.protocols import PROTOCOLS
+from metrics.detection.subsets.images import has_metadata, image_fields
 
 
 def show_controls() -> View:
@@ -22,13 +26,18 @@ def show_controls() -> View:
     # After an upload, the URL must not keep the names of the data before it.
     url.names("model", models)
     url.names("classes", classes)
+    fields = image_fields(first := next(iter(models.values())))
+    forget_lost_slices(fields)
     st.session_state["view"] = view = View.from_query(cache, url.parameters())
     st.session_state["model"] = view.model
 
     with st.container(horizontal=True, key="controls", vertical_alignment="bottom"):
-        url_select(tr("Model"), {name: name for name in models}, key="model", width=170)
+        names = sorted(models, key=natural_key) if steps_of(models) else models
+        url_select(tr("Model"), {name: name for name in names}, key="model", default=view.model, width=170)
         label = tr("Classes ({count})", count=len(view.classes)) if len(view.classes) > 1 else tr("Classes")
         url_multiselect(label, classes, key="classes", placeholder=tr("All"), width=180, wrap=False)
+        if view.where or has_metadata(first):
+            show_slice_filter(fields, view.where, width=190)
         live_slider(tr("IoU threshold"), key="iou", help=explain("iou"), **IOU_SCALE)
         live_slider(
             tr("Confidence threshold"),

@@ -1,87 +1,101 @@
-"""The leaderboard, and whether its differences are real."""
+"""The leaderboard, whether its differences are real, and a run's history."""
 
 from __future__ import annotations
 
-import uuid
-from concurrent.futures import wait
-from functools import partial
-
 import streamlit as st
 
+from dashboard.detection.background import resampled
 from dashboard.detection.compared_models import ComparedModels
+from dashboard.detection.links import open_gallery
 from dashboard.i18n.language import tr
-from dashboard.output.figures.comparison import map_intervals
+from dashboard.output.figures.estimates import history_figure, standings_figure
 from dashboard.output.paired_tests import pair_headings, pairs_table
-from dashboard.output.text import for_markdown, markdown_message
-from dashboard.output.verdicts import difference_verdict, ranking_verdict
-from dashboard.state.project_cache import Job
+from dashboard.output.standings import LISTED_PAIRS, Standings, history_sentences, standings
+from dashboard.output.text import for_markdown, markdown_list, markdown_message
 from dashboard.state.view import points_of
 from dashboard.widgets.charts import show_chart
-from dashboard.widgets.slider import is_dragging
-from dashboard.widgets.tables import show_table, table_downloads
-from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
+from dashboard.widgets.choices import url_toggle
+from dashboard.widgets.tables import csv_download, show_table, table_downloads
 from metrics.detection.comparison.models import leaderboard
+from metrics.detection.subsets.scorers import RANKED_METRICS
 
-WORTH_WAITING_SECONDS = 0.25
-LISTED_PAIRS = 6
+MOST_LOST = 1000
 
 
 def show_leaderboard(compared: ComparedModels) -> None:
     verdict = st.container(key="verdict")
     points, baseline = points_of(compared.views), compared.baseline
-    headings = {"roc_auc": tr("Box AUC")}
-    show_table(leaderboard(points), key="leaderboard", headings=headings, bars=["map"])
+    headings, metric = {"roc_auc": tr("Box AUC")}, baseline.metric
+    show_table(leaderboard(points, by=metric), key="leaderboard", headings=headings, bars=[metric])
     st.markdown(tr("**Differences from {model}**", model=for_markdown(baseline.model)))
-    gaps = leaderboard(points, baseline=baseline.model)
+    gaps = leaderboard(points, baseline=baseline.model, by=metric)
     gaps = gaps[gaps["model"] != baseline.model].drop(columns="confidence")
     show_table(gaps, key="differences", headings=headings, signed=list(gaps.columns[1:]))
-
-    if is_dragging():
-        verdict.info(
-            tr("The verdict follows when you let go of the slider."), icon=":material/hourglass_top:"
-        )
-        return
-    job = _bootstrap_job(compared)
-    if wait([job.future], WORTH_WAITING_SECONDS).done:
-        result = job.future.result()
-        verdict.info(
-            markdown_message(ranking_verdict(result.maps, result.pairs, "mAP")), icon=":material/trophy:"
-        )
+    with verdict:
+        if result := _standings(compared):
+            st.info(markdown_message(result.verdict), icon=":material/balance:")
+    if result:
         _show_uncertainty(compared, result)
-    else:
-        with verdict:
-            _show_progress(job)
 
 
-def _bootstrap_job(compared: ComparedModels) -> Job:
-    view = compared.baseline
-    work = partial(bootstrap, {each.model: each.evaluation for each in compared.views}, iou=view.iou)
-    visitor = st.session_state.setdefault("visitor", uuid.uuid4().hex)
-    key = ("bootstrap", view.protocol, view.classes, view.iou)
-    return view.cache.job(key, lambda report: work(progress=report), visitor)
+def show_history(compared: ComparedModels) -> None:
+    result = _standings(compared)
+    if not (result and (history := result.history)):
+        return
+    chart, words = st.columns([3, 2], gap="medium")
+    with chart:
+        show_chart(
+            history_figure(history, result.views), key="history", height="clamp(300px, 100vh - 350px, 520px)"
+        )
+        csv_download(lambda: history.table, key="history")
+    with words:
+        st.markdown(markdown_list(history_sentences(history)))
+        if len(lost := history.lost_objects.head(MOST_LOST)):
+            headings = {"last_found": tr("Last found by")}
+            row = show_table(lost, key="lost_objects", headings=headings, opens=True, most_rows=7)
+            if row is not None:
+                open_gallery(
+                    show="broken",
+                    model=list(history.steps)[-1],
+                    against=lost["last_found"].iloc[row],
+                    image=lost["image"].iloc[row],
+                    own="1" * compared.at_own_best,
+                )
+    board = leaderboard({name: history.points[name] for name in history.steps})
+    board.insert(0, "step", board["model"].map(history.steps))
+    headings = {"step": tr("Step"), "roc_auc": tr("Box AUC")}
+    show_table(board.sort_values("step"), key="steps", headings=headings, bars=[result.bootstrap.metric])
 
 
-@st.fragment(run_every=0.5)
-def _show_progress(job: Job) -> None:
-    if job.future.done():
-        st.rerun()
-    st.progress(job.progress, tr("Resampling the images to see which differences are real…"))
+def _standings(compared: ComparedModels) -> Standings | None:
+    views = compared.views
+    result = resampled(
+        views,
+        "standings",
+        lambda report: standings(views, progress=report).bootstrap,
+        any_confidence=views[0].metric in RANKED_METRICS,
+    )
+    return Standings(views, result) if result else None
 
 
-def _show_uncertainty(compared: ComparedModels, result: Bootstrap) -> None:
+def _show_uncertainty(compared: ComparedModels, result: Standings) -> None:
     st.subheader(tr("Is the difference real?"))
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        show_chart(map_intervals(compared.views, result), key="intervals")
+        show_chart(standings_figure(result), key="intervals")
     with right:
-        pairs = result.pairs
-        if len(pairs) > LISTED_PAIRS:
-            pairs = tuple(pair for pair in pairs if compared.baseline.model in (pair.a, pair.b))
-        st.markdown("\n".join(f"- {markdown_message(difference_verdict(pair, 'mAP'))}" for pair in pairs))
-        method = tr(
-            "{count:,} paired resamples of the images. P-values are Holm-corrected over all pairs; "
-            "intervals are not.",
-            count=result.resamples,
-        )
-        st.caption(" ".join([method, *map(markdown_message, result.notices)]))
-        table_downloads(pairs_table(result.pairs), key="pairs", headings=pair_headings())
+        pairs = result.bootstrap.pairs
+        if len(pairs) > LISTED_PAIRS and url_toggle(
+            tr("All {count} pairs", count=len(pairs)), key="all_pairs"
+        ):
+            show_table(
+                pairs_table(pairs),
+                key="all_pairs",
+                headings=pair_headings(),
+                signed=["difference"],
+                downloads=False,
+            )
+        else:
+            st.markdown(markdown_list(result.sentences(result.pairs(compared.baseline.model))))
+        st.caption(" ".join(map(markdown_message, (result.method, *result.bootstrap.notices))))
+        table_downloads(pairs_table(pairs), key="pairs", headings=pair_headings())

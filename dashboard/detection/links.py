@@ -10,7 +10,7 @@ from metrics.detection.analysis.findings import Finding
 GALLERY = "app_pages/images.py"
 
 
-def open_gallery(**query: str) -> None:
+def open_gallery(**query: str | list[str]) -> None:
     st.switch_page(GALLERY, query_params=query)
 
 
@@ -29,6 +29,8 @@ def evidence_for(finding: Finding) -> tuple[str, dict[str, str]]:
         return GALLERY, {"show": "mistakes", "of": about[0]}
     if finding.kind == "confusion":
         return GALLERY, {"show": "cell", "truth": about[0], "predicted": about[1]}
+    if finding.kind == "slice":
+        return "app_pages/slices.py", {"by": about[0]}
     if finding.kind == "size":
         return "app_pages/errors.py", {"tab": "recall"}
     return ("app_pages/threshold.py", {}) if finding.kind == "threshold" else (GALLERY, {})

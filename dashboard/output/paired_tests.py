@@ -9,12 +9,16 @@ import pandas as pd
 
 from dashboard.i18n.language import tr
 from dashboard.output.text import DASH, number
-from metrics.core.uncertainty import Difference
+from dashboard.output.verdicts import p_text
+from metrics.core.uncertainty import Difference, Interval
 
 
-def interval_text(interval: tuple[float, float], *, signed: bool = False) -> str:
+def interval_text(interval: Interval, *, signed: bool = False, of: float = math.nan) -> str:
+    """`of` is the value. Where that is defined and the interval is not, the data were too few."""
+    if math.isnan(interval[0]):
+        return DASH if math.isnan(of) else tr("too few to say")
     low, high = (number(end, signed=signed) for end in interval)
-    return DASH if math.isnan(interval[0]) else tr("{low} to {high}", low=low, high=high)
+    return tr("{low} to {high}", low=low, high=high)
 
 
 def pair_headings() -> dict[str, str]:
@@ -23,13 +27,18 @@ def pair_headings() -> dict[str, str]:
         "b": "B",
         "difference": "A − B",
         "interval": tr("95% interval"),
-        "p_value": tr("p (Holm)"),
+        "p_value": tr("p"),
+        "uncorrected_p_value": tr("p, uncorrected"),
     }
 
 
 def pairs_table(pairs: Sequence[Difference]) -> pd.DataFrame:
     """With whatever else a task's tests count, such as the queries won and lost."""
-    columns = [name for name in vars(pairs[0]) if name != "uncorrected_p_value"] if pairs else pair_headings()
+    columns = (
+        [name for name in vars(pairs[0]) if name != "uncorrected_interval"] if pairs else pair_headings()
+    )
     table = pd.DataFrame([vars(pair) for pair in pairs], columns=list(columns))
-    table["interval"] = [interval_text(pair.interval, signed=True) for pair in pairs]
+    table["interval"] = [interval_text(pair.interval, signed=True, of=pair.difference) for pair in pairs]
+    for column in ("p_value", "uncorrected_p_value"):
+        table[column] = table[column].map(p_text)
     return table

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import math
 import re
+from collections.abc import Iterable
 
 from dashboard.i18n.language import translate
 from metrics.messages import InputError, Message
@@ -42,6 +43,10 @@ def for_plotly(text: str, longest: int | None = None) -> str:
     if longest is not None and len(text) > longest:
         text = text[: longest - 1] + "…"
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def markdown_list(messages: Iterable[Message]) -> str:
+    return "\n".join(f"- {markdown_message(message)}" for message in messages)
 
 
 def markdown_message(message: Message | InputError) -> str:

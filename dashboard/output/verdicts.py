@@ -8,15 +8,24 @@ from typing import Literal
 
 from dashboard.output.text import number
 from metrics.core.curves import Stretch
+from metrics.core.natural_order import natural_key
 from metrics.core.uncertainty import Difference
-from metrics.messages import Message
+from metrics.messages import Message, examples
 
 LEVEL = 0.001
 """A smaller gap does not show in three decimals."""
 
 
-def difference_verdict(pair: Difference, measure: str) -> Message:
+def difference_verdict(pair: Difference, measure: str | Message) -> Message:
     """Whether a difference in `measure` is more than chance."""
+    if math.isnan(pair.p_value) and not math.isnan(pair.difference):
+        return Message(
+            "The data are too few to test {a} against {b} ({measure} {difference}).",
+            a=pair.a,
+            b=pair.b,
+            measure=measure,
+            difference=number(pair.difference, 4, signed=True),
+        )
     if math.isnan(pair.p_value):
         return Message(
             "{a} and {b} cannot be compared in {measure}: it is undefined for one of them.",
@@ -27,13 +36,16 @@ def difference_verdict(pair: Difference, measure: str) -> Message:
     flipped = pair.difference < 0
     ahead, behind = (pair.b, pair.a) if flipped else (pair.a, pair.b)
     low, high = (-pair.interval[1], -pair.interval[0]) if flipped else pair.interval
+    p = _p_is(pair.p_value)
     evidence = Message(
         "{measure} {difference}, 95% interval {low} to {high}, {p}",
         measure=measure,
         difference=number(abs(pair.difference), 4, signed=True),
         low=number(low, 4, signed=True),
         high=number(high, 4, signed=True),
-        p="p < 0.001" if pair.p_value < 0.001 else f"p = {number(pair.p_value)}",
+        p=p
+        if pair.p_value == pair.uncorrected_p_value
+        else Message("{p}, uncorrected {raw}", p=p, raw=_p_is(pair.uncorrected_p_value)),
     )
     if pair.is_clear:
         return Message("{a} clearly beats {b} ({evidence}).", a=ahead, b=behind, evidence=evidence)
@@ -42,28 +54,47 @@ def difference_verdict(pair: Difference, measure: str) -> Message:
     )
 
 
-def ranking_verdict(values: Mapping[str, float], pairs: Sequence[Difference], measure: str) -> Message:
+def p_text(p_value: float) -> str:
+    return "< 0.001" if p_value < 0.001 else number(p_value)
+
+
+def _p_is(p_value: float) -> str:
+    return f"p {p_text(p_value)}" if p_value < 0.001 else f"p = {p_text(p_value)}"
+
+
+def ranking_verdict(
+    values: Mapping[str, float], pairs: Sequence[Difference], measure: str | Message
+) -> Message:
     """Which model leads in `measure`, and whether its lead over the rest is more than chance."""
     defined = {name: value for name, value in values.items() if not math.isnan(value)}
     if len(defined) < 2:
         return Message("{measure} is undefined for too many models to rank them.", measure=measure)
     leader = max(defined, key=defined.__getitem__)
+    if not defined[leader] > 0:
+        return Message("Every model's {measure} is 0, so none leads.", measure=measure)
     tested = [pair for pair in pairs if leader in (pair.a, pair.b) and {pair.a, pair.b} <= set(defined)]
     unclear = [pair for pair in tested if not pair.is_clear]
     close = [pair.b if pair.a == leader else pair.a for pair in unclear]
     lead = {"name": leader, "measure": measure, "value": number(defined[leader])}
+    if all(math.isnan(pair.p_value) for pair in tested):
+        return Message(
+            "{name} has the highest {measure}, {value}, but the data are too few for a test.", **lead
+        )
     if close:
         return Message(
             "{name} has the highest {measure}, {value}, but there is no clear difference from {others}.",
-            others=", ".join(close),
+            others=examples(sorted(close, key=natural_key), 8),
             **lead,
         )
     if len(defined) < len(values):
         return Message(
-            "{name} has the highest {measure}, {value}, and clearly beats every other model that has one.",
+            "{name} has the highest {measure}, {value}, and on that measure clearly beats the others "
+            "that have one.",
             **lead,
         )
-    return Message("{name} has the highest {measure}, {value}, and clearly beats every other model.", **lead)
+    return Message(
+        "{name} has the highest {measure}, {value}, and on that measure clearly beats the others.", **lead
+    )
 
 
 def curve_verdict(

@@ -8,8 +8,10 @@ from dataclasses import dataclass, field
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any
 
+from metrics.core.fields import Where
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.protocols import Protocol
+from metrics.detection.subsets.images import narrowed
 from metrics.project.loader import Project
 
 if TYPE_CHECKING:
@@ -52,14 +54,20 @@ class ProjectCache:
         self._photos: dict[str, Photo] = {}
         self._lock = Lock()
 
-    def evaluation(self, model: str, protocol: Protocol, classes: Sequence[str] = ()) -> Evaluation:
-        """Of the given classes, or of all where there are none."""
+    def evaluation(
+        self, model: str, protocol: Protocol, classes: Sequence[str] = (), where: Where = ()
+    ) -> Evaluation:
+        """Of the given classes and slice, or of all where there are none."""
         dataset = self.project.models[model]
         with self._lock:
-            whole = found = self._remember((model, protocol), lambda: Evaluation(dataset, protocol))
+            whole = found = self._remember(
+                (model, protocol, where), lambda: Evaluation(narrowed(dataset, where), protocol)
+            )
             if classes:
                 known = set(classes).intersection(dataset.classes)
-                found = self._remember((model, protocol, frozenset(classes)), lambda: whole.only(known))
+                found = self._remember(
+                    (model, protocol, where, frozenset(classes)), lambda: whole.only(known)
+                )
             self._trim()
         return found
 

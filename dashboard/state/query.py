@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 
+from metrics.core.fields import Fields, Where, parse_where
 from metrics.core.thresholds import Goal, GoalKind
-from metrics.messages import Message
+from metrics.messages import InputError, Message
 
 Query = Mapping[str, str | Sequence[str]]
 """A repeated parameter is a list."""
@@ -14,6 +15,7 @@ Query = Mapping[str, str | Sequence[str]]
 EVERYWHERE = ("lang", "project")
 _GOAL = ("goal", "target", "fp_cost", "fn_cost")
 _MATRIX = ("cells", "hide_diagonal", "matrix_classes")
+_OWN_THRESHOLDS = tuple(f"threshold_{model}" for model in range(20))
 LASTING = {
     "detection": (
         "model",
@@ -22,12 +24,23 @@ LASTING = {
         "iou",
         "confidence",
         "max_detections",
+        "where",
+        "metric",
         "baseline",
         "own_best",
         *_GOAL,
         *_MATRIX,
     ),
-    "classification": ("sample", "classifier", "threshold", "own_best", *_GOAL, *_MATRIX),
+    "classification": (
+        "sample",
+        "classifier",
+        "where",
+        "threshold",
+        *_OWN_THRESHOLDS,
+        "own_best",
+        *_GOAL,
+        *_MATRIX,
+    ),
     "retrieval": ("run", "level", "k"),
 }
 """By task, what follows the visitor from page to page. Any other parameter ends with its page."""
@@ -41,6 +54,7 @@ NAMED: dict[str, Callable[[str], Message]] = {
         ("classes", "of", "truth", "predicted"),
         lambda name: Message("This link asks for the class “{name}”, which is not here.", name=name),
     ),
+    "where": lambda name: Message("This link asks for the slice “{name}”, which is not here.", name=name),
     "run": lambda name: Message("This link asks for the run “{name}”, which is not here.", name=name),
     "image": lambda name: Message("This link asks for the image “{name}”, which is not here.", name=name),
 }
@@ -105,6 +119,17 @@ def score_range(lowest: float, highest: float) -> tuple[float, float, float]:
     step = 10.0**exponent
     low, high = math.floor(lowest / step), math.ceil(highest / step)
     return round(low * step, -exponent), round(max(high, low + 1) * step, -exponent), step
+
+
+def where_from_query(query: Query, fields: Fields) -> Where:
+    """A slice that holds nothing of these data raises `NotHere`."""
+    wanted = list(filter(None, texts(query, "where")))
+    try:
+        if where := parse_where(wanted):
+            fields.choose(where)
+    except InputError:
+        raise NotHere("where", ", ".join(wanted)) from None
+    return where
 
 
 def goal_from_query(query: Query, kinds: Sequence[GoalKind]) -> Goal:

@@ -20,12 +20,16 @@ from dashboard.state.query import (
     score_range,
     text,
     texts,
+    where_from_query,
 )
+from metrics.core.fields import Where, scope_of, where_json, where_text
 from metrics.core.thresholds import Goal, GoalKind
 from metrics.detection.comparison.models import at_best_f1
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import PROTOCOLS, Protocol, protocol_named
+from metrics.detection.subsets.images import image_fields
+from metrics.detection.subsets.scorers import METRICS, Metric
 from metrics.messages import Notice
 
 
@@ -54,6 +58,10 @@ class View:
     """The class filter; empty for all classes."""
     goal: Goal = BEST_F1
     """What the advised confidence should achieve."""
+    where: Where = ()
+    """The slice; empty for all images."""
+    metric: Metric = "map"
+    """What models are ranked and tested by."""
 
     @classmethod
     def from_query(cls, cache: ProjectCache, query: Query) -> View:
@@ -73,6 +81,8 @@ class View:
             confidence=_on_scale(query, "confidence", confidence_scale(cache)),
             classes=classes,
             goal=goal_from_query(query, GOALS),
+            where=where_from_query(query, image_fields(cache.project.models[model])),
+            metric=next((each for each in METRICS if each == text(query, "metric")), "map"),
         )
         return view.at_best_f1() if text(query, "own") else view
 
@@ -85,12 +95,14 @@ class View:
             "iou": number_text(self.iou),
             "confidence": number_text(self.confidence),
             "classes": list(self.classes),
+            "where": list(map(scope_of, self.where)),
+            "metric": self.metric,
             **goal_to_query(self.goal),
         }
 
     @cached_property
     def evaluation(self) -> Evaluation:
-        return self.cache.evaluation(self.model, self.protocol, self.classes)
+        return self.cache.evaluation(self.model, self.protocol, self.classes, self.where)
 
     @cached_property
     def point(self) -> OperatingPoint:
@@ -115,15 +127,24 @@ class View:
     def only(self, name: str) -> View:
         return replace(self, classes=(name,))
 
+    def narrowed(self, where: Where) -> View:
+        """To a slice of this view's images. Its values replace those of the same fields, which would add."""
+        return replace(self, where=(*(each for each in self.where if each[0] not in dict(where)), *where))
+
     def at_best_f1(self) -> View:
         """At the shortest number that keeps the same detections, so that it can be shown and typed."""
         best = at_best_f1(self.evaluation, iou=self.iou)
         return replace(self, confidence=best.matches.sweep.shortest_threshold(best.confidence))
 
     @property
+    def at_rules(self) -> str:
+        """Says what made a figure that neither threshold changes."""
+        return " · ".join(filter(None, (self.protocol.name, where_text(self.where))))
+
+    @property
     def at_iou(self) -> str:
         """Says what made a figure that the confidence does not change."""
-        return f"{self.protocol.name} · IoU {_threshold(self.iou)}"
+        return f"{self.at_rules} · IoU {_threshold(self.iou)}"
 
     @property
     def at_both(self) -> str:
@@ -137,6 +158,7 @@ class View:
             "iou": self.iou,
             "confidence": self.confidence,
             "max_detections": self.protocol.max_detections,
+            "where": where_json(self.where),
         }
 
 

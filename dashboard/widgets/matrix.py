@@ -36,7 +36,7 @@ def explore_matrix(
         normalise = cast(Normalise, url_tabs(views, key="cells"))
         hide_diagonal = url_toggle(tr("Hide the diagonal"), key="hide_diagonal")
         limit = _class_limit(len(matrix.classes))
-        csv_download(lambda: matrix.to_frame().reset_index(allow_duplicates=True), key=key)
+        csv_download(matrix.to_table, key=key)
     shown = matrix.most_confused(limit, among)
     chart, listing = st.columns([5, 3], gap="medium")
     with chart:

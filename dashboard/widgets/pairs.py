@@ -12,10 +12,10 @@ from dashboard.output.paired_tests import pairs_table
 from dashboard.output.text import markdown_message
 from dashboard.output.verdicts import difference_verdict
 from dashboard.widgets.tables import show_table
-from metrics.core.paired_tests import PairedTest
+from metrics.core.uncertainty import Difference
 
 
-def choose_pair(pairs: Sequence[PairedTest], measure: str, headings: Mapping[str, str]) -> PairedTest:
+def choose_pair(pairs: Sequence[Difference], measure: str, headings: Mapping[str, str]) -> Difference:
     """List the tests, and give the verdict on the one that is clicked, or else on the first."""
     clicked = show_table(
         pairs_table(pairs),

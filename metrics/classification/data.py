@@ -30,6 +30,8 @@ class Predictions:
     notices: tuple[Notice, ...] = ()
     fields: Mapping[str, Values] = field(default_factory=dict)
     """The table's other columns, with a value for each row and None where it is missing."""
+    source_rows: Ints | None = None
+    """For a slice, each row's place in the whole table."""
 
     @classmethod
     def from_arrays(

@@ -7,16 +7,12 @@ correctly against, ties counting half. Its variance follows from the placements'
 from __future__ import annotations
 
 import math
-from statistics import NormalDist
 
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, descending_ranks, ratios
 from metrics.core.curves import Sweep
-from metrics.core.paired_tests import PairedTest
-from metrics.core.uncertainty import SIGNIFICANCE
-
-_Z = NormalDist().inv_cdf(1 - SIGNIFICANCE / 2)
+from metrics.core.uncertainty import Gap
 
 
 def _placements_by_score(sweep: Sweep) -> tuple[Floats, Floats]:
@@ -40,8 +36,7 @@ def auc_variance(sweep: Sweep) -> float:
 
 def auc_interval(sweep: Sweep) -> tuple[float, float]:
     """The 95% interval, cut off at 0 and 1 as in pROC."""
-    margin = _Z * math.sqrt(auc_variance(sweep))
-    low, high = np.clip([sweep.roc_auc - margin, sweep.roc_auc + margin], 0, 1)
+    low, high = np.clip(Gap(sweep.roc_auc, math.sqrt(auc_variance(sweep))).interval(), 0, 1)
     return float(low), float(high)
 
 
@@ -52,15 +47,9 @@ def placements(sweep: Sweep, positive: Flags, scores: Floats) -> Floats:
     return np.where(positive, of_positive[step], of_negative[step])
 
 
-def paired_test(a: str, b: str, difference: float, placement_gaps: Floats, positive: Flags) -> PairedTest:
-    """Two-sided. `placement_gaps` is a's placements minus b's."""
+def paired_gap(difference: float, placement_gaps: Floats, positive: Flags) -> Gap:
+    """`placement_gaps` is one model's placements minus the other's."""
     groups = placement_gaps[positive], placement_gaps[~positive]
     if min(map(len, groups)) < 2:
-        return untested(a, b, difference)
-    error = math.sqrt(sum(float(group.var(ddof=1)) / len(group) for group in groups))
-    p_value = math.erfc(abs(difference) / error / math.sqrt(2)) if error else float(difference == 0)
-    return PairedTest(a, b, difference, (difference - _Z * error, difference + _Z * error), p_value, p_value)
-
-
-def untested(a: str, b: str, difference: float) -> PairedTest:
-    return PairedTest(a, b, difference, (math.nan, math.nan), math.nan, math.nan)
+        return Gap(difference)
+    return Gap(difference, math.sqrt(sum(float(group.var(ddof=1)) / len(group) for group in groups)))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -15,14 +15,28 @@ from metrics.classification import delong
 from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 from metrics.classification.data import Predictions
 from metrics.classification.multiclass import MulticlassEvaluation
+from metrics.classification.slices import only_rows
 from metrics.core.arrays import Ints
-from metrics.core.paired_tests import PairedTest, holm_corrected
+from metrics.core.fields import Conditions, Fields, Where, conditions_of
+from metrics.core.uncertainty import Difference, Gap, differences
 from metrics.messages import InputError, Message, Notice, examples
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Classifier = BinaryEvaluation | MulticlassEvaluation
+Thresholds = float | Mapping[str, float] | None
+"""One for all models, one for each by name, or None for each model's own best F1."""
+
+
+def threshold_of(model: Classifier, thresholds: Thresholds) -> float:
+    if thresholds is None:
+        return model.best_threshold if isinstance(model, BinaryEvaluation) else DEFAULT_THRESHOLD
+    return thresholds.get(model.name, DEFAULT_THRESHOLD) if isinstance(thresholds, Mapping) else thresholds
+
+
+def is_shared(thresholds: Thresholds) -> bool:
+    return not (thresholds is None or isinstance(thresholds, Mapping))
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +44,8 @@ class ClassificationResult:
     """The models in the order given, all binary or all multiclass. `result[name]` is one of them."""
 
     models: tuple[Classifier, ...]
+    conditions: Where = ()
+    """The slice that these rows are."""
 
     def __getitem__(self, name: str) -> Classifier:
         return {model.name: model for model in self.models}[name]
@@ -38,16 +54,68 @@ class ClassificationResult:
     def binary(self) -> bool:
         return self.models[0].predictions.binary
 
-    def summary(self, threshold: float | None = DEFAULT_THRESHOLD) -> pd.DataFrame:
-        """One row for each model. With None, a binary one stands at its own best F1, given as `threshold`."""
+    @cached_property
+    def scales_differ(self) -> bool:
+        """Whether one threshold would mean different things: the scores are not all probabilities."""
+        scores = (model.sweep.thresholds for model in self.models if isinstance(model, BinaryEvaluation))
+        ranges = {(min(each[-1], 0), max(each[0], 1)) for each in scores if len(each)}
+        return len(ranges) > 1
+
+    def summary(self, threshold: Thresholds = DEFAULT_THRESHOLD) -> pd.DataFrame:
+        """One row for each model. Binary models at thresholds of their own get a `threshold` column."""
         import pandas as pd
 
-        def row(model: Classifier) -> dict[str, object]:
-            if threshold is None and isinstance(model, BinaryEvaluation):
-                return {"threshold": model.best_threshold, **model.summary(model.best_threshold)}
-            return {**model.summary(DEFAULT_THRESHOLD if threshold is None else threshold)}
+        return pd.DataFrame([self._row(model, threshold) for model in self.models])
 
-        return pd.DataFrame([{"model": model.name, **row(model)} for model in self.models])
+    def _row(self, model: Classifier, thresholds: Thresholds) -> dict[str, object]:
+        own = threshold_of(model, thresholds)
+        shown = {"threshold": own} if self.binary and not is_shared(thresholds) else {}
+        return {"model": model.name, **shown, **model.summary(own)}
+
+    @property
+    def fields(self) -> Fields:
+        """The other columns of the first model's table, and of any table with the same rows."""
+        return self._fields[0]
+
+    def where(self, conditions: Conditions = (), /, **values: object) -> ClassificationResult:
+        """The result of a slice's rows alone, as in `where(gender="Female", age="40..60")`."""
+        if not (wanted := conditions_of(conditions, values)):
+            return self
+        models = (
+            type(model)(only_rows(model.predictions, fields.choose(wanted)))
+            for model, fields in zip(self.models, self._fields, strict=True)
+        )
+        return ClassificationResult(tuple(models), self.conditions + wanted)
+
+    def slices(self, *fields: str, threshold: Thresholds = DEFAULT_THRESHOLD) -> pd.DataFrame:
+        """A row for each model and each value of the fields, or of every useful one."""
+        import pandas as pd
+
+        if not is_shared(threshold):
+            threshold = {model.name: threshold_of(model, threshold) for model in self.models}
+        rows = []
+        for each in self.fields.slices(fields or [field.name for field in self.fields.useful]):
+            for model, own in zip(self.models, self._fields, strict=True):
+                if (chosen := own[each.field].having(each.value)).any():
+                    part = type(model)(only_rows(replace(model.predictions, fields={}), chosen))
+                    row = {"field": each.field, "value": each.value, "model": model.name}
+                    values = {"samples": int(chosen.sum()), **self._row(part, threshold)}
+                    if isinstance(part, BinaryEvaluation):
+                        values["roc_auc_interval"] = part.roc_auc_interval
+                    rows.append(row | values)
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def _fields(self) -> list[Fields]:
+        found = []
+        for data in (model.predictions for model in self.models):
+            columns = dict(data.fields)
+            for other in (model.predictions for model in self.models):
+                lacking = [name for name in other.fields if name not in columns]
+                if lacking and (order := _same_rows(data, other)) is not None:
+                    columns |= {name: other.fields[name][order] for name in lacking}
+            found.append(Fields(len(data.truth), columns))
+        return found
 
     @cached_property
     def _row_orders(self) -> list[tuple[BinaryEvaluation, BinaryEvaluation, Ints | slice | None]]:
@@ -55,7 +123,7 @@ class ClassificationResult:
         return [(a, b, _same_rows(a.predictions, b.predictions)) for a, b in combinations(scored, 2)]
 
     @cached_property
-    def pairs(self) -> tuple[PairedTest, ...]:
+    def pairs(self) -> tuple[Difference, ...]:
         """DeLong's test of AUC for each two binary models. It is undefined for models of different rows."""
         paired = {model for a, b, order in self._row_orders if order is not None for model in (a, b)}
         placed = {
@@ -64,15 +132,15 @@ class ClassificationResult:
             )
             for model in paired
         }
-        tests = []
+        gaps = {}
         for a, b, order in self._row_orders:
             difference = a.roc_auc - b.roc_auc
             if order is None or math.isnan(difference):
-                tests.append(delong.untested(a.name, b.name, difference))
+                gaps[a.name, b.name] = Gap(difference)
             else:
-                gaps = placed[a] - placed[b][order]
-                tests.append(delong.paired_test(a.name, b.name, difference, gaps, a.predictions.truth == 1))
-        return holm_corrected(tests)
+                apart = placed[a] - placed[b][order]
+                gaps[a.name, b.name] = delong.paired_gap(difference, apart, a.predictions.truth == 1)
+        return differences(gaps)
 
     @cached_property
     def input_notices(self) -> tuple[Notice, ...]:
@@ -91,8 +159,10 @@ class ClassificationResult:
             )
         return tuple(dict.fromkeys(found))
 
-    def notices(self, threshold: float = DEFAULT_THRESHOLD) -> list[Notice]:
-        of_models = (notice for model in self.models for notice in model.notices(threshold))
+    def notices(self, threshold: Thresholds = DEFAULT_THRESHOLD) -> list[Notice]:
+        of_models = (
+            notice for model in self.models for notice in model.notices(threshold_of(model, threshold))
+        )
         return list(dict.fromkeys((*self.input_notices, *of_models)))
 
 
@@ -141,7 +211,9 @@ def rows_in_cell(
         scores = {"predicted_score": data.scores[rows, predicted], "truth_score": data.scores[rows, truth]}
     ids = {} if data.ids is None else {"id": data.ids[rows]}
     labels = {"truth": data.classes[truth], "predicted": data.classes[predicted]}
-    return pd.DataFrame({"row": rows + 1, **ids, **labels, **scores})
+    return pd.DataFrame(
+        {"row": (rows if data.source_rows is None else data.source_rows[rows]) + 1, **ids, **labels, **scores}
+    )
 
 
 def _same_rows(a: Predictions, b: Predictions) -> Ints | slice | None:

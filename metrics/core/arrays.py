@@ -56,6 +56,16 @@ def running_maximum(values: Floats, group: Ints) -> Floats:
     return np.maximum.accumulate(pairs).imag
 
 
+def first_highest(values: Floats, group: Ints) -> Flags:
+    """True at the first of each group's highest values. `group` ascends."""
+    starts, chosen = np.flatnonzero(run_starts(group)), np.zeros(len(values), dtype=bool)
+    if len(values):
+        highest = np.repeat(np.maximum.reduceat(values, starts), np.diff(starts, append=len(values)))
+        at = np.flatnonzero(values == highest)
+        chosen[at[run_starts(group[at])]] = True
+    return chosen
+
+
 def expand_ranges(starts: Ints, lengths: Ints) -> Ints:
     """The ranges `starts[i] : starts[i] + lengths[i]`, end to end."""
     offsets = running_total(lengths)

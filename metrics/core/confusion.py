@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Normalise = Literal["counts", "row", "column"]
+LARGEST_DENSE = 3000
+"""Past this many labels, JSON and CSV list the filled cells."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +123,24 @@ class ConfusionMatrix:
         rows = pd.Index(self.labels, name="truth")
         return pd.DataFrame(self.counts, index=rows, columns=list(self.labels)).astype("Int64")
 
+    def to_table(self) -> pd.DataFrame:
+        """For a download: the grid, or past `LARGEST_DENSE` labels a row for each filled cell."""
+        import pandas as pd
+
+        if self.size <= LARGEST_DENSE:
+            return self.to_frame().reset_index(allow_duplicates=True)
+        (rows, columns, counts), labels = self._filled_cells().T, np.array(self.labels, dtype=object)
+        return pd.DataFrame({"truth": labels[rows], "predicted": labels[columns], "count": counts})
+
+    def _filled_cells(self) -> Ints:
+        cells = np.column_stack([self.rows, self.columns, self.values])
+        cells = cells[np.lexsort((self.columns, self.rows))]
+        return cells[cells[:, 2] != 0]
+
     def to_dict(self) -> dict[str, object]:
+        """Past `LARGEST_DENSE` labels, `counts` is None and `cells` lists each row, column and count."""
+        if self.size > LARGEST_DENSE:
+            return {"labels": list(self.labels), "counts": None, "cells": self._filled_cells().tolist()}
         counts: list[list[int | None]] = np.nan_to_num(self.counts, copy=False).astype(int).tolist()
         if self.has_background:
             counts[-1][-1] = None

@@ -11,6 +11,7 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, defined_mean
 from metrics.core.curves import Sweep
+from metrics.core.fields import Conditions, conditions_of
 from metrics.detection.analysis.image_level import ImageLevel
 from metrics.detection.dataset import Dataset
 from metrics.detection.iou_result import IouResult
@@ -18,6 +19,7 @@ from metrics.detection.matching.matcher import Matcher
 from metrics.detection.matching.summary import Summary, class_aps
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import PROTOCOLS, Protocol
+from metrics.detection.subsets.images import image_fields, narrowed
 from metrics.messages import Notice
 
 if TYPE_CHECKING:
@@ -54,6 +56,19 @@ class Evaluation:
         selected = np.array([name in wanted for name in self.dataset.classes], dtype=bool)
         view._bind(self.matcher, self.summary, self.image_level, selected)
         return view
+
+    def where(self, conditions: Conditions = (), /, **values: object) -> Evaluation:
+        """The result of a slice's images alone, as in `where(time_of_day="night", scene=["road", "town"])`.
+
+        Values of one field add, and fields narrow. A range of numbers is written `"3..9"`.
+        """
+        result = Evaluation(narrowed(self.dataset, conditions_of(conditions, values)), self.protocol)
+        return result if self.selected.all() else result.only(self.classes)
+
+    @property
+    def fields(self) -> dict[str, tuple[str, ...]]:
+        """The fields that make useful slices, each with its values."""
+        return {field.name: field.values for field in image_fields(self.dataset).useful}
 
     def matches(self, iou: float) -> IouResult:
         with self._recent_lock:

@@ -12,10 +12,15 @@ from metrics.core.arrays import Flags, Floats, Ints, count_at_least, defined_mea
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Counts
 from metrics.core.thresholds import Advice, Goal
+from metrics.core.uncertainty import Interval
 from metrics.detection.analysis.errors import ERROR_TYPES
 from metrics.detection.matching.assignment import assign
 from metrics.detection.matching.matcher import FALSE, IGNORED, reachable
 from metrics.detection.matching.summary import AT_50, AT_75
+from metrics.detection.subsets.estimates import estimate
+from metrics.detection.subsets.scorers import scorer_of
+from metrics.detection.subsets.slices import slice_rows, slices_of
+from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
 from metrics.messages import Notice
 
 if TYPE_CHECKING:
@@ -139,6 +144,27 @@ class OperatingPoint:
     def advice(self, goal: Goal) -> Advice:
         """The confidence that serves the goal best at this IoU, over the pooled classes."""
         return self.matches.advice(goal)
+
+    def interval(self, metric: str = "map", *, seed: int = 0) -> Interval:
+        """The 95% interval of `map`, `ap50_95`, `precision`, `recall` or `f1`; NaN with too few images.
+
+        For one class, ask `result.only([name]).at(…)`.
+        """
+        return estimate(scorer_of(self, metric), seed=seed).overall.interval
+
+    def slices(self, *fields: str, interval_of: str | None = None) -> pd.DataFrame:
+        """A row for each value of the fields, or of every useful one, with its size and its five metrics.
+
+        `interval_of` names a metric, whose 95% interval becomes the columns `low` and `high`.
+        """
+        import pandas as pd
+
+        slices = slices_of(self.evaluation.dataset, fields or self.evaluation.fields)
+        return pd.DataFrame(slice_rows(self, slices, interval_of=interval_of))
+
+    def weak_spots(self, metric: str | None = None) -> list[WeakSpot]:
+        """Up to three slices where the model is clearly worse than elsewhere, the clearest first."""
+        return weak_spots(self, metric)
 
     def curve(self, name: Literal["pr", "roc", "image_roc", "froc", "confidence"]) -> pd.DataFrame:
         """Every point of a pooled curve, with the `score` that gives it. It is empty without scores."""

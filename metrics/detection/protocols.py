@@ -33,10 +33,12 @@ class Protocol:
     max_detections: int | None
     """The cap per image and class."""
     interpolation: Interpolation
+    main_metric: Literal["map", "ap50_95"] = "map"
+    """What its benchmark ranks by."""
 
 
 PROTOCOLS = {
-    "coco": Protocol("coco", "best free", False, "crowd", 100, "101-point"),
+    "coco": Protocol("coco", "best free", False, "crowd", 100, "101-point", "ap50_95"),
     "voc": Protocol("voc", "best", True, "crowd and difficult", None, "all-point"),
     "voc07": Protocol("voc07", "best", True, "crowd and difficult", None, "11-point"),
 }

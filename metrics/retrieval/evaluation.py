@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING
@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metrics.core.arrays import Floats, defined_mean
-from metrics.core.paired_tests import PairedTest, holm_corrected
-from metrics.core.uncertainty import SIGNIFICANCE
+from metrics.core.uncertainty import Difference, Gap, differences
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.retrieval.data import Qrels, Run
 from metrics.retrieval.measures import DEFAULT_K, Gains, RunEvaluation, Topics
@@ -27,7 +26,7 @@ _TIE = 1e-12
 
 
 @dataclass(frozen=True)
-class RunDifference(PairedTest):
+class RunDifference(Difference):
     """A paired t-test of AP over the queries, and on how many of them `a` wins, ties and loses."""
 
     wins: int
@@ -64,7 +63,12 @@ class RetrievalResult:
 
     @cached_property
     def pairs(self) -> tuple[RunDifference, ...]:
-        return holm_corrected([_compare(a, b) for a, b in combinations(self.runs, 2)])
+        gaps = {(a.name, b.name): _gaps(a, b) for a, b in combinations(self.runs, 2)}
+        tests = differences({pair: _mean_gap(each) for pair, each in gaps.items()})
+        return tuple(
+            RunDifference(*astuple(test), *(int(side.sum()) for side in (each > 0, each == 0, each < 0)))
+            for test, each in zip(tests, gaps.values(), strict=True)
+        )
 
 
 def evaluate_runs(qrels: Qrels, runs: Run | Iterable[Run], *, relevance_level: float = 1) -> RetrievalResult:
@@ -112,16 +116,7 @@ def _gaps(a: RunEvaluation, b: RunEvaluation) -> Floats:
     return np.where(np.abs(gaps) < _TIE, 0.0, gaps)
 
 
-def _compare(a: RunEvaluation, b: RunEvaluation) -> RunDifference:
-    from scipy.special import stdtr, stdtrit
-
-    gaps = _gaps(a, b)
-    mean, freedom = defined_mean(gaps), len(gaps) - 1
-    margin = p_value = math.nan
-    if freedom > 0:
-        error = float(gaps.std(ddof=1)) / math.sqrt(len(gaps))
-        margin = error * float(stdtrit(freedom, 1 - SIGNIFICANCE / 2))
-        p_value = 2 * float(stdtr(freedom, -abs(mean) / error)) if error else float(mean == 0)
-    wins, ties, losses = (int(side.sum()) for side in (gaps > 0, gaps == 0, gaps < 0))
-    interval = mean - margin, mean + margin
-    return RunDifference(a.name, b.name, mean, interval, p_value, p_value, wins, ties, losses)
+def _mean_gap(gaps: Floats) -> Gap:
+    if len(gaps) < 2:
+        return Gap(defined_mean(gaps))
+    return Gap(defined_mean(gaps), float(gaps.std(ddof=1)) / math.sqrt(len(gaps)), len(gaps) - 1)

@@ -16,7 +16,7 @@ def test_binary_json_has_null_for_undefined():
     code, out, err = run("classify", SAMPLES / "screening.csv", "--json")
     result = json.loads(out)
     assert (code, result["schema"], result["task"]) == (0, 1, "classification")
-    assert result["settings"] == {"threshold": 0.5, "positive": "positive"}
+    assert result["settings"] == {"threshold": 0.5, "positive": "positive", "where": {}}
     healthy = result["models"][3]
     assert set(healthy) >= SHARED_KEYS | {"tp", "fp", "fn", "tn", "roc_auc_interval"}
     assert (healthy["name"], healthy["accuracy"], healthy["precision"]) == ("everyone healthy", 0.99, None)
@@ -72,7 +72,11 @@ def test_any_table_gives_a_report_in_which_names_stay_text(tmp_path, table):
 
 
 @pytest.mark.parametrize(
-    ("options", "said"), [((), "table.csv: Nothing says which"), (("--threshold", "nan"), "finite")]
+    ("options", "said"),
+    [
+        ((), "table.csv: Nothing says which"),
+        (("--positive", "Poor", "--positive", "Poor", "--threshold", "nan"), "finite"),
+    ],
 )
 def test_bad_input_exits_with_2(tmp_path, options, said):
     (tmp_path / "table.csv").write_text("label,score\nGood,.1\nPoor,.9\n")

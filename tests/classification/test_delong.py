@@ -25,8 +25,8 @@ def test_values_equal_those_that_proc_publishes(shared_data):
     for pair in result.pairs:
         published = expected["published"]["roc.test_paired"][f"{pair.a}-{pair.b}"]
         assert pair.uncorrected_p_value == pytest.approx(published["p"], abs=1e-12)
-        assert pair.interval == pytest.approx(published["ci"], abs=1e-12)
-    assert [pair.p_value / pair.uncorrected_p_value for pair in result.pairs] == pytest.approx([3, 2, 1])
+        assert pair.uncorrected_interval == pytest.approx(published["ci"], abs=1e-12)
+    assert [pair.p_value / pair.uncorrected_p_value for pair in result.pairs] == pytest.approx([3, 3, 3])
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -1,13 +1,11 @@
-from dataclasses import replace
 from functools import partial
 from itertools import permutations
 
-import numpy as np
 import pytest
 from pytest import approx
 
 import metrics
-from metrics.detection.comparison.bootstrap import ReweightedMap, bootstrap
+from metrics.detection.comparison.bootstrap import bootstrap
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.comparison.protocol_walk import walk
 from metrics.detection.evaluation import Evaluation
@@ -15,30 +13,14 @@ from metrics.detection.protocols import PROTOCOLS
 from tests.detection.scenes import A, B, Box, Scene, Z, random_scene
 
 
-@pytest.mark.parametrize("seed", range(18))
-def test_a_reweighted_resample_equals_scoring_the_drawn_images(seed):
-    protocol, scene = list(PROTOCOLS)[seed % 3], random_scene(seed, images=6, ties=False)
-    drawn = np.random.default_rng(seed).integers(scene.images, size=scene.images)
-    objects, detections = (
-        [replace(box, image=place) for place, image in enumerate(drawn) for box in side if box.image == image]
-        for side in (scene.objects, scene.detections)
-    )
-    evaluation = scene.evaluate(protocol)
-    weights = np.bincount(drawn, minlength=scene.images)[:, None].astype(float)
-    (reweighted,) = ReweightedMap(evaluation.matches(0.5)).maps(weights)
-    assert reweighted == approx(
-        replace(scene, objects=objects, detections=detections).at(protocol).map, abs=1e-12
-    )
-
-
 def test_a_model_against_itself_differs_by_exactly_nothing():
     scene = random_scene(0, images=30)
-    (pair,) = bootstrap({"a": scene.evaluate(), "b": scene.evaluate()}).pairs
+    (pair,) = bootstrap({"a": scene.at(), "b": scene.at()}).pairs
     assert (pair.difference, pair.interval, pair.p_value, pair.is_clear) == (0, (0, 0), 1, False)
 
 
 def test_the_seed_decides_the_result_and_progress_reaches_one():
-    models, shares = {"a": random_scene(0, images=30).evaluate()}, []
+    models, shares = {"a": random_scene(0, images=30).at()}, []
     first = bootstrap(models, seed=1, resamples=250, progress=shares.append).intervals
     assert first == bootstrap(models, seed=1, resamples=250).intervals != bootstrap(models, seed=2).intervals
     assert shares == sorted(shares) and shares[-1] == 1
@@ -46,13 +28,14 @@ def test_the_seed_decides_the_result_and_progress_reaches_one():
 
 def test_a_large_difference_is_clear_among_ten_models():
     truth = [Box(A, image=image) for image in range(40)]
-    models = {str(found): Scene(truth, truth[:found], 40).evaluate() for found in range(4, 41, 4)}
+    models = {str(found): Scene(truth, truth[:found], 40).at() for found in range(4, 41, 4)}
     assert next(pair for pair in bootstrap(models).pairs if (pair.a, pair.b) == ("4", "40")).is_clear
 
 
 def test_rare_classes_are_named():
-    (notice,) = bootstrap({"a": Scene([Box(A)], [Box(A)], images=9).evaluate()}).notices
-    assert notice.code == "rare_classes_resampled" and "cat" in notice.message
+    truth = [Box(A, label=1), *(Box(B, image=image) for image in range(9))]
+    (notice,) = bootstrap({"a": Scene(truth, truth, images=9, classes=("cat", "dog")).at()}).notices
+    assert notice.code == "rare_classes_resampled" and "dog" in notice.message
 
 
 def test_two_checkpoints_are_level_and_both_beat_a_weaker_model(shared_data):

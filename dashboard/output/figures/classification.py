@@ -14,6 +14,7 @@ from dashboard.output.figures.matrix import counts_figure
 from dashboard.output.figures.style import Figure
 from dashboard.output.text import number
 from metrics.classification.binary import BinaryEvaluation
+from metrics.classification.evaluation import Thresholds, is_shared, threshold_of
 from metrics.classification.multiclass import MulticlassEvaluation
 from metrics.core.arrays import ratios
 
@@ -77,20 +78,20 @@ def two_by_two_figure(model: BinaryEvaluation, threshold: float) -> Figure:
 
 
 def binary_curve_figures(
-    models: Sequence[BinaryEvaluation], threshold: float | None, first_index: int = 0
+    models: Sequence[BinaryEvaluation], threshold: Thresholds, first_index: int = 0
 ) -> tuple[Figure, Figure]:
     """The PR and ROC curves of the models with scores, marked at the threshold or each one's best."""
     pr_lines, roc_lines, alone = [], [], len(models) == 1
     dash = "solid" if alone else None
     for index, model in enumerate(models, start=first_index):
         if model.has_scores:
-            own = model.best_threshold if threshold is None else threshold
+            own = threshold_of(model, threshold)
             sweep, counts = model.sweep, model.at(own)
             point = counts.recall, counts.precision
             pr_lines.append(Line(model.name, sweep.pr_curve, index, point, alone, steps=True, dash=dash))
             roc_lines.append(Line(model.name, sweep.roc_curve, index, sweep.roc_point(own), alone, dash=dash))
-    marked = tr("Each at its own best F1")
-    if threshold is not None:
+    marked = tr("Each at its own best F1") if threshold is None else tr("Each at its own threshold")
+    if is_shared(threshold):
         marked = tr("Marked at score ≥ {threshold:g}", threshold=threshold)
     height = 360 if alone else 420
     return (

@@ -10,7 +10,7 @@ import pandas as pd
 
 from dashboard.i18n.language import tr
 from dashboard.output.figures import style
-from dashboard.output.figures.bars import bars_figure, gains_figure, intervals_figure
+from dashboard.output.figures.bars import bars_figure, gains_figure
 from dashboard.output.figures.curves import froc_figure, pr_figure, roc_figure
 from dashboard.output.figures.detection import pr_line, roc_line, roc_title
 from dashboard.output.figures.matrix import difference_figure, matrix_figure
@@ -20,7 +20,6 @@ from dashboard.output.verdicts import curve_verdict
 from dashboard.state.view import View, points_of
 from metrics.core.confusion import shared_view
 from metrics.core.curves import pr_leads, roc_leads
-from metrics.detection.comparison.bootstrap import Bootstrap
 from metrics.detection.comparison.models import aligned_matrices, class_gains
 from metrics.messages import Message
 
@@ -57,12 +56,6 @@ def roc_verdict(first: View, second: View, kind: str) -> Message:
         return Message("Curves need scores")
     (a, a_area), (b, b_area) = (roc_line(view, kind, view.model) for view in (first, second))
     return curve_verdict("ROC", [a.name, b.name], roc_leads(a.curve, b.curve), [a_area, b_area])
-
-
-def map_intervals(views: Sequence[View], result: Bootstrap, **frame: Any) -> Figure:
-    maps, intervals = list(result.maps.values()), list(result.intervals.values())
-    frame |= {"title": tr("mAP with its 95% interval"), "subtitle": views[0].at_iou}
-    return intervals_figure(list(result.maps), maps, intervals, tr("mAP"), **frame)
 
 
 def class_ap_groups(table: pd.DataFrame, subtitle: str) -> Figure:

@@ -13,14 +13,16 @@ from dashboard.output.report.document import Report
 from dashboard.output.tables.classification import model_tables, overview_tables, own_headings
 from dashboard.output.verdicts import difference_verdict
 from metrics.classification.binary import BinaryEvaluation
-from metrics.classification.evaluation import ClassificationResult
+from metrics.classification.evaluation import ClassificationResult, Thresholds, threshold_of
 from metrics.classification.multiclass import MulticlassEvaluation
 from metrics.core.calibration import reliability
 
 
-def classification_report(result: ClassificationResult, threshold: float) -> str:
+def classification_report(
+    result: ClassificationResult, threshold: Thresholds, slice_by: Sequence[str] = ()
+) -> str:
     report = Report(tr("Classification report"))
-    for title, table in overview_tables(result, threshold).items():
+    for title, table in overview_tables(result, threshold, slice_by).items():
         report.heading(title)
         report.table(table, own_headings())
     report.bullets(difference_verdict(pair, "AUC") for pair in result.pairs if not math.isnan(pair.p_value))
@@ -32,14 +34,14 @@ def classification_report(result: ClassificationResult, threshold: float) -> str
     return report.html()
 
 
-def _add_binary(report: Report, models: Sequence[BinaryEvaluation], threshold: float) -> None:
+def _add_binary(report: Report, models: Sequence[BinaryEvaluation], threshold: Thresholds) -> None:
     if any(model.has_scores for model in models):
         report.heading(tr("Curves"))
         report.figures(*figures.binary_curve_figures(models, threshold), figures.auc_figure(models))
     for index, model in enumerate(models):
-        charts = [figures.two_by_two_figure(model, threshold)]
+        charts = [figures.two_by_two_figure(model, threshold_of(model, threshold))]
         if model.has_scores:
-            charts.append(figures.distributions_figure(model, threshold))
+            charts.append(figures.distributions_figure(model, threshold_of(model, threshold)))
             if (bins := reliability(model.sweep)) is not None:
                 charts.append(reliability_figure({model.name: bins}, first_index=index))
         report.heading(model.name)

@@ -2,34 +2,47 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from dashboard.i18n.language import tr
 from dashboard.output.error_names import error_names
 from dashboard.output.figures import comparison, detection
+from dashboard.output.figures.estimates import history_figure, slices_figure, standings_figure
 from dashboard.output.findings import findings_of
+from dashboard.output.gate_summary import gate_sentences, gate_verdict
 from dashboard.output.report.document import Report
-from dashboard.output.verdicts import difference_verdict, ranking_verdict
+from dashboard.output.standings import history_sentences, standings
+from dashboard.output.tables.slices import attributes_table, readable_slices, slice_headings, slices_table
 from dashboard.state.view import View, notices_of, points_of
-from metrics.detection.comparison.bootstrap import bootstrap
+from metrics.core.fields import where_text
+from metrics.detection.comparison.gate import gate
 from metrics.detection.comparison.models import Changes, leaderboard
+from metrics.detection.subsets.weak_spots import weak_spots
 
 MATRIX_CLASSES = 12
 CHART_CLASSES = 20
+SLICED_FIELDS = 3
 
 
-def detection_report(view: View, *, seed: int = 0) -> str:
-    """Of every model in the view's project, at its settings."""
+def detection_report(view: View, *, seed: int = 0, slice_by: Sequence[str] | None = None) -> str:
+    """Of every model in the view's project, at its settings. By default it slices by the first metadata."""
     views, project = view.every_model(), view.cache.project
     report = Report(tr("Detection report: {truth}", truth=project.truth_name))
     report.heading(tr("Leaderboard") if len(views) > 1 else tr("Results"))
     report.paragraph(view.at_both)
     if view.classes:
         report.paragraph(tr("Only these classes are scored: {names}.", names=", ".join(view.classes)))
-    report.table(leaderboard(points_of(views)), {"roc_auc": tr("Box AUC")})
+    report.table(leaderboard(points_of(views), by=view.metric), {"roc_auc": tr("Box AUC")})
     report.notices(notices_of(views))
+    dataset = view.evaluation.dataset
+    fields = (
+        slice_by or [name for name in view.evaluation.fields if name in dataset.image_fields][:SLICED_FIELDS]
+    )
     if len(views) > 1:
-        _add_comparison(report, views, seed)
+        _add_comparison(report, views, seed, fields)
+    _add_slices(report, views, fields)
     for each in views:
         _add_model(report, each)
     report.heading(tr("Settings"))
@@ -40,6 +53,8 @@ def detection_report(view: View, *, seed: int = 0) -> str:
             tr("Confidence threshold"): view.confidence,
             tr("Cap"): view.protocol.max_detections or tr("none"),
             tr("Classes"): ", ".join(view.classes) or tr("All"),
+            tr("Slice"): where_text(view.where) or tr("All"),
+            tr("Seed"): seed,
         }
     )
     report.heading(tr("Inputs"))
@@ -48,15 +63,17 @@ def detection_report(view: View, *, seed: int = 0) -> str:
     return report.html()
 
 
-def _add_comparison(report: Report, views: list[View], seed: int) -> None:
-    result = bootstrap({view.model: view.evaluation for view in views}, iou=views[0].iou, seed=seed)
+def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequence[str]) -> None:
+    result = standings(views, seed=seed)
     report.heading(tr("Comparison"))
-    report.paragraph(ranking_verdict(result.maps, result.pairs, "mAP"))
-    report.bullets([*(difference_verdict(pair, "mAP") for pair in result.pairs), *result.notices])
-    report.paragraph(
-        tr("{count:,} paired resamples of the images, with seed {seed}.", count=result.resamples, seed=seed)
-    )
-    report.figures(comparison.map_intervals(views, result), detection.size_ap_of(views, height=280))
+    report.paragraph(result.verdict)
+    report.bullets([*result.sentences(result.pairs()), *result.bootstrap.notices])
+    report.paragraph(result.method)
+    if result.history:
+        report.heading(tr("History"), 3)
+        report.bullets(history_sentences(result.history))
+        report.figures(history_figure(result.history, views))
+    report.figures(standings_figure(result), detection.size_ap_of(views, height=280))
     report.figures(
         comparison.pr_overlay(views),
         comparison.roc_overlay(views, "image_roc"),
@@ -66,6 +83,12 @@ def _add_comparison(report: Report, views: list[View], seed: int) -> None:
     baseline = views[0]
     for other in views[1:]:
         report.heading(tr("{a} against {b}", a=other.model, b=baseline.model), 3)
+        checks = gate(
+            baseline.point, other.point, metric=other.metric, by_class=True, slice_by=fields, seed=seed
+        )
+        report.paragraph(gate_verdict(checks, baseline, other))
+        spots = weak_spots(other.point, other.metric, baseline=baseline.point)
+        report.bullets([*gate_sentences(checks), *(spot.message for spot in spots)])
         fixed, broken = Changes(baseline.point, other.point).totals
         changes = tr("Objects fixed: {fixed:,}. Objects broken: {broken:,}.", fixed=fixed, broken=broken)
         report.bullets(
@@ -77,6 +100,17 @@ def _add_comparison(report: Report, views: list[View], seed: int) -> None:
         )
         difference = comparison.matrices([baseline, other], baseline, other, height=420)[-1]
         report.figures(comparison.class_gain_bars(baseline, other), difference)
+
+
+def _add_slices(report: Report, views: list[View], fields: Sequence[str]) -> None:
+    for field in fields:
+        table = slices_table(views, field)
+        report.heading(tr("By {field}", field=field))
+        report.figures(slices_figure(table, views))
+        report.table(readable_slices(table, views[0].metric), slice_headings())
+    if len(attributes := attributes_table(views)):
+        report.heading(tr("Recall by the objects' attributes"))
+        report.table(attributes, slice_headings())
 
 
 def _add_model(report: Report, view: View) -> None:

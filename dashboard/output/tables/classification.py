@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 import pandas as pd
 
@@ -11,9 +12,16 @@ from dashboard.output.exports import result_json
 from dashboard.output.paired_tests import interval_text, pair_headings, pairs_table
 from dashboard.output.verdicts import curve_verdict
 from metrics.classification.binary import BinaryEvaluation
-from metrics.classification.evaluation import ClassificationResult, Classifier
+from metrics.classification.evaluation import (
+    ClassificationResult,
+    Classifier,
+    Thresholds,
+    is_shared,
+    threshold_of,
+)
 from metrics.classification.multiclass import MulticlassEvaluation
 from metrics.core.curves import pr_leads, roc_leads
+from metrics.core.fields import where_json, where_text
 from metrics.messages import Message
 
 TOP_KS = (1, 2, 3, 5, 10)
@@ -22,6 +30,8 @@ TOP_KS = (1, 2, 3, 5, 10)
 def own_headings() -> dict[str, str]:
     return pair_headings() | {
         "samples": tr("Rows"),
+        "field": tr("Field"),
+        "value": tr("Value"),
         "mean": tr("Mean"),
         "roc_auc_interval": tr("95% interval"),
         "row": tr("Row"),
@@ -31,22 +41,39 @@ def own_headings() -> dict[str, str]:
     }
 
 
-def settings_line(result: ClassificationResult, threshold: float) -> str:
+def settings_line(result: ClassificationResult, threshold: Thresholds) -> str:
     """What made the numbers, as plain text."""
+    return " · ".join(filter(None, (where_text(result.conditions), _rules(result, threshold))))
+
+
+def _rules(result: ClassificationResult, threshold: Thresholds) -> str:
     first = result.models[0].predictions
     if not result.binary:
         return tr("Macro means over {count} classes", count=len(first.classes))
     if not any(model.has_scores for model in result.models):
         return tr("Positive class “{label}”, from predicted labels", label=first.classes[1])
+    if not is_shared(threshold):
+        return tr("Positive class “{label}”, each model at its own threshold", label=first.classes[1])
     return tr("Positive class “{label}”, score ≥ {threshold:g}", label=first.classes[1], threshold=threshold)
 
 
-def models_table(result: ClassificationResult, threshold: float | None) -> pd.DataFrame:
+def models_table(result: ClassificationResult, threshold: Thresholds) -> pd.DataFrame:
     table = result.summary(threshold)
     binary = [model for model in result.models if isinstance(model, BinaryEvaluation)]
     if binary:
         intervals = [interval_text(model.roc_auc_interval) for model in binary]
         table.insert(len(table.columns) - 1, "roc_auc_interval", intervals)
+    return table
+
+
+def slices_table(result: ClassificationResult, fields: Sequence[str], threshold: Thresholds) -> pd.DataFrame:
+    table = result.slices(*fields, threshold=threshold).drop(
+        columns=["tp", "fp", "fn", "tn"], errors="ignore"
+    )
+    if result.binary:
+        intervals = zip(table.pop("roc_auc_interval"), table["roc_auc"], strict=True)
+        texts = [interval_text(interval, of=auc) for interval, auc in intervals]
+        table.insert(len(table.columns) - 1, "roc_auc_interval", texts)
     return table
 
 
@@ -61,10 +88,14 @@ def top_k_table(model: MulticlassEvaluation) -> pd.DataFrame:
     return pd.DataFrame({"k": shown, "top_k_accuracy": [model.top_k_accuracy[k] for k in shown]})
 
 
-def overview_tables(result: ClassificationResult, threshold: float) -> dict[str, pd.DataFrame]:
+def overview_tables(
+    result: ClassificationResult, threshold: Thresholds, slice_by: Sequence[str] = ()
+) -> dict[str, pd.DataFrame]:
     tables = {settings_line(result, threshold): models_table(result, threshold)}
     if result.pairs:
         tables[tr("Differences in AUC (DeLong's paired test)")] = pairs_table(result.pairs)
+    for field in slice_by:
+        tables[tr("By {field}", field=field)] = slices_table(result, [field], threshold).drop(columns="field")
     return tables
 
 
@@ -98,17 +129,32 @@ def comparison_verdicts(a: BinaryEvaluation, b: BinaryEvaluation) -> list[Messag
     ]
 
 
-def classification_json(result: ClassificationResult, threshold: float) -> str:
+def classification_json(
+    result: ClassificationResult, threshold: Thresholds, slice_by: Sequence[str] = ()
+) -> str:
     positive = result.models[0].predictions.classes[1] if result.binary else None
-    settings = {"threshold": threshold if result.binary else None, "positive": positive}
-    models = (_model_json(model, threshold) for model in result.models)
-    return result_json("classification", settings, result.notices(threshold), models, pairs=result.pairs)
+    settings = {
+        "threshold": threshold if result.binary and is_shared(threshold) else None,
+        "positive": positive,
+        "where": where_json(result.conditions),
+    }
+    models = {model.name: _model_json(model, threshold_of(model, threshold)) for model in result.models}
+    if slice_by:
+        for name, rows in result.slices(*slice_by, threshold=threshold).groupby("model"):
+            models[str(name)]["slices"] = rows.drop(columns="model").to_dict("records")
+    return result_json(
+        "classification", settings, result.notices(threshold), models.values(), pairs=result.pairs
+    )
 
 
 def _model_json(model: Classifier, threshold: float) -> dict[str, object]:
     values: dict[str, object] = {"name": model.name, **model.summary(threshold)}
     if isinstance(model, BinaryEvaluation):
-        values |= {"roc_auc_interval": model.roc_auc_interval, "prevalence": model.prevalence}
+        values |= {
+            "threshold": threshold,
+            "roc_auc_interval": model.roc_auc_interval,
+            "prevalence": model.prevalence,
+        }
     else:
         values |= {
             "macro": model.macro,

@@ -10,6 +10,7 @@ import numpy as np
 from metrics.detection.analysis.errors import ERROR_NAMES, ERROR_TYPES
 from metrics.detection.analysis.object_groups import size_slicing
 from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.subsets.weak_spots import weak_spots
 from metrics.messages import Message
 
 ENOUGH_OBJECTS = 10
@@ -18,16 +19,29 @@ ENOUGH_OBJECTS = 10
 
 @dataclass(frozen=True)
 class Finding:
-    kind: Literal["error", "class", "confusion", "size", "threshold", "counts"]
+    kind: Literal["error", "class", "confusion", "size", "threshold", "counts", "slice"]
     message: Message
     about: tuple[str, ...] = ()
-    """The error type or the classes, for a link to the evidence."""
+    """The error type, the classes or the slice's fields, for a link to the evidence."""
 
 
 def findings(point: OperatingPoint) -> list[Finding]:
     """Up to five, as far as the data support them."""
-    finders = (_costliest_error, _weakest_class, _main_confusion, _best_threshold, _size_gap, _counts)
+    finders = (
+        _weak_spot,
+        _costliest_error,
+        _weakest_class,
+        _main_confusion,
+        _best_threshold,
+        _size_gap,
+        _counts,
+    )
     return [finding for find in finders if (finding := find(point))][:5]
+
+
+def _weak_spot(point: OperatingPoint) -> Finding | None:
+    spots = weak_spots(point, most=1)
+    return Finding("slice", spots[0].message, tuple(dict(spots[0].where))) if spots else None
 
 
 def _costliest_error(point: OperatingPoint) -> Finding | None:
@@ -85,9 +99,9 @@ def _best_threshold(point: OperatingPoint) -> Finding | None:
     if best.counts is None or not point.evaluation.dataset.has_scores:
         return None
     message = Message(
-        "F1 peaks at {best:.3f}, at confidence {threshold:.3g}; here it is {now:.3f}.",
+        "F1 peaks at {best:.3f}, at confidence {threshold}; here it is {now:.3f}.",
         best=best.counts.f1,
-        threshold=best.threshold,
+        threshold=point.matches.sweep.shortest_threshold(best.threshold),
         now=point.counts.f1,
     )
     return Finding("threshold", message)

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from metrics.core.arrays import Flags, Ints
 from metrics.core.confusion import ConfusionMatrix
+from metrics.core.fields import Conditions, conditions_of
+from metrics.core.natural_order import natural_key
 from metrics.detection.analysis.object_groups import size_slicing
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
+from metrics.detection.comparison.gate import Gate, gate
+from metrics.detection.comparison.history import History, history
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,17 +43,63 @@ class Comparison:
         self, *, iou: float = 0.5, confidence: float | None = 0.25, baseline: str | None = None
     ) -> pd.DataFrame:
         """A row per model, best mAP first; with a `baseline`, the differences from that model."""
-        return leaderboard({name: self._at(name, iou, confidence) for name in self.models}, baseline=baseline)
+        return leaderboard(self._points(iou, confidence), baseline=baseline)
 
-    def bootstrap(self, *, iou: float = 0.5, resamples: int | None = None, seed: int = 0) -> Bootstrap:
-        """Each model's 95% interval of mAP, and whether each pair's difference is more than chance."""
-        return bootstrap(self.models, iou=iou, resamples=resamples, seed=seed)
+    def where(self, conditions: Conditions = (), /, **values: object) -> Comparison:
+        """The same models on a slice's images alone, as in `Evaluation.where`."""
+        wanted = conditions_of(conditions, values)
+        return Comparison({name: model.where(wanted) for name, model in self.models.items()})
+
+    def bootstrap(
+        self,
+        *,
+        metric: str = "map",
+        iou: float = 0.5,
+        confidence: float | None = 0.25,
+        resamples: int | None = None,
+        seed: int = 0,
+    ) -> Bootstrap:
+        """Each model's 95% interval of the metric, and whether each pair's difference is more than chance."""
+        return bootstrap(self._points(iou, confidence), metric=metric, resamples=resamples, seed=seed)
+
+    def gate(
+        self,
+        baseline: str,
+        candidate: str,
+        *,
+        iou: float = 0.5,
+        confidence: float | None = 0.25,
+        **rules: Any,
+    ) -> Gate:
+        """Whether the candidate is worse. `rules`: metric, tolerance, by_class, slice_by, strict and seed."""
+        return gate(self._at(baseline, iou, confidence), self._at(candidate, iou, confidence), **rules)
+
+    def weak_spots(
+        self,
+        baseline: str,
+        other: str,
+        *,
+        metric: str | None = None,
+        iou: float = 0.5,
+        confidence: float | None = 0.25,
+    ) -> list[WeakSpot]:
+        """The slices where `other` does clearly worse against the baseline than it does elsewhere."""
+        return weak_spots(
+            self._at(other, iou, confidence), metric, baseline=self._at(baseline, iou, confidence)
+        )
+
+    def history(self, *, metric: str = "map", iou: float = 0.5, confidence: float | None = 0.25) -> History:
+        """The models whose names carry step numbers, as one training run."""
+        return history(self._points(iou, confidence), metric=metric)
 
     def changes(
         self, baseline: str, other: str, *, iou: float = 0.5, confidence: float | None = 0.25
     ) -> Changes:
         """The objects that `other` fixes and breaks."""
         return Changes(self._at(baseline, iou, confidence), self._at(other, iou, confidence))
+
+    def _points(self, iou: float, confidence: float | None) -> dict[str, OperatingPoint]:
+        return {name: self._at(name, iou, confidence) for name in self.models}
 
     def _at(self, name: str, iou: float, confidence: float | None) -> OperatingPoint:
         model = self.models[name]
@@ -61,8 +112,10 @@ def at_best_f1(evaluation: Evaluation, *, iou: float = 0.5) -> OperatingPoint:
     return evaluation.at(iou=iou, confidence=0.0 if math.isnan(threshold) else threshold)
 
 
-def leaderboard(points: Mapping[str, OperatingPoint], *, baseline: str | None = None) -> pd.DataFrame:
-    """A row per model, best mAP first. With a `baseline`, every value is the difference from that model's."""
+def leaderboard(
+    points: Mapping[str, OperatingPoint], *, baseline: str | None = None, by: str = "map"
+) -> pd.DataFrame:
+    """A row per model, the best first. With a `baseline`, every value is the difference from that model's."""
     import pandas as pd
 
     rows = {
@@ -74,9 +127,9 @@ def leaderboard(points: Mapping[str, OperatingPoint], *, baseline: str | None = 
             "roc_auc": point.roc_auc,
             "image_roc_auc": point.image_roc_auc,
         }
-        for name, point in points.items()
+        for name, point in sorted(points.items(), key=lambda item: natural_key(item[0]))
     }
-    table = pd.DataFrame.from_dict(rows, orient="index").sort_values("map", ascending=False, kind="stable")
+    table = pd.DataFrame.from_dict(rows, orient="index").sort_values(by, ascending=False, kind="stable")
     if baseline is not None:
         table -= table.loc[baseline]
     return table.rename_axis("model").reset_index()

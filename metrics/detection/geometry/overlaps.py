@@ -21,9 +21,12 @@ from metrics.core.arrays import (
     running_total,
     stable_order,
 )
+from metrics.messages import InputError, Message
 
 PAIRS_PER_CHUNK = 1 << 16
 """Bounds the memory that dense images take, and keeps a chunk's arrays in the processor's cache."""
+MOST_PAIRS = 40_000_000
+"""Of those that overlap enough to be kept."""
 
 
 def intersection_area(first: Floats, second: Floats, pad: float = 0.0) -> Floats:
@@ -107,12 +110,20 @@ def find_candidates(
     Rows keep the order of `detections`, and equal overlaps the order of `objects`.
     """
 
+    found = 0
+
     def search(chunk: slice) -> tuple[Ints, Ints, Ints, Floats]:
+        nonlocal found
+        if found > MOST_PAIRS:
+            raise InputError(
+                Message("More than {limit:,} pairs of a detection and an object overlap.", limit=MOST_PAIRS),
+                Message("Cap the detections (--max-detections 100), or remove the boxes that are piled up."),
+            )
         row = np.repeat(np.arange(chunk.stop - chunk.start), count[chunk])
         paired = objects.take(expand_ranges(first[chunk], count[chunk]))
         iou = measure(detections[chunk], row, paired)
         kept = np.flatnonzero(iou >= floor)
-        row = row.take(kept)
+        row, found = row.take(kept), found + len(kept)
         kept = kept.take(stable_order(row * len(row) + descending_ranks(iou.take(kept))))
         starts = np.flatnonzero(run_starts(row))
         lengths = np.diff(starts, append=len(row))

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats, Ints, running_total, stable_order
+from metrics.core.arrays import Flags, Floats, Ints, first_highest, running_total, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Dataset
 from metrics.detection.geometry.overlaps import Candidates, area_of, find_candidates, overlap
 from metrics.detection.matching.assignment import Claims
@@ -107,12 +107,21 @@ class Matcher:
             count = np.bincount(group[detected], minlength=len(ranking.group_keys))
             positions = np.flatnonzero((count > 0)[ranking.group][ranking.by_class])
             groups = ranking.group[ranking.by_class[positions]]
+
+            def measure_own(at: Ints, row: Ints, paired: Ints) -> Floats:
+                iou = self.measure(ranking.by_class[at], paired, row)
+                if self.protocol.matching == "best":
+                    # It takes its best object or none, and an error is typed by the best that counts.
+                    best = first_highest(iou, row) | first_highest(iou * self.counted.take(paired), row)
+                    iou *= best
+                return iou
+
             self._candidates["same", floor] = find_candidates(
                 positions,
                 running_total(count)[groups],
                 count[groups],
                 objects[detected],
-                lambda at, row, paired: self.measure(ranking.by_class[at], paired, row),
+                measure_own,
                 floor,
             )
         return self._candidates["same", floor]

@@ -1,0 +1,33 @@
+"""How a model does on each kind of image, and where it is weak."""
+
+import streamlit as st
+
+from dashboard.detection.compared_models import choose_metric
+from dashboard.detection.controls import current_view
+from dashboard.detection.slices import show_attributes, show_values, show_weak_spots
+from dashboard.i18n.language import tr
+from dashboard.output.tables.slices import BY_CLASS
+from dashboard.state import url
+from dashboard.widgets.choices import url_select, url_toggle
+from metrics.detection.subsets.images import has_metadata
+
+view = current_view()
+spots = [] if url.is_dragging() else view.point.weak_spots(view.metric)
+with st.container(gap=None, key="findings"):
+    show_weak_spots(view, spots)
+    if not (spots or url.is_dragging()):
+        st.markdown(tr("No slice is clearly worse than the other images, for its mix of classes."))
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    options = {name: tr("By {field}", field=name) for name in view.evaluation.fields} | {
+        BY_CLASS: tr("By class")
+    }
+    field = url_select(tr("Slice by"), options, key="by", width=240, hide_label=True)
+    choose_metric()
+    together = len(view.cache.project.models) > 1 and url_toggle(tr("All models"), key="all_models")
+views = view.every_model() if together else [view]
+show_values(views, field)
+show_attributes(views)
+if not (view.where or has_metadata(view.evaluation.dataset)):
+    label = tr("Add a table with a row for each image, to slice by camera, weather or anything else")
+    st.page_link("app_pages/data.py", label=label, icon=":material/upload:")

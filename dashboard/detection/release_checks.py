@@ -1,0 +1,89 @@
+"""The checks of `boxscore gate`, on Compare."""
+
+from __future__ import annotations
+
+import streamlit as st
+
+from dashboard.detection.background import resampled
+from dashboard.detection.compared_models import ComparedModels
+from dashboard.detection.links import open_gallery
+from dashboard.detection.slices import show_weak_spots
+from dashboard.i18n.language import tr
+from dashboard.output.gate_summary import (
+    check_headings,
+    checks_table,
+    gate_markdown,
+    gate_sentences,
+    gate_verdict,
+)
+from dashboard.output.text import markdown_list, markdown_message
+from dashboard.state import query, url
+from dashboard.widgets.choices import url_multiselect, url_number, url_toggle
+from dashboard.widgets.tables import download, show_table
+from metrics.core.fields import scope_of
+from metrics.detection.comparison.gate import gate
+from metrics.detection.subsets.weak_spots import weak_spots
+
+
+def show_gate(compared: ComparedModels) -> None:
+    old, new = compared.baseline, compared.challenger
+    tolerance = query.number(url.parameters(), "tolerance", 0, 0, 1)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        url_number(
+            tr("Tolerance"),
+            tolerance,
+            key="tolerance",
+            min_value=0.0,
+            max_value=1.0,
+            step=0.005,
+            format="%.3f",
+            help=tr("A loss of this much is accepted."),
+            width=150,
+        )
+        fields = {name: name for name in old.evaluation.fields}
+        slice_by = url_multiselect(
+            tr("Check each value of"), fields, key="slice_by", placeholder=tr("none"), width=320
+        )
+        by_class = len(old.evaluation.classes) > 1 and url_toggle(tr("Check each class"), key="by_class")
+        strict = url_toggle(tr("Strict"), key="strict", help=tr("Also fail on a loss that may be chance."))
+    outcome = resampled(
+        [old, new],
+        ("gate", tolerance, by_class, strict, *slice_by),
+        lambda report: (
+            gate(
+                old.point,
+                new.point,
+                metric=old.metric,
+                tolerance=tolerance,
+                by_class=by_class,
+                slice_by=slice_by,
+                strict=strict,
+                progress=report,
+            ),
+            weak_spots(new.point, old.metric, baseline=old.point),
+        ),
+    )
+    if outcome is None:
+        return
+    result, spots = outcome
+    with st.container(key="gate"):
+        show, icon = (
+            (st.success, ":material/check_circle:") if result.passed else (st.error, ":material/block:")
+        )
+        show(markdown_message(gate_verdict(result, old, new)), icon=icon)
+    show_weak_spots(new, spots)
+    table = checks_table(result)
+    row = show_table(table, key="checks", headings=check_headings(), signed=["difference"], opens=True)
+    if row is not None:
+        field, _, value = table["scope"].iloc[row].partition("=")
+        where = new.where if field in ("all", "class") else new.narrowed(((field, value),)).where
+        open_gallery(
+            show="broken",
+            model=new.model,
+            against=old.model,
+            own="1" * compared.at_own_best,
+            of=value if field == "class" else "",
+            where=list(map(scope_of, where)),
+        )
+    st.markdown(markdown_list(gate_sentences(result)))
+    download(tr("Summary for a pull request"), lambda: gate_markdown(result, old, new), "gate.md")

@@ -1,0 +1,168 @@
+"""A gate's result in words and as a table, for the command, a pull request, the page and the report."""
+
+from __future__ import annotations
+
+import math
+
+import pandas as pd
+
+from dashboard.i18n.language import tr, translate
+from dashboard.output.column_titles import titled
+from dashboard.output.exports import to_markdown
+from dashboard.output.paired_tests import interval_text
+from dashboard.output.standings import measure_of
+from dashboard.output.text import for_markdown_file, number
+from dashboard.state.view import View
+from metrics.core.half_samples import FEW_IMAGES
+from metrics.detection.comparison.gate import Check, Gate
+from metrics.messages import Message, examples
+
+MOST_LISTED = 10
+"""Of the failures, and of the open checks."""
+MOST_OPEN = 3
+
+
+def gate_verdict(gate: Gate, baseline: View, candidate: View) -> Message:
+    values = {
+        "candidate": candidate.model,
+        "baseline": baseline.model,
+        "measure": measure_of([baseline, candidate]),
+        "checks": len(gate.checks),
+        "tolerance": gate.tolerance,
+    }
+    if math.isnan(gate.checks[0].difference):
+        return Message("Failed: {measure} is undefined for {candidate} or for {baseline}.", **values)
+    if gate.passed:
+        return Message(
+            "Passed: no check shows {candidate} to be worse than {baseline} in {measure}. "
+            "Checks: {checks}; undecided: {count}; tolerance: {tolerance:g}.",
+            count=sum(check.is_open for check in gate.checks),
+            **values,
+        )
+    return Message(
+        "Failed: {candidate} is worse than {baseline} in {measure}. "
+        "Checks: {checks}; failed: {count}; tolerance: {tolerance:g}.",
+        count=sum(check.fails for check in gate.checks),
+        **values,
+    )
+
+
+def gate_sentences(gate: Gate) -> list[Message]:
+    """What failed, then what could not be decided: all images first, then the largest losses."""
+    defined = (check for check in gate.checks if not math.isnan(check.difference))
+    checks = sorted(defined, key=lambda check: (check.scope != "all", check.difference))
+    failed = [check for check in checks if check.fails]
+    still_open = [check for check in checks if check.is_open and not check.fails]
+    tested = [check for check in still_open if not math.isnan(check.interval[0])]
+    lines = [*map(_failure, failed[:MOST_LISTED]), *map(_undecided, tested[:MOST_OPEN])]
+    if more := failed[MOST_LISTED:]:
+        lines.append(Message("Also failed ({count}): {scopes}.", count=len(more), scopes=_scopes(more)))
+    if more := tested[MOST_OPEN:]:
+        lines.append(Message("Also undecided ({count}): {scopes}.", count=len(more), scopes=_scopes(more)))
+    if few := [check for check in still_open if math.isnan(check.interval[0])]:
+        lines.append(
+            Message(
+                "Too few images to test, since each needs {few} or more ({count}): {scopes}.",
+                few=FEW_IMAGES,
+                count=len(few),
+                scopes=_scopes(few),
+            )
+        )
+    if undefined := [check for check in gate.checks[1:] if math.isnan(check.difference)]:
+        lines.append(
+            Message(
+                "The metric is undefined in ({count}): {scopes}.",
+                count=len(undefined),
+                scopes=_scopes(undefined),
+            )
+        )
+    return lines
+
+
+def checks_table(gate: Gate) -> pd.DataFrame:
+    """All images first, then the failures, then the rest; each from the largest loss."""
+    first, *others = gate.checks
+    others.sort(key=lambda check: (not check.fails, math.isnan(check.difference), check.difference))
+    return pd.DataFrame(
+        {
+            "scope": check.scope,
+            "images": check.images,
+            "baseline": check.baseline,
+            "candidate": check.candidate,
+            "difference": check.difference,
+            "interval": interval_text(check.interval, signed=True, of=check.difference),
+            "verdict": _outcome(check),
+            "images_needed": f"{check.images_needed:,}" if check.images_needed else "",
+        }
+        for check in (first, *others)
+    )
+
+
+def check_headings() -> dict[str, str]:
+    return {
+        "scope": tr("Check"),
+        "images": tr("Images"),
+        "baseline": tr("Baseline"),
+        "candidate": tr("Candidate"),
+        "difference": tr("Difference"),
+        "interval": tr("95% interval"),
+        "verdict": tr("Verdict"),
+        "images_needed": tr("Images to decide"),
+    }
+
+
+def gate_markdown(gate: Gate, baseline: View, candidate: View) -> str:
+    verdict, *lines = (
+        message.render(translate, for_markdown_file)
+        for message in (gate_verdict(gate, baseline, candidate), *gate_sentences(gate))
+    )
+    table = to_markdown(titled(checks_table(gate).head(1 + MOST_LISTED), check_headings()))
+    note = tr(
+        "Checks shown: {shown} of {count}. The intervals are corrected for all of them.",
+        shown=min(len(gate.checks), 1 + MOST_LISTED),
+        count=len(gate.checks),
+    )
+    bullets = "".join(f"- {line}\n" for line in lines)
+    return "\n".join(filter(None, [f"**{verdict}**\n", bullets, table, f"{note}\n"]))
+
+
+def _outcome(check: Check) -> str:
+    if check.verdict == "undecided" and check.fails:
+        return tr("✗ undecided, and fails")
+    if check.verdict == "undecided":
+        return tr("within tolerance") if check.within_tolerance else tr("undecided")
+    return tr("✓ better") if check.verdict == "better" else tr("✗ worse")
+
+
+def _failure(check: Check) -> Message:
+    if check.verdict == "worse":
+        return Message("Worse in {evidence}.", evidence=_evidence(check))
+    return Message("Lower, which fails a strict gate, in {evidence}.", evidence=_evidence(check))
+
+
+def _undecided(check: Check) -> Message:
+    if check.images_needed is None:
+        return Message(
+            "Undecided in {evidence}. Only a wider tolerance would decide it.", evidence=_evidence(check)
+        )
+    return Message(
+        "Undecided in {evidence}. About {needed:,} such images would decide it; there are {images:,}.",
+        evidence=_evidence(check),
+        needed=check.images_needed,
+        images=check.images,
+    )
+
+
+def _evidence(check: Check) -> Message:
+    return Message(
+        "{scope}: {baseline} → {candidate}, {difference} (95% interval: {interval})",
+        scope=Message("all images") if check.scope == "all" else check.scope,
+        baseline=number(check.baseline),
+        candidate=number(check.candidate),
+        difference=number(check.difference, signed=True),
+        interval=interval_text(check.interval, signed=True, of=check.difference),
+    )
+
+
+def _scopes(checks: list[Check]) -> str:
+    return examples(check.scope for check in checks)

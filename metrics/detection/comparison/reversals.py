@@ -1,0 +1,79 @@
+"""Where the model that leads in one metric is behind another."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from metrics.core.fields import Slice
+from metrics.detection.analysis.object_groups import size_slicing
+from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.protocols import SIZE_BANDS
+from metrics.detection.subsets.images import image_fields
+from metrics.detection.subsets.scorers import METRICS, scorer_of
+
+Kind = Literal["metric", "size", "class", "slice"]
+
+LEAST_GAP = 0.005
+LEAST_SUPPORT = 10
+"""The images of a class or a slice, or the objects of a size. Of fewer, some reverse by chance alone."""
+
+
+@dataclass(frozen=True)
+class Reversal:
+    """`rival` has `value` where the leader has `leader_value`. It is an observation, not a test."""
+
+    kind: Kind
+    name: str
+    """A metric's key, a size band, a class or `FIELD=VALUE`."""
+    metric: str
+    rival: str
+    value: float
+    leader_value: float
+
+
+def reversals(points: Mapping[str, OperatingPoint], leader: str, metric: str) -> list[Reversal]:
+    """In another metric, then on a size, a class or a slice; within a kind, the weightiest first."""
+    fields = image_fields(points[leader].evaluation.dataset)
+    slices = fields.slices(field.name for field in fields.useful)
+    measured = {name: _measures(point, metric, slices) for name, point in points.items()}
+    own, found = measured.pop(leader), []
+    for key, (value, support) in own.items():
+        rivals = {name: each[key][0] for name, each in measured.items() if key in each}
+        ahead = {name: other for name, other in rivals.items() if other - value >= LEAST_GAP}
+        if ahead and support >= LEAST_SUPPORT:
+            rival = max(ahead, key=ahead.__getitem__)
+            weight = 0 if key[0] == "metric" else (ahead[rival] - value) * math.sqrt(support)
+            found.append((-weight, Reversal(*key, rival, ahead[rival], value)))
+    kinds = ["metric", "size", "class", "slice"]
+    return [each for _, each in sorted(found, key=lambda item: (kinds.index(item[1].kind), item[0]))]
+
+
+def _measures(
+    point: OperatingPoint, metric: str, slices: list[Slice]
+) -> dict[tuple[Kind, str, str], tuple[float, float]]:
+    """By kind, name and metric: the value, and how much it rests on."""
+    evaluation, scorer = point.evaluation, scorer_of(point, metric)
+    overall = {"map": point.map, "ap50_95": evaluation.averages["AP"]}
+    measures: dict[tuple[Kind, str, str], tuple[float, float]] = {
+        ("metric", key, key): (overall[key] if key in overall else getattr(point.counts, key), LEAST_SUPPORT)
+        for key in METRICS
+    }
+    if evaluation.dataset.in_pixels:
+        objects = size_slicing(evaluation.dataset).recall(point)
+        for band, count, recall in zip(SIZE_BANDS, objects["objects"], objects["recall"], strict=True):
+            if metric in overall:
+                measures["size", band, "ap50_95"] = evaluation.averages[f"AP{band[0]}"], count
+            else:
+                measures["size", band, "recall"] = recall, count
+    if len(scorer.classes) > 1:
+        for name, value, images in zip(scorer.classes, scorer.whole[1], scorer.class_images, strict=True):
+            measures["class", name, metric] = float(value), images
+    weights = scorer.image_weights
+    for each, value in zip(slices, scorer.values([each.chosen for each in slices]).tolist(), strict=True):
+        measures["slice", each.scope, metric] = value, int(np.count_nonzero(weights[each.chosen]))
+    return measures

@@ -1,0 +1,1 @@
+"""Scores on parts of the images: slices, and the random halves that intervals come from."""

@@ -1,0 +1,72 @@
+"""A scorer's metric on random halves of its images, overall and by class."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics.core.half_samples import FEW_IMAGES, Estimate, random_halves
+from metrics.core.uncertainty import NO_INTERVAL, Interval
+from metrics.detection.subsets.scorers import CELLS_PER_BATCH, Scorer
+
+Progress = Callable[[float], None]
+
+RESAMPLES, LEAST_RESAMPLES, MOST_RESAMPLES = 1000, 200, 100_000
+_CELLS_IN_ALL = 10_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    overall: Estimate
+    classes: dict[str, Estimate]
+    """Empty unless asked for."""
+
+    def class_interval(self, name: str) -> Interval:
+        return self.classes[name].interval if name in self.classes else NO_INTERVAL
+
+
+def resamples_for(scorer: Scorer) -> int:
+    """Fewer for a large set. The intervals allow for the number."""
+    return min(max(_CELLS_IN_ALL // scorer.cells // 100 * 100, LEAST_RESAMPLES), RESAMPLES)
+
+
+def estimate(
+    scorer: Scorer,
+    resamples: int | None = None,
+    seed: int = 0,
+    *,
+    by_class: bool = False,
+    progress: Progress | None = None,
+) -> Estimates:
+    """Scorers of the same images see the same halves for one seed, so their estimates can be subtracted."""
+    resamples = resamples_for(scorer) if resamples is None else resamples
+    if not 2 <= resamples <= MOST_RESAMPLES:
+        raise ValueError(f"The number of resamples must be from 2 to {MOST_RESAMPLES:,}, not {resamples:,}.")
+    images = scorer.class_images
+    enough = np.flatnonzero((images >= FEW_IMAGES) & by_class)
+    overall, classes, done = np.empty(resamples), np.empty((len(enough), resamples)), 0
+    for chosen in random_halves(scorer.images, resamples, max(CELLS_PER_BATCH // scorer.cells, 8), seed):
+        batch = slice(done, done := done + chosen.shape[1])
+        overall[batch], of_classes = scorer.score(chosen)
+        classes[:, batch] = of_classes[enough]
+        if progress:
+            progress(done / resamples)
+    value, values = scorer.whole
+    halves = dict(zip(enough.tolist(), classes, strict=True))
+    return Estimates(
+        Estimate(value, overall, int(np.count_nonzero(scorer.image_weights)), *scorer.parts()),
+        {
+            name: Estimate(
+                float(values[at]), halves.get(at, np.empty(0)), int(images[at]), values[[at]], images[[at]]
+            )
+            for at, name in enumerate(scorer.classes if by_class else ())
+        },
+    )
+
+
+def shares_of(progress: Progress | None, steps: int) -> Iterable[Progress | None]:
+    """A reporter for each of several equal steps."""
+    for step in range(steps):
+        yield progress and (lambda share, step=step: progress((step + share) / steps))  # type: ignore[misc]

@@ -1,0 +1,259 @@
+"""A metric on any subset of the images, from the matches that are already made.
+
+Matching never crosses images, so a subset scores exactly as if the files held it alone. Only
+outcomes are read here, never a shape or a protocol's name.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, get_args
+
+import numpy as np
+
+from metrics.core.arrays import Flags, Floats, Ints, ratios, running_total
+from metrics.detection.matching.average_precision import average_precisions, hit_numbers
+from metrics.detection.matching.matcher import FALSE
+from metrics.detection.protocols import COCO_IOUS, Interpolation
+from metrics.messages import Message
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from metrics.detection.operating_point import OperatingPoint
+
+Metric = Literal["map", "ap50_95", "precision", "recall", "f1"]
+METRICS: tuple[Metric, ...] = get_args(Metric)
+RANKED_METRICS = ("map", "ap50_95")
+"""These use all detections, whatever the confidence."""
+METRIC_NAMES = {
+    "map": Message("mAP"),
+    "ap50_95": Message("AP50:95"),
+    "precision": Message("precision"),
+    "recall": Message("recall"),
+    "f1": Message("F1"),
+}
+CELLS_PER_BATCH = 1 << 20
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer(ABC):
+    """One model's metric. It is a mean of the classes' values, or pools their counts."""
+
+    classes: tuple[str, ...]
+    weight: csr_array
+    """Shape (classes, images): what a class's value is a share of, such as its objects."""
+
+    @property
+    def images(self) -> int:
+        return int(self.weight.shape[1])
+
+    @property
+    def cells(self) -> int:
+        """About how many numbers one subset takes."""
+        return max(1, self.images, len(self.classes))
+
+    @abstractmethod
+    def score(self, chosen: Flags) -> tuple[Floats, Floats]:
+        """For `chosen` of shape (images, subsets): the metric by subset, and by class and subset."""
+
+    @abstractmethod
+    def within(self, chosen: Flags) -> Scorer:
+        """The same scorer for these images alone."""
+
+    @abstractmethod
+    def residuals(self) -> Floats:
+        """By image: how much better it does than is usual for its classes, in units of `weight`."""
+
+    @abstractmethod
+    def parts(self) -> tuple[Floats, Ints]:
+        """The values whose mean is the metric, and how many images each rests on."""
+
+    @cached_property
+    def whole(self) -> tuple[float, Floats]:
+        """The metric on all images, and by class."""
+        overall, by_class = self.score(np.ones((self.images, 1), dtype=bool))
+        return float(overall[0]), by_class[:, 0]
+
+    @property
+    def class_images(self) -> Ints:
+        return np.diff(self.weight.indptr)
+
+    @property
+    def image_weights(self) -> Floats:
+        return np.asarray(self.weight.sum(axis=0), dtype=float)
+
+    def values(self, subsets: Sequence[Flags]) -> Floats:
+        """The metric on each subset."""
+        batch = max(1, 4 * CELLS_PER_BATCH // self.cells)
+        batches = (np.column_stack(subsets[at : at + batch]) for at in range(0, len(subsets), batch))
+        return np.concatenate([np.empty(0), *(self.score(chosen)[0] for chosen in batches)])
+
+
+@dataclass(frozen=True, eq=False)
+class RateScorer(Scorer):
+    """Precision, recall or F1."""
+
+    good: csr_array
+    """The numerator, where `weight` is the denominator."""
+
+    def score(self, chosen: Flags) -> tuple[Floats, Floats]:
+        good, weight = self.good @ chosen, self.weight @ chosen
+        return ratios(good.sum(axis=0), weight.sum(axis=0)), ratios(good, weight)
+
+    def within(self, chosen: Flags) -> Scorer:
+        return replace(self, weight=self.weight[:, chosen], good=self.good[:, chosen])
+
+    def residuals(self) -> Floats:
+        return np.asarray(self.good.sum(axis=0) - np.nan_to_num(self.whole[1]) @ self.weight)
+
+    def parts(self) -> tuple[Floats, Ints]:
+        return np.array([self.whole[0]]), np.array([np.count_nonzero(self.image_weights)])
+
+
+@dataclass(frozen=True, eq=False)
+class ApScorer(Scorer):
+    """The mean AP over classes and over one or more IoUs. A curve is one class at one IoU."""
+
+    ious: int
+    interpolation: Interpolation
+    has_scores: bool
+    hit_curve: Ints
+    """The hits are sorted by curve, and then by rank."""
+    hit_image: Ints
+    false_image: Ints
+    next_hit: Ints
+    """By false positive, ascending. One that no hit of its curve follows cannot move AP, and is left out."""
+
+    @property
+    def cells(self) -> int:
+        return max(super().cells * self.ious, len(self.hit_curve))
+
+    def score(self, chosen: Flags) -> tuple[Floats, Floats]:
+        subsets, curves, hits = chosen.shape[1], self.ious * len(self.classes), len(self.hit_curve)
+        false_so_far = np.zeros((subsets, hits + 1), dtype=np.int32)
+        np.cumsum((self._false_between @ chosen).T, axis=1, out=false_so_far[:, 1:])
+        subset, hit = np.nonzero(chosen.T[:, self.hit_image])
+        curve = subset * curves + self.hit_curve[hit]
+        at_start = false_so_far[:, self._curve_start[:-1]].ravel()
+        false_before = false_so_far.ravel()[subset * (hits + 1) + hit + 1] - at_start[curve]
+        objects = np.tile((self.weight @ chosen).T, self.ious).ravel()
+        aps = average_precisions(curve, false_before, objects, self.interpolation)
+        by_class = aps.reshape(subsets, self.ious, len(self.classes)).mean(axis=1).T
+        if not self.has_scores:
+            by_class[:] = np.nan
+        return ratios(np.nansum(by_class, axis=0), (~np.isnan(by_class)).sum(axis=0)), by_class
+
+    def within(self, chosen: Flags) -> Scorer:
+        image, kept_hits = running_total(chosen), chosen[self.hit_image]
+        kept = np.flatnonzero(chosen[self.false_image])
+        hit_curve, next_hit = self.hit_curve[kept_hits], running_total(kept_hits)[self.next_hit[kept]]
+        matters = np.append(hit_curve, -1)[next_hit] == self.hit_curve[self.next_hit[kept]]
+        return replace(
+            self,
+            weight=self.weight[:, chosen],
+            hit_curve=hit_curve,
+            hit_image=image[self.hit_image[kept_hits]],
+            false_image=image[self.false_image[kept[matters]]],
+            next_hit=next_hit[matters],
+        )
+
+    def residuals(self) -> Floats:
+        """The derivative of each curve's summed precision at its hits, by the weight of an image."""
+        curves, start = self.ious * len(self.classes), self._curve_start
+        tp, false_so_far = hit_numbers(self.hit_curve, curves), self._false_between.indptr
+        fp = false_so_far[1:] - false_so_far[start[self.hit_curve]]
+        precision = tp / (tp + fp)
+
+        def from_here_on(values: Floats) -> Floats:
+            total = np.append(0, np.cumsum(values))
+            return total[start[self.hit_curve + 1]] - total[:-1]
+
+        of_hits = precision + from_here_on((1 - precision) / (tp + fp))
+        of_false = from_here_on(precision / (tp + fp)) @ self._false_between
+        by_class = np.bincount(self.hit_curve % max(len(self.classes), 1), precision, len(self.classes))
+        usual = np.nan_to_num(ratios(by_class, self.weight.sum(axis=1))) @ self.weight
+        return (np.bincount(self.hit_image, of_hits, self.images) - of_false - usual) / self.ious
+
+    def parts(self) -> tuple[Floats, Ints]:
+        present = self.class_images > 0
+        return self.whole[1][present], self.class_images[present]
+
+    @cached_property
+    def _curve_start(self) -> Ints:
+        return np.searchsorted(self.hit_curve, np.arange(self.ious * len(self.classes) + 1))
+
+    @cached_property
+    def _false_between(self) -> csr_array:
+        """Shape (hits, images): the false positives since the hit before."""
+        from scipy.sparse import csr_array
+
+        hits, ones = len(self.hit_curve), np.ones(len(self.next_hit), dtype=np.int32)
+        starts = np.searchsorted(self.next_hit, np.arange(hits + 1, dtype=np.int32)).astype(np.int32)
+        return csr_array((ones, self.false_image, starts), shape=(hits, self.images))
+
+
+def default_metric(point: OperatingPoint) -> Metric:
+    """mAP, or F1 for detections without scores, which have no AP."""
+    return "map" if point.evaluation.dataset.has_scores else "f1"
+
+
+def scorer_of(point: OperatingPoint, metric: str) -> Scorer:
+    """For the point's thresholds and its evaluation's selected classes."""
+    if metric not in METRICS:
+        raise ValueError(f"Unknown metric {metric!r}. Choose from {', '.join(METRICS)}.")
+    if metric in RANKED_METRICS:
+        return _ap_scorer(point, [point.iou] if metric == "map" else COCO_IOUS.tolist())
+    matcher, selected = point.evaluation.matcher, point.evaluation.selected
+    false = np.flatnonzero(point.matches.outcome[: point.kept] == FALSE)
+    tp, fp = (
+        _count(point, selected, matcher.ranking.label[ranks], matcher.image[ranks])
+        for ranks in (point.hits, false)
+    )
+    objects = _count_objects(point, selected)
+    good, weight = {"precision": (tp, tp + fp), "recall": (tp, objects), "f1": (2 * tp, tp + fp + objects)}[
+        metric
+    ]
+    return RateScorer(tuple(point.evaluation.classes), weight, good)
+
+
+def _ap_scorer(point: OperatingPoint, ious: Sequence[float]) -> ApScorer:
+    matcher, dataset = point.evaluation.matcher, point.evaluation.dataset
+    scored, ranking = point.evaluation.selected & (matcher.object_counts > 0), matcher.ranking
+    label, image = ranking.label[ranking.by_class], matcher.image[ranking.by_class].astype(np.int32)
+    row, is_scored, hits_before, columns = running_total(scored), scored[label], 0, []
+    for step, iou in enumerate(ious):
+        match = matcher.match(iou)
+        hits = match.hits[is_scored[match.hits]]
+        last_hit = np.zeros(len(scored), dtype=np.int64)
+        np.maximum.at(last_hit, label[hits], hits)
+        matters = np.arange(len(label)) < np.repeat(last_hit, np.diff(ranking.class_start))
+        matters[hits] = matters[match.ignored] = False
+        false = np.flatnonzero(matters)
+        numbers = np.arange(hits_before, hits_before + len(hits), dtype=np.int32)
+        next_hit = np.repeat(numbers, np.diff(np.searchsorted(false, hits), prepend=0))
+        columns.append((step * row[-1] + row[label[hits]], image[hits], image[false], next_hit))
+        hits_before += len(hits)
+    return ApScorer(
+        tuple(name for name, chosen in zip(dataset.classes, scored, strict=True) if chosen),
+        _count_objects(point, scored),
+        len(ious),
+        matcher.protocol.interpolation,
+        dataset.has_scores,
+        *map(np.concatenate, zip(*columns, strict=True)),
+    )
+
+
+def _count_objects(point: OperatingPoint, classes: Flags) -> csr_array:
+    truth, counted = point.evaluation.dataset.objects, point.evaluation.matcher.counted
+    return _count(point, classes, truth.label[counted], truth.image[counted])
+
+
+def _count(point: OperatingPoint, classes: Flags, label: Ints, image: Ints) -> csr_array:
+    from scipy.sparse import csr_array
+
+    shape = len(classes), len(point.evaluation.dataset.images)
+    return csr_array((np.ones(len(label), dtype=np.int32), (label, image)), shape=shape)[classes]

@@ -1,0 +1,91 @@
+"""The slices where a model is clearly worse than elsewhere, found without being asked."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from metrics.core.arrays import Flags, ratio
+from metrics.core.fields import Where, where_text
+from metrics.core.half_samples import FEW_IMAGES
+from metrics.core.slice_search import SliceSearch
+from metrics.detection.dataset import Dataset
+from metrics.detection.subsets.images import image_fields
+from metrics.detection.subsets.scorers import METRIC_NAMES, Scorer, default_metric, scorer_of
+from metrics.messages import Message
+
+if TYPE_CHECKING:
+    from metrics.detection.operating_point import OperatingPoint
+
+LEAST_SHORTFALL = 0.01
+"""A very large set makes even a trifle clear."""
+
+_searches: WeakKeyDictionary[Dataset, SliceSearch] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class WeakSpot:
+    where: Where
+    images: int
+    metric: str
+    value: float
+    shortfall: float
+    """How much lower its classes do here than elsewhere; with a baseline, how much lower their lead is."""
+    baseline_value: float | None = None
+
+    @property
+    def message(self) -> Message:
+        values = {**vars(self), "slice": where_text(self.where), "metric": METRIC_NAMES[self.metric]}
+        if self.baseline_value is None:
+            return Message(
+                "Weak spot: {slice} ({images:,} images), where {metric} is {value:.3f}. "
+                "The same classes do {shortfall:.3f} better elsewhere.",
+                **values,
+            )
+        return Message(
+            "Weak spot against the baseline: {slice} ({images:,} images), where {metric} is {value:.3f} "
+            "against {baseline_value:.3f}. Elsewhere the comparison is {shortfall:.3f} more favourable.",
+            **values,
+        )
+
+
+def weak_spots(
+    point: OperatingPoint, metric: str | None = None, *, baseline: OperatingPoint | None = None, most: int = 3
+) -> list[WeakSpot]:
+    """The clearest first. Each is sought among the images that the earlier ones leave."""
+    dataset, metric = point.evaluation.dataset, metric or default_metric(point)
+    if not (fields := image_fields(dataset).useful):
+        return []
+    scorers = [scorer_of(each, metric) for each in (point, baseline) if each]
+    if any(math.isnan(scorer.whole[0]) for scorer in scorers):
+        return []
+    if dataset not in _searches:
+        _searches[dataset] = SliceSearch(fields, len(dataset.images))
+    weights = scorers[0].image_weights
+    # On one scale, since two models' precisions are shares of different totals.
+    own, *other = (each.residuals() * weights.sum() / each.image_weights.sum() for each in scorers)
+    residuals, left = own - sum(other), np.ones(len(weights), dtype=bool)
+    spots: list[WeakSpot] = []
+    while len(spots) < most:
+        for where, chosen in _searches[dataset].weakest(residuals, weights, left):
+            shortfall, *of_baseline = (_shortfall(scorer, chosen) for scorer in scorers)
+            shortfall -= sum(of_baseline)
+            if shortfall >= LEAST_SHORTFALL and np.count_nonzero(weights[chosen]) >= FEW_IMAGES:
+                value, *against = (float(scorer.values([chosen])[0]) for scorer in scorers)
+                spots.append(WeakSpot(where, int(chosen.sum()), metric, value, shortfall, *against))
+                left &= ~chosen
+                break
+        else:
+            break
+    return spots
+
+
+def _shortfall(scorer: Scorer, chosen: Flags) -> float:
+    """Class by class, weighted as the slice mixes them."""
+    inside, outside = scorer.score(np.column_stack([chosen, ~chosen]))[1].T
+    weights = (scorer.weight @ chosen) * ~np.isnan(outside - inside)
+    return ratio(float(np.nansum((outside - inside) * weights)), weights.sum())
