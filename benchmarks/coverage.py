@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +19,14 @@ from metrics.detection.subsets.scorers import scorer_of
 from sample_data.street_detectors import DETECTORS
 from sample_data.street_scenes import CLASSES, lay_out
 
-POPULATION = 10_000
+POPULATION = 5_000
 TRIALS = 300
 RESAMPLES = 100
-MODELS = {"eager": "eager", "careful": "careful", "twin": "eager"}
-"""The twin is the same simulated detector with other luck, so its true difference is 0."""
 REAL = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
 def simulate(random: np.random.Generator, count: int = POPULATION) -> list[Evaluation]:
+    """`eager`, `careful` and eager's twin: the same simulated detector with other luck."""
     scenes = [lay_out(random) for _ in range(count)]
 
     def columns(side: Sequence[Sequence[Any]]) -> list[Any]:
@@ -41,21 +41,29 @@ def simulate(random: np.random.Generator, count: int = POPULATION) -> list[Evalu
         return [*rows[:, :2].T.astype(int), corners, rows[:, 4] * rows[:, 5], rows[:, 6]]
 
     truth = [[(thing.label, thing.box, thing.crowd) for thing in scene] for scene in scenes]
-    image, label, corners, area, crowd = columns(truth)
+    eager, careful, twin = (
+        [list(DETECTORS[name].detect(scene, random)) for scene in scenes]
+        for name in ("eager", "careful", "eager")
+    )
+    # Each scene is there twice, with the twins' luck swapped, so that their true difference is exactly 0.
+    image, label, corners, area, crowd = columns(truth * 2)
     objects = Objects(image, label, corners, area, area, crowd > 0, np.zeros(len(crowd), dtype=bool))
-    frame = tuple(map(str, range(count))), np.full((count, 2), np.nan), CLASSES, len(CLASSES)
-    found = ([list(DETECTORS[name].detect(scene, random)) for scene in scenes] for name in MODELS.values())
-    return [Evaluation(Dataset(*frame, objects, Predictions(*columns(side)))) for side in found]
+    frame = tuple(map(str, range(2 * count))), np.full((2 * count, 2), np.nan), CLASSES, len(CLASSES)
+    sides = eager + twin, careful * 2, twin + eager
+    return [Evaluation(Dataset(*frame, objects, Predictions(*columns(side)))) for side in sides]
+
+
+@lru_cache
+def _by_image(boxes: Any, images: int) -> tuple[Ints, Ints]:
+    return np.argsort(boxes.image, kind="stable"), np.bincount(boxes.image, minlength=images)
 
 
 def drawn(model: Evaluation, images: Ints) -> Evaluation:
     """A test set of these images, which may repeat."""
 
     def side(boxes: Any) -> Any:
-        count = np.bincount(boxes.image, minlength=len(model.dataset.images))
-        rows = np.argsort(boxes.image, kind="stable")[
-            expand_ranges(running_total(count)[images], count[images])
-        ]
+        order, count = _by_image(boxes, len(model.dataset.images))
+        rows = order[expand_ranges(running_total(count)[images], count[images])]
         held = {each.name: getattr(boxes, each.name) for each in fields(boxes)}
         taken = {name: each[rows] for name, each in held.items() if isinstance(each, np.ndarray)}
         return replace(boxes, **taken | {"image": np.repeat(np.arange(len(images)), count[images])})
@@ -92,13 +100,6 @@ def coverage(
 
 
 def cases() -> Iterator[tuple[str, Sequence[Evaluation], int, str]]:
-    street = simulate(np.random.default_rng(0))
-    for title, classes in {"common classes": CLASSES[:-1], "with the rare class": CLASSES}.items():
-        for size in (50, 200, 1000):
-            yield title, [model.only(classes) for model in street], size, "map"
-    yield "the class “bus”", [model.only("bus") for model in street], 100, "map"
-    for metric in ("ap50_95", "precision", "recall", "f1"):
-        yield "with the rare class", street, 50, metric
     real = {
         "voc2007-test-3-models/full": ("Annotations.zip", ["yolov3", "yolov2_150ep"], "voc", 200),
         "coco-val2017-100-yolact-4-models": (
@@ -115,6 +116,13 @@ def cases() -> Iterator[tuple[str, Sequence[Evaluation], int, str]]:
                 REAL / folder / truth, {n: REAL / folder / n for n in names}, protocol=protocol
             )
             yield folder.partition("/")[0], list(found.models.values()), size, "map"
+    street = simulate(np.random.default_rng(0))
+    for title, classes in {"common classes": CLASSES[:-1], "with the rare class": CLASSES}.items():
+        for size in (50, 200, 1000):
+            yield title, [model.only(classes) for model in street], size, "map"
+    yield "the class “bus”", [model.only("bus") for model in street], 100, "map"
+    for metric in ("ap50_95", "precision", "recall", "f1"):
+        yield "with the rare class", street, 50, metric
 
 
 def main() -> None:

@@ -7,7 +7,10 @@ VIEWS = [
     *(("classes", {"tab": tab}) for tab in ("table", "charts")),
     *(("errors", {"tab": tab}) for tab in ("types", "recall", "labels")),
     *(("images", {"show": show}) for show in ("mistakes", "cell", "miss", "fixed")),
+    ("slices", {}),
+    ("slices", {"by": "(class)", "all_models": "true", "metric": "precision"}),
     ("threshold", {}),
+    ("compare", {"tab": "gate", "by_class": "true", "slice_by": "objects_per_image", "metric": "map"}),
     *(
         ("compare", {"tab": tab})
         for tab in ("leaderboard", "curves", "classes", "matrices", "changes", "protocols")

@@ -33,6 +33,11 @@ CASES = {
 }
 
 
+@pytest.fixture(autouse=True)
+def wait_for_resampling(monkeypatch):
+    monkeypatch.setattr("dashboard.detection.background.WORTH_WAITING_SECONDS", None)
+
+
 def cache_of(truth, models):
     detections = [Upload(f"model {index}.csv", text.encode()) for index, text in enumerate(models)]
     return ProjectCache(load_project(Upload("truth.csv", truth.encode()), detections))

@@ -37,6 +37,7 @@ elif len(view.cache.project.models) < 2:
 else:
     with toolbar, st.container(horizontal=True, vertical_alignment="center", width="content"):
         if tab in ("leaderboard", "gate", "history"):
-            choose_metric()
+            # Until one is chosen, the gate takes the metric that `boxscore gate` does.
+            view = choose_metric(view, view.protocol.main_metric if tab == "gate" else "map")
         compared = choose_compared(view)
     TABS[tab][1](compared)

@@ -23,7 +23,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         BY_CLASS: tr("By class")
     }
     field = url_select(tr("Slice by"), options, key="by", width=240, hide_label=True)
-    choose_metric()
+    choose_metric(view)
     together = len(view.cache.project.models) > 1 and url_toggle(tr("All models"), key="all_models")
 views = view.every_model() if together else [view]
 show_values(views, field)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import streamlit as st
 
 from dashboard.i18n.language import tr, translate
 from dashboard.state import url
@@ -10,7 +12,7 @@ from dashboard.state.view import View
 from dashboard.widgets.advice import own_best_toggle
 from dashboard.widgets.choices import url_select
 from metrics.core.natural_order import natural_key
-from metrics.detection.subsets.scorers import METRIC_NAMES
+from metrics.detection.subsets.scorers import METRIC_NAMES, Metric
 
 
 @dataclass(frozen=True)
@@ -23,21 +25,23 @@ class ComparedModels:
 
 
 def choose_compared(view: View) -> ComparedModels:
-    others = sorted((name for name in view.cache.project.models if name != view.model), key=natural_key)
-    if url.read("baseline") == view.model:
-        # A model is not its own baseline, and the control must show the one that takes its place.
+    others = [name for name in view.cache.project.models if name != view.model]
+    # A model is not its own baseline. The one that was not asked for gives way, and its control shows that.
+    if view.baseline == view.model and not url.read("model"):
+        url.write("model", others[0])
+        st.rerun()
+    elif view.baseline == view.model:
         url.write("baseline", None)
-    options = {name: tr("Baseline: {model}", model=name) for name in others}
-    default = next(name for name in view.cache.project.models if name in options)
+    options = {name: tr("Baseline: {model}", model=name) for name in sorted(others, key=natural_key)}
     baseline = url_select(
-        tr("Baseline"), options, key="baseline", default=default, width=220, hide_label=True
+        tr("Baseline"), options, key="baseline", default=others[0], width=220, hide_label=True
     )
     at_own_best = own_best_toggle()
     views = {each.model: each.at_best_f1() if at_own_best else each for each in view.every_model()}
     return ComparedModels(list(views.values()), views[baseline], views[view.model], at_own_best)
 
 
-def choose_metric() -> None:
-    """The view has read the choice from the URL already."""
+def choose_metric(view: View, default: Metric = "map") -> View:
     options = {key: tr("Metric: {name}", name=name.render(translate)) for key, name in METRIC_NAMES.items()}
-    url_select(tr("Metric"), options, key="metric", width=170, hide_label=True)
+    chosen = url_select(tr("Metric"), options, key="metric", default=default, width=170, hide_label=True)
+    return view if chosen == view.metric else replace(view, metric=default)

@@ -45,9 +45,9 @@ def show_history(compared: ComparedModels) -> None:
     chart, words = st.columns([3, 2], gap="medium")
     with chart:
         show_chart(
-            history_figure(history, result.views), key="history", height="clamp(300px, 100vh - 350px, 520px)"
+            history_figure(history, result.views), key="by_step", height="clamp(300px, 100vh - 350px, 520px)"
         )
-        csv_download(lambda: history.table, key="history")
+        csv_download(lambda: history.table, key="by_step")
     with words:
         st.markdown(markdown_list(history_sentences(history)))
         if len(lost := history.lost_objects.head(MOST_LOST)):

@@ -40,8 +40,8 @@ def gate_verdict(gate: Gate, baseline: View, candidate: View) -> Message:
             **values,
         )
     return Message(
-        "Failed: {candidate} is worse than {baseline} in {measure}. "
-        "Checks: {checks}; failed: {count}; tolerance: {tolerance:g}.",
+        "Failed: {candidate} falls short of {baseline} in {measure}, in {count} of {checks} checks. "
+        "Tolerance: {tolerance:g}.",
         count=sum(check.fails for check in gate.checks),
         **values,
     )

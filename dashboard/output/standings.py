@@ -10,6 +10,7 @@ from itertools import groupby
 from dashboard.output.text import number
 from dashboard.output.verdicts import difference_verdict, ranking_verdict
 from dashboard.state.view import View, points_of
+from metrics.core.fields import where_text
 from metrics.core.natural_order import natural_key
 from metrics.core.uncertainty import Difference
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
@@ -17,6 +18,7 @@ from metrics.detection.comparison.history import History, steps_of
 from metrics.detection.comparison.reversals import Reversal, reversals
 from metrics.detection.subsets.estimates import Progress
 from metrics.detection.subsets.scorers import METRIC_NAMES, RANKED_METRICS
+from metrics.detection.subsets.weak_spots import weak_spots
 from metrics.messages import Message, examples
 
 LISTED_PAIRS = 6
@@ -40,10 +42,12 @@ class Standings:
         points = points_of(self.views)
         return History(steps, points, self.bootstrap) if (steps := steps_of(points)) else None
 
-    @property
+    @cached_property
     def verdict(self) -> Message:
         result = self.bootstrap
         lead = ranking_verdict(result.values, result.pairs, measure_of(self.views))
+        if shrinks := self._shrinking_lead():
+            lead = Message("{lead} {shrinks}", lead=lead, shrinks=shrinks)
         if not self.reversals:
             return lead
         named, rest = [], 0
@@ -84,6 +88,23 @@ class Standings:
             count=self.bootstrap.resamples,
             pairs=len(self.bootstrap.pairs),
         )
+
+    def _shrinking_lead(self) -> Message | None:
+        """The slice where the best model does clearly worse against the next than it does elsewhere."""
+        best, points = self.bootstrap.best, points_of(self.views)
+        others = {name: value for name, value in self.bootstrap.values.items() if name != best and value > 0}
+        if not (best and others):
+            return None
+        second = max(others, key=others.__getitem__)
+        for spot in weak_spots(points[best], self.bootstrap.metric, baseline=points[second], most=1):
+            return Message(
+                "Against {second} it is weakest where {slice} ({a} against {b}).",
+                second=second,
+                slice=where_text(spot.where),
+                a=number(spot.value),
+                b=number(spot.baseline_value),
+            )
+        return None
 
     def _place(self, reversal: Reversal) -> Message:
         values = {

@@ -62,6 +62,8 @@ class View:
     """The slice; empty for all images."""
     metric: Metric = "map"
     """What models are ranked and tested by."""
+    baseline: str = ""
+    """The model that others are set against, where one has been chosen."""
 
     @classmethod
     def from_query(cls, cache: ProjectCache, query: Query) -> View:
@@ -82,6 +84,7 @@ class View:
             classes=classes,
             goal=goal_from_query(query, GOALS),
             where=where_from_query(query, image_fields(cache.project.models[model])),
+            baseline=text(query, "baseline") if text(query, "baseline") in cache.project.models else "",
             metric=next((each for each in METRICS if each == text(query, "metric")), "map"),
         )
         return view.at_best_f1() if text(query, "own") else view
@@ -97,6 +100,7 @@ class View:
             "classes": list(self.classes),
             "where": list(map(scope_of, self.where)),
             "metric": self.metric,
+            "baseline": self.baseline,
             **goal_to_query(self.goal),
         }
 

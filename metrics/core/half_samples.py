@@ -20,6 +20,8 @@ FEW_IMAGES = 5
 """A value that rests on fewer has no interval."""
 BIAS_FACTORS = (1.0, 1.5)
 """The bias is between these multiples of what halving adds, if it shrinks as 1/n or as n to the -0.74."""
+GAP_MARGIN = 1.05
+"""A few images can carry most of a gap's variance, and Student's t is then only nearly right."""
 
 
 def random_halves(size: int, count: int, batch: int, seed: int) -> Iterator[Flags]:
@@ -72,7 +74,7 @@ class Estimate:
             return Gap(self.value - other.value)
         # A gap in a part with one image is the same in every half that has it, and may be all luck.
         unseen = float((((self.parts - other.parts) / fewer.part_images / len(self.parts)) ** 2).sum())
-        error = math.sqrt(float(gaps.var(ddof=1)) + unseen)
+        error = GAP_MARGIN * math.sqrt(float(gaps.var(ddof=1)) + unseen)
         return Gap(self.value - other.value, error, fewer._freedom(len(gaps)))
 
     def _unseen_variance(self, room: Floats) -> float:

@@ -23,7 +23,7 @@ def pets(**models):
 
 
 def test_intervals_hold_on_a_small_set_with_a_rare_class():
-    one, difference, width, false_alarms = coverage(simulate(np.random.default_rng(0), 2000), 50, trials=120)
+    one, difference, width, false_alarms = coverage(simulate(np.random.default_rng(0), 1000), 50, trials=120)
     assert min(one, difference) >= 0.92 and false_alarms <= 0.06 and width < 1.6
 
 
@@ -87,7 +87,7 @@ def test_the_gate_command(tmp_path):
         [model["coco"]["AP"] for model in result["models"]]
     )
     assert {"class=dog", "objects_per_image=6"} <= {check["scope"] for check in result["checks"]}
-    assert summary.read_text().startswith("**Failed: eager is worse than careful in AP50:95")
+    assert summary.read_text().startswith("**Failed: eager falls short of careful in AP50:95")
     assert run("gate", TRUTH, CAREFUL, EAGER, "--protocol", "voc")[0] == 0
     assert run("gate", TRUTH, CAREFUL)[0] == run("gate", TRUTH, CAREFUL, EAGER, "--slice-by", "moon")[0] == 2
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from dashboard.i18n.language import tr
@@ -24,6 +25,7 @@ from metrics.detection.subsets.weak_spots import weak_spots
 MATRIX_CLASSES = 12
 CHART_CLASSES = 20
 SLICED_FIELDS = 3
+DETAILED_PAIRS = 4
 
 
 def detection_report(view: View, *, seed: int = 0, slice_by: Sequence[str] | None = None) -> str:
@@ -67,7 +69,7 @@ def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequen
     result = standings(views, seed=seed)
     report.heading(tr("Comparison"))
     report.paragraph(result.verdict)
-    report.bullets([*result.sentences(result.pairs()), *result.bootstrap.notices])
+    report.bullets([*result.sentences(result.pairs(views[0].baseline)), *result.bootstrap.notices])
     report.paragraph(result.method)
     if result.history:
         report.heading(tr("History"), 3)
@@ -80,8 +82,13 @@ def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequen
         detection.map_by_iou_of(views),
     )
     report.figures(detection.errors_of(views, "cost"), detection.errors_of(views, "count"))
-    baseline = views[0]
-    for other in views[1:]:
+    baseline = next((view for view in views if view.model == view.baseline), views[0])
+    others = [view for view in views if view is not baseline]
+    if len(others) > DETAILED_PAIRS:
+        values = np.nan_to_num([result.bootstrap.values[view.model] for view in others])
+        others = [others[at] for at in np.argsort(-values, kind="stable")[:DETAILED_PAIRS]]
+        report.paragraph(tr("The best {count} are set against the baseline in detail.", count=DETAILED_PAIRS))
+    for other in others:
         report.heading(tr("{a} against {b}", a=other.model, b=baseline.model), 3)
         checks = gate(
             baseline.point, other.point, metric=other.metric, by_class=True, slice_by=fields, seed=seed

@@ -1,0 +1,55 @@
+"""The slice filter, the gate and the history on the pages."""
+
+import json
+
+import plotly.graph_objects as go
+import pytest
+
+from dashboard.output.report.detection import detection_report
+from dashboard.state.project_cache import ProjectCache
+from dashboard.state.startup import STREET, sample_cache
+from metrics.project.loader import load_project
+from metrics.readers import Upload
+from tests.commands import run
+from tests.test_pages import figures_of, run_page
+
+
+def test_a_slice_in_the_url_narrows_the_page_and_the_report_as_the_command_does():
+    view = run_page(sample_cache(), "overview", {"where": "objects_per_image=8.."}).session_state["view"]
+    files = STREET / "ground_truth.json", STREET / "eager.json"
+    result = json.loads(run("evaluate", *files, "--where", "objects_per_image=8..", "--json")[1])
+    assert result["settings"]["where"] == {"objects_per_image": ["8.."]}
+    assert view.point.map == result["models"][0]["map"] and 0 < len(view.evaluation.dataset.images) < 100
+    assert "coco · objects_per_image=8.. · IoU 0.50" in detection_report(view)
+
+
+def test_a_link_to_an_absent_slice_shows_no_other_data():
+    app = run_page(sample_cache(), "overview", {"where": "moon=full"})
+    assert not figures_of(app) and "moon" in str(
+        [each.value for each in (*app.warning, *app.error, *app.info)]
+    )
+
+
+@pytest.mark.parametrize(
+    ("query", "pair"),
+    [
+        ({"baseline": "eager"}, ("careful", "eager")),
+        ({"baseline": "budget", "model": "budget"}, ("budget", "eager")),
+    ],
+)
+def test_the_compared_pair_is_the_one_that_the_controls_show(query, pair):
+    app = run_page(sample_cache(), "compare", {"tab": "changes", **query})
+    assert (app.selectbox("model_choice").value, app.selectbox("baseline_choice").value) == pair
+    assert f"{pair[0]} finds them and {pair[1]} does not" in app.button("see_fixed").label
+
+
+def test_checkpoints_get_a_history(monkeypatch):
+    monkeypatch.setattr("dashboard.detection.background.WORTH_WAITING_SECONDS", None)
+    boxes = json.loads((STREET / "eager.json").read_text())
+    steps = [Upload(f"epoch{step}.json", json.dumps(boxes[: 200 * step]).encode()) for step in (1, 10, 2)]
+    app = run_page(
+        ProjectCache(load_project(STREET / "ground_truth.json", steps)), "compare", {"tab": "history"}
+    )
+    assert app.selectbox("model_choice").options == ["epoch1", "epoch2", "epoch10"]
+    assert go.Figure(figures_of(app)[0]).data[0].x == (1, 2, 10)
+    assert "The best step is 10" in detection_report(app.session_state["view"])
