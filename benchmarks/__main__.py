@@ -5,7 +5,18 @@ import os
 import platform
 from importlib import import_module
 
-NAMES = ("engine", "scale", "bootstrap", "coverage", "slices", "classification", "live", "pages", "classroom")
+NAMES = (
+    "engine",
+    "scale",
+    "bootstrap",
+    "coverage",
+    "slices",
+    "classification",
+    "live",
+    "pages",
+    "classroom",
+    "uploads",
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}; all by default")

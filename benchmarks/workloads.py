@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import subprocess
-import sys
 import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,7 +11,6 @@ import numpy as np
 
 from metrics.core.arrays import Floats, Ints
 
-STANDARD_GENERATOR = Path(__file__).resolve().parents[2] / "shared" / "tools" / "make_workload.py"
 FRAME = np.array([640, 480])
 
 
@@ -30,20 +27,12 @@ class Workload:
     """Every box lies on nearly the same spot."""
 
     def files(self) -> list[Path]:
-        """The truth, then each model. The standard generator makes them where it is at hand."""
-        sizes = {name: value for name, value in asdict(self).items() if name != "piled"}
-        is_standard = STANDARD_GENERATOR.exists() and not self.piled
-        name = "-".join(map(str, ("standard" if is_standard else "own", *asdict(self).values())))
+        """The truth, then each model."""
+        name = "-".join(map(str, ("own", *asdict(self).values())))
         folder = Path(tempfile.gettempdir(), "boxscore-workloads", name)
         if not (folder / "complete").exists():
             folder.mkdir(parents=True, exist_ok=True)
-            if is_standard:
-                flags = [f"--{name}={value}" for name, value in sizes.items()]
-                subprocess.run(
-                    [sys.executable, STANDARD_GENERATOR, folder, *flags], check=True, capture_output=True
-                )
-            else:
-                self._write(folder)
+            self._write(folder)
             (folder / "complete").touch()
         return [folder / "ground_truth.json", *(folder / f"model_{at}.json" for at in range(self.models))]
 

@@ -10,12 +10,11 @@ from dashboard.frontend import FRONTEND, asset
 from dashboard.i18n.language import later, translate
 from dashboard.state import url
 from dashboard.state.housekeeping import tidy_for_new_visitor
-from dashboard.state.query import NotHere
 from dashboard.widgets.builtin_texts import builtin_texts_css
-from dashboard.widgets.history import keep_history, show_not_here
+from dashboard.widgets.history import keep_history
 from dashboard.widgets.language_switch import settle_language, show_language_switch
+from dashboard.widgets.live import live_page
 from dashboard.widgets.navigation import show_pages, show_tasks
-from dashboard.widgets.slider import finish_page
 from dashboard.widgets.streamlit_adapter import came_by_history
 
 DETECTION_PAGES = {
@@ -50,13 +49,15 @@ task = page.url_path if page.url_path in TASKS else "detection"
 url.arrive(page.url_path, task, by_history=came_by_history())
 
 st.set_page_config(page_title=f"{page.title} · Boxscore", page_icon=FRONTEND / "icon.svg", layout="wide")
-st.html(f"<style>{asset('page.css')}{asset('navigation.css')}{builtin_texts_css()}</style>")
+st.html(
+    f"<style>{asset('page.css')}{asset('navigation.css')}{asset('table.css')}{builtin_texts_css()}</style>"
+)
 first_pages = {translate(title): pages.get(name, pages["overview"]) for name, title in TASKS.items()}
 show_tasks(first_pages, list(TASKS).index(task))
 show_language_switch()
 keep_history()
 
-try:
+with live_page():
     if task == "detection":
         page_bar = st.container(horizontal=True, vertical_alignment="center", key="page_bar")
         with page_bar:
@@ -66,6 +67,3 @@ try:
             with page_bar:
                 show_data_line(view)
     page.run()
-except NotHere as missing:
-    show_not_here(missing)
-finish_page()

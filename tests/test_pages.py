@@ -58,14 +58,55 @@ def figures_of(app):
     return [json.loads(data["figure"]) for data in sent if "figure" in data]
 
 
+def tables_of(app):
+    """By key, each table's columns of text by their keys."""
+    sent = [json.loads(element.proto.json) for element in app.get("bidi_component")]
+    return {
+        data["key"]: dict(
+            zip((column["key"] for column in data["columns"]), json.loads(data["cells"]), strict=True)
+        )
+        for data in sent
+        if "cells" in data
+    }
+
+
+# On the sample, the figures and the tables of each page, or of each of its tabs.
+PARTS = {
+    "overview": (4, 1),
+    "confusion": (1, 1),
+    "curves pr": (2, 0),
+    "curves roc": (4, 0),
+    "curves confidence": (1, 0),
+    "classes table": (0, 1),
+    "classes charts": (4, 1),
+    "errors types": (2, 2),
+    "errors recall": (4, 0),
+    "errors labels": (0, 1),
+    "images": (0, 0),
+    "images street_009.jpg": (2, 2),
+    "threshold": (2, 1),
+    "compare leaderboard": (1, 2),
+    "compare curves": (3, 0),
+    "compare classes": (3, 0),
+    "compare matrices": (4, 0),
+    "compare changes": (0, 3),
+    "compare protocols": (0, 1),
+}
+
+
 @pytest.mark.parametrize(
     ("page", "query"), [*VIEWS, ("images", {"image": "street_009.jpg", "against": "budget"})]
 )
-def test_the_sample_s_figures_are_valid_plotly(page, query):
+def test_the_sample_s_views_have_all_their_figures_in_valid_plotly(page, query):
     app = run_page(sample_cache(), page, query)
-    for figure in figures_of(app):
-        assert go.Figure(figure).data
-    assert app.get("bidi_component") and sum(e.proto.ByteSize() for e in app.get("bidi_component")) < 300_000
+    while app.get("progress"):
+        app.run()
+    figures = figures_of(app)
+    assert (len(figures), len(tables_of(app))) == PARTS[
+        f"{page} {query.get('tab', query.get('image', ''))}".strip()
+    ]
+    assert all(go.Figure(figure).data for figure in figures)
+    assert sum(element.proto.ByteSize() for element in app.get("bidi_component")) < 300_000
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -1,14 +1,20 @@
 """A view maps to the URL and back, and a link never shows other data in place of what it names."""
 
+import json
 import random
+from itertools import accumulate
 
 import pytest
 
+from dashboard.i18n.language import tr
 from dashboard.output.findings import findings_of
 from dashboard.output.report.detection import detection_report
+from dashboard.output.text import DASH, for_markdown
+from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import sample_cache
 from dashboard.state.view import GOALS, View
-from tests.test_pages import figures_of, run_page
+from metrics.project.loader import load_project
+from tests.test_pages import figures_of, run_page, tables_of
 
 
 def test_any_view_comes_back_from_its_query():
@@ -59,3 +65,34 @@ def test_the_finding_and_the_report_follow_the_goal():
     [advice] = [finding.message for finding in findings_of(view) if finding.kind == "threshold"]
     assert view.evaluation.at(confidence=advice.values["threshold"]).counts.precision >= 0.995
     assert "a precision of 0.995 or more" in str(advice) and str(advice) in detection_report(view)
+
+
+def test_every_threshold_shown_gives_the_counts_beside_it(shared_data):
+    folder = shared_data / "coco-val2017-100-yolact-4-models"
+    cache = ProjectCache(load_project(folder / "ground_truth.json", [folder / "yolact_base.json"]))
+    app = run_page(cache, "threshold", {"goal": "precision", "target": "0.9"})
+    table, view = tables_of(app)["class_thresholds"], app.session_state["view"]
+    rows = [
+        row for row in zip(*map(table.get, ("name", "threshold", "tp", "fp")), strict=True) if row[1] != DASH
+    ]
+    assert len(rows) > 50
+    for name, threshold, tp, fp in rows:
+        counts = View.from_query(view.cache, {"classes": name, "confidence": threshold}).point.counts
+        assert (counts.tp, counts.fp) == (int(tp), int(fp))
+
+
+def test_a_gallery_at_the_model_s_own_best_f1_shows_that_confidence_on_the_slider():
+    app = run_page(sample_cache(), "images", {"show": "fixed", "own": "1"})
+    [slider] = [each for each in app.get("bidi_component") if each.proto.id.endswith("confidence_slider")]
+    view = app.session_state["view"]
+    assert (
+        view.evaluation.at(confidence=json.loads(slider.proto.json)["value"]).counts.f1
+        == view.point.matches.best_f1.f1
+    )
+
+
+@pytest.mark.parametrize("name", ["\u202ecat", "\u05d7\u05ea\u05d5\u05dc", "\u2069\u202ecat", "\u2067cat"])
+def test_a_name_cannot_turn_the_sentence_around_it(name):
+    for text in (for_markdown(name), tr("Baseline: {model}", model=name).removeprefix("Baseline: ")):
+        depths = list(accumulate((mark in "\u2066\u2067\u2068") - (mark == "\u2069") for mark in text))
+        assert name in text and min(depths[:-1]) > 0 and depths[-1] == 0

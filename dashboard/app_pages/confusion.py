@@ -8,7 +8,9 @@ from dashboard.i18n.language import tr
 from dashboard.widgets.matrix import explore_matrix
 
 view = current_view()
-if cell := explore_matrix(view.point.confusion, key="confusion", subtitle=view.at_both, among=view.among):
+if cell := explore_matrix(
+    view.point.confusion, key="confusion", among=view.among, live=lambda at: (at.point.confusion, at.at_both)
+):
     open_cell(view, *cell)
 st.caption(
     tr(

@@ -8,8 +8,10 @@ from dashboard.detection.controls import current_view
 from dashboard.i18n.language import tr
 from dashboard.output.figures import detection as figures
 from dashboard.output.figures.matrix import counts_figure
+from dashboard.output.figures.style import Figure
 from dashboard.output.tables import curves as curve_tables
 from dashboard.output.text import number
+from dashboard.state.view import View
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import class_options, url_select, url_tabs
 from dashboard.widgets.headline import Tile, lesson_link, show_headline
@@ -25,39 +27,55 @@ with st.container(horizontal=True, vertical_alignment="center"):
     options = class_options(whole.evaluation.classes, tr("All classes, pooled"))
     name = url_select(tr("Curve of"), options, key="of", hide_label=True)
     lesson_link({"pr": "ap", "roc": "roc_auc", "confidence": "f1"}[tab])
-view = whole.only(name) if name else whole
+
+
+def chosen(at: View) -> View:
+    return at.only(name) if name else at
+
+
+def roc(kind: str, at: View) -> Figure:
+    return figures.roc_of(chosen(at), kind)
+
+
+def image_counts(at: View) -> Figure:
+    names, title = [tr("present"), tr("absent")], tr("Image and class pairs")
+    return counts_figure(chosen(at).point.image_counts, names, title=title, subtitle=at.at_both)
+
+
+def image_rates(at: View) -> list[Tile]:
+    counts, terms = chosen(at).point.image_counts, ("accuracy", "specificity", "precision", "recall")
+    return [Tile(term, number(getattr(counts, term))) for term in terms]
+
+
+view = chosen(whole)
 
 if tab == "pr":
     left, right = st.columns(2, gap="medium")
     with left:
-        show_chart(figures.pr_of(view), key="pr", height=HEIGHT)
+        show_chart(lambda at: figures.pr_of(chosen(at)), key="pr", height=HEIGHT)
         csv_download(partial(view.point.curve, "pr"), key="pr_curve")
     with right:
         names = whole.evaluation.largest_classes(MOST_LINES)
-        show_chart(figures.class_pr_of(whole, names), key="class_pr", height=HEIGHT)
+        show_chart(partial(figures.class_pr_of, names=names), key="class_pr", height=HEIGHT)
         csv_download(partial(curve_tables.class_pr_table, whole), key="class_pr_curves")
         if len(names) == MOST_LINES:
             st.caption(tr("The classes with the most objects. Choose others under Classes, above."))
 elif tab == "roc":
     for column, kind in zip(st.columns(3, gap="medium"), figures.ROC_VIEWS, strict=True):
         with column:
-            show_chart(figures.roc_of(view, kind), key=kind, height="clamp(300px, 46vh, 520px)")
+            show_chart(partial(roc, kind), key=kind, height="clamp(300px, 46vh, 520px)")
             st.caption(figures.roc_explanation(kind))
             csv_download(partial(view.point.curve, kind), key=f"{kind}_curve")
-    counts = view.point.image_counts
     left, right = st.columns([1, 2], gap="medium", vertical_alignment="center")
     with left:
-        title = tr("Image and class pairs")
-        table = counts_figure(counts, [tr("present"), tr("absent")], title=title, subtitle=view.at_both)
-        show_chart(table, key="image_counts", height="260px")
+        show_chart(image_counts, key="image_counts", height="260px")
     with right:
-        terms = ("accuracy", "specificity", "precision", "recall")
-        show_headline(Tile(term, number(getattr(counts, term))) for term in terms)
+        show_headline(image_rates)
 elif not view.evaluation.dataset.has_scores:
     st.info(tr("Curves need scores"))
 else:
     best = view.point.matches.best_f1
-    show_chart(figures.thresholds_of(view), key="thresholds", height=HEIGHT)
+    show_chart(lambda at: figures.thresholds_of(chosen(at)), key="thresholds", height=HEIGHT)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             tr("Jump to where F1 peaks at {f1}", f1=number(best.f1)),

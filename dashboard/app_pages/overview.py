@@ -1,37 +1,55 @@
-"""Cause and effect on one screen: the headline numbers, the matrix and the curves."""
+"""Cause and effect on one screen: the headline numbers, the matrix, the curves, AP and the findings."""
+
+from functools import partial
 
 import streamlit as st
 
 from dashboard.detection.controls import current_view
 from dashboard.detection.headline import headline_tiles
-from dashboard.detection.links import evidence_for, open_cell
+from dashboard.detection.links import evidence_for, open_cell, open_gallery
 from dashboard.i18n.language import tr
-from dashboard.output.figures.detection import matrix_of, pr_of, roc_of
+from dashboard.output.figures.detection import map_by_iou_of, matrix_of, most_confused, pr_of, roc_of
+from dashboard.output.figures.matrix import cell_at
 from dashboard.output.findings import findings_of
 from dashboard.output.text import markdown_message
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.headline import show_headline
-from dashboard.widgets.slider import is_dragging
+from dashboard.widgets.tables import show_table
+from metrics.detection.class_rates import class_rates
 
-HEIGHT = "clamp(340px, 100vh - 305px, 560px)"
-MATRIX_CLASSES = 10
+UPPER = "clamp(330px, 100vh - 345px, 410px)"
+LOWER = "clamp(280px, 100vh - 680px, 520px)"
 
 view = current_view()
-shown = view.point.confusion.most_confused(MATRIX_CLASSES, view.among)
-show_headline(headline_tiles(view))
+show_headline(headline_tiles)
 with st.container(horizontal=True, key="chart_row"):
-    click = show_chart(matrix_of(view, shown), key="matrix", clickable=True, height=HEIGHT)
-    show_chart(pr_of(view), key="pr", height=HEIGHT)
-    show_chart(roc_of(view, "roc"), key="roc", height=HEIGHT)
+    click = show_chart(
+        lambda at: matrix_of(at, most_confused(at)), key="matrix", clickable=True, height=UPPER
+    )
+    show_chart(pr_of, key="pr", height=UPPER)
+    show_chart(partial(roc_of, kind="roc"), key="roc", height=UPPER)
 if click:
-    open_cell(view, shown[click.index[0]], shown[click.index[1]])
+    if cell := cell_at(view.point.confusion, most_confused(view), click.index):
+        open_cell(view, *cell)
+    st.switch_page("app_pages/confusion.py")
 
-st.subheader(tr("Findings"))
-with st.container(gap=None, key="findings"):
-    if is_dragging():
-        st.caption(tr("They follow when you let go of the slider."))
-    else:
-        for finding in findings_of(view):
-            page, query = evidence_for(finding)
-            label = markdown_message(finding.message)
-            st.page_link(page, label=label, query_params=query, icon=":material/arrow_forward:")
+with st.container(horizontal=True, key="answer_row"):
+    findings = st.container(gap=None, key="findings")
+    row = show_table(
+        lambda at: class_rates(at.point),
+        key="class_ap",
+        bars=["ap"],
+        opens=True,
+        height=LOWER,
+        downloads=False,
+    )
+    show_chart(lambda at: map_by_iou_of([at]), key="map_by_iou", height=LOWER)
+if row is not None:
+    open_gallery(show="mistakes", of=class_rates(view.point)["name"].iloc[row])
+
+with findings:
+    st.subheader(tr("Findings"))
+    for finding in findings_of(view):
+        page, query = evidence_for(finding)
+        label = markdown_message(finding.message)
+        st.page_link(page, label=label, query_params=query, icon=":material/arrow_forward:")

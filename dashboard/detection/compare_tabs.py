@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import lru_cache, partial
 
 import streamlit as st
 
 from dashboard.detection.compared_models import ComparedModels
+from dashboard.detection.controls import current_view
 from dashboard.detection.links import open_gallery
 from dashboard.i18n.language import tr
 from dashboard.output.exports import stacked
@@ -19,10 +20,11 @@ from dashboard.output.figures.detection import (
     size_ap_of,
 )
 from dashboard.output.tables.curves import curves_of
-from dashboard.output.text import for_markdown, markdown_message
-from dashboard.state.view import points_of
+from dashboard.output.text import for_markdown, plain_message
+from dashboard.state.view import View, points_of
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import class_options, paged, url_select
+from dashboard.widgets.live import live_text
 from dashboard.widgets.tables import clicked_column, csv_download, show_table
 from metrics.detection.comparison.models import Changes, class_aps
 
@@ -35,23 +37,31 @@ def show_curves(compared: ComparedModels) -> None:
         name = url_select(tr("Curve of"), options, key="of", hide_label=True)
         kinds: dict[str, str] = {kind: roc_title(kind) for kind in ROC_VIEWS}
         kind = url_select(tr("ROC view"), kinds, key="roc", default="image_roc", hide_label=True)
-    views = [view.only(name) if name else view for view in compared.views]
-    pair = views[compared.challenger.index], views[compared.baseline.index]
+
+    @lru_cache(maxsize=1)
+    def each(at: View) -> list[View]:
+        views = [view.at_best_f1() if compared.at_own_best else view for view in at.every_model()]
+        return [view.only(name) if name else view for view in views]
+
+    def pair(at: View) -> tuple[View, View]:
+        return each(at)[compared.challenger.index], each(at)[compared.baseline.index]
+
+    views = each(current_view())
     # Each model adds a line to the legends.
     height = f"clamp({280 + 18 * len(views)}px, 100vh - 400px, 620px)"
     pr, roc, by_iou = st.columns(3, gap="medium")
     with pr:
-        show_chart(figures.pr_overlay(views), key="pr_overlay", height=height)
-        st.markdown(markdown_message(figures.pr_verdict(*pair)))
+        show_chart(lambda at: figures.pr_overlay(each(at)), key="pr_overlay", height=height)
+        live_text(lambda at: plain_message(figures.pr_verdict(*pair(at))), key="pr_verdict")
         csv_download(partial(curves_of, views, "pr"), key="pr_curves")
     with roc:
-        show_chart(figures.roc_overlay(views, kind), key="roc_overlay", height=height)
+        show_chart(lambda at: figures.roc_overlay(each(at), kind), key="roc_overlay", height=height)
         if kind != "froc":
-            st.markdown(markdown_message(figures.roc_verdict(*pair, kind)))
+            live_text(lambda at: plain_message(figures.roc_verdict(*pair(at), kind)), key="roc_verdict")
         st.caption(roc_explanation(kind))
         csv_download(partial(curves_of, views, kind), key="roc_curves")
     with by_iou:
-        show_chart(map_by_iou_of(views), key="map_by_iou", height=height)
+        show_chart(lambda at: map_by_iou_of(each(at)), key="map_by_iou", height=height)
         tables = {view.model: view.evaluation.map_by_iou().reset_index() for view in views}
         csv_download(partial(stacked, "model", tables), key="map_by_iou")
 

@@ -11,10 +11,11 @@ import streamlit as st
 
 from dashboard.detection.selection import Selection
 from dashboard.frontend import asset
-from dashboard.i18n.language import tr, translate
+from dashboard.i18n.language import tr
 from dashboard.output.figures.outcomes import LOOKS, box_title, crop_window
 from dashboard.output.figures.scene import canvas_size
 from dashboard.output.photos import crop_url
+from dashboard.output.text import plain_message
 from dashboard.state import url
 from dashboard.state.view import View
 from dashboard.widgets.choices import paged
@@ -73,7 +74,7 @@ def _card(view: View, boxes: list[ExplainedBox]) -> dict[str, Any]:
         "image": name,
         "corners": first.corners.tolist(),
         "title": box_title(first),
-        "reason": first.reason.render(translate),
+        "reason": plain_message(first.reason),
         "colour": LOOKS[first.outcome].colour,
         "window": window,
         "size": size,

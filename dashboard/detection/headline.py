@@ -14,12 +14,18 @@ def headline_tiles(view: View) -> list[Tile]:
     point, counts, averages = view.point, view.point.counts, view.evaluation.averages
     no_ap = tr("no objects") if view.evaluation.dataset.has_scores else tr("needs scores")
     kept = tr("{map} from kept boxes only", map=number(point.map_of_kept))
-    if left_out := point.matches.classes_without_objects:
-        kept = tr("{kept}; empty classes left out: {count}", kept=kept, count=left_out)
+    empty = point.matches.classes_without_objects
+    hint = tr(
+        "mAP uses every detection, and only classes with objects. Classes without: {count}.", count=empty
+    )
     strict = f"AP50 {number(averages['AP50'])} · AP75 {number(averages['AP75'])}"
     return [
         Tile(
-            "map", *_or_why(point.map, kept, no_ap), label=tr("mAP at IoU {iou:g}", iou=view.iou), wide=True
+            "map",
+            *_or_why(point.map, kept, no_ap),
+            label=tr("mAP at IoU {iou:g}", iou=view.iou),
+            wide=True,
+            hint=hint,
         ),
         Tile("ap50_95", *_or_why(averages["AP"], strict, no_ap), wide=True),
         *(_rate(view, term) for term in ("precision", "recall", "f1")),
@@ -31,11 +37,15 @@ def headline_tiles(view: View) -> list[Tile]:
 
 def _rate(view: View, term: str) -> Tile:
     mean, left_out = view.point.class_means[term]
-    note = tr("class mean {mean}", mean=number(mean))
-    if left_out:
-        note = tr("{note}, {count} left out", note=note, count=left_out)
+    counted = int(view.evaluation.selected.sum()) - left_out
+    note = tr("mean of {count:,} classes: {mean}", count=counted, mean=number(mean)) if counted > 1 else ""
+    hint = tr(
+        "The large number pools all boxes. The mean gives each class the same weight, and leaves out "
+        "those for which it is 0/0: {count:,} here.",
+        count=left_out,
+    )
     why = tr("nothing is kept") if term == "precision" else tr("no objects")
-    return Tile(term, *_or_why(getattr(view.point.counts, term), note, why))
+    return Tile(term, *_or_why(getattr(view.point.counts, term), note, why), wide=True, hint=hint)
 
 
 def _or_why(value: float, note: str, why: str) -> tuple[str, str]:

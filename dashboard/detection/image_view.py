@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.detection.selection import as_compared
-from dashboard.i18n.language import tr, translate
+from dashboard.i18n.language import tr
 from dashboard.output.figures.outcomes import judged_figure, outcome_code
-from dashboard.output.text import for_markdown
+from dashboard.output.text import for_markdown, plain_message
 from dashboard.state import url
 from dashboard.state.view import View
 from dashboard.widgets.charts import show_chart
@@ -69,7 +69,7 @@ def _show_scene(view: View, image: str, side: int) -> list[ExplainedBox]:
 
 def _show_reasons(boxes: list[ExplainedBox], side: int) -> None:
     rows = [
-        (outcome_code(box) or tr("ignored"), box.name, box.score, box.reason.render(translate))
+        (outcome_code(box) or tr("ignored"), box.name, box.score, plain_message(box.reason))
         for box in boxes
         if box.outcome != "found"
     ]

@@ -1,4 +1,8 @@
 // Updates a Plotly chart in place. Streamlit's own chart is torn down and rebuilt whenever its figure changes.
+// While a hand moves, the chart is sketched; Plotly draws it once the hand rests.
+const REST_MS = 350;
+const undrawn = (live.undrawn ??= new Set());
+
 function loadPlotly(url) {
   window.boxscorePlotly ??= new Promise((resolve, reject) => {
     const script = Object.assign(document.createElement("script"), { src: url, onerror: reject });
@@ -8,20 +12,24 @@ function loadPlotly(url) {
   return window.boxscorePlotly;
 }
 
-async function draw(plot) {
-  const Plotly = await loadPlotly(plot.wanted.library);
-  plot.scheduled = false;
+function figureOf({ layout, ...traces }) {
+  return { data: Object.values(traces), layout };
+}
+
+function draw(plot, Plotly) {
   if (!plot.isConnected || !plot.clientWidth) return;
   const page = getComputedStyle(plot);
   const theme = ["--st-text-color", "--st-background-color", "--st-font"].map((name) =>
     page.getPropertyValue(name).trim(),
   );
-  const signature = [theme, plot.clientWidth, plot.clientHeight, plot.wanted.figure].join();
+  const figure = JSON.stringify(plot.pieces ? figureOf(plot.pieces) : JSON.parse(plot.wanted.figure));
+  const signature = [theme, plot.clientWidth, plot.clientHeight, figure].join();
+  plot.removeAttribute("data-sketched");
   if (signature === plot.signature) return;
   const first = plot.signature === undefined;
   plot.signature = signature;
 
-  const { data, layout } = JSON.parse(plot.wanted.figure);
+  const { data, layout } = JSON.parse(figure);
   layout.uirevision ??= "keep the zoom";
   Object.assign(layout, { template: plotTemplate(...theme), width: plot.clientWidth, height: plot.clientHeight });
   Plotly.react(plot, data, layout, plotConfig);
@@ -32,21 +40,32 @@ async function draw(plot) {
   }
 }
 
-// During a drag the charts wait for the page's end. The slider then sends its next value first, so the
-// server works on that while they are drawn, all in one frame.
-function pageFinished() {
-  return new Promise((resolve) => {
-    addEventListener("boxscore:finished", () => setTimeout(resolve), { once: true });
-    setTimeout(resolve, 500);
-  });
+// One chart at a time, so that a hand that starts again waits for one at most.
+async function schedule(plot) {
+  const isUnderWay = undrawn.size > 0;
+  undrawn.add(plot);
+  if (isUnderWay) return;
+  const Plotly = await loadPlotly(plot.wanted.library);
+  while (undrawn.size) {
+    await new Promise(requestAnimationFrame);
+    if (live.frame && performance.now() - live.movedAt < REST_MS) continue;
+    const [next] = undrawn;
+    try {
+      draw(next, Plotly);
+    } catch (error) {
+      reportError(error);
+    }
+    undrawn.delete(next);
+  }
 }
 
-// Only the newest figure is drawn.
-async function schedule(plot) {
-  if (plot.scheduled) return;
-  plot.scheduled = true;
-  if (window.boxscoreDragging) await pageFinished();
-  requestAnimationFrame(() => draw(plot));
+function paint(plot, pieces) {
+  if (pieces && pieces !== plot.pieces && plot._fullLayout?.xaxis?._m) {
+    sketch(plot, figureOf(pieces));
+    plot.signature = "sketched";
+  }
+  plot.pieces = pieces;
+  schedule(plot);
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -60,8 +79,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
     plot.observer = new ResizeObserver(() => schedule(plot));
     plot.observer.observe(plot);
   }
-  schedule(plot);
+  const leave = follow(data.key, (pieces) => paint(plot, pieces));
   return () => {
+    leave();
     plot.observer?.disconnect();
     window.Plotly?.purge(plot);
     plot.observer = plot.signature = undefined;

@@ -1,7 +1,6 @@
 // Shows the element tree that Python draws, and lets its boxes be moved. It knows corners, and no metric.
 const SVG = "http://www.w3.org/2000/svg";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const PATIENCE_MS = 5000;
 
 // Elements are updated in place, which keeps the focus and the grip on a box, and lets CSS animate a change.
 function patch(parent, children) {
@@ -61,27 +60,22 @@ function pointOf(event, box) {
   return new DOMPoint(event.clientX, event.clientY).matrixTransform(toGrid);
 }
 
-// One move is on its way at a time, and the newest waits behind it.
-function send(stage) {
-  if (stage.sent || !stage.waiting) return;
-  stage.sent = `${Date.now()}.${Math.random()}`;
-  stage.timer = setTimeout(() => release(stage), PATIENCE_MS);
-  stage.report("move", { boxes: { ...stage.moved }, settled: stage.waiting.settled, serial: stage.sent });
-  stage.waiting = null;
-}
-
-function release(stage) {
-  clearTimeout(stage.timer);
-  stage.sent = null;
-  send(stage);
-}
-
-function move(stage, box, corners, settled) {
-  if (!settled && corners.join() === cornersOf(box).join()) return;
+function move(box, corners, how) {
+  if (corners.join() === cornersOf(box).join()) return;
   place(box, corners);
-  stage.moved[box.dataset.box] = corners;
-  stage.waiting = { settled };
-  send(stage);
+  live.move?.(box.dataset.box, corners.join("_"), how);
+}
+
+// Where the box at hand can go: whole, or by the corner that is held.
+function nearby(root, key) {
+  const box = root.querySelector(`[data-box=${key}]`);
+  if (!box || live.nearHand !== key) return [];
+  const { width, height } = box.ownerSVGElement.viewBox.baseVal;
+  const span = (reach) => Array.from({ length: 2 * reach + 1 }, (_, at) => at - reach);
+  const shifts = span(width).flatMap((dx) => span(height).map((dy) => [dx, dy]));
+  shifts.sort((a, b) => Math.hypot(...a) - Math.hypot(...b));
+  const corners = cornersOf(box);
+  return [...new Set(shifts.map((shift) => shifted(box, corners, shift, root.stage.grip?.edges).join("_")))];
 }
 
 function wire(root, stage) {
@@ -98,21 +92,24 @@ function wire(root, stage) {
     if (!stage.grip) return;
     const { box, edges, corners, from } = stage.grip;
     const to = pointOf(event, box);
-    move(stage, box, shifted(box, corners, [to.x - from.x, to.y - from.y], edges), false);
+    move(box, shifted(box, corners, [to.x - from.x, to.y - from.y], edges));
   };
   root.onpointerup = root.onpointercancel = () => {
-    const box = stage.grip?.box;
     stage.grip = null;
-    if (box) move(stage, box, cornersOf(box), true);
+    live.letGo?.();
   };
-  root.onkeydown = root.onkeyup = (event) => {
+  root.onkeydown = (event) => {
     const box = event.target.closest("[data-box]");
     if (!box || !(event.key in ARROWS)) return;
     event.preventDefault();
-    const isUp = event.type === "keyup";
-    const step = isUp ? [0, 0] : ARROWS[event.key];
-    move(stage, box, shifted(box, cornersOf(box), step, event.shiftKey ? [2, 3] : undefined), isUp);
+    move(box, shifted(box, cornersOf(box), ARROWS[event.key], event.shiftKey ? [2, 3] : undefined), { byKey: true });
   };
+  for (const type of ["pointerover", "focusin"]) {
+    root.addEventListener(type, ({ target }) => {
+      const box = target.closest("[data-box]");
+      if (box && !stage.grip) live.approach?.(box.dataset.box);
+    });
+  }
   // Browsers do not all honour touch-action inside an SVG, and would scroll the page instead.
   const holdPage = (event) => event.target.closest("[data-box]") && event.preventDefault();
   root.addEventListener("touchstart", holdPage, { passive: false });
@@ -120,13 +117,18 @@ function wire(root, stage) {
 
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".stage");
-  if (!root.stage) wire(root, (root.stage = { moved: {} }));
-  const stage = Object.assign(root.stage, { report: setStateValue });
+  if (!root.stage) wire(root, (root.stage = {}));
   root.classList.toggle("presented", data.presented);
   root.lang = data.language;
-  patch(root, [data.picture]);
-  if (stage.sent === data.serial) release(stage);
-  if (!stage.sent && !stage.grip) stage.moved = {};
-  // The picture may be older than the pointer.
-  for (const [key, corners] of Object.entries(stage.moved)) place(root.querySelector(`[data-box=${key}]`), corners);
+  const paint = (pieces) => {
+    patch(root, [(pieces ?? data).picture]);
+    // The picture may be older than the pointer.
+    for (const key of data.boxes) {
+      if (live.hand[key]) place(root.querySelector(`[data-box=${key}]`), live.hand[key].split("_").map(Number));
+    }
+  };
+  const send = (move) => setStateValue("move", move);
+  const control = (key) => ({ send, nearby: () => nearby(root, key), show: () => paint() });
+  const leaves = [follow(data.key, paint), ...data.boxes.map((key) => offer(key, control(key)))];
+  return () => leaves.forEach((leave) => leave());
 }

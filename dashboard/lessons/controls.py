@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from dashboard.lessons.drawing.nodes import Node
+from dashboard.state.query import number, number_text
 
 Corners = tuple[int, int, int, int]
 
@@ -18,6 +19,12 @@ class Slider:
     high: float
     step: float
     default: float
+
+    def parse(self, text: str) -> float:
+        return number({self.key: text}, self.key, self.default, self.low, self.high)
+
+    def valid(self, text: str) -> str:
+        return number_text(self.parse(text))
 
 
 @dataclass(frozen=True)
@@ -46,6 +53,9 @@ class Box:
             return self.default
         fits = 0 <= x1 < x2 <= self.within[0] and 0 <= y1 < y2 <= self.within[1]
         return (x1, y1, x2, y2) if fits else self.default
+
+    def valid(self, text: str) -> str:
+        return "_".join(map(str, self.parse(text)))
 
 
 Control = Slider | Choice | Box

@@ -41,6 +41,8 @@ _HEADINGS = {key: term.name for key, term in TERMS.items()} | {
     "outcome": later("Outcome"),
     "reason": later("Why"),
 }
+THRESHOLDS = ("threshold", "confidence")
+"""Columns that are never rounded: a rounded threshold may keep other scores than its row counts."""
 
 
 def heading(column: str, own: Mapping[str, str] | None = None) -> str:
@@ -51,4 +53,5 @@ def heading(column: str, own: Mapping[str, str] | None = None) -> str:
 
 
 def titled(table: pd.DataFrame, own: Mapping[str, str] | None = None) -> pd.DataFrame:
-    return table.rename(columns=lambda column: heading(str(column), own))
+    exact = {name: table[name].map(str, na_action="ignore") for name in THRESHOLDS if name in table}
+    return table.assign(**exact).rename(columns=lambda column: heading(str(column), own))

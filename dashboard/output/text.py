@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from dashboard.i18n.language import translate
+from dashboard.i18n.language import isolated, translate
 from metrics.messages import InputError, Message
 
 DASH = "–"
@@ -30,7 +30,7 @@ def percent(value: float, digits: int = 0) -> str:
 
 def for_markdown(text: str) -> str:
     """For labels, captions, errors and anything else that Streamlit renders as Markdown."""
-    return for_markdown_file(_AUTO_MARKUP.sub(_WORD_JOINER, text))
+    return isolated(for_markdown_file(_AUTO_MARKUP.sub(_WORD_JOINER, text)))
 
 
 def for_markdown_file(text: str) -> str:
@@ -47,6 +47,11 @@ def for_plotly(text: str, longest: int | None = None) -> str:
 
 def markdown_list(messages: Iterable[Message]) -> str:
     return "\n".join(f"- {markdown_message(message)}" for message in messages)
+
+
+def plain_message(message: Message) -> str:
+    """In the current language, for a place that shows text as it is."""
+    return message.render(translate, isolated)
 
 
 def markdown_message(message: Message | InputError) -> str:

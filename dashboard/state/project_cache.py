@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -49,6 +50,8 @@ class ProjectCache:
 
     def __init__(self, project: Project) -> None:
         self.project = project
+        self.secret = secrets.token_hex(16)
+        """Names these data where a browser asks for more of them."""
         self._evaluations: dict[Hashable, Evaluation] = {}
         self._jobs: dict[Hashable, Job] = {}
         self._photos: dict[str, Photo] = {}

@@ -38,6 +38,10 @@ def arrive(page: str, task: str, *, by_history: bool) -> None:
         st.query_params.update(missing)
 
 
+def page() -> str | None:
+    return _visit().page
+
+
 def parameters() -> dict[str, str | list[str]]:
     """Everything in the URL, with the values that are being dragged."""
     found = {key: st.query_params.get_all(key) for key in st.query_params}

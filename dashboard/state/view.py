@@ -41,6 +41,7 @@ class Scale(TypedDict):
 
 
 IOU_SCALE = Scale(low=0.05, high=0.95, step=0.01, default=0.5)
+IOU_STEPS = tuple(step / 100 for step in range(5, 96))
 GOALS: tuple[GoalKind, ...] = ("f_beta", "precision", "recall", "false_positives", "cost")
 BEST_F1 = Goal()
 

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import html
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import plotly
 import streamlit as st
 
-from dashboard.frontend import asset
-from dashboard.output.figures.encoding import figure_json
+from dashboard.output.figures.encoding import figure_pieces
 from dashboard.output.figures.style import Figure
-from dashboard.widgets.streamlit_adapter import component, ignore, serve_folder
+from dashboard.widgets.live import live_component, live_part
+from dashboard.widgets.streamlit_adapter import ignore, serve_folder
 
 _HTML = '<div class="boxscore-chart" role="figure"></div>\n'
 
@@ -26,18 +29,27 @@ class Click:
 
 
 def show_chart(
-    figure: Figure, *, key: str, clickable: bool = False, height: str | None = None
+    figure: Figure | Callable[[Any], Figure], *, key: str, clickable: bool = False, height: str | None = None
 ) -> Click | None:
-    """Draw a figure, and give the click that caused this run, if any. `height` is a CSS length."""
-    layout = figure["layout"]
+    """Draw a figure, and give the click that caused this run, if any. `height` is a CSS length.
+
+    Given a function of the view, the chart follows a drag frame by frame.
+    """
+    if callable(figure):
+        pieces = live_part(key, lambda scene: figure_pieces(figure(scene)))
+    else:
+        pieces = figure_pieces(figure)
+    layout = msgspec.json.decode(pieces["layout"])
+    traces = b",".join(piece for name, piece in pieces.items() if name != "layout")
     data = {
-        "figure": figure_json(figure),
+        "key": key,
+        "figure": (b'{"data":[%b],"layout":%b}' % (traces, pieces["layout"])).decode(),
         "library": _library_url(),
         "height": height or f"{layout.get('height', 360)}px",
         "label": html.unescape(re.sub("<[^>]*>", " ", layout.get("title", {}).get("text", ""))).strip(),
         "clickable": clickable,
     }
-    mount = component("chart", html=_HTML, js=asset("theme.js") + asset("chart.js"), isolate_styles=False)
+    mount = live_component("chart", "theme.js", "sketch.js", "chart.js", html=_HTML, isolate_styles=False)
     click = mount(key=key, data=data, on_click_change=ignore).click
     if not click:
         return None

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 
 import streamlit as st
 
 from dashboard.i18n.language import current_language, tr
 from dashboard.output.figures import style
 from dashboard.output.glossary import TERMS, explain, name_of
+from dashboard.widgets.live import live_html
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,16 @@ class Tile:
     """A second line: the interval, say, or why the value is undefined."""
     label: str | None = None
     wide: bool = False
+    hint: str = ""
+    """More about the note, shown on hover."""
 
 
-def show_headline(tiles: Iterable[Tile]) -> None:
-    st.html(f'<dl class="headline">{"".join(map(_tile, tiles))}</dl>')
+def show_headline(tiles: Iterable[Tile] | Callable[[Any], Iterable[Tile]]) -> None:
+    """Given a function of the view, the numbers follow a drag frame by frame."""
+    if callable(tiles):
+        live_html(lambda scene: _row(tiles(scene)), key="headline")
+    else:
+        st.html(_row(tiles))
 
 
 def lesson_link(term: str) -> None:
@@ -38,15 +46,20 @@ def lesson_link(term: str) -> None:
     )
 
 
+def _row(tiles: Iterable[Tile]) -> str:
+    return f'<dl class="headline">{"".join(map(_tile, tiles))}</dl>'
+
+
 def _tile(tile: Tile) -> str:
     label = escape(tile.label or name_of(tile.term))
     if tile.term in TERMS:
-        # A new tab, because following a link in this one would end the session and its uploads.
+        # A new tab, so that the numbers stay beside their lesson.
         address = f"learn?lesson={TERMS[tile.term].lesson}&amp;lang={current_language.get()}"
         label = f'<a href="{address}" target="_blank" title="{escape(explain(tile.term))}">{label}</a>'
     if tile.term in style.OUTCOME_COLOURS:
         label = f'<i style="background:{style.OUTCOME_COLOURS[tile.term]}"></i>{label}'
     return (
         f'<div class="{"wide" * tile.wide}" data-term="{escape(tile.term)}"><dt>{label}</dt>'
-        f"<dd><b>{escape(tile.value)}</b><small>{escape(tile.note)}</small></dd></div>"
+        f'<dd><b data-metric="{escape(tile.term.lower())}">{escape(tile.value)}</b>'
+        f'<small title="{escape(tile.hint or tile.note)}">{escape(tile.note)}</small></dd></div>'
     )

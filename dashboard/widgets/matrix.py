@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import cast
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
+import pandas as pd
 import streamlit as st
 
 from dashboard.i18n.language import tr
-from dashboard.output.figures.matrix import matrix_figure
+from dashboard.output.figures.matrix import cell_at, matrix_figure
+from dashboard.output.figures.style import Figure
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_select, url_tabs, url_toggle
 from dashboard.widgets.tables import csv_download, show_table
@@ -25,8 +27,12 @@ def explore_matrix(
     subtitle: str = "",
     among: Sequence[int] | None = None,
     pixels_above: int = 250,
+    live: Callable[[Any], tuple[ConfusionMatrix, str]] | None = None,
 ) -> tuple[int, int] | None:
-    """Gives the row and column of a clicked cell or top confusion. The classes `among` stay in view."""
+    """Gives the row and column of a clicked cell or top confusion. The classes `among` stay in view.
+
+    `live` gives the matrix and subtitle of any view, so that both follow a drag.
+    """
     views: dict[str, str] = {
         "counts": tr("Counts"),
         "row": tr("Share of each row"),
@@ -38,25 +44,28 @@ def explore_matrix(
         limit = _class_limit(len(matrix.classes))
         csv_download(matrix.to_table, key=key)
     shown = matrix.most_confused(limit, among)
+
+    def figure(matrix: ConfusionMatrix, subtitle: str) -> Figure:
+        looks: dict[str, Any] = {"normalise": normalise, "hide_diagonal": hide_diagonal, "subtitle": subtitle}
+        return matrix_figure(matrix, matrix.most_confused(limit, among), **looks)
+
+    def confusions(matrix: ConfusionMatrix) -> pd.DataFrame:
+        return matrix.top_confusions(TOP_CONFUSIONS, among)
+
     chart, listing = st.columns([5, 3], gap="medium")
     with chart:
-        figure = matrix_figure(
-            matrix, shown, normalise=normalise, hide_diagonal=hide_diagonal, subtitle=subtitle
-        )
         height = f"max(100vh - {pixels_above}px, {200 + 11 * len(shown)}px, 320px)"
-        click = show_chart(figure, key=f"{key}_chart", clickable=True, height=height)
-        if len(shown) < matrix.size:
-            st.caption(tr("Some classes are hidden, so a row or a column may hold more than is shown."))
+        drawn = (lambda view: figure(*live(view))) if live else figure(matrix, subtitle)
+        click = show_chart(drawn, key=f"{key}_chart", clickable=True, height=height)
     with listing:
         st.subheader(tr("Top confusions"))
-        top = matrix.top_confusions(TOP_CONFUSIONS, among)
+        top = confusions(matrix)
+        listed = (lambda view: confusions(live(view)[0])) if live else top
+        row = show_table(listed, key=f"{key}_top", bars=["share"], opens=True, most_rows=12)
         if top.empty:
             st.caption(tr("No class is taken for another at these settings."))
-            row = None
-        else:
-            row = show_table(top, key=f"{key}_top", bars=["share"], opens=True, most_rows=11)
     if click:
-        return int(shown[click.index[0]]), int(shown[click.index[1]])
+        return cell_at(matrix, shown, click.index)
     if row is None:
         return None
     return matrix.classes.index(top["truth"][row]), matrix.classes.index(top["predicted"][row])

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import math
 
-import streamlit as st
-
 from dashboard.frontend import asset
 from dashboard.i18n.language import tr
 from dashboard.state import query, url
 from dashboard.state.query import score_range as score_range
 from dashboard.state.url import is_dragging as is_dragging
-from dashboard.widgets.streamlit_adapter import component
+from dashboard.widgets.live import keep_move, live_component
 
 _HTML = """<div class="slider"><label id="name" for="range"></label>
 <input id="range" type="range"><input type="number" aria-describedby="name"></div>"""
-_FINISHED_JS = """export default ({ data }) => {
-  window.dispatchEvent(new CustomEvent("boxscore:finished", { detail: data.serials }));
-}"""
 
 
 def live_slider(
@@ -41,22 +36,18 @@ def live_slider(
         value = overruled_by[1]
     decimals = max(0, -math.floor(math.log10(step)))
     text = f"{value:.{decimals}f}" if round(value, decimals) == value else repr(value)
-    serials = st.session_state.setdefault("serials", {})
 
     def moved() -> None:
-        move = st.session_state[f"{key}_slider"]["move"]
-        if not move or move["serial"] == serials.get(key):
-            return
-        serials[key] = move["serial"]
-        if overruled_by:
+        def on_scale(text: str) -> str:
+            return query.number_text(query.number({key: text}, key, default, low, high))
+
+        if keep_move(f"{key}_slider", {key: on_scale}) and overruled_by:
             url.write(overruled_by[0], None)
-        within = query.number({key: str(move["value"])}, key, default, low, high)
-        (url.write if move["settled"] else url.hold)(key, query.number_text(within))
 
     shown = {"label": label, "help": help, "exactLabel": tr("Exact value"), "text": text}
     scale = {"low": low, "high": high, "step": step, "decimals": decimals, "disabled": disabled}
-    mount = component("live_slider", html=_HTML, css=asset("slider.css"), js=asset("slider.js"))
-    data = {"value": value, "serial": serials.get(key, ""), **shown, **scale}
+    mount = live_component("live_slider", "slider.js", html=_HTML, css=asset("slider.css"))
+    data = {"key": key, "value": value, **shown, **scale}
     mount(key=f"{key}_slider", data=data, on_move_change=moved)
     return value
 
@@ -64,10 +55,3 @@ def live_slider(
 def set_slider(key: str, value: float | None) -> None:
     """Move a slider from a callback. None puts it back to its default."""
     url.write(key, None if value is None else query.number_text(value))
-
-
-def finish_page() -> None:
-    """Tell the sliders that their last values have been drawn, so that they may send the next."""
-    st.session_state["runs"] = run = st.session_state.get("runs", 0) + 1
-    data = {"serials": list(st.session_state.get("serials", {}).values()), "run": run}
-    component("finished", js=_FINISHED_JS)(key="finished", data=data, height=1)

@@ -43,6 +43,16 @@ def serve_folder(name: str, folder: Path) -> str:
 
 def run_server(script: Path, flags: list[str]) -> None:
     """In this process, so that files are read once and a `metrics.py` in the working folder is not found."""
+    from starlette.routing import Route
     from streamlit.web.cli import main
+    from streamlit.web.server.starlette import starlette_app
 
+    from dashboard.widgets.frame_route import PATH, serve_frames
+
+    # `st.App` takes routes too, but its server never opens a browser.
+    def with_frames(runtime: Runtime, own: Any = starlette_app.create_streamlit_routes) -> list[Any]:
+        base = st.get_option("server.baseUrlPath").strip("/")
+        return [Route(f"/{base}/{PATH}".replace("//", "/"), serve_frames), *own(runtime)]
+
+    starlette_app.create_streamlit_routes = with_frames
     main(["run", str(script), *flags], prog_name="streamlit")

@@ -4,23 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from contextvars import copy_context
+from functools import partial
 from typing import Any
 
+import msgspec
 import pandas as pd
 import streamlit as st
 
 from dashboard.i18n.language import tr
-from dashboard.output.column_titles import heading, titled
+from dashboard.output.column_titles import THRESHOLDS, heading, titled
 from dashboard.output.exports import to_csv, to_latex, to_markdown
 from dashboard.output.glossary import TERMS, explain
 from dashboard.output.text import DASH
+from dashboard.state import query, url
+from dashboard.widgets.live import current_scene, live_component, live_part
 
-_ROW_HEIGHT = 30
-_OPEN = "open_row"
+_HTML = '<div class="boxscore-table"><table><thead><tr></tr></thead><tbody></tbody></table></div>\n'
+_ROW_HEIGHT = 28
+_BETTER_LOWER = ("fp", "fn")
 
 
 def show_table(
-    table: pd.DataFrame,
+    table: pd.DataFrame | Callable[[Any], pd.DataFrame],
     *,
     key: str,
     headings: Mapping[str, str] | None = None,
@@ -29,58 +34,68 @@ def show_table(
     selectable: bool = False,
     opens: bool = False,
     most_rows: int = 14,
+    height: str | None = None,
     digits: int = 3,
     downloads: bool = True,
 ) -> int | None:
     """A sortable table whose downloads are named after `key`. Gives the position of a clicked row.
 
     `bars` are the columns to draw as bars from 0 to 1, and `signed` those that are differences.
-    A `selectable` row stays chosen; a row that `opens` something elsewhere gets a button.
+    A `selectable` row stays chosen; one that `opens` something elsewhere is given once. The sort and the
+    chosen row live in the URL. Given a function of the view, the table follows a drag frame by frame.
     """
-    config = {
-        str(column): _column(str(column), dtype.kind, headings, column in bars, column in signed, digits)
-        for column, dtype in table.dtypes.items()
+
+    def pieces_of(frame: pd.DataFrame) -> dict[str, bytes]:
+        columns = [
+            _column(str(name), dtype.kind, headings, bars, signed) for name, dtype in frame.dtypes.items()
+        ]
+        cells = [_texts(values, digits, name in signed) for name, values in frame.items()]
+        return {
+            str(name): msgspec.json.encode(piece) for name, piece in (("columns", columns), *enumerate(cells))
+        }
+
+    def sort() -> None:
+        if wanted := st.session_state[key]["sort"]:
+            url.write(f"{key}_sort", wanted["by"] or None)
+
+    def choose() -> None:
+        if selectable and (click := st.session_state[key]["click"]):
+            url.write(f"{key}_row", str(click["row"]))
+
+    pieces = live_part(key, lambda scene: pieces_of(table(scene))) if callable(table) else pieces_of(table)
+    chosen = query.count(url.parameters(), f"{key}_row") if selectable else None
+    data = {
+        "key": key,
+        "columns": msgspec.json.decode(pieces["columns"]),
+        "cells": (b"[%b]" % b",".join(list(pieces.values())[1:])).decode(),
+        "sort": url.read(f"{key}_sort"),
+        "chosen": chosen,
+        "clickable": selectable or opens,
+        "height": height or f"{(most_rows + 1) * _ROW_HEIGHT + 2}px",
     }
-    # A tiny negative difference would be shown as -0.000.
-    shown = table.assign(
-        **{name: table[name].round(digits) + 0 for name in signed if table[name].dtype.kind == "f"}
-    )
-    if opens:
-        # The grid selects its first cell when it gains focus, as on a sort. That must not count as a click.
-        shown.insert(0, _OPEN, ":material/search:")
-        config[_OPEN] = st.column_config.ButtonColumn("", width=36, type="tertiary", key=f"{key}_open")
-    on_select: Any = "rerun" if selectable or opens else "ignore"
-    event: Any = st.dataframe(
-        shown,
-        key=key,
-        hide_index=True,
-        column_config=config,
-        placeholder=DASH,
-        row_height=_ROW_HEIGHT,
-        height=min(max(len(table), 1), most_rows) * _ROW_HEIGHT + 36,
-        on_select=on_select,
-        selection_mode="single-cell",
-    )
+    mount = live_component("table", "table.js", html=_HTML, isolate_styles=False)
+    click = mount(key=key, data=data, on_sort_change=sort, on_click_change=choose).click
+    whole = partial(table, current_scene()) if callable(table) else lambda: table
     if downloads:
-        table_downloads(table, key=key, headings=headings)
-    if opens and (pressed := st.session_state.get(f"{key}_open")):
-        return int(pressed["row"])
-    cells = event.selection.cells if selectable or opens else []
-    return next((row for row, column in cells if row < len(table) and column != _OPEN), None)
+        table_downloads(whole, key=key, headings=headings)
+    row = int(click["row"]) if click else chosen
+    return row if row is not None and row < len(whole()) else None
 
 
 def clicked_column(key: str) -> str:
     """The column of the click that `show_table` has just reported."""
-    return next((column for _, column in st.session_state[key].selection.cells), _OPEN)
+    return str(st.session_state[key]["click"]["column"])
 
 
-def table_downloads(table: pd.DataFrame, *, key: str, headings: Mapping[str, str] | None = None) -> None:
+def table_downloads(
+    table: pd.DataFrame | Callable[[], pd.DataFrame], *, key: str, headings: Mapping[str, str] | None = None
+) -> None:
     """CSV keeps the columns' keys and full precision; Markdown and LaTeX are for reading."""
-    readable = titled(table, headings)
-    with st.container(horizontal=True, gap="small"):
-        download("CSV", lambda: to_csv(table), f"{key}.csv")
-        download("Markdown", lambda: to_markdown(readable), f"{key}.md")
-        download("LaTeX", lambda: to_latex(readable), f"{key}.tex")
+    whole = table if callable(table) else lambda: table
+    with st.popover(tr("Download"), type="tertiary", icon=":material/download:", key=f"downloads_{key}"):
+        download("CSV", lambda: to_csv(whole()), f"{key}.csv")
+        download("Markdown", lambda: to_markdown(titled(whole(), headings)), f"{key}.md")
+        download("LaTeX", lambda: to_latex(titled(whole(), headings)), f"{key}.tex")
 
 
 def csv_download(make_table: Callable[[], pd.DataFrame], *, key: str) -> None:
@@ -103,14 +118,28 @@ def download(label: str, make_content: Callable[[], bytes | str], file_name: str
 
 
 def _column(
-    column: str, kind: str, headings: Mapping[str, str] | None, is_bar: bool, is_signed: bool, digits: int
-) -> Any:
-    label, help = heading(column, headings), explain(column) if column in TERMS else None
-    if is_bar:
-        return st.column_config.ProgressColumn(
-            label, help=help, format="%.3f", min_value=0, max_value=1, color="blue", width=100
-        )
-    if kind not in "iuf":
-        return st.column_config.Column(label, help=help)
-    pattern = ("%+" if is_signed else "%") + (f".{digits}f" if kind == "f" else "d")
-    return st.column_config.NumberColumn(label, help=help, format=pattern)
+    name: str,
+    dtype_kind: str,
+    headings: Mapping[str, str] | None,
+    bars: Collection[str],
+    signed: Collection[str],
+) -> dict[str, object]:
+    numeric = "bar" if name in bars else "signed" if name in signed else "number"
+    return {
+        "key": name,
+        "label": heading(name, headings),
+        "help": explain(name) if name in TERMS else "",
+        "kind": numeric if dtype_kind in "iuf" else "text",
+        "better": -1 if name in _BETTER_LOWER else 1,
+    }
+
+
+def _texts(values: pd.Series, digits: int, is_signed: bool) -> list[str]:
+    # `z` keeps a tiny negative difference from being shown as -0.000.
+    sign = "+" * is_signed
+    pattern = {"f": f"{sign}z.{digits}f", "i": f"{sign}d", "u": "d"}.get(values.dtype.kind, "")
+    pattern = "" if values.name in THRESHOLDS else pattern
+    return [
+        DASH if value is None or value is pd.NA or value != value else format(value, pattern)
+        for value in values.tolist()
+    ]

@@ -11,7 +11,8 @@ def settle(page):
             const plots = [...document.querySelectorAll(".boxscore-chart")];
             const idle = document.querySelector('[data-test-script-state="notRunning"]')
                 && !document.querySelector('[data-testid="stSkeleton"]')
-                && plots.every((plot) => !plot.clientWidth || (plot.signature && !plot.scheduled));
+                && plots.every((plot) => !plot.clientWidth || plot.signature)
+                && !boxscoreLive.undrawn?.size && !boxscoreLive.isBusy?.() && !boxscoreLive.frame;
             window.idleFrames = idle ? (window.idleFrames ?? 0) + 1 : 0;
             return window.idleFrames > 10 && !(window.idleFrames = 0);
         }"""
@@ -86,11 +87,20 @@ def click_at(page, key, x, y):
     page.mouse.click(box["x"] + left, box["y"] + top)
 
 
+def table(page, position=0):
+    return page.locator(".boxscore-table").nth(position)
+
+
 def cells(page):
-    """The first table's visible rows, from the copy that the grid keeps for screen readers."""
-    rows = page.get_by_test_id("stDataFrame").first.locator("tbody tr")
+    """The first table's rows, as far as they are drawn."""
+    rows = table(page).locator("tbody tr")
     expect(rows.first).to_be_attached()
-    return [row.locator("td").all_text_contents() for row in rows.all()]
+    return rows.evaluate_all("(rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent))")
+
+
+def await_frames(page):
+    """Until the browser has every frame that one control can reach."""
+    page.wait_for_function("boxscoreLive.hasAllFrames")
 
 
 def downloaded(page, button):

@@ -19,6 +19,7 @@ from tests.browser.reading import (
     go_to,
     settle,
     slider,
+    table,
     tile,
     traces,
     upload_detections,
@@ -39,8 +40,13 @@ def assert_overview_shows(page, point):
     settle(page)
     assert tile(page, "map").inner_text() == f"{point.map:.3f}"
     assert tile(page, "fp").inner_text() == f"{point.counts.fp:,}"
-    matrix = point.confusion.view(point.confusion.most_confused(10))
-    np.testing.assert_array_equal(np.array(traces(page, "matrix", "customdata")[0], dtype=float), matrix)
+    shown = point.confusion.most_confused(10)
+    drawn = np.array(traces(page, "matrix", "customdata")[0], dtype=float)
+    named = [*range(len(shown) - 1), -1]
+    np.testing.assert_array_equal(drawn[np.ix_(named, named)], point.confusion.view(shown))
+    np.testing.assert_array_equal(
+        np.nansum(drawn, axis=1)[named], np.nansum(point.confusion.counts, axis=1)[shown]
+    )
     assert traces(page, "pr", "x")[-1] == [point.counts.recall]
     assert traces(page, "pr", "y")[-1] == [point.counts.precision]
     np.testing.assert_allclose(
@@ -56,9 +62,14 @@ def test_the_first_screen_holds_sliders_numbers_matrix_and_curve(page, server, e
         tile(page, "f1"),
         chart(page, "matrix"),
         chart(page, "pr"),
+        chart(page, "roc"),
+        page.locator(".st-key-findings a").first,
     ):
         expect(part).to_be_in_viewport(ratio=1)
     assert_overview_shows(page, eager.at())
+    page.set_viewport_size({"width": 1920, "height": 1080})
+    for part in (table(page), chart(page, "map_by_iou"), page.locator(".st-key-findings")):
+        expect(part).to_be_in_viewport(ratio=1)
 
 
 def test_an_upload_follows_both_sliders_with_the_package_s_values(page, server, shared_data):
@@ -76,11 +87,12 @@ def test_an_upload_follows_both_sliders_with_the_package_s_values(page, server, 
     slider(page, IOU).fill("0.75")
     expect(page.get_by_text("IoU 0.75 · confidence 0.60")).to_be_attached()
     settle(page)
-    table = result.at(iou=0.75, confidence=0.6).per_class
+    expected = result.at(iou=0.75, confidence=0.6).per_class
     person = cells(page)[0]
-    assert [person[1], *map(int, person[7:10])] == table.loc[0, ["name", "tp", "fp", "fn"]].tolist()
+    assert [person[0], *map(int, person[6:9])] == expected.loc[0, ["name", "tp", "fp", "fn"]].tolist()
+    page.get_by_role("button", name="Download").click()
     saved = pd.read_csv(io.StringIO(downloaded(page, page.get_by_role("button", name="CSV"))))
-    np.testing.assert_allclose(saved["ap"], table["ap"])
+    np.testing.assert_allclose(saved["ap"], expected["ap"])
 
     visitor = page.context.new_page()
     visit(visitor, server)
@@ -146,7 +158,8 @@ def test_a_matrix_cell_leads_to_its_crops_and_on_to_a_photo(page, serve, shared_
     row, column = np.unravel_index(counts.argmax(), counts.shape)
     with serve(*files, "--images", folder / "images") as url:
         visit(page, f"{url}/?iou=0.6")
-        click_at(page, "matrix", int(column), int(row))
+        # Background comes after the line of the other classes.
+        click_at(page, "matrix", int(column + (column == 10)), int(row + (row == 10)))
         expect(page.get_by_text(f"Cases: {counts.max():.0f}")).to_be_visible()
         expect(page.locator(".gallery image")).to_have_count(min(int(counts.max()), 18))
         page.locator(".gallery button").first.click()
@@ -176,21 +189,20 @@ def test_findings_error_bars_and_changes_lead_to_exactly_their_cases(page, serve
     expect(chart(page, "scene_1")).to_contain_text("careful")
 
 
-def test_the_class_table_sorts_in_place_and_a_row_opens_its_mistakes(page, server, eager):
+def test_a_sorted_table_opens_the_right_row_and_back_restores_sort_and_scroll(page, server, eager):
     weakest = eager.at().per_class.sort_values("ap").iloc[0]
-    for row_part in (18, 300):
-        visit(page, f"{server}/classes")
-        grid = page.get_by_test_id("stDataFrame").first
-        box = grid.bounding_box()
-        grid.locator("canvas").first.focus()
-        page.mouse.move(box["x"] + 250, box["y"] + 18, steps=3)
-        page.mouse.click(box["x"] + 250, box["y"] + 18)
-        expect(grid.locator("tbody tr").first).to_contain_text(weakest["name"])
-        settle(page)
-        assert "/classes" in page.url
-        page.mouse.move(box["x"] + row_part, box["y"] + 50, steps=3)
-        page.mouse.click(box["x"] + row_part, box["y"] + 50, delay=50)
-        expect(page.get_by_text(f"Cases: {weakest['fp'] + weakest['fn']},")).to_be_visible()
+    visit(page, server)
+    table(page).get_by_role("button", name="AP", exact=True).click()
+    expect(page).to_have_url(re.compile("class_ap_sort=ap"))
+    main = page.get_by_test_id("stMain")
+    main.evaluate("(main) => main.scrollTop = 150")
+    settle(page)
+    table(page).locator("tbody tr").first.click()
+    expect(page.get_by_text(f"Cases: {weakest['fp'] + weakest['fn']},")).to_be_visible()
+    settle(page)
+    page.go_back()
+    expect(table(page).locator("tbody tr").first).to_contain_text(weakest["name"])
+    expect(main).to_have_js_property("scrollTop", 150)
 
 
 def test_the_leaderboard_of_four_uploads_equals_the_expected_values(page, server, shared_data):

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.reading import go_to, pick, settle, slider, tile, visit
+from tests.browser.reading import go_to, pick, settle, slider, table, tile, visit
 from tests.browser.test_retrieval_page import QRELS, RUN, upload
 
 
@@ -48,8 +48,7 @@ def test_runs_and_the_chosen_one_outlast_a_change_of_page(page, server):
     expect(page.get_by_text("third.txt").first).to_be_visible()
     settle(page)
     page.get_by_role("radio", name="Compare runs").click()
-    page.get_by_test_id("stDataFrame").first.scroll_into_view_if_needed()
-    names = page.get_by_test_id("stDataFrame").first.locator("tbody td:first-child")
+    names = table(page).locator("tbody td:first-child")
     expect(names).to_have_text(["mine", "short", "third"])
     page.get_by_role("button", name="short.txt").click()
     expect(names).to_have_text(["mine", "third"])

@@ -1,4 +1,3 @@
-from functools import partial
 from itertools import permutations
 
 import pytest
@@ -7,7 +6,7 @@ from pytest import approx
 import metrics
 from metrics.detection.comparison.bootstrap import bootstrap
 from metrics.detection.comparison.models import Comparison
-from metrics.detection.comparison.protocol_walk import walk
+from metrics.detection.comparison.protocol_walk import maps_by_iou, stages, walk
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.protocols import PROTOCOLS
 from tests.detection.scenes import A, B, Box, Scene, Z, random_scene
@@ -62,11 +61,17 @@ def test_leaderboard_and_changes():
     assert changes.by_size()["fixed"].tolist() == [2, 0, 0]
 
 
+def walked(scene, start, end, confidence):
+    def map_under(protocol):
+        return dict(maps_by_iou(Evaluation(scene.dataset(), protocol), [0.5]))[0.5]
+
+    return walk(stages(PROTOCOLS[start], PROTOCOLS[end]), map_under, scene.at(end, confidence=confidence))
+
+
 @pytest.mark.parametrize(("start", "end"), list(permutations(PROTOCOLS, 2)))
 def test_the_walk_arrives_at_the_other_protocol(start, end):
     scene = random_scene(5, images=12)
-    evaluate = partial(Evaluation, scene.dataset())
-    *steps, cut_off = walk(evaluate, PROTOCOLS[start], PROTOCOLS[end], iou=0.5, confidence=0.5)
+    *steps, cut_off = walked(scene, start, end, confidence=0.5)
     first, last = scene.at(start), scene.at(end, confidence=0.5)
     assert (steps[0].map, steps[-1].map, cut_off.map) == (first.map, last.map, last.map_of_kept)
     assert sum(step.moved for step in steps) == approx(last.map - first.map)
@@ -74,8 +79,6 @@ def test_the_walk_arrives_at_the_other_protocol(start, end):
 
 def test_the_walk_blames_the_rule_that_bites():
     scene = Scene([Box(A), Box((3, 0, 13, 10))], [Box(A, 0.9), Box((1, 0, 11, 10), 0.8)])
-    steps = walk(
-        partial(Evaluation, scene.dataset()), PROTOCOLS["coco"], PROTOCOLS["voc"], iou=0.5, confidence=0
-    )
+    steps = walked(scene, "coco", "voc", confidence=0)
     moved = {str(step.rule): step.moved for step in steps if step.moved}
     assert moved == approx({"Matching": -50 / 101, "Interpolation": 1 / 2 - 51 / 101})

@@ -2,52 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
+import msgspec
 import streamlit as st
 
-from dashboard.frontend import asset
 from dashboard.i18n.language import current_language, translate
 from dashboard.lessons.controls import Box, Choice, Control, Example, Slider
 from dashboard.lessons.drawing.nodes import Node
 from dashboard.lessons.drawing.palette import stage_css
 from dashboard.state import url
+from dashboard.state.frames import Setting
 from dashboard.widgets.choices import bound_to_url
+from dashboard.widgets.live import keep_move, live_component, live_part, start_film
 from dashboard.widgets.slider import live_slider
-from dashboard.widgets.streamlit_adapter import component, ignore
 
 
 def show_example(example: Example, *, key: str, presented: bool) -> None:
-    boxes = [control for control in example.controls if isinstance(control, Box)]
-    values: dict[str, object] = {box.key: box.parse(url.read(box.key)) for box in boxes}
+    moving = [control for control in example.controls if not isinstance(control, Choice)]
+    choices: dict[str, object] = {}
     with st.container(horizontal=True, key="lesson_controls"):
         for control in example.controls:
             if isinstance(control, Slider):
-                values[control.key] = _slider(control)
+                _slider(control)
             elif isinstance(control, Choice):
-                values[control.key] = _choice(control)
+                choices[control.key] = _choice(control)
 
-    def keep_move() -> None:
-        move = st.session_state[key]["move"]
-        moved = {b.key: "_".join(map(str, move["boxes"][b.key])) for b in boxes if b.key in move["boxes"]}
-        for name, corners in moved.items():
-            (url.write if move["settled"] else url.hold)(name, corners)
+    def values_at(setting: Setting) -> dict[str, object]:
+        return choices | {control.key: control.parse(setting[control.key]) for control in moving}
 
-    show_picture(example.draw(**values), key=key, presented=presented, on_move=keep_move)
+    setting = {control.key: control.valid(url.read(control.key)) for control in moving}
+    start_film(key, setting, values_at(setting), values_at)
+    pieces = live_part(key, lambda values: {"picture": msgspec.json.encode(example.draw(**values).to_data())})
+    boxes = {control.key: control.valid for control in moving if isinstance(control, Box)}
+    _mount(msgspec.json.decode(pieces["picture"]), key, presented, boxes)
 
 
-def show_picture(picture: Node, *, key: str, presented: bool, on_move: Callable[[], None] = ignore) -> None:
-    last_move = (st.session_state.get(key) or {}).get("move") or {}
+def show_picture(picture: Node, *, key: str, presented: bool) -> None:
+    _mount(picture.to_data(), key, presented, {})
+
+
+def _mount(picture: object, key: str, presented: bool, boxes: Mapping[str, Callable[[str], str]]) -> None:
     data = {
-        "picture": picture.to_data(),
-        "serial": last_move.get("serial", ""),
+        "key": key,
+        "picture": picture,
+        "boxes": list(boxes),
         "presented": presented,
         "language": current_language.get(),
     }
-    mount = component(
-        "lesson_stage", html='<div class="stage"></div>\n', css=stage_css(), js=asset("stage.js")
-    )
-    mount(key=key, data=data, on_move_change=on_move)
+    mount = live_component("lesson_stage", "stage.js", html='<div class="stage"></div>\n', css=stage_css())
+    mount(key=key, data=data, on_move_change=lambda: keep_move(key, boxes))
 
 
 def reset(controls: Iterable[Control]) -> None:

@@ -25,6 +25,7 @@ def bars_figure(
     colours: Sequence[str] | None = None,
     digits: int = 3,
     upright: bool = False,
+    most: float | None = None,
     **frame: Any,
 ) -> Figure:
     """A bar for each name and series. `colours` go by name; without them, each series is a model."""
@@ -52,6 +53,8 @@ def bars_figure(
         traces.append(trace)
     frame.setdefault("legend", len(series) > 1)
     value_axis = style.axis(value_title, rangemode="tozero", zeroline=True, zerolinecolor=style.NEUTRAL)
+    if most is not None:
+        value_axis["range"] = [0, 1.1 * most]
     if upright:
         return style.figure(traces, xaxis=style.name_axis(names, automargin=True), yaxis=value_axis, **frame)
     frame.setdefault("height", _height(len(names), 8 + 13 * len(series), frame["legend"]))

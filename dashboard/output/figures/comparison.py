@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import isolated, tr
 from dashboard.output.figures import style
 from dashboard.output.figures.bars import bars_figure, gains_figure
 from dashboard.output.figures.curves import froc_figure, pr_figure, roc_figure
@@ -100,4 +100,4 @@ def _with_scores(views: Sequence[View]) -> list[View]:
 
 
 def _named(view: View, summary: float) -> str:
-    return f"{view.model[:36]} {number(summary)}"
+    return f"{isolated(view.model[:36])} {number(summary)}"

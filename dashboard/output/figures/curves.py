@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ class Line:
     steps: bool = False
     """Hold each height back to the point before it, as AP's area does."""
     faint: bool = False
+    """Thin, and in a colour of its own, since it runs along a stronger line."""
     colour: str | None = None
     dash: str | None = None
     shape: str = "linear"
@@ -63,7 +65,9 @@ def pr_figure(lines: Sequence[Line], *, baseline: float | None = None, **frame: 
     if baseline is not None:
         guides.append(_guide([0, 0.15, 1], [baseline] * 3, tr("chance"), "top right"))
     frame = {"title": tr("Precision–recall"), "legend_corner": _free_corner(lines), **frame}
-    return curves_figure(lines, share_axis(tr("Recall")), share_axis(tr("Precision")), guides=guides, **frame)
+    # The F1 labels stand beyond a recall of 1, where no curve reaches.
+    recall = share_axis(tr("Recall"), range=[-0.02, 1.16])
+    return curves_figure(lines, recall, share_axis(tr("Precision")), guides=guides, **frame)
 
 
 def roc_figure(lines: Sequence[Line], **frame: Any) -> Figure:
@@ -172,7 +176,7 @@ def _trace(line: Line, hover: str, score_name: str) -> Spec:
         "x": drawable(x),
         "y": drawable(y),
         "line": {
-            "color": style.faded(colour, 0.55) if line.faint else colour,
+            "color": style.RAW if line.faint else colour,
             "width": 1.2 if line.faint else 2.2,
             "dash": line.dash or style.model_dash(line.index),
             "shape": "vh" if line.steps else line.shape,
@@ -220,6 +224,7 @@ def _guide(x: Any, y: Any, text: str | list[str], position: str) -> Spec:
     }
 
 
+@cache
 def _iso_f1_lines() -> Spec:
     x: list[float | None] = []
     y: list[float | None] = []
@@ -229,5 +234,5 @@ def _iso_f1_lines() -> Spec:
         inverse = 1 + (2 / f1 - 2) * (1 + np.cos(np.linspace(0, np.pi, 15))) / 2
         x += [*(1 / inverse).round(4).tolist(), None]
         y += [*(1 / (2 / f1 - inverse)).round(4).tolist(), None]
-        text += [""] * (len(inverse) - 1) + [f"F1 {f1}", ""]
-    return _guide(x, y, text, "bottom left")
+        text += [""] * (len(inverse) - 1) + [f"  F1 {f1}", ""]
+    return _guide(x, y, text, "middle right")

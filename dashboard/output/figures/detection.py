@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from dashboard.i18n.language import tr, translate
+from dashboard.i18n.language import isolated, tr, translate
 from dashboard.output.error_names import error_names
 from dashboard.output.figures import style
 from dashboard.output.figures.bars import bars_figure, grid_figure
@@ -26,6 +26,10 @@ from metrics.core.arrays import Ints
 from metrics.detection.analysis.object_groups import Grouping
 
 ROC_VIEWS: tuple[Literal["roc", "image_roc", "froc"], ...] = ("roc", "image_roc", "froc")
+
+
+def most_confused(view: View, limit: int = 10) -> Ints:
+    return view.point.confusion.most_confused(limit, view.among)
 
 
 def matrix_of(view: View, shown: Ints, **frame: Any) -> Figure:
@@ -64,7 +68,10 @@ def class_pr_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
     for index, name in enumerate(names):
         label = view.evaluation.dataset.classes.index(name)
         sweep = view.point.matches.class_sweep(label)
-        counts, title = sweep.at(view.confidence), f"{name[:24]} {number(view.point.matches.ap[label])}"
+        counts, title = (
+            sweep.at(view.confidence),
+            f"{isolated(name[:24])} {number(view.point.matches.ap[label])}",
+        )
         curve = view.point.matches.class_pr_curve(label).envelope()
         lines.append(Line(title, curve, index, (counts.recall, counts.precision), steps=True, dash="solid"))
     return pr_figure(
@@ -132,7 +139,7 @@ def scored(view: View, lines: Sequence[Line]) -> dict[str, Any]:
 def class_ap_of(view: View, names: Sequence[str], part: str = "", **frame: Any) -> Figure:
     series = {view.model: view.point.ranked_aps[list(names)]}
     frame |= {"title": tr("AP by class"), "subtitle": view.at_iou + _share_shown(view, names, part)}
-    return bars_figure(names, series, tr("AP"), first_index=view.index, **frame)
+    return bars_figure(names, series, tr("AP"), first_index=view.index, most=1, **frame)
 
 
 def class_iou_of(view: View, names: Sequence[str], part: str = "", **frame: Any) -> Figure:

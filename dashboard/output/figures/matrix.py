@@ -37,32 +37,36 @@ def matrix_figure(
     peak: float | None = None,
     **frame: Any,
 ) -> Figure:
-    """The rows and columns `shown`, coloured by outcome. `peak` is the value of the deepest colour."""
-    values = matrix.view(shown, normalise)
-    outcome = np.where(np.eye(len(shown), dtype=bool), _HIT, _MIX_UP)
+    """The rows and columns `shown`, coloured by outcome. `peak` is the value of the deepest colour.
+
+    The other classes share one row and one column, so that each row and column still adds up.
+    """
+    folded, rest = _fold(matrix, shown)
+    values = folded.view(np.arange(folded.size), normalise)
+    outcome = np.where(np.eye(folded.size, dtype=bool), _HIT, _MIX_UP)
     if matrix.has_background:
-        outcome[shown == len(matrix.classes), :] = _FALSE
-        outcome[:, shown == len(matrix.classes)] = _MISS
+        outcome[-1, :], outcome[:, -1] = _FALSE, _MISS
     if hide_diagonal:
         np.fill_diagonal(values, np.nan)
-    trace = _outcome_cells(values, outcome, peak)
+    trace = _outcome_cells(values, outcome, peak, rest)
     pattern = "{:,.0f}" if normalise == "counts" else "{:.0%}"
     frame.setdefault("title", tr("Confusion matrix"))
-    return _grid(trace, values, pattern, _names(matrix, shown), frame)
+    return _grid(trace, values, pattern, matrix_labels(folded), frame)
 
 
 def difference_figure(difference: ConfusionMatrix, shown: Ints, **frame: Any) -> Figure:
     """One matrix minus another. More hits or fewer errors are in the colour of a hit."""
-    values = difference.view(shown)
-    is_better = (values > 0) == np.eye(len(shown), dtype=bool)
-    trace = _outcome_cells(np.abs(values), np.where(is_better, _HIT, _FALSE), None)
-    return _grid(trace, values, "{:+,.0f}", _names(difference, shown), frame)
+    folded, rest = _fold(difference, shown)
+    values = folded.view(np.arange(folded.size))
+    is_better = (values > 0) == np.eye(folded.size, dtype=bool)
+    trace = _outcome_cells(np.abs(values), np.where(is_better, _HIT, _FALSE), None, rest)
+    return _grid(trace, values, "{:+,.0f}", matrix_labels(folded), frame)
 
 
 def counts_figure(counts: Counts, names: Sequence[str], **frame: Any) -> Figure:
     """The 2×2 table, with the positive class first."""
     values = np.array([[counts.tp, counts.fn], [counts.fp, math.nan if counts.tn is None else counts.tn]])
-    trace = _outcome_cells(values, np.array([[_HIT, _MISS], [_FALSE, _REJECTED]]), None)
+    trace = _outcome_cells(values, np.array([[_HIT, _MISS], [_FALSE, _REJECTED]]), np.nanmax(values))
     trace["text"] = [
         [f"{name}<br><b>{value:,.0f}</b>" if value >= 0 else "" for name, value in zip(*row, strict=True)]
         for row in zip((("TP", "FN"), ("FP", "TN")), values, strict=True)
@@ -72,14 +76,35 @@ def counts_figure(counts: Counts, names: Sequence[str], **frame: Any) -> Figure:
     return _grid(trace, values, "{:,.0f}", names, frame)
 
 
-def _names(matrix: ConfusionMatrix, shown: Ints) -> list[str]:
-    labels = matrix_labels(matrix)
-    return [labels[index] for index in shown]
+def cell_at(matrix: ConfusionMatrix, shown: Ints, place: Sequence[int]) -> tuple[int, int] | None:
+    """The matrix's row and column at a place in its figure. None among the other classes."""
+    lines: list[int | None] = shown.tolist()
+    if len(shown) < matrix.size:
+        lines.insert(len(shown) - matrix.has_background, None)
+    row, column = lines[place[0]], lines[place[1]]
+    return None if row is None or column is None else (row, column)
 
 
-def _outcome_cells(values: Floats, outcome: Ints, peak: float | None) -> Spec:
+def _fold(matrix: ConfusionMatrix, shown: Ints) -> tuple[ConfusionMatrix, int | None]:
+    """The classes `shown`, then any others as one, and that one's position."""
+    names = [matrix.classes[index] for index in shown[: len(shown) - matrix.has_background]]
+    hidden, rest = len(matrix.classes) - len(names), len(names)
+    position = np.full(matrix.size, rest)
+    position[shown] = np.arange(len(shown))
+    if hidden:
+        names.append(unlike_any(tr("other ({count:,})", count=hidden), matrix.classes))
+    if matrix.has_background:
+        position[-1] = len(names)
+    cells = position[matrix.rows], position[matrix.columns], matrix.values
+    return ConfusionMatrix(tuple(names), matrix.has_background, *cells), rest if hidden else None
+
+
+def _outcome_cells(values: Floats, outcome: Ints, peak: float | None, rest: int | None = None) -> Spec:
     """Each outcome has a band of the colour scale. The root keeps a few errors visible beside many hits."""
-    peak = peak or float(np.nan_to_num(values).max(initial=0)) or 1
+    if rest is not None:
+        # Among the other classes, hits and mix-ups are one number.
+        outcome[rest, rest] = _REJECTED
+    peak = peak or float(np.nan_to_num(values)[outcome != _REJECTED].max(initial=0)) or 1
     depth = np.where(values > 0, 0.12 + 0.86 * np.sqrt(np.minimum(values / peak, 1)), 0.01)
     scale = [
         [(band + end) / len(_OUTCOMES), faded(colour, 0.02 + 0.78 * end)]
@@ -92,7 +117,7 @@ def _outcome_cells(values: Floats, outcome: Ints, peak: float | None) -> Spec:
 
 def _grid(trace: Spec, values: Floats, pattern: str, names: Sequence[str], frame: Spec) -> Figure:
     size = len(names)
-    font = 12 if size <= 11 else 11 if size <= MOST_LABELLED else 9
+    font = 12 if size <= 9 else 11 if size <= MOST_LABELLED else 9
     amount = "%{customdata:.1%}" if "%" in pattern else "%{customdata:,.0f}"
     cells: Spec = {
         "type": "heatmap",

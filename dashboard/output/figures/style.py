@@ -21,6 +21,7 @@ Making a `go.Figure` would be half the work of a slider's step, so only the test
 TP, FP, FN, TN = "#009e73", "#d55e00", "#a569d6", "#7f96ad"
 OUTCOME_COLOURS = {"tp": TP, "fp": FP, "fn": FN, "tn": TN}
 MIXED_UP = "#e0a100"
+RAW = "#d9679b"
 NEUTRAL = "#8a929e"
 GRID = "rgba(138,146,158,0.2)"
 _MODEL_COLOURS = (

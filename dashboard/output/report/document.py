@@ -11,11 +11,12 @@ import jinja2
 from plotly.offline import get_plotlyjs
 
 from dashboard.frontend import FRONTEND
-from dashboard.i18n.language import current_language, tr, translate
+from dashboard.i18n.language import current_language, tr
 from dashboard.output.column_titles import titled
 from dashboard.output.exports import text_rows
 from dashboard.output.figures.encoding import figure_json
 from dashboard.output.figures.style import Figure
+from dashboard.output.text import plain_message
 from metrics.messages import Message
 
 if TYPE_CHECKING:
@@ -72,4 +73,4 @@ class Report:
 
 
 def _plain(text: str | Message) -> str:
-    return text.render(translate) if isinstance(text, Message) else text
+    return plain_message(text) if isinstance(text, Message) else text

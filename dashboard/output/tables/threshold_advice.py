@@ -16,16 +16,20 @@ _RESULTS = ("precision", "recall", "f1", "tp", "fp", "fn")
 
 
 def advice_table(view: View, goal: Goal) -> pd.DataFrame:
-    with_objects = set(view.evaluation.largest_classes())
+    with_objects, matches = set(view.evaluation.largest_classes()), view.point.matches
+    labels = {name: label for label, name in enumerate(view.evaluation.dataset.classes)}
     rows = [
         {
             "name": name,
-            "threshold": advice.threshold,
+            "threshold": matches.class_sweep(labels[name]).shortest_threshold(advice.threshold)
+            if advice.met
+            else math.nan,
             **_results(advice),
             "note": _note(advice, name in with_objects),
         }
-        for name, advice in view.point.matches.class_advice(goal).items()
+        for name, advice in matches.class_advice(goal).items()
     ]
+    rows.sort(key=lambda row: row["name"] not in with_objects)
     table = pd.DataFrame(rows, columns=["name", "threshold", *_RESULTS, "note"])
     return table.astype(dict.fromkeys(("tp", "fp", "fn"), "Int64"))
 

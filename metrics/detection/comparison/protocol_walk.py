@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from metrics.detection.evaluation import Evaluation
+from metrics.detection.iou_result import IouResult
+from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import Protocol
 from metrics.messages import Message
 
@@ -40,29 +42,41 @@ class Step:
     moved: float
 
 
-def walk(
-    evaluate: Callable[[Protocol], Evaluation],
-    start: Protocol,
-    end: Protocol,
-    *,
-    iou: float,
-    confidence: float,
-) -> list[Step]:
-    """From `start` to `end`, and then to a confidence cut-off. The moves depend on this order, and add up."""
-    protocol, point = start, evaluate(start).at(iou=iou, confidence=confidence)
-    steps = [Step(Message("Start"), Message("The {name} protocol.", name=start.name), point.map, 0.0)]
+@dataclass(frozen=True)
+class Stage:
+    """One rule, what it has become, and all the rules after that change."""
+
+    rule: Message
+    setting: Message
+    protocol: Protocol
+
+
+def stages(start: Protocol, end: Protocol) -> list[Stage]:
+    """From `start` to `end`, one rule at a time."""
+    route = [Stage(Message("Start"), Message("The {name} protocol.", name=start.name), start)]
     for field, rule in RULES.items():
-        value = getattr(end, field)
+        protocol, value = route[-1].protocol, getattr(end, field)
         if value == getattr(protocol, field):
-            steps.append(Step(rule, Message("The same in both."), point.map, 0.0))
+            route.append(Stage(rule, Message("The same in both."), protocol))
             continue
-        protocol = replace(protocol, name=end.name, **{field: value})
-        point = evaluate(protocol).at(iou=iou, confidence=confidence)
         is_cap = field == "max_detections" and value is not None
         setting = Message("At most {cap} per image and class.", cap=value) if is_cap else _SETTINGS[value]
-        steps.append(Step(rule, setting, point.map, point.map - steps[-1].map))
-    cut = Message("Detections under {confidence:g} are thrown away first.", confidence=confidence)
-    return [
-        *steps,
-        Step(Message("Confidence cut-off"), cut, point.map_of_kept, point.map_of_kept - point.map),
+        route.append(Stage(rule, setting, replace(protocol, name=end.name, **{field: value})))
+    return route
+
+
+def maps_by_iou(evaluation: Evaluation, ious: Iterable[float]) -> Iterator[tuple[float, float]]:
+    """Each IoU with its mAP. No match is kept."""
+    for iou in ious:
+        yield iou, IouResult(evaluation.matcher, iou, evaluation.selected).map
+
+
+def walk(route: Sequence[Stage], map_under: Callable[[Protocol], float], end: OperatingPoint) -> list[Step]:
+    """Along the route, and then to `end`'s confidence cut-off. The moves depend on this order, and add up."""
+    maps = [map_under(stage.protocol) for stage in route]
+    steps = [
+        Step(stage.rule, stage.setting, after, after - before)
+        for stage, before, after in zip(route, [maps[0], *maps], maps, strict=False)
     ]
+    cut = Message("Detections under {confidence:g} are thrown away first.", confidence=end.confidence)
+    return [*steps, Step(Message("Confidence cut-off"), cut, end.map_of_kept, end.map_of_kept - end.map)]

@@ -1,0 +1,15 @@
+// Components are separate modules, which load in any order. This is where they meet `live.js`.
+const live = (window.boxscoreLive ??= { controls: new Map(), parts: new Map(), frame: null, hand: {} });
+
+// `paint` gets a part's pieces in the frame under the hand, or nothing while the server's page is current.
+function follow(key, paint) {
+  live.parts.set(key, paint);
+  paint(live.frame?.[key]);
+  return () => live.parts.get(key) === paint && live.parts.delete(key);
+}
+
+// A control has `send(move)`, `nearby()` with the values that it may reach, nearest first, and `show()`.
+function offer(key, control) {
+  live.controls.set(key, control);
+  return () => live.controls.get(key) === control && live.controls.delete(key);
+}

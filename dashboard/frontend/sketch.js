@@ -1,0 +1,142 @@
+// Paints a frame's traces on a canvas, on the axes that Plotly drew, and rewrites the chart's words.
+// That takes a small share of Plotly's own time. It knows pixels and colours, and no metric.
+const DASHES = { dot: [1, 1], dash: [3, 3], longdash: [5, 5], dashdot: [3, 1, 1, 1] };
+const unpacked = new WeakMap();
+
+function numbers(values) {
+  if (!values?.bdata) return values ?? [];
+  if (!unpacked.has(values)) {
+    const text = atob(values.bdata);
+    const bytes = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    unpacked.set(values, new Float32Array(bytes.buffer));
+  }
+  return unpacked.get(values);
+}
+
+function plain(markup) {
+  const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#36;": "$", "&#37;": "%" };
+  return markup.replace(/<[^>]*>/g, "").replace(/&[^;]+;/g, (entity) => entities[entity] ?? entity);
+}
+
+function write({ pen, font }, markup, x, y, { size = font.size, color = font.color } = {}, align = "center") {
+  const face = `${size}px ${font.family}`;
+  if (pen.face !== face) pen.font = pen.face = face;
+  Object.assign(pen, { fillStyle: color, textAlign: align, textBaseline: "middle" });
+  const lines = markup.split("<br>");
+  lines.forEach((line, at) => pen.fillText(plain(line), x, y + 1.3 * size * (at - (lines.length - 1) / 2)));
+}
+
+function stroke(pen, path, { color, width = 2, dash }) {
+  Object.assign(pen, { strokeStyle: color, lineWidth: width, lineJoin: "bevel" });
+  pen.setLineDash((DASHES[dash] ?? []).map((length) => length * Math.max(width, 3)));
+  pen.stroke(path);
+}
+
+function scatter(sheet, trace, index) {
+  const { pen, plot, x, y } = sheet;
+  const [xs, ys] = [numbers(trace.x), numbers(trace.y)];
+  const points = Array.from(xs, (_, at) => (Number.isFinite(xs[at]) && Number.isFinite(ys[at]) ? [x(xs[at]), y(ys[at])] : null));
+  if (trace.mode.includes("lines")) {
+    const path = new Path2D();
+    points.forEach((point, at) => {
+      const last = points[at - 1];
+      if (!point || !last) return point && path.moveTo(...point);
+      if (trace.line.shape === "vh") path.lineTo(last[0], point[1]);
+      if (trace.line.shape === "hv") path.lineTo(point[0], last[1]);
+      path.lineTo(...point);
+    });
+    if (trace.fill && points[0] && points.at(-1)) {
+      const area = new Path2D(path);
+      for (const end of [points.at(-1), points[0]]) area.lineTo(end[0], y(0));
+      pen.fillStyle = trace.fillcolor;
+      pen.fill(area);
+    }
+    stroke(pen, path, trace.line);
+  }
+  if (trace.mode.includes("markers")) {
+    const drawn = [...plot.querySelectorAll(".scatterlayer .trace")].find((each) => each.__data__[0].trace.index === index);
+    const symbol = new Path2D(drawn?.querySelector(".point")?.getAttribute("d") ?? "M6,0A6,6 0 1,1 6,-0.01Z");
+    for (const point of points.filter(Boolean)) {
+      pen.translate(...point);
+      pen.fillStyle = trace.marker?.color ?? trace.line.color;
+      pen.fill(symbol);
+      if (trace.marker?.line) stroke(pen, symbol, trace.marker.line);
+      pen.translate(-point[0], -point[1]);
+    }
+  }
+  const drop = { top: -8, bottom: 8 }[trace.textposition?.split(" ")[0]] ?? 0;
+  trace.text?.forEach((text, at) => text && write(sheet, text, points[at][0], points[at][1] + drop, trace.textfont, "left"));
+}
+
+function heatmap(sheet, trace) {
+  const { pen, x, y } = sheet;
+  const [z, [rows, columns]] = [numbers(trace.z), trace.z.shape.split(",").map(Number)];
+  const stops = trace.colorscale.map(([at, colour]) => [at, channels(colour)]);
+  const cells = new ImageData(columns, rows);
+  z.forEach((value, cell) => {
+    if (Number.isNaN(value)) return;
+    const share = (value - trace.zmin) / (trace.zmax - trace.zmin);
+    const upper = Math.max(1, stops.findIndex(([at]) => at >= share));
+    const [[from, low], [to, high]] = [stops[upper - 1], stops[upper]];
+    for (let at = 0; at < 4; at++) cells.data[4 * cell + at] = low[at] + ((high[at] - low[at]) * (share - from)) / (to - from);
+  });
+  const picture = new OffscreenCanvas(columns, rows);
+  picture.getContext("2d").putImageData(cells, 0, 0);
+  const [first, step] = trace.x ? [trace.x[0], trace.x[1] - trace.x[0]] : [0, 1];
+  const [left, top] = [x(first - step / 2), y(-0.5)];
+  pen.imageSmoothingEnabled = false;
+  pen.drawImage(picture, left, top, x(first + step * (columns - 0.5)) - left, y(rows - 0.5) - top);
+  trace.text?.forEach((texts, row) => texts.forEach((text, column) => text && write(sheet, text, x(column), y(row), trace.textfont)));
+}
+
+function channels(colour) {
+  if (colour[0] === "#") return [...colour.match(/\w\w/g).map((pair) => parseInt(pair, 16)), 255];
+  const [red, green, blue, opacity] = colour.match(/[\d.]+/g).map(Number);
+  return [red, green, blue, 255 * opacity];
+}
+
+// One series of level bars.
+function bar(sheet, trace) {
+  const { pen, plot, x, y } = sheet;
+  const half = (1 - plot._fullLayout.bargap) / 2;
+  numbers(trace.x).forEach((value, row) => {
+    pen.fillStyle = trace.marker.color;
+    pen.fillRect(x(0), y(row - half), x(value) - x(0), y(row + half) - y(row - half));
+    write(sheet, trace.text[row], x(value) + 3, y(row), trace.textfont, "left");
+  });
+}
+
+function retitle(element, markup) {
+  const words = document.createTreeWalker(element, NodeFilter.SHOW_TEXT, (text) => /[^\u200b]/.test(text.data));
+  for (const line of markup.split("<br>").map(plain)) {
+    const text = words.nextNode();
+    if (text && text.data !== line) text.data = line;
+  }
+}
+
+function sketch(plot, { layout, data }) {
+  const { xaxis, yaxis, font, width, height } = plot._fullLayout;
+  plot.canvas ??= Object.assign(document.createElement("canvas"), { className: "sketch" });
+  // Over the grid, and under the legend.
+  if (!plot.canvas.isConnected) plot.querySelector(".main-svg").after(plot.canvas);
+  Object.assign(plot.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  plot.toggleAttribute("data-sketched", true);
+  const pen = Object.assign(plot.canvas.getContext("2d"), { face: null });
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.rect(xaxis._offset, yaxis._offset, xaxis._length, yaxis._length);
+  pen.clip();
+  const [x, y] = [xaxis, yaxis].map((axis) => (value) => axis._offset + axis._b + axis._m * value);
+  const sheet = { pen, plot, font, x, y };
+  data.forEach((trace, index) => {
+    if (plot._fullData[index]?.visible !== "legendonly") ({ scatter, heatmap, bar })[trace.type](sheet, trace, index);
+  });
+  for (const shape of layout.shapes ?? []) stroke(pen, new Path2D(`M${x(shape.x0)} 0V${height}`), shape.line);
+
+  for (const title of plot.querySelectorAll(".gtitle")) retitle(title, layout.title.text);
+  for (const entry of plot.querySelectorAll(".legendtext")) retitle(entry, data[entry.__data__[0].trace.index]?.name ?? "");
+  for (const axis of "xy") {
+    const names = layout[`${axis}axis`].ticktext;
+    if (names) for (const tick of plot.querySelectorAll(`.${axis}tick text`)) retitle(tick, names[tick.__data__.x] ?? "");
+  }
+}

@@ -1,0 +1,100 @@
+// A sortable table that follows the hand. Python formats every cell; users' text goes in as text.
+const ROW_HEIGHT = 28;
+const ROWS_DRAWN = 48;
+const BLANK = "–";
+
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+// Blanks come last in either direction, and so do classes without objects.
+function sorted({ data: { columns }, cells, sort }) {
+  const rows = cells[0]?.map((_, row) => row) ?? [];
+  const by = columns.findIndex(({ key }) => key === sort.replace(/^-/, ""));
+  const objects = cells[columns.findIndex(({ key }) => key === "objects")];
+  const rank = (row) => 2 * (objects?.[row] === "0") + (cells[by]?.[row] === BLANK);
+  const words = new Intl.Collator(undefined, { numeric: true }).compare;
+  const compare = columns[by]?.kind === "text" ? words : (a, b) => a - b || 0;
+  const sign = sort.startsWith("-") ? -1 : 1;
+  return rows.sort((a, b) => rank(a) - rank(b) || (by < 0 ? 0 : sign * compare(cells[by][a], cells[by][b])));
+}
+
+function drawHead(table) {
+  const headings = table.data.columns.map(({ key, label, help, kind }) => {
+    const button = element("button", { textContent: label, title: help });
+    button.onclick = () => {
+      table.sort = { [key]: `-${key}`, [`-${key}`]: "" }[table.sort] ?? key;
+      table.report("sort", { by: table.sort });
+      drawHead(table);
+      table.root.querySelectorAll("th button")[table.data.columns.findIndex((each) => each.key === key)].focus();
+      drawCells(table);
+    };
+    const ariaSort = { [key]: "ascending", [`-${key}`]: "descending" }[table.sort] ?? "none";
+    return element("th", { scope: "col", className: kind, ariaSort }, button);
+  });
+  table.root.querySelector("thead tr").replaceChildren(...headings);
+}
+
+function drawCells(table) {
+  table.order = sorted(table);
+  drawRows(table);
+}
+
+// Only the rows around those in view exist.
+function drawRows({ root, data, cells, order, top = 0 }) {
+  const body = root.querySelector("tbody");
+  const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - 12, order.length - ROWS_DRAWN));
+  const rows = order.slice(first, first + ROWS_DRAWN);
+  body.style.setProperty("--above", `${first * ROW_HEIGHT}px`);
+  body.style.setProperty("--below", `${(order.length - first - rows.length) * ROW_HEIGHT}px`);
+  while (body.rows.length > rows.length) body.lastChild.remove();
+  while (body.rows.length < rows.length) {
+    body.append(element("tr", data.clickable ? { tabIndex: 0 } : {}, ...data.columns.map(({ kind }) => element("td", { className: kind }))));
+  }
+  rows.forEach((row, at) => {
+    const line = Object.assign(body.rows[at], { row });
+    line.classList.toggle("chosen", row === data.chosen);
+    data.columns.forEach(({ kind, better }, column) => {
+      const [cell, text] = [line.cells[column], cells[column][row]];
+      if (cell.textContent === text) return;
+      cell.textContent = text;
+      if (kind === "bar") cell.style.backgroundSize = `${100 * (Number(text) || 0)}% 60%`;
+      if (kind === "signed") cell.dataset.change = ["worse", "", "better"][1 + Math.sign(better * text)] ?? "";
+    });
+  });
+}
+
+function wire(table) {
+  const { root } = table;
+  root.onscroll = () => drawRows(Object.assign(table, { top: root.scrollTop }));
+  const choose = ({ target }) => {
+    const line = target.closest("tbody tr");
+    if (!line || !table.data.clickable || !getSelection().isCollapsed) return;
+    table.report("click", { row: line.row, column: table.data.columns[target.cellIndex]?.key ?? "" });
+  };
+  root.onclick = choose;
+  root.onkeydown = (event) => event.key === "Enter" && choose(event);
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".boxscore-table");
+  if (!root.table) wire((root.table = { root }));
+  const table = root.table;
+  const shape = ({ columns, clickable, sort } = {}) => JSON.stringify([columns, clickable, sort]);
+  const isNew = shape(data) !== shape(table.data);
+  Object.assign(table, { data, report: setTriggerValue });
+  if (isNew) {
+    table.sort = data.sort;
+    drawHead(table);
+    root.querySelector("tbody").replaceChildren();
+  }
+  root.style.maxHeight = data.height;
+  root.dataset.scroller = data.key;
+  root.toggleAttribute("data-clickable", data.clickable);
+  return follow(data.key, (pieces) => {
+    table.cells = pieces ? data.columns.map((_, at) => pieces[at]) : JSON.parse(data.cells);
+    drawCells(table);
+  });
+}

@@ -1,0 +1,100 @@
+"""The page's side of `live.js`: controls that report their moves, and parts that follow them by frames."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import msgspec
+import streamlit as st
+
+from dashboard.frontend import asset
+from dashboard.i18n.language import current_language
+from dashboard.state import url
+from dashboard.state.frames import Film, Pieces, Setting, page_running, publish
+from dashboard.state.query import NotHere
+from dashboard.widgets.history import show_not_here
+from dashboard.widgets.streamlit_adapter import component
+
+
+@dataclass
+class _Take:
+    film: Film
+    setting: Setting
+    scene: Any
+
+
+@contextmanager
+def live_page() -> Iterator[None]:
+    """Around a page. At its end the controls learn that they may send again, and where the frames are."""
+    state = st.session_state
+    state["take"] = None
+    live_component("live", "live.js")(key="live", data={}, height=1)
+    with page_running():
+        try:
+            yield
+        except NotHere as missing:
+            state["take"] = None
+            show_not_here(missing)
+    take: _Take | None = state["take"]
+    film = None
+    if take and take.film.parts:
+        state["film"] = publish(take.film)
+        film = {"name": take.film.name, "setting": take.setting}
+    state["runs"] = state.get("runs", 0) + 1
+    data = {"serials": list(state.get("serials", {}).values()), "film": film, "run": state["runs"]}
+    component("finished", js=asset("finished.js"))(key="finished", data=data, height=1)
+
+
+def live_component(name: str, *scripts: str, **sources: Any) -> Any:
+    return component(name, js="".join(map(asset, ("meet.js", *scripts))), **sources)
+
+
+def start_film(subject: str, setting: Setting, scene: Any, scene_at: Callable[[Setting], Any]) -> None:
+    """Let the parts that follow be drawn for any value of the controls in `setting`.
+
+    They may depend on the page, the rest of its URL and `subject`, which is secret where the data are.
+    """
+    rest = {key: value for key, value in url.current_query().items() if key not in setting}
+    identity = subject, url.page(), sorted(rest.items()), current_language.get()
+    name = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
+    st.session_state["take"] = _Take(Film(name, tuple(setting), scene_at), setting, scene)
+
+
+def live_part(key: str, draw: Callable[[Any], Pieces]) -> Pieces:
+    """Add a part to this page's film, and draw it for the controls' present values."""
+    take: _Take = st.session_state["take"]
+    take.film.parts[key] = draw
+    return take.film.part(key, take.setting, lambda: take.scene)
+
+
+def current_scene() -> Any:
+    return st.session_state["take"].scene
+
+
+def live_html(markup: Callable[[Any], str], *, key: str) -> None:
+    """`markup` escapes users' text itself."""
+    pieces = live_part(key, lambda scene: {"html": msgspec.json.encode(markup(scene))})
+    mount = live_component("markup", "markup.js", html='<div class="markup"></div>\n', isolate_styles=False)
+    mount(key=key, data={"key": key, "html": msgspec.json.decode(pieces["html"])})
+
+
+def live_text(words: Callable[[Any], str], *, key: str, quiet: bool = False) -> None:
+    live_html(lambda scene: f'<p class="{"quiet" * quiet}">{escape(words(scene))}</p>', key=key)
+
+
+def keep_move(widget: str, checks: Mapping[str, Callable[[str], str]]) -> bool:
+    """In a control's callback: put its move in the URL, or hold it during a drag. Gives whether it is new.
+
+    `checks` has each parameter that the widget may move, with a function that makes its text valid.
+    """
+    move, serials = st.session_state[widget]["move"], st.session_state.setdefault("serials", {})
+    if not move or move["serial"] == serials.get(widget):
+        return False
+    serials[widget] = move["serial"]
+    (url.write if move["settled"] else url.hold)(move["key"], checks[move["key"]](str(move["value"])))
+    return True
