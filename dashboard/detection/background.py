@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import uuid
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import wait
 from typing import TypeVar
 
 import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.state import url
-from dashboard.state.project_cache import Job
 from dashboard.state.view import View
+from dashboard.widgets.progress import when_done
 from metrics.detection.subsets.estimates import Progress
 
 Result = TypeVar("Result")
-
-WORTH_WAITING_SECONDS = 0.4
 
 
 def resampled(
@@ -27,7 +23,6 @@ def resampled(
     if url.is_dragging():
         st.info(tr("The verdict follows when you let go of the slider."), icon=":material/hourglass_top:")
         return None
-    visitor = st.session_state.setdefault("visitor", uuid.uuid4().hex)
     settings = [
         (
             view.model,
@@ -40,16 +35,5 @@ def resampled(
         )
         for view in views
     ]
-    job = views[0].cache.job((key, *settings), work, visitor)
-    if wait([job.future], WORTH_WAITING_SECONDS).done:
-        result: Result = job.future.result()
-        return result
-    _show_progress(job)
-    return None
-
-
-@st.fragment(run_every=0.5)
-def _show_progress(job: Job) -> None:
-    if job.future.done():
-        st.rerun()
-    st.progress(job.progress, tr("Resampling the images to see which differences are real…"))
+    text = tr("Resampling the images to see which differences are real…")
+    return when_done(views[0].cache, (key, *settings), work, text)

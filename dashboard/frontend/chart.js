@@ -24,12 +24,13 @@ function draw(plot, Plotly) {
   );
   const figure = JSON.stringify(plot.pieces ? figureOf(plot.pieces) : JSON.parse(plot.wanted.figure));
   const signature = [theme, plot.clientWidth, plot.clientHeight, figure].join();
-  plot.removeAttribute("data-sketched");
+  endSketch(plot);
   if (signature === plot.signature) return;
   const first = plot.signature === undefined;
   plot.signature = signature;
 
   const { data, layout } = JSON.parse(figure);
+  plot.drawnTraces = data.map(spelling);
   layout.uirevision ??= "keep the zoom";
   Object.assign(layout, { template: plotTemplate(...theme), width: plot.clientWidth, height: plot.clientHeight });
   Plotly.react(plot, data, layout, plotConfig);
@@ -60,7 +61,7 @@ async function schedule(plot) {
 }
 
 function paint(plot, pieces) {
-  if (pieces && pieces !== plot.pieces && plot._fullLayout?.xaxis?._m) {
+  if (pieces && pieces !== plot.pieces && plot.isInView && plot._fullLayout?.xaxis?._m) {
     sketch(plot, figureOf(pieces));
     plot.signature = "sketched";
   }
@@ -78,11 +79,15 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (!plot.observer) {
     plot.observer = new ResizeObserver(() => schedule(plot));
     plot.observer.observe(plot);
+    plot.watcher = new IntersectionObserver((sightings) => (plot.isInView = sightings.at(-1).isIntersecting));
+    plot.watcher.observe(plot);
   }
   const leave = follow(data.key, (pieces) => paint(plot, pieces));
   return () => {
     leave();
     plot.observer?.disconnect();
+    plot.watcher?.disconnect();
+    endSketch(plot);
     window.Plotly?.purge(plot);
     plot.observer = plot.signature = undefined;
   };

@@ -8,7 +8,7 @@ function rewrite(root, html) {
     for (const { name, value } of element.attributes) {
       if (shown[at].getAttribute(name) !== value) shown[at].setAttribute(name, value);
     }
-    if (!element.children.length && shown[at].textContent !== element.textContent) shown[at].textContent = element.textContent;
+    if (!element.children.length) setText(shown[at], element.textContent);
   });
 }
 

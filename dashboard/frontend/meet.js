@@ -13,3 +13,9 @@ function offer(key, control) {
   live.controls.set(key, control);
   return () => live.controls.get(key) === control && live.controls.delete(key);
 }
+
+// Keeping the text's node spares the browser from matching styles again.
+function setText(element, text) {
+  if (!element.firstChild) element.append(text);
+  else if (element.firstChild.data !== text) element.firstChild.data = text;
+}

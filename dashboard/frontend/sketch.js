@@ -1,7 +1,7 @@
 // Paints a frame's traces on a canvas, on the axes that Plotly drew, and rewrites the chart's words.
 // That takes a small share of Plotly's own time. It knows pixels and colours, and no metric.
 const DASHES = { dot: [1, 1], dash: [3, 3], longdash: [5, 5], dashdot: [3, 1, 1, 1] };
-const unpacked = new WeakMap();
+const [unpacked, spelled] = [new WeakMap(), new WeakMap()];
 
 function numbers(values) {
   if (!values?.bdata) return values ?? [];
@@ -22,7 +22,7 @@ function plain(markup) {
 function write({ pen, font }, markup, x, y, { size = font.size, color = font.color } = {}, align = "center") {
   const face = `${size}px ${font.family}`;
   if (pen.face !== face) pen.font = pen.face = face;
-  Object.assign(pen, { fillStyle: color, textAlign: align, textBaseline: "middle" });
+  [pen.fillStyle, pen.textAlign, pen.textBaseline] = [color, align, "middle"];
   const lines = markup.split("<br>");
   lines.forEach((line, at) => pen.fillText(plain(line), x, y + 1.3 * size * (at - (lines.length - 1) / 2)));
 }
@@ -33,10 +33,15 @@ function stroke(pen, path, { color, width = 2, dash }) {
   pen.stroke(path);
 }
 
-function scatter(sheet, trace, index) {
-  const { pen, plot, x, y } = sheet;
+function scatter(sheet, trace, drawn) {
+  const { pen, x, y } = sheet;
   const [xs, ys] = [numbers(trace.x), numbers(trace.y)];
-  const points = Array.from(xs, (_, at) => (Number.isFinite(xs[at]) && Number.isFinite(ys[at]) ? [x(xs[at]), y(ys[at])] : null));
+  const points = [];
+  for (let at = 0, last = null; at < xs.length; at++) {
+    const point = Number.isFinite(xs[at]) && Number.isFinite(ys[at]) ? [x(xs[at]), y(ys[at])] : null;
+    const isOnLast = point && last && Math.abs(point[0] - last[0]) < 1 && Math.abs(point[1] - last[1]) < 1;
+    if (!isOnLast || trace.text) points.push((last = point));
+  }
   if (trace.mode.includes("lines")) {
     const path = new Path2D();
     points.forEach((point, at) => {
@@ -44,7 +49,7 @@ function scatter(sheet, trace, index) {
       if (!point || !last) return point && path.moveTo(...point);
       if (trace.line.shape === "vh") path.lineTo(last[0], point[1]);
       if (trace.line.shape === "hv") path.lineTo(point[0], last[1]);
-      path.lineTo(...point);
+      path.lineTo(point[0], point[1]);
     });
     if (trace.fill && points[0] && points.at(-1)) {
       const area = new Path2D(path);
@@ -55,7 +60,6 @@ function scatter(sheet, trace, index) {
     stroke(pen, path, trace.line);
   }
   if (trace.mode.includes("markers")) {
-    const drawn = [...plot.querySelectorAll(".scatterlayer .trace")].find((each) => each.__data__[0].trace.index === index);
     const symbol = new Path2D(drawn?.querySelector(".point")?.getAttribute("d") ?? "M6,0A6,6 0 1,1 6,-0.01Z");
     for (const point of points.filter(Boolean)) {
       pen.translate(...point);
@@ -70,7 +74,7 @@ function scatter(sheet, trace, index) {
 }
 
 function heatmap(sheet, trace) {
-  const { pen, x, y } = sheet;
+  const { pen, plot, x, y } = sheet;
   const [z, [rows, columns]] = [numbers(trace.z), trace.z.shape.split(",").map(Number)];
   const stops = trace.colorscale.map(([at, colour]) => [at, channels(colour)]);
   const cells = new ImageData(columns, rows);
@@ -81,7 +85,7 @@ function heatmap(sheet, trace) {
     const [[from, low], [to, high]] = [stops[upper - 1], stops[upper]];
     for (let at = 0; at < 4; at++) cells.data[4 * cell + at] = low[at] + ((high[at] - low[at]) * (share - from)) / (to - from);
   });
-  const picture = new OffscreenCanvas(columns, rows);
+  const picture = Object.assign((plot.cells ??= new OffscreenCanvas(1, 1)), { width: columns, height: rows });
   picture.getContext("2d").putImageData(cells, 0, 0);
   const [first, step] = trace.x ? [trace.x[0], trace.x[1] - trace.x[0]] : [0, 1];
   const [left, top] = [x(first - step / 2), y(-0.5)];
@@ -115,28 +119,54 @@ function retitle(element, markup) {
   }
 }
 
-function sketch(plot, { layout, data }) {
-  const { xaxis, yaxis, font, width, height } = plot._fullLayout;
-  plot.canvas ??= Object.assign(document.createElement("canvas"), { className: "sketch" });
-  // Over the grid, and under the legend.
-  if (!plot.canvas.isConnected) plot.querySelector(".main-svg").after(plot.canvas);
-  Object.assign(plot.canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
-  plot.toggleAttribute("data-sketched", true);
-  const pen = Object.assign(plot.canvas.getContext("2d"), { face: null });
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.rect(xaxis._offset, yaxis._offset, xaxis._length, yaxis._length);
-  pen.clip();
-  const [x, y] = [xaxis, yaxis].map((axis) => (value) => axis._offset + axis._b + axis._m * value);
-  const sheet = { pen, plot, font, x, y };
-  data.forEach((trace, index) => {
-    if (plot._fullData[index]?.visible !== "legendonly") ({ scatter, heatmap, bar })[trace.type](sheet, trace, index);
-  });
-  for (const shape of layout.shapes ?? []) stroke(pen, new Path2D(`M${x(shape.x0)} 0V${height}`), shape.line);
-
+function rewriteWords(plot, { layout, data }) {
   for (const title of plot.querySelectorAll(".gtitle")) retitle(title, layout.title.text);
   for (const entry of plot.querySelectorAll(".legendtext")) retitle(entry, data[entry.__data__[0].trace.index]?.name ?? "");
   for (const axis of "xy") {
     const names = layout[`${axis}axis`].ticktext;
     if (names) for (const tick of plot.querySelectorAll(`.${axis}tick text`)) retitle(tick, names[tick.__data__.x] ?? "");
   }
+}
+
+function spelling(trace) {
+  if (!spelled.has(trace)) spelled.set(trace, JSON.stringify(trace));
+  return spelled.get(trace);
+}
+
+// The canvas covers the axes' area: over the grid, and under the legend.
+function startSketch(plot) {
+  const { xaxis, yaxis } = plot._fullLayout;
+  const [left, top, width, height] = [xaxis._offset, yaxis._offset, xaxis._length, yaxis._length].map(Math.round);
+  const canvas = Object.assign(document.createElement("canvas"), { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  canvas.style.cssText = `position:absolute;pointer-events:none;left:${left}px;top:${top}px;width:${width}px;height:${height}px`;
+  plot.querySelector(".main-svg").after(canvas);
+  plot.toggleAttribute("data-sketched", true);
+  plot.pen = canvas.getContext("2d");
+  plot.pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, -left * devicePixelRatio, -top * devicePixelRatio);
+}
+
+function endSketch(plot) {
+  plot.pen?.canvas.remove();
+  plot.pen = null;
+  plot.removeAttribute("data-sketched");
+  for (const line of plot.querySelectorAll(".replaced")) line.classList.remove("replaced");
+}
+
+// A line that is still as Plotly drew it, such as a whole curve under its moving marker, is left there.
+function sketch(plot, figure) {
+  if (!plot.pen) startSketch(plot);
+  const { xaxis, yaxis, font, width, height } = plot._fullLayout;
+  const [x, y] = [xaxis, yaxis].map((axis) => (value) => axis._offset + axis._b + axis._m * value);
+  const sheet = { pen: plot.pen, plot, font, x, y };
+  const lines = new Map([...plot.querySelectorAll(".scatterlayer .trace")].map((line) => [line.__data__[0].trace.index, line]));
+  sheet.pen.clearRect(0, 0, width, height);
+  figure.data.forEach((trace, index) => {
+    const drawn = lines.get(index);
+    const stays = drawn && spelling(trace) === plot.drawnTraces[index];
+    drawn?.classList.toggle("replaced", !stays);
+    if (!stays && plot._fullData[index]?.visible !== "legendonly") ({ scatter, heatmap, bar })[trace.type](sheet, trace, drawn);
+  });
+  for (const shape of figure.layout.shapes ?? []) stroke(sheet.pen, new Path2D(`M${x(shape.x0)} 0V${height}`), shape.line);
+  // After every chart's canvas: writing on one makes the browser work out any styles that have changed.
+  queueMicrotask(() => rewriteWords(plot, figure));
 }

@@ -1,7 +1,8 @@
 // A sortable table that follows the hand. Python formats every cell; users' text goes in as text.
 const ROW_HEIGHT = 28;
-const ROWS_DRAWN = 48;
+const ROWS_SPARE = 12;
 const BLANK = "–";
+const words = new Intl.Collator(undefined, { numeric: true }).compare;
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -15,7 +16,6 @@ function sorted({ data: { columns }, cells, sort }) {
   const by = columns.findIndex(({ key }) => key === sort.replace(/^-/, ""));
   const objects = cells[columns.findIndex(({ key }) => key === "objects")];
   const rank = (row) => 2 * (objects?.[row] === "0") + (cells[by]?.[row] === BLANK);
-  const words = new Intl.Collator(undefined, { numeric: true }).compare;
   const compare = columns[by]?.kind === "text" ? words : (a, b) => a - b || 0;
   const sign = sort.startsWith("-") ? -1 : 1;
   return rows.sort((a, b) => rank(a) - rank(b) || (by < 0 ? 0 : sign * compare(cells[by][a], cells[by][b])));
@@ -42,11 +42,12 @@ function drawCells(table) {
   drawRows(table);
 }
 
-// Only the rows around those in view exist.
-function drawRows({ root, data, cells, order, top = 0 }) {
+// Only the rows around those in view exist, and during a drag only those in view.
+function drawRows({ root, data, cells, order, top = 0, rowsInView }) {
+  const [margin, count] = live.frame ? [0, rowsInView] : [ROWS_SPARE, Math.max(rowsInView, 24) + 2 * ROWS_SPARE];
   const body = root.querySelector("tbody");
-  const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - 12, order.length - ROWS_DRAWN));
-  const rows = order.slice(first, first + ROWS_DRAWN);
+  const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - margin, order.length - count));
+  const rows = order.slice(first, first + count);
   body.style.setProperty("--above", `${first * ROW_HEIGHT}px`);
   body.style.setProperty("--below", `${(order.length - first - rows.length) * ROW_HEIGHT}px`);
   while (body.rows.length > rows.length) body.lastChild.remove();
@@ -59,7 +60,7 @@ function drawRows({ root, data, cells, order, top = 0 }) {
     data.columns.forEach(({ kind, better }, column) => {
       const [cell, text] = [line.cells[column], cells[column][row]];
       if (cell.textContent === text) return;
-      cell.textContent = text;
+      setText(cell, text);
       if (kind === "bar") cell.style.backgroundSize = `${100 * (Number(text) || 0)}% 60%`;
       if (kind === "signed") cell.dataset.change = ["worse", "", "better"][1 + Math.sign(better * text)] ?? "";
     });
@@ -69,6 +70,7 @@ function drawRows({ root, data, cells, order, top = 0 }) {
 function wire(table) {
   const { root } = table;
   root.onscroll = () => drawRows(Object.assign(table, { top: root.scrollTop }));
+  new ResizeObserver(() => (table.rowsInView = Math.ceil(root.clientHeight / ROW_HEIGHT) + 1)).observe(root);
   const choose = ({ target }) => {
     const line = target.closest("tbody tr");
     if (!line || !table.data.clickable || !getSelection().isCollapsed) return;
@@ -80,7 +82,7 @@ function wire(table) {
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".boxscore-table");
-  if (!root.table) wire((root.table = { root }));
+  if (!root.table) wire((root.table = { root, rowsInView: 24 }));
   const table = root.table;
   const shape = ({ columns, clickable, sort } = {}) => JSON.stringify([columns, clickable, sort]);
   const isNew = shape(data) !== shape(table.data);

@@ -13,10 +13,10 @@ from dashboard.frontend import asset
 def show_tasks(first_pages: Mapping[str, Any], current: int) -> None:
     """`first_pages` maps each task's title to the page that it opens on."""
     st.logo(asset("icon.svg"))
-    st.html(f'<b class="brand" data-task="{current}">Boxscore</b>')
+    st.html('<b class="brand">Boxscore</b>')
     with st.container(horizontal=True, gap="xxsmall", key="tasks", width="content"):
-        for title, page in first_pages.items():
-            st.page_link(page, label=title)
+        for index, (title, page) in enumerate(first_pages.items()):
+            st.page_link(page, label=f"**{title}**" if index == current else title)
 
 
 def show_pages(pages: Sequence[Any], current: Any) -> None:

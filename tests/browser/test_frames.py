@@ -21,7 +21,8 @@ STEP = """async (handle, value) => {
     handle.dispatchEvent(new Event("input"));
     await new Promise(requestAnimationFrame);
     const texts = (selector) => [...document.querySelectorAll(selector)].map((each) => each.textContent);
-    const numbers = [...document.querySelectorAll("[data-metric]")].map((n) => [n.dataset.metric, n.textContent]);
+    const numbers = [...document.querySelectorAll("[data-metric]")]
+        .map((each) => [each.dataset.metric, each.textContent]);
     const canvases = [...document.querySelectorAll("[data-sketched] canvas")].map((each) => each.toDataURL());
     return { ...Object.fromEntries(numbers), titles: texts(".gtitle"), cells: texts("td"), canvases };
 }"""
