@@ -10,7 +10,7 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.processes import BOXSCORE
 from benchmarks.workloads import STANDARD, STRESS
-from tests.browser.reading import visit
+from tests.browser.reading import settle, visit
 from tests.detection_pages import VIEWS
 from tests.servers import launch_chromium, running
 
@@ -22,6 +22,8 @@ def slowest_view(page: Page, url: str) -> tuple[float, str]:
         address = f"/{path.replace('overview', '')}?{urlencode(query)}"
         start = time.perf_counter()
         visit(page, f"{url}{address}&max_detections=0")
+        page.get_by_test_id("stProgress").wait_for(state="detached")
+        settle(page)
         times.append((time.perf_counter() - start, address))
     return max(times)
 

@@ -102,12 +102,13 @@ function ask(key, settled) {
   send();
 }
 
-live.isBusy = () => Boolean(unsettled || sent || waiting.size);
+// Whether the page is about to change, which a handle that is merely held does not mean.
+live.isBusy = () => Boolean(keyPause || sent || waiting.size);
 
 live.move = (key, value, { byKey = false } = {}) => {
   if (unsettled !== key) live.letGo();
   clearTimeout(keyPause);
-  if (byKey) keyPause = setTimeout(live.letGo, KEY_PAUSE_MS);
+  keyPause = byKey && setTimeout(live.letGo, KEY_PAUSE_MS);
   [live.hand[key], unsettled, live.movedAt] = [value, key, performance.now()];
   if (!film) return ask(key, false);
   show(frames.get(nameOf(setting()))?.frame ?? live.frame);
@@ -117,7 +118,7 @@ live.move = (key, value, { byKey = false } = {}) => {
 live.letGo = () => {
   clearTimeout(keyPause);
   const key = unsettled;
-  unsettled = null;
+  unsettled = keyPause = null;
   if (key) ask(key, true);
 };
 
@@ -147,13 +148,13 @@ addEventListener("boxscore:finished", ({ detail }) => {
     sent = null;
     send();
   }
-  if (!live.isBusy()) handOver();
+  if (!unsettled && !live.isBusy()) handOver();
   fetchWhenDrawn();
 });
 addEventListener("popstate", () => {
   [patience, keyPause].forEach(clearTimeout);
   waiting.clear();
-  sent = unsettled = null;
+  sent = unsettled = keyPause = null;
 });
 document.addEventListener("visibilitychange", fetchFrames);
 

@@ -63,7 +63,7 @@ def test_the_first_screen_holds_sliders_numbers_matrix_and_curve(page, server, e
         chart(page, "matrix"),
         chart(page, "pr"),
         chart(page, "roc"),
-        page.locator(".st-key-findings a").first,
+        page.locator(".st-key-findings").get_by_test_id("stPageLink").first,
     ):
         expect(part).to_be_in_viewport(ratio=1)
     assert_overview_shows(page, eager.at())
