@@ -69,7 +69,11 @@ def drawn(model: Evaluation, images: Ints) -> Evaluation:
         return replace(boxes, **taken | {"image": np.repeat(np.arange(len(images)), count[images])})
 
     data = model.dataset
-    sides = {"objects": side(data.objects), "predictions": side(data.predictions)}
+    sides = {
+        "image_sizes": data.image_sizes[images],
+        "objects": side(data.objects),
+        "predictions": side(data.predictions),
+    }
     return Evaluation(replace(data, images=tuple(map(str, images)), **sides), model.protocol).only(
         model.classes
     )

@@ -1,10 +1,14 @@
 """The slice filter, the gate and the history on the pages."""
 
 import json
+from dataclasses import replace
 
+import numpy as np
 import plotly.graph_objects as go
 import pytest
 
+import metrics
+from dashboard.data.classification import Loaded
 from dashboard.output.report.detection import detection_report
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import STREET, sample_cache
@@ -53,3 +57,23 @@ def test_checkpoints_get_a_history(monkeypatch):
     assert app.selectbox("model_choice").options == ["epoch1", "epoch2", "epoch10"]
     assert go.Figure(figures_of(app)[0]).data[0].x == (1, 2, 10)
     assert "The best step is 10" in detection_report(app.session_state["view"])
+
+
+def test_classifiers_on_different_scales_keep_a_threshold_each_and_can_be_sliced(monkeypatch):
+    truth, site = [1, 1, 0, 0] * 2, np.array(["a"] * 4 + ["b"] * 4, dtype=object)
+    scores = {"small": [0.9, 0.6, 0.2, 0.1] * 2, "large": [40, 30, 20, 10, 40, 10, 20, 30]}
+    result = metrics.evaluate_classifiers(
+        [
+            replace(metrics.Predictions.from_arrays(truth, each, name=name), fields={"site": site})
+            for name, each in scores.items()
+        ]
+    )
+    monkeypatch.setattr("dashboard.data.classification.load_classifiers", lambda: Loaded("markers", result))
+
+    def recalls(**query):
+        app = run_page(sample_cache(), "classification", {"classifier": "large", "threshold": "25", **query})
+        return app.dataframe[0].value["recall"].tolist()
+
+    assert recalls(tab="compare") == [1, 0.75]
+    assert recalls(tab="compare", where="site=b") == [1, 0.5]
+    assert recalls(tab="slices") == [1, 1, 1, 0.5]

@@ -34,7 +34,7 @@ def choose_compared(view: View) -> ComparedModels:
         url.write("baseline", None)
     options = {name: tr("Baseline: {model}", model=name) for name in sorted(others, key=natural_key)}
     baseline = url_select(
-        tr("Baseline"), options, key="baseline", default=others[0], width=220, hide_label=True
+        tr("Baseline"), options, key="baseline", default=others[0], width=190, hide_label=True
     )
     at_own_best = own_best_toggle()
     views = {each.model: each.at_best_f1() if at_own_best else each for each in view.every_model()}

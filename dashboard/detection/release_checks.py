@@ -42,7 +42,7 @@ def show_gate(compared: ComparedModels) -> None:
         )
         fields = {name: name for name in old.evaluation.fields}
         slice_by = url_multiselect(
-            tr("Check each value of"), fields, key="slice_by", placeholder=tr("none"), width=320
+            tr("Check each value of"), fields, key="slice_by", placeholder=tr("No field"), width=320
         )
         by_class = len(old.evaluation.classes) > 1 and url_toggle(tr("Check each class"), key="by_class")
         strict = url_toggle(tr("Strict"), key="strict", help=tr("Also fail on a loss that may be chance."))

@@ -15,7 +15,7 @@ from metrics.core.natural_order import natural_key
 from metrics.core.uncertainty import Difference
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
 from metrics.detection.comparison.history import History, steps_of
-from metrics.detection.comparison.reversals import Reversal, reversals
+from metrics.detection.comparison.reversals import Reversal, reversals, vanishing_lead
 from metrics.detection.subsets.estimates import Progress
 from metrics.detection.subsets.scorers import METRIC_NAMES, RANKED_METRICS
 from metrics.detection.subsets.weak_spots import weak_spots
@@ -90,7 +90,7 @@ class Standings:
         )
 
     def _shrinking_lead(self) -> Message | None:
-        """The slice where the best model does clearly worse against the next than it does elsewhere."""
+        """A slice where the best model does much worse against the next than it does elsewhere."""
         best, points = self.bootstrap.best, points_of(self.views)
         others = {name: value for name, value in self.bootstrap.values.items() if name != best and value > 0}
         if not (best and others):
@@ -103,6 +103,13 @@ class Standings:
                 slice=where_text(spot.where),
                 a=number(spot.value),
                 b=number(spot.baseline_value),
+            )
+        is_clear = any(pair.is_clear and second in (pair.a, pair.b) for pair in self.bootstrap.against(best))
+        if is_clear and (level := vanishing_lead(points[best], points[second], self.bootstrap.metric)):
+            return Message(
+                "Its lead over {second} all but vanishes where {slice} ({a:.3f} against {b:.3f}).",
+                second=second,
+                **dict(zip(("slice", "a", "b"), level, strict=True)),
             )
         return None
 

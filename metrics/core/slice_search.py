@@ -52,7 +52,7 @@ class SliceSearch:
         self._members: csr_array = vstack(blocks, format="csr")
         self._parents: Ints = np.array(parents)
 
-    def weakest(self, residuals: Floats, weights: Floats, among: Flags) -> list[tuple[Where, Flags]]:
+    def weakest(self, residuals: Floats, weights: Floats, among: Flags) -> list[Where]:
         """The candidates that are clearly weak within the rows `among`, the clearest first.
 
         A row's residual is its excess over what is usual for its weight. The bar is the weakest
@@ -87,4 +87,4 @@ class SliceSearch:
         bar = sorted(lowest)[round(SIGNIFICANCE / 2 * (SHUFFLES + 1)) - 1]
         clear = np.flatnonzero(observed < min(bar, 0) - _ROUNDING)
         found = np.flatnonzero(eligible)[clear[np.argsort(overall[clear], kind="stable")]]
-        return [(self._wheres[at], self._members[[at]].toarray()[0] > 0) for at in found[:5]]
+        return [self._wheres[at] for at in found]

@@ -6,8 +6,9 @@ import pytest
 from pytest import approx
 
 import metrics
-from benchmarks.coverage import simulate
+from benchmarks.coverage import drawn, simulate
 from metrics.core.fields import Field
+from metrics.detection.comparison.reversals import vanishing_lead
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.protocols import PROTOCOLS
 from metrics.detection.subsets.images import image_fields
@@ -71,6 +72,15 @@ def test_kaist_s_slices_equal_pycocotools(shared_data):
             assert result.where({row.field: row.value}).coco == approx(stats, abs=1e-9)
 
 
+def test_a_lead_that_vanishes_in_a_slice_is_named():
+    truth = [Box(A, image=image) for image in range(60)]
+    leader, rival = (
+        described(Scene(truth, found, 60).dataset(), sky=["night"] * 20 + ["day"] * 40).at()
+        for found in (truth, truth[:40])
+    )
+    assert vanishing_lead(leader, rival, "recall") == ("sky=night", 1, 1)
+
+
 def test_values_of_one_field_add_and_fields_narrow():
     result = described(
         Scene([], [], 6).dataset(),
@@ -124,7 +134,7 @@ def test_recall_by_attribute():
 
 @pytest.fixture(scope="module")
 def street():
-    return simulate(np.random.default_rng(1), 400)[0].dataset
+    return drawn(simulate(np.random.default_rng(1), 400)[0], np.arange(400)).dataset
 
 
 def metadata(seed, images=400):

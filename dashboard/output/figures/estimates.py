@@ -82,7 +82,7 @@ def history_figure(history: History, views: Sequence[View]) -> Figure:
     is_best, is_level = table["model"] == history.best, table["model"].isin(history.level_with_best)
     for name, chosen, marker in (
         (tr("Best"), is_best, {"symbol": "star", "size": 16, "color": style.TP}),
-        (tr("Cannot be told from it"), is_level, {"symbol": "diamond", "size": 10, "color": style.TP}),
+        (tr("Level with the best"), is_level, {"symbol": "diamond", "size": 10, "color": style.TP}),
         (tr("Clearly worse"), ~(is_best | is_level), {"size": 7, "color": colour}),
     ):
         rows = table[chosen]

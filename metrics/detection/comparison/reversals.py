@@ -38,8 +38,7 @@ class Reversal:
 
 def reversals(points: Mapping[str, OperatingPoint], leader: str, metric: str) -> list[Reversal]:
     """In another metric, then on a size, a class or a slice; within a kind, the weightiest first."""
-    fields = image_fields(points[leader].evaluation.dataset)
-    slices = fields.slices(field.name for field in fields.useful)
+    slices = _useful_slices(points[leader])
     measured = {name: _measures(point, metric, slices) for name, point in points.items()}
     own, found = measured.pop(leader), []
     for key, (value, support) in own.items():
@@ -51,6 +50,26 @@ def reversals(points: Mapping[str, OperatingPoint], leader: str, metric: str) ->
             found.append((-weight, Reversal(*key, rival, ahead[rival], value)))
     kinds = ["metric", "size", "class", "slice"]
     return [each for _, each in sorted(found, key=lambda item: (kinds.index(item[1].kind), item[0]))]
+
+
+def vanishing_lead(
+    leader: OperatingPoint, rival: OperatingPoint, metric: str
+) -> tuple[str, float, float] | None:
+    """The largest slice where under a third of the lead is left, short of a reversal; and both values."""
+    slices, first, second = _useful_slices(leader), scorer_of(leader, metric), scorer_of(rival, metric)
+    subsets, weights = [each.chosen for each in slices], first.image_weights
+    ahead, behind = first.values(subsets), second.values(subsets)
+    support = np.array([np.count_nonzero(weights[chosen]) for chosen in subsets])
+    is_level = (ahead - behind > -LEAST_GAP) & (ahead - behind < (first.whole[0] - second.whole[0]) / 3)
+    if (support * is_level).max(initial=0) < LEAST_SUPPORT:
+        return None
+    at = int((support * is_level).argmax())
+    return slices[at].scope, float(ahead[at]), float(behind[at])
+
+
+def _useful_slices(point: OperatingPoint) -> list[Slice]:
+    fields = image_fields(point.evaluation.dataset)
+    return fields.slices(field.name for field in fields.useful)
 
 
 def _measures(

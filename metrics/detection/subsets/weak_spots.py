@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 LEAST_SHORTFALL = 0.01
 """A very large set makes even a trifle clear."""
+MOST_TRIED = 5
 
 _searches: WeakKeyDictionary[Dataset, SliceSearch] = WeakKeyDictionary()
 
@@ -56,7 +57,7 @@ class WeakSpot:
 def weak_spots(
     point: OperatingPoint, metric: str | None = None, *, baseline: OperatingPoint | None = None, most: int = 3
 ) -> list[WeakSpot]:
-    """The clearest first. Each is sought among the images that the earlier ones leave."""
+    """The clearest first. A later one is also weak among the images that the earlier ones leave."""
     dataset, metric = point.evaluation.dataset, metric or default_metric(point)
     if not (fields := image_fields(dataset).useful):
         return []
@@ -70,8 +71,11 @@ def weak_spots(
     own, *other = (each.residuals() * weights.sum() / each.image_weights.sum() for each in scorers)
     residuals, left = own - sum(other), np.ones(len(weights), dtype=bool)
     spots: list[WeakSpot] = []
+    clear = _searches[dataset].weakest(residuals, weights, left)
     while len(spots) < most:
-        for where, chosen in _searches[dataset].weakest(residuals, weights, left):
+        still_clear = _searches[dataset].weakest(residuals, weights, left) if spots else clear
+        for where in [where for where in still_clear if where in clear][:MOST_TRIED]:
+            chosen = image_fields(dataset).choose(where)
             shortfall, *of_baseline = (_shortfall(scorer, chosen) for scorer in scorers)
             shortfall -= sum(of_baseline)
             if shortfall >= LEAST_SHORTFALL and np.count_nonzero(weights[chosen]) >= FEW_IMAGES:
