@@ -15,7 +15,7 @@ from dashboard.state.startup import STREET, sample_cache
 from metrics.project.loader import load_project
 from metrics.readers import Upload
 from tests.commands import run
-from tests.test_pages import figures_of, run_page
+from tests.test_pages import figures_of, run_page, tables_of
 
 
 def test_a_slice_in_the_url_narrows_the_page_and_the_report_as_the_command_does():
@@ -72,7 +72,7 @@ def test_classifiers_on_different_scales_keep_a_threshold_each_and_can_be_sliced
 
     def recalls(**query):
         app = run_page(sample_cache(), "classification", {"classifier": "large", "threshold": "25", **query})
-        return app.dataframe[0].value["recall"].tolist()
+        return [float(cell) for cell in tables_of(app)[0]["Recall"]]
 
     assert recalls(tab="compare") == [1, 0.75]
     assert recalls(tab="compare", where="site=b") == [1, 0.5]

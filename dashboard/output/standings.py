@@ -97,6 +97,8 @@ class Standings:
             return None
         second = max(others, key=others.__getitem__)
         for spot in weak_spots(points[best], self.bootstrap.metric, baseline=points[second], most=1):
+            if where_text(spot.where) in {reversal.name for reversal in self.reversals}:
+                continue
             return Message(
                 "Against {second} it is weakest where {slice} ({a} against {b}).",
                 second=second,
