@@ -72,7 +72,7 @@ def test_classifiers_on_different_scales_keep_a_threshold_each_and_can_be_sliced
 
     def recalls(**query):
         app = run_page(sample_cache(), "classification", {"classifier": "large", "threshold": "25", **query})
-        return [float(cell) for cell in tables_of(app)[0]["Recall"]]
+        return [float(cell) for table in tables_of(app).values() for cell in table["recall"]]
 
     assert recalls(tab="compare") == [1, 0.75]
     assert recalls(tab="compare", where="site=b") == [1, 0.5]

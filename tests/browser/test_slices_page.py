@@ -14,4 +14,3 @@ def test_a_row_opens_its_images_and_the_slice_follows_to_other_pages(page, serve
     go_to(page, "Overview")
     expect(tile(page, "map")).to_have_text(mean_ap)
     expect(page.get_by_text(f"{images} images").first).to_be_visible()
-    page.screenshot(path="/tmp/w/b_shots/ov.png")
