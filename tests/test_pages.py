@@ -35,7 +35,7 @@ CASES = {
 
 @pytest.fixture(autouse=True)
 def wait_for_resampling(monkeypatch):
-    monkeypatch.setattr("dashboard.detection.background.WORTH_WAITING_SECONDS", None)
+    monkeypatch.setattr("dashboard.widgets.progress.WORTH_WAITING_SECONDS", None)
 
 
 def cache_of(truth, models):

@@ -48,7 +48,7 @@ def test_the_compared_pair_is_the_one_that_the_controls_show(query, pair):
 
 
 def test_checkpoints_get_a_history(monkeypatch):
-    monkeypatch.setattr("dashboard.detection.background.WORTH_WAITING_SECONDS", None)
+    monkeypatch.setattr("dashboard.widgets.progress.WORTH_WAITING_SECONDS", None)
     boxes = json.loads((STREET / "eager.json").read_text())
     steps = [Upload(f"epoch{step}.json", json.dumps(boxes[: 200 * step]).encode()) for step in (1, 10, 2)]
     app = run_page(
@@ -72,7 +72,7 @@ def test_classifiers_on_different_scales_keep_a_threshold_each_and_can_be_sliced
 
     def recalls(**query):
         app = run_page(sample_cache(), "classification", {"classifier": "large", "threshold": "25", **query})
-        return [float(cell) for table in tables_of(app).values() for cell in table["recall"]]
+        return [float(cell) for table in tables_of(app).values() for cell in table.get("recall", ())]
 
     assert recalls(tab="compare") == [1, 0.75]
     assert recalls(tab="compare", where="site=b") == [1, 0.5]
