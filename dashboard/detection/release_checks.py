@@ -13,10 +13,9 @@ from dashboard.output.gate_summary import (
     check_headings,
     checks_table,
     gate_markdown,
-    gate_sentences,
     gate_verdict,
 )
-from dashboard.output.text import markdown_list, markdown_message
+from dashboard.output.text import markdown_message
 from dashboard.state import query, url
 from dashboard.widgets.choices import url_multiselect, url_number, url_toggle
 from dashboard.widgets.tables import download, show_table
@@ -85,5 +84,4 @@ def show_gate(compared: ComparedModels) -> None:
             of=value if field == "class" else "",
             where=list(map(scope_of, where)),
         )
-    st.markdown(markdown_list(gate_sentences(result)))
     download(tr("Summary for a pull request"), lambda: gate_markdown(result, old, new), "gate.md")
