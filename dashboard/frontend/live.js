@@ -29,9 +29,10 @@ function show(frame) {
 function missing() {
   const here = setting();
   const gaps = Object.keys(here).flatMap((key) => {
+    if (unsettled && key !== unsettled) return [];
     const along = (live.controls.get(key)?.nearby() ?? []).map((value) => ({ ...here, [key]: value }));
     const first = along.findIndex((each) => !frames.has(nameOf(each)));
-    if (first < 0 || (unsettled && key !== unsettled)) return [];
+    if (first < 0) return [];
     return [{ distance: key === live.nearHand ? -1 : first, along }];
   });
   const [nearest] = gaps.sort((a, b) => a.distance - b.distance);
@@ -62,7 +63,11 @@ async function fetchFrames() {
   const text = await fetch(`frames/${name}?${query}`).then((answer) => answer.ok && answer.text()).catch(() => null);
   isFetching = false;
   if (film?.name === name && text?.startsWith("[")) keep(JSON.parse(text), settings, text.length, urgent);
-  else if (film?.name === name) film = null;
+  else if (film?.name === name) {
+    film = null;
+    show(null);
+    if (unsettled) ask(unsettled, false);
+  }
   fetchFrames();
 }
 
@@ -106,13 +111,15 @@ function ask(key, settled) {
 live.isBusy = () => Boolean(keyPause || sent || waiting.size);
 
 live.move = (key, value, { byKey = false } = {}) => {
+  const isSameLine = unsettled === key && live.hasAllFrames;
   if (unsettled !== key) live.letGo();
   clearTimeout(keyPause);
   keyPause = byKey && setTimeout(live.letGo, KEY_PAUSE_MS);
   [live.hand[key], unsettled, live.movedAt] = [value, key, performance.now()];
   if (!film) return ask(key, false);
-  show(frames.get(nameOf(setting()))?.frame ?? live.frame);
-  fetchFrames();
+  const found = frames.get(nameOf(setting()))?.frame;
+  show(found ?? live.frame);
+  if (!(found && isSameLine)) fetchFrames();
 };
 
 live.letGo = () => {

@@ -1,6 +1,7 @@
 // Paints a frame's traces on a canvas, on the axes that Plotly drew, and rewrites the chart's words.
 // That takes a small share of Plotly's own time. It knows pixels and colours, and no metric.
 const DASHES = { dot: [1, 1], dash: [3, 3], longdash: [5, 5], dashdot: [3, 1, 1, 1] };
+const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#36;": "$", "&#37;": "%" };
 const [unpacked, spelled] = [new WeakMap(), new WeakMap()];
 
 function numbers(values) {
@@ -15,16 +16,19 @@ function numbers(values) {
 }
 
 function plain(markup) {
-  const entities = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#36;": "$", "&#37;": "%" };
-  return markup.replace(/<[^>]*>/g, "").replace(/&[^;]+;/g, (entity) => entities[entity] ?? entity);
+  if (!/[<&]/.test(markup)) return markup;
+  return markup.replace(/<[^>]*>/g, "").replace(/&[^;]+;/g, (entity) => ENTITIES[entity] ?? entity);
 }
 
-function write({ pen, font }, markup, x, y, { size = font.size, color = font.color } = {}, align = "center") {
+// Gives a function that writes in one style, which is costly to set.
+function writer({ pen, font }, { size = font.size, color = font.color } = {}, align = "center") {
   const face = `${size}px ${font.family}`;
   if (pen.face !== face) pen.font = pen.face = face;
   [pen.fillStyle, pen.textAlign, pen.textBaseline] = [color, align, "middle"];
-  const lines = markup.split("<br>");
-  lines.forEach((line, at) => pen.fillText(plain(line), x, y + 1.3 * size * (at - (lines.length - 1) / 2)));
+  return (markup, x, y) => {
+    const lines = markup ? markup.split("<br>") : [];
+    lines.forEach((line, at) => pen.fillText(plain(line), x, y + 1.3 * size * (at - (lines.length - 1) / 2)));
+  };
 }
 
 function stroke(pen, path, { color, width = 2, dash }) {
@@ -69,8 +73,10 @@ function scatter(sheet, trace, drawn) {
       pen.translate(-point[0], -point[1]);
     }
   }
+  if (!trace.text) return;
+  const write = writer(sheet, trace.textfont, "left");
   const drop = { top: -8, bottom: 8 }[trace.textposition?.split(" ")[0]] ?? 0;
-  trace.text?.forEach((text, at) => text && write(sheet, text, points[at][0], points[at][1] + drop, trace.textfont, "left"));
+  trace.text.forEach((text, at) => points[at] && write(text, points[at][0], points[at][1] + drop));
 }
 
 function heatmap(sheet, trace) {
@@ -91,7 +97,8 @@ function heatmap(sheet, trace) {
   const [left, top] = [x(first - step / 2), y(-0.5)];
   pen.imageSmoothingEnabled = false;
   pen.drawImage(picture, left, top, x(first + step * (columns - 0.5)) - left, y(rows - 0.5) - top);
-  trace.text?.forEach((texts, row) => texts.forEach((text, column) => text && write(sheet, text, x(column), y(row), trace.textfont)));
+  const write = writer(sheet, trace.textfont);
+  trace.text?.forEach((texts, row) => texts.forEach((text, column) => write(text, x(column), y(row))));
 }
 
 function channels(colour) {
@@ -104,17 +111,18 @@ function channels(colour) {
 function bar(sheet, trace) {
   const { pen, plot, x, y } = sheet;
   const half = (1 - plot._fullLayout.bargap) / 2;
-  numbers(trace.x).forEach((value, row) => {
-    pen.fillStyle = trace.marker.color;
-    pen.fillRect(x(0), y(row - half), x(value) - x(0), y(row + half) - y(row - half));
-    write(sheet, trace.text[row], x(value) + 3, y(row), trace.textfont, "left");
-  });
+  const values = numbers(trace.x);
+  pen.fillStyle = trace.marker.color;
+  values.forEach((value, row) => pen.fillRect(x(0), y(row - half), x(value) - x(0), y(row + half) - y(row - half)));
+  const write = writer(sheet, trace.textfont, "left");
+  values.forEach((value, row) => write(trace.text[row], x(value) + 3, y(row)));
 }
 
 function retitle(element, markup) {
-  const words = document.createTreeWalker(element, NodeFilter.SHOW_TEXT, (text) => /[^\u200b]/.test(text.data));
+  const words = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   for (const line of markup.split("<br>").map(plain)) {
-    const text = words.nextNode();
+    let text = words.nextNode();
+    while (text?.data === "\u200b") text = words.nextNode();
     if (text && text.data !== line) text.data = line;
   }
 }

@@ -9,6 +9,8 @@ import streamlit as st
 
 AT_MOST_EVERY_SECONDS = 10
 
+# What the imports made stays for good, and would make every collection a pause for all visitors.
+gc.freeze()
 _last = {"collected": time.monotonic()}
 
 

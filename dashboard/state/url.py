@@ -21,6 +21,9 @@ class _Visit:
     seen: set[tuple[str, str]] = field(default_factory=set)
     """The names that the data have had during this visit."""
 
+    def place(self, key: str) -> tuple[str, str]:
+        return "" if key in EVERYWHERE else self.task, key
+
 
 def arrive(page: str, task: str, *, by_history: bool) -> None:
     """Start a run. After Back the URL is complete, but for the language and project of an older entry."""
@@ -28,11 +31,11 @@ def arrive(page: str, task: str, *, by_history: bool) -> None:
     if by_history or page != visit.page:
         visit.held.clear()
     visit.page, visit.task = page, task
-    missing = {}
+    present, missing = st.query_params.to_dict(), {}
     for key in (*EVERYWHERE, *LASTING.get(task, ())):
-        if key in st.query_params or (by_history and key not in EVERYWHERE):
-            carry(key, st.query_params.get_all(key))
-        elif values := visit.carried.get(_place(key)):
+        if key in present or (by_history and key not in EVERYWHERE):
+            visit.carried[visit.place(key)] = st.query_params.get_all(key)
+        elif values := visit.carried.get(visit.place(key)):
             missing[key] = values
     if missing:
         st.query_params.update(missing)
@@ -70,7 +73,8 @@ def write(key: str, value: str | Sequence[str] | None) -> None:
 
 def carry(key: str, values: list[str]) -> None:
     """Keep values for the next page, where the parameter is one that lasts."""
-    _visit().carried[_place(key)] = values
+    visit = _visit()
+    visit.carried[visit.place(key)] = values
 
 
 def hold(key: str, value: str) -> None:
@@ -115,10 +119,6 @@ def apply_query(query: Query, task: str | None = None) -> None:
     for key in dict.fromkeys((*parameters(), *query, *LASTING.get(visit.task, ()))):
         if key not in EVERYWHERE:
             write(key, query.get(key))
-
-
-def _place(key: str) -> tuple[str, str]:
-    return "" if key in EVERYWHERE else _visit().task, key
 
 
 def _visit() -> _Visit:
