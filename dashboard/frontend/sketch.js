@@ -122,7 +122,8 @@ function retitle(element, markup) {
   const words = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   for (const line of markup.split("<br>").map(plain)) {
     let text = words.nextNode();
-    while (text?.data === "\u200b") text = words.nextNode();
+    // Plotly puts empty texts around its tags.
+    while (text && !/[^\u200b]/.test(text.data)) text = words.nextNode();
     if (text && text.data !== line) text.data = line;
   }
 }

@@ -75,7 +75,8 @@ class Film:
             is_ready = self.has(setting)
             if size > ANSWER_BYTES or (frames and not is_ready and time.monotonic() > end):
                 break
-            if not is_ready:
+            # Only a hand that waits for a frame at hand goes before the pages.
+            if not is_ready or (seconds and not frames):
                 _give_way_to_pages()
             frame = self.frame(setting)
             changes = {

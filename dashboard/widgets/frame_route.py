@@ -35,7 +35,6 @@ async def serve_frames(request: Request) -> Response:
         return Response(status_code=400)
     if any(set(setting) != set(film.controls) for setting in wanted.settings):
         return Response(status_code=400)
-    is_quick = wanted.urgent or film.has(wanted.settings[0])
-    answer = partial(film.answer, wanted.settings, seconds=0 if is_quick else ANSWER_SECONDS)
-    body = await asyncio.get_running_loop().run_in_executor(_for_a_hand if is_quick else _ahead, answer)
+    answer = partial(film.answer, wanted.settings, seconds=0 if wanted.urgent else ANSWER_SECONDS)
+    body = await asyncio.get_running_loop().run_in_executor(_for_a_hand if wanted.urgent else _ahead, answer)
     return Response(body, media_type="application/json", headers={"Cache-Control": "no-store"})

@@ -14,7 +14,7 @@ from dashboard.widgets.streamlit_adapter import component
 
 def keep_history() -> None:
     data = {"language": current_language.get(), "everywhere": EVERYWHERE}
-    component("history", js=asset("history.js"))(key="history", data=data, height=1)
+    component("history", js=asset("history.js"))(key="browser_history", data=data, height=1)
 
 
 def show_not_here(missing: NotHere) -> None:

@@ -32,21 +32,21 @@ class _Take:
 def live_page() -> Iterator[None]:
     """Around a page. At its end the controls learn that they may send again, and where the frames are."""
     state = st.session_state
-    state["take"] = None
+    state["live_take"] = None
     live_component("live", "live.js")(key="live", data={}, height=1)
     with page_running():
         try:
             yield
         except NotHere as missing:
-            state["take"] = None
+            state["live_take"] = None
             show_not_here(missing)
-    take: _Take | None = state["take"]
+    take: _Take | None = state["live_take"]
     film = None
     if take and take.film.parts:
-        state["film"] = publish(take.film)
+        state["live_film"] = publish(take.film)
         film = {"name": take.film.name, "setting": take.setting}
-    state["runs"] = state.get("runs", 0) + 1
-    data = {"serials": list(state.get("serials", {}).values()), "film": film, "run": state["runs"]}
+    state["live_runs"] = state.get("live_runs", 0) + 1
+    data = {"serials": list(state.get("live_serials", {}).values()), "film": film, "run": state["live_runs"]}
     component("finished", js=asset("finished.js"))(key="finished", data=data, height=1)
 
 
@@ -62,18 +62,18 @@ def start_film(subject: str, setting: Setting, scene: Any, scene_at: Callable[[S
     rest = {key: value for key, value in url.current_query().items() if key not in setting}
     identity = subject, url.page(), sorted(rest.items()), current_language.get()
     name = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
-    st.session_state["take"] = _Take(Film(name, tuple(setting), scene_at), setting, scene)
+    st.session_state["live_take"] = _Take(Film(name, tuple(setting), scene_at), setting, scene)
 
 
 def live_part(key: str, draw: Callable[[Any], Pieces]) -> Pieces:
     """Add a part to this page's film, and draw it for the controls' present values."""
-    take: _Take = st.session_state["take"]
+    take: _Take = st.session_state["live_take"]
     take.film.parts[key] = draw
     return take.film.part(key, take.setting, lambda: take.scene)
 
 
 def current_scene() -> Any:
-    return st.session_state["take"].scene
+    return st.session_state["live_take"].scene
 
 
 def live_html(markup: Callable[[Any], str], *, key: str) -> None:
@@ -92,7 +92,7 @@ def keep_move(widget: str, checks: Mapping[str, Callable[[str], str]]) -> bool:
 
     `checks` has each parameter that the widget may move, with a function that makes its text valid.
     """
-    move, serials = st.session_state[widget]["move"], st.session_state.setdefault("serials", {})
+    move, serials = st.session_state[widget]["move"], st.session_state.setdefault("live_serials", {})
     if not move or move["serial"] == serials.get(widget):
         return False
     serials[widget] = move["serial"]

@@ -13,7 +13,7 @@ from tests.servers import BOXSCORE, launch_chromium, running
 
 FOLDER = Path(__file__).parent
 STILLS = {"gallery": "images", "compare": "compare?tab=curves", "lesson": "learn?lesson=iou"}
-DRAGS = {"Confidence threshold": range(25, 89, 4), "IoU threshold": range(50, 86, 3)}
+DRAGS = {"Confidence threshold": range(25, 89, 7), "IoU threshold": range(50, 86, 4)}
 MOVE = """(handle, value) => {
     handle.dispatchEvent(new PointerEvent("pointerdown"));
     handle.value = value;
@@ -32,7 +32,6 @@ def main() -> None:
         for name, path in STILLS.items():
             visit(page, f"{url}/{path}")
             picture(page).save(FOLDER / f"{name}.webp", quality=80)
-        page.set_viewport_size({"width": 1280, "height": 920})
         frames = []
         for name, steps in DRAGS.items():
             visit(page, url)
@@ -42,7 +41,7 @@ def main() -> None:
                 slider(page, name).evaluate(MOVE, step / 100)
                 outward.append(picture(page))
             frames += [outward[0]] * 6 + outward + outward[::-2]
-        frames[0].save(FOLDER / "overview.webp", append_images=frames[1:], duration=80, loop=0, quality=45)
+        frames[0].save(FOLDER / "overview.webp", append_images=frames[1:], duration=110, loop=0, quality=55)
 
 
 if __name__ == "__main__":

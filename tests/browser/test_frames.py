@@ -14,6 +14,7 @@ from tests.browser.reading import await_frames, cells, chart, settle, slider, ti
 from tests.commands import run
 
 FILES = STREET / "ground_truth.json", STREET / "eager.json"
+DEFAULTS = {"iou": "0.50", "confidence": "0.25"}
 # One move, and what the next painted frame shows: too soon for any answer from the server.
 STEP = """async (handle, value) => {
     handle.dispatchEvent(new PointerEvent("pointerdown"));
@@ -45,7 +46,8 @@ def test_every_frame_equals_the_command_and_runs_no_page(page, server, name, fla
         assert shown["cells"][2:5] == [
             f"{model['classes'][0][key]:.3f}" for key in ("ap", "precision", "recall")
         ]
-        assert all(value in title for title in shown["titles"][:3])
+        settings = "coco · IoU {iou} · confidence {confidence}".format_map(DEFAULTS | {flag: value})
+        assert shown["titles"][0].replace("\u200b", "") == f"Confusion matrix{settings}"
         assert f"{model['roc_auc']:.3f}" in shown["titles"][2]
         pictures.update(shown["canvases"][:3])
     assert len(pictures) == 15 and sent == []

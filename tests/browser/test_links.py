@@ -70,3 +70,14 @@ def test_back_undoes_a_slider_s_first_move(page, server):
     assert seen(page) == before
     go_to(page, "Curves")
     expect(slider(page, "IoU threshold")).to_have_value("0.5")
+
+
+@pytest.mark.parametrize("width", [390, 1024])
+def test_no_task_slides_sideways(page, server, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    visit(page, server)
+    for task in ("Learn", "Classification", "Retrieval", "Overview"):
+        go_to(page, task)
+        assert page.get_by_test_id("stMain").evaluate("(main) => main.scrollWidth - main.clientWidth") == 0, (
+            task
+        )
