@@ -103,9 +103,10 @@ class Visitor:
             if not (wanted := self.missing()):
                 await asyncio.sleep(0.2)
                 continue
-            settings = [{key: f"{step / 100:g}" for key, step in each.items()} for each in wanted]
-            urgent = bool(self.dragged) and wanted[0] == self.hand
-            query = urlencode({"wanted": json.dumps({"settings": settings, "urgent": urgent})})
+            asked = {"at": [",".join(f"{step / 100:g}" for step in each.values()) for each in wanted]}
+            if self.dragged and wanted[0] == self.hand:
+                asked["urgent"] = ["1"]
+            query = urlencode(asked, doseq=True)
             address = urlsplit(self.url)
             reader, writer = await asyncio.open_connection(address.hostname, address.port)
             writer.write(

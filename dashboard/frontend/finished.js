@@ -1,4 +1,5 @@
 // The last element of every page.
 export default ({ data }) => {
+  window.boxscoreFinished = data;
   dispatchEvent(new CustomEvent("boxscore:finished", { detail: data }));
 };

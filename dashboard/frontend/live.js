@@ -59,8 +59,8 @@ async function fetchFrames() {
   live.hasAllFrames = !settings.length;
   if (live.hasAllFrames) return;
   isFetching = true;
-  const query = new URLSearchParams({ wanted: JSON.stringify({ settings, urgent }) });
-  const text = await fetch(`frames/${name}?${query}`).then((answer) => answer.ok && answer.text()).catch(() => null);
+  const query = new URLSearchParams([...settings.map((each) => ["at", nameOf(each)]), ...(urgent ? [["urgent", "1"]] : [])]);
+  const text = await fetch(`frames/${name}?${query}`).then((answer) => (answer.ok ? answer.text() : null)).catch(() => null);
   isFetching = false;
   if (film?.name === name && text?.startsWith("[")) keep(JSON.parse(text), settings, text.length, urgent);
   else if (film?.name === name) {
@@ -143,11 +143,13 @@ function handOver() {
 // Frames wait for the first paint.
 function fetchWhenDrawn() {
   live.hasAllFrames = !film;
-  if (live.undrawn?.size) requestAnimationFrame(fetchWhenDrawn);
+  const lacksControl = film && Object.keys(film.setting).some((key) => !live.controls.has(key));
+  if (lacksControl || live.undrawn?.size) requestAnimationFrame(fetchWhenDrawn);
   else fetchFrames();
 }
 
-addEventListener("boxscore:finished", ({ detail }) => {
+function pageFinished() {
+  const detail = window.boxscoreFinished;
   if (detail.film?.name !== film?.name) frames = new Map();
   film = detail.film;
   if (sent && detail.serials.includes(sent.serial)) {
@@ -157,7 +159,11 @@ addEventListener("boxscore:finished", ({ detail }) => {
   }
   if (!unsettled && !live.isBusy()) handOver();
   fetchWhenDrawn();
-});
+}
+
+// A short page may have ended before this module loaded.
+if (window.boxscoreFinished) pageFinished();
+addEventListener("boxscore:finished", pageFinished);
 addEventListener("popstate", () => {
   [patience, keyPause].forEach(clearTimeout);
   waiting.clear();
