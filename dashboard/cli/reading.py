@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from metrics.messages import InputError, Message
-from metrics.readers.detection.options import ReadingOptions
+from metrics.readers.detection.parts.options import ReadingOptions
 
 
 def _option(kind: Any, metavar: str, text: str) -> Any:

@@ -13,10 +13,10 @@ from dashboard.data.state import PageState
 from dashboard.data.uploaders import as_uploads
 from dashboard.i18n.language import tr, translate
 from dashboard.output.text import for_markdown
-from metrics.readers.detection.annotations import Reading
+from metrics.readers.detection.parts.annotations import Reading
 from metrics.readers.detection.joining.layouts import describe
 from metrics.readers.detection.joining.splits import ALL_SPLITS, splits_in
-from metrics.readers.detection.options import LAYOUTS, flag
+from metrics.readers.detection.parts.options import LAYOUTS, flag
 from metrics.readers.files.sources import open_source
 
 

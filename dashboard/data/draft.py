@@ -10,9 +10,9 @@ from typing import Any
 from metrics.core.unique_names import unused_name
 from metrics.messages import InputError
 from metrics.project.loader import Input, Project, assemble, model_names
-from metrics.readers.detection.annotations import Annotations
-from metrics.readers.detection.joining.images import link_images
-from metrics.readers.detection.options import NeedsChoice, ReadingOptions
+from metrics.readers.detection.parts.annotations import Annotations
+from metrics.readers.detection.joining.image_links import link_images
+from metrics.readers.detection.parts.options import NeedsChoice, ReadingOptions
 from metrics.readers.detection.reading import read_models
 from metrics.readers.files.sources import Source
 from metrics.readers.tables.workbooks import sheet_names

@@ -10,8 +10,8 @@ from dashboard.data.draft import Draft
 from dashboard.i18n.language import tr
 from metrics.core.unique_names import unused_name
 from metrics.messages import InputError, Message
-from metrics.readers.detection.class_lists import is_names_file
-from metrics.readers.detection.formats.table_columns import guess_roles
+from metrics.readers.detection.parts.class_lists import is_names_file
+from metrics.readers.detection.parts.table_columns import guess_roles
 from metrics.readers.files.sources import PHOTO_SUFFIXES, Source, Upload, open_source
 from metrics.readers.tables.table import read_table
 

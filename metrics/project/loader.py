@@ -12,9 +12,9 @@ from typing import Any
 from metrics.core.unique_names import numbered
 from metrics.detection.dataset import Dataset
 from metrics.messages import InputError, Message, Notice
-from metrics.readers.detection.annotations import Annotations
+from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.joining.datasets import SideSummary, join_models
-from metrics.readers.detection.options import ReadingOptions
+from metrics.readers.detection.parts.options import ReadingOptions
 from metrics.readers.detection.reading import read_models, within_memory
 from metrics.readers.files.photos import photo_size
 from metrics.readers.files.sources import File, Source, SourceLike, open_source

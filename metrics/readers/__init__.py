@@ -1,7 +1,7 @@
 """Files in, columns out."""
 
-from metrics.readers.detection.annotations import Annotations
-from metrics.readers.detection.options import NeedsChoice, ReadingOptions
+from metrics.readers.detection.parts.annotations import Annotations
+from metrics.readers.detection.parts.options import NeedsChoice, ReadingOptions
 from metrics.readers.detection.reading import join, read_detections, read_truth
 from metrics.readers.files.sources import Upload
 

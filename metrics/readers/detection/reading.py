@@ -8,10 +8,10 @@ from typing import Any
 
 from metrics.detection.dataset import Dataset
 from metrics.messages import InputError, Message, examples
-from metrics.readers.detection.annotations import Annotations
+from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.formats.dispatch import read_box_sets
 from metrics.readers.detection.joining.datasets import join_models
-from metrics.readers.detection.options import ReadingOptions
+from metrics.readers.detection.parts.options import ReadingOptions
 from metrics.readers.files import limits
 
 _SHARED = ("class_map", "split", "images", "image_sizes")

@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from metrics.readers.detection.annotations import Image
-from metrics.readers.detection.joining.images import link_images
+from metrics.readers.detection.parts.annotations import Image
+from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.files import limits
 from metrics.readers.files.sources import File
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.options import NeedsChoice, Repair, flag
+from metrics.readers.detection.parts.options import NeedsChoice, Repair, flag
 
 if TYPE_CHECKING:
     from metrics.readers.tables.table import Table

@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.annotations import Annotations, Image, Label
+from metrics.readers.detection.parts.annotations import Annotations, Image, Label
 from metrics.readers.detection.formats.coco_columns import Columns, check_records, read_columns
-from metrics.readers.detection.formats.records import (
+from metrics.readers.detection.parts.values import (
     Rejects,
     as_size,
     class_name,
@@ -20,7 +20,7 @@ from metrics.readers.detection.formats.records import (
     missing,
     whole_number,
 )
-from metrics.readers.detection.formats.shapes import rotated_notice
+from metrics.readers.detection.parts.collector import rotated_notice
 from metrics.readers.files import limits
 from metrics.readers.files.json_text import check_nesting, load_json
 from metrics.readers.files.sources import File

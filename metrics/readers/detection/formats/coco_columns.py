@@ -15,8 +15,8 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints
 from metrics.messages import Message
-from metrics.readers.detection.annotations import place
-from metrics.readers.detection.formats.records import (
+from metrics.readers.detection.parts.annotations import place
+from metrics.readers.detection.parts.values import (
     BadRecord,
     Rejects,
     as_flag,

@@ -6,9 +6,9 @@ import re
 from xml.etree.ElementTree import Element
 
 from metrics.messages import Message
-from metrics.readers.detection.annotations import Annotations, Image
-from metrics.readers.detection.formats.records import Rejects, as_flag, as_size, finite, missing, whole_number
-from metrics.readers.detection.formats.shapes import (
+from metrics.readers.detection.parts.annotations import Annotations, Image
+from metrics.readers.detection.parts.values import Rejects, as_flag, as_size, finite, missing, whole_number
+from metrics.readers.detection.parts.collector import (
     Corners,
     Shapes,
     around_ellipse,

@@ -10,17 +10,19 @@ import msgspec
 import numpy as np
 
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.annotations import Annotations, concatenate
-from metrics.readers.detection.formats import arrays, coco, exports, text_files
+from metrics.readers.detection.parts.annotations import Annotations, concatenate
+from metrics.readers.detection.parts import arrays
+from metrics.readers.detection import surroundings as exports
+from metrics.readers.detection.formats import coco, text_files
 from metrics.readers.detection.formats.cvat import read_cvat
 from metrics.readers.detection.formats.kinds import Contents, Kind, sort_files
 from metrics.readers.detection.formats.label_studio import read_label_studio
 from metrics.readers.detection.formats.labelme import read_labelme
-from metrics.readers.detection.formats.records import LARGEST_NUMBER, Rejects
+from metrics.readers.detection.parts.values import LARGEST_NUMBER, Rejects
 from metrics.readers.detection.formats.voc import read_voc
-from metrics.readers.detection.image_paths import folders, stem_key
+from metrics.readers.detection.parts.image_paths import folders, stem_key
 from metrics.readers.detection.joining.splits import split_of
-from metrics.readers.detection.options import ReadingOptions
+from metrics.readers.detection.parts.options import ReadingOptions
 from metrics.readers.files import limits
 from metrics.readers.files.json_text import load_json
 from metrics.readers.files.sources import File, Source, Upload, open_source
@@ -148,8 +150,8 @@ class _Reader:
         return {"": arrays.read_arrays(file.name, entries, self.rejects)}
 
     def _table(self, source: Any) -> Models:
-        from metrics.readers.detection.formats.table import read_box_table
-        from metrics.readers.detection.formats.table_columns import box_sheet
+        from metrics.readers.detection.parts.table_boxes import read_box_table
+        from metrics.readers.detection.parts.table_columns import box_sheet
         from metrics.readers.tables.table import read_table
 
         table = read_table(source, box_sheet(self.options, is_truth=self.is_truth))

@@ -13,12 +13,12 @@ from typing import Any
 import msgspec
 
 from metrics.messages import InputError
-from metrics.readers.detection.class_lists import is_names_file
-from metrics.readers.detection.formats.arrays import is_image_entry
+from metrics.readers.detection.parts.class_lists import is_names_file
+from metrics.readers.detection.parts.arrays import is_image_entry
 from metrics.readers.detection.formats.label_studio import is_task
 from metrics.readers.detection.formats.text_files import DEVKIT_NAME, first_rows
-from metrics.readers.detection.formats.text_rows import has_numbers, is_box_row
-from metrics.readers.detection.image_paths import is_photo_name
+from metrics.readers.detection.parts.text_rows import has_numbers, is_box_row
+from metrics.readers.detection.parts.image_paths import is_photo_name
 from metrics.readers.files.json_text import is_json_lines, load_json
 from metrics.readers.files.sources import BINARY_TABLE_STARTS, File
 from metrics.readers.files.text import as_utf8, decode

@@ -9,8 +9,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from metrics.messages import Message, Notice
-from metrics.readers.detection.annotations import Annotations, Image
-from metrics.readers.detection.formats.records import (
+from metrics.readers.detection.parts.annotations import Annotations, Image
+from metrics.readers.detection.parts.values import (
     BadRecord,
     Rejects,
     as_size,
@@ -19,7 +19,7 @@ from metrics.readers.detection.formats.records import (
     missing,
     score_key,
 )
-from metrics.readers.detection.formats.shapes import (
+from metrics.readers.detection.parts.collector import (
     Corners,
     Shapes,
     around_ellipse,
@@ -28,7 +28,7 @@ from metrics.readers.detection.formats.shapes import (
     points_in,
     turned,
 )
-from metrics.readers.detection.image_paths import is_photo_name
+from metrics.readers.detection.parts.image_paths import is_photo_name
 from metrics.readers.files.json_text import load_json
 from metrics.readers.files.sources import File
 from metrics.readers.files.text import as_utf8

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from metrics.messages import Message
-from metrics.readers.detection.annotations import Annotations
-from metrics.readers.detection.formats.records import Rejects, as_flag, id_text, missing, score_key
-from metrics.readers.detection.formats.shapes import (
+from metrics.readers.detection.parts.annotations import Annotations
+from metrics.readers.detection.parts.values import Rejects, as_flag, id_text, missing, score_key
+from metrics.readers.detection.parts.collector import (
     Shapes,
     around_ellipse,
     enclosing,

@@ -12,12 +12,12 @@ import numpy as np
 from metrics.core.arrays import Floats, Ints
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import Message, Notice
-from metrics.readers.detection.annotations import Annotations, Image, Label, Reading
-from metrics.readers.detection.formats.records import BadRecord, Rejects, encode, labels_of
-from metrics.readers.detection.formats.shapes import rotated_notice
-from metrics.readers.detection.formats.text_rows import Dialect, Row, find_dialect, has_numbers, split_rows
-from metrics.readers.detection.joining.geometry import corners_of, is_outside
-from metrics.readers.detection.options import SCORE_COLUMNS
+from metrics.readers.detection.parts.annotations import Annotations, Image, Label, Reading
+from metrics.readers.detection.parts.values import BadRecord, Rejects, encode, labels_of
+from metrics.readers.detection.parts.collector import rotated_notice
+from metrics.readers.detection.parts.text_rows import Dialect, Row, find_dialect, has_numbers, split_rows
+from metrics.readers.detection.parts.corners import corners_of, is_outside
+from metrics.readers.detection.parts.options import SCORE_COLUMNS
 from metrics.readers.files import limits
 from metrics.readers.files.sources import File
 from metrics.readers.files.text import decode, line

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from metrics.messages import Message
-from metrics.readers.detection.annotations import Annotations
-from metrics.readers.detection.formats.records import Rejects, as_flag, finite, missing
-from metrics.readers.detection.formats.shapes import Corners, Shapes, image_of_file, label_text, turned
+from metrics.readers.detection.parts.annotations import Annotations
+from metrics.readers.detection.parts.values import Rejects, as_flag, finite, missing
+from metrics.readers.detection.parts.collector import Corners, Shapes, image_of_file, label_text, turned
 from metrics.readers.files.sources import File
 from metrics.readers.files.xml_text import load_xml
 

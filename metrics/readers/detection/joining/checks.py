@@ -6,11 +6,11 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.annotations import Annotations, place
-from metrics.readers.detection.formats.records import Rejects
+from metrics.readers.detection.parts.annotations import Annotations, place
+from metrics.readers.detection.parts.values import Rejects
 from metrics.readers.detection.joining.classes import ClassLinks, alike
-from metrics.readers.detection.joining.geometry import is_inverted, is_outside
-from metrics.readers.detection.options import NeedsChoice, Repair
+from metrics.readers.detection.parts.corners import is_inverted, is_outside
+from metrics.readers.detection.parts.options import NeedsChoice, Repair
 
 _INVERTED_SHARE = 0.01
 _PREFILTERED = 0.25

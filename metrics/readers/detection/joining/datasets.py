@@ -11,14 +11,14 @@ import numpy as np
 from metrics.core.arrays import Floats
 from metrics.detection.dataset import ALL_CLASSES, Dataset, Objects, Predictions
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.annotations import Annotations, Reading
-from metrics.readers.detection.class_lists import read_names, with_names
+from metrics.readers.detection.parts.annotations import Annotations, Reading
+from metrics.readers.detection.parts.class_lists import read_names, with_names
 from metrics.readers.detection.joining import checks
 from metrics.readers.detection.joining.class_files import as_class_files
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
 from metrics.readers.detection.joining.evidence import Evidence
-from metrics.readers.detection.joining.geometry import box_areas, corners_of
-from metrics.readers.detection.joining.image_list import share_images
+from metrics.readers.detection.parts.corners import box_areas, corners_of
+from metrics.readers.detection.joining.shared_images import share_images
 from metrics.readers.detection.joining.layouts import (
     describe,
     inference_notices,
@@ -28,7 +28,7 @@ from metrics.readers.detection.joining.layouts import (
 from metrics.readers.detection.joining.repairs import Diagnosis
 from metrics.readers.detection.joining.sizes import estimate_notices, find_sizes, pixel_scale
 from metrics.readers.detection.joining.splits import choose_split
-from metrics.readers.detection.options import NeedsChoice, ReadingOptions
+from metrics.readers.detection.parts.options import NeedsChoice, ReadingOptions
 from metrics.readers.files import limits
 from metrics.readers.files.photos import find_photos
 from metrics.readers.files.sources import File, SourceLike, open_source
@@ -107,7 +107,7 @@ def join_models(truth: Annotations, models: Sequence[Annotations], options: Read
             first.truth_classes,
         ),
         models=[
-            _understood(model, dataset, model_reading, joined, matched)
+            _summary(model, dataset, model_reading, joined, matched)
             for model, (dataset, model_reading, _, matched), joined in zip(
                 models, results, shared.joined, strict=True
             )
@@ -134,7 +134,7 @@ def _named(truth: Annotations, model_names: Sequence[Mapping[int, str] | None]) 
     return with_names(truth, given) if given and is_bare else truth
 
 
-def _understood(
+def _summary(
     model: Annotations, dataset: Dataset, reading: Reading, joined: int, matched: float
 ) -> SideSummary:
     found = dataset.predictions
@@ -167,7 +167,7 @@ class _Joiner:
         self.reading, self.titles, self.sizes, self.class_map = reading, titles, sizes, class_map
         theirs = Reading(evidence[0].model.options.box_format or evidence[0].model.layouts[0], "second")
         as_read, as_xywh = (
-            evidence[0].landings(each, theirs).closeness
+            evidence[0].overlaps(each, theirs).closeness
             for each in (reading, reading._replace(layout="xywh"))
         )
         settled = truth.read_as(reading).noting(*inference_notices(truth, reading, "truth_box_format"))
@@ -186,14 +186,14 @@ class _Joiner:
         options = model.options.updated({"class_map": self.class_map})
         reading = settle_detections(model, self.reading, evidence, self.sizes)
         as_read, as_xywh = (
-            evidence.landings(self.reading, each).closeness
+            evidence.overlaps(self.reading, each).closeness
             for each in (reading, reading._replace(layout="xywh"))
         )
         settled = model.read_as(reading).noting(*inference_notices(model, reading, "box_format"))
         settled = checks.without_bad_boxes(settled, is_truth=False, xywh_fits=as_xywh >= as_read)
         links = link_classes(self.classes, settled, names, options)
         limits.check_classes(len(links.classes), model.name)
-        hits, confident = evidence.landings(self.reading, reading).matched(links.truth, links.detections)
+        hits, confident = evidence.overlaps(self.reading, reading).matched(links.truth, links.detections)
         matched = hits / max(confident, 1)
         if doubt and matched < _CHANCE_MATCHES:
             raise doubt

@@ -8,8 +8,8 @@ import numpy as np
 
 from metrics.core.arrays import Floats, Ints, expand_ranges, running_total
 from metrics.detection.geometry.overlaps import pair_iou
-from metrics.readers.detection.annotations import Annotations, Reading
-from metrics.readers.detection.joining.geometry import corners_of
+from metrics.readers.detection.parts.annotations import Annotations, Reading
+from metrics.readers.detection.parts.corners import corners_of
 
 _IMAGES = 400
 _MOST_BOXES = 1000
@@ -19,7 +19,7 @@ _MATCH_IOU = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Landings:
+class Overlaps:
     """The pairs of a confident detection and an object that overlap enough to match."""
 
     labels: Ints
@@ -48,14 +48,14 @@ class Evidence:
         self.model = model.take(np.flatnonzero(sampled[model.image]))
         self.sizes = sizes
         self._counts = np.bincount(self.truth.image, minlength=len(truth.images))
-        self._known: dict[tuple[Reading, Reading], Landings] = {}
+        self._known: dict[tuple[Reading, Reading], Overlaps] = {}
 
-    def landings(self, truth_reading: Reading, reading: Reading) -> Landings:
+    def overlaps(self, truth_reading: Reading, reading: Reading) -> Overlaps:
         if (truth_reading, reading) not in self._known:
             self._known[truth_reading, reading] = self._measure(truth_reading, reading)
         return self._known[truth_reading, reading]
 
-    def _measure(self, truth_reading: Reading, reading: Reading) -> Landings:
+    def _measure(self, truth_reading: Reading, reading: Reading) -> Overlaps:
         truth, model = self.truth.read_as(truth_reading), self._confident(self.model.read_as(reading))
         counts = self._counts[model.image]
         detection = np.repeat(np.arange(len(counts)), counts)
@@ -65,7 +65,7 @@ class Evidence:
         np.maximum.at(best, detection, iou)
         close = iou >= _MATCH_IOU
         closeness = float(best.mean()) if len(best) else 0.0
-        return Landings(model.label, detection[close], truth.label[paired[close]], closeness)
+        return Overlaps(model.label, detection[close], truth.label[paired[close]], closeness)
 
     def _confident(self, model: Annotations) -> Annotations:
         """The best boxes, half as many as there are objects: even a weak model gets most of those right."""

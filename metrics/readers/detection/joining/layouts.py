@@ -9,10 +9,10 @@ import numpy as np
 
 from metrics.core.arrays import Floats
 from metrics.messages import Message, Notice
-from metrics.readers.detection.annotations import Annotations, Reading
+from metrics.readers.detection.parts.annotations import Annotations, Reading
 from metrics.readers.detection.joining.evidence import Evidence
-from metrics.readers.detection.joining.geometry import is_inverted, is_outside, to_corners
-from metrics.readers.detection.options import SCORE_COLUMNS, NeedsChoice, Repair, as_flags
+from metrics.readers.detection.parts.corners import is_inverted, is_outside, to_corners
+from metrics.readers.detection.parts.options import SCORE_COLUMNS, NeedsChoice, Repair, as_flags
 
 _SAMPLE = 5000
 _GOOD_CLOSENESS = 0.35
@@ -47,7 +47,7 @@ def settle_truth(
         theirs = _plausible(model, possible_readings(model), sizes)
         # Two sides that are misread in the same way agree with each other, so agreement is no proof.
         ours = possible if len(possible_readings(model)) == 1 else plausible
-        closeness = [max(evidence.landings(a, b).closeness for b in theirs) for a in ours]
+        closeness = [max(evidence.overlaps(a, b).closeness for b in theirs) for a in ours]
         if (winner := _clear_winner(closeness)) is not None:
             return ours[winner]
     if len(plausible) > 1:
@@ -61,7 +61,7 @@ def settle_detections(
     possible = possible_readings(model)
     if len(possible) == 1:
         return possible[0]
-    closeness = {reading: evidence.landings(truth_reading, reading).closeness for reading in possible}
+    closeness = {reading: evidence.overlaps(truth_reading, reading).closeness for reading in possible}
     if (winner := _clear_winner(list(closeness.values()))) is not None:
         return possible[winner]
     plausible = _plausible(model, possible, sizes)

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from metrics.messages import Message, Notice, examples
-from metrics.readers.detection.annotations import Annotations, Reading
+from metrics.readers.detection.parts.annotations import Annotations, Reading
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
-from metrics.readers.detection.joining.evidence import Evidence, Landings
-from metrics.readers.detection.options import LAYOUTS, SCORE_COLUMNS, NeedsChoice, ReadingOptions, Repair
+from metrics.readers.detection.joining.evidence import Evidence, Overlaps
+from metrics.readers.detection.parts.options import LAYOUTS, SCORE_COLUMNS, NeedsChoice, ReadingOptions, Repair
 
 _LITTLE, _MOST, _ENOUGH = 0.2, 0.5, 0.75
 _WORTH_A_NOTICE = 0.25
@@ -77,14 +77,14 @@ class Diagnosis:
         )
         return [little] if current.share < _LITTLE and current.total >= _FEWEST_TO_LEARN else []
 
-    def _landings(self, changes: Changes) -> Landings:
+    def _overlaps(self, changes: Changes) -> Overlaps:
         truth = self.truth_reading._replace(layout=changes.get("truth_box_format", self.truth_reading.layout))
         layout, column = changes.get("box_format"), changes.get("score_column")
         reading = Reading(layout or self.reading.layout, column or self.reading.score_column)
-        return self.evidence.landings(truth, reading)
+        return self.evidence.overlaps(truth, reading)
 
     def _trial(self, layout: Changes, classes: Changes, links: ClassLinks) -> _Trial:
-        matched, total = self._landings(layout).matched(links.truth, links.detections)
+        matched, total = self._overlaps(layout).matched(links.truth, links.detections)
         return _Trial(layout | classes, matched, total, links)
 
     def _linked(self, changes: Changes) -> ClassLinks:
@@ -95,8 +95,8 @@ class Diagnosis:
         relinked = [({}, current.links), *((each, self._linked(each)) for each in self._class_changes())]
         trials = [self._trial(layout, *classes) for layout in layouts for classes in relinked]
         fitting = [trial for trial in trials if self._fits(trial, current)]
-        layout = max(layouts, key=lambda each: self._landings(each).closeness - 0.1 * len(each))
-        if learned := self._learned(self._landings(layout), current.links):
+        layout = max(layouts, key=lambda each: self._overlaps(each).closeness - 0.1 * len(each))
+        if learned := self._learned(self._overlaps(layout), current.links):
             trial = self._trial(layout, learned, self._linked(learned))
             # An order that is fitted to the data always does a little better than the true one.
             is_needed = all(trial.share > other.share + _LITTLE for other in fitting)
@@ -114,7 +114,7 @@ class Diagnosis:
         explains_strays = had_strays and len(trial.links.classes) == trial.links.truth_classes
         is_layout = set(trial.changes) <= {"box_format", "truth_box_format", "score_column"}
         is_common = is_layout and "yxyx" not in trial.changes.values()
-        is_exact = is_common and self._landings(trial.changes).closeness > 0.8
+        is_exact = is_common and self._overlaps(trial.changes).closeness > 0.8
         is_shift = set(trial.changes) == {"class_offset"} and trial.matched == trial.total > 1
         return trial.matched >= _FEWEST_MATCHES or explains_strays or is_exact or is_shift
 
@@ -145,17 +145,17 @@ class Diagnosis:
                 yield {"class_order": order} | ({"class_offset": 0} if offset else {})
                 yield {"class_order": order, "class_offset": -1}
 
-    def _learned(self, landings: Landings, links: ClassLinks) -> Changes:
+    def _learned(self, overlaps: Overlaps, links: ClassLinks) -> Changes:
         """Pair each class of the detections with the truth's class that it lands on most, one to one."""
         votes = Counter(
-            zip(landings.labels[landings.detection].tolist(), landings.object_label.tolist(), strict=True)
+            zip(overlaps.labels[overlaps.detection].tolist(), overlaps.object_label.tolist(), strict=True)
         )
         pairs: dict[int, str] = {}
         for (ours, theirs), _ in votes.most_common():
             title = self.classes.titles.get(theirs)
             if title and ours not in pairs and title not in pairs.values():
                 pairs[ours] = title
-        if not pairs or len(landings.detection) < 3 * len(pairs):
+        if not pairs or len(overlaps.detection) < 3 * len(pairs):
             return {}
         labels = self.model.labels
         if any(label.id is None for label in labels) or (labels[0].name and self.classes.has_names):

@@ -9,11 +9,11 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.annotations import Annotations, Image
-from metrics.readers.detection.formats.records import as_size
-from metrics.readers.detection.image_paths import without_label_suffix
-from metrics.readers.detection.joining.images import link_images
-from metrics.readers.detection.options import NeedsChoice
+from metrics.readers.detection.parts.annotations import Annotations, Image
+from metrics.readers.detection.parts.values import as_size
+from metrics.readers.detection.parts.image_paths import without_label_suffix
+from metrics.readers.detection.joining.image_links import link_images
+from metrics.readers.detection.parts.options import NeedsChoice
 from metrics.readers.files.photos import photo_size
 from metrics.readers.files.sources import File
 
@@ -38,7 +38,7 @@ def read_sizes(source: Any) -> list[Image]:
         return [
             Image(str(name), None, as_size(float(w)), as_size(float(h))) for name, (w, h) in source.items()
         ]
-    from metrics.readers.detection.formats.table_columns import guess_roles
+    from metrics.readers.detection.parts.table_columns import guess_roles
     from metrics.readers.tables.table import read_table
 
     table = read_table(source)

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from metrics.messages import Message, Notice, examples
-from metrics.readers.detection.annotations import Annotations
-from metrics.readers.detection.joining.images import link_images
-from metrics.readers.detection.options import NeedsChoice, Repair
+from metrics.readers.detection.parts.annotations import Annotations
+from metrics.readers.detection.joining.image_links import link_images
+from metrics.readers.detection.parts.options import NeedsChoice, Repair
 
 _SPLIT = re.compile(r"(?:.*[_. -])?((?:train(?:ing|val)?|val(?:id|idation)?|test(?:ing)?)\d*)", re.IGNORECASE)
 ALL_SPLITS = "all"

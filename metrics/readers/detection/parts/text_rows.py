@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from metrics.messages import Message
-from metrics.readers.detection.formats.records import BadRecord, as_number, whole_number
+from metrics.readers.detection.parts.values import BadRecord, as_number, whole_number
 from metrics.readers.files.text import split_lines
 
 _KITTI_NUMBERS = (14, 15)

@@ -10,8 +10,8 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.annotations import Annotations, Image, Label
-from metrics.readers.detection.formats.records import (
+from metrics.readers.detection.parts.annotations import Annotations, Image, Label
+from metrics.readers.detection.parts.values import (
     Rejects,
     as_flag,
     as_number,
@@ -19,9 +19,9 @@ from metrics.readers.detection.formats.records import (
     labels_of,
     whole_number,
 )
-from metrics.readers.detection.formats.rival_columns import check_rivals
-from metrics.readers.detection.formats.table_columns import BoxColumns, find_box_columns, unknown_columns
-from metrics.readers.detection.options import NeedsChoice
+from metrics.readers.detection.parts.rival_columns import check_rivals
+from metrics.readers.detection.parts.table_columns import BoxColumns, find_box_columns, unknown_columns
+from metrics.readers.detection.parts.options import NeedsChoice
 from metrics.readers.files import limits
 from metrics.readers.tables.score_tables import rows_by_model
 from metrics.readers.tables.table import Table

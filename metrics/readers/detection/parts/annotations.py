@@ -13,7 +13,7 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import InputError, Message, Notice
-from metrics.readers.detection.options import ReadingOptions
+from metrics.readers.detection.parts.options import ReadingOptions
 from metrics.readers.files.sources import File
 
 NORMALISED_BOUND = 1.5

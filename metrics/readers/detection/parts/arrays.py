@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from metrics.messages import Message
-from metrics.readers.detection.annotations import Annotations, Image, place
-from metrics.readers.detection.formats.records import (
+from metrics.readers.detection.parts.annotations import Annotations, Image, place
+from metrics.readers.detection.parts.values import (
     BadRecord,
     Rejects,
     as_size,

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from metrics.messages import Message, Notice, examples
-from metrics.readers.detection.formats.table_columns import BoxColumns, guess_roles, side_columns
-from metrics.readers.detection.options import NeedsChoice, Repair, flag
+from metrics.readers.detection.parts.table_columns import BoxColumns, guess_roles, side_columns
+from metrics.readers.detection.parts.options import NeedsChoice, Repair, flag
 from metrics.readers.tables.score_tables import heading_key, holds_numbers
 from metrics.readers.tables.table import Table
 

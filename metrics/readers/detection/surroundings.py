@@ -7,21 +7,21 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from metrics.messages import InputError, Message, examples
-from metrics.readers.detection.annotations import Annotations, Image
-from metrics.readers.detection.class_lists import read_names, with_names
+from metrics.readers.detection.parts.annotations import Annotations, Image
+from metrics.readers.detection.parts.class_lists import read_names, with_names
 from metrics.readers.detection.formats.kinds import Contents, Kind
-from metrics.readers.detection.image_paths import stem_key
-from metrics.readers.detection.joining.images import link_images
+from metrics.readers.detection.parts.image_paths import stem_key
+from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.detection.joining.sizes import read_sizes
 from metrics.readers.detection.joining.splits import split_of
-from metrics.readers.detection.options import NeedsChoice, ReadingOptions
+from metrics.readers.detection.parts.options import NeedsChoice, ReadingOptions
 from metrics.readers.files.sources import File, Source
 from metrics.readers.files.text import decode, split_lines
 
 
 def box_tables(tables: Sequence[File], options: ReadingOptions, *, is_truth: bool) -> list[File]:
     """The tables that hold boxes, and not sizes, a training log or notes."""
-    from metrics.readers.detection.formats.table_columns import box_sheet, find_box_columns
+    from metrics.readers.detection.parts.table_columns import box_sheet, find_box_columns
     from metrics.readers.tables.table import read_table
 
     found = []

@@ -10,10 +10,10 @@ import numpy as np
 
 from metrics.core.arrays import Ints
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.annotations import Annotations, Image
-from metrics.readers.detection.formats.records import whole_number
-from metrics.readers.detection.image_paths import base_name, folders, stem_key, without_label_suffix
-from metrics.readers.detection.joining.images import ImageLinks, link_images
+from metrics.readers.detection.parts.annotations import Annotations, Image
+from metrics.readers.detection.parts.values import whole_number
+from metrics.readers.detection.parts.image_paths import base_name, folders, stem_key, without_label_suffix
+from metrics.readers.detection.joining.image_links import ImageLinks, link_images
 
 _SUBSET_SHARE = 0.2
 _TINY_SHARE = 0.1

@@ -13,8 +13,8 @@ import numpy as np
 
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import Message, Notice, examples
-from metrics.readers.detection.annotations import Annotations, Image, place
-from metrics.readers.detection.formats.records import (
+from metrics.readers.detection.parts.annotations import Annotations, Image, place
+from metrics.readers.detection.parts.values import (
     BadRecord,
     Rejects,
     as_size,
@@ -23,7 +23,7 @@ from metrics.readers.detection.formats.records import (
     labels_of,
     missing,
 )
-from metrics.readers.detection.image_paths import base_name, stem
+from metrics.readers.detection.parts.image_paths import base_name, stem
 from metrics.readers.files import limits
 from metrics.readers.files.sources import File
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Ints
 from metrics.messages import InputError, Message, Notice
-from metrics.readers.detection.annotations import Annotations, Label
-from metrics.readers.detection.options import NeedsChoice
+from metrics.readers.detection.parts.annotations import Annotations, Label
+from metrics.readers.detection.parts.options import NeedsChoice
 from metrics.readers.tables.numbers import parse_number
 
 LARGEST_NUMBER = 1e12

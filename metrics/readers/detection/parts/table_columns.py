@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from metrics.messages import InputError, Message, examples
-from metrics.readers.detection.options import NeedsChoice, ReadingOptions
+from metrics.readers.detection.parts.options import NeedsChoice, ReadingOptions
 from metrics.readers.tables.score_tables import MODEL_HEADINGS, chosen_column, find_column, heading_key
 from metrics.readers.tables.sheet_choice import SheetChoice
 from metrics.readers.tables.table import Table

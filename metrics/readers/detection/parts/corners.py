@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats
-from metrics.readers.detection.annotations import Annotations
+from metrics.readers.detection.parts.annotations import Annotations
 
 
 def to_corners(numbers: Floats, layout: str) -> Floats:

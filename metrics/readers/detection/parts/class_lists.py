@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import Any
 
 from metrics.messages import InputError, Message, examples
-from metrics.readers.detection.annotations import Annotations, Label
-from metrics.readers.detection.formats.records import class_name, whole_number
+from metrics.readers.detection.parts.annotations import Annotations, Label
+from metrics.readers.detection.parts.values import class_name, whole_number
 from metrics.readers.files import limits
 from metrics.readers.files.json_text import load_json
 from metrics.readers.files.sources import File, open_source
