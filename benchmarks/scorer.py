@@ -26,7 +26,7 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
 
 def with_boxscore(truth: str, detections: str, again: bool) -> dict[str, Any]:
     from metrics.detection.evaluation import Evaluation
-    from metrics.readers import join
+    from metrics.project.loader import load_project
 
     def score() -> Evaluation:
         evaluation = Evaluation(dataset)
@@ -40,7 +40,7 @@ def with_boxscore(truth: str, detections: str, again: bool) -> dict[str, Any]:
 
         return timed(numbers)[0]
 
-    read, dataset = timed(lambda: join(truth, detections))
+    read, dataset = timed(lambda: next(iter(load_project(truth, [detections]).models.values())))
     seconds, evaluation = timed(score)
     result = {"read": read, "evaluate": seconds, "stats": list(evaluation.averages.values())}
     if again:

@@ -3,11 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from metrics.api.detection import compare, evaluate
+from metrics.api.detection import compare, evaluate, read_detections, read_truth
 from metrics.core.thresholds import Goal
 from metrics.detection.geometry.overlaps import pair_iou
 from metrics.messages import InputError
-from metrics.readers import read_detections, read_truth
 
 if TYPE_CHECKING:
     from metrics.api.tables import evaluate_classifiers, evaluate_runs

@@ -2,14 +2,57 @@
 
 A message keeps its English template apart from its values, so that an interface can translate
 the first and escape the second. Templates are string literals, where extraction finds them.
+A template names an option by its flag, and `option_wording` rewords that for where it is shown.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+import re
+import shlex
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
+from typing import Any
 
 TextFilter = Callable[[str], str]
+Wording = Callable[[str, Any, TextFilter], str]
+"""Words an option's name, with its value unless that is None. The filter escapes users' text."""
+
+_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)", re.ASCII)
+_KEYWORDS = {"score": "scores", "qrels_sheet": "sheet", "qrels_format": "format"}
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def as_flag_text(option: str, value: Any, escape: TextFilter = str) -> str:
+    """As it is typed on a command line."""
+    values = [f"{old}={new or ''}" for old, new in value.items()] if isinstance(value, Mapping) else [value]
+    return escape(" ".join(flag(option) + ("" if v is None else f" {shlex.quote(str(v))}") for v in values))
+
+
+def as_keyword_text(option: str, value: Any, escape: TextFilter = str) -> str:
+    """As it is typed in Python."""
+    value = True if option == "skip_invalid" else value
+    return escape(f"{_KEYWORDS.get(option, option)}={'…' if value is None else repr(value)}")
+
+
+option_wording: ContextVar[Wording] = ContextVar("option_wording", default=as_keyword_text)
+
+
+class Settings:
+    """Options in a message: one by its name, or several with their values."""
+
+    def __init__(self, *choices: str | Mapping[str, Any]) -> None:
+        self.choices = [{each: None} if isinstance(each, str) else dict(each) for each in choices]
+
+    def render(self, escape: TextFilter = str) -> str:
+        word = option_wording.get()
+        between = " " if word is as_flag_text else ", "
+        return "; ".join(between.join(word(k, v, escape) for k, v in one.items()) for one in self.choices)
 
 
 class Message:
@@ -25,9 +68,13 @@ class Message:
         for key, value in self.values.items():
             if isinstance(value, Message):
                 values[key] = value.render(translate, escape)
+            elif isinstance(value, Settings):
+                values[key] = value.render(escape)
             elif isinstance(value, str):
                 values[key] = escape(value)
-        return translate(self.template).format(**values)
+        word = option_wording.get()
+        template = _FLAG.sub(lambda m: word(m[1].replace("-", "_"), None, escape), translate(self.template))
+        return template.format(**values)
 
     def __str__(self) -> str:
         return self.render()
@@ -66,6 +113,13 @@ class InputError(ValueError):
         self.place = place
         super().__init__(self.render())
 
+    def __str__(self) -> str:
+        return self.render()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # An exception is rebuilt from its `args`, which hold the text alone.
+        return BaseException.__new__, (type(self), *self.args), self.__dict__
+
     def render(self, translate: TextFilter = str, escape: TextFilter = str) -> str:
         # The joints are templates too, since punctuation and spacing differ between languages.
         text = Message("{problem} {remedy}", problem=self.problem, remedy=self.remedy)
@@ -77,7 +131,50 @@ class InputError(ValueError):
         return text.render(translate, escape)
 
 
+@dataclass(frozen=True)
+class Repair:
+    """Options that would make the files fit, and the reason to think so."""
+
+    changes: Mapping[str, Any]
+    evidence: Message
+
+    @property
+    def flags(self) -> str:
+        return " ".join(as_flag_text(*each) for each in self.changes.items())
+
+
+class NeedsChoice(InputError):
+    """Input that one of the named options would settle. `repairs` are the values worth offering."""
+
+    def __init__(
+        self,
+        problem: Message,
+        remedy: Message,
+        *,
+        options: Sequence[str],
+        repairs: Sequence[Repair] = (),
+        headings: Sequence[str] = (),
+        file: str | None = None,
+        place: Message | None = None,
+    ) -> None:
+        super().__init__(problem, remedy, file=file, place=place)
+        self.options = tuple(options)
+        self.repairs = tuple(repairs)
+        self.headings = tuple(headings)
+        """The columns of a table that was not understood."""
+
+
+def choose_among(problem: Message, repairs: Sequence[Repair], **where: Any) -> NeedsChoice:
+    """The question whose answers are these repairs."""
+    remedy = Message("Choose among: {choices}.", choices=Settings(*(each.changes for each in repairs)))
+    return NeedsChoice(problem, remedy, options=list(repairs[0].changes), repairs=repairs, **where)
+
+
 def examples(names: Iterable[object], most: int = 5) -> str:
     """The first few names, for a message that cannot list them all."""
     first = [str(name) for name in islice(names, most + 1)]
     return ", ".join(first[:most]) + (", …" if len(first) > most else "")
+
+
+def listed(messages: Iterable[Message]) -> Message:
+    return reduce(lambda first, second: Message("{first}; {second}", first=first, second=second), messages)

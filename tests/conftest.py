@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from metrics.messages import as_flag_text, option_wording
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
@@ -12,6 +14,14 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("../shared/data is absent")
     return SHARED_DATA
+
+
+@pytest.fixture(autouse=True)
+def remedies_name_flags():
+    """Tests know an option by its flag. test_messages.py covers the other wordings."""
+    token = option_wording.set(as_flag_text)
+    yield
+    option_wording.reset(token)
 
 
 def pytest_sessionfinish(session):

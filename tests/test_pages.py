@@ -11,8 +11,8 @@ from dashboard.output.report.detection import detection_report
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import sample_cache
 from metrics.project.loader import load_project
-from metrics.readers import Upload
 from tests.detection_pages import VIEWS
+from tests.readers.loading import Upload
 
 HEADER = "image,label,x1,y1,x2,y2"
 TRUTH = f"{HEADER}\na,cat,0,0,40,40\na,dog,50,50,90,90\nb,cat,0,0,20,60\nc,,,,,\n"

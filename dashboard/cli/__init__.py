@@ -4,26 +4,42 @@ from __future__ import annotations
 
 import io
 import sys
+import traceback
+from typing import Annotated
 
 import typer
 
 from dashboard.cli.classify import classify
 from dashboard.cli.detection import compare, evaluate, report
+from dashboard.cli.formats import formats
 from dashboard.cli.gate import gate
 from dashboard.cli.output import printable
 from dashboard.cli.rank import rank
 from dashboard.cli.serve import run_dashboard, serve
-from metrics.messages import InputError
+from metrics.messages import InputError, as_flag_text, option_wording
 
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve, evaluate, compare, gate, report, classify, rank):
+for command in (serve, evaluate, compare, gate, report, classify, rank, formats):
     app.command()(command)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"boxscore {version('boxscore-dashboard')}")
+        raise typer.Exit
+
+
+Version = Annotated[
+    bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+]
+
+
 @app.callback(invoke_without_command=True)
-def boxscore(context: typer.Context) -> None:
+def boxscore(context: typer.Context, version: Version = False) -> None:
     """Exact detection, classification and retrieval metrics. Alone, it runs the dashboard on the sample."""
     if context.invoked_subcommand is None:
         run_dashboard()
@@ -34,8 +50,23 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A console that lacks a class name's characters must not end the run.
             stream.reconfigure(errors="backslashreplace")
+    wording = option_wording.set(as_flag_text)
     try:
         app(arguments, prog_name="boxscore")
     except InputError as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        _stop(str(error))
+    except MemoryError:
+        _stop("It does not fit in this machine's memory. Score a part of the data at a time.")
+    except OSError as error:
+        _stop(f"The result cannot be written ({error.strerror or error}).")
+    except Exception:
+        # Python would exit 1, which a build takes for a failed gate.
+        traceback.print_exc()
         sys.exit(BAD_INPUT)
+    finally:
+        option_wording.reset(wording)
+
+
+def _stop(message: str) -> None:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

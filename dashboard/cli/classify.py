@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from dashboard.cli.output import AlsoReport, Json, print_notices, print_table, write_file
+from dashboard.cli.output import AlsoReport, Encoding, FormatKey, Json, print_notices, print_table, write_file
 from metrics.core.fields import parse_where
 
 if TYPE_CHECKING:
@@ -43,16 +43,26 @@ def classify(
         list[str] | None,
         typer.Option(metavar="COLUMN", help="Also score each value of a column. Repeatable."),
     ] = None,
+    format: FormatKey = None,
+    encoding: Encoding = None,
     as_json: Json = False,
     output: AlsoReport = None,
 ) -> None:
     """Score and compare binary or multiclass classifiers."""
     from dashboard.output.tables.classification import classification_json
     from metrics.classification.evaluation import evaluate_classifiers
-    from metrics.readers.classification.reading import read_predictions
+    from metrics.project.tables import read_predictions
 
     result = evaluate_classifiers(
-        read_predictions(*tables, label=label, scores=score or (), positive=positive, sheet=sheet)
+        read_predictions(
+            *tables,
+            label=label,
+            scores=score or (),
+            positive=positive,
+            sheet=sheet,
+            format=format,
+            encoding=encoding,
+        )
     )
     result = result.where(parse_where(where or ()))
     thresholds, fields = _thresholds(threshold or [], result), slice_by or []

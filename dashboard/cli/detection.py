@@ -20,7 +20,7 @@ from metrics.detection.subsets.images import has_metadata
 from metrics.detection.subsets.scorers import METRICS, scorer_of
 from metrics.detection.subsets.slices import recall_by_attribute, slice_rows, slices_of
 from metrics.messages import InputError, Message
-from metrics.project.loader import ReadingOptions
+from metrics.project import ReadingOptions
 
 Compared = Annotated[scoring.Metric, typer.Option(help="What the models are ranked and tested by.")]
 

@@ -14,7 +14,7 @@ from dashboard.output.exports import result_json, text_rows
 from dashboard.state.view import View, notices_of
 from metrics.detection.comparison.gate import gate as run_gate
 from metrics.messages import InputError, Message, examples
-from metrics.project.loader import ReadingOptions
+from metrics.project import ReadingOptions
 
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="Needed with more than two models.")]
 

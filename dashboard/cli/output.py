@@ -13,6 +13,8 @@ import typer
 from metrics.messages import InputError, Message, Notice
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+FormatKey = Annotated[str | None, typer.Option(metavar="KEY", help="A format that `boxscore formats` lists.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that is not UTF-8.")]
 AlsoReport = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Also write a report that works offline.")
 ]

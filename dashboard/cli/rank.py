@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from dashboard.cli.output import AlsoReport, Json, print_notices, print_table, write_file
+from dashboard.cli.output import AlsoReport, Encoding, FormatKey, Json, print_notices, print_table, write_file
 
 
 def rank(
@@ -28,6 +28,9 @@ def rank(
     qrels_sheet: Annotated[
         str | None, typer.Option(metavar="NAME", help="The sheet that holds the judgements.")
     ] = None,
+    format: FormatKey = None,
+    qrels_format: FormatKey = None,
+    encoding: Encoding = None,
     as_json: Json = False,
     output: AlsoReport = None,
 ) -> None:
@@ -35,7 +38,7 @@ def rank(
     from dashboard.output.column_titles import titled
     from dashboard.output.exports import text_rows
     from dashboard.output.tables.retrieval import overview_tables, own_headings, retrieval_json
-    from metrics.readers.retrieval.reading import read_collection
+    from metrics.project.tables import read_collection
     from metrics.retrieval.evaluation import evaluate_runs
 
     collection = read_collection(
@@ -47,6 +50,9 @@ def rank(
         scores=score or (),
         sheet=sheet,
         qrels_sheet=qrels_sheet,
+        format=format,
+        qrels_format=qrels_format,
+        encoding=encoding,
     )
     result = evaluate_runs(*collection, relevance_level=relevance_level)
     print_notices(result.notices)

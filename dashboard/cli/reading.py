@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from metrics.messages import InputError, Message
-from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.project import ReadingOptions
 
 
 def _option(kind: Any, metavar: str, text: str) -> Any:
@@ -19,8 +19,14 @@ def _option(kind: Any, metavar: str, text: str) -> Any:
 
 
 _OPTIONS = {
-    "box_format": _option(str, "LAYOUT", "xyxy, xywh, cxcywh or yxyx, for detections that do not say."),
+    "format": _option(str, "KEY", "The detections' format, as `boxscore formats` lists it."),
+    "truth_format": _option(str, "KEY", "The same, for the ground truth."),
+    "encoding": _option(str, "NAME", "Of text that is not UTF-8, and of a zip's member names."),
+    "join_by": _option(str, "KEY", "name or id, where the two would pair the images differently."),
+    "box_format": _option(str, "LAYOUT", "xyxy, xywh, cxcywh, yxyx or lbrt, for detections that do not say."),
     "truth_box_format": _option(str, "LAYOUT", "The same, for the ground truth."),
+    "angles": _option(str, "UNIT", "radians, degrees or degrees-anticlockwise, for rotated detections."),
+    "truth_angles": _option(str, "UNIT", "The same, for the ground truth."),
     "score_column": _option(str, "PLACE", "second or last: where the score is in text files."),
     "class_names": _option(Path, "FILE", "A names file or data.yaml for the detections' class ids."),
     "truth_class_names": _option(Path, "FILE", "The same, for the ground truth."),
@@ -43,6 +49,7 @@ _OPTIONS = {
     "split": _option(str, "NAME", "The part of an export to score, such as valid, or all."),
     "images": _option(Path, "DIR", "The photos: shown under the boxes, and read for their sizes."),
     "image_sizes": _option(Path, "CSV", "A table of image, width and height, where one side is normalised."),
+    "metadata": _option(Path, "FILE", "A table with a row for each image, to slice by."),
     "skip_invalid": Annotated[
         bool,
         typer.Option(

@@ -17,7 +17,8 @@ from metrics.core.fields import parse_where
 from metrics.detection.protocols import protocol_named
 from metrics.detection.subsets import scorers
 from metrics.detection.subsets.slices import slice_rows, slices_of
-from metrics.project.loader import ReadingOptions, load_project
+from metrics.project import ReadingOptions
+from metrics.project.loader import load_project
 
 
 def _usable_iou(value: float) -> float:

@@ -12,7 +12,8 @@ from dashboard.cli.output import print_notices
 from dashboard.cli.reading import with_reading_options
 from dashboard.state.startup import serve_project
 from metrics.messages import InputError, Message
-from metrics.project.loader import ReadingOptions, load_project
+from metrics.project import ReadingOptions
+from metrics.project.loader import load_project
 
 APP = Path(__file__).parent.parent / "app.py"
 LOOPBACK = "127.0.0.1"

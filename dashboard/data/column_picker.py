@@ -12,8 +12,7 @@ from dashboard.data.state import PageState
 from dashboard.i18n.language import tr
 from metrics.messages import InputError
 from metrics.readers.detection.parts.table_columns import box_sheet, guess_roles, side_columns
-from metrics.readers.detection.parts.options import NeedsChoice
-from metrics.readers.tables.table import read_table
+from metrics.messages import NeedsChoice
 
 _SHAPES = (("x1", "y1", "x2", "y2"), ("x1", "y1", "w", "h"), ("cx", "cy", "w", "h"), ("bbox",))
 _ROWS_SHOWN = 3

@@ -16,7 +16,8 @@ from dashboard.output.text import for_markdown
 from metrics.readers.detection.parts.annotations import Reading
 from metrics.readers.detection.joining.layouts import describe
 from metrics.readers.detection.joining.splits import ALL_SPLITS, splits_in
-from metrics.readers.detection.parts.options import LAYOUTS, flag
+from metrics.messages import flag
+from metrics.readers.detection.parts.options import LAYOUTS
 from metrics.readers.files.sources import open_source
 
 

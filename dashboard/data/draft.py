@@ -12,7 +12,8 @@ from metrics.messages import InputError
 from metrics.project.loader import Input, Project, assemble, model_names
 from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.joining.image_links import link_images
-from metrics.readers.detection.parts.options import NeedsChoice, ReadingOptions
+from metrics.messages import NeedsChoice
+from metrics.project import ReadingOptions
 from metrics.readers.detection.reading import read_models
 from metrics.readers.files.sources import Source
 from metrics.readers.tables.workbooks import sheet_names

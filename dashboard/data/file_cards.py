@@ -14,7 +14,6 @@ from dashboard.output.text import DASH, for_markdown, markdown_message
 from dashboard.state.session import choose_model
 from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.joining.datasets import SideSummary
-from metrics.readers.detection.parts.options import as_flags
 
 _WIDTHS = (2.4, 1.9, 3.2, 1.3, 0.9, 0.8, 1.6, 1.9)
 

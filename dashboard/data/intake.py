@@ -13,7 +13,6 @@ from metrics.messages import InputError, Message
 from metrics.readers.detection.parts.class_lists import is_names_file
 from metrics.readers.detection.parts.table_columns import guess_roles
 from metrics.readers.files.sources import PHOTO_SUFFIXES, Source, Upload, open_source
-from metrics.readers.tables.table import read_table
 
 _BESIDE_LABELS = (
     *PHOTO_SUFFIXES,

@@ -14,7 +14,7 @@ from dashboard.output.text import for_markdown, markdown_message
 from dashboard.state.session import truth_title
 from dashboard.widgets.notices import show_error
 from metrics.messages import InputError, Message, examples
-from metrics.readers.detection.parts.options import NeedsChoice
+from metrics.messages import NeedsChoice
 
 _LONGEST_FLAGS = 44
 

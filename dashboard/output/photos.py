@@ -9,8 +9,7 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageOps
 
-from metrics.readers.files import limits
-from metrics.readers.files.photos import orientation, upright_size
+from metrics.project import limits, orientation, upright_size
 
 LONGEST_SIDE = 1600
 CROP_WIDTH = 260

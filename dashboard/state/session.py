@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.i18n.language import tr
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import first_cache, is_sample_cache, sample_cache
-from metrics.project.loader import Project
+from metrics.project.project import Project
 
 
 def current_cache() -> ProjectCache:

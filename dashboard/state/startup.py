@@ -7,7 +7,9 @@ from threading import Lock
 
 import sample_data
 from dashboard.state.project_cache import ProjectCache
-from metrics.project.loader import Project, ReadingOptions, load_project
+from metrics.project import ReadingOptions
+from metrics.project.loader import load_project
+from metrics.project.project import Project
 
 STREET = Path(sample_data.__file__).parent / "street"
 SAMPLE_MODELS = ("eager.json", "careful.json", "budget.csv")

@@ -8,7 +8,10 @@ from typing import Any
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.protocols import Protocol, protocol_named
-from metrics.readers.detection.reading import join, join_all
+from metrics.messages import InputError, Message, examples
+from metrics.project.loader import load_project, read_side
+from metrics.readers.detection.parts.annotations import Annotations
+from metrics.readers.detection.parts.options import ReadingOptions
 
 
 def evaluate(
@@ -21,7 +24,8 @@ def evaluate(
     `options` are reading options, such as `class_offset`.
     """
     rules = _rules(protocol, max_detections, options)
-    return Evaluation(join(truth, detections, **options), rules)
+    project = load_project(truth, [detections], ReadingOptions(**options))
+    return Evaluation(project.models[_only(project.detections, None)], rules)
 
 
 def compare(
@@ -36,10 +40,35 @@ def compare(
     rules = _rules(protocol, max_detections, options)
     if not isinstance(models, Mapping) or not models:
         raise TypeError('Give the models by name, as in {"small": "small.json", "large": "large.json"}.')
-    datasets = join_all(truth, list(models.values()), **options)
-    return Comparison(
-        {name: Evaluation(dataset, rules) for name, dataset in zip(models, datasets, strict=True)}
-    )
+    project = load_project(truth, models, ReadingOptions(**options))
+    return Comparison({name: Evaluation(dataset, rules) for name, dataset in project.models.items()})
+
+
+def read_truth(source: Any, **options: Any) -> Annotations:
+    """Read a file, a folder, a zip, uploads, a DataFrame or a list of per-image dictionaries.
+
+    The format is found from the content. `options` are the reading options, for this side.
+    """
+    given = ReadingOptions(**options)
+    return read_side(source, given.updated(given.for_truth().given), is_truth=True)[""]
+
+
+def read_detections(source: Any, *, model: str | None = None, **options: Any) -> Annotations:
+    """Read one model's detections, as `read_truth` does. `model` picks one where the source has several."""
+    found = read_side(source, ReadingOptions(**options))
+    return found[_only(found, model)]
+
+
+def _only(found: Mapping[str, Annotations], model: str | None) -> str:
+    if model is None and len(found) == 1:
+        return next(iter(found))
+    if model is None or model not in found:
+        raise InputError(
+            Message("It holds these models: {names}.", names=examples(found, 10)),
+            Message("Choose one, as in read_detections(source, model=name)."),
+            file=next(iter(found.values())).name,
+        )
+    return model
 
 
 def _rules(protocol: str, max_detections: int | None, options: Mapping[str, Any]) -> Protocol:

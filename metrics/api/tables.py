@@ -8,9 +8,9 @@ from typing import Any
 
 from metrics.classification import evaluation as classification
 from metrics.classification.data import Predictions
+from metrics.core.arrays import is_data_frame
 from metrics.readers.classification.reading import read_predictions
 from metrics.readers.retrieval.reading import read_qrels, read_runs
-from metrics.readers.tables.table import is_data_frame
 from metrics.retrieval import evaluation as retrieval
 from metrics.retrieval.data import Qrels, Run
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+import sys
 from bisect import bisect_left
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -100,3 +102,43 @@ def descending_ranks(values: Floats) -> Ints:
 def count_at_least(descending: Floats, threshold: float) -> int:
     """How many of the values, sorted high to low, reach the threshold."""
     return len(descending) - bisect_left(descending[::-1], threshold)
+
+
+def as_values(items: Sequence[Any] | NDArray[Any]) -> Values:
+    """A column of objects, in which a list stays one value and whole floats become integers."""
+    if isinstance(items, np.ndarray) and items.dtype != object:
+        is_whole = items.dtype.kind == "f" and bool((np.abs(items) < 2.0**53).all() and not (items % 1).any())
+        items = (items.astype(np.int64) if is_whole else items).tolist()
+    return np.fromiter(items, dtype=object, count=len(items))
+
+
+def stacked(parts: Sequence[tuple[NDArray[Any] | None, int]]) -> NDArray[Any]:
+    """Parts of one column with their lengths, end to end. It holds objects where a part is None or unlike."""
+    columns = [np.full(length, None) if column is None else column for column, length in parts]
+    are_alike = len({(column.dtype, column.shape[1:]) for column in columns}) == 1
+    return np.concatenate(columns if are_alike else [as_values(column) for column in columns])
+
+
+def as_written(values: NDArray[Any]) -> Floats:
+    """Doubles, in which a narrower float's 0.7 is 0.7 and so reaches that threshold. The order is kept."""
+    wide = values.astype(float)
+    if values.dtype in (np.float32, np.float16):
+        exact = wide.copy()
+        for decimals in range(7, 0, -1):
+            short = exact.round(decimals)
+            np.copyto(wide, short, where=short.astype(values.dtype) == values)
+    return wide
+
+
+def first_seen_codes(codes: Ints, count: int) -> tuple[Ints, Ints]:
+    """Codes below `count` renumbered in order of first appearance, and the old code of each new one."""
+    first = np.full(count, len(codes), dtype=np.int32)
+    first[codes[::-1]] = np.arange(len(codes) - 1, -1, -1, dtype=np.int32)
+    order = np.argsort(first)[: np.count_nonzero(first < len(codes))]
+    new = np.zeros(count, dtype=np.int32)
+    new[order] = np.arange(len(order))
+    return new[codes], order
+
+
+def is_data_frame(value: object) -> bool:
+    return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)

@@ -1,141 +1,130 @@
-"""The ground truth and the models that are scored against it, read and joined."""
+"""The one way from what a user gives to a project, for Python, the command and the Data page."""
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from metrics.core.unique_names import numbered
-from metrics.detection.dataset import Dataset
-from metrics.messages import InputError, Message, Notice
+from metrics.messages import InputError, Message, NeedsChoice
+from metrics.project.project import Project, Summary, path_parts
+from metrics.readers.detection.joining.datasets import join_models
+from metrics.readers.detection.joining.metadata import read_metadata
+from metrics.readers.detection.joining.sizes import read_sizes
 from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.joining.datasets import SideSummary, join_models
-from metrics.readers.detection.parts.options import ReadingOptions
-from metrics.readers.detection.reading import read_models, within_memory
-from metrics.readers.files.photos import photo_size
-from metrics.readers.files.sources import File, Source, SourceLike, open_source
+from metrics.readers.detection.parts.class_lists import read_names
+from metrics.readers.detection.parts.options import SHARED_OPTIONS, ReadingOptions
+from metrics.readers.detection.parts.request import Models
+from metrics.readers.detection.reading import read_models
+from metrics.readers.files import limits
+from metrics.readers.files.file import File
+from metrics.readers.files.sources import open_source
 
-__all__ = ["Input", "Project", "ReadingOptions", "load_project"]
-
-_FORMAT_SUFFIX = re.compile(r"\.(jsonl?|ndjson|csv|tsv|txt|xlsx?|ods|parquet|xml|zip)$", re.IGNORECASE)
-
-
-@dataclass(frozen=True, eq=False)
-class Input:
-    """One file, folder or zip."""
-
-    source: Source
-    is_truth: bool
-    options: ReadingOptions = field(repr=False)
-
-    @property
-    def name(self) -> str:
-        return self.source.name
-
-    @property
-    def sha256(self) -> str:
-        """Computed on first use. For several files, it is that of the list of their digests."""
-        return self.source.digest
-
-
-@dataclass(frozen=True)
-class Summary:
-    """What was understood of the files."""
-
-    truth: SideSummary
-    models: dict[str, SideSummary]
-
-
-@dataclass(frozen=True, eq=False)
-class Project:
-    truth_name: str
-    models: dict[str, Dataset]
-    """All have the same images, and the same objects in the same order."""
-    inputs: tuple[Input, ...]
-    summary: Summary
-    class_titles: tuple[str, ...]
-    """The classes of all sides, before any was renamed or dropped."""
-    options: ReadingOptions = field(repr=False)
-    find_photos: Callable[[], Mapping[int, File]] = field(repr=False)
-
-    @cached_property
-    def notices(self) -> tuple[Notice, ...]:
-        """Of all models, each once. A notice names the file that it is about."""
-        return tuple(dict.fromkeys(notice for each in self.models.values() for notice in each.notices))
-
-    @property
-    def has_photos(self) -> bool:
-        return bool(self._photos)
-
-    def photo(self, image_name: str) -> bytes | None:
-        """The photo's file, or None where there is none that is a picture within the limits."""
-        file = self._photos.get(image_name)
-        try:
-            return file.read() if file and photo_size(file) else None
-        except InputError:
-            return None
-
-    @cached_property
-    def _photos(self) -> dict[str, File]:
-        images = next(iter(self.models.values())).images
-        return {images[at]: file for at, file in self.find_photos().items()}
+_FORMAT_SUFFIX = re.compile(r"\.(jsonl?|ndjson|csv|tsv|txt|xlsx?|ods|parquet|xml|zip)(\.gz)?$", re.IGNORECASE)
 
 
 def load_project(
-    truth: SourceLike, detections: Sequence[SourceLike], options: ReadingOptions | None = None
+    truth: Any, detections: Sequence[Any] | Mapping[str, Any], options: ReadingOptions | None = None
 ) -> Project:
-    """Each entry of `detections` is a model, or several where it is a table with a model column."""
+    """Each side is anything that `read_models` reads, or what it gave.
+
+    An entry of `detections` is a model, or several where the source names them.
+    """
     options = options or ReadingOptions()
-    truth_source = open_source(truth)
-    sources = [open_source(each) for each in detections]
-    truth_boxes = read_models(truth_source, options.for_truth(), is_truth=True)[""]
-    found = [read_models(source, options) for source in sources]
+    truth = read_side(truth, options.for_truth(), is_truth=True)[""]
+    found = [
+        read_side(each, options)
+        for each in (detections.values() if isinstance(detections, Mapping) else detections)
+    ]
     is_open = [any(len(model.layouts) > 1 for model in each.values()) for each in found]
-    # A box format is meant for the files that do not say, and not for a COCO file beside them.
-    own = [
-        options.updated({"box_format": None}) if any(is_open) and not each else options for each in is_open
+    names = _given_names(detections, found) if isinstance(detections, Mapping) else model_names(found)
+    models = [
+        # A box format is meant for the files that do not say, and not for a COCO file beside them.
+        model
+        if its or not any(is_open) or options.box_format is None
+        else with_options(model, {"box_format": None})
+        for each, its in zip(found, is_open, strict=True)
+        for model in each.values()
     ]
-    boxes = [
-        model.changed(options=its) for each, its in zip(found, own, strict=True) for model in each.values()
-    ]
-    inputs = [Input(source, False, its) for source, its in zip(sources, own, strict=True)]
-    return assemble(
-        [Input(truth_source, True, truth_boxes.options), *inputs],
-        truth_boxes,
-        dict(zip(model_names(sources, found), boxes, strict=True)),
-        options,
+    stated = {
+        name: value for side in (truth, *models) for name, value in side.options.given.items()
+    } | options.given
+    shared = ReadingOptions(
+        **{name: stated[name] for name in (*SHARED_OPTIONS, "encoding") if name in stated}
     )
+    return assemble(truth, dict(zip(names, models, strict=True)), shared)
 
 
-def assemble(
-    inputs: Sequence[Input],
-    truth: Annotations,
-    models: Mapping[str, Annotations],
-    options: ReadingOptions,
-) -> Project:
+def read_side(source: Any, options: ReadingOptions, *, is_truth: bool = False) -> Models:
+    if isinstance(source, Annotations):
+        return {"": with_options(source, options.given)}
+    return read_models(source, options, is_truth=is_truth)
+
+
+def with_options(boxes: Annotations, changes: Mapping[str, Any]) -> Annotations:
+    return boxes.changed(options=boxes.options.updated(changes))
+
+
+def assemble(truth: Annotations, models: Mapping[str, Annotations], options: ReadingOptions) -> Project:
     """Join sides that are already read, each with its own options."""
     if not models:
         raise InputError(Message("There are no detections."), Message("Give at least one model's file."))
-    with within_memory(truth.name):
-        joined = join_models(truth, list(models.values()), options)
+    truth, *read = map(_with_own_options, (truth, *models.values()))
+    photos = _given_photos(options) or [photo for side in (truth, *read) for photo in side.photos]
+    options = _with_tables_read(options)
+    with limits.within_memory(truth.name):
+        joined = join_models(truth, read, options, photos)
     return Project(
-        truth_name=_parts(inputs[0].name)[-1],
-        models=dict(zip(models, joined.datasets, strict=True)),
-        inputs=tuple(inputs),
+        truth=truth,
+        detections=dict(zip(models, read, strict=True)),
         options=options,
+        models=dict(zip(models, joined.datasets, strict=True)),
         summary=Summary(joined.truth, dict(zip(models, joined.models, strict=True))),
         class_titles=joined.class_titles,
-        find_photos=joined.photos,
+        images=joined.images,
+        photo_files=photos,
     )
 
 
-def model_names(sources: Sequence[Source], found: Sequence[Mapping[str, Any]]) -> list[str]:
+def _with_own_options(boxes: Annotations) -> Annotations:
+    """As plain values, so that the project depends on no file."""
+    own = {
+        k: v for k, v in boxes.options.given.items() if k not in SHARED_OPTIONS and not k.startswith("truth_")
+    }
+    if "class_names" in own:
+        own["class_names"] = read_names(own["class_names"], boxes.options.encoding)
+    return boxes.changed(options=ReadingOptions(**own, skip_invalid=boxes.options.skip_invalid))
+
+
+def _with_tables_read(options: ReadingOptions) -> ReadingOptions:
+    sizes, metadata = options.image_sizes, options.metadata
+    if sizes is not None:
+        sizes = {each.title: (each.width, each.height) for each in read_sizes(sizes, options.encoding)}
+    if metadata is not None:
+        metadata = read_metadata(metadata, options.encoding)
+    return options.updated({"image_sizes": sizes, "metadata": metadata, "images": None})
+
+
+def _given_photos(options: ReadingOptions) -> Sequence[File]:
+    opened = None if options.images is None else open_source(options.images, options.encoding)
+    if opened and not opened.photos:
+        problem, remedy = Message("It holds no photos."), Message("Give JPEG, PNG or other image files.")
+        raise NeedsChoice(problem, remedy, options=["images"], file=opened.name)
+    return opened.photos if opened else ()
+
+
+def _given_names(names: Iterable[str], found: Sequence[Models]) -> list[str]:
+    return [
+        f"{name}: {inner}" if len(each) > 1 else name
+        for name, each in zip(names, found, strict=True)
+        for inner in each
+    ]
+
+
+def model_names(found: Sequence[Models]) -> list[str]:
     """After the file, or after the nearest folder that tells two apart, unless the source names them."""
-    paths = [_parts(source.name) for source in sources]
+    paths = [path_parts(next(iter(each.values())).source) for each in found]
     paths = [[*path[:-1], _FORMAT_SUFFIX.sub("", path[-1]) or path[-1]] for path in paths]
     names: list[str] = []
     for path, models in zip(paths, found, strict=True):
@@ -145,8 +134,3 @@ def model_names(sources: Sequence[Source], found: Sequence[Mapping[str, Any]]) -
         own_name = path[-next(alone, 1)]
         names += [inner or own_name for inner in models]
     return numbered(names)
-
-
-def _parts(name: str) -> list[str]:
-    path = os.path.abspath(name) if name in (".", "..") else name
-    return [part for part in path.replace("\\", "/").split("/") if part] or [name]

@@ -1,8 +1,1 @@
-"""Files in, columns out."""
-
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.options import NeedsChoice, ReadingOptions
-from metrics.readers.detection.reading import join, read_detections, read_truth
-from metrics.readers.files.sources import Upload
-
-__all__ = ["Annotations", "NeedsChoice", "ReadingOptions", "Upload", "join", "read_detections", "read_truth"]
+"""From files, folders, zips and values in memory to checked columns. `metrics.project` is the way in."""

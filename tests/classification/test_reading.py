@@ -40,7 +40,7 @@ def test_a_table_reads_the_same_however_it_was_saved(form):
     (model,) = read(SAVED_FORMS[form]())
     assert model.truth.tolist() == [1, 0, 1, 0, 0]
     assert model.scores.tolist() == [0.9, 0.75, 0.5, 0.25, 0.1]
-    assert model.notices == ()
+    assert [notice.code for notice in model.notices] == ["encoding_guessed"] * ("gbk" in form.lower())
 
 
 @pytest.mark.parametrize("heading", ["{}", "p_{}", "P({})", "{}_score", "Prob {}", ".pred_{}"])
@@ -80,8 +80,11 @@ def test_labels_stay_text():
     assert model.classes == ("007", "7", "NA", "None")
 
 
-def test_confidence_in_the_predicted_class_is_not_a_score():
+def test_confidence_in_the_predicted_class_becomes_the_positive_class_s_score():
     (model,) = read("label,predicted,confidence\n0,0,.99\n1,1,.8\n0,1,.6\n1,0,.7\n")
+    assert model.scores.tolist() == [0.01, 0.8, 0.6, 0.3]
+    assert [notice.code for notice in model.notices] == ["score_of_predicted"]
+    (model,) = read("label,predicted,confidence\n0,0,.99\n1,1,.8\n0,1,.2\n1,0,.7\n")
     assert model.scores is None
     assert [notice.code for notice in model.notices] == ["score_disagrees"]
 

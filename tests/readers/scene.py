@@ -7,7 +7,7 @@ import zipfile
 
 import numpy as np
 
-from metrics.readers import Upload
+from tests.readers.loading import Upload
 
 WIDTH, HEIGHT = 400, 200
 CLASSES = ["cat", "fire door", "dog"]

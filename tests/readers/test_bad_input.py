@@ -16,8 +16,8 @@ import pytest
 
 from metrics.detection.evaluation import Evaluation
 from metrics.messages import InputError
-from metrics.readers import Upload, join, read_truth
 from metrics.readers.files import limits
+from tests.readers.loading import Upload, join, read_truth
 from tests.readers.scene import MODELS, SIZES, TRUTHS, codes, upload, uploads, zipped
 
 COCO, TABLE = uploads(TRUTHS["coco"]), uploads(MODELS["table"])
@@ -252,7 +252,7 @@ CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
 from metrics.messages import InputError
-from metrics.readers import join
+from tests.readers.loading import join
 try:
     join(sys.argv[1], [])
 except InputError as error:

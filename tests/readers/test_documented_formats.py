@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from metrics.readers import join
+from tests.readers.loading import join
 from tests.readers.scene import rows_of, upload
 
 PAGE = (Path(__file__).parents[2] / "docs" / "formats.md").read_text(encoding="utf-8")

@@ -4,8 +4,8 @@ import pytest
 
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import InputError
-from metrics.readers import join, read_truth
 from tests.readers import scene
+from tests.readers.loading import join, read_truth
 from tests.readers.scene import codes, rows_of, upload, uploads
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 from metrics.messages import InputError
-from metrics.readers import join, read_detections
 from tests.readers import scene
+from tests.readers.loading import join, read_detections
 from tests.readers.scene import (
     DETECTIONS,
     MODELS,

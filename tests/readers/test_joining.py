@@ -7,9 +7,10 @@ from PIL import Image
 
 from metrics.detection.evaluation import Evaluation
 from metrics.messages import InputError
-from metrics.project.loader import ReadingOptions, load_project
-from metrics.readers import join
+from metrics.project import ReadingOptions
+from metrics.project.loader import load_project
 from tests.readers import scene
+from tests.readers.loading import join
 from tests.readers.scene import codes, rows_of, upload, uploads, zipped
 
 A, B = "0,0,10,10", "20,20,30,30"

@@ -7,8 +7,9 @@ import sys
 import pytest
 
 from metrics.detection.evaluation import Evaluation
-from metrics.project.loader import ReadingOptions, load_project
-from metrics.readers import read_truth
+from metrics.project import ReadingOptions
+from metrics.project.loader import load_project
+from tests.readers.loading import read_truth
 
 
 def run(folder, *arguments):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import metrics
-from metrics.readers.detection.parts.options import NeedsChoice
+from metrics.messages import NeedsChoice
 from tests.commands import run
 
 TRUTH = "image,label,x1,y1,x2,y2\na,cat,10,20,110,90\nb,dog,200,50,300,150"

@@ -60,7 +60,7 @@ def detection_report(view: View, *, seed: int = 0, slice_by: Sequence[str] | Non
         }
     )
     report.heading(tr("Inputs"))
-    digests = [(each.name, each.sha256) for each in project.inputs]
+    digests = project.digests
     report.table(pd.DataFrame(digests, columns=[tr("File"), "SHA-256"]))
     return report.html()
 

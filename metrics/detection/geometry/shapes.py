@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats, Ints, Values
+from metrics.core.arrays import Flags, Floats, Ints, Values, stacked
 
 ShapeKind = Literal["box", "mask", "rotated", "keypoints"]
 
@@ -48,3 +49,44 @@ class Shapes:
         if keypoints is not None:
             keypoints = keypoints * np.column_stack([factors, np.ones(len(factors))])[:, None]
         return Shapes(masks, quads, keypoints, self.native)
+
+
+def padded(rows: Sequence[Any], width: int) -> Floats | None:
+    """Each row's flat numbers as points of `width` numbers, with NaN after them. None if no row has any."""
+    longest = max((len(row) for row in rows if row is not None), default=0)
+    if not longest:
+        return None
+    points = -(-longest // width)
+    values = np.full((len(rows), points * width), np.nan)
+    for at, row in enumerate(rows):
+        if row is not None:
+            values[at, : len(row)] = row
+    return values.reshape(len(rows), points, width)
+
+
+def stacked_shapes(parts: Sequence[tuple[Shapes, int]]) -> Shapes:
+    """Several files' shapes, each with its count of rows, end to end."""
+
+    def points(name: str, width: int) -> Floats | None:
+        columns = [(getattr(shapes, name), count) for shapes, count in parts]
+        if all(column is None for column, _ in columns):
+            return None
+        return padded([None if c is None else c[at].ravel() for c, n in columns for at in range(n)], width)
+
+    has_masks = any(shapes.masks is not None for shapes, _ in parts)
+    masks = stacked([(shapes.masks, count) for shapes, count in parts]) if has_masks else None
+    return Shapes(masks, points("quads", 2), points("keypoints", 3), parts[0][0].native)
+
+
+def turned(corners: Floats, radians: Any, pivot: Any = None) -> Floats:
+    """The quadrilaterals of upright boxes after a clockwise turn about `pivot`, or about their centres."""
+    points = corners[..., [0, 1, 2, 1, 2, 3, 0, 3]].reshape(*corners.shape[:-1], 4, 2)
+    centre = points.mean(axis=-2, keepdims=True) if pivot is None else np.asarray(pivot)
+    cos, sin = np.cos(radians)[..., None], np.sin(radians)[..., None]
+    x, y = np.moveaxis(points - centre, -1, 0)
+    return centre + np.stack([x * cos - y * sin, x * sin + y * cos], axis=-1)
+
+
+def around(points: Floats) -> Floats:
+    """The corners of the upright boxes that enclose points of shape (…, count, 2)."""
+    return np.concatenate([points.min(axis=-2), points.max(axis=-2)], axis=-1)

@@ -12,16 +12,8 @@ from metrics.classification.labels import Labels, binary_classes, class_name, in
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.classification.class_columns import bind_classes
 from metrics.readers.classification.label_columns import answer_column, labels_in
-from metrics.readers.tables.score_tables import (
-    MODEL_HEADINGS,
-    chosen_column,
-    find_column,
-    first_cells,
-    heading_key,
-    holds_numbers,
-    require_filled,
-    unused_notices,
-)
+from metrics.readers.tables.column_names import MODEL_HEADINGS, chosen_column, find_column, heading_key
+from metrics.readers.tables.score_tables import first_cells, holds_numbers, require_filled, unused_notices
 from metrics.readers.tables.table import Table
 
 PREDICTED_HEADINGS = (
@@ -50,10 +42,16 @@ class ModelColumns:
     classes: tuple[str, ...] | None = None
     predicted: str | None = None
     notices: tuple[Notice, ...] = ()
+    pair: tuple[str, str] | None = None
+    """The two classes, where the score is the confidence in whichever was predicted."""
 
     @property
     def heading(self) -> str:
         return self.scores[0] if self.scores else str(self.predicted)
+
+
+def names_a_score(heading: str) -> bool:
+    return _SCORE_WORD.search(heading_key(heading)) is not None
 
 
 def id_column(table: Table, label: str) -> str | None:
@@ -96,7 +94,7 @@ def find_models(
     ]
     bound = bind_classes(numeric, truth.names)
     if len(bound) > 1 and set(truth.names) <= set(bound):
-        others = [c for c in numeric if c not in bound.values() and _SCORE_WORD.search(heading_key(c))]
+        others = [c for c in numeric if c not in bound.values() and names_a_score(c)]
         model = _per_class_model(table, bound, truth, predicted)
         return [replace(model, notices=model.notices or unused_notices(others))]
     numeric = [column for column in numeric if column in spare and not _BOOKKEEPING.fullmatch(column)]
@@ -112,9 +110,7 @@ def find_models(
     elif len(set(bound) & set(truth.names)) > 1 and predicted is None:
         raise _missing_classes(table, bound, truth)
     if predicted is not None:
-        labelled = [
-            column for column in labelled if _SCORE_WORD.search(heading_key(column)) or column == predicted
-        ]
+        labelled = [column for column in labelled if names_a_score(column) or column == predicted]
     if not labelled:
         raise _no_scores(table, truth, numeric)
     unused = [column for column in numeric if column not in labelled]
@@ -155,7 +151,7 @@ def _binary_models(
     may_guess: bool,
 ) -> list[ModelColumns]:
     """With `may_guess`, any column of numbers is a score where none is more like one."""
-    named = [column for column in numeric if _SCORE_WORD.search(heading_key(column))]
+    named = [column for column in numeric if names_a_score(column)]
     fractions = [column for column in numeric if column not in named and _holds_fractions(table, column)]
     columns = named or fractions or (list(numeric) if may_guess else [])
     notices = unused_notices([column for column in numeric if column not in columns])

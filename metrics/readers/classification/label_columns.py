@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from metrics.classification.labels import Labels
-from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.tables.score_tables import chosen_column, columns_headed, find_column, heading_key
+from metrics.messages import InputError, Message, Notice, Settings, examples
+from metrics.readers.tables.column_names import chosen_column, columns_headed, find_column, heading_key
 from metrics.readers.tables.table import Table
 
 _SURELY_TRUE = (
@@ -52,7 +52,7 @@ def label_notices(table: Table, label: str, taken: set[str | None]) -> tuple[Not
         file=table.name,
         column=label,
         others=examples(others),
-        option="--label",
+        option=Settings("label"),
     )
     return (notice,) if others else ()
 

@@ -19,20 +19,17 @@ from metrics.readers.classification.columns import (
     model_column,
     read_labels,
 )
+from metrics.readers.classification.confidence import answer_model, confident_answer
+from metrics.readers.classification.formats import FORMATS, LabelledTable
 from metrics.readers.classification.label_columns import TRUTH_HEADINGS, label_column, label_notices
-from metrics.readers.classification.score_lists import with_lists_spread
 from metrics.readers.files import limits
-from metrics.readers.tables.score_tables import (
-    find_column,
-    heading_key,
-    named_inputs,
-    rows_by_model,
-    table_with_rows,
-)
-from metrics.readers.tables.sheet_choice import SheetChoice
+from metrics.readers.files.file import File
+from metrics.readers.parsed import ParsedFile
+from metrics.readers.recognise import read_one
+from metrics.readers.tables.column_names import find_column, heading_key
+from metrics.readers.tables.score_tables import named_inputs, rows_by_model, table_with_rows
+from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
-
-__all__ = ["label_choices", "open_table", "read_predictions"]
 
 _SUMMARY_WORDS = {"total", "totals", "sum", "mean", "accuracy", "合计", "总计", "平均值", "准确率"}
 _STANDS_FOR_MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
@@ -44,6 +41,8 @@ def read_predictions(
     scores: str | Sequence[str] = (),
     positive: object = None,
     sheet: str | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
 ) -> list[Predictions]:
     """Every model in the given files, folders, zips or DataFrames.
 
@@ -52,14 +51,14 @@ def read_predictions(
     after the columns.
     """
     columns = [scores] if isinstance(scores, str) else list(scores)
-    inputs = named_inputs(sources, "model")
+    inputs = named_inputs(sources, "model", encoding)
     models: list[Predictions] = []
     for name, source in inputs.items():
-        table = open_table(source, sheet, label)
+        opened = open_table(source, sheet, label, format)
         try:
-            found = list(_read_table(table, label, columns, positive))
+            found = list(_read_table(opened, label, columns, positive))
         except InputError as error:
-            raise InputError(error.problem, error.remedy, file=table.name, place=error.place) from None
+            raise InputError(error.problem, error.remedy, file=opened.table.name, place=error.place) from None
         if len(found) == 1 and (len(inputs) > 1 or len(columns) != 1):
             found = [replace(found[0], name=name)]
         elif len(inputs) > 1:
@@ -69,31 +68,54 @@ def read_predictions(
     return [replace(model, name=name) for model, name in zip(models, names, strict=True)]
 
 
-def open_table(source: Any, sheet: str | None = None, label: str | None = None) -> Table:
+def open_table(
+    source: Any, sheet: str | None = None, label: str | None = None, format: str | None = None
+) -> LabelledTable:
     headings = TRUTH_HEADINGS if label is None else (heading_key(str(label)),)
-    choice = SheetChoice(sheet, "sheet", lambda table: find_column(table.columns, headings) is not None)
-    return with_lists_spread(table_with_rows(source, choice))
+    wish = TableWish(sheet, "sheet", lambda table: find_column(table.columns, headings) is not None)
+    file = (
+        ParsedFile(source, wish) if isinstance(source, File) else ParsedFile.of(table_with_rows(source, wish))
+    )
+    if file.syntax not in ("empty", "other"):
+        table_with_rows(file.table)
+    return replace(read_one(FORMATS, file, label, "format", format), is_plain=format == "table")
 
 
-def label_choices(table: Table, label: str | None) -> tuple[str, ...]:
+def label_choices(opened: LabelledTable, label: str | None) -> tuple[str, ...]:
     """The classes that may be chosen as positive."""
-    names = read_labels(table, label_column(table, label)).names
-    limits.check_classes(len(names), table.name)
+    names = read_labels(opened.table, _label_column(opened, label)).names
+    limits.check_classes(len(names), opened.table.name)
     return names
 
 
+def _label_column(opened: LabelledTable, label: str | None) -> str:
+    cells = {
+        heading: cells
+        for heading, cells in opened.table.cells.items()
+        if heading not in (opened.answer or ())
+    }
+    return label_column(replace(opened.table, cells=cells), label)
+
+
 def _read_table(
-    table: Table, label: str | None, scores: Sequence[str], positive: object
+    opened: LabelledTable, label: str | None, scores: Sequence[str], positive: object
 ) -> Iterator[Predictions]:
-    is_chosen = label is not None
-    label = label_column(table, label)
+    table, is_chosen = opened.table, label is not None
+    label = _label_column(opened, label)
     truth = read_labels(table, label)
     limits.check_classes(len(truth.names), table.name)
     _check_labels(table, label, truth)
-    models = find_models(table, label, truth, scores, positive)
+    answer = opened.answer or (None if opened.is_plain else confident_answer(table, label, truth, positive))
+    if answer and set(scores) <= {answer[1]}:
+        models = [answer_model(table, truth, *answer, positive=positive)]
+    else:
+        models = find_models(table, label, truth, scores, positive)
     taken = {column for model in models for column in (model.predicted, *model.scores)}
     shared = (*table.notices, *(() if is_chosen else label_notices(table, label, taken)))
     stacked = model_column(table, [label, *scores], truth.names)
+    others = [
+        each for each in table.columns if each not in (label, stacked, *taken) and not table.is_index(each)
+    ]
     parts = (
         {name: table.take(rows) for name, rows in rows_by_model(table, stacked).items()}
         if stacked
@@ -117,12 +139,17 @@ def _read_table(
                 *_missing_label_notices(truth),
                 *read.notices,
             )
-            yield replace(read, name=name, ids=ids, notices=notices)
+            fields = {each: part.values(each) for each in others if each != id_heading}
+            yield replace(read, name=name, ids=ids, notices=notices, fields=fields)
 
 
 def _read_model(table: Table, truth: Labels, model: ModelColumns, positive: object) -> Predictions:
     values = np.column_stack([table.numbers(column) for column in model.scores]) if model.scores else None
     predicted = None if model.predicted is None else read_labels(table, model.predicted)
+    if model.pair and predicted and values is not None:
+        is_positive = predicted.spelled_as(model.pair).among(model.pair) == 1
+        against = np.minimum((1 - values[:, 0]).round(12), np.nextafter(0.5, 0))
+        values, predicted = np.where(is_positive, values[:, 0], against), None
     return Predictions.from_arrays(
         truth, values, predicted=predicted, classes=model.classes, positive=positive
     )

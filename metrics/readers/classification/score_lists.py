@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from metrics.messages import InputError, Message
 from metrics.readers.files import limits
 from metrics.readers.tables import grids
-from metrics.readers.tables.score_tables import first_cells, heading_key
+from metrics.readers.tables.column_names import heading_key
+from metrics.readers.tables.score_tables import first_cells
 from metrics.readers.tables.table import Table
 
 _HOLDS_SCORES = re.compile(r"y?(pred(icted)?)?(scores?|prob(a|s|ability|abilities)?|logits?)")

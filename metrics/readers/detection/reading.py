@@ -1,90 +1,219 @@
-"""Ground truth and detections from whatever holds them, and the two joined."""
+"""One side, from whatever holds it, by way of the format that claims it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from metrics.detection.dataset import Dataset
-from metrics.messages import InputError, Message, examples
+import msgspec
+import numpy as np
+
+from metrics.core.arrays import is_data_frame
+from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
+from metrics.readers.detection.formats import FORMATS
 from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.formats.dispatch import read_box_sets
-from metrics.readers.detection.joining.datasets import join_models
+from metrics.readers.detection.parts.arrays import is_image_entry, read_arrays, without_batches
+from metrics.readers.detection.parts.image_paths import is_photo_name, split_of
 from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.readers.detection.parts.request import Models, Request
+from metrics.readers.detection.parts.table_columns import box_wish, unknown_columns
+from metrics.readers.detection.parts.text_rows import first_rows, is_box_row
+from metrics.readers.detection.parts.values import LARGEST_NUMBER
+from metrics.readers.detection.surroundings import Surroundings, is_image_list
 from metrics.readers.files import limits
-
-_SHARED = ("class_map", "split", "images", "image_sizes")
-
-
-def read_truth(source: Any, **options: Any) -> Annotations:
-    """Read a file, a folder, a zip, uploads, a DataFrame or a list of per-image dictionaries.
-
-    The format is found from the content. `options` are those of `ReadingOptions`, for this side:
-    `box_format`, `class_names`, `columns`, `sheet`, `split`, `images`, `image_sizes` and `skip_invalid`.
-    """
-    return read_models(source, ReadingOptions(**options), is_truth=True)[""]
+from metrics.readers.files.file import File
+from metrics.readers.files.sources import Source, Upload, open_source
+from metrics.readers.parsed import ParsedFile, parse_files
+from metrics.readers.recognise import Claim, Files, claims_on, recognise, unknown_format
+from metrics.readers.tables.column_names import find_column
+from metrics.readers.tables.sheet_choice import TableWish
 
 
-def read_detections(source: Any, *, model: str | None = None, **options: Any) -> Annotations:
-    """Read one model's detections, as `read_truth` does. `model` picks one where the source has several."""
-    found = read_models(source, ReadingOptions(**options))
-    if model is None and len(found) == 1:
-        return next(iter(found.values()))
-    if model is None or model not in found:
-        raise InputError(
-            Message("It holds these models: {names}.", names=examples(found, 10)),
-            Message("Choose one, as in read_detections(source, model=name)."),
-            file=next(iter(found.values())).name,
-        )
-    return found[model]
+def read_models(source: Any, options: ReadingOptions, *, is_truth: bool = False) -> Models:
+    """The truth, or every model in the source. The truth's options come under their plain names."""
+    request = Request("the truth" if is_truth else "the detections", options, is_truth)
+    with limits.within_memory(None):
+        found = _read_value(source, request) or _read_source(_opened(source, request), request)
+        found = {name: _checked(boxes, request) for name, boxes in found.items()}
+    left = sum(len(boxes.image) for boxes in found.values())
+    skipped = request.rejects.settle(skip=options.skip_invalid, left=left)
+    return {name: boxes.noting(*skipped) for name, boxes in found.items()}
 
 
-def read_models(source: Any, options: ReadingOptions, *, is_truth: bool = False) -> dict[str, Annotations]:
-    """Every model in the source. A lone one that the source does not name is under ""."""
-    with within_memory(None):
-        return read_box_sets(source, options, is_truth=is_truth)
+def claimed_files(source: Source, *, is_truth: bool) -> dict[str, list[File]]:
+    """The files of a source that each format claims, by the format's key."""
+    options = ReadingOptions()
+    files = parse_files(source.files, box_wish(options, is_truth=is_truth))
+    claims = claims_on(FORMATS, files, Request(source.name, options, is_truth))
+    return {claim.format.key: [each.file for each in claim.files] for claim in claims}
 
 
-def join(truth: Any, detections: Any, **options: Any) -> Dataset:
-    """Bring the two sides onto the same images and classes, reading either if it is not read yet.
+def _read_value(value: Any, request: Request) -> Models | None:
+    """A DataFrame or arrays. None for anything else."""
+    if is_data_frame(value):
+        from metrics.readers.detection.parts.box_tables import with_boxes_spread
+        from metrics.readers.detection.parts.table_boxes import read_box_table
+        from metrics.readers.tables.reading import read_table
 
-    `options` are those of `ReadingOptions`. Raises `NeedsChoice` where one of them must be given.
-    """
-    return join_all(truth, [detections], **options)[0]
-
-
-def join_all(truth: Any, detections: Sequence[Any], **options: Any) -> Sequence[Dataset]:
-    """As `join`, for several models, which all get the same images and objects."""
-    given = ReadingOptions(**options)
-    for_truth = _set_in(given.for_truth())
-    truth = (
-        _with_options(truth, for_truth) if isinstance(truth, Annotations) else read_truth(truth, **for_truth)
-    )
-    models = [
-        _with_options(each, options) if isinstance(each, Annotations) else read_detections(each, **options)
-        for each in detections
-    ]
-    stated = {name: value for side in (truth, *models) for name, value in _set_in(side.options).items()}
-    shared = ReadingOptions(**{name: stated[name] for name in _SHARED if name in stated})
-    with within_memory(models[0].name):
-        return join_models(truth, models, shared).datasets
+        found = read_box_table(with_boxes_spread(read_table(value)), request)
+        return {name: boxes.changed(format="table") for name, boxes in found.items()}
+    value = without_batches(value)
+    values = list(value.values()) if isinstance(value, Mapping) else value
+    if isinstance(values, list | tuple) and values and is_image_entry(values[0]):
+        return {"": read_arrays(request.name, value, request).changed(format="arrays")}
+    return None
 
 
-@contextmanager
-def within_memory(file: str | None) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise limits.out_of_memory(file) from None
+def _opened(value: Any, request: Request) -> Source:
+    encoding = request.options.encoding
+    if isinstance(value, Mapping) or (
+        isinstance(value, list | tuple) and all(isinstance(v, Mapping) for v in value[:1])
+    ):
+        try:
+            value = Upload(request.name, msgspec.json.encode(value, enc_hook=lambda each: each.tolist()))
+        except (AttributeError, TypeError, ValueError, RecursionError):
+            raise unknown_format(FORMATS, [], request.name, request.option("format")) from None
+    elif (
+        request.is_truth and isinstance(value, str | os.PathLike) and Path(value).suffix in (".yaml", ".yml")
+    ):
+        # A data.yaml stands for the folder that it lies in, less any other data.yaml there.
+        own = open_source(value, encoding).only_file()
+        folder = open_source(Path(value).parent, encoding)
+        files = [file for file in folder.files if file.suffix == ".txt"]
+        return replace(folder, name=own.name, files=(own, *files))
+    return open_source(value, encoding)
 
 
-def _set_in(options: ReadingOptions) -> dict[str, Any]:
-    values = vars(options).items()
+def _read_source(source: Source, request: Request) -> Models:
+    around = Surroundings.of(source, request.options)
+    request.name, request.files, request.data_yaml = source.name, source.files, around.data_yaml
+    wish = box_wish(request.options, is_truth=request.is_truth)
+    files = [file for file in parse_files(source.files, wish) if file.file not in around.names_files]
+    option = request.option("format")
+    claim = recognise(
+        FORMATS,
+        files,
+        request,
+        name=source.name,
+        option=option,
+        chosen=request.options.format,
+        is_truth=request.is_truth,
+    ) or _only_empty(files, request)
+    read = _with_empty_neighbours(claim, files)
+    taken, suffixes = set(read), {file.file.suffix for file in read}
+    others = [file for file in files if file not in taken]
+    for file in others:
+        # A damaged file among its like is an image or a split that would go missing.
+        if file.error and file.file.suffix in suffixes:
+            if isinstance(file.error, NeedsChoice):
+                raise file.error
+            request.rejects.add(file.error)
+    found = claim.format.read(read, request)
+    found = {name: around.around(boxes, others, request) for name, boxes in found.items()}
+    notices = [*source.notices, *_unread_notices(source.name, read, others, claim.passed_over)]
+    digest = source.digest
     return {
-        k: v for k, v in values if v is not None and v is not False and not (isinstance(v, dict) and not v)
+        name: boxes.changed(
+            format=claim.format.key,
+            source=source.name,
+            sha256=digest,
+            notices=tuple(dict.fromkeys([*boxes.notices, *notices])),
+        )
+        for name, boxes in found.items()
     }
 
 
-def _with_options(boxes: Annotations, changes: dict[str, Any]) -> Annotations:
-    return boxes.changed(options=boxes.options.updated(changes))
+def _only_empty(files: Files, request: Request) -> Claim[Request, Models]:
+    """Empty label files are images without objects, and a lone empty file is a model that found nothing."""
+    empty = [file for file in files if file.syntax == "empty"]
+    labels = [file for file in empty if file.file.suffix == ".txt"]
+    rest = [file for file in files if file.syntax != "empty" and (file.error or file.syntax != "other")]
+    by_key = {each.key: each for each in FORMATS}
+    if empty and all(map(is_image_list, rest)):
+        is_blank_json = empty[0].file.suffix in (".json", ".xml") and not empty[0].data.strip()
+        if not (request.is_truth or is_blank_json) and (len(empty) == 1 or not labels):
+            nothing = ParsedFile(open_source(Upload(request.name, b"[]")).only_file(), TableWish())
+            nothing.syntax = "json"
+            return Claim(by_key["coco-results"], [nothing])
+        if labels:
+            return Claim(by_key["yolo"], labels)
+    if not rest:
+        problem = Message("It is empty, or holds only photos.")
+        raise InputError(problem, Message("Give the files that hold the boxes."), file=request.name)
+    raise _unknown(rest, request)
+
+
+def _unknown(files: Files, request: Request) -> InputError:
+    """A table whose columns are not understood gets the column picker."""
+    first = files[0]
+    if first.is_alone and first.file.suffix in (".yaml", ".yml"):
+        problem = Message("It names a data set, and holds no boxes itself.")
+        return InputError(
+            problem, Message("Give it together with the labels, in a folder or a zip."), file=first.name
+        )
+    if first.error is None and first.syntax in ("table", "json", "text"):
+        with suppress(InputError):
+            table = first.table
+            is_wide = len(table.columns) > 4 or bool(find_column(table.columns, ("bbox", "box")))
+            has_rows = len(table) > 1 or first.syntax != "json" or isinstance(first.sample, list)
+            is_named = table.has_header or any(is_photo_name(table.cell(each, 0)) for each in table.columns)
+            if first.syntax == "table" or (is_wide and has_rows and is_named):
+                return unknown_columns(table, is_truth=request.is_truth)
+    return unknown_format(FORMATS, files, request.name, request.option("format"))
+
+
+def _with_empty_neighbours(claim: Claim[Request, Models], files: Files) -> Files:
+    """An empty file among files for single images is an image without boxes."""
+    suffixes, claimed = {file.file.suffix for file in claim.files}, set(claim.files)
+    places = {file.file.folder for file in claim.files}
+    if "empty" in claim.format.syntaxes or "xml" in claim.format.syntaxes or claim.format.key == "labelme":
+        return claim.files
+    empty = [file for file in files if file.syntax == "empty" and file.file.suffix in suffixes]
+    empty = [each for each in empty if each.file.folder in places or "labels" in each.file.path.split("/")]
+    return sorted(claimed | set(empty), key=lambda file: file.file.path)
+
+
+def _unread_notices(name: str, read: Files, others: Files, passed_over: Files) -> Iterator[Notice]:
+    beside = {(file.file.folder, file.file.suffix) for file in read}
+    stems = {file.file.stem for file in read}
+    strays = [
+        file
+        for file in others
+        if file.syntax != "empty"
+        and file.error is None
+        and not (is_image_list(file) and split_of(file.file.stem))
+        and (
+            (file.file.folder, file.file.suffix) in beside
+            or (
+                file.syntax == "text"
+                and file.file.stem not in stems
+                and any(map(is_box_row, first_rows(file)))
+            )
+        )
+    ]
+    if unread := list(dict.fromkeys([*passed_over, *strays])):
+        yield Notice(
+            "files_unread",
+            "{file}: files of another kind are not read ({count:,}): {names}. To read those, give them "
+            "alone.",
+            file=name,
+            count=len(unread),
+            names=examples((file.file.path for file in unread), 3),
+        )
+
+
+def _checked(boxes: Annotations, request: Request) -> Annotations:
+    """The last guard, whatever the format: every number is finite and of a sane size."""
+    limits.check_rows(len(boxes.image), boxes.name)
+    numbers, rejects = boxes.numbers, request.rejects
+    if not (numbers.min(initial=0) > -LARGEST_NUMBER and numbers.max(initial=0) < LARGEST_NUMBER):
+        problem = Message("The box has a number that is not finite, or is absurdly large.")
+        boxes = rejects.without(boxes, ~np.all(np.abs(numbers) < LARGEST_NUMBER, axis=1), problem)
+    if boxes.score is not None and not request.is_truth:
+        problem = Message("It has no finite score, and other detections have one.")
+        boxes = rejects.without(boxes, ~np.isfinite(boxes.score) & (boxes.label >= 0), problem)
+    return boxes.changed(options=request.options, source=boxes.source or request.name)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ast
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -84,3 +86,21 @@ def is_json_lines(data: bytes) -> bool:
     """Whether a line that is a whole object is followed by another object."""
     first, _, rest = data[: 1 << 20].lstrip().replace(b"\r", b"\n").partition(b"\n")
     return first.startswith(b"{") and first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{")
+
+
+def first_value(data: Any) -> Any:
+    """The first entry of a JSON list, or the first of JSON Lines. None where there is no whole one."""
+    for most in (1 << 12, 1 << 18, 1 << 24):
+        head = bytes(memoryview(data)[:most]).decode(errors="ignore").lstrip().removeprefix("[").lstrip()
+        with suppress(ValueError, RecursionError):
+            return json.JSONDecoder().raw_decode(head)[0]
+    return None
+
+
+def nested_value(cell: str) -> Any:
+    """The list or mapping that JSON or Python wrote into a table's cell. Any other cell stays text."""
+    if cell.startswith(("[", "{")):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                return parse(cell)
+    return cell

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from metrics.messages import InputError, Message
 
 FILE_BYTES = 1 << 30
@@ -10,6 +13,7 @@ FILES = 500_000
 ROWS = 50_000_000
 CELLS = 100_000_000
 CLASSES = 20_000
+MODELS = 50
 NESTING = 64
 PIXELS = 200_000_000
 
@@ -35,6 +39,11 @@ def check_rows(count: int, file: str | None) -> None:
         raise _refuse(Message("It holds more than the limit of {limit:,} boxes or rows.", limit=ROWS), file)
 
 
+def check_table(size: int, file: str) -> None:
+    if size > FILE_BYTES:
+        raise _refuse(Message("Its table unpacks to more than the limit of 1 GB."), file)
+
+
 def check_cells(count: int, file: str) -> None:
     if count > CELLS:
         raise InputError(
@@ -51,6 +60,11 @@ def check_classes(count: int, file: str | None) -> None:
             Message("Check that the class column holds classes, and not ids or scores."),
             file=file,
         )
+
+
+def check_models(count: int, file: str) -> None:
+    if count > MODELS:
+        raise _refuse(Message("It holds more than the limit of {limit} models.", limit=MODELS), file)
 
 
 def too_deep(file: str) -> InputError:
@@ -71,3 +85,11 @@ def too_many_pixels(file: str) -> InputError:
 
 def out_of_memory(file: str | None) -> InputError:
     return _refuse(Message("It does not fit in this machine's memory."), file)
+
+
+@contextmanager
+def within_memory(file: str | None) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise out_of_memory(file) from None

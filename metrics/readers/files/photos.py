@@ -1,31 +1,19 @@
-"""Photos by image name, and their sizes."""
+"""The size of a photo, from its header."""
 
 from __future__ import annotations
 
 import io
 import warnings
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.files import limits
-from metrics.readers.files.sources import File
+from metrics.readers.files.file import File
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Picture
 
 _HEADER_BYTES = 1 << 18
 _ORIENTATION = 0x0112
-
-
-def find_photos(images: Sequence[Image], photos: Sequence[File]) -> dict[int, File]:
-    """The photo of each image that has exactly one, by the image's index."""
-    if not photos:
-        return {}
-    distinct = list({photo.path: photo for photo in photos}.values())
-    index = link_images(images, [Image(photo.path) for photo in distinct], by_id=False).index
-    return {at: photo for at, photo in zip(index.tolist(), distinct, strict=True) if at >= 0}
 
 
 def photo_size(photo: File) -> tuple[int, int] | None:

@@ -6,22 +6,24 @@ import hashlib
 import io
 import os
 import re
-import zipfile
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from itertools import takewhile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, takewhile
 from pathlib import Path
 from typing import IO, TypeAlias
 
-from metrics.messages import InputError, Message
+from metrics.messages import InputError, Message, Notice
 from metrics.readers.files import limits
-from metrics.readers.files.text import decode_legacy
+from metrics.readers.files.archives import Unpacker
+from metrics.readers.files.file import File, unreadable
+from metrics.readers.files.text import check_encoding, decode
 
-__all__ = ["File", "Source", "SourceLike", "Upload", "open_source"]
-
-PHOTO_SUFFIXES = frozenset({".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".jfif"})
+PHOTO_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".heic", ".jp2"}
+    | {".mpo", ".dng", ".ppm", ".pgm"}
+)
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_START = b"PAR1"
 BINARY_TABLE_STARTS = (PARQUET_START, *WORKBOOK_STARTS)
@@ -29,12 +31,10 @@ _CLUTTER = re.compile(
     r"(^|/)(__MACOSX/|\.[^/.]|~\$)"
     r"|(^|/)(readme|licen[cs]e)(\.[^/]*)?$"
     r"|(^|/)(thumbs\.db|desktop\.ini|_SUCCESS)$"
-    r"|\.(md|pdf|docx?|html?|py|ipynb|sh|cache|pt|pth|onnx|pkl|npy|log|bak|mp4|avi|mov)$",
+    r"|\.(md|pdf|docx?|html?|py|ipynb|sh|cache|pt|pth|onnx|pkl|npy|log|bak|mp4|avi|mov|crc)$",
     re.IGNORECASE,
 )
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
-_OTHER_ARCHIVES = (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ")
-_ARCHIVES_IN_ARCHIVES = 3
+_PARQUET_PART = re.compile(r"(^|/)(part|data|chunk|shard)[^a-z/][^/]*$|(^|/)[\da-f_-]+\.[^/]*$|-of-\d+|=.*/")
 
 
 @dataclass(frozen=True)
@@ -45,56 +45,8 @@ class Upload:
     data: bytes = field(repr=False)
 
 
-OneSource: TypeAlias = str | os.PathLike[str] | Upload | IO[bytes] | IO[str]
+OneSource: TypeAlias = str | os.PathLike[str] | Upload | File | IO[bytes] | IO[str]
 SourceLike: TypeAlias = "OneSource | Source | Sequence[OneSource]"
-
-
-@dataclass(frozen=True, eq=False)
-class File:
-    path: str
-    """Inside its source, with forward slashes."""
-    name: str
-    """What a message calls it."""
-    size: int
-    opener: Callable[[], IO[bytes]] = field(repr=False)
-
-    @property
-    def base(self) -> str:
-        return self.path.rpartition("/")[2]
-
-    @property
-    def folder(self) -> str:
-        return self.path.rpartition("/")[0]
-
-    @property
-    def stem(self) -> str:
-        return os.path.splitext(self.base)[0]
-
-    @property
-    def suffix(self) -> str:
-        return os.path.splitext(self.base)[1].lower()
-
-    def read(self, most: int | None = None) -> bytes:
-        """The bytes, or only the first `most` of them."""
-        if most is None:
-            limits.check_bytes(self.size, self.name)
-        try:
-            with self.opener() as stream:
-                # A bounded read, because an archive may understate a member's size.
-                return stream.read(self.size if most is None else min(most, self.size))
-        except MemoryError:
-            raise limits.out_of_memory(self.name) from None
-        except _ZIP_ERRORS as error:
-            raise _unreadable(self.name, error) from error
-
-    def chunks(self) -> Iterator[bytes]:
-        """The bytes, a few megabytes at a time."""
-        limits.check_bytes(self.size, self.name)
-        try:
-            with self.opener() as stream:
-                yield from iter(partial(stream.read, 1 << 22), b"")
-        except _ZIP_ERRORS as error:
-            raise _unreadable(self.name, error) from error
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,16 +57,23 @@ class Source:
     files: tuple[File, ...]
     photos: tuple[File, ...] = ()
 
-    @cached_property
+    archive_notices: tuple[Notice, ...] = ()
+
+    @property
     def digest(self) -> str:
-        """The SHA-256 of a lone file, or of the list of several files' paths and digests."""
-        digests = [hashlib.sha256(file.read()).hexdigest() for file in self.files]
-        if len(digests) == 1:
-            return digests[0]
-        listing = "".join(
-            f"{digest}  {file.path}\n" for digest, file in zip(digests, self.files, strict=True)
-        )
-        return hashlib.sha256(listing.encode(errors="replace")).hexdigest()
+        """The SHA-256 of the bytes that were read: a lone file's, or that of several's paths and digests."""
+        read = [part for file in self.files for part in file.parts or [file] if part.sha256]
+        if len(read) == 1:
+            return str(read[0].sha256)
+        return hashlib.sha256("".join(f"{file.sha256}  {file.path}\n" for file in read).encode()).hexdigest()
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """One for each encoding that was guessed."""
+        guessed = {
+            file.notice.values["encoding"]: file.notice for file in reversed(self.files) if file.notice
+        }
+        return (*self.archive_notices, *guessed.values())
 
     def only_file(self) -> File:
         if len(self.files) != 1:
@@ -126,77 +85,74 @@ class Source:
         return self.files[0]
 
 
-def open_source(source: SourceLike) -> Source:
+def open_source(source: SourceLike, encoding: str | None = None) -> Source:
     """List a path, a folder, a zip, an upload, an open file, or several of these."""
     if isinstance(source, Source):
         return source
+    check_encoding(encoding)
     parts = list(source) if isinstance(source, list | tuple) else [source]
-    budget = _Budget()
+    unpacker = Unpacker(lambda path: not _CLUTTER.search(path), encoding)
     names, found = [], []
     for part in parts:
-        name, files = _list_part(part, budget, among_others=len(parts) > 1)
+        name, files = _list_part(part, unpacker, among_others=len(parts) > 1)
         names.append(name)
         found.extend(files)
     if len(found) > 1:
         found = [file for file in found if not _CLUTTER.search(file.path)]
     found.sort(key=lambda file: file.path)
-    return Source(
-        name=_shared_name(names),
-        files=tuple(file for file in found if file.suffix not in PHOTO_SUFFIXES),
-        photos=tuple(file for file in found if file.suffix in PHOTO_SUFFIXES),
-    )
+    name = _shared_name(names)
+    files = [file for file in found if file.suffix not in PHOTO_SUFFIXES]
+    photos = tuple(file for file in found if file.suffix in PHOTO_SUFFIXES)
+    return Source(name, _with_parquet_joined(name, files), photos, tuple(unpacker.notices))
 
 
-def open_archive(file: File) -> zipfile.ZipFile:
-    """Open a zip, which a workbook also is, once it is known to be within the limits."""
-    try:
-        stream = file.opener()
-        if not isinstance(stream, io.BytesIO):
-            stream.close()
-            stream = io.BytesIO(file.read())
-        limits.check_unpacked(0, _declared_members(stream), file.name)
-        archive = zipfile.ZipFile(stream)
-    except InputError:
-        raise
-    except _ZIP_ERRORS as error:
-        raise _unreadable(file.name, error) from error
-    members = archive.infolist()
-    limits.check_unpacked(sum(member.file_size for member in members), len(members), file.name)
-    for member in members:
-        # The other methods unpack without a bound.
-        if member.flag_bits & 1 or member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise InputError(
-                Message("The zip has a password or an unusual compression."),
-                Message("Zip the files again with the default settings."),
-                file=file.name,
-            )
-    return archive
+def _with_parquet_joined(name: str, files: Sequence[File]) -> tuple[File, ...]:
+    """The parts that Spark, Arrow and Dask write into a folder are one table."""
+    tables: defaultdict[str, list[File]] = defaultdict(list)
+    for file in files:
+        if file.suffix == ".parquet" and _PARQUET_PART.search(file.path):
+            tables[re.sub(r"(^|/)[^/]*=.*", "", file.folder)].append(file)
+    joined = [
+        replace(
+            parts[0], path=f"{folder or 'data'}.parquet", name=f"{name}/{folder}".rstrip("/"), parts=(*parts,)
+        )
+        for folder, parts in tables.items()
+        if len(parts) > 1 or "=" in parts[0].folder
+    ]
+    inside = {part for table in joined for part in table.parts}
+    return (*(file for file in files if file not in inside), *joined)
 
 
-@dataclass
-class _Budget:
-    """What the archives of one source have unpacked between them."""
-
-    size: int = 0
-    files: int = 0
-
-
-def _list_part(part: object, budget: _Budget, *, among_others: bool) -> tuple[str, list[File]]:
+def _list_part(part: object, unpacker: Unpacker, *, among_others: bool) -> tuple[str, list[File]]:
+    encoding = unpacker.encoding
+    if isinstance(part, File):
+        return part.name, [replace(part, encoding=encoding)]
     if isinstance(part, str | os.PathLike):
         path = Path(part)
         if os.path.isdir(path):
-            files = list(_walk(path, f"{path.name}/" if among_others else ""))
+            files = _walk(path, f"{path.name}/" if among_others else "", encoding)
             kept = [file for file in files if not _CLUTTER.search(file.path)]
-            if len(kept) == 1:
-                return str(path), _unpack(kept[0], budget, "")
-            return str(path), kept
-        file = _disk_file(path, f"{path.parent.name}/{path.name}".lstrip("/") if among_others else path.name)
+            unpacked = (unpacker.unpack(f, "") if _is_packed(f, len(kept)) else [f] for f in kept)
+            return _shown(str(path), encoding), list(chain.from_iterable(unpacked))
+        inside = f"{path.parent.name}/{path.name}".lstrip("/") if among_others else path.name
+        file = _disk_file(path, inside, encoding)
     else:
         upload = part if isinstance(part, Upload) else _drain(part)
         limits.check_bytes(len(upload.data), upload.name)
         inside = upload.name.replace("\\", "/")
-        file = File(inside, upload.name, len(upload.data), partial(io.BytesIO, upload.data))
-    return file.name, _unpack(file, budget, f"{file.stem}/" if among_others else "")
+        file = File(inside, upload.name, len(upload.data), partial(io.BytesIO, upload.data), encoding)
+    return file.name, unpacker.unpack(file, f"{file.stem}/" if among_others else "")
+
+
+def _is_packed(file: File, among: int) -> bool:
+    """An archive that lies among other files has usually been unpacked there already."""
+    return among == 1 or (file.suffix == ".gz" and not file.stem.endswith(".tar"))
+
+
+def _shown(name: str, encoding: str | None) -> str:
+    """A name on disk need not be UTF-8."""
+    is_text = name.isascii() or not re.search("[\udc80-\udcff]", name)
+    return name if is_text else decode(os.fsencode(name), "", [encoding or "utf-8"])[0]
 
 
 def _drain(stream: object) -> Upload:
@@ -209,23 +165,28 @@ def _drain(stream: object) -> Upload:
     return Upload(str(getattr(stream, "name", "data")), data.encode() if isinstance(data, str) else data)
 
 
-def _disk_file(path: Path, inside: str) -> File:
+def _disk_file(path: Path, inside: str, encoding: str | None) -> File:
+    inside, name = _shown(inside, encoding), _shown(str(path), encoding)
     try:
         size = path.stat().st_size
         if not path.is_file():  # A pipe can be read only once.
             with path.open("rb") as stream:
                 data = stream.read(limits.FILE_BYTES + 1)
-            return File(inside, str(path), len(data), partial(io.BytesIO, data))
+            return File(inside, name, len(data), partial(io.BytesIO, data), encoding)
     except FileNotFoundError:
         raise InputError(
-            Message("There is no such file or folder."), Message("Check the path."), file=str(path)
+            Message("There is no such file or folder."), Message("Check the path."), file=name
         ) from None
     except (OSError, ValueError) as error:
-        raise _unreadable(str(path), error) from error
-    return File(inside, str(path), size, lambda: path.open("rb"))
+        raise unreadable(name, error) from error
+    return File(inside, name, size, partial(_open, os.path.abspath(path)), encoding)
 
 
-def _walk(root: Path, prefix: str) -> Iterator[File]:
+def _open(path: str) -> IO[bytes]:
+    return open(path, "rb")
+
+
+def _walk(root: Path, prefix: str, encoding: str | None) -> Iterator[File]:
     count = 0
     visited = set()
     for folder, subfolders, names in os.walk(root, followlinks=True):
@@ -241,57 +202,7 @@ def _walk(root: Path, prefix: str) -> Iterator[File]:
         for name in names:
             path = Path(folder, name)
             if os.path.isfile(path):
-                yield _disk_file(path, prefix + (name if inside == "." else f"{inside}/{name}"))
-
-
-def _unpack(file: File, budget: _Budget, prefix: str, depth: int = 0) -> list[File]:
-    """The members of a zip, or the file itself where it is not one."""
-    start = file.read(8)
-    if start.startswith(_OTHER_ARCHIVES) or file.suffix == ".tar":
-        raise InputError(
-            Message("It is an archive of a kind other than zip."),
-            Message("Unpack it, or pack the files as a zip."),
-            file=file.name,
-        )
-    if not start.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        return [file]
-    archive = open_archive(file)
-    if {"xl/workbook.xml", "xl/workbook.bin", "META-INF/manifest.xml"} & set(archive.namelist()):
-        return [file]
-    if depth > _ARCHIVES_IN_ARCHIVES:
-        raise InputError(
-            Message("It is a zip inside several other zips."), Message("Unpack it first."), file=file.name
-        )
-    budget.size += sum(member.file_size for member in archive.infolist())
-    budget.files += len(archive.infolist())
-    limits.check_unpacked(budget.size, budget.files, file.name)
-    files = []
-    for member in archive.infolist():
-        path = _member_path(member)
-        if not path or path.endswith("/") or _CLUTTER.search(path):
-            continue
-        if path.count("/") > limits.NESTING:
-            raise limits.too_deep(file.name)
-        inner = File(prefix + path, f"{file.name}/{path}", member.file_size, partial(archive.open, member))
-        is_zip = inner.suffix == ".zip"
-        files += _unpack(inner, budget, f"{inner.path[:-4]}/", depth + 1) if is_zip else [inner]
-    return files
-
-
-def _member_path(member: zipfile.ZipInfo) -> str:
-    name = member.filename
-    if not name.isascii() and not member.flag_bits & 0x800:
-        # Windows and macOS write names in their own encoding without saying which.
-        name = decode_legacy(name.encode("cp437", errors="replace"))
-    return name.replace("\\", "/").removeprefix("./").lstrip("/")
-
-
-def _declared_members(stream: IO[bytes]) -> int:
-    """The count in a Zip64 end record. Listing millions of members would itself exhaust memory."""
-    stream.seek(max(0, stream.seek(0, os.SEEK_END) - 66_000))
-    _, marker, record = stream.read().rpartition(b"PK\x06\x06")
-    is_end_record = marker and record[52:56] == b"PK\x06\x07"
-    return int.from_bytes(record[28:36], "little") if is_end_record else 0
+                yield _disk_file(path, prefix + (name if inside == "." else f"{inside}/{name}"), encoding)
 
 
 def _shared_name(names: list[str]) -> str:
@@ -300,11 +211,3 @@ def _shared_name(names: list[str]) -> str:
     levels = zip(*(name.replace("\\", "/").split("/")[:-1] for name in names), strict=False)
     folders = "/".join(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
     return folders or f"{min(names)} (+{len(names) - 1})"
-
-
-def _unreadable(name: str, error: Exception) -> InputError:
-    return InputError(
-        Message("It cannot be read ({reason}).", reason=getattr(error, "strerror", None) or str(error)[:200]),
-        Message("Check that the file is whole and that you may open it."),
-        file=name,
-    )

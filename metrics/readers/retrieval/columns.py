@@ -8,18 +8,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from metrics.core.arrays import Floats, Ints
-from metrics.messages import InputError, Message, Notice, examples
+from metrics.messages import InputError, Message, Notice, Settings, examples
+from metrics.readers.files import limits
 from metrics.readers.retrieval.trec import is_trec_table
-from metrics.readers.tables.score_tables import (
+from metrics.readers.tables.column_names import (
     MODEL_HEADINGS,
-    MOST_MODELS,
     chosen_column,
     columns_headed,
     find_column,
     heading_key,
-    holds_numbers,
-    require_filled,
 )
+from metrics.readers.tables.score_tables import holds_numbers, require_filled
 from metrics.readers.tables.table import Table
 from metrics.retrieval.data import Names
 
@@ -73,7 +72,7 @@ def role_column(table: Table, role: str, wanted: str | None) -> str:
             Message("It is not in a TREC format, and no column is headed “{heading}”.", heading=role),
             Message(
                 "Choose that column ({option}) among: {columns}.",
-                option=f"--{role}",
+                option=Settings(role),
                 columns=examples(table.columns, 20),
             ),
             file=table.name,
@@ -92,7 +91,7 @@ def role_column(table: Table, role: str, wanted: str | None) -> str:
                 ),
                 Message(
                     "Choose that column ({option}) among: {columns}.",
-                    option="--relevance",
+                    option=Settings("relevance"),
                     columns=examples(table.columns, 20),
                 ),
                 file=table.name,
@@ -103,7 +102,7 @@ def role_column(table: Table, role: str, wanted: str | None) -> str:
 def tags_name_runs(table: Table) -> bool:
     """Whether the last field of a TREC run tells runs apart, and does not describe a query or a row."""
     tags, names = table.codes("tag")
-    if not 1 < len(names) <= MOST_MODELS:
+    if not 1 < len(names) <= limits.MODELS:
         return False
     queries, topics = table.codes("query")
 
@@ -124,10 +123,10 @@ def runs_column(table: Table, ids: Sequence[str], taken: Sequence[str]) -> str |
     if sure := find_column(free, MODEL_HEADINGS):
         return sure
     vague = None if is_trec_table(table) else find_column(free, _MAY_NAME_RUNS)
-    if vague is None or len(table.codes(vague)[1]) > MOST_MODELS:
+    if vague is None or len(table.codes(vague)[1]) > limits.MODELS:
         return None
     pairs = table.codes(ids[0])[0].astype(np.int64) * len(table) + table.codes(ids[1])[0]
-    told_apart = len(np.unique(pairs * MOST_MODELS + table.codes(vague)[0]))
+    told_apart = len(np.unique(pairs * limits.MODELS + table.codes(vague)[0]))
     return vague if told_apart > len(np.unique(pairs)) else None
 
 

@@ -10,9 +10,11 @@ import numpy as np
 
 from metrics.messages import InputError, Message
 from metrics.readers.retrieval.columns import HEADINGS
+from metrics.readers.tables.column_names import find_column
 from metrics.readers.tables.json_tables import frame_records
-from metrics.readers.tables.score_tables import find_column, table_with_rows
-from metrics.readers.tables.table import Table, from_records
+from metrics.readers.tables.reading import from_records
+from metrics.readers.tables.score_tables import table_with_rows
+from metrics.readers.tables.table import Table
 
 POSITION = "position in list"
 
@@ -23,7 +25,7 @@ def from_nested(value: object, name: str) -> Table | None:
         return None
     records = frame_records(value)
     if records and isinstance(records[0], dict) and _are_headings(records[0]):
-        return from_records(name, dict(enumerate(records, 1)))
+        return from_records(name, records)
     if all(isinstance(inner, Mapping) for inner in value.values()):
         rows = [
             (query, document, number) for query, inner in value.items() for document, number in inner.items()

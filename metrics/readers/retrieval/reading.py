@@ -10,9 +10,9 @@ import numpy as np
 
 from metrics.core.unique_names import numbered
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.files.json_text import is_json_lines, load_json
-from metrics.readers.files.sources import File
-from metrics.readers.files.text import as_utf8
+from metrics.readers.files.file import File
+from metrics.readers.parsed import ParsedFile
+from metrics.readers.recognise import read_one
 from metrics.readers.retrieval.columns import (
     HEADINGS,
     guess_notices,
@@ -26,18 +26,19 @@ from metrics.readers.retrieval.columns import (
     spare_columns,
     tags_name_runs,
 )
+from metrics.readers.retrieval.formats import FORMATS, Request
 from metrics.readers.retrieval.nested_runs import POSITION, from_nested
-from metrics.readers.retrieval.trec import LAYOUTS, is_trec_table, read_trec
+from metrics.readers.retrieval.trec import is_trec_table
+from metrics.readers.tables.column_names import chosen_column, find_column
 from metrics.readers.tables.score_tables import (
-    chosen_column,
-    find_column,
     holds_numbers,
     named_inputs,
     rows_by_model,
     table_with_rows,
     unused_notices,
+    with_encoding_notice,
 )
-from metrics.readers.tables.sheet_choice import SheetChoice
+from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
 from metrics.retrieval.data import Qrels, Run
 
@@ -55,18 +56,20 @@ def read_qrels(
     document: str | None = None,
     relevance: str | None = None,
     sheet: str | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
 ) -> Qrels:
     """Judgements from a TREC file, a table, or `{query: {document: grade}}`. The options name columns.
 
     In a table that holds scores too, a row without a grade is a document that was not judged.
     """
-    inputs = list(named_inputs([source], "qrels").values())
+    inputs = list(named_inputs([source], "qrels", encoding).values())
     if len(inputs) != 1:
         raise InputError(
             Message("There are {count} files of judgements.", count=len(inputs)),
             Message("Give the file itself."),
         )
-    table = open_table(inputs[0], sheet, is_qrels=True)
+    table = open_table(inputs[0], sheet, format, is_qrels=True)
     qrels = _qrels_of(table, query, document, relevance)
     return replace(qrels, notices=(*table.notices, *qrels.notices))
 
@@ -111,16 +114,18 @@ def read_runs(
     document: str | None = None,
     scores: str | Sequence[str] = (),
     sheet: str | None = None,
+    format: str | None = None,
+    encoding: str | None = None,
 ) -> list[Run]:
     """Every run in the given TREC files, tables or `{query: {document: score}}`. The options name columns.
 
     In a table that holds grades too, a row without a score is a document that was not returned.
     """
     columns = [scores] if isinstance(scores, str) else list(scores)
-    inputs = named_inputs(sources, "run")
+    inputs = named_inputs(sources, "run", encoding)
     runs: list[Run] = []
     for name, source in inputs.items():
-        found = list(_runs_of(open_table(source, sheet), query, document, columns))
+        found = list(_runs_of(open_table(source, sheet, format), query, document, columns))
         if len(found) == 1:
             found = [replace(found[0], name=name)]
         elif len(inputs) > 1:
@@ -141,16 +146,35 @@ def read_collection(
     scores: Sequence[str] = (),
     sheet: str | None = None,
     qrels_sheet: str | None = None,
+    format: str | None = None,
+    qrels_format: str | None = None,
+    encoding: str | None = None,
 ) -> tuple[Qrels, list[Run]]:
     """Judgements and runs or, with no runs, the one table that holds both."""
     if not runs and sheet and qrels_sheet and sheet != qrels_sheet:
         runs = [qrels]
     if runs:
-        judged = read_qrels(qrels, query=query, document=document, relevance=relevance, sheet=qrels_sheet)
-        return judged, read_runs(*runs, query=query, document=document, scores=scores, sheet=sheet)
+        judged = read_qrels(
+            qrels,
+            query=query,
+            document=document,
+            relevance=relevance,
+            sheet=qrels_sheet,
+            format=qrels_format,
+            encoding=encoding,
+        )
+        return judged, read_runs(
+            *runs,
+            query=query,
+            document=document,
+            scores=scores,
+            sheet=sheet,
+            format=format,
+            encoding=encoding,
+        )
     tables = [
-        open_table(each, qrels_sheet or sheet, is_qrels=True)
-        for each in named_inputs([qrels], "run").values()
+        open_table(each, qrels_sheet or sheet, qrels_format or format, is_qrels=True)
+        for each in named_inputs([qrels], "run", encoding).values()
     ]
     judged = read_qrels(tables, query=query, document=document, relevance=relevance)
     table = tables[0]
@@ -181,7 +205,9 @@ def read_collection(
     return replace(judged, notices=judged.notices + (() if lists_missed else (notice,))), found
 
 
-def open_table(source: Any, sheet: str | None = None, *, is_qrels: bool = False) -> Table:
+def open_table(
+    source: Any, sheet: str | None = None, format: str | None = None, *, is_qrels: bool = False
+) -> Table:
     """Any retrieval input as a table with headings."""
     values = HEADINGS["relevance"] if is_qrels else (*HEADINGS["score"], *HEADINGS["rank"])
 
@@ -190,23 +216,12 @@ def open_table(source: Any, sheet: str | None = None, *, is_qrels: bool = False)
             find_column(table.columns, each) for each in (HEADINGS["query"], HEADINGS["document"], values)
         )
 
+    wish = TableWish(sheet, "qrels_sheet" if is_qrels else "sheet", fits)
     if isinstance(source, File):
-        if source.suffix == ".json" and not is_json_lines(data := as_utf8(source.read(), source.name)):
-            nested = from_nested(load_json(data, source.name), source.name)
-            if nested is not None:
-                return nested
-        elif (trec := read_trec(source)) is not None:
-            return trec
-    table = from_nested(source, "the dictionary") or table_with_rows(
-        source, SheetChoice(sheet, "qrels_sheet" if is_qrels else "sheet", fits)
-    )
-    layout = None if table.has_header else LAYOUTS.get(len(table.columns))
-    if layout is None:
-        return table
-    if len(table.columns) == 4 and len(table.codes(table.columns[1])[1]) > 1:
-        return table  # The second field of TREC's judgements is the same throughout.
-    cells = {name: table.cells[table.columns[position]] for name, position in layout.items()}
-    return replace(table, cells=cells, has_header=True)
+        file = ParsedFile(source, wish)
+        table = read_one(FORMATS, file, Request(file), "qrels_format" if is_qrels else "format", format)
+        return table_with_rows(with_encoding_notice(table, source))
+    return from_nested(source, "the dictionary") or table_with_rows(source, wish)
 
 
 def _without_equal_rows(qrels: Qrels) -> Qrels:

@@ -1,6 +1,9 @@
-"""TREC's files as tables: fields between any white space, and no header."""
+"""Files without a header, such as TREC's, whose fields are known by their place."""
 
 from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -8,8 +11,8 @@ import pyarrow.compute as pc
 
 from metrics.messages import InputError, Message
 from metrics.readers.files import limits
-from metrics.readers.files.sources import BINARY_TABLE_STARTS, File
-from metrics.readers.files.text import decode, line, split_lines
+from metrics.readers.files.text import line, split_lines
+from metrics.readers.parsed import ParsedFile
 from metrics.readers.tables.grids import without_numpy_notation
 from metrics.readers.tables.numbers import looks_like_number
 from metrics.readers.tables.table import Table
@@ -21,15 +24,14 @@ LAYOUTS = {
     5: {"query": 0, "document": 2, "rank": 3, "score": 4},
     6: {"query": 0, "document": 2, "rank": 3, "score": 4, "tag": 5},
 }
+COLBERT = {"query": 0, "document": 1, "rank": 2, "score": 3}
 
 
-def read_trec(file: File) -> Table | None:
-    """None where the file is some other kind of table."""
-    if file.read(4) in BINARY_TABLE_STARTS:
-        return None
-    text = decode(file.read(), file.name)
-    if not _is_trec(split_lines(text[:20_000])[:20]):
-        return None
+def bare_table(file: ParsedFile) -> Table | None:
+    """Its first six fields, between white space or in a table without a header. None for any other file."""
+    if file.syntax == "json" or not _is_trec(file.first_lines):
+        return None if file.syntax == "json" or file.table.has_header else file.table
+    text = file.data.decode()
     limits.check_rows(text.count("\n"), file.name)
     lines = pc.utf8_trim_whitespace(pa.array(split_lines(text), pa.large_string()))
     # Only a line that starts with # is a comment: document ids hold the sign too.
@@ -55,13 +57,18 @@ def read_trec(file: File) -> Table | None:
             file=file.name,
             place=line(int(numbers[at])),
         )
-    cells = {name: without_numpy_notation(pc.list_element(fields, at)) for name, at in LAYOUTS[width].items()}
-    return Table(file.name, cells, numbers)
+    cells = {f"column {at + 1}": without_numpy_notation(pc.list_element(fields, at)) for at in range(width)}
+    return Table(file.name, cells, numbers, has_header=False)
+
+
+def with_layout(table: Table, layout: Mapping[str, int]) -> Table:
+    cells = {name: table.cells[table.columns[position]] for name, position in layout.items()}
+    return replace(table, cells=cells, has_header=True)
 
 
 def is_trec_table(table: Table) -> bool:
     """Whether its headings came from a TREC layout, so that there are none to choose from."""
-    return any(table.columns == tuple(layout) for layout in LAYOUTS.values())
+    return any(table.columns == tuple(layout) for layout in (*LAYOUTS.values(), COLBERT))
 
 
 def _is_trec(lines: list[str]) -> bool:

@@ -6,7 +6,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -23,16 +23,18 @@ _DELIMITERS = ("\t", ";", "|", ",", "，", " ")
 _SAMPLE_BYTES = 1 << 20
 
 
-def from_delimited(data: bytes, name: str) -> Grid:
-    limits.check_rows(data.count(b"\n"), name)
-    sample = data[:_SAMPLE_BYTES].decode(errors="ignore")
+def from_delimited(data: bytes, name: str, numeric: Callable[[Sequence[str]], Container[str]]) -> Grid:
+    """`numeric` picks, of the headings, those whose columns are wanted only as numbers."""
+    if len(data) > 2 * limits.ROWS:
+        limits.check_rows(data.count(b"\n"), name)
+    sample = data[: _SAMPLE_BYTES // 4].decode(errors="ignore")
     declared = re.match(r'"?sep=(.)"?\s*[\r\n]', sample)
     try:
         delimiter = declared[1] if declared else _find_delimiter(sample)
         reader = _split(sample, delimiter)
         top = [(row, reader.line_num) for row in islice(reader, SAMPLE_ROWS)]
         if len(data) > _SAMPLE_BYTES and delimiter in "\t;|,":
-            grid = _read_regular(data, delimiter, top)
+            grid = _read_regular(data, delimiter, top, numeric) or _read_regular(data, delimiter, top, None)
             if grid is not None:
                 return grid
         rows = list(_split(data.decode(), delimiter))
@@ -67,26 +69,37 @@ def _find_delimiter(sample: str) -> str:
     return max(_DELIMITERS, key=regular_rows)
 
 
-def _read_regular(data: bytes, delimiter: str, top: list[tuple[list[str], int]]) -> Grid | None:
+def _read_regular(
+    data: bytes,
+    delimiter: str,
+    top: list[tuple[list[str], int]],
+    numeric: Callable[[Sequence[str]], Container[str]] | None,
+) -> Grid | None:
     """Arrow's parser, for large files whose rows all have the same width."""
     from pyarrow import csv as arrow_csv
 
-    if f'{delimiter} "'.encode() in data:  # Arrow sees a quotation mark only at the start of a cell.
+    has_quotes = b'"' in data
+    if has_quotes and f'{delimiter} "'.encode() in data:  # Arrow sees one only at the start of a cell.
         return None
     start, has_header = find_header([row for row, _ in top])
     first = start + has_header
-    names = [str(position) for position in range(len(top[start][0]))]
+    headings = headings_of(top[start][0], [row for row, _ in top[first:]]) if has_header else None
+    # Beside another separator, a point may mark thousands.
+    numbers = numeric(headings) if numeric and headings and delimiter == "," else ()
+    text = pa.dictionary(pa.int32(), pa.string())
+    types = {
+        str(at): pa.float64() if h in numbers else text for at, h in enumerate(headings or top[start][0])
+    }
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(data),
-            arrow_csv.ReadOptions(
-                column_names=names, skip_rows=top[first - 1][1] if first else 0, use_threads=False
+            arrow_csv.ReadOptions(column_names=list(types), skip_rows=top[first - 1][1] if first else 0),
+            arrow_csv.ParseOptions(
+                delimiter=delimiter, newlines_in_values=has_quotes, ignore_empty_lines=False
             ),
-            arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            arrow_csv.ConvertOptions(column_types=types, null_values=[""]),
         )
     except pa.ArrowInvalid:
         return None
     columns = [column.combine_chunks() for column in table.columns]
-    headings = headings_of(top[start][0], [row for row, _ in top[first:]]) if has_header else None
-    return Grid(headings, columns, np.arange(table.num_rows) + first + 1)
+    return Grid(headings, columns, np.arange(first + 1, first + 1 + table.num_rows, dtype=np.int32))

@@ -1,4 +1,4 @@
-"""A table's cells as columns, out of rows of text or Parquet."""
+"""A table's cells as columns, out of rows of text."""
 
 from __future__ import annotations
 
@@ -20,7 +20,6 @@ from metrics.readers.tables.header_words import filled_cells, find_header, headi
 BOX_OBJECTS = ("box", "bbox", "bndbox")
 """Transformers and Ultralytics put a box's named numbers in an object of their own."""
 _NUMPY_NUMBER = re.compile(r"-?\d\.\d{15,}e[+-]\d\d")
-_UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,15 @@ def as_text(column: pa.Array) -> pa.Array:
     return pc.utf8_trim(text.fill_null(""), " \t\r\n\xa0\u3000\u200b")
 
 
-def is_blank(column: pa.Array) -> Flags:
-    return np.array(column.is_null() if is_numeric(column) else pc.equal(as_text(column), ""), dtype=bool)
+def is_among(column: pa.Array, *texts: str) -> Flags:
+    """Where a cell is one of the texts. An empty cell among numbers is ""."""
+    if is_numeric(column):
+        is_possible = column.null_count and "" in texts
+        return np.array(column.is_null(), dtype=bool) if is_possible else np.zeros(len(column), dtype=bool)
+    if pa.types.is_dictionary(column.type):
+        found = is_among(column.dictionary, *texts)
+        return found[column.indices.to_numpy()] if found.any() else np.zeros(len(column), dtype=bool)
+    return np.array(pc.is_in(as_text(column), pa.array(texts)), dtype=bool)
 
 
 def to_column(values: Any) -> pa.Array:
@@ -54,6 +60,8 @@ def to_column(values: Any) -> pa.Array:
         column = values if is_arrow else pa.array(values, from_pandas=not isinstance(values, list))
         if isinstance(column, pa.ChunkedArray):
             column = column.combine_chunks()
+        if pa.types.is_dictionary(column.type):
+            column = column.dictionary_decode()
         if pa.types.is_floating(column.type):
             # By way of its digits, so that single-precision 0.7 reaches a threshold of 0.7, as in a CSV.
             return (column.cast(pa.string()) if column.type == pa.float32() else column).cast(pa.float64())
@@ -71,46 +79,8 @@ def without_numpy_notation(column: pa.Array) -> pa.Array:
     """`numpy.savetxt` writes the class or id 1 as 1.000000000000000000e+00."""
     if len(column) and not is_numeric(column) and _NUMPY_NUMBER.fullmatch(column[0].as_py() or ""):
         with suppress(pa.ArrowInvalid):
-            return column.cast(pa.float64())
+            return as_text(column).cast(pa.float64())
     return column
-
-
-def from_parquet(data: bytes, name: str) -> Grid:
-    import pyarrow.parquet as pq
-
-    try:
-        parquet = pq.ParquetFile(pa.BufferReader(data))
-        about = parquet.metadata
-        limits.check_rows(about.num_rows, name)
-        unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-        limits.check_unpacked(max(unpacked, about.num_rows * about.num_columns * 8), 1, name)
-        table = parquet.read(use_threads=False)
-        table.validate(full=True)
-        named = _parquet_columns(table)
-        columns = [to_column(column) for _, column in named]
-        return Grid([heading for heading, _ in named], columns, np.arange(1, table.num_rows + 1))
-    except (InputError, MemoryError):
-        raise
-    except (pa.ArrowException, OSError, ValueError, TypeError, LookupError, AttributeError) as error:
-        raise damaged(name, error) from None
-
-
-def _parquet_columns(table: pa.Table) -> list[tuple[str, Any]]:
-    """With a pandas index where a CSV would have it: first, and with no heading unless it has a name."""
-    index: list[tuple[str, Any]] = []
-    others: list[tuple[str, Any]] = []
-    for level in (table.schema.pandas_metadata or {}).get("index_columns", ()):
-        # An index that counts evenly is stored as its first value and its step.
-        if isinstance(level, dict) and level["name"] is not None and level["name"] not in table.column_names:
-            index.append((str(level["name"]), level["start"] + level["step"] * np.arange(table.num_rows)))
-    for heading, column in zip(table.column_names, table.columns, strict=True):
-        if _UNNAMED_INDEX.fullmatch(heading):
-            index.append(("", column))
-        elif heading in BOX_OBJECTS and pa.types.is_struct(column.type):
-            others += zip((field.name for field in column.type), column.flatten(), strict=True)
-        else:
-            others.append((heading, column))
-    return index + others
 
 
 def cell_text(value: Any) -> str:

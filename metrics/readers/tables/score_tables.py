@@ -1,40 +1,41 @@
-"""What the classification and retrieval readers share: naming inputs, and finding columns by heading."""
+"""What the classification and retrieval readers share: their inputs, and tables of several models."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 
-from metrics.core.arrays import Flags
+from metrics.core.arrays import Flags, is_data_frame
 from metrics.core.unique_names import numbered
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.files.sources import File, open_source
+from metrics.readers.files import limits
+from metrics.readers.files.file import File
+from metrics.readers.files.sources import open_source
 from metrics.readers.tables.numbers import looks_like_number
-from metrics.readers.tables.sheet_choice import SheetChoice
-from metrics.readers.tables.table import Table, is_data_frame, read_table
+from metrics.readers.tables.reading import read_table
+from metrics.readers.tables.sheet_choice import TableWish
+from metrics.readers.tables.table import Table
 
-MODEL_HEADINGS = ("model", "modelname", "run", "runid", "runname", "system", "模型", "系统")
-MOST_MODELS = 50
 _FORMAT_SUFFIX = re.compile(
-    r"\.(csv|tsv|txt|tab|xlsx?|ods|parquet|jsonl?|ndjson|run|trec|res)$", re.IGNORECASE
+    r"\.(csv|tsv|txt|tab|xlsx?|ods|parquet|jsonl?|ndjson|run|trec|res)(\.gz)?$", re.IGNORECASE
 )
 
 
-def named_inputs(sources: Iterable[Any], unnamed: str) -> dict[str, Any]:
+def named_inputs(sources: Iterable[Any], unnamed: str, encoding: str | None = None) -> dict[str, Any]:
     """Each file under its name, or under the folder that tells it apart. Data in memory is numbered."""
     found: list[Any] = []
     for source in sources:
         if isinstance(source, list | tuple):
-            found += named_inputs(source, unnamed).values()
+            found += named_inputs(source, unnamed, encoding).values()
         elif isinstance(source, Table | File | Mapping) or is_data_frame(source):
             found.append(source)
         else:
-            opened = open_source(source)
+            opened = open_source(source, encoding)
             found += opened.files or [opened.only_file()]
     paths = [
         PurePosixPath(each.name.replace("\\", "/") if _has_file_name(each) else unnamed) for each in found
@@ -52,7 +53,7 @@ def _has_file_name(source: object) -> bool:
     return isinstance(source, Table | File) and source.name != "DataFrame"
 
 
-def table_with_rows(source: Any, sheet: SheetChoice | None = None) -> Table:
+def table_with_rows(source: Any, wish: TableWish | None = None, encoding: str | None = None) -> Table:
     if isinstance(source, Mapping):
         import pandas as pd
 
@@ -63,7 +64,7 @@ def table_with_rows(source: Any, sheet: SheetChoice | None = None) -> Table:
                 Message("The dictionary is not a table."),
                 Message("Give a list of one length for each column."),
             ) from None
-    table = read_table(source, sheet)
+    table = read_table(source, wish, encoding=encoding)
     if not len(table):
         raise InputError(
             Message("It has no rows."),
@@ -73,20 +74,10 @@ def table_with_rows(source: Any, sheet: SheetChoice | None = None) -> Table:
     return table
 
 
-def heading_key(heading: str) -> str:
-    """`True Label`, `true_label` and `trueLabel` are one heading."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
-
-
-def find_column(columns: Iterable[str], synonyms: Iterable[str]) -> str | None:
-    """The column with the earliest of the synonyms."""
-    by_key = {heading_key(column): column for column in reversed(list(columns))}
-    return next((by_key[synonym] for synonym in synonyms if synonym in by_key), None)
-
-
-def columns_headed(columns: Iterable[str], synonyms: Container[str]) -> list[str]:
-    """Every column with one of the synonyms, also a repeat, which has its position after it."""
-    return [column for column in columns if heading_key(column.partition(" (")[0]) in synonyms]
+def with_encoding_notice(table: Table, file: File) -> Table:
+    return (
+        replace(table, notices=tuple(dict.fromkeys([file.notice, *table.notices]))) if file.notice else table
+    )
 
 
 def unused_notices(columns: Sequence[str]) -> tuple[Notice, ...]:
@@ -97,20 +88,6 @@ def unused_notices(columns: Sequence[str]) -> tuple[Notice, ...]:
         columns=examples(columns, 10),
     )
     return (notice,) if columns else ()
-
-
-def chosen_column(table: Table, wanted: object) -> str:
-    """The column that the user names, however its case and spaces were saved."""
-    if str(wanted) in table.columns:
-        return str(wanted)
-    alike = [column for column in table.columns if heading_key(column) == heading_key(str(wanted))]
-    if len(alike) != 1:
-        raise InputError(
-            Message("It has no column “{column}”.", column=str(wanted)),
-            Message("Choose among: {columns}.", columns=examples(table.columns, 20)),
-            file=table.name,
-        )
-    return alike[0]
 
 
 def first_cells(table: Table, column: str, most: int = 200) -> list[str]:
@@ -140,13 +117,13 @@ def rows_by_model(table: Table, column: str) -> dict[str, Flags]:
     """The rows of each model in a table that stacks several."""
     require_filled(table, column)
     codes, names = table.codes(column)
-    if len(names) > MOST_MODELS:
+    if len(names) > limits.MODELS:
         raise InputError(
             Message(
                 "Column “{column}” names {count} models, and the limit is {limit}.",
                 column=column,
                 count=len(names),
-                limit=MOST_MODELS,
+                limit=limits.MODELS,
             ),
             Message("Rename the column if it does not name models, or compare fewer at a time."),
             file=table.name,

@@ -1,13 +1,12 @@
-"""Which sheet of a workbook to read."""
+"""What a reader wants of a table, and so which sheet of a workbook it gets."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.parts.options import NeedsChoice, Repair, flag
+from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, Settings, examples
 
 if TYPE_CHECKING:
     from metrics.readers.tables.table import Table
@@ -16,20 +15,22 @@ _MOST_OFFERED = 20
 
 
 @dataclass(frozen=True)
-class SheetChoice:
+class TableWish:
     name: str | None = None
     option: str | None = None
     """The option that gives `name`, where there is one."""
     fits: Callable[[Table], bool] | None = None
     """Whether a sheet has the columns that the reader needs."""
+    numeric: Callable[[Sequence[str]], Container[str]] = lambda headings: ()
+    """The columns that are wanted only as numbers, which a large CSV then gives sooner."""
 
 
-def choose_sheet(file: str, sheets: Mapping[str, Callable[[], Table]], choice: SheetChoice) -> Table:
+def choose_sheet(file: str, sheets: Mapping[str, Callable[[], Table]], choice: TableWish) -> Table:
     """The sheet that is named, or the only one that can be meant."""
     if choice.name is not None:
         if choice.name not in sheets:
             raise _ask(Message("It has no sheet “{sheet}”.", sheet=choice.name), file, list(sheets), choice)
-        return sheets[choice.name]()
+        return replace(sheets[choice.name](), sheets=tuple(sheets))
     tables = {name: read() for name, read in sheets.items()}
     filled = [name for name, table in tables.items() if len(table) and len(table.columns) > 1]
     usable = [name for name in filled if choice.fits and choice.fits(tables[name])] or filled
@@ -45,17 +46,17 @@ def choose_sheet(file: str, sheets: Mapping[str, Callable[[], Table]], choice: S
         sheet=used,
         others=examples(name for name in tables if name != used),
     )
-    return replace(tables[used], notices=(notice,))
+    return replace(tables[used], notices=(notice,), sheets=tuple(sheets))
 
 
-def _ask(problem: Message, file: str, names: list[str], choice: SheetChoice) -> InputError:
+def _ask(problem: Message, file: str, names: list[str], choice: TableWish) -> InputError:
     if choice.option is None:
         return InputError(problem, Message("Save the sheet that you mean as a file of its own."), file=file)
     return NeedsChoice(
         problem,
         Message(
             "Choose the sheet ({option}) among: {sheets}.",
-            option=flag(choice.option),
+            option=Settings(choice.option),
             sheets=examples(names, _MOST_OFFERED),
         ),
         options=[choice.option],

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import io
 import re
-from functools import partial
 from typing import Any
 from zipfile import ZipFile
 
 from metrics.messages import InputError
 from metrics.readers.files import limits
-from metrics.readers.files.sources import WORKBOOK_STARTS, File, open_archive
+from metrics.readers.files.archives import open_archive
+from metrics.readers.files.file import File
 from metrics.readers.files.xml_text import load_xml
 from metrics.readers.tables.grids import Grid, cell_text, damaged, from_rows
 from metrics.readers.tables.header_words import filled_cells
@@ -18,11 +18,6 @@ from metrics.readers.tables.header_words import filled_cells
 _CELL_PLACE = re.compile(rb' r="([A-Z]{1,3})(\d{1,12})"')
 _ERROR_CELL = re.compile(rb'<c ([^<>]*?\bt="e"[^<>]*)>(?:<f[^<>]*/>|<f[^<>]*>[^<]*</f>)?<v>([^<]*)</v>')
 Errors = dict[tuple[int, int], str]
-
-
-def sheet_names(file: File) -> list[str]:
-    """Of the sheets that are not empty, or none where the file is not a workbook."""
-    return list(from_workbook(file)) if file.read(4) in WORKBOOK_STARTS else []
 
 
 def from_workbook(file: File) -> dict[str, Grid]:
@@ -99,7 +94,7 @@ def _error_cells(sheet: bytes) -> Errors:
 def _sheet_parts(archive: ZipFile, name: str) -> dict[str, str]:
     """The name of the file that holds each sheet."""
     book, links = (
-        load_xml(File(path, name, archive.getinfo(path).file_size, partial(archive.open, path)))
+        load_xml(archive.read(path).decode("utf-8-sig"), name)
         for path in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
     )
     parts = {link.get("Id"): link.get("Target", "").rpartition("/")[2] for link in links}

@@ -1,107 +1,131 @@
-"""COCO JSON: a full object or a results list, which Ultralytics' predictions.json also is."""
+"""COCO JSON: a full object, or a results list as Ultralytics, Detectron2, MMDetection and SAHI write it."""
 
 from __future__ import annotations
 
 from typing import Any
 
-import msgspec
 import numpy as np
 
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.parts.annotations import Annotations, Image, Label
-from metrics.readers.detection.formats.coco_columns import Columns, check_records, read_columns
+from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Annotations, Image, Label
+from metrics.readers.detection.parts.coco_records import CocoRecords
+from metrics.readers.detection.parts.per_image import first_record
+from metrics.readers.detection.parts.request import BoxFormat, Models, Request
+from metrics.readers.detection.parts.several_files import file_by_file
 from metrics.readers.detection.parts.values import (
-    Rejects,
+    BadRecord,
     as_size,
     class_name,
     encode,
+    entries,
     id_text,
     labels_of,
     missing,
+    other_fields,
     whole_number,
 )
-from metrics.readers.detection.parts.collector import rotated_notice
 from metrics.readers.files import limits
-from metrics.readers.files.json_text import check_nesting, load_json
-from metrics.readers.files.sources import File
-from metrics.readers.files.text import as_utf8
+from metrics.readers.files.json_text import load_json
+from metrics.readers.parsed import ParsedFile
+from metrics.readers.recognise import each_file
 
-_HEAD = 1 << 12
-
-
-class Document(msgspec.Struct):
-    annotations: msgspec.Raw = msgspec.Raw(b"[]")
-    images: Any = None
-    categories: Any = None
+_MODEL_KEYS = ("model", "model_name", "model_version")
 
 
-def read_results(file: File, rejects: Rejects) -> Annotations:
-    data = as_utf8(file.read(), file.name)
-    columns = read_columns(data, file.name, rejects)
-    boxes = _box_set(file.name, Message("COCO results list"), columns, [], {}, rejects)
-    is_rotated = b'"poly"' in data[:_HEAD] and b'"bbox"' not in data[:_HEAD]
-    return boxes.noting(rotated_notice(file.name, len(boxes.image))) if is_rotated else boxes
+def _is_document(file: ParsedFile) -> bool:
+    keys = file.sample.keys() if isinstance(file.sample, dict) else set()
+    return ("annotations" in keys and "data" not in keys) or keys >= {"images", "categories"}
 
 
-def read_document(file: File, rejects: Rejects, *, is_truth: bool) -> Annotations:
-    data = as_utf8(file.read(), file.name)
-    check_nesting(data, file.name)
-    try:
-        document = msgspec.json.decode(data, type=Document)
-        annotations = bytes(document.annotations)
-        if not annotations.startswith(b"["):
-            raise _not_a_list("annotations", file.name)
-        columns = read_columns(annotations, file.name, rejects, is_truth=is_truth)
-    except (msgspec.DecodeError, UnicodeError):
-        value = load_json(data, file.name)
-        document = Document(images=value.get("images"), categories=value.get("categories"))
-        columns = check_records(
-            _entries(value.get("annotations"), "annotations", file.name),
-            file.name,
-            rejects,
-            is_truth=is_truth,
-        )
-    images = _listed_images(_entries(document.images, "images", file.name), file.name)
-    categories = _listed_categories(_entries(document.categories, "categories", file.name), file.name)
-    boxes = _box_set(file.name, Message("COCO JSON"), columns, images, categories, rejects)
-    return _only_listed(boxes, len(images), len(categories)) if is_truth else boxes
+def _is_results(file: ParsedFile) -> bool:
+    is_list = isinstance(file.sample, list) and not file.is_json_lines
+    keys = first_record(file).keys() if is_list else set()
+    return keys >= {"image_id", "category_id"} and not keys & {"x1", "xmin", "x"}
 
 
-def _box_set(
-    name: str,
-    kind: Message,
-    columns: Columns,
-    listed: list[Image],
-    categories: dict[str, Label],
-    rejects: Rejects,
+def _read_results(file: ParsedFile, request: Request) -> Models:
+    if not isinstance(file.sample, list):
+        raise BadRecord(Message("It is not a list of records."))
+    return _by_model(_boxes(file, file.data, [], {}, request), request)
+
+
+def _read_document(file: ParsedFile, request: Request) -> Models:
+    members = dict(file.members())
+    annotations = members.pop("annotations", None if "images" in members else b"")
+    document = {key: load_json(bytes(raw), file.name) for key, raw in members.items()}
+    if annotations is not None and bytes(memoryview(annotations)[:4]) == b"null":
+        annotations = None
+    if annotations is not None and bytes(memoryview(annotations)[:1]) != b"[":
+        raise missing("annotations")
+    images = _listed_images(entries(document.get("images"), "images"), file.name)
+    declared = entries(document.get("categories"), "categories")
+    categories = _listed_categories(declared, file.name)
+    boxes = _boxes(file, b"[]" if annotations is None else annotations, images, categories, request)
+    if not request.is_truth:
+        return _by_model(boxes, request)
+    about = {
+        categories[str(id_text(each["id"]))].title: other_fields(each, "id", "name") for each in declared
+    }
+    boxes = _only_listed(boxes, len(images), len(categories))
+    says_pixels = boxes.area is not None and bool((boxes.area <= NORMALISED_BOUND**2).all())
+    notice = Notice(
+        "lvis_rules",
+        "{file} is in LVIS's format, whose rules are not applied: they leave out detections of classes that "
+        "were not checked on an image, so their AP is higher.",
+        file=file.name,
+    )
+    is_lvis = any("neg_category_ids" in each for each in document.get("images") or ())
+    return {"": boxes.changed(class_fields=about, says_pixels=says_pixels).noting(*[notice] * is_lvis)}
+
+
+def _boxes(
+    file: ParsedFile, data: Any, listed: list[Image], categories: dict[str, Label], request: Request
 ) -> Annotations:
-    limits.check_classes(max(len(categories), len(columns.categories)), name)
-    known = {image.id: image for image in listed}
-    used = [known.get(each) or Image(file_name or None, each) for each, file_name in columns.images]
-    image_codes, images = encode([*listed, *used])
-    unnamed_codes, unnamed = labels_of(columns.categories)
-    used_labels = [
-        categories.get(text) or unnamed[code]
-        for text, code in zip(columns.categories, unnamed_codes, strict=True)
+    records = CocoRecords(data, file.name, request)
+    # For one image, SAHI writes no id at all.
+    lone = None if listed or first_record(file).get("image_id") is not None else file.file.path
+    image, image_keys = records.keys("image_id", ("file_name", "image_name"), lone)
+    label, class_keys = records.keys("category_id", ("category_name",))
+    limits.check_classes(max(len(categories), len(class_keys)), file.name)
+    numbers, shapes = records.geometry()
+    images, positions = list(listed), {each.id: at for at, each in enumerate(listed)}
+    image_codes = []
+    for key, name in image_keys:
+        image_codes.append(positions.get(key, len(images)))
+        if key not in positions and (key or name):
+            images.append(Image(name, key))
+    codes, bare = labels_of([key or name or "0" for key, name in class_keys])
+    used = [
+        categories.get(key) or (Label(bare[code].id, class_name(name)) if name else bare[code])
+        for (key, name), code in zip(class_keys, codes, strict=True)
     ]
-    label_codes, labels = encode([*categories.values(), *used_labels])
-    unscored = np.isnan(columns.score)
-    return Annotations(
-        name=name,
-        format=kind,
+    label_codes, labels = encode([*categories.values(), *used])
+    boxes = Annotations(
+        name=file.name,
         images=images,
         labels=labels,
-        image=image_codes[len(listed) :][columns.image],
-        label=label_codes[len(categories) :][columns.category],
-        numbers=columns.bbox,
-        files=[name],
-        file=np.zeros(len(unscored), dtype=np.int32),
-        record=columns.record,
-        score=None if unscored.all() and len(unscored) else columns.score,
-        area=columns.area,
-        crowd=columns.crowd,
+        image=np.array(image_codes, dtype=np.int32)[image],
+        label=label_codes[len(categories) :][label],
+        numbers=numbers,
+        files=[file.name],
+        file=np.zeros(records.count, dtype=np.int32),
+        record=np.arange(1, records.count + 1, dtype=np.int32),
+        score=records.scores(),
+        area=records.areas(),
+        crowd=records.crowds(),
+        shapes=shapes,
+        fields=records.fields(),
         layouts=("xywh",),
     )
+    records.report_faults()
+    return boxes.take(~records.is_bad) if records.is_bad.any() else boxes
+
+
+def _by_model(boxes: Annotations, request: Request) -> Models:
+    column = next((boxes.fields[key] for key in _MODEL_KEYS if key in boxes.fields), None)
+    codes, names = encode(() if column is None or request.is_truth else map(str, column))
+    limits.check_models(len(names), boxes.name)
+    return {name: boxes.take(codes == at) for at, name in enumerate(names)} if len(names) > 1 else {"": boxes}
 
 
 def _only_listed(boxes: Annotations, images: int, categories: int) -> Annotations:
@@ -127,18 +151,6 @@ def _only_listed(boxes: Annotations, images: int, categories: int) -> Annotation
     return boxes
 
 
-def _entries(value: Any, key: str, file: str) -> list[Any]:
-    if value is not None and not isinstance(value, list):
-        raise _not_a_list(key, file)
-    return value or []
-
-
-def _not_a_list(key: str, file: str) -> InputError:
-    return InputError(
-        Message("“{key}” is not a list.", key=key), Message("Export it again as COCO JSON."), file=file
-    )
-
-
 def _entry_id(entry: Any, key: str, number: int, file: str) -> str:
     found = id_text(entry.get("id")) if isinstance(entry, dict) else None
     if found is None:
@@ -151,7 +163,8 @@ def _listed_images(entries: list[Any], file: str) -> list[Image]:
     for number, entry in enumerate(entries, 1):
         key = _entry_id(entry, "images", number, file)
         name = id_text(entry.get("file_name") or entry.get("filename") or entry.get("coco_url"))
-        image = Image(name, key, as_size(entry.get("width")), as_size(entry.get("height")))
+        fields = other_fields(entry, "id", "file_name", "filename", "width", "height")
+        image = Image(name, key, as_size(entry.get("width")), as_size(entry.get("height")), fields=fields)
         if images.setdefault(key, image).name != name:
             raise _shared_id(key, images[key].title, image.title, file)
     return list(images.values())
@@ -177,3 +190,23 @@ def _shared_id(key: str, first: str, second: str, file: str) -> InputError:
         Message("Give each its own id. Files that were merged need new ids."),
         file=file,
     )
+
+
+DOCUMENT = BoxFormat(
+    "coco",
+    Message("COCO JSON"),
+    Message("an object with images, annotations and categories"),
+    ("json",),
+    each_file(_is_document),
+    file_by_file(_read_document),
+    side="truth",
+)
+RESULTS = BoxFormat(
+    "coco-results",
+    Message("COCO results list"),
+    Message("a list of records with image_id and category_id"),
+    ("json",),
+    each_file(_is_results),
+    file_by_file(_read_results),
+    side="output",
+)

@@ -1,192 +1,181 @@
-"""Label Studio's JSON and JSON-MIN exports. Coordinates are percentages of the image's size."""
+"""Label Studio's exports. Coordinates are percentages of the image's size."""
 
 from __future__ import annotations
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
-from urllib.parse import unquote
 
-from metrics.messages import Message, Notice
+import numpy as np
+
+from metrics.core.arrays import Floats
+from metrics.messages import InputError, Message, Notice
 from metrics.readers.detection.parts.annotations import Annotations, Image
+from metrics.readers.detection.parts.collector import ONE_CLASS, Collector, one_class_notice
+from metrics.readers.detection.parts.label_studio_tasks import (
+    Region,
+    Task,
+    Version,
+    dictionaries,
+    is_task,
+    tasks_of,
+)
+from metrics.readers.detection.parts.outlines import Outline, ellipse, polygon, rectangle
+from metrics.readers.detection.parts.per_image import first_record
+from metrics.readers.detection.parts.request import BoxFormat, Models, Request
+from metrics.readers.detection.parts.several_files import file_by_file
 from metrics.readers.detection.parts.values import (
     BadRecord,
-    Rejects,
     as_size,
+    entries,
     finite,
-    id_text,
+    label_text,
     missing,
+    numbers_in,
+    other_fields,
+    points_in,
     score_key,
 )
-from metrics.readers.detection.parts.collector import (
-    Corners,
-    Shapes,
-    around_ellipse,
-    enclosing,
-    label_text,
-    points_in,
-    turned,
-)
-from metrics.readers.detection.parts.image_paths import is_photo_name
-from metrics.readers.files.json_text import load_json
-from metrics.readers.files.sources import File
-from metrics.readers.files.text import as_utf8
+from metrics.readers.files import limits
+from metrics.readers.parsed import ParsedFile
+from metrics.readers.recognise import each_file
 
-_LABEL_KEYS = ("rectanglelabels", "polygonlabels", "ellipselabels", "labels")
+_LABEL_KEYS = ("rectanglelabels", "polygonlabels", "ellipselabels", "labels", "choices", "taxonomy")
 _UPLOAD_PREFIX = re.compile(r"(?:^|(?<=/))[0-9a-f]{8}-(?=[^/]+$)")
-Region = dict[str, Any]
 
 
-@dataclass
-class _Task:
-    data: dict[str, Any]
-    versions: list[list[Region]]
-    """The regions of each annotation that was not cancelled, oldest first."""
+def _read(file: ParsedFile, request: Request) -> Models:
+    document = file.json()
+    records = dictionaries(document if isinstance(document, list) else [document])
+    predictions = [each for record in records for each in entries(record.get("predictions"), "predictions")]
+    use_predictions = bool(predictions) and not request.is_truth
+    if use_predictions and not dictionaries(predictions):
+        raise InputError(
+            Message("It lists its predictions only by id, so it holds nothing but people's annotations."),
+            Message("Export a snapshot with the predictions included, or give the model's own output."),
+            file=file.name,
+        )
+    tasks = tasks_of(records, use_predictions=use_predictions)
+    if request.is_truth and not any(task.versions for task in tasks):
+        problem = Message("None of its tasks has an annotation.")
+        raise InputError(problem, Message("Export it again once the images are labelled."), file=file.name)
+    models = list(dict.fromkeys(each.model for task in tasks for each in task.versions if use_predictions))
+    limits.check_models(len(models), file.name)
+    if len(models) < 2:
+        return {"": _boxes(file, request, tasks, use_predictions)}
+    return {
+        model or "unnamed": _boxes(
+            file,
+            request,
+            [replace(t, versions=[v for v in t.versions if v.model == model]) for t in tasks],
+            True,
+        )
+        for model in sorted(models)
+    }
 
 
-def is_task(value: Any) -> bool:
-    if not isinstance(value, dict):
-        return False
-    is_full = isinstance(value.get("data"), dict) and bool(
-        {"annotations", "completions", "predictions"} & set(value)
-    )
-    return is_full or "annotation_id" in value or bool(_minimal_regions(value))
-
-
-def read_label_studio(file: File, rejects: Rejects, *, is_truth: bool) -> Annotations:
-    document = load_json(as_utf8(file.read(), file.name), file.name)
-    entries = _dictionaries(document if isinstance(document, list) else [document])
-    has_predictions = any(_dictionaries(entry.get("predictions")) for entry in entries)
-    tasks = _tasks(entries, use_predictions=has_predictions and not is_truth)
-    shapes = Shapes(file.name, rejects)
-    shapes.start_file(file)
-    labelled = [task for task in tasks if task.versions]
-    sizes = [_size(task.versions[-1]) for task in labelled]
+def _boxes(file: ParsedFile, request: Request, tasks: list[Task], are_predictions: bool) -> Annotations:
+    collector = Collector(request)
+    # Some ML backends write a prediction for each box, with the score on the prediction.
+    are_parts = are_predictions and all(len(each.regions) <= 1 for task in tasks for each in task.versions)
+    chosen = [(task, task.versions if are_parts else task.versions[-1:]) for task in tasks if task.versions]
+    regions = [region for _, versions in chosen for each in versions for region in each.regions]
+    if any("sequence" in region for region in regions):
+        raise InputError(
+            Message("It labels video, with boxes on key frames only."),
+            Message("Export each frame's boxes as a table of video, frame, label and corners."),
+            file=file.name,
+        )
     # Predictions often come without the size; then the whole file stays normalised.
-    in_pixels = all(size[0] > 0 or not task.versions[-1] for task, size in zip(labelled, sizes, strict=True))
-    for task, size in zip(labelled, sizes, strict=True):
-        name = _image_name(task.data)
-        image = shapes.add_image(Image(_UPLOAD_PREFIX.sub("", name), None, *size, alias=name))
-        for region in task.versions[-1]:
-            with shapes.record():
-                _add(shapes, image, region, size, in_pixels=in_pixels)
-    return shapes.finish(Message("Label Studio JSON")).noting(*_notices(file.name, tasks, is_truth))
-
-
-def _dictionaries(value: Any) -> list[dict[str, Any]]:
-    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
-
-
-def _tasks(entries: list[dict[str, Any]], *, use_predictions: bool) -> list[_Task]:
-    tasks: dict[tuple[str | None, str], _Task] = {}
-    for entry in entries:
-        is_full = isinstance(entry.get("data"), dict)
-        data = entry["data"] if is_full else entry
-        # JSON-MIN repeats a task for each of its annotations.
-        task = tasks.setdefault((id_text(entry.get("id")), _image_name(data)), _Task(data, []))
-        if is_full:
-            made = (
-                entry.get("predictions")
-                if use_predictions
-                else entry.get("annotations") or entry.get("completions")
-            )
-            kept = [
-                each for each in _dictionaries(made) if not (each.get("was_cancelled") or each.get("skipped"))
-            ]
-            task.versions += [_regions(_dictionaries(each.get("result"))) for each in kept]
-        elif entry.get("annotation_id") or _minimal_regions(entry):
-            task.versions.append(_minimal_regions(entry))
-    return list(tasks.values())
-
-
-def _regions(results: list[dict[str, Any]]) -> list[Region]:
-    """A shape and its labels may be separate results with one id."""
-    regions: dict[Any, Region] = {}
-    for position, result in enumerate(results):
-        if isinstance(value := result.get("value"), dict):
-            key = id_text(result.get("id")), str([value.get(part) for part in ("x", "y", "points")])
-            region = regions.setdefault(key if key[0] else position, {})
-            region.update({**result, **value})
-    return [region for region in regions.values() if {"x", "points", "rle"} & set(region)]
-
-
-def _minimal_regions(entry: dict[str, Any]) -> list[Region]:
-    found = (region for value in entry.values() for region in _dictionaries(value))
-    return [region for region in found if "original_width" in region and {"x", "points", "rle"} & set(region)]
+    in_pixels = all(
+        _size([region for each in v for region in each.regions])[0] > 0 for _, v in chosen if v[-1].regions
+    )
+    has_labels = any(region.get(key) for region in regions for key in _LABEL_KEYS)
+    with collector.file(file):
+        for task, versions in chosen:
+            own = [{"version_score": each.score} | region for each in versions for region in each.regions]
+            images = [_image(collector, task, at, own, versions[-1]) for at in range(len(task.names))]
+            for region in own:
+                with collector.record():
+                    at = region.get("item_index", 0 if len(images) == 1 else -1)
+                    if at not in range(len(images)):
+                        raise missing("item_index")
+                    _add(collector, images[int(at)], region, in_pixels=in_pixels, has_labels=has_labels)
+    boxes = collector.finish()
+    notices = _notices(file.name, tasks, are_parts=are_parts, is_truth=request.is_truth)
+    return boxes.noting(*notices, *[one_class_notice(file.name)] * (len(boxes) > 0 and not has_labels))
 
 
 def _size(regions: list[Region]) -> tuple[float, float]:
-    for region in regions:
-        width, height = as_size(region.get("original_width")), as_size(region.get("original_height"))
-        if width > 0 and height > 0:
-            return width, height
-    return math.nan, math.nan
+    sizes = ((as_size(each.get("original_width")), as_size(each.get("original_height"))) for each in regions)
+    return next((size for size in sizes if size[0] > 0 and size[1] > 0), (math.nan, math.nan))
 
 
-def _image_name(data: dict[str, Any]) -> str:
-    texts = [value for value in (data.get("image"), *data.values()) if isinstance(value, str)]
-    paths = [unquote(text.partition("?d=")[2] or text.partition("?")[0]) for text in texts]
-    return next(filter(is_photo_name, paths), paths[0] if paths else str(data.get("id", "")))
+def _image(collector: Collector, task: Task, at: int, regions: list[Region], version: Version) -> int:
+    name, size = task.names[at], _size([each for each in regions if each.get("item_index", 0) == at])
+    fields = task.fields | version.choices
+    return collector.add_image(Image(_UPLOAD_PREFIX.sub("", name), None, *size, alias=name, fields=fields))
 
 
-def _add(shapes: Shapes, image: int, region: Region, size: tuple[float, float], *, in_pixels: bool) -> None:
+def _add(collector: Collector, image: int, region: Region, *, in_pixels: bool, has_labels: bool) -> None:
     if not {"height", "points", "radiusX"} & set(region):
-        shapes.skipped[str(region.get("type", "keypoint"))] += 1
+        collector.skipped[str(region.get("type", "keypoint"))] += 1
         return
-    labels = next((region[key] for key in _LABEL_KEYS if region.get(key)), None)
+    labels = next(
+        (region[key] for key in _LABEL_KEYS if region.get(key)), None if has_labels else [ONE_CLASS]
+    )
     if not isinstance(labels, list):
         raise missing("rectanglelabels")
-    rotation = finite(region.get("rotation") or 0, "rotation") % 360
-    if rotation and not size[0] > 0:
+    size = collector.images[image][2:4] if in_pixels else (1.0, 1.0)
+    degrees = finite(region.get("rotation") or 0, "rotation")
+    if degrees % 360 and not in_pixels:
         raise BadRecord(Message("A rotated box needs “original_width” and “original_height”."))
-    width, height = size if size[0] > 0 else (1.0, 1.0)
-    x1, y1, x2, y2 = _corners(region, width, height, rotation)
-    corners = (x1, y1, x2, y2) if in_pixels else (x1 / width, y1 / height, x2 / width, y2 / height)
-    shapes.rotated += rotation != 0 and "height" in region
+    score = region.get(score_key(region, "score"), region["version_score"])
+    fields = other_fields({"id": region.get("id"), **region.get("said", {})})
     for label in labels:
-        shapes.add(
-            image, label_text(label, "rectanglelabels"), corners, score=region.get(score_key(region, "score"))
-        )
+        name = label_text(label[-1] if isinstance(label, list) and label else label, "rectanglelabels")
+        collector.add(image, name, _outline(region, np.array(size), degrees), score=score, fields=fields)
 
 
-def _corners(region: Region, width: float, height: float, rotation: float) -> Corners:
-    def scaled(across: str, down: str) -> tuple[float, float]:
-        return finite(region.get(across), across) * width / 100, finite(region.get(down), down) * height / 100
+def _outline(region: Region, size: Floats, degrees: float) -> Outline:
+    def scaled(*keys: str) -> Any:
+        return numbers_in(region, "value", *keys) * size / 100
 
     if "points" in region:
-        return enclosing(
-            [(x * width / 100, y * height / 100) for x, y in points_in(region["points"], "points")]
-        )
-    x, y = scaled("x", "y")
+        return polygon(points_in(region["points"], "points") * size / 100)
+    start = scaled("x", "y")
     if "radiusX" in region:
         # The editor draws it about x and y, though its documentation calls them the top left corner.
-        return around_ellipse((x, y), scaled("radiusX", "radiusY"), rotation)
-    box_width, box_height = scaled("width", "height")
-    corners = (x, y, x + box_width, y + box_height)
-    return turned(corners, rotation, (x, y)) if rotation else corners
+        return ellipse(start, scaled("radiusX", "radiusY"), degrees)
+    return rectangle([*start, *(start + scaled("width", "height"))], degrees, start)
 
 
-def _notices(file: str, tasks: list[_Task], is_truth: bool) -> list[Notice]:
-    notices = []
-    if several := sum(len(task.versions) > 1 for task in tasks):
-        notices.append(
-            Notice(
-                "several_annotations",
-                "{file}: some tasks ({count:,}) have several annotations. The last that is not cancelled "
-                "is used.",
-                file=file,
-                count=several,
-            )
+def _notices(file: str, tasks: list[Task], *, are_parts: bool, is_truth: bool) -> Iterator[Notice]:
+    if not are_parts and (several := sum(len(task.versions) > 1 for task in tasks)):
+        yield Notice(
+            "several_annotations",
+            "{file}: some tasks ({count:,}) have several annotations. The last that is not cancelled "
+            "is used.",
+            file=file,
+            count=several,
         )
     if is_truth and (unlabelled := sum(not task.versions for task in tasks)):
-        notices.append(
-            Notice(
-                "tasks_unlabelled",
-                "{file}: some tasks ({count:,}) were skipped or never annotated, and their images are "
-                "left out.",
-                file=file,
-                count=unlabelled,
-            )
+        yield Notice(
+            "tasks_unlabelled",
+            "{file}: some tasks ({count:,}) were skipped or never annotated, and their images are left out.",
+            file=file,
+            count=unlabelled,
         )
-    return notices
+
+
+FORMAT = BoxFormat(
+    "label-studio",
+    Message("Label Studio"),
+    Message("a list of tasks with annotations or predictions"),
+    ("json", "table"),
+    each_file(lambda file: is_task(file.sample if isinstance(file.sample, dict) else first_record(file))),
+    file_by_file(_read),
+    side="truth",
+)

@@ -2,71 +2,121 @@
 
 from __future__ import annotations
 
+import base64
+import io
 import math
-from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from metrics.core.arrays import Flags
+from metrics.detection.geometry.shapes import around
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.values import Rejects, as_flag, id_text, missing, score_key
-from metrics.readers.detection.parts.collector import (
-    Shapes,
-    around_ellipse,
-    enclosing,
-    image_of_file,
+from metrics.readers.detection.parts.annotations import Image
+from metrics.readers.detection.parts.collector import Collector, image_of_file
+from metrics.readers.detection.parts.outlines import Outline, ellipse, patch, polygon, quadrilateral
+from metrics.readers.detection.parts.request import BoxFormat, Models, Request
+from metrics.readers.detection.parts.values import (
+    as_flag,
+    id_text,
     label_text,
+    mapping,
+    missing,
+    other_fields,
     points_in,
+    score_key,
 )
-from metrics.readers.files.json_text import load_json
-from metrics.readers.files.sources import File
-from metrics.readers.files.text import as_utf8
+from metrics.readers.recognise import Files, each_file
 
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")
 _ROTATED = ("rotation", "oriented_rectangle")
 _IGNORE = "__ignore__"
+_USED = (
+    "label",
+    "points",
+    "shape_type",
+    "flags",
+    "attributes",
+    "mask",
+    "score",
+    "difficult",
+    "iscrowd",
+    "crowd",
+)
 
 
-def read_labelme(name: str, files: Sequence[File], rejects: Rejects) -> Annotations:
-    shapes = Shapes(name, rejects)
+def _read(files: Files, request: Request) -> Models:
+    collector = Collector(request)
     for file in files:
-        document = load_json(as_utf8(file.read(), file.name), file.name)
-        if not isinstance(document["shapes"], list):
-            raise missing("shapes").at(file.name, None)
-        shapes.start_file(file)
-        stated = (document.get(key) for key in ("imagePath", "imageWidth", "imageHeight"))
-        image = shapes.add_image(image_of_file(file, *stated))
-        groups: dict[tuple[str, str], int] = {}
-        for shape in document["shapes"]:
-            with shapes.record():
-                _add(shapes, image, shape, groups)
-    return shapes.finish(Message("LabelMe JSON"))
+        with collector.file(file):
+            document = mapping(file.json(), "shapes")
+            if not isinstance(document.get("shapes"), list):
+                raise missing("shapes")
+            stated = (document.get(key) for key in ("imagePath", "imageWidth", "imageHeight"))
+            image = image_of_file(file.file, *stated)._replace(fields=_flags(document))
+            at = collector.add_image(image)
+            groups: dict[tuple[str, str], int] = {}
+            for shape in document["shapes"]:
+                with collector.record():
+                    _add(collector, at, mapping(shape, "points"), groups)
+    return {"": collector.finish()}
 
 
-def _add(shapes: Shapes, image: int, shape: Any, groups: dict[tuple[str, str], int]) -> None:
-    if not isinstance(shape, dict):
-        raise missing("points")
+def _flags(record: dict[str, Any]) -> dict[str, Any]:
+    found = (record.get(key) for key in ("flags", "attributes"))
+    return {key: value for each in found if isinstance(each, dict) for key, value in each.items()}
+
+
+def _add(collector: Collector, image: int, shape: dict[str, Any], groups: dict[tuple[str, str], int]) -> None:
     kind = str(shape.get("shape_type") or "polygon")
     if kind in _WITHOUT_AREA:
-        shapes.skipped[kind] += 1
+        collector.skipped[kind] += 1
         return
-    label, points = label_text(shape.get("label"), "label"), points_in(shape.get("points"), "points")
-    corners = enclosing(points)
-    if kind == "circle":
-        radius = math.dist(points[0], points[-1])
-        corners = around_ellipse(points[0], (radius, radius))
-    shapes.rotated += kind in _ROTATED
+    label, outline = label_text(shape.get("label"), "label"), _outline(kind, shape, collector.images[image])
     group = None if label == _IGNORE else id_text(shape.get("group_id"))
     if group is not None and (label, group) in groups:
-        shapes.extend(groups[label, group], corners)
+        collector.extend(groups[label, group], outline)
         return
-    flags = shape["flags"] if isinstance(shape.get("flags"), dict) else {}
-    box = shapes.add(
+    said = _flags(shape) | other_fields(shape)
+    row = collector.add(
         image,
         None if label == _IGNORE else label,
-        corners,
+        outline,
         score=shape.get(score_key(shape, "score")),
-        crowd=bool(as_flag(flags.get("iscrowd") or flags.get("crowd"))),
-        difficult=bool(as_flag(shape.get("difficult") or flags.get("difficult"))),
+        crowd=bool(as_flag(said.get("iscrowd") or said.get("crowd"))),
+        difficult=bool(as_flag(said.get("difficult") or _flags(shape).get("difficult"))),
+        fields=other_fields(said, *_USED),
     )
     if group is not None:
-        groups[label, group] = box
+        groups[label, group] = row
+
+
+def _outline(kind: str, shape: dict[str, Any], image: Image) -> Outline:
+    points = points_in(shape.get("points"), "points")
+    if kind == "circle":
+        return ellipse(points[0], [math.dist(points[0], points[-1])] * 2)
+    if kind == "mask":  # Its second point is its last pixel.
+        return patch(_pixels(shape.get("mask")), around(points) + np.array([0, 0, 1, 1]), image)
+    if kind == "rectangle":
+        return Outline(around(points))
+    return quadrilateral(points) if kind in _ROTATED else polygon(points)
+
+
+def _pixels(png: Any) -> Flags | None:
+    from PIL import Image as Pillow
+
+    try:
+        return np.array(Pillow.open(io.BytesIO(base64.b64decode(png)), formats=["PNG"]).convert("L")) > 0
+    except (OSError, ValueError, TypeError, SyntaxError, Pillow.DecompressionBombError):
+        return None
+
+
+FORMAT = BoxFormat(
+    "labelme",
+    Message("LabelMe JSON"),
+    Message("an object with shapes for each image"),
+    ("json",),
+    each_file(lambda file: isinstance(file.sample, dict) and "shapes" in file.sample),
+    _read,
+    side="truth",
+)

@@ -1,53 +1,91 @@
-"""Pascal VOC and ImageNet XML: a file for each image."""
+"""Pascal VOC and ImageNet XML, as LabelImg, roLabelImg and CVAT write it: a file for each image."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+import re
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.values import Rejects, as_flag, finite, missing
-from metrics.readers.detection.parts.collector import Corners, Shapes, image_of_file, label_text, turned
-from metrics.readers.files.sources import File
-from metrics.readers.files.xml_text import load_xml
+from metrics.readers.detection.parts.collector import Collector, image_of_file
+from metrics.readers.detection.parts.outlines import Outline, centred, polygon, rectangle
+from metrics.readers.detection.parts.request import BoxFormat, Models, Request
+from metrics.readers.detection.parts.values import (
+    as_flag,
+    finite,
+    label_text,
+    missing,
+    numbers_in,
+    other_fields,
+)
+from metrics.readers.recognise import Files, each_file
+
+_USED = ("name", "difficult", "Difficult", "score", "confidence", "deleted", "attributes", "rotation")
 
 
-def read_voc(name: str, files: Sequence[File], rejects: Rejects) -> Annotations:
-    shapes = Shapes(name, rejects)
+def _read(files: Files, request: Request) -> Models:
+    collector = Collector(request)
     for file in files:
-        root = load_xml(file)
-        shapes.start_file(file)
-        size = root.findtext("size/width"), root.findtext("size/height")
-        image = shapes.add_image(image_of_file(file, root.findtext("filename"), *size))
-        # Only direct children: a <part> has a name and a box of its own.
-        for element in (*root.findall("object"), *root.findall("objects/object")):
-            with shapes.record():
-                difficult = as_flag(element.findtext("difficult") or element.findtext("Difficult"))
-                if difficult is None:
-                    raise missing("difficult")
-                shapes.add(
-                    image,
-                    label_text(element.findtext("name"), "name"),
-                    _corners(element, shapes),
-                    score=(element.findtext("score") or element.findtext("confidence") or "").strip(),
-                    difficult=difficult,
-                )
-    return shapes.finish(Message("Pascal VOC XML"))
+        with collector.file(file):
+            root = file.xml()
+            width = root.findtext("size/width") or root.findtext("imagesize/ncols")
+            height = root.findtext("size/height") or root.findtext("imagesize/nrows")
+            image = image_of_file(file.file, root.findtext("filename"), width, height)
+            at = collector.add_image(
+                image._replace(fields=other_fields(_texts(root), "filename", "path", "folder"))
+            )
+            # Only direct children: a <part> has a name and a box of its own.
+            for element in (*root.findall("object"), *root.findall("objects/object")):
+                with collector.record():
+                    _add(collector, at, element)
+    return {"": collector.finish()}
 
 
-def _corners(element: Element, shapes: Shapes) -> Corners:
-    box, rotated = element.find("bndbox"), element.find("robndbox")
-    if box is not None:
-        x1, y1, x2, y2 = (finite(box.findtext(tag), tag) for tag in ("xmin", "ymin", "xmax", "ymax"))
-        return x1, y1, x2, y2
-    if rotated is None:
+def _texts(element: Element) -> dict[str, str]:
+    return {child.tag: (child.text or "").strip() for child in element if not len(child)}
+
+
+def _add(collector: Collector, image: int, element: Element) -> None:
+    texts = _texts(element)
+    # CVAT keeps its own attributes, among them the rotation, in either of two ways.
+    texts |= dict(re.findall(r"([^=,\s][^=,]*)=([^,]*)", texts.get("attributes", "")))
+    for attribute in map(_texts, element.iterfind("attributes/attribute")):
+        texts.setdefault(attribute.get("name", ""), attribute.get("value", ""))
+    difficult = as_flag(texts.get("difficult") or texts.get("Difficult"))
+    if difficult is None:
+        raise missing("difficult")
+    if not as_flag(texts.get("deleted")):
+        collector.add(
+            image,
+            label_text(texts.get("name"), "name"),
+            _outline(element, finite(texts.get("rotation") or 0, "rotation")),
+            score=texts.get("score") or texts.get("confidence"),
+            difficult=difficult,
+            fields=other_fields(texts, *_USED),
+        )
+
+
+def _outline(element: Element, degrees: float) -> Outline:
+    if (box := element.find("bndbox")) is not None:
+        return rectangle(numbers_in(_texts(box), "bndbox", "xmin", "ymin", "xmax", "ymax"), degrees)
+    if (box := element.find("robndbox")) is not None:
+        x, y, width, height, angle = numbers_in(_texts(box), "robndbox", "cx", "cy", "w", "h", "angle")
+        return centred(x, y, width, height, math.degrees(angle))
+    points = [numbers_in(_texts(point), "pt", "x", "y") for point in element.iterfind("polygon/pt")]
+    if not points:
         raise missing("bndbox")
-    x, y, width, height, angle = (
-        finite(rotated.findtext(tag), tag) for tag in ("cx", "cy", "w", "h", "angle")
-    )
-    shapes.rotated += angle != 0
-    return turned(
-        (x - width / 2, y - height / 2, x + width / 2, y + height / 2), math.degrees(angle % math.tau)
-    )
+    drawn = polygon(np.array(points))
+    return rectangle(drawn.corners, degrees) if element.findtext("type") == "bounding_box" else drawn
+
+
+FORMAT = BoxFormat(
+    "voc",
+    Message("Pascal VOC XML"),
+    Message("an <annotation> for each image"),
+    ("xml",),
+    each_file(lambda file: file.root_tag == "annotation"),
+    _read,
+    side="truth",
+)

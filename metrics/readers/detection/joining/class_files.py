@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import PurePosixPath
 
-from metrics.messages import Message, Notice
-from metrics.readers.detection.parts.annotations import Annotations, Image, Label
+from metrics.messages import Notice
 from metrics.readers.detection.joining.image_links import link_images
+from metrics.readers.detection.parts.annotations import Annotations, Image, Label
 
 
 def as_class_files(truth: Annotations, model: Annotations) -> Annotations:
@@ -26,7 +26,7 @@ def as_class_files(truth: Annotations, model: Annotations) -> Annotations:
         file=model.name,
     )
     return model.changed(
-        format=Message("VOC devkit results"),
+        format="voc-results",
         images=images,
         labels=[Label(None, stem) for stem in stems],
         image=model.label,

@@ -13,7 +13,7 @@ import numpy as np
 from metrics.core.arrays import Ints
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import InputError, Message, examples
-from metrics.readers.detection.parts.annotations import Annotations, Label
+from metrics.readers.detection.parts.annotations import Annotations, Label, Names
 from metrics.readers.detection.parts.class_lists import spells_names
 from metrics.readers.detection.parts.options import CLASS_ORDERS, ReadingOptions
 
@@ -91,7 +91,7 @@ class TruthClasses:
 
 
 def link_classes(
-    truth: TruthClasses, model: Annotations, names: Mapping[int, str] | None, options: ReadingOptions
+    truth: TruthClasses, model: Annotations, names: Names | None, options: ReadingOptions
 ) -> ClassLinks:
     """By name where both sides have one, else by id. `names` are those given for the detections' ids."""
     if names and spells_names(model, names):
@@ -135,7 +135,7 @@ def link_classes(
     )
 
 
-def _adjusted(label: Label, names: Mapping[int, str] | None, offset: int | None) -> Label:
+def _adjusted(label: Label, names: Names | None, offset: int | None) -> Label:
     if label.id is None:
         return label
     class_id = label.id + (offset or 0)

@@ -2,36 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
 from metrics.core.arrays import Floats
 from metrics.detection.dataset import ALL_CLASSES, Dataset, Objects, Predictions
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.parts.annotations import Annotations, Reading
-from metrics.readers.detection.parts.class_lists import read_names, with_names
+from metrics.readers.detection.formats import TITLES
 from metrics.readers.detection.joining import checks
 from metrics.readers.detection.joining.class_files import as_class_files
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
 from metrics.readers.detection.joining.evidence import Evidence
-from metrics.readers.detection.parts.corners import box_areas, corners_of
-from metrics.readers.detection.joining.shared_images import share_images
 from metrics.readers.detection.joining.layouts import (
-    describe,
     inference_notices,
     settle_detections,
     settle_truth,
 )
+from metrics.readers.detection.joining.metadata import as_columns, image_fields
+from metrics.readers.detection.joining.notices import (
+    box_notices,
+    class_notices,
+    copy_notices,
+    score_notices,
+    shape_notices,
+    truth_notices,
+)
 from metrics.readers.detection.joining.repairs import Diagnosis
-from metrics.readers.detection.joining.sizes import estimate_notices, find_sizes, pixel_scale
+from metrics.readers.detection.joining.shared_images import share_images
+from metrics.readers.detection.joining.sizes import (
+    estimate_notices,
+    find_photos,
+    find_sizes,
+    pixel_scale,
+    read_sizes,
+)
 from metrics.readers.detection.joining.splits import choose_split
-from metrics.readers.detection.parts.options import NeedsChoice, ReadingOptions
+from metrics.readers.detection.parts.annotations import Annotations, Image, Names, Reading
+from metrics.readers.detection.parts.class_lists import are_codes, read_names, with_codes_named, with_names
+from metrics.readers.detection.parts.corners import box_areas, corners_of, describe
+from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.readers.detection.parts.values import whole_number
 from metrics.readers.files import limits
-from metrics.readers.files.photos import find_photos
-from metrics.readers.files.sources import File, SourceLike, open_source
+from metrics.readers.files.file import File
 
 _CHANCE_MATCHES = 0.2
 
@@ -41,7 +56,7 @@ class SideSummary:
     """How one side was read."""
 
     format: Message
-    layout: Message
+    reading: Reading
     is_normalised: bool
     images: int
     """How many of its images are scored."""
@@ -52,33 +67,55 @@ class SideSummary:
     matched: float = 0.0
     """The share of a model's confident boxes that match an object."""
 
+    @property
+    def layout(self) -> Message:
+        return describe(self.reading)
+
 
 @dataclass(frozen=True)
 class Joined:
     datasets: list[Dataset]
     truth: SideSummary
     models: list[SideSummary]
-    photos: Callable[[], Mapping[int, File]]
-    """The photo of each image that has one, by the image's index."""
+    images: Sequence[Image]
     class_titles: tuple[str, ...]
     """Every class before the class map."""
 
 
-def join_models(truth: Annotations, models: Sequence[Annotations], options: ReadingOptions) -> Joined:
-    """Join all models at once, so that they share their images. Each side has its own options too."""
+def join_models(
+    truth: Annotations, models: Sequence[Annotations], options: ReadingOptions, photos: Sequence[File]
+) -> Joined:
+    """Join all models at once, so that they share their images. Each side has its own options too.
+
+    The names, sizes and metadata among the options have been read.
+    """
     for model in models:
         checks.check_sides(truth, model)
     names = [
         m.own_names if m.options.class_names is None else read_names(m.options.class_names) for m in models
     ]
+    codes = next(
+        (
+            each
+            for each in (truth.options.class_names, *names)
+            if isinstance(each, Mapping) and are_codes(each)
+        ),
+        None,
+    )
+    if codes:
+        truth, *models = (with_codes_named(side, codes) for side in (truth, *models))
+        names = [None if each and are_codes(each) else each for each in names]
+    if truth.says_pixels and all(
+        m.is_normalised and m.layouts != ("cxcywh",) for m in models if len(m.image)
+    ):
+        truth, *models = (side.changed(normalised=False) for side in (truth, *models))
     named = _named(truth, names)
     models = [as_class_files(named, model) for model in models]
     shared = share_images(choose_split(named, models, options.split), models)
     sides = [shared.truth, *shared.models]
-    files = _given_photos(options.images)
-    photos = cache(partial(find_photos, sides[0].images, files or [p for side in sides for p in side.photos]))
     needs_sizes = any(side.is_normalised or len(side.layouts) > 1 for side in sides)
-    sizes = find_sizes(sides[0].images, options.image_sizes, photos() if needs_sizes else {})
+    found = find_photos(shared.truth.images, photos) if needs_sizes else {}
+    sizes = find_sizes(shared.truth.images, read_sizes(options.image_sizes or {}), found)
     evidence = [
         Evidence(shared.truth, model, pixel_scale(shared.truth, model, sizes)) for model in shared.models
     ]
@@ -86,20 +123,25 @@ def join_models(truth: Annotations, models: Sequence[Annotations], options: Read
     joiner = _Joiner(shared.truth, reading, shared.titles, sizes, options.class_map, evidence)
     results = [joiner.join(*each) for each in zip(shared.models, names, evidence, shared.doubts, strict=True)]
     titles = frozenset().union(*(links.titles for _, _, links, _ in results))
-    datasets = [dataset for dataset, *_ in results]
+    fields, notices = image_fields(shared.truth.images, options.metadata or {})
+    ids = tuple(whole_number(image.id or "") for image in shared.truth.images)
     if unknown := [name for name in options.class_map if name not in titles]:
         notice = Notice(
             "class_map_unused",
             "The class map names classes that no side has: {names}.",
             names=examples(unknown),
         )
-        datasets = [replace(dataset, notices=(*dataset.notices, notice)) for dataset in datasets]
+        notices.append(notice)
+    datasets = [
+        replace(dataset, image_fields=fields, image_ids=ids, notices=(*dataset.notices, *notices))
+        for dataset, *_ in results
+    ]
     first = datasets[0]
     return Joined(
         datasets=datasets,
         truth=SideSummary(
-            truth.format,
-            describe(reading),
+            TITLES[truth.format],
+            reading,
             truth.is_normalised,
             len(first.images),
             len(truth.images),
@@ -112,23 +154,21 @@ def join_models(truth: Annotations, models: Sequence[Annotations], options: Read
                 models, results, shared.joined, strict=True
             )
         ],
-        photos=photos,
+        images=shared.truth.images,
         class_titles=tuple(dict.fromkeys([*joiner.classes.titles.values(), *sorted(titles)])),
     )
 
 
-def _given_photos(source: SourceLike | None) -> Sequence[File]:
-    opened = None if source is None else open_source(source)
-    if opened and not opened.photos:
-        problem, remedy = Message("It holds no photos."), Message("Give JPEG, PNG or other image files.")
-        raise NeedsChoice(problem, remedy, options=["images"], file=opened.name)
-    return opened.photos if opened else ()
-
-
-def _named(truth: Annotations, model_names: Sequence[Mapping[int, str] | None]) -> Annotations:
+def _named(truth: Annotations, model_names: Sequence[Names | None]) -> Annotations:
     """A truth of bare ids takes the names that were given for the detections."""
     if truth.options.class_names is not None:
-        return with_names(truth, read_names(truth.options.class_names))
+        named = with_names(truth, read_names(truth.options.class_names))
+        unused = Notice(
+            "class_names_unused",
+            "{file} names its classes itself, so the names that were given for it are not used.",
+            file=truth.name,
+        )
+        return named.noting(unused) if named is truth else named
     given = next(filter(None, model_names), None)
     is_bare = all(label.name is None for label in truth.labels)
     return with_names(truth, given) if given and is_bare else truth
@@ -140,8 +180,8 @@ def _summary(
     found = dataset.predictions
     has_range = dataset.has_scores and len(found) > 0
     return SideSummary(
-        model.format,
-        describe(reading),
+        TITLES[model.format],
+        reading,
         model.is_normalised,
         joined,
         len(model.images),
@@ -172,14 +212,16 @@ class _Joiner:
         )
         settled = truth.read_as(reading).noting(*inference_notices(truth, reading, "truth_box_format"))
         settled = checks.without_bad_boxes(settled, is_truth=True, xywh_fits=as_xywh >= as_read)
-        self.truth = settled.noting(*checks.truth_notices(truth))
+        self.truth = settled.noting(
+            *truth_notices(truth), *shape_notices(truth), *copy_notices(truth, evidence[0].truth)
+        )
         self.classes = TruthClasses(self.truth)
         self._objects: dict[bool, tuple[Objects, list[Notice]]] = {}
 
     def join(
         self,
         model: Annotations,
-        names: Mapping[int, str] | None,
+        names: Names | None,
         evidence: Evidence,
         doubt: InputError | None,
     ) -> tuple[Dataset, Reading, ClassLinks, float]:
@@ -203,16 +245,22 @@ class _Joiner:
         scale = evidence.sizes
         if (scale is None) not in self._objects:
             self._objects[scale is None] = self._build_objects(links, scale)
-        objects, truth_notices = self._objects[scale is None]
+        objects, about_truth = self._objects[scale is None]
         kept = _relabelled(settled, links.detections, lowest=0)
         corners = corners_of(kept, scale)
         areas = box_areas(kept, corners)
         score = np.ones(len(areas)) if kept.score is None else np.ascontiguousarray(kept.score)
-        notices = [*truth_notices, *advice, *settled.notices, *checks.class_notices(model, links)]
-        notices += estimate_notices(kept, self.sizes, scale)
+        notices = [*about_truth, *advice, *settled.notices, *class_notices(model, links)]
         notices += [
-            *checks.score_notices(kept, is_last=kept.unit == "line" and reading.score_column != "second"),
-            *checks.box_notices(kept, corners, areas, scale),
+            *estimate_notices(kept, self.sizes, scale),
+            *shape_notices(kept),
+            *copy_notices(model, evidence.model),
+        ]
+        own = {at: label for label, at in zip(self.truth.labels, links.truth.tolist(), strict=False)}
+        labels = [own.get(at) for at in range(len(links.classes))]
+        notices += [
+            *score_notices(kept, is_last=kept.unit == "line" and reading.score_column != "second"),
+            *box_notices(kept, corners, areas, scale),
         ]
         dataset = Dataset(
             images=self.titles,
@@ -220,10 +268,16 @@ class _Joiner:
             classes=links.classes,
             truth_classes=links.truth_classes,
             objects=objects,
-            predictions=Predictions(kept.image, kept.label, corners, areas, score),
+            predictions=Predictions(
+                kept.image, kept.label, corners, areas, score, **_beside_boxes(kept, scale)
+            ),
             in_pixels=scale is not None,
             has_scores=kept.score is not None or not len(areas),
             notices=tuple(notices),
+            class_fields=as_columns(
+                [self.truth.class_fields.get(each.title, {}) if each else {} for each in labels]
+            ),
+            class_ids=tuple(each.id if each else None for each in labels),
         )
         return dataset, reading, links, matched
 
@@ -241,9 +295,17 @@ class _Joiner:
             area=np.where(stated >= 0, stated, areas),
             crowd=(nothing if truth.crowd is None else truth.crowd) | (truth.label == ALL_CLASSES),
             difficult=nothing if truth.difficult is None else truth.difficult,
+            **_beside_boxes(truth, scale),
         )
         notices = [*truth.notices, *estimate_notices(truth, self.sizes, scale)]
-        return objects, [*notices, *checks.box_notices(truth, corners, areas, scale)]
+        return objects, [*notices, *box_notices(truth, corners, areas, scale)]
+
+
+def _beside_boxes(boxes: Annotations, scale: Floats | None) -> dict[str, Any]:
+    shapes = (
+        boxes.shapes.scaled(scale[boxes.image]) if boxes.is_normalised and scale is not None else boxes.shapes
+    )
+    return {"shapes": shapes, "fields": boxes.fields, "format": boxes.format}
 
 
 def _relabelled(boxes: Annotations, classes: np.ndarray, *, lowest: int) -> Annotations:

@@ -10,7 +10,14 @@ import numpy as np
 
 from metrics.core.arrays import Ints
 from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.image_paths import base_name, folders, is_photo_name, stem, stem_key, value_key
+from metrics.readers.detection.parts.image_paths import (
+    base_name,
+    folders,
+    is_photo_name,
+    stem,
+    stem_key,
+    value_key,
+)
 
 _DEEPEST_FOLDER = 6
 
@@ -53,6 +60,11 @@ def link_images(truth: Sequence[Image], other: Sequence[Image], *, by_id: bool =
     return links
 
 
+def link_by(rule: str, truth: Sequence[Image], other: Sequence[Image]) -> ImageLinks:
+    """By "name" or by "id" alone, where an image without the one stands in with the other."""
+    return _by_id(truth, other) if rule == "id" else _by_any_name(truth, other)
+
+
 def _by_id(truth: Sequence[Image], other: Sequence[Image]) -> ImageLinks:
     truth_ids, other_ids = ([image.id or stem(image.title) for image in side] for side in (truth, other))
     index = np.full(len(other), -1)
@@ -84,18 +96,28 @@ def _by_name(truth: Sequence[Image], other: Sequence[Image]) -> ImageLinks:
     truth_stems, other_stems = ([stem_key(image.title) for image in side] for side in (truth, other))
     index = np.full(len(other), -1)
     _link_unique(truth_stems, other_stems, index)
-    if not (index < 0).any():
+    # Frame numbers start again in each video, so a frame of one video must not join that of another.
+    by_folder = any(len(set(stems)) < len(stems) for stems in (truth_stems, other_stems)) and _share_folders(
+        truth, other
+    )
+    if not (index < 0).any() and not by_folder:
         return ImageLinks(index, "name")
     truth_groups, other_groups = _groups(truth_stems), _groups(other_stems)
     clashes: list[str] = []
     for key, members in other_groups.items():
         rivals = truth_groups.get(key, [])
-        if rivals and index[members[0]] < 0:
+        if rivals and index[members[0]] < 0 and len(rivals) + len(members) > 2:
             found = _tell_apart([truth[at] for at in rivals], [other[at] for at in members])
             index[members] = np.array([*rivals, -1])[found]
-            if (found < 0).all():
+            if (found < 0).all() and not by_folder:
                 clashes += [*(truth[at].title for at in rivals), *(other[at].title for at in members)]
     _link_unique([*map(value_key, truth_stems)], [*map(value_key, other_stems)], index)
+    if by_folder:
+        _link_unique([*map(_frame, truth)], [*map(_frame, other)], index)
+        for at in np.flatnonzero(index >= 0).tolist():
+            if _place(other[at]) != _place(truth[index[at]]):
+                index[at] = -1
+        return ImageLinks(index, "name")
     values = Counter(map(value_key, truth_stems))
     for image, key, at in zip(other, other_stems, index.tolist(), strict=True):
         value = value_key(key)
@@ -103,6 +125,20 @@ def _by_name(truth: Sequence[Image], other: Sequence[Image]) -> ImageLinks:
             rivals = [position for position, each in enumerate(truth_stems) if value_key(each) == value]
             clashes += [*(truth[position].title for position in rivals), image.title]
     return ImageLinks(index, "name", tuple(clashes))
+
+
+def _place(image: Image) -> tuple[str, ...]:
+    return folders(image.title)[-1:]
+
+
+def _frame(image: Image) -> Hashable:
+    number = value_key(stem_key(image.title))
+    return number and (_place(image), number)
+
+
+def _share_folders(truth: Sequence[Image], other: Sequence[Image]) -> bool:
+    ours, theirs = ({*map(_place, side)} for side in (truth, other))
+    return () not in ours | theirs and bool(ours & theirs) and len(ours | theirs) > 1
 
 
 def _groups(keys: Sequence[str]) -> dict[str, list[int]]:

@@ -8,11 +8,17 @@ from itertools import product
 import numpy as np
 
 from metrics.core.arrays import Floats
-from metrics.messages import Message, Notice
-from metrics.readers.detection.parts.annotations import Annotations, Reading
+from metrics.messages import Message, NeedsChoice, Notice, Repair, Settings, choose_among
 from metrics.readers.detection.joining.evidence import Evidence
-from metrics.readers.detection.parts.corners import is_inverted, is_outside, to_corners
-from metrics.readers.detection.parts.options import SCORE_COLUMNS, NeedsChoice, Repair, as_flags
+from metrics.readers.detection.parts.annotations import Annotations, Reading
+from metrics.readers.detection.parts.corners import (
+    describe,
+    is_bottom_first,
+    is_inverted,
+    is_outside,
+    to_corners,
+)
+from metrics.readers.detection.parts.options import SCORE_COLUMNS
 
 _SAMPLE = 5000
 _GOOD_CLOSENESS = 0.35
@@ -25,6 +31,8 @@ def possible_readings(boxes: Annotations) -> list[Reading]:
     chosen = boxes.options.box_format
     layouts = boxes.layouts if chosen is None or boxes.layout_is_fixed else (chosen,)
     readings = [Reading(layout, column) for column in _score_columns(boxes) for layout in layouts]
+    if len(layouts) > 1:
+        readings = [r for r in readings if r.layout != "lbrt" or is_bottom_first(boxes.read_as(r).numbers)]
     if len(readings) == 1:
         return readings
     sample = _sample(boxes)
@@ -46,12 +54,15 @@ def settle_truth(
     for model, evidence in models:
         theirs = _plausible(model, possible_readings(model), sizes)
         # Two sides that are misread in the same way agree with each other, so agreement is no proof.
-        ours = possible if len(possible_readings(model)) == 1 else plausible
+        is_open = len(possible_readings(model)) > 1
+        if is_open and Reading("lbrt") in plausible and len(plausible) > 1:
+            raise _ambiguous(truth, plausible, ["truth_box_format", "box_format"], None)
+        ours = plausible if is_open else possible
         closeness = [max(evidence.overlaps(a, b).closeness for b in theirs) for a in ours]
         if (winner := _clear_winner(closeness)) is not None:
             return ours[winner]
     if len(plausible) > 1:
-        raise _ambiguous(truth, plausible, "truth_box_format", None)
+        raise _ambiguous(truth, plausible, ["truth_box_format"], None)
     return plausible[0]
 
 
@@ -68,20 +79,8 @@ def settle_detections(
     if (winner := _clear_winner([closeness[reading] for reading in plausible])) is not None:
         return plausible[winner]
     if len(plausible) > 1:
-        raise _ambiguous(model, plausible, "box_format", closeness)
+        raise _ambiguous(model, plausible, ["box_format"], closeness)
     return plausible[0]
-
-
-def describe(reading: Reading) -> Message:
-    layout = {
-        "xyxy": Message("corners (xyxy)"),
-        "xywh": Message("corner and size (xywh)"),
-        "cxcywh": Message("centre and size (cxcywh)"),
-        "yxyx": Message("corners with y first (yxyx)"),
-    }[reading.layout]
-    if reading.score_column == "last":
-        return Message("{layout}, score last", layout=layout)
-    return Message("{layout}, score second", layout=layout) if reading.score_column else layout
 
 
 def inference_notices(boxes: Annotations, reading: Reading, option: str) -> list[Notice]:
@@ -96,7 +95,7 @@ def inference_notices(boxes: Annotations, reading: Reading, option: str) -> list
             "{file}: the boxes are read as {reading}, which the data single out. To be sure, set {flags}.",
             file=boxes.name,
             reading=describe(reading),
-            flags=as_flags(changes),
+            flags=Settings(changes),
         )
         return [notice]
     if chosen is not None and boxes.layout_is_fixed and chosen != reading.layout:
@@ -162,7 +161,10 @@ def _must_be_corners(numbers: Floats) -> bool:
 
 
 def _ambiguous(
-    boxes: Annotations, readings: Sequence[Reading], option: str, closeness: dict[Reading, float] | None
+    boxes: Annotations,
+    readings: Sequence[Reading],
+    options: Sequence[str],
+    closeness: dict[Reading, float] | None,
 ) -> NeedsChoice:
     layouts, columns = ({getattr(each, part) for each in readings} for part in Reading._fields)
     repairs = []
@@ -170,7 +172,7 @@ def _ambiguous(
         reading = Reading(layout, column)
         if reading not in readings:
             continue
-        changes = {option: layout} if len(layouts) > 1 else {}
+        changes = dict.fromkeys(options, layout) if len(layouts) > 1 else {}
         changes |= {"score_column": column} if len(columns) > 1 else {}
         evidence = Message("Read the boxes as {reading}.", reading=describe(reading))
         if closeness is not None:
@@ -180,10 +182,4 @@ def _ambiguous(
                 iou=closeness[reading],
             )
         repairs.append(Repair(changes, evidence))
-    return NeedsChoice(
-        Message("Its numbers can be read in more than one way."),
-        Message("Choose among: {choices}.", choices="; ".join(repair.flags for repair in repairs)),
-        options=list(repairs[0].changes),
-        repairs=repairs,
-        file=boxes.name,
-    )
+    return choose_among(Message("Its numbers can be read in more than one way."), repairs, file=boxes.name)

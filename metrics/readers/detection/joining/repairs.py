@@ -5,15 +5,15 @@ from __future__ import annotations
 import csv
 import io
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from metrics.messages import Message, Notice, examples
-from metrics.readers.detection.parts.annotations import Annotations, Reading
+from metrics.messages import Message, NeedsChoice, Notice, Repair, Settings, examples
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
 from metrics.readers.detection.joining.evidence import Evidence, Overlaps
-from metrics.readers.detection.parts.options import LAYOUTS, SCORE_COLUMNS, NeedsChoice, ReadingOptions, Repair
+from metrics.readers.detection.parts.annotations import Annotations, Names, Reading
+from metrics.readers.detection.parts.options import LAYOUTS, SCORE_COLUMNS, ReadingOptions
 
 _LITTLE, _MOST, _ENOUGH = 0.2, 0.5, 0.75
 _WORTH_A_NOTICE = 0.25
@@ -43,7 +43,7 @@ class Diagnosis:
     evidence: Evidence
     classes: TruthClasses
     model: Annotations
-    names: Mapping[int, str] | None
+    names: Names | None
     options: ReadingOptions
     truth_reading: Reading
     reading: Reading
@@ -65,7 +65,7 @@ class Diagnosis:
                 "{file}: another reading fits better. {evidence} Try {flags}.",
                 file=self.model.name,
                 evidence=repair.evidence,
-                flags=repair.flags,
+                flags=Settings(repair.changes),
             )
             return [better]
         little = Notice(
@@ -113,7 +113,7 @@ class Diagnosis:
         had_strays = len(current.links.classes) > current.links.truth_classes
         explains_strays = had_strays and len(trial.links.classes) == trial.links.truth_classes
         is_layout = set(trial.changes) <= {"box_format", "truth_box_format", "score_column"}
-        is_common = is_layout and "yxyx" not in trial.changes.values()
+        is_common = is_layout and not any(each in trial.changes.values() for each in ("yxyx", "lbrt"))
         is_exact = is_common and self._overlaps(trial.changes).closeness > 0.8
         is_shift = set(trial.changes) == {"class_offset"} and trial.matched == trial.total > 1
         return trial.matched >= _FEWEST_MATCHES or explains_strays or is_exact or is_shift
@@ -201,8 +201,8 @@ class Diagnosis:
         remedy = Message(
             "{evidence} Accept this with {flags}, or score the file as it is with {keep}.",
             evidence=repair.evidence,
-            flags=repair.flags,
-            keep=keep.flags,
+            flags=Settings(repair.changes),
+            keep=Settings(keep.changes),
         )
         if "class_order" in repair.changes:
             remedy = Message(
@@ -222,7 +222,7 @@ class Diagnosis:
             remedy = Message(
                 "{remedy} Or accept {flags}. {evidence}",
                 remedy=remedy,
-                flags=repair.flags,
+                flags=Settings(repair.changes),
                 evidence=repair.evidence,
             )
         return NeedsChoice(

@@ -9,14 +9,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics.core.arrays import Ints
-from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.parts.annotations import Annotations, Image
+from metrics.messages import InputError, Message, Notice, Repair, choose_among, examples
+from metrics.readers.detection.joining.evidence import Evidence
+from metrics.readers.detection.joining.image_links import ImageLinks, link_by, link_images
+from metrics.readers.detection.parts.annotations import Annotations, Image, Reading
+from metrics.readers.detection.parts.image_paths import (
+    base_name,
+    folders,
+    stem_key,
+    value_key,
+    without_label_suffix,
+)
 from metrics.readers.detection.parts.values import whole_number
-from metrics.readers.detection.parts.image_paths import base_name, folders, stem_key, without_label_suffix
-from metrics.readers.detection.joining.image_links import ImageLinks, link_images
 
 _SUBSET_SHARE = 0.2
 _TINY_SHARE = 0.1
+_CLEARLY_CLOSER = 0.05
 
 
 @dataclass(frozen=True)
@@ -80,7 +88,10 @@ def _doubt(truth: Annotations, model: Annotations, shared: int) -> InputError | 
 def _links(truth: Annotations, model: Annotations) -> ImageLinks:
     if model.is_unnamed or truth.is_unnamed:
         return _by_position(truth, model)
-    links = link_images(truth.images, model.images)
+    rule = model.options.join_by
+    links = link_by(rule, truth.images, model.images) if rule else link_images(truth.images, model.images)
+    if rule is None and links.rule == "id":
+        _check_against_names(truth, model, links)
     if links.clashes:
         raise InputError(
             Message(
@@ -101,6 +112,33 @@ def _links(truth: Annotations, model: Annotations) -> ImageLinks:
             file=model.name,
         )
     return links
+
+
+def _check_against_names(truth: Annotations, model: Annotations, by_id: ImageLinks) -> None:
+    """YOLOv5 writes a file's stem as its id, which may also be the id of another image."""
+    numbered = [image for image in truth.images[:: len(truth.images) // 50 + 1] if image.name]
+    if all(value_key(stem_key(image.title)) in (None, image.id) for image in numbered):
+        return
+    by_name = link_by("name", truth.images, model.images)
+    if by_name.clashes or not by_name.joined or truth.is_normalised != model.is_normalised:
+        return
+    readings = [Reading(side.options.box_format or side.layouts[0], "last") for side in (truth, model)]
+    fit = {
+        rule: Evidence(truth, model.on_images(truth.images, links.index), None).overlaps(*readings).closeness
+        for rule, links in (("name", by_name), ("id", by_id))
+    }
+    if fit["name"] > fit["id"] + _CLEARLY_CLOSER:
+        repairs = [
+            Repair(
+                {"join_by": rule},
+                Message(
+                    "Joined so, confident boxes overlap the truth by {iou:.2f} on average.", iou=closeness
+                ),
+            )
+            for rule, closeness in fit.items()
+        ]
+        problem = Message("Its image ids fit the truth's ids, and the truth's file names better.")
+        raise choose_among(problem, repairs, file=model.name)
 
 
 def _by_position(truth: Annotations, model: Annotations) -> ImageLinks:

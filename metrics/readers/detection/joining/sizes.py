@@ -8,22 +8,21 @@ from typing import Any
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats
-from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.parts.annotations import Annotations, Image
-from metrics.readers.detection.parts.values import as_size
-from metrics.readers.detection.parts.image_paths import without_label_suffix
+from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
 from metrics.readers.detection.joining.image_links import link_images
-from metrics.readers.detection.parts.options import NeedsChoice
+from metrics.readers.detection.parts.annotations import Annotations, Image
+from metrics.readers.detection.parts.image_paths import without_label_suffix
+from metrics.readers.detection.parts.table_columns import guess_roles
+from metrics.readers.detection.parts.values import as_size
+from metrics.readers.files.file import File
 from metrics.readers.files.photos import photo_size
-from metrics.readers.files.sources import File
 
 
-def find_sizes(images: Sequence[Image], table: Any, photos: Mapping[int, File]) -> Floats:
+def find_sizes(images: Sequence[Image], listed: Sequence[Image], photos: Mapping[int, File]) -> Floats:
     """From the label files, else from the table of sizes, else from the photos. NaN where none has it."""
     sizes = np.array([(image.width, image.height) for image in images], dtype=float).reshape(-1, 2)
     sizes[np.isnan(sizes).any(axis=1)] = np.nan
-    if table is not None:
-        listed = read_sizes(table)
+    if listed:
         for image, at in zip(listed, link_images(images, listed).index.tolist(), strict=True):
             if at >= 0 and np.isnan(sizes[at, 0]):
                 sizes[at] = image.width, image.height
@@ -33,15 +32,14 @@ def find_sizes(images: Sequence[Image], table: Any, photos: Mapping[int, File]) 
     return sizes
 
 
-def read_sizes(source: Any) -> list[Image]:
+def read_sizes(source: Any, encoding: str | None = None) -> list[Image]:
     if isinstance(source, Mapping):
         return [
             Image(str(name), None, as_size(float(w)), as_size(float(h))) for name, (w, h) in source.items()
         ]
-    from metrics.readers.detection.parts.table_columns import guess_roles
-    from metrics.readers.tables.table import read_table
+    from metrics.readers.tables.reading import read_table
 
-    table = read_table(source)
+    table = read_table(source, encoding=encoding)
     roles = guess_roles(table.columns, ("image", "image_id", "label", "image_width", "image_height"))
     headings = [roles.get("image") or roles.get("image_id") or roles.get("label")]
     headings += [roles.get("image_width"), roles.get("image_height")]
@@ -104,3 +102,12 @@ def estimate_notices(boxes: Annotations, sizes: Floats, scale: Floats | None) ->
         names=examples((without_label_suffix(boxes.images[at].title) for at in estimated), 3),
     )
     return [notice] if estimated else []
+
+
+def find_photos(images: Sequence[Image], photos: Sequence[File]) -> dict[int, File]:
+    """The photo of each image that has exactly one, by the image's index."""
+    if not photos:
+        return {}
+    distinct = list({photo.path: photo for photo in photos}.values())
+    index = link_images(images, [Image(photo.path) for photo in distinct], by_id=False).index
+    return {at: photo for at, photo in zip(index.tolist(), distinct, strict=True) if at >= 0}

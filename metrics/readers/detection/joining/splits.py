@@ -2,24 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from metrics.messages import Message, Notice, examples
-from metrics.readers.detection.parts.annotations import Annotations
+from metrics.messages import Message, NeedsChoice, Notice, Repair, examples
 from metrics.readers.detection.joining.image_links import link_images
-from metrics.readers.detection.parts.options import NeedsChoice, Repair
+from metrics.readers.detection.parts.annotations import Annotations
+from metrics.readers.detection.parts.image_paths import split_of
 
-_SPLIT = re.compile(r"(?:.*[_. -])?((?:train(?:ing|val)?|val(?:id|idation)?|test(?:ing)?)\d*)", re.IGNORECASE)
 ALL_SPLITS = "all"
-
-
-def split_of(path: str) -> tuple[str, ...]:
-    """The split that the innermost such folder or file name stands for, if any."""
-    matches = (_SPLIT.fullmatch(part) for part in reversed(path.split("/")))
-    return next(((match[1].lower(),) for match in matches if match), ())
 
 
 def splits_in(truth: Annotations) -> list[str]:
@@ -77,7 +69,7 @@ def _joined_splits(truth: Annotations, models: Sequence[Annotations], splits: li
     if not whole:
         is_covered = (np.logical_or.reduce(list(joined.values())) == anywhere).all()
         return [split for split in splits if joined[split].any()] if is_covered else []
-    smallest = min(whole, key=lambda split: len(members[split]))
+    smallest = min(whole, key=lambda split: (len(members[split]), -len(split)))
     # VOC's trainval holds val, so both fit and mean the same images.
     rivals = [split for split in whole if split not in members[smallest][0].splits]
     if not rivals:

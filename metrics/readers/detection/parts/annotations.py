@@ -10,15 +10,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats, Ints
+from metrics.core.arrays import Flags, Floats, Ints, Values, stacked
 from metrics.detection.dataset import ALL_CLASSES
+from metrics.detection.geometry.shapes import Shapes, stacked_shapes
 from metrics.messages import InputError, Message, Notice
 from metrics.readers.detection.parts.options import ReadingOptions
-from metrics.readers.files.sources import File
+from metrics.readers.files.file import File
 
 NORMALISED_BOUND = 1.5
 """Normalised boxes may stick out of the image a little."""
 
+Names = Mapping[Any, str]
+"""The name of each class id, or of each code such as Open Images' `/m/01yrx`."""
 _PER_BOX = ("image", "label", "numbers", "score", "area", "crowd", "difficult", "file", "record")
 
 
@@ -30,6 +33,8 @@ class Image(NamedTuple):
     alias: str | None = None
     """A second name, such as the one inside an XML file that has been renamed."""
     splits: tuple[str, ...] = ()
+    fields: Mapping[str, Any] | None = None
+    """What else the file says of it."""
 
     @property
     def title(self) -> str:
@@ -57,7 +62,6 @@ class Annotations:
     """The truth, or one model's detections. `len` leaves out the regions ignored for all classes."""
 
     name: str
-    format: Message
     images: Sequence[Image]
     labels: Sequence[Label]
     image: Ints
@@ -67,12 +71,23 @@ class Annotations:
     files: Sequence[str]
     file: Ints
     record: Ints
+    format: str = ""
+    """The format's key."""
     unit: str = "record"
     """What `record` counts: lines, rows, objects or records."""
     score: Floats | None = None
     area: Floats | None = None
     crowd: Flags | None = None
     difficult: Flags | None = None
+    shapes: Shapes = field(default_factory=Shapes)
+    fields: Mapping[str, Values] = field(default_factory=dict)
+    """What else the file says of each box. `id` is the annotation's own id."""
+    class_fields: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """What else it says of each class, by the class's title."""
+    normalised: bool | None = None
+    """None leaves the units to the numbers."""
+    says_pixels: bool = False
+    """Its boxes are pixels however small, unless the other side shows otherwise."""
     layouts: tuple[str, ...] = ("xyxy",)
     """The layouts that the format allows. With one, it is the format's own."""
     layout_is_fixed: bool = False
@@ -88,9 +103,14 @@ class Annotations:
     """A table's label 7 may be the class named “7”; YOLO's is always an id."""
     headings: tuple[str, ...] = ()
     """All columns, where the file is a table."""
-    own_names: Mapping[int, str] | None = None
+    own_names: Names | None = None
     """From a names file among the detections' files. They apply after the class offset."""
+    sheets: tuple[str, ...] = ()
     photos: Sequence[File] = ()
+    source: str = ""
+    """The file, folder or zip that was given."""
+    sha256: str = ""
+    """Of the bytes that were read."""
     notices: tuple[Notice, ...] = ()
     options: ReadingOptions = field(default_factory=ReadingOptions)
 
@@ -113,6 +133,8 @@ class Annotations:
 
     @cached_property
     def is_normalised(self) -> bool:
+        if self.normalised is not None:
+            return self.normalised
         sample = self.shared_numbers[:: len(self.numbers) // 2000 + 1]
         largest = np.abs(sample).max(axis=1, initial=0)
         # Some models pad their output with rows of zeros.
@@ -129,13 +151,13 @@ class Annotations:
 
     def take(self, keep: Flags | Ints) -> Annotations:
         columns = {name: getattr(self, name) for name in _PER_BOX}
-        return self.changed(**{name: column[keep] for name, column in columns.items() if column is not None})
+        taken = {name: column[keep] for name, column in columns.items() if column is not None}
+        fields = {name: column[keep] for name, column in self.fields.items()}
+        return self.changed(**taken, shapes=self.shapes.take(keep), fields=fields)
 
     def changed(self, **fields: Any) -> Annotations:
         """A copy that keeps the units, which a few rows alone could not tell."""
-        copy = replace(self, **fields)
-        copy.__dict__["is_normalised"] = self.is_normalised
-        return copy
+        return replace(self, **{"normalised": self.is_normalised, **fields})
 
     def noting(self, *notices: Notice) -> Annotations:
         return self.changed(notices=(*self.notices, *notices)) if notices else self
@@ -187,6 +209,11 @@ def concatenate(parts: Sequence[Annotations], name: str) -> Annotations:
         images=images,
         labels=list(labels),
         files=files,
+        shapes=stacked_shapes([(part.shapes, len(part.image)) for part in parts]),
+        fields={
+            key: stacked([(part.fields.get(key), len(part.image)) for part in parts])
+            for key in dict.fromkeys(key for part in parts for key in part.fields)
+        },
         notices=tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
         **{column: _stacked(moved, column) for column in _PER_BOX},
     )

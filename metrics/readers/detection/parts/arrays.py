@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from metrics.core.arrays import as_written
 from metrics.messages import Message
 from metrics.readers.detection.parts.annotations import Annotations, Image, place
+from metrics.readers.detection.parts.image_paths import image_name_in
+from metrics.readers.detection.parts.request import Request
 from metrics.readers.detection.parts.values import (
     BadRecord,
-    Rejects,
     as_size,
     encode,
     id_text,
@@ -21,7 +24,6 @@ from metrics.readers.detection.parts.values import (
 )
 from metrics.readers.files import limits
 
-_NAME_KEYS = ("file_name", "filename", "image", "image_path", "path")
 _OPTIONAL = {"scores": np.nan, "area": np.nan, "iscrowd": 0, "difficult": 0}
 
 
@@ -37,7 +39,7 @@ def without_batches(value: Any) -> Any:
     return entries if entries and is_image_entry(entries[0]) else value
 
 
-def read_arrays(name: str, entries: Sequence[Any] | Mapping[Any, Any], rejects: Rejects) -> Annotations:
+def read_arrays(name: str, entries: Sequence[Any] | Mapping[Any, Any], request: Request) -> Annotations:
     """A list of entries, or a mapping from image to entry. Tensors need no import of their library."""
     keyed = entries.items() if isinstance(entries, Mapping) else ((None, entry) for entry in entries)
     images, parts, texts = [], [np.zeros((0, 9))], []
@@ -46,7 +48,7 @@ def read_arrays(name: str, entries: Sequence[Any] | Mapping[Any, Any], rejects: 
         try:
             values, labels = _read_entry(entry)
         except BadRecord as bad:
-            rejects.add(bad.at(name, place("record", at + 1)))
+            request.rejects.add(bad.at(name, place("record", at + 1)))
             continue
         parts.append(np.column_stack([values, np.full(len(values), at)]))
         texts += labels
@@ -57,7 +59,6 @@ def read_arrays(name: str, entries: Sequence[Any] | Mapping[Any, Any], rejects: 
     image = values[:, 8].astype(np.int32)
     return Annotations(
         name=name,
-        format=Message("Arrays for each image"),
         images=[each or Image(str(at)) for at, each in enumerate(images)],
         labels=classes,
         image=image,
@@ -67,7 +68,8 @@ def read_arrays(name: str, entries: Sequence[Any] | Mapping[Any, Any], rejects: 
         file=np.zeros_like(image),
         record=image + 1,
         score=None if np.isnan(values[:, 4]).all() else values[:, 4].copy(),
-        area=values[:, 5].copy(),
+        # torchmetrics takes an area of 0 to mean that of the box.
+        area=np.where(values[:, 5] > 0, values[:, 5], np.nan),
         crowd=values[:, 6] > 0,
         difficult=values[:, 7] > 0,
         is_list=not isinstance(entries, Mapping),
@@ -85,7 +87,7 @@ def plain(value: Any) -> Any:
 def _image(key: Any, entry: Mapping[str, Any]) -> Image | None:
     stated = plain(entry.get("image_id"))
     image_id = id_text(stated[0] if isinstance(stated, list) and len(stated) == 1 else stated)
-    name = next((entry[each] for each in _NAME_KEYS if isinstance(entry.get(each), str)), None)
+    name = image_name_in(entry)
     if key is not None:
         name, image_id = (key, image_id) if isinstance(key, str) else (name, id_text(plain(key)) or str(key))
     size = as_size(plain(entry.get("width"))), as_size(plain(entry.get("height")))
@@ -123,6 +125,16 @@ def _read_entry(entry: Any) -> tuple[np.ndarray, list[str]]:
 
 def _floats(value: Any, key: str) -> np.ndarray:
     try:
-        return np.asarray(value if isinstance(value, np.ndarray) else plain(value), dtype=float)
+        return as_written(_array(value)) if key == "scores" else _array(value).astype(float)
     except (TypeError, ValueError, OverflowError):
         raise missing(key) from None
+
+
+def _array(value: Any) -> np.ndarray:
+    """A tensor keeps its precision, which decides whether its 0.7 reaches a threshold of 0.7."""
+    if isinstance(value, list | tuple) and value and hasattr(value[0], "dtype"):
+        return np.array([_array(each) for each in value])
+    if isinstance(value, np.ndarray | np.generic):
+        return np.asarray(value)
+    precision = re.search(r"\bfloat(16|32)", str(getattr(value, "dtype", "")))
+    return np.asarray(plain(value), dtype=precision[0] if precision else float)

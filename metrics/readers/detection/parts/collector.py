@@ -1,136 +1,194 @@
-"""For formats that describe one shape at a time: collects them as boxes, and notes what was changed."""
+"""For formats that describe one shape at a time: collects them as columns."""
 
 from __future__ import annotations
 
 import math
 from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from metrics.core.arrays import as_values
 from metrics.detection.dataset import ALL_CLASSES
-from metrics.messages import Message, Notice, examples
-from metrics.readers.detection.parts.annotations import Annotations, Image, place
+from metrics.detection.geometry.shapes import ShapeKind, Shapes, around, padded
+from metrics.messages import InputError, Message, Notice, examples
+from metrics.readers.detection.parts.annotations import Annotations, Image, Label, place
+from metrics.readers.detection.parts.image_paths import base_name, stem
+from metrics.readers.detection.parts.outlines import Outline
+from metrics.readers.detection.parts.request import Request
 from metrics.readers.detection.parts.values import (
     BadRecord,
-    Rejects,
+    as_number,
     as_size,
+    class_name,
+    encode,
     finite,
     id_text,
     labels_of,
-    missing,
+    whole_number,
 )
-from metrics.readers.detection.parts.image_paths import base_name, stem
 from metrics.readers.files import limits
-from metrics.readers.files.sources import File
+from metrics.readers.files.file import File
+from metrics.readers.parsed import ParsedFile
 
-Corners = tuple[float, float, float, float]
-Point = tuple[float, float]
+ONE_CLASS = "object"
+_NUMBERS = 11
 
 
-class Shapes:
-    def __init__(self, name: str, rejects: Rejects) -> None:
-        self.name, self.rejects = name, rejects
+class Collector:
+    def __init__(self, request: Request) -> None:
+        self.request = request
         self.images: list[Image] = []
-        self.files: list[str] = []
-        self.rotated = 0
         self.skipped: Counter[str] = Counter()
-        self._classes: dict[str, int] = {}
-        self._values = array("d")
-        self._number = 0
+        self._files: list[str] = []
+        self._classes: dict[tuple[str, int | None], int] = {}
+        self._named: dict[str, int] = {}
+        self._numbers = array("d")
+        self._shapes: dict[str, dict[int, Any]] = {"masks": {}, "quads": {}, "keypoints": {}}
+        self._fields: defaultdict[str, dict[int, Any]] = defaultdict(dict)
+        self._record = 0
 
-    def start_file(self, file: File) -> None:
-        self.files.append(file.name)
-        self._number = 0
+    def __len__(self) -> int:
+        return len(self._numbers) // _NUMBERS
+
+    @contextmanager
+    def file(self, file: ParsedFile) -> Iterator[None]:
+        """Around the reading of one file."""
+        self._files.append(file.name)
+        self._record = 0
+        try:
+            yield
+        except BadRecord as bad:
+            self.request.rejects.add(bad.at(file.name, None))
+
+    @contextmanager
+    def record(self) -> Iterator[None]:
+        """Around the reading of one shape, so that a fault is reported with its place."""
+        self._record += 1
+        try:
+            yield
+        except BadRecord as bad:
+            self.request.rejects.add(bad.at(self._files[-1], place("object", self._record)))
 
     def add_image(self, image: Image) -> int:
         self.images.append(image)
         return len(self.images) - 1
 
-    def declare(self, label: str) -> int:
-        code = self._classes.setdefault(label, len(self._classes))
-        limits.check_classes(code + 1, self.name)
-        return code
+    def image_named(self, name: str, width: Any = None, height: Any = None) -> int:
+        if name not in self._named:
+            self._named[name] = self.add_image(Image(name, None, as_size(width), as_size(height)))
+        return self._named[name]
 
-    @contextmanager
-    def record(self) -> Iterator[None]:
-        """Around the reading of one shape, so that a fault is reported with its place."""
-        self._number += 1
-        try:
-            yield
-        except BadRecord as bad:
-            self.rejects.add(bad.at(self.files[-1], place("object", self._number)))
+    def declare(self, label: str, class_id: int | None = None) -> int:
+        code = self._classes.setdefault((label, class_id), len(self._classes))
+        limits.check_classes(code + 1, self.request.name)
+        return code
 
     def add(
         self,
         image: int,
         label: str | None,
-        corners: Corners,
+        outline: Outline,
         *,
+        class_id: Any = None,
         score: Any = None,
         crowd: bool = False,
         difficult: bool = False,
+        keypoints: Sequence[float] | None = None,
+        fields: Mapping[str, Any] | None = None,
     ) -> int:
-        """A label of None makes a region that is ignored for all classes. Returns the box's index."""
+        """A label of None makes a region that is ignored for all classes. Returns the box's row."""
+        row = len(self)
+        if self.request.is_truth and score not in (None, "") and math.isnan(as_number(score)):
+            fields, score = {**(fields or {}), "confidence": score}, None
         value = math.nan if score in (None, "") else finite(score, "score")
-        code = ALL_CLASSES if label is None else self.declare(label)
-        self._values.extend(
-            (*corners, value, image, code, crowd, difficult, len(self.files) - 1, self._number)
+        code = ALL_CLASSES if label is None else self.declare(label, whole_number(id_text(class_id) or ""))
+        file = len(self._files) - 1
+        self._numbers.extend((*outline.corners, value, image, code, crowd, difficult, file, self._record))
+        for kind, shape in (("masks", outline.mask), ("quads", outline.quad), ("keypoints", keypoints)):
+            if shape is not None:
+                self._shapes[kind][row] = shape
+        for key, field_value in (fields or {}).items():
+            self._fields[key][row] = field_value
+        return row
+
+    def extend(self, row: int, part: Outline) -> None:
+        """Add another part of one object."""
+        span = slice(_NUMBERS * row, _NUMBERS * row + 4)
+        known = Outline(
+            self._numbers[span], self._shapes["masks"].get(row), self._shapes["quads"].pop(row, None)
         )
-        return len(self._values) // 11 - 1
+        self._numbers[span] = array("d", around(np.reshape([known.corners, part.corners], (4, 2))))
+        self._shapes["masks"][row] = known.polygons + part.polygons
 
-    def extend(self, box: int, corners: Corners) -> None:
-        """Grow a box to hold another part of its object."""
-        known = self._values[11 * box : 11 * box + 4]
-        points = [(known[0], known[1]), (known[2], known[3]), corners[:2], corners[2:]]
-        self._values[11 * box : 11 * box + 4] = array("d", enclosing(points))
+    def add_keypoints(self, row: int, keypoints: Sequence[float]) -> None:
+        self._shapes["keypoints"][row] = keypoints
 
-    def finish(self, kind: Message) -> Annotations:
-        values = np.array(self._values).reshape(-1, 11)
+    def finish(self, native: ShapeKind = "box", **known: Any) -> Annotations:
+        values = np.array(self._numbers).reshape(-1, _NUMBERS)
         image, label, crowd, difficult, file, record = values[:, 5:].T.astype(np.int32)
-        codes, labels = labels_of(list(self._classes))
-        return Annotations(
-            name=self.files[0] if len(self.files) == 1 else self.name,
-            format=kind,
+        codes, labels = labels_of([text for text, _ in self._classes])
+        if self._classes and all(key is not None for _, key in self._classes):
+            codes, labels = encode(Label(key, class_name(text)) for text, key in self._classes)
+        masks, quads, keypoints = (self._column(rows) for rows in self._shapes.values())
+        name = self._files[0] if len(self._files) == 1 else self.request.name
+        shapes = Shapes(
+            masks if self._shapes["masks"] else None, padded(quads, 2), padded(keypoints, 3), native
+        )
+        boxes = Annotations(
+            name=name,
             images=self.images,
             labels=labels,
             image=image,
             label=np.append(codes, np.int32(ALL_CLASSES))[label],
             numbers=values[:, :4].copy(),
-            files=self.files,
+            files=self._files,
             file=file,
             record=record,
             unit="object",
             score=None if np.isnan(values[:, 4]).all() else values[:, 4].copy(),
             crowd=crowd.astype(bool),
             difficult=difficult.astype(bool),
+            shapes=shapes,
+            fields={key: self._column(rows) for key, rows in self._fields.items()},
             layout_is_fixed=True,
             numbers_may_be_names=True,
-            notices=tuple(self._notices()),
+            notices=self._notices(name),
         )
+        return replace(boxes, **known)
 
-    def _notices(self) -> Iterator[Notice]:
-        if self.rotated:
-            yield rotated_notice(self.name, self.rotated)
-        if self.skipped:
-            yield Notice(
-                "shapes_skipped",
-                "{file}: shapes that enclose no area are left out ({count:,}): {kinds}.",
-                file=self.name,
-                count=self.skipped.total(),
-                kinds=examples(self.skipped),
+    def _column(self, rows: Mapping[int, Any]) -> Any:
+        return as_values([rows.get(row) for row in range(len(self))] if rows else [])
+
+    def _notices(self, name: str) -> tuple[Notice, ...]:
+        if not self.skipped:
+            return ()
+        if not len(self) and not self.request.rejects.count:
+            raise InputError(
+                Message("It has only shapes that cannot be scored: {kinds}.", kinds=examples(self.skipped)),
+                Message("Export the labels as COCO JSON, or draw boxes or polygons."),
+                file=name,
             )
+        notice = Notice(
+            "shapes_skipped",
+            "{file}: shapes that enclose no area are left out ({count:,}): {kinds}.",
+            file=name,
+            count=self.skipped.total(),
+            kinds=examples(self.skipped),
+        )
+        return (notice,)
 
 
-def rotated_notice(file: str, count: int) -> Notice:
+def one_class_notice(file: str) -> Notice:
     return Notice(
-        "rotated_boxes",
-        "{file}: rotated boxes ({count:,}) are scored as the upright boxes that enclose them.",
+        "one_class",
+        "{file} names no classes, so every box is of the class “{name}”.",
         file=file,
-        count=count,
+        name=ONE_CLASS,
     )
 
 
@@ -142,40 +200,3 @@ def image_of_file(file: File, stated: Any, width: Any, height: Any) -> Image:
             f"{file.folder}/{base_name(inner)}".lstrip("/"), None, as_size(width), as_size(height), inner
         )
     return Image(file.path, None, as_size(width), as_size(height), inner or None)
-
-
-def label_text(value: Any, field: str) -> str:
-    text = id_text(value)
-    if text is None:
-        raise missing(field)
-    return text
-
-
-def points_in(value: Any, field: str) -> list[Point]:
-    if (
-        not isinstance(value, list)
-        or not value
-        or not all(isinstance(p, list) and len(p) == 2 for p in value)
-    ):
-        raise missing(field)
-    return [(finite(x, field), finite(y, field)) for x, y in value]
-
-
-def enclosing(points: Sequence[Point]) -> Corners:
-    xs, ys = zip(*points, strict=True)
-    return min(xs), min(ys), max(xs), max(ys)
-
-
-def turned(corners: Corners, degrees: float, pivot: Point | None = None) -> Corners:
-    """What encloses a box after a clockwise turn about `pivot`, or about its centre."""
-    x1, y1, x2, y2 = corners
-    px, py = pivot or ((x1 + x2) / 2, (y1 + y2) / 2)
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    offsets: Iterable[Point] = ((x - px, y - py) for x in (x1, x2) for y in (y1, y2))
-    return enclosing([(px + dx * cos - dy * sin, py + dx * sin + dy * cos) for dx, dy in offsets])
-
-
-def around_ellipse(centre: Point, radii: Point, degrees: float = 0) -> Corners:
-    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    across, down = math.hypot(radii[0] * cos, radii[1] * sin), math.hypot(radii[0] * sin, radii[1] * cos)
-    return centre[0] - across, centre[1] - down, centre[0] + across, centre[1] + down

@@ -5,14 +5,15 @@ from __future__ import annotations
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats
-from metrics.readers.detection.parts.annotations import Annotations
+from metrics.messages import Message
+from metrics.readers.detection.parts.annotations import Annotations, Reading
 
 
 def to_corners(numbers: Floats, layout: str) -> Floats:
     if layout == "xyxy":
         return np.ascontiguousarray(numbers)
-    if layout == "yxyx":
-        return np.ascontiguousarray(numbers[:, [1, 0, 3, 2]])
+    if layout in ("yxyx", "lbrt"):
+        return np.ascontiguousarray(numbers[:, [1, 0, 3, 2] if layout == "yxyx" else [0, 3, 2, 1]])
     corners = np.array(numbers, order="C")
     for axis in (0, 1):
         start, extent = numbers[:, axis], numbers[:, axis + 2]
@@ -54,3 +55,23 @@ def is_outside(corners: Floats, width: Floats | float, height: Floats | float, s
     """Whether a box crosses the image's edge by more than `slack`. An unknown size has no far edge."""
     before = (corners[:, 0] < -slack) | (corners[:, 1] < -slack)
     return before | (corners[:, 2] > width + slack) | (corners[:, 3] > height + slack)
+
+
+def describe(reading: Reading) -> Message:
+    layout = {
+        "xyxy": Message("corners (xyxy)"),
+        "xywh": Message("corner and size (xywh)"),
+        "cxcywh": Message("centre and size (cxcywh)"),
+        "yxyx": Message("corners with y first (yxyx)"),
+        "lbrt": Message("left, bottom, right, top (lbrt)"),
+    }[reading.layout]
+    if reading.score_column == "last":
+        return Message("{layout}, score last", layout=layout)
+    return Message("{layout}, score second", layout=layout) if reading.score_column else layout
+
+
+def is_bottom_first(numbers: Floats) -> bool:
+    """Whether every one of several boxes would be upright as left, bottom, right and top."""
+    return len(numbers) > 2 and bool(
+        ((numbers[:, 2] > numbers[:, 0]) & (numbers[:, 3] < numbers[:, 1])).all()
+    )

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Mapping
+from typing import Any
 
 from metrics.readers.files.sources import PHOTO_SUFFIXES
 
-_SUFFIXES = PHOTO_SUFFIXES | {".heic", ".avif", ".dcm", ".dng", ".ppm", ".pgm", ".jp2", ".mpo"}
+_SUFFIXES = PHOTO_SUFFIXES | {".dcm"}
 _SUFFIX = re.compile(rf"(?<=[^/])({'|'.join(map(re.escape, sorted(_SUFFIXES)))})$", re.IGNORECASE)
-_LABEL_SUFFIX = re.compile(r"(?<=[^/])\.(txt|xml|json)$", re.IGNORECASE)
-_KIND_FOLDERS = {"", ".", "..", "images", "labels", "annotations", "jpegimages"}
+_LABEL_SUFFIX = re.compile(r"(?<=[^/])\.(txt|xml|json|csv)$", re.IGNORECASE)
+_SPLIT = re.compile(r"(?:.*[_. -])?((?:train(?:ing|val)?|val(?:id|idation)?|test(?:ing)?)\d*)", re.IGNORECASE)
+_FRAME = re.compile(r"^frame_0*(?=\d+$)")
+_VIDEO_SUFFIX = re.compile(r"\.(mp4|avi|mov|mkv|webm)$")
+_KIND_FOLDERS = {"", ".", "..", "images", "labels", "annotations", "jpegimages", "img1"}
 
 
 def base_name(name: str) -> str:
@@ -27,7 +32,8 @@ def without_label_suffix(name: str) -> str:
 
 
 def stem_key(name: str) -> str:
-    return stem(name).casefold()
+    """CVAT calls a video's frame 7 `frame_000007`."""
+    return _FRAME.sub("", stem(name).casefold())
 
 
 def is_photo_name(name: str) -> bool:
@@ -37,9 +43,24 @@ def is_photo_name(name: str) -> bool:
 def folders(name: str) -> tuple[str, ...]:
     """The folders that can tell two images apart, which `images` and `labels` do not."""
     parts = name.replace("\\", "/").casefold().split("/")[:-1]
-    return tuple(part for part in parts if part not in _KIND_FOLDERS)
+    return tuple(_VIDEO_SUFFIX.sub("", part) for part in parts if part not in _KIND_FOLDERS)
 
 
 def value_key(text: str) -> str | None:
     """The value of a name that is only digits."""
     return (text.lstrip("0") or "0") if text.isascii() and text.isdigit() else None
+
+
+def split_of(path: str) -> tuple[str, ...]:
+    """The split that the innermost such folder or file name stands for, if any."""
+    matches = (_SPLIT.fullmatch(part) for part in reversed(path.split("/")))
+    return next(((match[1].lower(),) for match in matches if match), ())
+
+
+def image_name_in(record: Mapping[str, Any]) -> str | None:
+    """Under any of the usual keys. Hugging Face keeps the path inside `image`."""
+    values = (
+        record.get(key) for key in ("file_name", "filename", "image_path", "image", "image_name", "path")
+    )
+    names = (value.get("path") if isinstance(value, dict) else value for value in values)
+    return next((name for name in names if isinstance(name, str) and name), None)

@@ -1,24 +1,37 @@
-"""What the user can say about files that do not say it themselves, and the error that asks for it."""
+"""What the user can say about files that do not say it themselves."""
 
 from __future__ import annotations
 
-import shlex
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from metrics.messages import InputError, Message
+from metrics.messages import InputError, Message, Settings
 from metrics.readers.files.sources import SourceLike
 
-LAYOUTS = ("xyxy", "xywh", "cxcywh", "yxyx")
+LAYOUTS = ("xyxy", "xywh", "cxcywh", "yxyx", "lbrt")
+ANGLES = {"radians": 1.0, "degrees": math.pi / 180, "degrees-anticlockwise": -math.pi / 180}
+"""What turns each kind of angle into radians clockwise."""
+JOINS = ("name", "id")
+SHARED_OPTIONS = ("class_map", "split", "images", "image_sizes", "metadata", "skip_invalid")
+"""These hold for all sides alike."""
+TWIN_OPTIONS = ("format", "box_format", "angles", "class_names", "columns", "sheet")
+"""The truth has each of these under its own name, such as `truth_format`."""
 SCORE_COLUMNS = ("second", "last")
 CLASS_ORDERS = ("as-written", "listed", "alphabetical", "coco80", "coco91")
 
 
 @dataclass(frozen=True)
 class ReadingOptions:
-    """None leaves the matter to the files. docs/formats.md explains each option."""
+    """None leaves the matter to the files. docs/format-reference.md explains each option."""
 
+    format: str | None = None
+    truth_format: str | None = None
+    encoding: str | None = None
+    join_by: str | None = None
+    angles: str | None = None
+    truth_angles: str | None = None
     box_format: str | None = None
     truth_box_format: str | None = None
     score_column: str | None = None
@@ -39,6 +52,8 @@ class ReadingOptions:
     images: SourceLike | None = None
     image_sizes: Any = None
     """A table of image, width and height, or a mapping from image to (width, height)."""
+    metadata: Any = None
+    """A table with a row for each image, or a mapping from image to its fields."""
     skip_invalid: bool = False
 
     def __post_init__(self) -> None:
@@ -46,69 +61,29 @@ class ReadingOptions:
             ("box_format", LAYOUTS),
             ("truth_box_format", LAYOUTS),
             ("score_column", SCORE_COLUMNS),
+            ("join_by", JOINS),
+            ("angles", tuple(ANGLES)),
+            ("truth_angles", tuple(ANGLES)),
         ):
             value = getattr(self, name)
             if value is not None and value not in allowed:
                 raise InputError(
-                    Message("“{value}” is not a value of {option}.", value=str(value), option=flag(name)),
+                    Message("“{value}” is not a value of {option}.", value=str(value), option=Settings(name)),
                     Message("Choose among: {choices}.", choices=", ".join(allowed)),
                 )
 
     def for_truth(self) -> ReadingOptions:
         """The truth's options under the plain names, so that one reader serves both sides."""
-        return ReadingOptions(
-            box_format=self.truth_box_format,
-            class_names=self.truth_class_names,
-            columns=self.truth_columns,
-            sheet=self.truth_sheet,
-            skip_invalid=self.skip_invalid,
-        )
+        twins = {name: getattr(self, f"truth_{name}") for name in TWIN_OPTIONS}
+        return ReadingOptions(**twins, encoding=self.encoding, skip_invalid=self.skip_invalid)
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options that are set."""
+        values = vars(self).items()
+        return {
+            k: v for k, v in values if v is not None and v is not False and not (type(v) is dict and not v)
+        }
 
     def updated(self, changes: Mapping[str, Any]) -> ReadingOptions:
         return replace(self, **changes)
-
-
-def flag(option: str) -> str:
-    return "--" + option.replace("_", "-")
-
-
-@dataclass(frozen=True)
-class Repair:
-    """Options that would make the files fit, and the reason to think so."""
-
-    changes: Mapping[str, Any]
-    evidence: Message
-
-    @property
-    def flags(self) -> str:
-        return as_flags(self.changes)
-
-
-def as_flags(changes: Mapping[str, Any]) -> str:
-    """The options as they are typed on a command line."""
-    words = []
-    for option, value in changes.items():
-        values = [f"{old}={new}" for old, new in value.items()] if isinstance(value, Mapping) else [value]
-        words += [f"{flag(option)} {shlex.quote(str(each))}" for each in values]
-    return " ".join(words)
-
-
-class NeedsChoice(InputError):
-    """Input that one of the named options would settle. `repairs` are the values worth offering."""
-
-    def __init__(
-        self,
-        problem: Message,
-        remedy: Message,
-        *,
-        options: Sequence[str],
-        repairs: Sequence[Repair] = (),
-        headings: Sequence[str] = (),
-        file: str | None = None,
-        place: Message | None = None,
-    ) -> None:
-        super().__init__(problem, remedy, file=file, place=place)
-        self.options = tuple(options)
-        self.repairs = tuple(repairs)
-        self.headings = tuple(headings)
-        """The columns of a table that was not understood."""

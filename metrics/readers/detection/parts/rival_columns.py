@@ -6,10 +6,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from metrics.messages import Message, Notice, examples
+from metrics.messages import Message, NeedsChoice, Notice, Repair, Settings, choose_among, examples
 from metrics.readers.detection.parts.table_columns import BoxColumns, guess_roles, side_columns
-from metrics.readers.detection.parts.options import NeedsChoice, Repair, flag
-from metrics.readers.tables.score_tables import heading_key, holds_numbers
+from metrics.readers.tables.column_names import heading_key
+from metrics.readers.tables.score_tables import holds_numbers
 from metrics.readers.tables.table import Table
 
 # These head a class in some tables, and something else in as many.
@@ -26,7 +26,7 @@ def check_rivals(
     ours, theirs = (side_columns(table.columns, is_truth=side) for side in (is_truth, not is_truth))
     notices = []
     for role, heading in used.items():
-        if role in chosen or (is_truth and role in ("score", "model")):
+        if role in (*chosen, "id") or (is_truth and role in ("score", "model")):
             continue
         as_own = [other for other in spare if role in side_columns([other], is_truth=is_truth)]
         rivals = [
@@ -47,7 +47,7 @@ def check_rivals(
                 file=table.name,
                 column=heading,
                 others=examples(rivals),
-                option=f"{flag(option)} {role}={rivals[0]}",
+                option=Settings({option: {role: rivals[0]}}),
             )
             notices.append(notice)
     return notices
@@ -70,13 +70,7 @@ def _ask(table: Table, role: str, headings: list[str], option: str, chosen: Mapp
         Repair({option: {**chosen, role: heading}}, Message("Read the column “{column}”.", column=heading))
         for heading in headings
     ]
-    return NeedsChoice(
-        Message(
-            "These columns differ, and each could be the one to read: {columns}.", columns=examples(headings)
-        ),
-        Message("Choose among: {choices}.", choices="; ".join(repair.flags for repair in repairs)),
-        options=[option],
-        repairs=repairs,
-        headings=table.columns,
-        file=table.name,
+    problem = Message(
+        "These columns differ, and each could be the one to read: {columns}.", columns=examples(headings)
     )
+    return choose_among(problem, repairs, headings=table.columns, file=table.name)

@@ -8,111 +8,122 @@ from dataclasses import replace
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats, Ints
-from metrics.messages import InputError, Message, Notice, examples
+from metrics.core.arrays import Flags, Floats, Ints, Values
+from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
 from metrics.readers.detection.parts.annotations import Annotations, Image, Label
-from metrics.readers.detection.parts.values import (
-    Rejects,
-    as_flag,
-    as_number,
-    as_size,
-    labels_of,
-    whole_number,
-)
+from metrics.readers.detection.parts.collector import ONE_CLASS, one_class_notice
+from metrics.readers.detection.parts.request import Models, Rejects, Request
 from metrics.readers.detection.parts.rival_columns import check_rivals
-from metrics.readers.detection.parts.table_columns import BoxColumns, find_box_columns, unknown_columns
-from metrics.readers.detection.parts.options import NeedsChoice
+from metrics.readers.detection.parts.table_columns import (
+    BoxColumns,
+    find_box_columns,
+    unknown_columns,
+    unused_columns,
+)
+from metrics.readers.detection.parts.table_shapes import SHAPE_COLUMNS, with_table_shapes
+from metrics.readers.detection.parts.values import as_flag, as_number, as_size, labels_of, whole_number
 from metrics.readers.files import limits
 from metrics.readers.tables.score_tables import rows_by_model
-from metrics.readers.tables.table import Table
+from metrics.readers.tables.table import ORIGIN, Table
 
 _EXCEL_ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+\d\d")
-_ONE_CLASS = "object"
 
 
-def read_box_table(
-    table: Table, chosen: Mapping[str, str], rejects: Rejects, *, is_truth: bool
-) -> dict[str, Annotations]:
-    """The boxes of each model in the table, under "" where it has no model column."""
+def read_box_table(table: Table, request: Request) -> Models:
+    chosen, is_truth = request.options.columns, request.is_truth
     columns = find_box_columns(table, chosen, is_truth=is_truth)
-    if columns is None:
+    if columns is None or not columns.has_image:
         raise unknown_columns(table, is_truth=is_truth)
-    used = (*columns.box, *columns.others.values())
-    unused = [column for column in table.columns if column not in used and not table.is_index(column)]
-    if unused and not {"label", "class_id"} & set(columns.others) and "label" not in chosen:
+    if unused_columns(table, columns) and not {"label", "class_id"} & {*columns.others, *chosen}:
         raise unknown_columns(table, is_truth=is_truth)
     notices = (*table.notices, *check_rivals(table, columns, chosen, is_truth=is_truth))
     if is_truth or "model" not in columns.others or not len(table):
-        return {
-            "": _read(table, columns, rejects, [] if is_truth or "score" in chosen else unused).noting(
-                *notices
-            )
-        }
+        return {"": _read(table, columns, request).noting(*notices)}
     parts = rows_by_model(table, columns.others["model"])
-    return {
-        name: _read(table.take(rows), columns, rejects, unused).noting(*notices)
-        for name, rows in parts.items()
-    }
+    return {name: _read(table.take(rows), columns, request).noting(*notices) for name, rows in parts.items()}
 
 
-def _read(table: Table, columns: BoxColumns, rejects: Rejects, unused: list[str]) -> Annotations:
+def _read(table: Table, columns: BoxColumns, request: Request) -> Annotations:
     roles = dict(columns.others)
     if "score" in roles and len(table) and table.lacks_number(roles["score"]).all():
         del roles["score"]
-    table = _without_bad_rows(table, columns.box, roles, rejects)
+    table = _without_bad_rows(table, columns.box, roles, request.rejects)
     image, images = _images(table, roles)
+    unused = unused_columns(table, columns)
+    kept = [heading for heading in unused if heading not in SHAPE_COLUMNS]
+    fields = {heading: table.values(heading) for heading in kept}
+    if request.is_truth:
+        images, fields = _with_image_fields(table, image, images, fields)
+    if "id" in roles:
+        fields["id"] = table.values(roles["id"])
     has_box = ~_all_empty(table, columns.box)
-    table = table if has_box.all() else table.take(has_box)
+    if not has_box.all():
+        table, image, fields = table.take(has_box), image[has_box], {k: v[has_box] for k, v in fields.items()}
     label, labels = _labels(table, roles)
-    is_open_images = {"ImageID", "LabelName", "XMin"} <= set(table.columns)
+    file, files = (
+        table.codes(ORIGIN) if ORIGIN in table.cells else (np.zeros(len(table), np.int32), [table.name])
+    )
     boxes = Annotations(
         name=table.name,
-        format=Message("Open Images CSV") if is_open_images else Message("Table"),
         images=images,
         labels=labels,
-        image=image[has_box],
+        image=image,
         label=label,
         numbers=_box_numbers(table, columns.box),
-        files=[table.name],
-        file=np.zeros(len(table), dtype=np.int32),
+        files=files,
+        file=file,
         record=table.rows,
         unit="row",
         score=table.numbers(roles["score"]) if "score" in roles else None,
         area=table.numbers_or_nan(roles["area"]) if "area" in roles else None,
         crowd=_flags(table, roles["crowd"]) == 1 if "crowd" in roles else None,
         difficult=_flags(table, roles["difficult"]) == 1 if "difficult" in roles else None,
+        fields=fields,
         layouts=columns.layouts,
         numbers_may_be_names="class_id" not in roles,
         headings=table.columns,
+        sheets=table.sheets,
     )
+    notices = []
     if columns.layouts == ("xywh", "cxcywh") and not boxes.is_normalised:
+        boxes = replace(boxes, layouts=("xywh",))
         notice = Notice(
             "corner_assumed",
-            "{file}: “{x}” and “{y}” are read as the top left corner. If they are the centre, set the box "
-            "format to cxcywh (--box-format, --truth-box-format).",
+            "{file}: “{x}” and “{y}” are read as the top left corner. If they are the centre, set {option}.",
             file=table.name,
             x=columns.box[0],
             y=columns.box[1],
+            option=Settings({request.option("box_format"): "cxcywh"}),
         )
-        boxes = replace(boxes, layouts=("xywh",)).noting(notice)
+        notices += [notice] * (request.options.box_format is None)
     if not {"label", "class_id"} & set(roles):
-        one_class = Notice(
-            "one_class",
-            "{file} has no class column, so every box is of the class “{name}”.",
-            file=table.name,
-            name=_ONE_CLASS,
-        )
-        boxes = boxes.noting(one_class)
-    if "score" not in roles and unused:
+        notices.append(one_class_notice(table.name))
+    if "score" not in roles and kept and not (request.is_truth or "score" in request.options.columns):
         notice = Notice(
             "columns_unused",
-            "{file}: these columns are not used: {columns}. If one holds the scores, choose it "
-            "(--columns score=NAME).",
+            "{file}: these columns are not used: {columns}. If one holds the scores, choose it ({option}).",
             file=table.name,
-            columns=examples(unused),
+            columns=examples(kept),
+            option=Settings({"columns": {"score": kept[0]}}),
         )
-        boxes = boxes.noting(notice)
-    return boxes
+        notices.append(notice)
+    return with_table_shapes(boxes, table, columns, request).noting(*notices)
+
+
+def _with_image_fields(
+    table: Table, image: Ints, images: list[Image], fields: dict[str, Values]
+) -> tuple[list[Image], dict[str, Values]]:
+    """A column that never changes within an image describes the image."""
+    first = np.unique(image, return_index=True)[1]
+    constant = {
+        key: values[first] for key, values in fields.items() if (values[first][image] == values).all()
+    }
+    described = [
+        each._replace(fields={k: v[at] for k, v in constant.items()}) for at, each in enumerate(images)
+    ]
+    return described, {
+        key: values for key, values in fields.items() if key not in constant or len(first) == len(table)
+    }
 
 
 def _all_empty(table: Table, headings: tuple[str, ...]) -> Flags:
@@ -123,14 +134,14 @@ def _without_bad_rows(
     table: Table, box: tuple[str, ...], roles: Mapping[str, str], rejects: Rejects
 ) -> Table:
     has_box = ~_all_empty(table, box)
-    if "score" in roles:
+    if "score" in roles and not has_box.all():
         has_box |= table.numbers_or_nan(roles["score"]) % 1 > 0
     image = roles.get("image") or roles["image_id"]
     checks = [(image, table.is_empty(image))]
     if label := roles.get("label") or roles.get("class_id"):
         checks.append((label, table.is_empty(label) & has_box))
-    not_numbers = np.isnan(_box_numbers(table, box)) & has_box[:, None]
-    checks += [(box[at % len(box)], not_numbers[:, at]) for at in range(4)]
+    numbers = map(table.numbers_or_nan, box) if len(box) == 4 else _box_numbers(table, box).T
+    checks += [(box[at % len(box)], np.isnan(column) & has_box) for at, column in enumerate(numbers)]
     if "score" in roles:
         checks.append((roles["score"], np.isnan(table.numbers_or_nan(roles["score"])) & has_box))
     flags = [roles[role] for role in ("crowd", "difficult") if role in roles]
@@ -173,9 +184,12 @@ def _flags(table: Table, heading: str) -> Ints:
 def _distinct_rows(table: Table, headings: list[str]) -> tuple[Ints, Ints, list[list[str]]]:
     """Each row's code, and the first row and the cells of each distinct combination."""
     encoded = [table.codes(heading) for heading in headings]
-    key = np.zeros(len(table), dtype=np.int64)
-    for codes, texts in encoded:
-        _, first, key = np.unique(key * len(texts) + codes, return_index=True, return_inverse=True)
+    key = encoded[0][0]
+    first = np.flatnonzero(np.diff(np.maximum.accumulate(key), prepend=-1))
+    for codes, texts in encoded[1:]:
+        _, first, key = np.unique(
+            key.astype(np.int64) * len(texts) + codes, return_index=True, return_inverse=True
+        )
     cells = [[texts[code] for code in codes[first].tolist()] for codes, texts in encoded]
     return key.astype(np.int32), first, cells
 
@@ -212,13 +226,13 @@ def _images(table: Table, roles: Mapping[str, str]) -> tuple[Ints, list[Image]]:
 
 def _without_point(text: str) -> str | None:
     """pandas writes the id 7 as 7.0 in a column that has a gap."""
-    return re.sub(r"^(\d+)\.0$", r"\1", text) or None
+    return (text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text) or None
 
 
 def _labels(table: Table, roles: Mapping[str, str]) -> tuple[Ints, list[Label]]:
     headings = [roles[role] for role in ("label", "class_id") if role in roles]
     if not headings:
-        return np.zeros(len(table), dtype=np.int32), [Label(None, _ONE_CLASS)]
+        return np.zeros(len(table), dtype=np.int32), [Label(None, ONE_CLASS)]
     codes, texts = table.codes(headings[0])
     limits.check_classes(len(texts), table.name)
     merged, labels = labels_of(texts)

@@ -5,18 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from metrics.messages import InputError, Message, examples
-from metrics.readers.detection.parts.options import NeedsChoice, ReadingOptions
-from metrics.readers.tables.score_tables import MODEL_HEADINGS, chosen_column, find_column, heading_key
-from metrics.readers.tables.sheet_choice import SheetChoice
-from metrics.readers.tables.table import Table
+from metrics.messages import InputError, Message, NeedsChoice, Settings, examples
+from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.readers.tables.column_names import MODEL_HEADINGS, chosen_column, find_column, heading_key
+from metrics.readers.tables.sheet_choice import TableWish
 
+if TYPE_CHECKING:
+    from metrics.readers.tables.table import Table
+
+QUAD = ("x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4")
 _SYNONYMS = {
     "image": "image filename imagename imagepath imagefile filepath file img imgname imgpath path photo "
-    "picture frame frameid 图片 图像 文件名 图片名 图片名称 图像名 图像名称 图片路径 图像路径 文件 照片",
+    "picture frame frameid frameindex frameidx framenumber frameno "
+    "图片 图像 文件名 图片名 图片名称 图像名 图像名称 图片路径 图像路径 文件 照片",
     "image_id": "imageid imgid 图片id 图像id 图片编号 图像编号",
-    "folder": "video videoid videoname sequence sequenceid folder directory 视频 文件夹",
+    "folder": "video videoid videoname sequence sequenceid folder directory taskid itemindex 视频 文件夹",
     "split": "split subset",
     "label": "label labelname classname categoryname class category cls name object objectclass predclass "
     "predictedclass predlabel predictedlabel labels classes type 类别名称 类别名 类别 标签 类名 分类 名称 类 "
@@ -40,7 +45,10 @@ _SYNONYMS = {
     "area": "area 面积",
     "image_width": "imagewidth imgwidth imgw imagew 图片宽度 图像宽度 图片宽 图像宽 width w 宽度 宽",
     "image_height": "imageheight imgheight imgh imageh 图片高度 图像高度 图片高 图像高 height h 高度 高",
-    "model": " ".join(MODEL_HEADINGS),
+    "model": " ".join([*MODEL_HEADINGS, "modelversion"]),
+    "angle": "angle rotation theta angledeg angledegrees rotationdeg anglerad angleradians rotationrad 角度",
+    **{corner: corner for corner in QUAD[4:]},
+    "id": "annotationid annid objectid id",
 }
 _UNIT = re.compile(r"\s*[(\[（].*[)\]）]\s*$|[_ ](px|pixels?|norm|normali[sz]ed)$", re.IGNORECASE)
 _BOXES = (
@@ -66,6 +74,10 @@ class BoxColumns:
     others: Mapping[str, str]
     """The heading of each other role that the table fills."""
 
+    @property
+    def has_image(self) -> bool:
+        return "image" in self.others or "image_id" in self.others
+
 
 def guess_roles(headings: Sequence[str], roles: Sequence[str] = ROLES) -> dict[str, str]:
     """The heading that each role would take. Two roles may take the same one."""
@@ -87,14 +99,19 @@ def side_columns(headings: Sequence[str], *, is_truth: bool) -> dict[str, str]:
     return {role: guessed[role] for role in ("label", "class_id", "score", *box) if role in guessed}
 
 
-def box_sheet(options: ReadingOptions, *, is_truth: bool) -> SheetChoice:
+def box_wish(options: ReadingOptions, *, is_truth: bool) -> TableWish:
     def fits(table: Table) -> bool:
         try:
-            return find_box_columns(table, options.columns, is_truth=is_truth) is not None
+            columns = find_box_columns(table, options.columns, is_truth=is_truth)
         except InputError:
             return False
+        return columns is not None and columns.has_image
 
-    return SheetChoice(options.sheet, "truth_sheet" if is_truth else "sheet", fits)
+    def numeric(headings: Sequence[str]) -> list[str]:
+        guessed = guess_roles(headings, [*sorted(_BOX_ROLES - {"bbox"}), "score"]).values()
+        return [heading for heading in guessed if heading not in options.columns.values()]
+
+    return TableWish(options.sheet, "truth_sheet" if is_truth else "sheet", fits, numeric)
 
 
 def find_box_columns(table: Table, chosen: Mapping[str, str], *, is_truth: bool) -> BoxColumns | None:
@@ -121,9 +138,13 @@ def find_box_columns(table: Table, chosen: Mapping[str, str], *, is_truth: bool)
                 layouts = (box[0].casefold(),)
             elif len(box) == 1 and others.get("class_id") == "category_id":
                 layouts = ("xywh",)
-            has_image = "image" in others or "image_id" in others
-            return BoxColumns(box, box_roles, layouts, others) if has_image else None
+            return BoxColumns(box, box_roles, layouts, others)
     return None
+
+
+def unused_columns(table: Table, columns: BoxColumns) -> list[str]:
+    used = (*columns.box, *columns.others.values())
+    return [column for column in table.columns if column not in used and not table.is_index(column)]
 
 
 def unknown_columns(table: Table, *, is_truth: bool) -> NeedsChoice:
@@ -133,9 +154,8 @@ def unknown_columns(table: Table, *, is_truth: bool) -> NeedsChoice:
             columns=examples((heading[:40] for heading in table.columns), 12),
         ),
         Message(
-            "Head them image, label, x1, y1, x2, y2 and score, or choose them, as in {option} image=photo. "
-            "COCO, YOLO, VOC, CVAT, LabelMe, Label Studio and KITTI files are read too.",
-            option="--truth-columns" if is_truth else "--columns",
+            "Head them image, label, x1, y1, x2, y2 and score, or choose them, as in {option}.",
+            option=Settings({"truth_columns" if is_truth else "columns": {"image": "photo"}}),
         ),
         options=["truth_columns" if is_truth else "columns"],
         headings=table.columns,

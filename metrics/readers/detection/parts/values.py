@@ -1,4 +1,4 @@
-"""What the formats share: ids and classes as people write them, and what to do with a bad record."""
+"""What the formats share: ids and classes as people write them, and the fault of a bad record."""
 
 from __future__ import annotations
 
@@ -10,10 +10,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Ints
-from metrics.messages import InputError, Message, Notice
-from metrics.readers.detection.parts.annotations import Annotations, Label
-from metrics.readers.detection.parts.options import NeedsChoice
+from metrics.core.arrays import Floats, Ints
+from metrics.messages import InputError, Message
+from metrics.readers.detection.parts.annotations import Label
 from metrics.readers.tables.numbers import parse_number
 
 LARGEST_NUMBER = 1e12
@@ -26,50 +25,6 @@ SCORE_KEYS = (
     "prob", "probs", "pred_score", "pred_scores", "det_score", "detection_score", "detection_scores",
 )  # fmt: skip
 Key = TypeVar("Key", bound=Hashable)
-
-
-class Rejects:
-    """Stops at the first bad record or, when told to skip them, counts them."""
-
-    def __init__(self, *, skip: bool) -> None:
-        self.skip = skip
-        self.count = 0
-        self.first: InputError | None = None
-
-    def add(self, error: InputError, count: int = 1) -> None:
-        if not self.skip:
-            remedy = Message(
-                "{remedy} To go on without bad records, use --skip-invalid.", remedy=error.remedy
-            )
-            raise NeedsChoice(
-                error.problem, remedy, options=["skip_invalid"], file=error.file, place=error.place
-            ) from None
-        self.count += count
-        self.first = self.first or error
-
-    def without(self, boxes: Annotations, bad: Flags, problem: Message) -> Annotations:
-        """The boxes that are not `bad`. The first bad one stands for them all in the error."""
-        if not bad.any():
-            return boxes
-        self.add(
-            boxes.error_at(int(bad.argmax()), problem, Message("Correct it or remove it.")), int(bad.sum())
-        )
-        return boxes.take(~bad)
-
-    @property
-    def notices(self) -> tuple[Notice, ...]:
-        if self.first is None:
-            return ()
-        return (
-            Notice(
-                "invalid_skipped",
-                "Bad records were skipped: {count:,}. The first is in {file}, {place}: {problem}",
-                count=self.count,
-                file=self.first.file or "",
-                place=self.first.place or Message("the whole file"),
-                problem=self.first.problem,
-            ),
-        )
 
 
 class BadRecord(Exception):
@@ -175,3 +130,40 @@ def labels_of(texts: Sequence[str]) -> tuple[Ints, list[Label]]:
     if None in ids or (padded and len(set(ids)) < len(ids)):
         return encode(Label(None, class_name(text)) for text in texts)
     return encode(Label(each, None) for each in ids)
+
+
+def mapping(value: Any, field: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise missing(field)
+    return value
+
+
+def entries(value: Any, field: str) -> list[Any]:
+    """A list, where none means an empty one."""
+    if value is not None and not isinstance(value, list):
+        raise missing(field)
+    return value or []
+
+
+def numbers_in(record: Any, field: str, *keys: str) -> list[float]:
+    return [finite(mapping(record, field).get(key), key) for key in keys]
+
+
+def label_text(value: Any, field: str) -> str:
+    text = id_text(value)
+    if text is None:
+        raise missing(field)
+    return text
+
+
+def points_in(value: Any, field: str) -> Floats:
+    if not entries(value, field) or not all(isinstance(point, list) and len(point) == 2 for point in value):
+        raise missing(field)
+    return np.array([(finite(x, field), finite(y, field)) for x, y in value])
+
+
+def other_fields(record: Mapping[str, Any], *used: str) -> dict[str, Any]:
+    """What a format does not use is kept as metadata."""
+    return {
+        key: value for key, value in record.items() if key not in used and value not in (None, "", [], {})
+    }

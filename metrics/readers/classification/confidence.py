@@ -1,0 +1,58 @@
+"""A predicted label with the confidence in that label, which is high for sure negatives too."""
+
+from __future__ import annotations
+
+from metrics.classification.labels import Labels, binary_classes, in_class_order
+from metrics.messages import Notice, Settings
+from metrics.readers.classification.columns import (
+    PREDICTED_HEADINGS,
+    ModelColumns,
+    names_a_score,
+    read_labels,
+)
+from metrics.readers.classification.label_columns import answer_column, labels_in
+from metrics.readers.tables.column_names import find_column
+from metrics.readers.tables.score_tables import holds_numbers
+from metrics.readers.tables.table import Table
+
+
+def confident_answer(table: Table, label: str, truth: Labels, positive: object) -> tuple[str, str] | None:
+    """In a plain table: the one score is never under a half, though some rows are predicted negative."""
+    spare = [column for column in table.columns if column != label]
+    predicted = find_column(spare, PREDICTED_HEADINGS) or answer_column(table, label)
+    pair = binary_classes(truth.names, positive)
+    scores = [
+        each for each in spare if each != predicted and names_a_score(each) and holds_numbers(table, each)
+    ]
+    if predicted is None or pair is None or len(scores) != 1 or not _are_confidences(table, scores[0]):
+        return None
+    said = labels_in(table, predicted).spelled_as(pair).among(pair)
+    return (predicted, scores[0]) if said.min() == 0 else None
+
+
+def answer_model(
+    table: Table, truth: Labels, predicted: str, score: str | None, *, positive: object
+) -> ModelColumns:
+    said = read_labels(table, predicted).spelled_as(truth.names)
+    classes = in_class_order((*truth.names, *said.names))
+    pair = binary_classes(classes, positive) if len(classes) <= 2 else None
+    if pair is None or score is None:
+        return ModelColumns(predicted=predicted)
+    if not _are_confidences(table, score):
+        return ModelColumns((score,))
+    notice = Notice(
+        "score_of_predicted",
+        "“{score}” is read as the confidence in the label in “{predicted}”, so where that is “{negative}” "
+        "it is taken from 1. If it is the score of “{positive}” in every row, set {option}.",
+        score=score,
+        predicted=predicted,
+        negative=pair[0],
+        positive=pair[1],
+        option=Settings({"format": "table", "score": score}),
+    )
+    return ModelColumns((score,), predicted=predicted, notices=(notice,), pair=pair)
+
+
+def _are_confidences(table: Table, column: str) -> bool:
+    values = table.numbers_or_nan(column)
+    return bool(((values >= 0.5) & (values <= 1.001)).all())

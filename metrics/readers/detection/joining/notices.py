@@ -1,0 +1,177 @@
+"""What deserves a word about boxes, scores and classes that can be scored."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from metrics.core.arrays import Floats
+from metrics.detection.dataset import ALL_CLASSES
+from metrics.messages import Notice, examples
+from metrics.readers.detection.joining.checks import has_real_scores
+from metrics.readers.detection.joining.classes import ClassLinks, alike
+from metrics.readers.detection.parts.annotations import Annotations
+from metrics.readers.detection.parts.corners import is_inverted, is_outside
+
+_PREFILTERED = 0.25
+_SUSPECT_SHARE = 0.3
+
+_COPIED_SHARE = 0.1
+
+
+def box_notices(boxes: Annotations, corners: Floats, areas: Floats, sizes: Floats | None) -> list[Notice]:
+    notices = []
+    if flat := int((~is_inverted(corners[areas == 0])).sum()):
+        notices.append(
+            Notice(
+                "zero_area",
+                "{file}: some boxes ({count:,}) have no area. They are kept and match nothing.",
+                file=boxes.name,
+                count=flat,
+            )
+        )
+    if sizes is None:
+        outside = is_outside(corners, 1.0, 1.0, 0.002)
+    else:
+        outside = is_outside(corners, sizes[:, 0][boxes.image], sizes[:, 1][boxes.image], 0.999)
+    if outside.sum() > max(_SUSPECT_SHARE * len(outside), 10):
+        notices.append(
+            Notice(
+                "outside_image",
+                "{file}: some boxes ({count:,} of {total:,}) reach outside their image. They are kept, but "
+                "so many suggest another box layout or image size.",
+                file=boxes.name,
+                count=int(outside.sum()),
+                total=len(outside),
+            )
+        )
+    elif outside.any():
+        notices.append(
+            Notice(
+                "outside_image",
+                "{file}: some boxes ({count:,} of {total:,}) reach outside their image. They are kept as "
+                "they are.",
+                file=boxes.name,
+                count=int(outside.sum()),
+                total=len(outside),
+            )
+        )
+    return notices
+
+
+def score_notices(model: Annotations, *, is_last: bool) -> list[Notice]:
+    if not len(model.image):
+        return [
+            Notice("no_detections", "{file} has no detections, so every object is a miss.", file=model.name)
+        ]
+    if model.score is None:
+        unscored = Notice(
+            "no_scores",
+            "{file} has no scores. The counts and the matrix are right, but curves and AP need scores.",
+            file=model.name,
+        )
+        return [unscored]
+    lowest, highest = float(model.score.min()), float(model.score.max())
+    if is_last and highest > 1 and not (model.score % 1).any():
+        whole = Notice(
+            "scores_are_whole",
+            "{file}: the scores are whole numbers from {lowest:g} to {highest:g}, so they may be track ids. "
+            "If they are, AP and the curves mean nothing: export again with scores (save_conf=True).",
+            file=model.name,
+            lowest=lowest,
+            highest=highest,
+        )
+        return [whole]
+    filtered = Notice(
+        "prefiltered",
+        "{file}: the lowest score is {lowest:.3g}, so the file looks pre-filtered and AP is understated. "
+        "Export with a threshold near 0.001.",
+        file=model.name,
+        lowest=lowest,
+    )
+    is_percent = 1 < highest <= 100 and lowest >= 0
+    return [filtered] if lowest >= _PREFILTERED * (100 if is_percent else 1) else []
+
+
+def truth_notices(truth: Annotations) -> list[Notice]:
+    scored = Notice(
+        "truth_has_scores",
+        "{file}: the ground truth has scores, which are not used. Check that it is not a model's output.",
+        file=truth.name,
+    )
+    ignored = Notice(
+        "all_ignored",
+        "{file}: every object is a crowd or an ignored region, so there is nothing to find. CVAT marks masks "
+        "as crowds; set iscrowd to 0 on those that are single objects.",
+        file=truth.name,
+    )
+    is_ignored = (truth.label == ALL_CLASSES) | (False if truth.crowd is None else truth.crowd)
+    return [scored] * has_real_scores(truth) + [ignored] * bool(len(is_ignored) and is_ignored.all())
+
+
+def shape_notices(boxes: Annotations) -> list[Notice]:
+    quads = boxes.shapes.quads
+    count = 0 if quads is None else int((~np.isnan(quads[:, 0, 0])).sum())
+    notice = Notice(
+        "rotated_boxes",
+        "{file}: rotated boxes ({count:,}) are scored as the upright boxes that enclose them.",
+        file=boxes.name,
+        count=count,
+    )
+    return [notice] if count else []
+
+
+def copy_notices(boxes: Annotations, sample: Annotations) -> list[Notice]:
+    """Only where a sample has many exact copies are all boxes compared."""
+
+    def copies(some: Annotations) -> int:
+        columns = [some.image, some.label, *some.numbers.T, *(() if some.score is None else [some.score])]
+        mixed = np.sort(sum(column * math.sqrt(at + 2.5) ** 3 for at, column in enumerate(columns)))
+        return int(np.count_nonzero(mixed[1:] == mixed[:-1]))
+
+    if copies(sample) <= _COPIED_SHARE * len(sample.image):
+        return []
+    notice = Notice(
+        "duplicate_boxes",
+        "{file}: some boxes ({count:,} of {total:,}) are exact copies of others, and each copy counts. YOLO "
+        "appends to its text files, so a second run into one folder doubles every line.",
+        file=boxes.name,
+        count=copies(boxes),
+        total=len(boxes.image),
+    )
+    return [notice]
+
+
+def class_notices(model: Annotations, links: ClassLinks) -> list[Notice]:
+    notices = []
+    if links.respelled:
+        notices.append(
+            Notice(
+                "classes_respelled",
+                "{file}: these class names are joined in spite of their case or spaces: {pairs}.",
+                file=model.name,
+                pairs=examples(f"“{ours}” = “{theirs}”" for ours, theirs in links.respelled),
+            )
+        )
+    if pairs := alike(links.classes):
+        notices.append(
+            Notice(
+                "classes_alike",
+                "These classes look alike and are scored apart: {pairs}. "
+                "Merge them with --class-map if they are one.",
+                pairs=examples(f"“{one}” ≠ “{other}”" for one, other in pairs),
+            )
+        )
+    if strays := links.classes[links.truth_classes :]:
+        notices.append(
+            Notice(
+                "classes_not_in_truth",
+                "{file}: the truth lacks {count:,} of its classes: {names}. Their detections are false "
+                "positives and do not enter mAP. Rename, merge or drop classes with --class-map.",
+                file=model.name,
+                count=len(strays),
+                names=examples(strays),
+            )
+        )
+    return notices

@@ -1,0 +1,71 @@
+"""From files to tables of boxes. Those without an image column are one image each."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from metrics.messages import InputError
+from metrics.readers.detection.parts.per_image import by_image, is_keyed
+from metrics.readers.detection.parts.request import Models, Request
+from metrics.readers.detection.parts.several_files import file_by_file
+from metrics.readers.detection.parts.table_boxes import read_box_table
+from metrics.readers.detection.parts.table_columns import find_box_columns, unused_columns
+from metrics.readers.files.json_text import nested_value
+from metrics.readers.parsed import ParsedFile
+from metrics.readers.recognise import Files
+from metrics.readers.tables.grids import BOX_OBJECTS, to_column
+from metrics.readers.tables.reading import from_records
+from metrics.readers.tables.score_tables import first_cells
+from metrics.readers.tables.table import ORIGIN, Table
+
+
+def holds_boxes(file: ParsedFile, request: Request) -> bool:
+    """As against sizes, a training log or notes."""
+    try:
+        table = _table(file)
+    except InputError:
+        if file.is_alone or file.syntax == "table" or file.is_json_lines:
+            raise
+        return False
+    columns = find_box_columns(table, request.options.columns, is_truth=request.is_truth)
+    if columns is None or columns.has_image:
+        return columns is not None
+    # A column that is not understood may be the one that names the images.
+    return not file.is_alone or not unused_columns(table, columns)
+
+
+def read_tables(files: Files, request: Request) -> Models:
+    filled = [file for file in files if file.syntax != "empty"]
+    columns = find_box_columns(_table(filled[0]), request.options.columns, is_truth=request.is_truth)
+    if columns is None or columns.has_image:
+        return file_by_file(lambda file, request: read_box_table(_table(file), request))(files, request)
+    return read_box_table(_stacked(files, files[0].name if len(files) == 1 else request.name), request)
+
+
+def _table(file: ParsedFile) -> Table:
+    if file.syntax == "json" and is_keyed(file.sample):
+        return _stacked([file], file.name)
+    return with_boxes_spread(file.table)
+
+
+def _stacked(files: Files, name: str) -> Table:
+    """An image without boxes gets a row of its own."""
+    rows = [
+        (number, {**record, "image": image, ORIGIN: file.name} if isinstance(record, dict) else record)
+        for file in files
+        for image, records in by_image(file)
+        for number, record in enumerate(records or [{}], 1 if file.syntax == "json" else 2)
+    ]
+    return from_records(name, [record for _, record in rows], [number for number, _ in rows])
+
+
+def with_boxes_spread(table: Table) -> Table:
+    """pandas writes a box with named corners as Python would print it."""
+    for heading in set(BOX_OBJECTS) & set(table.columns):
+        if "".join(first_cells(table, heading, 5)).startswith("{"):
+            boxes = [
+                box if isinstance(box := nested_value(cell), dict) else {} for cell in table.text(heading)
+            ]
+            spread = {str(key): to_column([box.get(key) for box in boxes]) for key in max(boxes, key=len)}
+            table = replace(table, cells={k: v for k, v in table.cells.items() if k != heading} | spread)
+    return table

@@ -1,0 +1,212 @@
+"""COCO's annotations, as columns of JSON values, to boxes with their shapes and other fields."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from metrics.core.arrays import Flags, Floats, Ints, Values, as_values
+from metrics.detection.geometry.rle import rle_boxes
+from metrics.detection.geometry.shapes import Shapes, around, padded, turned
+from metrics.messages import Message
+from metrics.readers.detection.parts.annotations import place
+from metrics.readers.detection.parts.corners import to_corners
+from metrics.readers.detection.parts.request import Request
+from metrics.readers.detection.parts.values import (
+    BadRecord,
+    as_flag,
+    as_number,
+    encode,
+    finite,
+    id_text,
+    missing,
+    score_key,
+)
+from metrics.readers.files import limits
+from metrics.readers.files.json_columns import read_columns
+
+_ANGLE_KEYS = ("angle", "rotation")
+
+
+class CocoRecords:
+    """Each method takes the columns that it uses. Those that are left are kept as metadata."""
+
+    def __init__(self, data: Any, name: str, request: Request) -> None:
+        self.columns, self.count = read_columns(data, name, undecoded=("segmentation",))
+        self.name, self.request = name, request
+        self.is_bad = np.zeros(self.count, dtype=bool)
+        self._first_fault: tuple[int, BadRecord] | None = None
+        for key, value in self._spread("attributes").items():
+            self.columns.setdefault("attributes.rotation" if key == "rotation" else key, value)
+
+    def keys(self, key: str, beside: Sequence[str], default: str | None = None) -> tuple[Ints, list[Any]]:
+        """Each record's code, and the distinct pairs of an id and any name that is written beside it."""
+        codes, ids = _encode_ids(self.columns.pop(key, np.full(self.count, None)))
+        named = next((self.columns.pop(each) for each in beside if each in self.columns), None)
+        pairs: list[Any] = [(each, None if each else default) for each in ids]
+        if named is not None:
+            name_codes, names = _encode_ids(named)
+            distinct, codes = np.unique(codes.astype(np.int64) * len(names) + name_codes, return_inverse=True)
+            pairs = [(ids[at // len(names)], names[at % len(names)]) for at in distinct.tolist()]
+        self._refuse(np.array([pair == (None, None) for pair in pairs], dtype=bool)[codes], missing(key))
+        return codes.astype(np.int32), pairs
+
+    def scores(self) -> Floats | None:
+        try:
+            filled = {
+                key: True for key, column in self.columns.items() if self.count and column[0] is not None
+            }
+            key = "score" if self.request.is_truth else score_key(filled, "score")
+        except BadRecord as bad:
+            raise bad.at(self.name, place("record", 1)) from None
+        scores = self._each(key, lambda value: math.nan if value is None else finite(value, key))
+        return None if self.count and np.isnan(scores).all() else scores
+
+    def areas(self) -> Floats | None:
+        return self._each("area", as_number) if "area" in self.columns else None
+
+    def crowds(self) -> Flags | None:
+        if "iscrowd" not in self.columns:
+            return None
+        flags = self._each("iscrowd", lambda value: math.nan if (flag := as_flag(value)) is None else flag)
+        self._refuse(np.isnan(flags), missing("iscrowd"))
+        return flags > 0
+
+    def geometry(self) -> tuple[Floats, Shapes]:
+        """Left, top, width and height. A record without them gets those of its shape."""
+        masks = self.columns.pop("segmentation", None)
+        shapes = Shapes(
+            None if masks is None else as_values(masks), self._points("poly"), self._points("keypoints")
+        )
+        if masks is not None and not any(map(shapes.mask, range(self.count))):
+            shapes = replace(shapes, masks=None)
+        self.columns.pop("rbox", None)
+        boxes = self.columns.pop("bbox", np.full(self.count, None))
+        if boxes.ndim != 2 or boxes.shape[1] not in (4, 5):
+            boxes = self._ragged_boxes(as_values(boxes))
+        if boxes.shape[1] == 5:  # Detectron2 and MMRotate write a centre, a size and an angle.
+            radians = self.request.radians(boxes[:, 4], "bbox", self.name)
+            return self._turned(to_corners(boxes[:, :4], "cxcywh"), radians, shapes)
+        if (absent := np.flatnonzero(np.isnan(boxes[:, 0]) & ~self.is_bad)).size:
+            shapes = self._fill_from_shapes(boxes, absent, shapes)
+        radians = np.radians(np.nan_to_num(self._each("attributes.rotation", as_number, absent=0)))
+        for key in self.columns.keys() & _ANGLE_KEYS:
+            radians = radians + self.request.radians(self._each(key, as_number), key, self.name)
+        return self._turned(to_corners(boxes, "xywh"), radians, shapes) if radians.any() else (boxes, shapes)
+
+    def fields(self) -> dict[str, Values]:
+        return {key: as_values(column) for key, column in self.columns.items()}
+
+    def report_faults(self) -> None:
+        if self._first_fault:
+            row, bad = self._first_fault
+            self.request.rejects.add(bad.at(self.name, place("record", row + 1)), int(self.is_bad.sum()))
+
+    def _refuse(self, rows: Any, bad: BadRecord) -> None:
+        rows = np.flatnonzero(rows) if isinstance(rows, np.ndarray) else [rows]
+        self.is_bad[rows] = True
+        if len(rows) and (self._first_fault is None or rows[0] < self._first_fault[0]):
+            self._first_fault = int(rows[0]), bad
+
+    def _each(self, key: str, read: Callable[[Any], float], absent: float = math.nan) -> Floats:
+        column = self.columns.pop(key, None)
+        if column is None or (column.dtype != object and column.ndim == 1):
+            return np.broadcast_to(absent, self.count) if column is None else column
+        values = np.full(self.count, np.nan)
+        for row, value in enumerate(column.tolist()):
+            try:
+                values[row] = read(value)
+            except BadRecord as bad:
+                self._refuse(row, bad)
+        return values
+
+    def _spread(self, key: str) -> dict[str, Values]:
+        column = self.columns.get(key)
+        if column is None or not any(isinstance(each, dict) for each in column[:1]):
+            return {}
+        records = [each if isinstance(each, dict) else {} for each in self.columns.pop(key)]
+        keys = dict.fromkeys(chain.from_iterable(records))
+        limits.check_cells(len(keys) * self.count, self.name)
+        return {inner: as_values([each.get(inner) for each in records]) for inner in keys}
+
+    def _points(self, key: str) -> Floats | None:
+        column, width = self.columns.pop(key, None), 2 if key == "poly" else 3
+        if column is None:
+            return None
+        if column.ndim == 2 and column.shape[1] % width == 0:
+            points: Floats | None = column.reshape(self.count, -1, width)
+        else:
+            points = padded(
+                [[*map(as_number, v)] if isinstance(v, list) else None for v in column.tolist()], width
+            )
+        return points if points is not None and (width == 3 or points.shape[1] == 4) else None
+
+    def _ragged_boxes(self, values: Values) -> Floats:
+        boxes = np.full(
+            (self.count, 5 if all(isinstance(v, list) and len(v) == 5 for v in values) else 4), np.nan
+        )
+        for row, value in enumerate(values):
+            try:
+                if value and not (isinstance(value, list) and len(value) == boxes.shape[1]):
+                    raise BadRecord(Message("“bbox” is not a list of four numbers."))
+                boxes[row] = [finite(each, "bbox") for each in value] if value else np.nan
+            except BadRecord as bad:
+                self._refuse(row, bad)
+        return boxes if self.count else boxes[:, :4]
+
+    def _fill_from_shapes(self, boxes: Floats, rows: Ints, shapes: Shapes) -> Shapes:
+        masks = [shapes.mask(row) for row in rows.tolist()]
+        is_rle = np.array([isinstance(mask, dict) for mask in masks])
+        corners = np.array([_around_polygons(mask) for mask in masks])
+        corners[is_rle] = rle_boxes([mask for mask in masks if isinstance(mask, dict)])
+        has_keypoints = False
+        for points in (shapes.quads, shapes.keypoints):
+            if points is not None and (wanting := np.isnan(corners[:, 0]) & ~is_rle).any():
+                own = points[rows[wanting], :, :2]
+                corners[wanting] = np.hstack([np.fmin.reduce(own, axis=1), np.fmax.reduce(own, axis=1)])
+                has_keypoints = points is shapes.keypoints
+        boxes[rows] = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
+        is_broken = np.isnan(boxes).any(axis=1)
+        broken_mask = BadRecord(Message("Its mask is broken: the runs do not add up to its size."))
+        self._refuse(is_broken & np.isin(np.arange(self.count), rows[is_rle]), broken_mask)
+        self._refuse(is_broken, BadRecord(Message("“bbox” is not a list of four numbers.")))
+        return replace(shapes, native="mask" if is_rle.any() else "keypoints" if has_keypoints else "box")
+
+    def _turned(self, corners: Floats, radians: Floats, shapes: Shapes) -> tuple[Floats, Shapes]:
+        quads = turned(corners, radians)
+        outer = np.where((radians != 0)[:, None], around(quads), corners)
+        return np.hstack([outer[:, :2], outer[:, 2:] - outer[:, :2]]), replace(shapes, quads=quads)
+
+
+def _around_polygons(mask: Any) -> list[float]:
+    is_polygons = isinstance(mask, list) and all(isinstance(part, list) for part in mask)
+    values = np.array([as_number(value) for part in mask for value in part] if is_polygons else [])
+    return (
+        around(values.reshape(-1, 2)).tolist()
+        if len(values) >= 4 and len(values) % 2 == 0
+        else [math.nan] * 4
+    )
+
+
+def _encode_ids(values: np.ndarray) -> tuple[Ints, list[str | None]]:
+    if values.dtype == object or values.ndim > 1 or not len(values):
+        try:
+            codes, distinct = encode(values.tolist())
+        except TypeError:
+            codes, distinct = encode(map(id_text, values.tolist()))
+        merged, texts = encode(map(id_text, distinct))
+        return merged[codes], texts
+    # Records come grouped by image and have few classes, so this spares a sort of them all.
+    lowest, highest = values.min(), values.max()
+    if highest - lowest < 1 << 22 and ((ids := (values - lowest).astype(np.int32)) + lowest == values).all():
+        used = np.bincount(ids) > 0
+        return (np.cumsum(used, dtype=np.int32) - 1)[ids], [
+            *map(id_text, (np.flatnonzero(used) + lowest).tolist())
+        ]
+    numbers, codes = np.unique(values, return_inverse=True)
+    return codes.astype(np.int32), [*map(id_text, numbers.tolist())]

@@ -1,0 +1,47 @@
+"""Lines that start with the number of a video frame, as in MOT and VisDrone."""
+
+from __future__ import annotations
+
+import re
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+
+from metrics.readers.detection.parts.annotations import Image
+from metrics.readers.detection.parts.request import Request
+from metrics.readers.detection.parts.text_lines import Lines
+from metrics.readers.detection.parts.values import as_size, missing, whole_number
+from metrics.readers.files import limits
+from metrics.readers.files.file import File
+from metrics.readers.files.text import line
+
+_GENERIC = ("gt", "det", "data", "annotations", "")
+
+
+def framed(lines: Lines) -> dict[str, Any]:
+    """Each file is a sequence. Every frame up to its last is an image, with or without boxes."""
+    numbers = [whole_number(word) for word in lines.words]
+    frame = np.array([-1 if number is None else number for number in numbers], dtype=np.int64)[lines.word]
+    images: list[Image] = []
+    image = np.zeros(len(frame), dtype=np.int32)
+    for at, file in enumerate(lines.files):
+        own = lines.file == at
+        if (frame[own] < 0).any():
+            raise missing("frame").at(file.name, line(int(lines.record[own & (frame < 0)][0])))
+        path = PurePosixPath(file.file.path).with_suffix("").parts
+        sequence = next((part for part in reversed(path) if part.lower() not in _GENERIC), "")
+        about = _sequence_info(lines.request, file.file) if lines.request.is_truth else {}
+        first = int(frame[own].min(initial=1))
+        last = max(int(frame[own].max(initial=0)), whole_number(about.get("seqlength", "")) or 0)
+        limits.check_unpacked(0, len(images) + last, file.name)
+        image[own] = len(images) + frame[own] - first
+        size = as_size(about.get("imwidth")), as_size(about.get("imheight"))
+        images += [Image(f"{sequence}/{n}".lstrip("/"), None, *size) for n in range(first, last + 1)]
+    return {"images": images, "image": image}
+
+
+def _sequence_info(request: Request, file: File) -> dict[str, str]:
+    path = str(PurePosixPath(file.folder).parent / "seqinfo.ini")
+    texts = (each.text().lower() for each in request.files if each.path == path)
+    return dict(re.findall(r"(\w+) *= *(\S+)", "".join(texts)))

@@ -1,0 +1,123 @@
+"""Label Studio's JSON, JSON-MIN and CSV exports, as tasks with the regions of each annotation."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from metrics.readers.detection.parts.image_paths import is_photo_name
+from metrics.readers.detection.parts.values import as_size, id_text, other_fields
+
+Region = dict[str, Any]
+_GEOMETRY = ("x", "y", "width", "height", "points", "radiusX", "item_index")
+_SHAPE_KEYS = {"x", "points", "rle", "sequence"}
+_BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
+
+
+class Version(NamedTuple):
+    """One annotation, or one prediction."""
+
+    regions: list[Region]
+    choices: dict[str, Any]
+    """What is said of the whole image."""
+    model: str = ""
+    score: Any = None
+
+
+@dataclass
+class Task:
+    names: list[str]
+    """Its image, or its several images."""
+    fields: dict[str, Any]
+    versions: list[Version] = field(default_factory=list)
+    """Those that were not cancelled, oldest first."""
+
+
+def is_task(record: dict[str, Any]) -> bool:
+    is_full = isinstance(record.get("data"), dict) and record.keys() & {
+        "annotations",
+        "completions",
+        "predictions",
+    }
+    return bool(is_full or ("annotation_id" in record and "annotator" in record) or _minimal_regions(record))
+
+
+def dictionaries(value: Any) -> list[dict[str, Any]]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def tasks_of(records: list[dict[str, Any]], *, use_predictions: bool) -> list[Task]:
+    tasks: dict[Any, Task] = {}
+    if not any(isinstance(record.get("data"), dict) for record in records):
+        # JSON-MIN repeats a task for each of its annotations, the newest first.
+        records = sorted(records, key=lambda r: (str(r.get("created_at")), as_size(r.get("annotation_id"))))
+    for record in records:
+        is_full = isinstance(record.get("data"), dict)
+        data = record["data"] if is_full else record
+        key, names = _image_names(data)
+        meta = record["meta"] if isinstance(record.get("meta"), dict) else {}
+        said = other_fields({**data, **meta}, key, *(() if is_full else _BOOKKEEPING))
+        fields = {name: value for name, value in said.items() if not isinstance(value, list | dict)}
+        task = tasks.setdefault((id_text(record.get("id")), *names), Task(names, fields))
+        if is_full:
+            made = record.get("predictions" if use_predictions else "annotations") or record.get(
+                "completions"
+            )
+            kept = [
+                each for each in dictionaries(made) if not (each.get("was_cancelled") or each.get("skipped"))
+            ]
+            task.versions += map(_version, kept)
+        elif record.get("annotation_id") or _minimal_regions(record):
+            task.versions.append(Version(_minimal_regions(record), {}))
+    return list(tasks.values())
+
+
+def _version(made: dict[str, Any]) -> Version:
+    """A shape, its labels and its choices may be separate results with one id."""
+    regions: dict[Any, Region] = {}
+    choices: dict[str, Any] = {}
+    for position, result in enumerate(dictionaries(made.get("result"))):
+        value = result["value"] if isinstance(result.get("value"), dict) else {}
+        said = {
+            str(result.get("from_name")): _joined(value[key]) for key in ("choices", "text") if key in value
+        }
+        if not value.keys() & _SHAPE_KEYS:
+            choices |= said
+            continue
+        key = id_text(result.get("id")), str([value.get(part) for part in ("x", "y", "points")])
+        region = regions.setdefault(key if key[0] else position, {})
+        region.update({**result, **value, "said": region.get("said", {}) | said})
+    return Version(
+        list(regions.values()), choices, id_text(made.get("model_version")) or "", made.get("score")
+    )
+
+
+def _joined(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+
+
+def _minimal_regions(record: dict[str, Any]) -> list[Region]:
+    """Without ids, the separate results of one region have only its place in common."""
+    regions: dict[Any, Region] = {}
+    for value in record.values():
+        repeats: Counter[str] = Counter()
+        for region in dictionaries(value):
+            if "sequence" in region or ("original_width" in region and region.keys() & _SHAPE_KEYS):
+                key = str([region.get(part) for part in _GEOMETRY])
+                repeats[key] += 1
+                regions.setdefault((key, repeats[key]), {}).update(region)
+    return list(regions.values())
+
+
+def _image_names(data: dict[str, Any]) -> tuple[str, list[str]]:
+    """The key that holds the task's images, and their paths."""
+    found = {}
+    for key in ("image", *data):
+        values: list[Any] = data[key] if isinstance(data.get(key), list) else [data.get(key)]
+        if values and all(isinstance(text, str) for text in values):
+            found[key] = [unquote(text.partition("?d=")[2] or text.partition("?")[0]) for text in values]
+    photos = (each for each in found.items() if is_photo_name(each[1][0]))
+    return next(chain(photos, found.items()), ("", [str(data.get("id", ""))]))

@@ -1,0 +1,63 @@
+"""JSON that a model writes for one image: a file for each, or one object with the images' names as keys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from metrics.readers.detection.parts.collector import Collector
+from metrics.readers.detection.parts.image_paths import is_photo_name
+from metrics.readers.detection.parts.request import Models, Request
+from metrics.readers.detection.parts.values import mapping
+from metrics.readers.parsed import ParsedFile
+from metrics.readers.recognise import Files, each_file
+
+
+def is_keyed(value: Any) -> bool:
+    """Whether the value maps images to what was found on each."""
+    if not isinstance(value, dict) or not value:
+        return False
+    are_lists = all(
+        isinstance(each, list) and all(isinstance(r, dict) for r in each[:1]) for each in value.values()
+    )
+    return all(map(is_photo_name, value)) or (are_lists and (len(value) > 1 or next(iter(value)).isdigit()))
+
+
+def first_record(file: ParsedFile) -> dict[str, Any]:
+    """The first object in the file, below any images' names and lists."""
+    value = file.sample
+    if is_keyed(value):
+        value = next(filter(None, value.values()), None)
+    value = value[0] if isinstance(value, list) and value else value
+    return value if isinstance(value, dict) else {}
+
+
+def having(*keys: str) -> Callable[[Files, Any], Files]:
+    """The claim of a format whose records have these keys."""
+    return each_file(lambda file: first_record(file).keys() >= set(keys))
+
+
+def by_image(file: ParsedFile) -> Iterator[tuple[str, list[Any]]]:
+    """Each image's records. Without keys, the image is named after the file."""
+    value = file.json()
+    for name, found in value.items() if is_keyed(value) else [(file.file.path, value)]:
+        yield name, found if isinstance(found, list) else [found]
+
+
+def read_records(
+    add: Callable[[Collector, str, dict[str, Any]], None], **known: Any
+) -> Callable[..., Models]:
+    """The reader of a format in which `add` takes one record, and the image that it has by default."""
+
+    def read(files: Files, request: Request) -> Models:
+        collector = Collector(request)
+        for file in files:
+            with collector.file(file):
+                for name, records in by_image(file):
+                    if not records:
+                        collector.image_named(name)
+                    for record in records:
+                        add(collector, name, mapping(record, name))
+        return {"": collector.finish(**known)}
+
+    return read

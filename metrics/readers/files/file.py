@@ -1,0 +1,82 @@
+"""One file, wherever it lies, read on demand."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import zipfile
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import IO
+
+from metrics.messages import InputError, Message, Notice
+from metrics.readers.files import limits
+from metrics.readers.files.text import to_utf8
+
+READ_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+
+
+@dataclass(eq=False)
+class File:
+    path: str
+    """Inside its source, with forward slashes."""
+    name: str
+    """What a message calls it."""
+    size: int
+    opener: Callable[[], IO[bytes]] = field(repr=False)
+    encoding: str | None = None
+    parts: tuple[File, ...] = ()
+    """The files of a Parquet folder, which is one table."""
+    sha256: str | None = None
+    """Of the bytes that were last read whole."""
+    notice: Notice | None = None
+    """On its encoding, once it has been read as text."""
+
+    @property
+    def base(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @property
+    def stem(self) -> str:
+        return os.path.splitext(self.base)[0]
+
+    @property
+    def suffix(self) -> str:
+        return os.path.splitext(self.base)[1].lower()
+
+    def read(self, most: int | None = None) -> bytes:
+        """The bytes, or only the first `most` of them."""
+        if most is None:
+            limits.check_bytes(self.size, self.name)
+        try:
+            with self.opener() as stream:
+                # A bounded read, because an archive may understate a member's size.
+                data = stream.read(self.size if most is None else min(most, self.size))
+        except MemoryError:
+            raise limits.out_of_memory(self.name) from None
+        except READ_ERRORS as error:
+            raise unreadable(self.name, error) from error
+        if most is None:
+            self.sha256 = hashlib.sha256(data).hexdigest()
+        return data
+
+    def utf8(self, data: bytes | None = None) -> bytes:
+        """The text as UTF-8. `data` spares reading the file again."""
+        text, self.notice = to_utf8(self.read() if data is None else data, self.name, self.encoding)
+        return text
+
+    def text(self) -> str:
+        return self.utf8().decode()
+
+
+def unreadable(name: str, error: Exception) -> InputError:
+    return InputError(
+        Message("It cannot be read ({reason}).", reason=getattr(error, "strerror", None) or str(error)[:200]),
+        Message("Check that the file is whole and that you may open it."),
+        file=name,
+    )

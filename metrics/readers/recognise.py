@@ -1,0 +1,168 @@
+"""What a format is, and the loop that asks each one whether it claims a source."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+from typing import Any, Generic, Literal, TypeVar
+
+from metrics.messages import InputError, Message, NeedsChoice, Repair, Settings, choose_among, listed
+from metrics.readers.files import limits
+from metrics.readers.parsed import ParsedFile, Syntax
+
+Request = TypeVar("Request")
+Result = TypeVar("Result")
+Files = Sequence[ParsedFile]
+
+
+@dataclass(frozen=True)
+class Format(Generic[Request, Result]):
+    key: str
+    title: Message
+    looks_like: Message
+    """What it claims, which is also why it declines anything else."""
+    syntaxes: tuple[Syntax, ...]
+    claim: Callable[[Files, Request], Files]
+    """Of the files in one of `syntaxes`, those that have the format's structure."""
+    read: Callable[[Files, Request], Result]
+    side: Literal["truth", "output", "either"] = "either"
+    """What it usually holds. A claim on the other side counts only where there is no better one."""
+    is_plain: bool = False
+    """A plain format is asked only about the files that no named producer claims."""
+    is_variant: bool = False
+    """A variant of another format is read only where the user names it."""
+
+
+@dataclass(frozen=True)
+class Claim(Generic[Request, Result]):
+    format: Format[Request, Result]
+    files: Files
+    passed_over: Files = ()
+    """The files that other formats claimed."""
+
+
+def each_file(test: Callable[[ParsedFile], object]) -> Callable[[Files, Any], Files]:
+    """The claim of a format that can tell from one file."""
+
+    def claim(files: Files, _: Any) -> Files:
+        found = []
+        for file in files:
+            try:
+                found += [file] if file.error is None and test(file) else []
+            except InputError as error:
+                file.error = error
+        return found
+
+    return claim
+
+
+def claims_on(
+    formats: Sequence[Format[Request, Result]], files: Files, request: Request
+) -> list[Claim[Request, Result]]:
+    claims: list[Claim[Request, Result]] = []
+    for each in sorted(formats, key=attrgetter("is_plain")):
+        taken = {file for claim in claims for file in claim.files} if each.is_plain else ()
+        fitting = [file for file in files if file.syntax in each.syntaxes and file not in taken]
+        if fitting and not each.is_variant and (claimed := each.claim(fitting, request)):
+            claims.append(Claim(each, claimed))
+    return claims
+
+
+def recognise(
+    formats: Sequence[Format[Request, Result]],
+    files: Files,
+    request: Request,
+    *,
+    name: str,
+    option: str,
+    chosen: str | None,
+    is_truth: bool,
+) -> Claim[Request, Result] | None:
+    """The one format of a source, or None. Several are a question that `option` answers."""
+    if chosen is not None:
+        return _chosen(formats, files, request, name, option, chosen)
+    claims = claims_on(formats, files, request)
+    if not claims:
+        return None
+
+    def rank(claim: Claim[Request, Result]) -> tuple[bool, bool]:
+        return claim.format.side == ("output" if is_truth else "truth"), claim.format.is_plain
+
+    best, *rivals = (claim for claim in claims if rank(claim) == min(map(rank, claims)))
+    if rivals:
+        repairs = [
+            Repair({option: each.format.key}, Message("Read it as {format}.", format=each.format.title))
+            for each in (best, *rivals)
+        ]
+        titles = listed(each.format.title for each in (best, *rivals))
+        problem = Message("It can be read in more than one format: {formats}.", formats=titles)
+        raise choose_among(problem, repairs, file=name)
+    return replace(best, passed_over=[file for each in claims if each is not best for file in each.files])
+
+
+def unknown_format(formats: Sequence[Format[Any, Any]], files: Files, name: str, option: str) -> InputError:
+    """With the nearest formats, and what each of them looks for."""
+    if damaged := [file.error for file in files if file.error]:
+        return damaged[0]
+    syntaxes = Counter(file.syntax for file in files if file.syntax not in ("empty", "other"))
+    problem = Message("It is in no format that is known.")
+    nearest = [
+        Message("{format} is {shape}", format=each.title, shape=each.looks_like)
+        for syntax, _ in syntaxes.most_common(1)
+        for each in formats
+        if each.syntaxes[0] == syntax and not each.is_variant
+    ]
+    if nearest:
+        problem = Message("{problem} Of the nearest, {formats}.", problem=problem, formats=listed(nearest))
+    remedy = Message(
+        "Convert it to one of the formats, or name its format ({option}).", option=Settings(option)
+    )
+    return NeedsChoice(problem, remedy, options=[option], file=name)
+
+
+def _chosen(
+    formats: Sequence[Format[Request, Result]],
+    files: Files,
+    request: Request,
+    name: str,
+    option: str,
+    key: str,
+) -> Claim[Request, Result]:
+    by_key = {each.key: each for each in formats}
+    if key not in by_key:
+        raise NeedsChoice(
+            Message("“{value}” is not a value of {option}.", value=str(key), option=Settings(option)),
+            Message("Choose among: {choices}.", choices=", ".join(by_key)),
+            options=[option],
+        )
+    format = by_key[key]
+    fitting = [file for file in files if file.syntax in format.syntaxes]
+    if not fitting:
+        raise next((file.error for file in files if file.error), None) or NeedsChoice(
+            Message("It is not {format}, which is {shape}.", format=format.title, shape=format.looks_like),
+            Message("Choose another format ({option}), or none.", option=Settings(option)),
+            options=[option],
+            file=name,
+        )
+    return Claim(format, format.claim(fitting, request) or fitting)
+
+
+def read_one(
+    formats: Sequence[Format[Request, Result]],
+    file: ParsedFile,
+    request: Request,
+    option: str,
+    chosen: str | None,
+) -> Result:
+    """For the tasks in which each file stands alone."""
+    if file.syntax == "empty":
+        raise InputError(Message("It is empty."), Message("Give a table with a header row."), file=file.name)
+    with limits.within_memory(file.name):
+        claim = recognise(
+            formats, [file], request, name=file.name, option=option, chosen=chosen, is_truth=True
+        )
+        if claim is None:
+            raise unknown_format(formats, [file], file.name, option)
+        return claim.format.read([file], request)
