@@ -7,15 +7,19 @@ import streamlit as st
 from dashboard.detection.controls import show_controls
 from dashboard.detection.data_line import show_data_line
 from dashboard.frontend import FRONTEND, asset
-from dashboard.i18n.language import later, translate
+from dashboard.i18n.language import later, tr, translate
+from dashboard.output.option_titles import as_control_text
 from dashboard.state import url
 from dashboard.state.housekeeping import tidy_for_new_visitor
+from dashboard.state.session import NothingToScore, open_at_saved_view
 from dashboard.widgets.builtin_texts import builtin_texts_css
 from dashboard.widgets.history import keep_history
 from dashboard.widgets.language_switch import settle_language, show_language_switch
 from dashboard.widgets.live import live_page
 from dashboard.widgets.navigation import show_pages, show_tasks
+from dashboard.widgets.notices import show_doubts
 from dashboard.widgets.streamlit_adapter import came_by_history
+from metrics.messages import option_wording
 
 DETECTION_PAGES = {
     "overview": later("Overview"),
@@ -39,6 +43,7 @@ TASKS = {
 
 tidy_for_new_visitor()
 settle_language()
+option_wording.set(as_control_text)
 pages = {
     name: st.Page(Path("app_pages", f"{name}.py"), title=translate(title), url_path=name)
     for name, title in (DETECTION_PAGES | TASKS).items()
@@ -57,7 +62,9 @@ show_tasks(first_pages, list(TASKS).index(task))
 show_language_switch()
 keep_history()
 
-with live_page():
+
+def show_page() -> None:
+    open_at_saved_view(task)
     if task == "detection":
         page_bar = st.container(horizontal=True, vertical_alignment="center", key="page_bar")
         with page_bar:
@@ -66,4 +73,15 @@ with live_page():
             view = show_controls()
             with page_bar:
                 show_data_line(view)
+            show_doubts(view.point.notices)
     page.run()
+
+
+with live_page():
+    try:
+        show_page()
+    except NothingToScore:
+        if task == "detection":
+            text = tr("Your files cannot be scored yet. The Data page says what is missing.")
+            st.info(text, icon=":material/pending:")
+            st.page_link(pages["data"], label=tr("Go to the Data page"), icon=":material/arrow_forward:")

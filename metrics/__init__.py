@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from metrics.api.detection import compare, evaluate, read_detections, read_truth
+from metrics.api.detection import compare, evaluate, read_detections, read_truth, save_project
 from metrics.core.thresholds import Goal
 from metrics.detection.geometry.overlaps import pair_iou
 from metrics.messages import InputError
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from metrics.api.tables import evaluate_classifiers, evaluate_runs
     from metrics.classification.binary import BinaryEvaluation
     from metrics.classification.data import Predictions
-    from metrics.readers.classification.reading import read_predictions
+    from metrics.project.tables import read_predictions
     from metrics.readers.retrieval.reading import read_qrels, read_runs
     from metrics.retrieval.data import Qrels, Run
 
@@ -33,6 +33,7 @@ __all__ = [
     "read_qrels",
     "read_runs",
     "read_truth",
+    "save_project",
 ]
 
 # Loaded on first use, so that scoring a detector does not wait for the other tasks' libraries.
@@ -42,7 +43,7 @@ _LATER = {
     "Qrels": "metrics.retrieval.data",
     "Run": "metrics.retrieval.data",
     "evaluate_classifiers": "metrics.api.tables",
-    "read_predictions": "metrics.readers.classification.reading",
+    "read_predictions": "metrics.project.tables",
     "evaluate_runs": "metrics.api.tables",
     "read_qrels": "metrics.readers.retrieval.reading",
     "read_runs": "metrics.readers.retrieval.reading",

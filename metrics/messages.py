@@ -11,6 +11,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
+from copy import copy
 from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
@@ -21,6 +22,16 @@ Wording = Callable[[str, Any, TextFilter], str]
 """Words an option's name, with its value unless that is None. The filter escapes users' text."""
 
 _FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)", re.ASCII)
+_DOUBTS = frozenset(
+    {"all_ignored", "auc_below_chance", "duplicate_boxes", "image_sizes_differ", "little_matches"}
+    | {
+        "repair_fits_better",
+        "score_disagrees",
+        "score_of_other_class",
+        "scores_are_whole",
+        "truth_has_scores",
+    }
+)
 _KEYWORDS = {"score": "scores", "qrels_sheet": "sheet", "qrels_format": "format"}
 
 
@@ -100,6 +111,16 @@ class Notice(Message):
     def message(self) -> str:
         return str(self)
 
+    def with_values(self, change: Callable[[Any], Any]) -> Notice:
+        changed = copy(self)
+        changed.values = {name: change(value) for name, value in self.values.items()}
+        return changed
+
+    @property
+    def casts_doubt(self) -> bool:
+        """Whether the numbers may be wrong, and not merely limited."""
+        return self.code in _DOUBTS
+
 
 class InputError(ValueError):
     """Input that cannot be scored: the file, the place in it, what is wrong and what to do."""
@@ -178,3 +199,10 @@ def examples(names: Iterable[object], most: int = 5) -> str:
 
 def listed(messages: Iterable[Message]) -> Message:
     return reduce(lambda first, second: Message("{first}; {second}", first=first, second=second), messages)
+
+
+def rebuilt_message(template: str, values: Mapping[str, object]) -> Message:
+    """A message that was stored, whose template is no literal."""
+    message = Message.__new__(Message)
+    message.template, message.values = template, dict(values)
+    return message

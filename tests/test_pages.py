@@ -8,9 +8,12 @@ from streamlit.testing.v1 import AppTest
 
 from dashboard.cli.serve import APP
 from dashboard.output.report.detection import detection_report
-from dashboard.state.project_cache import ProjectCache
+from dashboard.state import startup
 from dashboard.state.startup import sample_cache
+from dashboard.state.store import STORE
+from metrics.project.drafts.detection import DetectionDraft
 from metrics.project.loader import load_project
+from metrics.project.work import Work
 from tests.detection_pages import VIEWS
 from tests.readers.loading import Upload
 
@@ -40,12 +43,13 @@ def wait_for_resampling(monkeypatch):
 
 def cache_of(truth, models):
     detections = [Upload(f"model {index}.csv", text.encode()) for index, text in enumerate(models)]
-    return ProjectCache(load_project(Upload("truth.csv", truth.encode()), detections))
+    return startup.cache_of(load_project(Upload("truth.csv", truth.encode()), detections))
 
 
 def run_page(cache, page, query):
     app = AppTest.from_file(str(APP), default_timeout=120)
-    app.session_state["cache"] = cache
+    if cache is not sample_cache():
+        query = {"project": STORE.add(Work({"detection": DetectionDraft.of(cache.project)})).name, **query}
     app.switch_page(f"app_pages/{page}.py")
     app.query_params.update(query)
     app.run()

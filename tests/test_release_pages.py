@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 import pytest
+from dashboard.data.classification import Loaded
 
 import metrics
-from dashboard.data.classification import Loaded
 from dashboard.output.report.detection import detection_report
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import STREET, sample_cache

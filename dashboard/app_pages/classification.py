@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.classification.binary import show_binary
 from dashboard.classification.multiclass import show_multiclass
 from dashboard.classification.thresholds import choose_thresholds, slider_key
-from dashboard.data.classification import load_classifiers
+from dashboard.data.table_inputs import load_classifiers
 from dashboard.i18n.language import tr
 from dashboard.output.report.classification import classification_report
 from dashboard.output.tables.classification import classification_json, settings_line
@@ -13,14 +13,14 @@ from dashboard.output.text import for_markdown
 from dashboard.state import url
 from dashboard.state.query import NotHere, where_from_query
 from dashboard.widgets.choices import url_select
-from dashboard.widgets.notices import notices_popover
+from dashboard.widgets.notices import notices_popover, show_doubts
 from dashboard.widgets.slice_filter import forget_lost_slices, show_slice_filter
 from dashboard.widgets.tables import download
 from metrics.core.fields import where_text
 from metrics.messages import InputError
 
 data, extras = st.columns([7, 3])
-with data, st.expander(tr("Load your own data, or choose a sample"), icon=":material/upload:"):
+with data:
     loaded = load_classifiers()
 whole = loaded.result
 names = [model.name for model in whole.models]
@@ -53,6 +53,7 @@ about.caption(
     )
 )
 
+show_doubts(result.notices(threshold))
 if result.binary:
     show_binary(result, index, threshold, slider_key(whole, index))
 else:

@@ -3,35 +3,63 @@
 import streamlit as st
 
 from dashboard.data.class_editor import show_class_editor
-from dashboard.data.controls import show_control
-from dashboard.data.file_cards import show_understood
-from dashboard.data.preview import show_preview
+from dashboard.data.controls import side_file_labels
+from dashboard.data.editor import open_editor
+from dashboard.data.file_cards import show_file_cards
+from dashboard.data.next_step import show_next_step
+from dashboard.data.preview import show_choice_preview, show_preview
 from dashboard.data.problems import show_problems
-from dashboard.data.state import load_changes, page_state
-from dashboard.data.uploaders import show_header, show_uploaders
+from dashboard.data.project_bar import show_project_actions
+from dashboard.data.uploaders import Place, show_uploader, show_uploaders
 from dashboard.i18n.language import tr
-from dashboard.widgets.notices import show_notices
+from dashboard.state.startup import SAMPLE_MODELS, STREET
+from dashboard.widgets.notices import show_doubts, show_notices
+from dashboard.widgets.tables import download
 
-state = page_state()
-header = st.container()
-show_uploaders(state)
-with st.container():
-    load_changes(state)
-    show_problems(state)
+header = st.container(horizontal=True, vertical_alignment="center", gap="small")
+editor = open_editor("detection")
+project = editor.draft.scored.result
+
 with header:
-    show_header(state)
+    st.subheader(tr("Your data"), anchor=False, width="content")
+    st.caption(tr("Formats are found from the content. This page's link brings your files back."))
+    show_project_actions(editor)
+    with st.popover(tr("Example files"), icon=":material/download:"):
+        for name in ("ground_truth.json", *SAMPLE_MODELS):
+            download(f"`{name}`", (STREET / name).read_bytes, name)
 
-is_ready = state.draft.is_loaded and not state.draft.awaits_truth
+truth = Place(
+    "truth",
+    "truth",
+    tr("Ground truth"),
+    tr("COCO, YOLO, VOC, CVAT, Label Studio, a table, a zip, or a saved project."),
+    "image,label,x1,y1,x2,y2\na.jpg,cat,10,20,110,90",
+)
+detections = Place(
+    "detections",
+    "model",
+    tr("Detections"),
+    tr("COCO results, predictions.json, a table, text files or a zip. Each upload adds a model."),
+    "image,label,x1,y1,x2,y2,score\na.jpg,cat,12,18,108,95,0.93",
+)
+show_uploaders(editor, [truth, detections])
+with st.container():
+    show_problems(editor)
+    show_next_step(editor)
+    show_doubts(project.notices if project else ())
+
 with st.container(horizontal=True, vertical_alignment="center", gap="small"):
     st.markdown(tr("**What was understood**"), width="stretch")
-    if is_ready:
+    if project:
         with st.popover(tr("Classes"), icon=":material/edit:"), st.container(width=520):
-            show_class_editor(state)
-        with st.popover(tr("Photos"), icon=":material/image:"), st.container(width=420):
-            show_control(state, state.draft.sides, "images", "photos")
+            show_class_editor(editor, project)
+        with st.popover(tr("Photos and metadata"), icon=":material/image:"), st.container(width=440):
+            show_uploader(editor, "images", side_file_labels()["images"], "extras")
+            show_uploader(editor, "metadata", side_file_labels()["metadata"], "extras")
         if st.button(tr("See the results"), type="primary", icon=":material/arrow_forward:"):
             st.switch_page("app_pages/overview.py")
-show_understood(state)
-if is_ready:
-    show_notices(state.project.notices, expanded=len(state.project.notices) <= 3)
-    show_preview(state.project)
+show_file_cards(editor)
+if project:
+    show_notices((each for each in project.notices if not each.casts_doubt), expanded=True)
+if not show_choice_preview(editor) and project:
+    show_preview(project)

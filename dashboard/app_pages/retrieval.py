@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.data.retrieval import load_collection
+from dashboard.data.table_inputs import load_collection
 from dashboard.i18n.language import tr
 from dashboard.output.report.retrieval import retrieval_report
 from dashboard.output.tables.retrieval import retrieval_json
@@ -15,8 +15,9 @@ from dashboard.widgets.tables import download
 from metrics.retrieval.measures import DEFAULT_K
 
 data, extras = st.columns([7, 3])
-with data, st.expander(tr("Load your own data"), icon=":material/upload:"):
-    collection = load_collection()
+with data:
+    loaded = load_collection()
+collection = loaded.result
 
 choice, grade, slider, about = st.columns([3, 2.2, 6, 3], gap="medium", vertical_alignment="bottom")
 with choice:
@@ -31,7 +32,7 @@ with slider:
 about.caption(
     tr(
         "**{source}**  \nJudged queries: {count:,}",
-        source=for_markdown(collection.source or tr("Synthetic collection")),
+        source=for_markdown(loaded.source),
         count=len(result.topics.names),
     )
 )

@@ -13,16 +13,17 @@ from dashboard.cli.classify import classify
 from dashboard.cli.detection import compare, evaluate, report
 from dashboard.cli.formats import formats
 from dashboard.cli.gate import gate
-from dashboard.cli.output import printable
+from dashboard.cli.output import printable, sparing_inputs
 from dashboard.cli.rank import rank
+from dashboard.cli.save import save
 from dashboard.cli.serve import run_dashboard, serve
 from metrics.messages import InputError, as_flag_text, option_wording
 
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve, evaluate, compare, gate, report, classify, rank, formats):
-    app.command()(command)
+for command in (serve, evaluate, compare, gate, report, classify, rank, save, formats):
+    app.command()(sparing_inputs(command))
 
 
 def _print_version(is_asked: bool) -> None:

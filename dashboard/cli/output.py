@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from metrics.messages import InputError, Message, Notice
+from metrics.project.writing import write_whole
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
 FormatKey = Annotated[str | None, typer.Option(metavar="KEY", help="A format that `boxscore formats` lists.")]
@@ -18,6 +20,7 @@ Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that
 AlsoReport = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Also write a report that works offline.")
 ]
+_OUTPUTS = {"output", "markdown"}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -48,12 +51,35 @@ def print_table(title: str, rows: Sequence[Sequence[str]], *, text_columns: int 
 
 
 def write_file(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(
-            Message("It cannot be written ({reason}).", reason=error.strerror),
-            Message("Choose a file in a folder that exists and that you may write to."),
-            file=str(path),
-        ) from error
-    print(f"Wrote {path}", file=sys.stderr)
+    write_whole(path, text.encode(errors="replace"))
+    print(f"Wrote {printable(str(path))}", file=sys.stderr)
+
+
+def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Refuse, before any work, to write over a file that the command reads."""
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        given = {name: value if isinstance(value, list) else [value] for name, value in values.items()}
+        inputs = [each for name in given.keys() - _OUTPUTS for each in given[name] if isinstance(each, Path)]
+        for output in filter(None, map(values.get, _OUTPUTS)):
+            is_update = command.__name__ == "save" and output.suffix == ".boxscore"
+            others = [each for each in inputs if not (is_update and each is values["truth"])]
+            if output.is_file() and any(_holds(each, output) for each in others):
+                problem = Message("It is one of the inputs, and would be overwritten.")
+                raise InputError(problem, Message("Write to another file."), file=str(output))
+        command(**values)
+
+    return run
+
+
+def _holds(given: Path, file: Path) -> bool:
+    """An earlier report or project in a folder of labels is no input."""
+    if given.is_dir() or given.suffix in (".yaml", ".yml"):
+        folder = given if given.is_dir() else given.parent
+        return file.resolve().is_relative_to(folder.resolve()) and file.suffix not in (
+            ".html",
+            ".md",
+            ".boxscore",
+        )
+    return given.exists() and given.samefile(file)

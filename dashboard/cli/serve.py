@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import socket
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dashboard.cli.output import print_notices
 from dashboard.cli.reading import with_reading_options
-from dashboard.state.startup import serve_project
 from metrics.messages import InputError, Message
 from metrics.project import ReadingOptions
-from metrics.project.loader import load_project
+from metrics.project.loader import load_project, opened_if_project
+
+if TYPE_CHECKING:
+    from metrics.project.work import Work
 
 APP = Path(__file__).parent.parent / "app.py"
 LOOPBACK = "127.0.0.1"
@@ -25,21 +27,39 @@ def serve(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="8501, or the next free one.")] = None,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines connect.")] = LOOPBACK,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
+    store: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Keep visitors' projects here too.")
+    ] = None,
     *,
     options: ReadingOptions,
 ) -> None:
     """Run the dashboard, on the sample or on the given files."""
+    from dashboard.state import startup
+    from dashboard.state.store import STORE
+
     if files:
-        if len(files) == 1:
-            raise InputError(
-                Message("There is a truth but no detections."),
-                Message("Name one or more detection files after it."),
-                file=str(files[0]),
-            )
-        project = load_project(files[0], files[1:], options)
-        print_notices(project.notices)
-        serve_project(project)
+        startup.serve_work(_work_of(files, options))
+    if store is not None:
+        STORE.keep_in(store)
     run_dashboard(port=port, host=host, open_browser=not no_browser)
+
+
+def _work_of(files: list[Path], options: ReadingOptions) -> Work:
+    from metrics.project.drafts.detection import DetectionDraft
+    from metrics.project.work import Work
+
+    truth, saved = opened_if_project(files[0], options.encoding)
+    if saved and not (files[1:] or options.given):
+        return saved
+    if not (saved or files[1:]):
+        raise InputError(
+            Message("There is a truth but no detections."),
+            Message("Name one or more detection files after it."),
+            file=str(files[0]),
+        )
+    project = load_project(truth, files[1:], options)
+    print_notices(project.notices)
+    return (saved or Work()).with_draft("detection", DetectionDraft.of(project))
 
 
 def run_dashboard(*, port: int | None = None, host: str = LOOPBACK, open_browser: bool = True) -> None:

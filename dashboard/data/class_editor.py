@@ -8,17 +8,18 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dashboard.data.state import PageState
+from dashboard.data.editor import Editor
 from dashboard.i18n.language import tr
+from metrics.project.project import Project
 
 
-def show_class_editor(state: PageState) -> None:
-    titles, current = state.project.class_titles, state.draft.shared.class_map
-    key = state.key("classes")
+def show_class_editor(editor: Editor, project: Project) -> None:
+    titles, current = project.class_titles, project.options.class_map
+    key = editor.key("classes")
 
     def apply() -> None:
         edits = st.session_state[key]["edited_rows"]
-        state.draft.change([], {"class_map": edited_map(titles, current, edits)})
+        editor.acting(editor.draft.changed, [], {"class_map": edited_map(titles, current, edits)})()
 
     table = pd.DataFrame(
         {
@@ -27,7 +28,7 @@ def show_class_editor(state: PageState) -> None:
             "keep": [current.get(title, title) is not None for title in titles],
         }
     )
-    with st.form(state.key("class_form"), border=False):
+    with st.form(editor.key("class_form"), border=False):
         st.caption(
             tr("Classes with the same new name merge, on both sides. On the command line: `--class-map`.")
         )
@@ -40,7 +41,7 @@ def show_class_editor(state: PageState) -> None:
             height=min(len(titles), 7) * 28 + 37,
             column_config={"name": tr("Class"), "new": tr("Score it as"), "keep": tr("Keep")},
         )
-        st.form_submit_button(tr("Apply"), on_click=state.acting(apply), type="primary")
+        st.form_submit_button(tr("Apply"), on_click=apply, type="primary")
 
 
 def edited_map(

@@ -5,13 +5,16 @@ from __future__ import annotations
 import numpy as np
 import streamlit as st
 
+from dashboard.data.editor import Editor
+from dashboard.data.problems import waiting_groups
 from dashboard.i18n.language import tr
 from dashboard.output.figures.scene import Layer, scene_figure
 from dashboard.output.photos import open_photo
 from dashboard.output.text import for_markdown
 from dashboard.widgets.charts import show_chart
 from metrics.detection.dataset import Dataset
-from metrics.project.loader import Project
+from metrics.messages import NeedsChoice, Settings
+from metrics.project.project import Project
 
 IMAGES = 4
 _MOST_BOXES = 60
@@ -20,13 +23,33 @@ _MOST_TAGS = 4
 _TRUTH_COLOUR, _DETECTION_COLOUR = "#1673e6", "#f2a900"
 
 
+def show_choice_preview(editor: Editor) -> bool:
+    """Under each answer to the first open question, since a picture helps to choose. False without one."""
+    asked = [
+        (e, entries) for e, entries in waiting_groups(editor) if isinstance(e, NeedsChoice) and e.repairs
+    ]
+    if not asked:
+        return False
+    error, entries = asked[0]
+    labels = [Settings(repair.changes).render() for repair in error.repairs]
+    key = editor.key("previewed")
+    at = st.selectbox(tr("Preview the choice"), range(len(labels)), 0, labels.__getitem__, key, width=420)
+    tried = st.session_state.get("tried_choice")
+    if tried is None or tried[0] != (key, at):
+        tried = (key, at), editor.draft.changed(entries, error.repairs[at].changes).scored.result
+        st.session_state["tried_choice"] = tried
+    if tried[1]:
+        show_preview(tried[1], next(iter(entries[0].models), None))
+    return bool(tried[1])
+
+
 @st.fragment
-def show_preview(project: Project) -> None:
+def show_preview(project: Project, first: str | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.markdown(
             tr("**Preview.** Dotted boxes are the truth, and solid ones the most confident detections.")
         )
-        names = list(project.models)
+        names = sorted(project.models, key=lambda name: name != first)
         model = (
             st.selectbox(tr("Model"), names, label_visibility="collapsed", width=220)
             if names[1:]

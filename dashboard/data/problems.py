@@ -1,93 +1,98 @@
-"""What keeps the files from being scored, each with the control or the one click that settles it."""
+"""What keeps files from being scored, each with the control or the one click that settles it."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from dashboard.data.controls import show_control
-from dashboard.data.draft import Side
-from dashboard.data.state import PageState
+from dashboard.data.editor import Editor
+from dashboard.data.project_bar import show_storage_fault
 from dashboard.i18n.language import tr
 from dashboard.output.text import for_markdown, markdown_message
-from dashboard.state.session import truth_title
 from dashboard.widgets.notices import show_error
-from metrics.messages import InputError, Message, examples
-from metrics.messages import NeedsChoice
+from metrics.messages import InputError, Message, NeedsChoice, Settings, examples
+from metrics.project.drafts.draft import Entry
 
-_LONGEST_FLAGS = 44
-
-
-def show_problems(state: PageState) -> None:
-    if state.error:
-        show_error(state.error)
-    groups: dict[Hashable, list[Side]] = {}
-    for side in state.draft.sides:
-        if side.error:
-            groups.setdefault(_cause(side.error), []).append(side)
-    for number, sides in enumerate(groups.values()):
-        with st.container(border=True, gap="xsmall", key=f"problem_{number}"):
-            _show_problem(state, sides, f"problem{number}")
-    _show_next_step(state)
+_LONGEST_LABEL = 56
+_OF_ONE_FILE = ("skip_invalid", "role", "format", "truth_format")
 
 
-def _cause(error: InputError) -> Hashable:
+def waiting_groups(editor: Editor) -> list[tuple[InputError, list[Entry]]]:
     """Models that one choice would mend are asked about once."""
-    if isinstance(error, NeedsChoice) and error.options != ("skip_invalid",):
-        return error.options, error.headings, tuple(repair.flags for repair in error.repairs)
-    return str(error)
+    groups: dict[Hashable, tuple[InputError, list[Entry]]] = {}
+    for entry in editor.draft.entries:
+        if error := editor.draft.scored.waiting.get(entry):
+            cause: Hashable = entry
+            if isinstance(error, NeedsChoice) and (error.repairs or error.options[0] not in _OF_ONE_FILE):
+                cause = entry.role, error.options, error.headings, tuple(each.flags for each in error.repairs)
+            groups.setdefault(cause, (error, []))[1].append(entry)
+    return list(groups.values())
 
 
-def _show_problem(state: PageState, sides: Sequence[Side], place: str) -> None:
-    error = sides[0].error
-    if not isinstance(error, NeedsChoice):
-        if error:
-            show_error(error)
+def show_problems(editor: Editor) -> None:
+    show_storage_fault()
+    for number, (error, entries) in enumerate(waiting_groups(editor)):
+        with st.container(border=True, gap="xsmall", key=f"problem_{number}"):
+            _show_problem(editor, error, entries, f"problem{number}")
+
+
+def _show_problem(editor: Editor, error: InputError, entries: Sequence[Entry], place: str) -> None:
+    draft = editor.draft
+    if not isinstance(error, NeedsChoice) or entries[0].role not in ("truth", "model"):
+        show_error(error)
         return
-    shown: InputError = error
-    if error.repairs or error.options != ("skip_invalid",):
-        shown = InputError(error.problem, Message("Settle it below."), file=error.file, place=error.place)
-    show_error(shown)
-    if len(sides) > 1:
-        names = for_markdown(examples((side.title for side in sides), 8))
-        st.caption(tr("The choice applies to: {models}.", models=names))
+    is_plain = not error.repairs and error.options[0] in _OF_ONE_FILE and error.options != ("role",)
+    show_error(
+        error
+        if is_plain
+        else InputError(error.problem, Message("Settle it below."), file=error.file, place=error.place)
+    )
+    if len(entries) > 1:
+        st.caption(
+            tr(
+                "The choice applies to: {models}.",
+                models=for_markdown(examples((e.title for e in entries), 8)),
+            )
+        )
     for number, repair in enumerate(error.repairs):
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            is_short = len(repair.flags) <= _LONGEST_FLAGS
+            label = Settings(repair.changes)
             st.button(
-                tr("Use {flags}", flags=for_markdown(repair.flags)) if is_short else tr("Use this"),
-                key=state.key(place, "repair", number),
-                on_click=state.acting(state.draft.change, sides, repair.changes),
+                tr("Use {choice}", choice=label.render(for_markdown))
+                if len(label.render()) <= _LONGEST_LABEL
+                else tr("Use this"),
+                key=editor.key(place, "repair", number),
+                on_click=editor.acting(draft.changed, entries, repair.changes),
                 type="secondary" if number else "primary",
             )
             st.markdown(markdown_message(repair.evidence))
     offered = {option for repair in error.repairs for option in repair.changes}
     options = [option for option in error.options if option not in offered]
-    if options == ["sides"]:
-        swap = state.acting(state.draft.swap, sides[0])
-        st.button(tr("Swap the two"), key=state.key(place, "swap"), on_click=swap, type="primary")
+    if options in (["sides"], ["role"]):
+        _ask_about_sides(editor, entries[0], place)
     elif options:
-        for column, option in zip(st.columns(len(options)), options, strict=True):
+        for column, option in zip(
+            st.columns(max(len(options), 1 + ("columns" not in options[0]))), options, strict=False
+        ):
             with column:
-                show_control(state, sides, option, place)
+                show_control(editor, entries, option, place)
 
 
-def _show_next_step(state: PageState) -> None:
-    draft = state.draft
-    if draft.set_aside:
-        names = for_markdown(examples(draft.set_aside, 8))
-        st.caption(tr("Set aside, as they do not fit the new ground truth: {models}.", models=names))
-    if draft.is_loaded and not draft.awaits_truth:
-        return
-    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="next_step"):
-        shown = for_markdown(truth_title())
-        if draft.awaits_truth:
-            st.info(tr("Now add the ground truth."), icon=":material/arrow_upward:")
-            if draft.truth:
-                st.button(tr("Use the sample's truth"), on_click=state.acting(draft.score_against_sample))
-        elif not draft.models and not (draft.truth and draft.truth.error):
-            st.info(tr("Now add the detections."), icon=":material/arrow_upward:")
-        else:
-            st.caption(tr("The other pages still show what was loaded before: {name}.", name=shown))
-        st.button(tr("Discard these changes"), on_click=state.acting(state.discard))
+def _ask_about_sides(editor: Editor, entry: Entry, place: str) -> None:
+    draft = editor.draft
+    unscored = [
+        each for each in draft.with_role("model") if any(not b.has_scores for b in each.found.values())
+    ]
+    answers = {tr("Swap the two"): partial(draft.swapped, entry, draft.truth)}
+    if entry.role == "truth":
+        answers = {tr("Swap the two"): partial(draft.swapped, unscored[-1], entry)} if unscored else {}
+        answers[tr("It is a model")] = partial(draft.moved, entry, "model")
+        answers[tr("It is the truth")] = partial(draft.changed, [entry], {"is_confirmed": True})
+    with st.container(horizontal=True, gap="small"):
+        for number, (label, action) in enumerate(answers.items()):
+            kind: Any = "secondary" if number else "primary"
+            st.button(label, key=editor.key(place, "side", number), on_click=editor.acting(action), type=kind)

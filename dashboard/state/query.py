@@ -54,6 +54,10 @@ NAMED: dict[str, Callable[[str], Message]] = {
         ("classes", "of", "truth", "predicted"),
         lambda name: Message("This link asks for the class “{name}”, which is not here.", name=name),
     ),
+    "project": lambda _: Message(
+        "This link's project is not here. It was deleted or has expired, or the server was restarted. If you "
+        "saved it, drop the file on the Data page."
+    ),
     "where": lambda name: Message("This link asks for the slice “{name}”, which is not here.", name=name),
     "run": lambda name: Message("This link asks for the run “{name}”, which is not here.", name=name),
     "image": lambda name: Message("This link asks for the image “{name}”, which is not here.", name=name),

@@ -1,34 +1,90 @@
-"""The detection data that this visitor is looking at."""
+"""The data that this visitor is looking at, which the URL's `project` names."""
 
 from __future__ import annotations
 
 import streamlit as st
 
 from dashboard.i18n.language import tr
+from dashboard.state import url
 from dashboard.state.project_cache import ProjectCache
-from dashboard.state.startup import first_cache, is_sample_cache, sample_cache
+from dashboard.state.query import NotHere
+from dashboard.state.startup import cache_of, first_work, sample_draft
+from dashboard.state.store import STORE, Version
+from metrics.project.drafts.draft import Draft
 from metrics.project.project import Project
+from metrics.project.work import Work
+
+
+class NothingToScore(Exception):
+    """The visitor's files cannot be scored yet, and nothing else may be shown in their place."""
+
+
+def current_version() -> Version | None:
+    """None without a project in the URL."""
+    name = url.read("project")
+    if not name:
+        return None
+    own: Version | None = st.session_state.get("version")
+    # An open tab keeps its project, even where the server has had to make room.
+    version = STORE.hold(own) if own and own.name == name and not own.is_deleted else STORE.find(name)
+    if version is None:
+        raise NotHere("project", name)
+    st.session_state["version"] = version
+    return version
+
+
+def current_work() -> Work:
+    version = current_version()
+    return version.work if version else first_work()
+
+
+def commit(work: Work) -> None:
+    """Make it this visitor's project. Whoever holds the link to the one before still sees that."""
+    before = current_version()
+    version = STORE.add(work, before=before.name if before else "", line=st.session_state.get("line", ""))
+    for task, draft in before.work.drafts.items() if before else ():
+        if draft not in (work.drafts.get(task), first_work().drafts.get(task)):
+            draft.forget_scores()
+    st.session_state["line"], st.session_state["version"] = version.name, version
+    url.write("project", version.name)
+
+
+def open_at_saved_view(task: str) -> None:
+    """A project that was named on the command line opens as it was saved, unless the link says otherwise."""
+    view = first_work().views.get(task)
+    if (
+        view
+        and not st.session_state.get(f"has_opened_{task}")
+        and not url.read("project")
+        and not url.current_query()
+    ):
+        url.apply_query(view)
+    st.session_state[f"has_opened_{task}"] = True
+
+
+def detection_draft() -> Draft[Project]:
+    return current_work().drafts.get("detection") or sample_draft()
 
 
 def current_cache() -> ProjectCache:
-    return st.session_state.get("cache") or first_cache()
+    project = detection_draft().scored.result
+    if project is None:
+        raise NothingToScore
+    st.session_state["cache"] = cache = cache_of(project)
+    return cache
 
 
 def current_project() -> Project:
     return current_cache().project
 
 
-def set_project(project: Project | None) -> None:
-    """Show this project to this visitor alone. None goes back to the sample."""
-    st.session_state["cache"] = sample_cache() if project is None else ProjectCache(project)
-
-
 def is_sample() -> bool:
-    return is_sample_cache(current_cache())
+    return "detection" not in current_work().drafts
 
 
 def truth_title() -> str:
-    return tr("Synthetic street sample") if is_sample() else current_project().truth_name
+    truth = detection_draft().truth
+    return tr("Synthetic street sample") if truth and truth.is_sample else current_project().truth_name
 
 
 def choose_model(name: str) -> None:

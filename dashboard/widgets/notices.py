@@ -8,7 +8,9 @@ import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.output.text import markdown_message
-from metrics.messages import InputError, Message
+from metrics.messages import InputError, Message, Notice
+
+_MOST_DOUBTS = 4
 
 
 def show_notices(notices: Iterable[Message], *, expanded: bool = False) -> None:
@@ -25,6 +27,12 @@ def notices_popover(notices: Iterable[Message]) -> None:
         label = tr("Notices ({count})", count=len(lines))
         with st.popover(f":orange[{label}]", type="tertiary", icon=":material/info:", key="notices"):
             st.markdown("\n".join(f"- {line}" for line in lines))
+
+
+def show_doubts(notices: Iterable[Notice]) -> None:
+    """What casts doubt on the numbers is never folded away."""
+    if lines := list(dict.fromkeys(markdown_message(each) for each in notices if each.casts_doubt)):
+        st.warning("\n\n".join(lines[:_MOST_DOUBTS]), icon=":material/warning:")
 
 
 def show_error(error: InputError) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,7 +16,12 @@ from metrics.readers.detection.parts.options import ReadingOptions
 
 
 def evaluate(
-    truth: Any, detections: Any, *, protocol: str = "coco", max_detections: int | None = None, **options: Any
+    truth: Any,
+    detections: Any = None,
+    *,
+    protocol: str = "coco",
+    max_detections: int | None = None,
+    **options: Any,
 ) -> Evaluation:
     """Score one model's detections.
 
@@ -24,13 +30,13 @@ def evaluate(
     `options` are reading options, such as `class_offset`.
     """
     rules = _rules(protocol, max_detections, options)
-    project = load_project(truth, [detections], ReadingOptions(**options))
+    project = load_project(truth, [] if detections is None else [detections], ReadingOptions(**options))
     return Evaluation(project.models[_only(project.detections, None)], rules)
 
 
 def compare(
     truth: Any,
-    models: Mapping[str, Any],
+    models: Mapping[str, Any] | None = None,
     *,
     protocol: str = "coco",
     max_detections: int | None = None,
@@ -38,10 +44,24 @@ def compare(
 ) -> Comparison:
     """Score several models, given by name, on the same images. The rest is as in `evaluate`."""
     rules = _rules(protocol, max_detections, options)
-    if not isinstance(models, Mapping) or not models:
+    if models is not None and not (isinstance(models, Mapping) and models):
         raise TypeError('Give the models by name, as in {"small": "small.json", "large": "large.json"}.')
-    project = load_project(truth, models, ReadingOptions(**options))
+    project = load_project(truth, models or [], ReadingOptions(**options))
     return Comparison({name: Evaluation(dataset, rules) for name, dataset in project.models.items()})
+
+
+def save_project(
+    path: str | os.PathLike[str],
+    truth: Any,
+    models: Mapping[str, Any] | None = None,
+    *,
+    photos: bool = False,
+    **options: Any,
+) -> None:
+    """Write a `.boxscore` file, which then stands for the truth and the models in any call or command."""
+    from metrics.project.saving import save_detection
+
+    save_detection(path, truth, models or [], ReadingOptions(**options), photos=photos)
 
 
 def read_truth(source: Any, **options: Any) -> Annotations:

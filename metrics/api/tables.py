@@ -9,7 +9,8 @@ from typing import Any
 from metrics.classification import evaluation as classification
 from metrics.classification.data import Predictions
 from metrics.core.arrays import is_data_frame
-from metrics.readers.classification.reading import read_predictions
+from metrics.project.loader import opened_if_project
+from metrics.project.tables import read_collection, read_predictions
 from metrics.readers.retrieval.reading import read_qrels, read_runs
 from metrics.retrieval import evaluation as retrieval
 from metrics.retrieval.data import Qrels, Run
@@ -23,12 +24,16 @@ def evaluate_classifiers(predictions: Any) -> classification.ClassificationResul
     return classification.evaluate_classifiers(models)
 
 
-def evaluate_runs(qrels: Any, runs: Any, *, relevance_level: float = 1) -> retrieval.RetrievalResult:
+def evaluate_runs(qrels: Any, runs: Any = (), *, relevance_level: float = 1) -> retrieval.RetrievalResult:
     """Evaluate a `Run` or anything that `read_runs` reads: one, a list, or several by name.
 
     A document is relevant from the grade `relevance_level` up. nDCG uses the grades themselves.
     """
     found: list[Run] = []
+    if not isinstance(qrels, Qrels):
+        qrels, saved = opened_if_project(qrels)
+        if saved or (isinstance(runs, tuple) and not runs):
+            qrels, found = read_collection(qrels, ())
     for name, each in _entries(runs):
         found += _named([each] if isinstance(each, Run) else read_runs(each), name)
     judged = qrels if isinstance(qrels, Qrels) else read_qrels(qrels)

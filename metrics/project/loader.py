@@ -2,36 +2,40 @@
 
 from __future__ import annotations
 
-import re
+import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from metrics.core.unique_names import numbered
-from metrics.messages import InputError, Message, NeedsChoice
-from metrics.project.project import Project, Summary, path_parts
-from metrics.readers.detection.joining.datasets import join_models
-from metrics.readers.detection.joining.metadata import read_metadata
-from metrics.readers.detection.joining.sizes import read_sizes
+from metrics.messages import InputError, Message
+from metrics.project.project import Project, assemble, model_name, path_parts
 from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.class_lists import read_names
 from metrics.readers.detection.parts.options import SHARED_OPTIONS, ReadingOptions
 from metrics.readers.detection.parts.request import Models
 from metrics.readers.detection.reading import read_models
-from metrics.readers.files import limits
-from metrics.readers.files.file import File
-from metrics.readers.files.sources import open_source
+from metrics.readers.files.sources import Source, Upload, open_source
 
-_FORMAT_SUFFIX = re.compile(r"\.(jsonl?|ndjson|csv|tsv|txt|xlsx?|ods|parquet|xml|zip)(\.gz)?$", re.IGNORECASE)
+if TYPE_CHECKING:
+    from metrics.project.work import Work
+
+MANIFEST = "boxscore.json"
+"""The member by which a zip is known for a saved project."""
 
 
 def load_project(
     truth: Any, detections: Sequence[Any] | Mapping[str, Any], options: ReadingOptions | None = None
 ) -> Project:
-    """Each side is anything that `read_models` reads, or what it gave.
+    """Each side is anything that `read_models` reads, or what it gave, or a saved project.
 
     An entry of `detections` is a model, or several where the source names them.
     """
     options = options or ReadingOptions()
+    truth, saved = opened_if_project(truth, options.encoding)
+    brought: Models = {}
+    kept = ReadingOptions()
+    if saved:
+        truth, brought, kept = _saved_parts(saved, truth.name)
     truth = read_side(truth, options.for_truth(), is_truth=True)[""]
     found = [
         read_side(each, options)
@@ -47,71 +51,89 @@ def load_project(
         for each, its in zip(found, is_open, strict=True)
         for model in each.values()
     ]
-    stated = {
-        name: value for side in (truth, *models) for name, value in side.options.given.items()
-    } | options.given
+    stated = (
+        kept.given
+        | {name: value for side in (truth, *models) for name, value in side.options.given.items()}
+        | options.given
+    )
     shared = ReadingOptions(
         **{name: stated[name] for name in (*SHARED_OPTIONS, "encoding") if name in stated}
     )
-    return assemble(truth, dict(zip(names, models, strict=True)), shared)
+    if not detections:
+        brought = {name: with_options(model, options.given) for name, model in brought.items()}
+    truth, *models = _without_folders([truth, *models])
+    every = dict(zip(numbered([*brought, *names]), [*brought.values(), *models], strict=True))
+    return assemble(truth, every, shared)
+
+
+def opened_if_project(source: Any, encoding: str | None = None) -> tuple[Any, Work | None]:
+    """A file is opened once, whatever it turns out to hold."""
+    is_path = isinstance(source, str | os.PathLike)
+    if not (isinstance(source, Upload | Source) or hasattr(source, "readinto") or is_path):
+        return source, None
+    if is_path and Path(source).suffix in (".yaml", ".yml"):
+        return source, None
+    opened = open_source(source, encoding)
+    if not (opened.name.endswith(".boxscore") or any(file.path == MANIFEST for file in opened.files)):
+        return opened, None
+    from metrics.project.saved.file import open_work
+
+    return opened, open_work(opened)
+
+
+def _saved_parts(work: Work, file: str) -> tuple[Annotations, Models, ReadingOptions]:
+    draft = work.draft_of("detection", file)
+    if draft.truth is None:
+        raise InputError(
+            Message("It has no ground truth yet."), Message("Add one on the Data page."), file=file
+        )
+    return draft.parts(draft.with_role("model"))
 
 
 def read_side(source: Any, options: ReadingOptions, *, is_truth: bool = False) -> Models:
     if isinstance(source, Annotations):
         return {"": with_options(source, options.given)}
-    return read_models(source, options, is_truth=is_truth)
+    source, saved = opened_if_project(source, options.encoding)
+    if saved is None:
+        return read_models(source, options, is_truth=is_truth)
+    truth, models, _ = _saved_parts(saved, source.name)
+    return {
+        name: with_options(each, options.given)
+        for name, each in ({"": truth} if is_truth else models).items()
+    }
 
 
 def with_options(boxes: Annotations, changes: Mapping[str, Any]) -> Annotations:
     return boxes.changed(options=boxes.options.updated(changes))
 
 
-def assemble(truth: Annotations, models: Mapping[str, Annotations], options: ReadingOptions) -> Project:
-    """Join sides that are already read, each with its own options."""
-    if not models:
-        raise InputError(Message("There are no detections."), Message("Give at least one model's file."))
-    truth, *read = map(_with_own_options, (truth, *models.values()))
-    photos = _given_photos(options) or [photo for side in (truth, *read) for photo in side.photos]
-    options = _with_tables_read(options)
-    with limits.within_memory(truth.name):
-        joined = join_models(truth, read, options, photos)
-    return Project(
-        truth=truth,
-        detections=dict(zip(models, read, strict=True)),
-        options=options,
-        models=dict(zip(models, joined.datasets, strict=True)),
-        summary=Summary(joined.truth, dict(zip(models, joined.models, strict=True))),
-        class_titles=joined.class_titles,
-        images=joined.images,
-        photo_files=photos,
+def _without_folders(sides: Sequence[Annotations]) -> list[Annotations]:
+    """Pages, reports and saved projects go to other people, and need not say where files lie here."""
+    paths = [path_parts(side.source) for side in sides]
+    shortened = []
+    for side, path in zip(sides, paths, strict=True):
+        kept = "/".join(path[-_telling_depth(path, paths) :])
+
+        def short(text: Any, whole: str = side.source, kept: str = kept) -> Any:
+            return (
+                kept + text.removeprefix(whole) if isinstance(text, str) and text.startswith(whole) else text
+            )
+
+        if os.path.isabs(side.source):
+            notices = tuple(notice.with_values(short) for notice in side.notices)
+            side = side.changed(
+                name=short(side.name), source=kept, files=[*map(short, side.files)], notices=notices
+            )
+        shortened.append(side)
+    return shortened
+
+
+def _telling_depth(path: Sequence[str], paths: Sequence[Sequence[str]]) -> int:
+    """How many of its last parts tell a path from the others."""
+    rivals = [other for other in paths if other != path]
+    return next(
+        (at for at in range(1, len(path) + 1) if all(other[-at:] != path[-at:] for other in rivals)), 1
     )
-
-
-def _with_own_options(boxes: Annotations) -> Annotations:
-    """As plain values, so that the project depends on no file."""
-    own = {
-        k: v for k, v in boxes.options.given.items() if k not in SHARED_OPTIONS and not k.startswith("truth_")
-    }
-    if "class_names" in own:
-        own["class_names"] = read_names(own["class_names"], boxes.options.encoding)
-    return boxes.changed(options=ReadingOptions(**own, skip_invalid=boxes.options.skip_invalid))
-
-
-def _with_tables_read(options: ReadingOptions) -> ReadingOptions:
-    sizes, metadata = options.image_sizes, options.metadata
-    if sizes is not None:
-        sizes = {each.title: (each.width, each.height) for each in read_sizes(sizes, options.encoding)}
-    if metadata is not None:
-        metadata = read_metadata(metadata, options.encoding)
-    return options.updated({"image_sizes": sizes, "metadata": metadata, "images": None})
-
-
-def _given_photos(options: ReadingOptions) -> Sequence[File]:
-    opened = None if options.images is None else open_source(options.images, options.encoding)
-    if opened and not opened.photos:
-        problem, remedy = Message("It holds no photos."), Message("Give JPEG, PNG or other image files.")
-        raise NeedsChoice(problem, remedy, options=["images"], file=opened.name)
-    return opened.photos if opened else ()
 
 
 def _given_names(names: Iterable[str], found: Sequence[Models]) -> list[str]:
@@ -125,12 +147,15 @@ def _given_names(names: Iterable[str], found: Sequence[Models]) -> list[str]:
 def model_names(found: Sequence[Models]) -> list[str]:
     """After the file, or after the nearest folder that tells two apart, unless the source names them."""
     paths = [path_parts(next(iter(each.values())).source) for each in found]
-    paths = [[*path[:-1], _FORMAT_SUFFIX.sub("", path[-1]) or path[-1]] for path in paths]
+    paths = [[*path[:-1], model_name(path[-1])] for path in paths]
     names: list[str] = []
     for path, models in zip(paths, found, strict=True):
-        rivals = [other for other in paths if other[-1] == path[-1] and other != path]
-        depths = range(1, len(path) + 1)
-        alone = (at for at in depths if all(other[-at:] != path[-at:] for other in rivals))
-        own_name = path[-next(alone, 1)]
+        own_name = path[-_telling_depth(path, paths)]
         names += [inner or own_name for inner in models]
     return numbered(names)
+
+
+def is_saved_project(upload: Upload) -> bool:
+    """By its name, or by the list of members at a zip's end."""
+    is_zip = upload.data.startswith(b"PK")
+    return upload.name.endswith(".boxscore") or (is_zip and MANIFEST.encode() in upload.data[-(1 << 16) :])

@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from metrics.detection.dataset import Dataset
-from metrics.messages import InputError, Notice
-from metrics.readers.detection.joining.datasets import SideSummary
-from metrics.readers.detection.joining.sizes import find_photos
+from metrics.messages import InputError, Message, NeedsChoice, Notice
+from metrics.readers.detection.joining.datasets import SideSummary, join_models
+from metrics.readers.detection.joining.metadata import read_metadata
+from metrics.readers.detection.joining.sizes import find_photos, read_sizes
 from metrics.readers.detection.parts.annotations import Annotations, Image
-from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.readers.detection.parts.class_lists import read_names
+from metrics.readers.detection.parts.options import SHARED_OPTIONS, ReadingOptions
+from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.files.photos import photo_size
+from metrics.readers.files.sources import open_source
+
+_FORMAT_SUFFIX = re.compile(
+    r"\.(jsonl?|ndjson|csv|tsv|txt|xlsx?|ods|parquet|xml|zip|run|trec|res)(\.gz)?$", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -80,3 +89,55 @@ def path_parts(name: str) -> list[str]:
 
 def short_name(name: str) -> str:
     return path_parts(name)[-1]
+
+
+def assemble(truth: Annotations, models: Mapping[str, Annotations], options: ReadingOptions) -> Project:
+    """Join sides that are already read, each with its own options."""
+    if not models:
+        raise InputError(Message("There are no detections."), Message("Give at least one model's file."))
+    truth, *read = map(_with_own_options, (truth, *models.values()))
+    photos = given_photos(options) or [photo for side in (truth, *read) for photo in side.photos]
+    options = _with_tables_read(options)
+    with limits.within_memory(truth.name):
+        joined = join_models(truth, read, options, photos)
+    return Project(
+        truth=truth,
+        detections=dict(zip(models, read, strict=True)),
+        options=options,
+        models=dict(zip(models, joined.datasets, strict=True)),
+        summary=Summary(joined.truth, dict(zip(models, joined.models, strict=True))),
+        class_titles=joined.class_titles,
+        images=joined.images,
+        photo_files=photos,
+    )
+
+
+def _with_own_options(boxes: Annotations) -> Annotations:
+    """As plain values, so that the project depends on no file."""
+    own = {
+        k: v for k, v in boxes.options.given.items() if k not in SHARED_OPTIONS and not k.startswith("truth_")
+    }
+    if "class_names" in own:
+        own["class_names"] = read_names(own["class_names"], boxes.options.encoding)
+    return boxes.changed(options=ReadingOptions(**own, skip_invalid=boxes.options.skip_invalid))
+
+
+def _with_tables_read(options: ReadingOptions) -> ReadingOptions:
+    sizes, metadata = options.image_sizes, options.metadata
+    if sizes is not None:
+        sizes = {each.title: (each.width, each.height) for each in read_sizes(sizes, options.encoding)}
+    if metadata is not None:
+        metadata = read_metadata(metadata, options.encoding)
+    return options.updated({"image_sizes": sizes, "metadata": metadata, "images": None})
+
+
+def given_photos(options: ReadingOptions) -> Sequence[File]:
+    opened = None if options.images is None else open_source(options.images, options.encoding)
+    if opened and not opened.photos:
+        problem, remedy = Message("It holds no photos."), Message("Give JPEG, PNG or other image files.")
+        raise NeedsChoice(problem, remedy, options=["images"], file=opened.name)
+    return opened.photos if opened else ()
+
+
+def model_name(file: str) -> str:
+    return _FORMAT_SUFFIX.sub("", short_name(file)) or short_name(file)

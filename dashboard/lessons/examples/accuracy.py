@@ -14,7 +14,7 @@ from dashboard.lessons.drawing.layout import fraction, joined, term
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.samples import outcome
 from metrics.classification.binary import BinaryEvaluation
-from metrics.readers.classification.reading import read_predictions
+from metrics.project.tables import read_predictions
 
 COLUMNS = 40
 MODELS = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,22 +14,13 @@ from metrics.readers.classification.score_lists import with_lists_spread
 from metrics.readers.recognise import Files, Format
 from metrics.readers.tables.column_names import columns_headed, find_column
 from metrics.readers.tables.grids import to_column
-from metrics.readers.tables.score_tables import first_cells, holds_numbers
+from metrics.readers.tables.score_tables import LabelledTable, first_cells, holds_numbers
 from metrics.readers.tables.table import Table
 
 _PYCARET = (("prediction_label", "prediction_score"), ("Label", "Score"))
 _CONFIDENCE_HEADINGS = ("score", "confidence", "conf", "probability", "prob", "predictionscore")
 _TRANSFORMERS_LABEL = re.compile(r"LABEL_(\d+)")
 _FASTTEXT_LABEL = re.compile(r"[(\[]?'?__label__([^\s']+)'?,?[)\]]?")
-
-
-@dataclass(frozen=True)
-class LabelledTable:
-    table: Table
-    answer: tuple[str, str | None] | None = None
-    """Where the format fixes them: the predicted labels' column, and that of the confidence in them."""
-    is_plain: bool = False
-    """The user has said that a score is the positive class's."""
 
 
 def _spelled(table: Table, pattern: re.Pattern[str]) -> list[str]:

@@ -20,14 +20,14 @@ from metrics.readers.classification.columns import (
     read_labels,
 )
 from metrics.readers.classification.confidence import answer_model, confident_answer
-from metrics.readers.classification.formats import FORMATS, LabelledTable
+from metrics.readers.classification.formats import FORMATS
 from metrics.readers.classification.label_columns import TRUTH_HEADINGS, label_column, label_notices
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import read_one
 from metrics.readers.tables.column_names import find_column, heading_key
-from metrics.readers.tables.score_tables import named_inputs, rows_by_model, table_with_rows
+from metrics.readers.tables.score_tables import LabelledTable, named_inputs, rows_by_model, table_with_rows
 from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
 
@@ -44,12 +44,6 @@ def read_predictions(
     format: str | None = None,
     encoding: str | None = None,
 ) -> list[Predictions]:
-    """Every model in the given files, folders, zips or DataFrames.
-
-    `label` and `scores` name columns, `positive` a class and `sheet` a workbook's sheet. Each is inferred
-    where it is left out. A table with one model names it after the file; a table with several,
-    after the columns.
-    """
     columns = [scores] if isinstance(scores, str) else list(scores)
     inputs = named_inputs(sources, "model", encoding)
     models: list[Predictions] = []
@@ -71,6 +65,8 @@ def read_predictions(
 def open_table(
     source: Any, sheet: str | None = None, label: str | None = None, format: str | None = None
 ) -> LabelledTable:
+    if isinstance(source, LabelledTable):
+        return source
     headings = TRUTH_HEADINGS if label is None else (heading_key(str(label)),)
     wish = TableWish(sheet, "sheet", lambda table: find_column(table.columns, headings) is not None)
     file = (

@@ -25,7 +25,6 @@ from metrics.readers.detection.parts.text_rows import first_rows, is_box_row
 from metrics.readers.detection.parts.values import LARGEST_NUMBER
 from metrics.readers.detection.surroundings import Surroundings, is_image_list
 from metrics.readers.files import limits
-from metrics.readers.files.file import File
 from metrics.readers.files.sources import Source, Upload, open_source
 from metrics.readers.parsed import ParsedFile, parse_files
 from metrics.readers.recognise import Claim, Files, claims_on, recognise, unknown_format
@@ -44,12 +43,13 @@ def read_models(source: Any, options: ReadingOptions, *, is_truth: bool = False)
     return {name: boxes.noting(*skipped) for name, boxes in found.items()}
 
 
-def claimed_files(source: Source, *, is_truth: bool) -> dict[str, list[File]]:
-    """The files of a source that each format claims, by the format's key."""
-    options = ReadingOptions()
-    files = parse_files(source.files, box_wish(options, is_truth=is_truth))
-    claims = claims_on(FORMATS, files, Request(source.name, options, is_truth))
-    return {claim.format.key: [each.file for each in claim.files] for claim in claims}
+def claimed_formats(upload: Upload) -> list[str]:
+    """The keys of the formats that claim a model's file, which is not read any further."""
+    request = Request(upload.name, ReadingOptions(), False)
+    with suppress(InputError):
+        files = parse_files(open_source(upload).files, box_wish(request.options, is_truth=False))
+        return [claim.format.key for claim in claims_on(FORMATS, files, request)]
+    return []
 
 
 def _read_value(value: Any, request: Request) -> Models | None:

@@ -35,7 +35,7 @@ class Surroundings:
 
     @classmethod
     def of(cls, source: Source, options: ReadingOptions) -> Surroundings:
-        names = [file for file in source.files if len(source.files) > 1 and _lists_names(file)]
+        names = [file for file in source.files if len(source.files) > 1 and lists_names(file)]
         given = options.class_names
         is_file = isinstance(given, str | os.PathLike | Upload | Source)
         candidates = [*(open_source(given, options.encoding).files if is_file else ()), *names]  # type: ignore[arg-type]
@@ -112,7 +112,7 @@ class Surroundings:
         return members
 
 
-def _lists_names(file: File) -> bool:
+def lists_names(file: File) -> bool:
     try:
         return is_names_file(file) and (
             file.suffix != ".txt" or not any(map(is_box_row, split_rows(file.text())[:9]))

@@ -31,13 +31,13 @@ _CLUTTER = re.compile(
     r"(^|/)(__MACOSX/|\.[^/.]|~\$)"
     r"|(^|/)(readme|licen[cs]e)(\.[^/]*)?$"
     r"|(^|/)(thumbs\.db|desktop\.ini|_SUCCESS)$"
-    r"|\.(md|pdf|docx?|html?|py|ipynb|sh|cache|pt|pth|onnx|pkl|npy|log|bak|mp4|avi|mov|crc)$",
+    r"|\.(md|pdf|docx?|html?|py|ipynb|sh|cache|pt|pth|onnx|pkl|npy|log|bak|mp4|avi|mov|crc|boxscore)$",
     re.IGNORECASE,
 )
 _PARQUET_PART = re.compile(r"(^|/)(part|data|chunk|shard)[^a-z/][^/]*$|(^|/)[\da-f_-]+\.[^/]*$|-of-\d+|=.*/")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Upload:
     """A file held in memory. Its name may have folders in it; it is never opened as a path."""
 
@@ -100,7 +100,7 @@ def open_source(source: SourceLike, encoding: str | None = None) -> Source:
     if len(found) > 1:
         found = [file for file in found if not _CLUTTER.search(file.path)]
     found.sort(key=lambda file: file.path)
-    name = _shared_name(names)
+    name = shared_name(names)
     files = [file for file in found if file.suffix not in PHOTO_SUFFIXES]
     photos = tuple(file for file in found if file.suffix in PHOTO_SUFFIXES)
     return Source(name, _with_parquet_joined(name, files), photos, tuple(unpacker.notices))
@@ -205,7 +205,7 @@ def _walk(root: Path, prefix: str, encoding: str | None) -> Iterator[File]:
                 yield _disk_file(path, prefix + (name if inside == "." else f"{inside}/{name}"), encoding)
 
 
-def _shared_name(names: list[str]) -> str:
+def shared_name(names: list[str]) -> str:
     if len(names) < 2:
         return names[0] if names else "data"
     levels = zip(*(name.replace("\\", "/").split("/")[:-1] for name in names), strict=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -26,13 +26,26 @@ _FORMAT_SUFFIX = re.compile(
 )
 
 
+@dataclass(frozen=True)
+class LabelledTable:
+    table: Table
+    answer: tuple[str, str | None] | None = None
+    """Where the format fixes them: the predicted labels' column, and that of the confidence in them."""
+    is_plain: bool = False
+    """The user has said that a score is the positive class's."""
+
+    @property
+    def name(self) -> str:
+        return self.table.name
+
+
 def named_inputs(sources: Iterable[Any], unnamed: str, encoding: str | None = None) -> dict[str, Any]:
     """Each file under its name, or under the folder that tells it apart. Data in memory is numbered."""
     found: list[Any] = []
     for source in sources:
         if isinstance(source, list | tuple):
             found += named_inputs(source, unnamed, encoding).values()
-        elif isinstance(source, Table | File | Mapping) or is_data_frame(source):
+        elif isinstance(source, Table | File | Mapping | LabelledTable) or is_data_frame(source):
             found.append(source)
         else:
             opened = open_source(source, encoding)
@@ -50,7 +63,7 @@ def named_inputs(sources: Iterable[Any], unnamed: str, encoding: str | None = No
 
 
 def _has_file_name(source: object) -> bool:
-    return isinstance(source, Table | File) and source.name != "DataFrame"
+    return isinstance(source, Table | File | LabelledTable) and source.name != "DataFrame"
 
 
 def table_with_rows(source: Any, wish: TableWish | None = None, encoding: str | None = None) -> Table:
