@@ -18,7 +18,7 @@ def shared_data():
 
 @pytest.fixture(autouse=True)
 def remedies_name_flags():
-    """Tests know an option by its flag. test_messages.py covers the other wordings."""
+    """Tests know an option by its flag. test_kept_fields.py covers the other wordings."""
     token = option_wording.set(as_flag_text)
     yield
     option_wording.reset(token)

@@ -71,6 +71,7 @@ class DetectionDraft(Draft[Project]):
     def take(self, uploads: Sequence[Upload], role: Role) -> DetectionDraft:
         draft = self
         for entry in sort_uploads(uploads, role, self._read):
+            entry = draft._read_if_new(entry)
             if entry.role == "class_names" and entry.error is None:
                 draft = draft._with_names(entry, is_truth=role == "truth")
             elif whole := draft._whole_of(entry):

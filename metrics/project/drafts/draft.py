@@ -123,8 +123,7 @@ class Draft(ABC, Generic[Result]):
     def added(self, *entries: Entry) -> Self:
         draft = self
         for entry in entries:
-            taken = [each.name for each in draft.entries if each.role == entry.role == "model"]
-            entry = draft._named(draft._read_if_new(_under_unused_name(entry, taken)))
+            entry = draft._named(draft._read_if_new(entry))
             draft = replace(draft, entries=(*draft.entries, entry))
         return draft
 
@@ -180,7 +179,13 @@ class Draft(ABC, Generic[Result]):
             return error.with_traceback(None)
 
     def _read_if_new(self, entry: Entry) -> Entry:
-        return entry if entry.found or entry.error else self._read(entry)
+        if entry.found or entry.error:
+            return entry
+        # Every run writes predictions.json, and a message must say which one it is about.
+        taken = [each.name for each in self.entries if each.role == entry.role == "model"]
+        stem, suffix = os.path.splitext(entry.name)
+        name = unused_name(stem, [each.removesuffix(suffix) for each in taken if each.endswith(suffix)])
+        return self._read(replace(entry, name=name + suffix))
 
     def _named(self, entry: Entry, instead_of: Entry | None = None) -> Entry:
         taken = [
@@ -200,13 +205,3 @@ def _is_the_truth_s(option: str) -> bool:
 
 def _without_unset(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None and value is not False}
-
-
-def _under_unused_name(entry: Entry, taken: Sequence[str]) -> Entry:
-    """Every run writes predictions.json, and a message must say which one it is about."""
-    if entry.name not in taken or entry.found:
-        return entry
-    stem, suffix = os.path.splitext(entry.name)
-    name = unused_name(stem, [os.path.splitext(each)[0] for each in taken]) + suffix
-    uploads = tuple(replace(each, name=name) if each.name == entry.name else each for each in entry.uploads)
-    return replace(entry, name=name, uploads=uploads)

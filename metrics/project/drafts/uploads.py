@@ -29,7 +29,10 @@ _MOST_WHOLE_FILES = 50
 def read_entry(entry: Entry, options: ReadingOptions) -> dict[str, Any]:
     source = open_source(list(entry.uploads), options.encoding)
     if entry.role in ("truth", "model"):
-        return read_models(replace(source, name=entry.name), options, is_truth=entry.role == "truth")
+        files = tuple(replace(f, name=entry.name) if f.name == source.name else f for f in source.files)
+        return read_models(
+            replace(source, name=entry.name, files=files), options, is_truth=entry.role == "truth"
+        )
     if entry.role == "images":
         return {"": given_photos(ReadingOptions(images=source))}
     if entry.role == "image_sizes":

@@ -23,9 +23,10 @@ def to_utf8(data: bytes, file: str, encoding: str | None = None) -> tuple[bytes,
     from bs4.dammit import EncodingDetector
 
     stated = [name for name in (encoding, EncodingDetector.find_declared_encoding(data)) if name]
-    # Text that is valid UTF-8 is so whatever is stated, but for UTF-16, whose zero bytes are valid too.
-    first = "utf-8" if b"\0" not in data[:2] else encoding or "utf-16-le"
-    text, notice = decode(data, file, [first, *stated])
+    # An encoding of one byte a character fits any bytes, so valid UTF-8 counts before it.
+    is_wide = encoding is not None and bool("中".encode(encoding, errors="ignore"))
+    first = str(encoding) if is_wide else "utf-16-le" if data[1:2] == b"\0" else "utf-8"
+    text, notice = decode(data, file, [first, "utf-8", *stated])
     # Old Windows tools end a file with Ctrl-Z, and joined files keep each one's mark.
     text = text.rstrip("\x1a").replace("\ufeff", "")
     if "\0" in text:

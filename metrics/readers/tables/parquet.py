@@ -55,15 +55,27 @@ def _read_part(file: File) -> pa.Table:
     leaves = [about.schema.column(at) for at in range(about.num_columns)]
     is_text = [leaf.physical_type == "BYTE_ARRAY" and leaf.logical_type.type != "NONE" for leaf in leaves]
     kept = [at for at, leaf in enumerate(leaves) if is_text[at] or leaf.physical_type != "BYTE_ARRAY"]
-    chunks = [(at, about.row_group(group).column(at)) for group in range(about.num_row_groups) for at in kept]
-    sizes = (max(c.total_uncompressed_size, c.num_values * max(8, leaves[at].length)) for at, c in chunks)
-    limits.check_table(sum(sizes), file.name)
-    # Left as dictionaries, so that one long value in many rows is measured before it is repeated.
-    encoded = {at for at, chunk in chunks if is_text[at] and chunk.has_dictionary_page}
-    parquet = pq.ParquetFile(data, metadata=about, read_dictionary=sorted(encoded))
-    table = parquet.reader.read_all(column_indices=kept, use_threads=False)
-    table.validate(full=True)
-    return table.replace_schema_metadata(parquet.schema_arrow.metadata)
+    # Not by column: Arrow ends the process on a column's damaged metadata.
+    packed = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
+    widths = sum(max(8, leaves[at].length) for at in kept)
+    limits.check_table(max(packed, about.num_rows * widths), file.name)
+
+    def read(dictionaries: list[int], rows: int) -> pa.Table:
+        parquet = pq.ParquetFile(data, metadata=about, read_dictionary=dictionaries)
+        batches, size = [], 0
+        for batch in parquet.reader.iter_batches(rows, range(about.num_row_groups), kept, use_threads=False):
+            batch.validate(full=True)
+            size += sum(map(_unpacked_size, batch.columns))
+            limits.check_table(size, file.name)
+            batches.append(batch)
+        table = pa.Table.from_batches(batches) if batches else parquet.schema_arrow.empty_table()
+        return table.replace_schema_metadata(parquet.schema_arrow.metadata)
+
+    try:
+        # As dictionaries, so that one long value in many rows is measured before it is repeated.
+        return read([at for at in kept if is_text[at]], 1 << 16)
+    except (OSError, pa.ArrowNotImplementedError):  # Arrow makes none of delta-encoded or some nested text.
+        return read([], 1 << 6)
 
 
 def _unpacked_size(column: pa.Array) -> int:

@@ -1,0 +1,235 @@
+"""Saved projects, the server's store, and what the commands write."""
+
+import io
+import json
+import random
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import metrics
+from dashboard.state import store
+from dashboard.state.startup import STREET
+from metrics.project import Upload
+from metrics.project.drafts.detection import DetectionDraft
+from metrics.project.drafts.tables import ClassificationDraft, RetrievalDraft
+from metrics.project.loader import load_project, opened_if_project
+from metrics.project.saved.file import project_bytes
+from metrics.project.work import Work
+from tests.commands import run
+from tests.readers.scene import MODELS, SIZES, TRUTHS, upload, uploads
+
+VERSION_1 = Path(__file__).parent / "released" / "version-1.boxscore"
+TRUTH, EAGER, BUDGET = (STREET / name for name in ("ground_truth.json", "eager.json", "budget.csv"))
+
+
+def small_work():
+    """What `VERSION_1` holds."""
+    truth = json.loads(json.dumps(TRUTHS["coco"]["coco.json"]))
+    truth["images"][0]["weather"] = "rain"
+    truth["annotations"][0] |= {
+        "id": 7,
+        "segmentation": [[10, 20, 110, 20, 60, 90]],
+        "keypoints": [20, 30, 2],
+    }
+    draft = DetectionDraft().take([upload("truth.json", truth)], "truth")
+    for files in (MODELS["table"], MODELS["text"], {"notes.xml": "<notes/>"}):
+        draft = draft.take(uploads(files), "model")
+    draft = draft.renamed(draft.entries[2], "", "lines").changed([], {"class_map": {"fire door": "door"}})
+    tables = ClassificationDraft().take(
+        [upload("marker.csv", "label,score,site\n0,.1,a\n1,.9,a\n0,.6,b\n1,.4,b")], "model"
+    )
+    runs = (
+        RetrievalDraft()
+        .take([upload("q.txt", "q1 0 a 1")], "truth")
+        .take([upload("mine.txt", "q1 Q0 b 1 4 x\nq1 Q0 a 2 3 x")], "model")
+    )
+    return Work(
+        {"detection": draft, "classification": tables, "retrieval": runs}, {"detection": {"iou": "0.6"}}
+    )
+
+
+def result_of(*arguments):
+    code, out, err = run(*arguments, "--json")
+    assert code == 0, err
+    return json.loads(out)
+
+
+def test_a_file_of_version_1_opens_whole():
+    models = result_of("evaluate", VERSION_1)["models"]
+    assert [(each["name"], round(each["map"], 4), each["tp"]) for each in models] == [
+        ("boxes", 0.7800, 3),
+        ("lines", 0.7800, 3),
+    ]
+    assert [each["name"] for each in models[0]["classes"]] == ["cat", "door", "dog"]
+    assert result_of("classify", VERSION_1)["models"][0]["roc_auc"] == 0.75
+    assert result_of("rank", VERSION_1)["models"][0]["mrr"] == 0.5
+    work = opened_if_project(VERSION_1)[1]
+    dataset = work.drafts["detection"].scored.result.models["boxes"]
+    assert (
+        dataset.objects.shapes.mask(0) == [[10, 20, 110, 20, 60, 90]] and dataset.objects.fields["id"][0] == 7
+    )
+    assert dataset.image_fields["weather"].tolist() == ["rain", None, None]
+    assert [entry.name for entry in work.drafts["detection"].scored.waiting] == ["notes.xml"]
+    assert work.views["detection"] == {"iou": "0.6"}
+    assert metrics.evaluate_classifiers(VERSION_1)["marker"].roc_auc == 0.75
+    assert metrics.evaluate_runs(VERSION_1)["mine"].summary(1)["mrr"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("truth", "model"), [*((each, "table") for each in TRUTHS), *(("coco", each) for each in MODELS)]
+)
+def test_every_format_scores_the_same_once_saved(truth, model, tmp_path):
+    sides = uploads(TRUTHS[truth]), {"model": uploads(MODELS[model])}
+    options = {
+        "image_sizes": SIZES,
+        **({"class_order": "listed"} if model in ("yolo", "ultralytics") else {}),
+    }
+    metrics.save_project(tmp_path / "a.boxscore", *sides, **options)
+    before, after = (
+        metrics.compare(*sides, **options).models["model"],
+        metrics.evaluate(tmp_path / "a.boxscore"),
+    )
+    assert repr(after.at().to_dict()) == repr(before.at().to_dict())
+    assert set(map(str, after.notices)) == set(map(str, before.notices))
+
+
+def test_save_makes_a_project_adds_to_it_and_keeps_its_photos(tmp_path):
+    saved = tmp_path / "street.boxscore"
+    assert (
+        run("save", TRUTH, EAGER, "--output", saved, "--images", STREET / "images", "--class-map", "van=car")[
+            0
+        ]
+        == 0
+    )
+    assert run("save", saved, BUDGET, "--output", saved)[0] == 0
+    assert (
+        result_of("evaluate", saved)["models"]
+        == result_of("evaluate", TRUTH, EAGER, BUDGET, "--class-map", "van=car")["models"]
+    )
+    assert (
+        load_project(saved, []).photo("street_009.jpg") == (STREET / "images" / "street_009.jpg").read_bytes()
+    )
+    assert str(STREET).encode() not in zipfile.ZipFile(saved).read("boxscore.json")
+    assert [path.name for path in tmp_path.iterdir()] == [saved.name]
+
+
+def test_sizes_that_came_from_photos_are_saved_without_them(tmp_path):
+    case = Path(__file__).parent / "readers" / "cases" / "ul-avif"
+    metrics.save_project(tmp_path / "a.boxscore", case / "truth", {"model": case / "p.csv"})
+    assert metrics.evaluate(tmp_path / "a.boxscore").coco["AP"] == pytest.approx(1)
+
+
+def rewritten(change):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(VERSION_1) as old, zipfile.ZipFile(packed, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(name, old.read(name)))
+    return Upload("a.boxscore", packed.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        (b'"version":1', b'"version":2', "newer Boxscore"),
+        (b'"tasks"', b'"tusks"', "damaged project"),
+        (b'"table-1.parquet"', b'"table-0.parquet"', "damaged project"),
+        (b'"options":{}', b'"options":{"class_names":"names.txt"}', "damaged project"),
+        (b"{file}", b"{file.__class__}", "damaged project"),
+    ],
+)
+def test_a_newer_or_damaged_file_is_refused(old, new, words):
+    with pytest.raises(metrics.InputError, match=words):
+        metrics.compare(rewritten(lambda _, data: data.replace(old, new)))
+
+
+def test_any_damage_gives_the_input_error_or_a_result():
+    chance, refused = random.Random(0), 0
+
+    def damage(name, data):
+        at = chance.randrange(len(data))
+        return (
+            data[:at] + bytes([chance.choice(b'0159"x[\xff')]) + data[at + 1 :]
+            if chance.random() < 0.2
+            else data
+        )
+
+    for source in (
+        Upload("a.boxscore", VERSION_1.read_bytes()[:3000]),
+        *(rewritten(damage) for _ in range(60)),
+    ):
+        try:
+            metrics.compare(source).leaderboard()
+        except metrics.InputError:
+            refused += 1
+    assert refused > 10
+
+
+def test_the_store_keeps_versions_within_its_bounds(monkeypatch):
+    kept = store.Store()
+    first = kept.add(small_work())
+    size = sum(first.sizes.values())
+    monkeypatch.setattr(store, "MEMORY_BYTES", int(2.5 * size))
+    edits = [kept.add(first.work, before=first.name, line=first.name) for _ in range(5)]
+    assert kept.find(first.name) is first and kept.find(first.name[:-1] + "x") is None
+    others = [kept.add(small_work()) for _ in range(2)]
+    assert [kept.find(each.name) for each in (first, *edits)] == [None] * 6 and kept.find(others[0].name)
+    monkeypatch.setattr(store, "IDLE_SECONDS", -1)
+    assert kept.find(others[1].name) is None
+
+
+def test_a_stored_project_outlives_the_server_until_it_is_deleted(tmp_path):
+    servers = [store.Store() for _ in range(3)]
+    for server in servers:
+        server.keep_in(tmp_path / "kept")
+    own = servers[0].add(small_work())
+    later, theirs = servers[0].add(own.work, line=own.name), servers[0].add(own.work, before=own.name)
+    assert list(servers[1].find(own.name).work.drafts["detection"].scored.result.models) == ["boxes", "lines"]
+    servers[1].delete(later.name)
+    assert [bool(servers[2].find(each.name)) for each in (own, later, theirs)] == [False, False, True]
+    assert servers[2].find("../kept/" + theirs.name) is None
+
+
+def test_a_project_survives_being_saved_again():
+    again = opened_if_project(Upload("b.boxscore", project_bytes(opened_if_project(VERSION_1)[1])))[1]
+    assert {task: len(draft.entries) for task, draft in again.drafts.items()} == {
+        "detection": 4,
+        "classification": 1,
+        "retrieval": 2,
+    }
+
+
+@pytest.mark.parametrize("command", ["report", "save"])
+def test_no_command_writes_over_its_input(command, tmp_path):
+    copy = Path(shutil.copy(EAGER, tmp_path))
+    code, _, err = run(command, TRUTH, copy, "--output", tmp_path / "." / copy.name)
+    assert code == 2 and "one of the inputs" in err and copy.read_bytes() == EAGER.read_bytes()
+
+
+def test_the_digest_is_of_the_bytes_that_were_scored(tmp_path):
+    copy = Path(shutil.copy(EAGER, tmp_path))
+    project = load_project(TRUTH, [copy])
+    copy.write_text("[]")
+    assert project.digests == load_project(TRUTH, [EAGER]).digests
+    assert [name for name, _ in project.digests] == ["ground_truth.json", "eager.json"]
+
+
+def test_a_full_disk_and_a_crash_exit_2(monkeypatch, tmp_path):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    code, _, err = run("save", TRUTH, EAGER, "--output", tmp_path / "a.boxscore")
+    assert code == 2 and "No space left" in err and "Traceback" not in err and not list(tmp_path.iterdir())
+    monkeypatch.setattr("dashboard.cli.scoring.load_project", lambda *_: 1 / 0)
+    assert run("evaluate", TRUTH, EAGER)[0] == 2
+
+
+def test_a_file_name_need_not_be_utf_8(tmp_path):
+    try:
+        copy = shutil.copy(EAGER, tmp_path / b"caf\xe9.json".decode(errors="surrogateescape"))
+    except (OSError, UnicodeError):
+        pytest.skip("This file system has only Unicode names")
+    assert result_of("evaluate", TRUTH, copy)["models"][0]["name"] == "café"
