@@ -88,7 +88,7 @@ PARTS = {
     "errors labels": (0, 1),
     "images": (0, 0),
     "images street_009.jpg": (2, 2),
-    "slices": (1, 1),
+    "slices": (1, 2),
     "threshold": (2, 1),
     "compare gate": (0, 1),
     "compare leaderboard": (1, 2),
