@@ -1,6 +1,7 @@
 // Paints a frame's traces on a canvas, on the axes that Plotly drew, and rewrites the chart's words.
 // That takes a small share of Plotly's own time. It knows pixels and colours, and no metric.
 const DASHES = { dot: [1, 1], dash: [3, 3], longdash: [5, 5], dashdot: [3, 1, 1, 1] };
+const FINEST = 2; // pixels, about the width of a line
 const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#36;": "$", "&#37;": "%" };
 const [unpacked, spelled] = [new WeakMap(), new WeakMap()];
 
@@ -43,8 +44,11 @@ function scatter(sheet, trace, drawn) {
   const points = [];
   for (let at = 0, last = null; at < xs.length; at++) {
     const point = Number.isFinite(xs[at]) && Number.isFinite(ys[at]) ? [x(xs[at]), y(ys[at])] : null;
-    const isOnLast = point && last && Math.abs(point[0] - last[0]) < 1 && Math.abs(point[1] - last[1]) < 1;
-    if (!isOnLast || trace.text) points.push((last = point));
+    const isOnLast = point && last && Math.abs(point[0] - last[0]) < FINEST && Math.abs(point[1] - last[1]) < FINEST;
+    if (trace.mode === "lines" && isOnLast && at < xs.length - 1) continue;
+    // A level stretch needs only its ends.
+    if (trace.mode === "lines" && point && point[1] === last?.[1] && point[1] === points.at(-2)?.[1]) points.pop();
+    points.push((last = point));
   }
   if (trace.mode.includes("lines")) {
     const path = new Path2D();

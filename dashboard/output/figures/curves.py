@@ -235,4 +235,5 @@ def _iso_f1_lines() -> Spec:
         x += [*(1 / inverse).round(4).tolist(), None]
         y += [*(1 / (2 / f1 - inverse)).round(4).tolist(), None]
         text += [""] * (len(inverse) - 1) + [f"  F1 {f1}", ""]
-    return _guide(x, y, text, "middle right")
+    # Without ids, Plotly loses the labels after a gap when it redraws.
+    return _guide(x, y, text, "middle right") | {"ids": list(map(str, range(len(x))))}
