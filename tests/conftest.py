@@ -5,14 +5,14 @@ import pytest
 
 from metrics.messages import as_flag_text, option_wording
 
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+SHARED_DATA = Path(os.environ.get("BOXSCORE_DATA") or Path(__file__).resolve().parents[2] / "shared" / "data")
 
 
 @pytest.fixture(scope="session")
 def shared_data():
     """Public ground truth and real models' output, kept beside the project."""
     if not SHARED_DATA.is_dir():
-        pytest.skip("../shared/data is absent")
+        pytest.skip("The public data sets are absent; see docs/testing.md")
     return SHARED_DATA
 
 

@@ -112,6 +112,7 @@ def test_the_report_holds_the_settings_the_digests_and_the_comparison(tmp_path):
 
 def test_evaluate_loads_neither_streamlit_nor_pandas():
     script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); " + BOXSCORE[-1]
-    command = [sys.executable, "-c", script, "evaluate", TRUTH, EAGER]
+    case = ROOT / "tests" / "readers" / "cases" / "sahi-category-name"
+    command = [sys.executable, "-c", script, "evaluate", case / "t.json", case / "p.json"]
     loaded = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.split()
     assert "numpy" in loaded and not {"streamlit", "pandas", "plotly", "scipy"} & set(loaded)

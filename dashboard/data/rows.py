@@ -31,7 +31,13 @@ def show_name(editor: Editor, entry: Entry, inner: str | None, place: str) -> No
             tr("Model's name"), entry.names[inner], max_chars=80, label_visibility="collapsed", **rename
         )
         return
-    kind = "" if entry.role == "model" else tr("Truth") if entry.role == "truth" else option_title(entry.role)
+    kind = (
+        ""
+        if entry.role == "model"
+        else tr("Ground truth")
+        if entry.role == "truth"
+        else option_title(entry.role)
+    )
     name = for_markdown(entry.name)
     st.markdown(tr("**{kind}:** {name}", kind=kind, name=name) if kind and name else name or f"**{kind}**")
 

@@ -5,7 +5,7 @@ import io
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.reading import go_to, pick, settle, tile, visit
+from tests.browser.reading import go_to, settle, tile, visit
 from tests.browser.test_upload import click, expect_models, give, load_scene
 from tests.readers import scene
 
@@ -23,7 +23,7 @@ def test_a_sheet_a_new_name_and_a_new_truth(page, server):
     expect(page.get_by_text("Published Pascal VOC figures")).to_be_visible()
     [table] = scene.MODELS["table"].values()
     give(page, "upload_detections", workbook(old=table, new=table))
-    click(page, "sheet new")
+    click(page, "Sheet: new")
     expect_models(page, "boxes", "book")
 
     go_to(page, "Overview")
@@ -41,11 +41,13 @@ def test_a_sheet_a_new_name_and_a_new_truth(page, server):
 
     go_to(page, "Data")
     give(page, "upload_truth", {"other.csv": "image,label,x1,y1,x2,y2\nz,cat,0,0,9,9"})
-    expect(
-        page.get_by_role("alert").or_(page.get_by_role("status")).filter(has_text="Now add the detections")
-    ).to_be_visible()
-    expect(page.get_by_text("do not fit the new ground truth: boxes, mine")).to_be_visible()
+    expect(page.get_by_text("None of its images is in the ground truth")).to_have_count(2)
+    go_to(page, "Overview")
+    expect(page.get_by_text("Your files cannot be scored yet")).to_be_visible()
+    go_to(page, "Data")
+    click(page, "Use again")
     expect(page.locator(".st-key-problem_0")).to_have_count(0)
+    expect_models(page, "boxes", "mine")
 
 
 def test_the_sheet_of_a_run(page, server):
@@ -53,11 +55,10 @@ def test_the_sheet_of_a_run(page, server):
     book = workbook(q="query,document,rel\n1,a,1", x=heading + "1,a,1", y=heading + "1,a,1\n1,b,2")
     visit(page, f"{server}/retrieval")
     page.get_by_text("Load your own data").click()
-    for position in (0, 1):
-        page.locator("input[type=file]").nth(position).set_input_files(book)
-        settle(page)
+    for place in ("upload_qrels", "upload_runs"):
+        give(page, place, book)
     expect(page.get_by_text("Several of its sheets hold a table")).to_be_visible()
-    pick(page, "Sheet of the run", "y")
+    click(page, "Sheet: y")
     expect(tile(page, "MAP")).to_have_text("0.500")
 
 
@@ -67,5 +68,5 @@ def test_the_sheet_of_a_classifier(page, server):
     book = workbook(train="label,score\n1,.9\n0,.1", test="label,score\n1,.9\n0,.8\n0,.7\n0,.6")
     page.locator("input[type=file]").first.set_input_files(book)
     expect(page.get_by_text("Several of its sheets hold a table")).to_be_visible()
-    pick(page, "Sheet", "test")
+    click(page, "Sheet: test")
     expect(tile(page, "accuracy")).to_contain_text("25")

@@ -3,14 +3,13 @@
 from playwright.sync_api import expect
 
 from tests.browser.reading import click_at, go_to, pick, settle, slider, tile, traces, visit
+from tests.browser.test_upload import click, give
 
 MARKERS = "id;Outcome;marker\nr1;Poor;90\nr2;Good;75\nr3;Poor;50\nr4;Good;25\nr5;Good;10\n"
 
 
 def upload(page, name, text):
-    page.locator("input[type=file]").set_input_files(
-        {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
-    )
+    give(page, "upload_tables", {name: text})
 
 
 def test_the_sample_shows_what_accuracy_hides(page, server):
@@ -48,25 +47,25 @@ def test_from_upload_to_slider(page, server):
     expect(page.get_by_role("dialog").locator("table")).to_contain_text("r3")
     page.keyboard.press("Escape")
 
+    page.reload()
     go_to(page, "Retrieval")
     go_to(page, "Classification")
     expect(tile(page, "roc_auc")).to_have_text("0.833")
     page.get_by_text("Load your own data").click()
-    page.get_by_role("button", name="markers.csv").click()
-    settle(page)
     upload(page, "broken.csv", "label,score\n0,.1\n1,high\n1,.7\n")
     expect(page.get_by_text("broken.csv, row 3")).to_be_visible()
     expect(tile(page, "roc_auc")).to_have_text("0.833")
-    page.get_by_role("button", name="Back to the samples").click()
+    page.get_by_role("button", name="Back to the sample").click()
     expect(tile(page, "accuracy")).to_have_text("0.994")
 
 
 def test_pasted_predicted_labels_stay_text(page, server):
     visit(page, f"{server}/classification")
     page.get_by_text("Load your own data").click()
-    box = page.get_by_role("textbox", name="Or paste a table")
+    click(page, "Paste")
+    box = page.get_by_role("textbox", name="Cells from a spreadsheet")
     box.fill("label\tpredicted\n<b>x</b>\t[a](b)\n[a](b)\t[a](b)\n$x$\t$x$\n$x$\t$x$\n")
-    box.press("Control+Enter")
+    click(page, "Read the text")
     expect(tile(page, "accuracy")).to_have_text("0.750")
     settle(page)
     click_at(page, "classes_matrix_chart", 2, 1)

@@ -3,21 +3,21 @@
 from playwright.sync_api import expect
 
 from tests.browser.reading import pick, settle, slider, tile, traces, visit
+from tests.browser.test_upload import give
 
 QRELS = "q1 0 a 2\nq1 0 c 1\nq1 0 z 1\n"
 RUN = "q1 Q0 a 1 4 x\nq1 Q0 b 2 3 x\nq1 Q0 c 3 2 x\nq1 Q0 d 4 1 x\n"
 
 
 def upload(page, position, name, text):
-    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
-    page.locator("input[type=file]").nth(position).set_input_files(file)
+    give(page, ("upload_qrels", "upload_runs")[position], {name: text})
 
 
 def test_from_upload_to_slider(page, server):
     visit(page, f"{server}/retrieval?k=2")
     page.get_by_text("Load your own data").click()
     upload(page, 0, "qrels.txt", QRELS)
-    expect(page.get_by_text("It holds judgements, and no run")).to_be_visible()
+    expect(page.get_by_text("Now add a run")).to_be_visible()
     upload(page, 1, "mine.txt", RUN)
     expect(tile(page, "MAP")).to_have_text("0.556")
     expect(tile(page, "precision_at_k")).to_have_text("0.500")

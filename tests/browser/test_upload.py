@@ -5,6 +5,7 @@ import re
 
 from playwright.sync_api import expect
 
+import metrics
 from dashboard.state.startup import STREET
 from tests.browser.reading import chart, go_to, settle, tile, traces, visit
 from tests.readers import scene
@@ -46,15 +47,18 @@ def test_a_class_offset_is_one_click(page, server, shared_data):
     folder = shared_data / "ultralytics-lab-4-runs"
     visit(page, f"{server}/data")
     give(page, "upload_truth", [*(folder / "valid" / "labels").iterdir(), folder / "data.yaml"])
-    give(page, "upload_detections", sorted(folder.glob("val*/predictions.json")))
+    for run in sorted(folder.glob("val*/predictions.json")):
+        give(page, "upload_detections", [run])
     expect(page.get_by_role("alert")).to_contain_text("the size of some images (19) is unknown")
+    give(page, "problem_0", {"sizes.csv": "a,b\n1,2"}, nth=1)
     give(page, "problem_0", [folder / "image_sizes.csv"], nth=1)
     expect(page.locator(".st-key-problem_0")).to_contain_text(
         "With class ids −1, 100% of confident boxes match"
     )
-    click(page, "class-offset -1")
     expect(chart(page, "preview_0")).to_be_visible()
-    expect(page.locator(".st-key-problem_0")).to_have_count(0)
+    click(page, "Add to the class ids: -1")
+    expect(page.get_by_role("alert")).to_have_count(1)
+    expect(page.get_by_role("alert")).to_contain_text("not a table of image sizes")
     expect_models(page, "predictions", "predictions (2)", "predictions (3)", "predictions (4)")
     go_to(page, "Overview")
     expected = json.loads((folder / "expected.json").read_text())["val"]["stats"]["AP50"]
@@ -77,11 +81,15 @@ def test_a_bad_upload_leaves_what_was_loaded(page, server):
     give(page, "upload_detections", {"[x](y)<b>.json": '[{"image_id": 1, "categ'})
     expect(page.get_by_role("alert")).to_contain_text("[x](y)<b>.json, line 1: It is not valid JSON")
     give(page, "upload_truth", {"notes.xml": "<notes/>"})
-    expect(page.locator(".st-key-problem_0")).to_contain_text("no boxes in a format that is known")
+    expect(page.locator(".st-key-problem_0")).to_contain_text("not valid JSON")
+    expect(page.locator(".st-key-problem_1")).to_contain_text("no format that is known")
     go_to(page, "Overview")
     expect(tile(page, "map")).to_have_text("0.780")
     go_to(page, "Data")
-    click(page, "Discard these changes")
+    for left in (1, 0):
+        click(page, "Undo")
+        expect(page.get_by_role("alert")).to_have_count(left)
+        settle(page)
     expect(page.get_by_role("alert")).to_have_count(0)
     expect_models(page, "boxes")
 
@@ -93,10 +101,48 @@ def test_models_are_added_renamed_and_removed(page, server):
     page.get_by_role("textbox", name="Model's name").nth(1).fill("boxes")
     page.keyboard.press("Enter")
     expect_models(page, "boxes", "boxes (2)")
-    click(page, "Remove")
+    page.get_by_role("button", name="Remove").nth(1).click()
     expect_models(page, "boxes (2)")
     click(page, "Back to the sample")
     expect_models(page, "eager", "careful", "budget")
+    click(page, "Undo")
+    expect_models(page, "boxes (2)")
+
+
+def test_a_project_outlives_a_reload_and_a_link_never_shows_another_s_edits(page, server, browser):
+    load_scene(page, server)
+    go_to(page, "Overview")
+    link = page.url
+    page.reload()
+    expect(tile(page, "map")).to_have_text("0.780")
+    with browser.new_context() as context:
+        visit(other := context.new_page(), link)
+        go_to(other, "Data")
+        give(other, "upload_truth", {"other.csv": "image,label,x1,y1,x2,y2\nz,cat,0,0,9,9"})
+        click(other, "Save")
+        click(other, "Delete it from the server")
+        expect_models(other, "eager", "careful", "budget")
+    visit(page, link)
+    expect(tile(page, "map")).to_have_text("0.780")
+    visit(page, f"{server}/compare?project={'0' * 44}")
+    expect(page.get_by_text("This link's project is not here")).to_be_visible()
+    expect(page.get_by_text("eager")).to_have_count(0)
+
+
+def test_a_saved_project_opens_with_its_view_wherever_it_is_dropped(page, server, tmp_path):
+    visit(page, f"{server}/data?iou=0.8")
+    give(page, "upload_truth", scene.TRUTHS["voc"])
+    give(page, "upload_detections", scene.MODELS["table"])
+    click(page, "Save")
+    with page.expect_download() as download:
+        click(page, "Download the project")
+    download.value.save_as(saved := tmp_path / "mine.boxscore")
+    visit(page, f"{server}/retrieval")
+    page.locator("input[type=file]").first.set_input_files(saved)
+    expect_models(page, "boxes")
+    go_to(page, "Overview")
+    assert "iou=0.8" in page.url
+    expect(tile(page, "map")).to_have_text(f"{metrics.evaluate(saved).at(iou=0.8).map:.3f}")
 
 
 def test_pasted_text_with_unknown_columns_gets_a_picker(page, server):

@@ -167,6 +167,11 @@ def test_a_bad_row_among_files_for_single_images_names_its_file():
         read_detections(uploads({"1.json": [SUMMARY], "2.json": [SUMMARY, SUMMARY | {"confidence": "high"}]}))
 
 
+def test_a_spreadsheet_s_error_is_no_comment():
+    with pytest.raises(InputError, match=r"line 1.*#DIV/0!"):
+        read_truth(upload("1.txt", "#DIV/0!,20,100,70,1,1,0,0\n10,20,100,70,1,1,0,0"))
+
+
 def test_frames_join_within_their_own_video():
     truth = {f"{video}/gt/gt.txt": "1,1,10,20,100,70,1,1,1\n2,2,200,20,50,50,0,7,1" for video in "AB"}
     truth["A/det/det.txt"] = "1,-1,1,1,5,5,0.5"

@@ -33,6 +33,8 @@ def confident_answer(table: Table, label: str, truth: Labels, positive: object) 
 def answer_model(
     table: Table, truth: Labels, predicted: str, score: str | None, *, positive: object
 ) -> ModelColumns:
+    if score is not None:
+        table.numbers(score)  # A row of units must not pass for one more class.
     said = read_labels(table, predicted).spelled_as(truth.names)
     classes = in_class_order((*truth.names, *said.names))
     pair = binary_classes(classes, positive) if len(classes) <= 2 else None

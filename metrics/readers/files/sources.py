@@ -210,4 +210,5 @@ def shared_name(names: list[str]) -> str:
         return names[0] if names else "data"
     levels = zip(*(name.replace("\\", "/").split("/")[:-1] for name in names), strict=False)
     folders = "/".join(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
-    return folders or f"{min(names)} (+{len(names) - 1})"
+    first = min(names)
+    return folders or f"{first if len(first) < 30 else f'{first[:16]}…'} (+{len(names) - 1})"

@@ -28,6 +28,7 @@ from metrics.readers.detection.parts.request import BoxFormat, Models, Request
 from metrics.readers.detection.parts.several_files import file_by_file
 from metrics.readers.detection.parts.values import (
     BadRecord,
+    as_number,
     as_size,
     entries,
     finite,
@@ -99,7 +100,7 @@ def _boxes(file: ParsedFile, request: Request, tasks: list[Task], are_prediction
             images = [_image(collector, task, at, own, versions[-1]) for at in range(len(task.names))]
             for region in own:
                 with collector.record():
-                    at = region.get("item_index", 0 if len(images) == 1 else -1)
+                    at = as_number(region.get("item_index", 0 if len(images) == 1 else -1))
                     if at not in range(len(images)):
                         raise missing("item_index")
                     _add(collector, images[int(at)], region, in_pixels=in_pixels, has_labels=has_labels)
@@ -114,7 +115,10 @@ def _size(regions: list[Region]) -> tuple[float, float]:
 
 
 def _image(collector: Collector, task: Task, at: int, regions: list[Region], version: Version) -> int:
-    name, size = task.names[at], _size([each for each in regions if each.get("item_index", 0) == at])
+    name, size = (
+        task.names[at],
+        _size([each for each in regions if as_number(each.get("item_index", 0)) == at]),
+    )
     fields = task.fields | version.choices
     return collector.add_image(Image(_UPLOAD_PREFIX.sub("", name), None, *size, alias=name, fields=fields))
 

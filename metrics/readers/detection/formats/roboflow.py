@@ -26,7 +26,7 @@ def _is_roboflow(file: ParsedFile) -> bool:
         return all(isinstance(each, dict) and each.keys() >= {*_BOX, "class"} for each in found[:1]) and (
             is_sized or (bool(found) and not found[0].keys() & {"image", "file_name", "filename"})
         )
-    return record.keys() >= {*_BOX, "class"} and bool(record.keys() & {"prediction_type", "detection_id"})
+    return record.keys() >= set(_BOX) and bool(record.keys() & {"prediction_type", "detection_id"})
 
 
 def _add(collector: Collector, name: str, record: dict[str, Any]) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 from dataclasses import replace
 
 from metrics.messages import Message
@@ -10,6 +9,7 @@ from metrics.readers.detection.parts.image_paths import is_photo_name
 from metrics.readers.detection.parts.per_image import first_record, having
 from metrics.readers.detection.parts.request import BoxFormat, Models, Request
 from metrics.readers.detection.parts.several_files import file_by_file
+from metrics.readers.detection.parts.text_rows import first_rows
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files, each_file
 from metrics.readers.tables.numbers import looks_like_number
@@ -41,15 +41,16 @@ def _is_transformers(file: ParsedFile) -> bool:
     )
 
 
-def _is_retinanet_row(line: str) -> bool:
-    path, *box, label = [*next(csv.reader([line]), []), ""][:6] if line.count(",") >= 5 else ["", ""]
-    return is_photo_name(path) and all(map(looks_like_number, box)) and not looks_like_number(label)
-
-
 def _is_retinanet(file: ParsedFile) -> bool:
     """A class that is a number would fit the plain table without its header too."""
-    lines = [line for line in file.first_lines if line.strip() and not line.rstrip().endswith(",,,,,")]
-    return bool(lines) and _is_retinanet_row(lines[0]) and len(file.table.columns) in (6, 7)
+    if file.syntax == "text" and not any(is_photo_name(row[0]) and len(row) > 5 for row in first_rows(file)):
+        return False
+    table = file.table.head(50)
+    if table.has_header or len(table.columns) not in (6, 7):
+        return False
+    rows = zip(*map(table.text, table.columns[:6]), strict=True)
+    path, *box, label = next((row for row in rows if row[1]), ("", ""))
+    return is_photo_name(path) and all(map(looks_like_number, box)) and not looks_like_number(label)
 
 
 def _read_retinanet(file: ParsedFile, request: Request) -> Models:

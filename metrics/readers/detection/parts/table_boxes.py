@@ -21,7 +21,15 @@ from metrics.readers.detection.parts.table_columns import (
     unused_columns,
 )
 from metrics.readers.detection.parts.table_shapes import SHAPE_COLUMNS, with_table_shapes
-from metrics.readers.detection.parts.values import as_flag, as_number, as_size, labels_of, whole_number
+from metrics.readers.detection.parts.values import (
+    as_flag,
+    as_number,
+    as_size,
+    class_name,
+    encode,
+    labels_of,
+    whole_number,
+)
 from metrics.readers.files import limits
 from metrics.readers.tables.score_tables import rows_by_model
 from metrics.readers.tables.table import ORIGIN, Table
@@ -242,8 +250,11 @@ def _labels(table: Table, roles: Mapping[str, str]) -> tuple[Ints, list[Label]]:
         headings, is_named = ["name", headings[0]], not table.is_empty("name").any()
     if len(headings) == 2 and is_named:
         paired, _, (names, ids) = _distinct_rows(table, headings)
-        if len(names) == len(set(names)) == len(set(ids)):
-            return paired, [Label(whole_number(key), name) for name, key in zip(names, ids, strict=True)]
+        codes_of_pairs, pairs = encode(
+            Label(whole_number(k), class_name(n)) for n, k in zip(names, ids, strict=True)
+        )
+        if len(pairs) == len({each.name for each in pairs}) == len(set(ids)):
+            return codes_of_pairs[paired], pairs
     if len(texts) > 3 and all(0 < as_number(text) % 1 < 1 for text in texts):
         raise NeedsChoice(
             Message("Column “{column}” holds measurements, and not classes.", column=headings[0]),

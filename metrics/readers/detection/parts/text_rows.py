@@ -28,19 +28,19 @@ Row = list[str]
 def split_rows(text: str) -> list[Row]:
     """The words of each line. A blank line or a comment has none."""
     lines = split_lines(text)
-    if not re.search(r'[,;#"\u200b]', text):
+    if not re.search(r'[,;#"`\u200b]', text):
         return list(map(str.split, lines))
     return [_words(line.replace("\u200b", "").replace('"', " ")) for line in lines]
 
 
 def _words(line: str) -> Row:
     words = line.split()
-    if words and words[0].startswith("#") and not (words[0] != "#" and is_box_row(words)):
-        return []
     # With spaces between the numbers, a comma is a decimal mark.
-    if is_box_row(words) and not any(word.endswith((",", ";")) for word in words[-5:]):
-        return words
-    return line.replace(";" if ";" in line else ",", " ").split()
+    if not is_box_row(words) or any(word.endswith((",", ";")) for word in words[-5:]):
+        words = line.replace(";" if ";" in line else ",", " ").split()
+    # A class or a spreadsheet's error may start with the sign too.
+    is_comment = bool(words) and words[0].startswith("#") and (words[0] == "#" or not is_box_row(words))
+    return [] if is_comment or line.startswith("```") else words
 
 
 def is_number(word: str) -> bool:

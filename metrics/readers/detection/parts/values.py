@@ -19,7 +19,7 @@ LARGEST_NUMBER = 1e12
 """Beyond this a coordinate is a mistake, and its area could overflow."""
 
 _WHOLE = re.compile(r"([+-]?\d{1,18})(?:[.,]0*)?", re.ASCII)
-_SCIENTIFIC = re.compile(r"\d\.\d+e\+0\d", re.ASCII | re.IGNORECASE)
+_SCIENTIFIC = re.compile(r"\d(\.\d+)?e\+0\d", re.ASCII | re.IGNORECASE)
 SCORE_KEYS = (
     "score", "scores", "confidence", "confidences", "conf", "confs", "confidence_score", "probability",
     "prob", "probs", "pred_score", "pred_scores", "det_score", "detection_score", "detection_scores",
