@@ -1,0 +1,73 @@
+"""`boxscore audit`."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from dashboard.cli.output import Json, print_notices, print_table, printable, write_file
+from dashboard.cli.reading import with_reading_options
+from dashboard.cli.scoring import Detections, Truth
+from dashboard.output.exports import result_json, text_rows, to_csv
+from metrics.project import ReadingOptions
+
+SHOWN = 20
+
+
+def _file(metavar: str, text: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar=metavar, help=text)
+
+
+@with_reading_options
+def audit(
+    truth: Truth,
+    detections: Detections = None,
+    *,
+    output: Annotated[Path | None, _file("FILE.csv", "Write all the suspects.")] = None,
+    decisions: Annotated[Path | None, _file("FILE.csv", "Write a saved project's decisions.")] = None,
+    corrected: Annotated[Path | None, _file("FILE", "Write the truth with the accepted fixes.")] = None,
+    corrected_format: Annotated[
+        Literal["coco", "yolo", "cvat", "label-studio"], typer.Option(help="yolo is a zip.")
+    ] = "coco",
+    json: Json = False,
+    options: ReadingOptions,
+) -> None:
+    """Rank likely mistakes in the ground truth. Several models that agree are stronger evidence."""
+    from metrics.api.audit import open_audit
+    from metrics.project.audit import FAVOURS
+
+    result = open_audit(truth, detections or [], options)
+    has_fixes = any(each.verdict == "accepted" for each in result.decisions)
+    notices = [*result.project.notices, *[FAVOURS] * has_fixes]
+    print_notices(notices)
+    if corrected:
+        result.export(corrected, corrected_format)
+        print(f"Wrote {printable(str(corrected))}", file=sys.stderr)
+    for path, table in ((output, result.table), (decisions, result.decisions_table)):
+        if path:
+            write_file(path, to_csv(table()).decode())
+    effect = result.effect().rename(columns={"model": "name"}) if has_fixes else None
+    if json:
+        models = [{"name": name} for name in result.project.models]
+        verdicts = {at: each.verdict for at, each in result.decided.items()}
+        suspects = [{**each.to_dict(), "verdict": verdicts.get(at)} for at, each in enumerate(result.suspects)]
+        scored: list = models if effect is None else effect.to_dict("records")
+        print(result_json("audit", {"geometry": "box", "where": {}}, notices, scored, suspects=suspects))
+        return
+    kinds = Counter(each.kind for each in result.suspects)
+    counts = "".join(f", {count:,} {kind}" for kind, count in kinds.most_common())
+    rows = [
+        (s.kind, s.image, "" if s.annotation_id is None else str(s.annotation_id), f"{s.reason} {s.fix}")
+        + (f"{s.likelihood:.2f}",)  # noqa: RUF005
+        for s in result.suspects[:SHOWN]
+    ]
+    header = ("Kind", "Image", "Id", "Reason and fix", "Likelihood")
+    print_table(f"Suspects: {len(result.suspects):,}{counts}", [header, *rows], text_columns=4)
+    if len(result.suspects) > SHOWN:
+        print(f"These are the likeliest {SHOWN}. --output or --json gives them all.")
+    if effect is not None:
+        print_table("With the accepted fixes (coco, IoU 0.5)", text_rows(effect))

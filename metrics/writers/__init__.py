@@ -1,0 +1,22 @@
+"""A ground truth as the files that labelling and training tools take."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from metrics.writers import coco, cvat, label_studio, yolo
+from metrics.writers.labels import Truth
+
+
+class Writer(NamedTuple):
+    title: str
+    suffix: str
+    write: Callable[[Truth], bytes]
+    needs_sizes: bool = False
+
+
+WRITERS = {
+    "coco": Writer("COCO", ".json", coco.write),
+    "yolo": Writer("YOLO", ".zip", yolo.write, needs_sizes=True),
+    "cvat": Writer("CVAT XML", ".xml", cvat.write),
+    "label-studio": Writer("Label Studio", ".json", label_studio.write, needs_sizes=True),
+}

@@ -1,0 +1,55 @@
+"""Ultralytics' layout, zipped: data.yaml, and a text file for each image."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+import yaml
+
+from metrics.core.arrays import Floats
+from metrics.core.unique_names import numbered
+from metrics.writers.labels import Label, Truth
+
+
+def write(truth: Truth) -> bytes:
+    """All lines are of one kind. YOLO cannot say that a region is ignored, so crowds are left out."""
+    truth.check_sizes(as_fractions=True)
+    labels = [each for each in truth.labels if not each.crowd]
+    places = {label: at for at, label in enumerate(truth.classes) if label >= 0}
+    joints = max((len(each.keypoints) for each in labels if each.keypoints is not None), default=0)
+    outlined = sum(each.polygon is not None for each in labels) > len(labels) / 2
+    settings: dict[str, Any] = {"train": "images", "val": "images"}
+    settings |= {"names": {at: truth.classes[label] for label, at in places.items()}}
+    settings |= {"kpt_shape": [joints, 3]} if joints else {}
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("data.yaml", yaml.safe_dump(settings, allow_unicode=True, sort_keys=False))
+        for at, stem in enumerate(numbered([_stem(name) for name in truth.dataset.images])):
+            size = np.array(truth.dataset.extent(at))
+            rows = [(each, _numbers(each, size, joints, outlined)) for each in truth.by_image[at]]
+            lines = [" ".join([str(places[e.label]), *(f"{n:.8g}" for n in row)]) for e, row in rows if not e.crowd]
+            archive.writestr(f"labels/{stem}.txt", "".join(f"{line}\n" for line in lines))
+    return packed.getvalue()
+
+
+def _stem(name: str) -> str:
+    """An image's name comes from a user's file, and must not lead out of the folder."""
+    path = PurePosixPath(*(part for part in re.split(r"[\\/]", name) if part.strip(".")), "")
+    is_suffix = re.fullmatch(r"\.[A-Za-z][A-Za-z0-9]{1,3}", path.suffix)
+    return str(path.with_suffix("") if is_suffix else path)
+
+
+def _numbers(label: Label, size: Floats, joints: int, outlined: bool) -> Floats:
+    if outlined and not joints:
+        around = label.corners[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
+        return ((around if label.polygon is None else label.polygon) / size).ravel()
+    low, high = label.corners.reshape(2, 2) / size
+    points = np.zeros((joints, 3))
+    if label.keypoints is not None:
+        points[: len(label.keypoints)] = label.keypoints / [*size, 1]
+    return np.concatenate([(low + high) / 2, high - low, points.ravel()])
