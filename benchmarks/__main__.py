@@ -11,6 +11,7 @@ NAMES = (
     "bootstrap",
     "coverage",
     "slices",
+    "audit",
     "classification",
     "live",
     "pages",

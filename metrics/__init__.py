@@ -9,6 +9,7 @@ from metrics.detection.geometry.overlaps import pair_iou
 from metrics.messages import InputError
 
 if TYPE_CHECKING:
+    from metrics.api.audit import audit
     from metrics.api.tables import evaluate_classifiers, evaluate_runs
     from metrics.classification.binary import BinaryEvaluation
     from metrics.classification.data import Predictions
@@ -23,6 +24,7 @@ __all__ = [
     "Predictions",
     "Qrels",
     "Run",
+    "audit",
     "compare",
     "evaluate",
     "evaluate_classifiers",
@@ -38,6 +40,7 @@ __all__ = [
 
 # Loaded on first use, so that scoring a detector does not wait for the other tasks' libraries.
 _LATER = {
+    "audit": "metrics.api.audit",
     "BinaryEvaluation": "metrics.classification.binary",
     "Predictions": "metrics.classification.data",
     "Qrels": "metrics.retrieval.data",

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from dashboard.cli.audit import audit
 from dashboard.cli.classify import classify
 from dashboard.cli.detection import compare, evaluate, report
 from dashboard.cli.formats import formats
@@ -22,7 +23,7 @@ from metrics.messages import InputError, as_flag_text, option_wording
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve, evaluate, compare, gate, report, classify, rank, save, formats):
+for command in (serve, evaluate, compare, gate, audit, report, classify, rank, save, formats):
     app.command()(sparing_inputs(command))
 
 

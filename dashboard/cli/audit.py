@@ -54,16 +54,23 @@ def audit(
     if json:
         models = [{"name": name} for name in result.project.models]
         verdicts = {at: each.verdict for at, each in result.decided.items()}
-        suspects = [{**each.to_dict(), "verdict": verdicts.get(at)} for at, each in enumerate(result.suspects)]
+        suspects = [
+            {**each.to_dict(), "verdict": verdicts.get(at)} for at, each in enumerate(result.suspects)
+        ]
         scored: list = models if effect is None else effect.to_dict("records")
         print(result_json("audit", {"geometry": "box", "where": {}}, notices, scored, suspects=suspects))
         return
     kinds = Counter(each.kind for each in result.suspects)
     counts = "".join(f", {count:,} {kind}" for kind, count in kinds.most_common())
     rows = [
-        (s.kind, s.image, "" if s.annotation_id is None else str(s.annotation_id), f"{s.reason} {s.fix}")
-        + (f"{s.likelihood:.2f}",)  # noqa: RUF005
-        for s in result.suspects[:SHOWN]
+        (
+            each.kind,
+            each.image,
+            "" if each.annotation_id is None else str(each.annotation_id),
+            f"{each.reason} {each.fix}",
+            f"{each.likelihood:.2f}",
+        )
+        for each in result.suspects[:SHOWN]
     ]
     header = ("Kind", "Image", "Id", "Reason and fix", "Likelihood")
     print_table(f"Suspects: {len(result.suspects):,}{counts}", [header, *rows], text_columns=4)

@@ -52,7 +52,8 @@ class Editor:
         for upload in projects:
             saved = opened_if_project(upload)[1] or Work()
             work = current_work()
-            commit(Work({**work.drafts, **saved.drafts}, {**work.views, **saved.views}))
+            decisions = (saved if "detection" in saved.drafts else work).decisions
+            commit(Work({**work.drafts, **saved.drafts}, {**work.views, **saved.views}, decisions))
             for task, view in saved.views.items():
                 url.apply_query(view, task)
             if self.task not in saved.drafts and saved.drafts:

@@ -154,5 +154,7 @@ def _frame(rows: Sequence[dict[str, Any]], names: Sequence[str]) -> pd.DataFrame
                 values = [row[name] and row[name][at] for row in rows]
                 columns[name.removesuffix("box") + side] = np.array(values, dtype=float)
         else:
-            columns[name] = pd.Series([row[name] for row in rows], dtype=float if name == "likelihood" else object)
+            columns[name] = pd.Series(
+                [row[name] for row in rows], dtype=float if name == "likelihood" else object
+            )
     return pd.DataFrame(columns)

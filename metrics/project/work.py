@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from metrics.classification.data import Predictions
+from metrics.detection.audit.decisions import Decision
 from metrics.messages import InputError, Message
 from metrics.project.drafts.detection import DetectionDraft
 from metrics.project.drafts.draft import Draft
@@ -31,6 +32,8 @@ class Work:
     """By task. A task that has none shows its sample."""
     views: Mapping[str, Mapping[str, str | list[str]]] = field(default_factory=dict)
     """By task, the URL's parameters."""
+    decisions: tuple[Decision, ...] = ()
+    """About the detection truth's labels, oldest first."""
 
     def with_draft(self, task: str, draft: Draft[Any] | None) -> Work:
         drafts = {**self.drafts, task: draft}

@@ -11,12 +11,11 @@ class Writer(NamedTuple):
     title: str
     suffix: str
     write: Callable[[Truth], bytes]
-    needs_sizes: bool = False
 
 
 WRITERS = {
     "coco": Writer("COCO", ".json", coco.write),
-    "yolo": Writer("YOLO", ".zip", yolo.write, needs_sizes=True),
+    "yolo": Writer("YOLO", ".zip", yolo.write),
     "cvat": Writer("CVAT XML", ".xml", cvat.write),
-    "label-studio": Writer("Label Studio", ".json", label_studio.write, needs_sizes=True),
+    "label-studio": Writer("Label Studio", ".json", label_studio.write),
 }

@@ -22,7 +22,12 @@ def write(truth: Truth) -> bytes:
         for at, name in truth.classes.items()
     ]
     annotations = [
-        {"id": id, "image_id": image_ids[each.image], "category_id": class_ids[each.label], **_annotation(each)}
+        {
+            "id": id,
+            "image_id": image_ids[each.image],
+            "category_id": class_ids[each.label],
+            **_annotation(each),
+        }
         for each, id in zip(truth.labels, whole_ids(each.id for each in truth.labels), strict=True)
     ]
     # pycocotools fails to load results for a truth without `info`.

@@ -41,6 +41,11 @@ def _results(truth: Truth, label: Label, id: object) -> Iterator[dict[str, Any]]
         place = dict(zip(("x", "y", "width", "height", "rotation"), numbers, strict=True))
     sizes = truth.size(label.image) if truth.dataset.in_pixels else {}
     shared = {"id": str(id), "to_name": "image", **{f"original_{side}": n for side, n in sizes.items()}}
-    yield {**shared, "from_name": control, "type": kind, "value": {**place, kind: [truth.classes[label.label]]}}
+    yield {
+        **shared,
+        "from_name": control,
+        "type": kind,
+        "value": {**place, kind: [truth.classes[label.label]]},
+    }
     for name, value in (label.attributes | ({"iscrowd": 1} if label.crowd else {})).items():
         yield {**shared, "from_name": name, "type": "textarea", "value": {**place, "text": [as_text(value)]}}

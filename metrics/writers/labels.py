@@ -108,7 +108,10 @@ class Truth:
         images = np.unique(self.dataset.objects.image).tolist()
         if unknown := [self.names[at] for at in images if not (self.dataset.in_pixels and self.size(at))]:
             raise InputError(
-                Message("This format needs the images' sizes, and some are unknown: {names}.", names=examples(unknown)),
+                Message(
+                    "This format needs the images' sizes, and some are unknown: {names}.",
+                    names=examples(unknown),
+                ),
                 Message("Give the photos (--images) or a table of sizes (--image-sizes)."),
             )
 
@@ -129,7 +132,9 @@ def whole_ids(own: Iterable[Any]) -> list[Any]:
     ids = list(own)
     fresh = count(max((each for each in ids if type(each) is int), default=0) + 1)
     first = {each: at for at, each in reversed(list(enumerate(ids))) if type(each) in (int, str)}
-    return [each if at in kept else next(fresh) for kept in [set(first.values())] for at, each in enumerate(ids)]
+    return [
+        each if at in kept else next(fresh) for kept in [set(first.values())] for at, each in enumerate(ids)
+    ]
 
 
 def as_text(value: Any) -> str:

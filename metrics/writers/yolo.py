@@ -32,7 +32,9 @@ def write(truth: Truth) -> bytes:
         for at, stem in enumerate(numbered([_stem(name) for name in truth.dataset.images])):
             size = np.array(truth.dataset.extent(at))
             rows = [(each, _numbers(each, size, joints, outlined)) for each in truth.by_image[at]]
-            lines = [" ".join([str(places[e.label]), *(f"{n:.8g}" for n in row)]) for e, row in rows if not e.crowd]
+            lines = [
+                " ".join([str(places[e.label]), *(f"{n:.8g}" for n in row)]) for e, row in rows if not e.crowd
+            ]
             archive.writestr(f"labels/{stem}.txt", "".join(f"{line}\n" for line in lines))
     return packed.getvalue()
 

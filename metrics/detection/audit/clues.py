@@ -21,10 +21,27 @@ TWIN = 0.7
 # Log odds for each unit of a clue. docs/labels.md says how they were set.
 WEIGHTS: dict[Kind, dict[str, float]] = {
     "missing": {"base": -3.2, "trust": 1.4, "on_an_unseen_label": -5.9, "part_of_a_label": -1.8},
-    "wrong_class": {"base": -0.9, "trust": 0.9, "support": -5.9, "fit": -3.3, "class_seen": -2.3, "strange_company": 2.7, "common_mix_up": -4.0, "class_is_there": 0.6},
+    "wrong_class": {
+        "base": -0.9,
+        "trust": 0.9,
+        "support": -5.9,
+        "fit": -3.3,
+        "class_seen": -2.3,
+        "strange_company": 2.7,
+        "common_mix_up": -4.0,
+        "class_is_there": 0.6,
+    },
     "misplaced": {"base": 0.9, "trust": 0.6, "support": -3.6, "fit": -8.4, "iou": -2.7, "other_size": -2.5},
     "duplicate": {"base": -12.5, "iou": 17.5},
-    "spurious": {"base": -3.8, "usually_seen": 0.9, "fit": -5.6, "attention": -4.3, "odd_place": 1.0, "odd_shape": -0.7, "strange_company": 1.9},
+    "spurious": {
+        "base": -3.8,
+        "usually_seen": 0.9,
+        "fit": -5.6,
+        "attention": -4.3,
+        "odd_place": 1.0,
+        "odd_shape": -0.7,
+        "strange_company": 1.9,
+    },
 }
 
 
@@ -71,7 +88,9 @@ class Inquiry:
         seen, near, count = self.sightings, self._near, len(self.sightings.image)
         inside = touching(self._seen, self._labels, FITS, share_of_first=True)
         inside = inside.where(seen.label[inside.first] == self._label[inside.second])
-        unclaimed = np.where(self._is_own | (near.iou >= FITS), near.iou, 0) * (1 - self._support[near.second])
+        unclaimed = np.where(self._is_own | (near.iou >= FITS), near.iou, 0) * (
+            1 - self._support[near.second]
+        )
         clues = {
             "trust": logit(seen.trust),
             "on_an_unseen_label": highest(near.first, unclaimed, count),

@@ -74,7 +74,9 @@ def _padded(column: Any, count: int) -> Any:
 
 def _with_blanks(shapes: Shapes, count: int) -> Shapes:
     def points(column: Floats | None) -> Floats | None:
-        return None if column is None else np.concatenate([column, np.full((count, *column.shape[1:]), np.nan)])
+        return (
+            None if column is None else np.concatenate([column, np.full((count, *column.shape[1:]), np.nan)])
+        )
 
     masks = None if shapes.masks is None else _padded(shapes.masks, count)
     return replace(shapes, masks=masks, quads=points(shapes.quads), keypoints=points(shapes.keypoints))
@@ -90,7 +92,9 @@ def _moved(shapes: Shapes, rows: Sequence[int], before: Floats, after: Floats) -
         if moved.masks is not None:
             mask = shapes.mask(row)
             parts = mask if isinstance(mask, list) else []
-            moved.masks[row] = [(np.reshape(p, (-1, 2)) * scale + shift).ravel().tolist() for p in parts] or None
+            moved.masks[row] = [
+                (np.reshape(p, (-1, 2)) * scale + shift).ravel().tolist() for p in parts
+            ] or None
         if moved.quads is not None:
             moved.quads[row] = moved.quads[row] * scale + shift
         if moved.keypoints is not None:

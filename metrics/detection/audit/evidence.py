@@ -180,7 +180,8 @@ def _trust(score: Floats, label: Ints, corners: Floats, is_hit: Flags, is_judged
 def _agreed(each: Sequence[Sightings]) -> Sightings:
     """One for each thing that is seen, with the trust-weighted mean of the boxes on it."""
     image, label, corners, trust = (
-        np.concatenate([getattr(one, name) for one in each]) for name in ("image", "label", "corners", "trust")
+        np.concatenate([getattr(one, name) for one in each])
+        for name in ("image", "label", "corners", "trust")
     )
     model, count = np.repeat(np.arange(len(each)), [len(one.image) for one in each]), len(image)
     pairs = touching(Placed(image, corners), Placed(image, corners), FITS)

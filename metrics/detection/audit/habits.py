@@ -22,7 +22,9 @@ class Habits:
 
     def oddness(self, label: Ints, corners: Floats) -> tuple[Floats, Floats]:
         """How far a box's proportions, and its height for its level in the image, are from its class's."""
-        (known_shape, known_height, known_level), (shape, height, level) = map(_traits, (self._corners, corners))
+        (known_shape, known_height, known_level), (shape, height, level) = map(
+            _traits, (self._corners, corners)
+        )
         mean_level, mean_height = self._mean(known_level), self._mean(known_height)
         across, up = known_level - mean_level[self._label], known_height - mean_height[self._label]
         slope = self._mean(across * up) / np.maximum(self._mean(across**2), 1e-12)
@@ -50,7 +52,9 @@ class Habits:
             label[first] * self._classes + label[second], return_inverse=True, return_counts=True
         )
         unheard_of = np.bincount(first, 1 / together[pair], len(image)) / np.maximum(per_image[image] - 1, 1)
-        return (unheard_of / self._counts)[np.searchsorted(self._present, self._key(self._image, self._label))]
+        return (unheard_of / self._counts)[
+            np.searchsorted(self._present, self._key(self._image, self._label))
+        ]
 
     def usual(self, values: Floats) -> Floats:
         """By label: what a value from 0 to 1 comes to for labels of its size, its class and its image."""

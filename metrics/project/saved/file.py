@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
+from metrics.detection.audit.decisions import Decision
 from metrics.messages import InputError, Message
 from metrics.project.drafts.draft import Draft, Entry, Role
 from metrics.project.loader import MANIFEST
@@ -41,7 +42,7 @@ _SIDE_FILES: dict[str, Any] = {
 def project_bytes(work: Work, *, photos: bool = False) -> bytes:
     tables, packed = Tables(), io.BytesIO()
     members: dict[str, bytes] = {}
-    tasks = {}
+    tasks: dict[str, dict[str, Any]] = {}
     with zipfile.ZipFile(packed, "w") as archive:
         for task, draft in work.drafts.items():
             entries = [_entry_json(each, is_scored, tables, members) for each, is_scored in _settled(draft)]
@@ -51,6 +52,8 @@ def project_bytes(work: Work, *, photos: bool = False) -> bytes:
             for photo in shown if photos else ():
                 archive.writestr(f"photos/{photo.path}", photo.read())
                 limits.check_bytes(packed.tell(), "project")
+        if work.decisions and "detection" in tasks:
+            tasks["detection"]["decisions"] = work.decisions
         manifest = {"format": "boxscore-project", "version": VERSION, "tasks": tasks}
         archive.writestr(MANIFEST, msgspec.json.encode(manifest, enc_hook=plain_value), zipfile.ZIP_DEFLATED)
         for name, data in (tables.written | members).items():
@@ -81,7 +84,8 @@ def open_work(source: Source) -> Work:
                 entries.append(Entry(short_name(source.name), "images", found={"": photos}))
             drafts[task] = DRAFTS[task](shared=_typed(saved["options"], _SHARED_OPTIONS)).added(*entries)
             views[task] = msgspec.convert(saved["view"], dict[str, str | list[str]])
-        return Work(drafts, views)
+        decisions = manifest["tasks"].get("detection", {}).get("decisions", ())
+        return Work(drafts, views, msgspec.convert(decisions, tuple[Decision, ...]))
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError, pa.ArrowException) as error:
         if isinstance(error, InputError) and "version" in error.problem.values:
             raise

@@ -1,0 +1,207 @@
+"""Finding label mistakes, deciding on them, and writing the corrected truth."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import metrics
+import sample_data
+from benchmarks.audit import ours, share_found
+from dashboard.cli import main
+from metrics.project.drafts.detection import DetectionDraft
+from metrics.project.saved.file import project_bytes
+from metrics.project.work import Work
+from sample_data.label_errors import KINDS, plant
+
+STREET = Path(sample_data.__file__).parent / "street"
+MODELS = {name: STREET / f"{name}.json" for name in ("eager", "careful")}
+FORMATS = {"coco": "json", "yolo": "zip", "cvat": "xml", "label-studio": "json"}
+
+
+def written(path, content):
+    path.write_text(json.dumps(content))
+    return path
+
+
+def planted_in(truth, folder, seed=1):
+    damaged, errors = plant(json.loads(truth.read_bytes()), seed)
+    return written(folder / "truth.json", damaged), errors
+
+
+@pytest.fixture(scope="module")
+def street(tmp_path_factory):
+    truth, errors = planted_in(STREET / "ground_truth.json", tmp_path_factory.mktemp("planted"))
+    return truth, errors, metrics.audit(truth, MODELS)
+
+
+def rows_of(dataset, crowds=True):
+    truth = dataset.objects
+    rows = zip(truth.image, truth.label, truth.corners.round(2).tolist(), truth.crowd, strict=True)
+    return sorted(
+        (Path(dataset.images[i]).stem, dataset.classes[c], box)
+        for i, c, box, crowd in rows
+        if crowds or not crowd
+    )
+
+
+def test_each_kind_is_found_and_named(street):
+    _, errors, audit = street
+    assert share_found(ours(audit.project.models.values()), errors) > 0.85
+    blamed = {each.annotation_id: each.kind for each in audit.suspects}
+    for kind in KINDS[1:]:
+        named = [kind in map(blamed.get, error.ids) for error in errors if error.kind == kind]
+        assert np.mean(named) > 0.6, kind
+    likelihoods = [each.likelihood for each in audit.suspects]
+    assert likelihoods == sorted(likelihoods, reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("folder", "models", "least"),
+    [("coco-val2017-100-yolact-4-models", "yolact*.json", 0.55), ("slices-kaist-day-night", "m*.json", 0.65)],
+)
+def test_errors_planted_in_real_data_are_found(shared_data, tmp_path, folder, models, least):
+    read = {path.stem: metrics.read_detections(path) for path in sorted((shared_data / folder).glob(models))}
+    shares = []
+    for seed in range(4):
+        truth, errors = planted_in(shared_data / folder / "ground_truth.json", tmp_path, seed)
+        shares.append(share_found(ours(metrics.audit(truth, read).project.models.values()), errors))
+    assert np.mean(shares) >= least
+
+
+def test_the_scale_of_the_scores_does_not_matter(street):
+    first = street[2].project.models["eager"]
+    scaled = replace(first, predictions=replace(first.predictions, score=first.predictions.score * 100 - 50))
+    assert ours([first]) == ours([scaled])
+
+
+@pytest.mark.parametrize("labels", [0, 1, 2])
+@pytest.mark.parametrize("detections", [0, 1])
+def test_next_to_nothing_can_be_audited(labels, detections):
+    box = [[0.0, 0, 10, 10]]
+    truth = [{"boxes": np.reshape(box * labels, (-1, 4)), "labels": np.ones(labels, int)}] * 1
+    found = [
+        {
+            "boxes": np.reshape(box * detections, (-1, 4)),
+            "labels": [1] * detections,
+            "scores": [0.9] * detections,
+        }
+    ]
+    audit = metrics.audit(truth, found)
+    assert any(each.kind == "duplicate" for each in audit.suspects) == (labels == 2)
+    if labels == 2:
+        assert len(audit.accept(0).truth.labels) == 1
+
+
+def test_fixes_change_a_copy_and_raise_the_scores(street):
+    audit = street[2]
+    before = rows_of(audit.project.models["eager"])
+    fixed = audit.accept(*range(40)).reject(40)
+    assert (fixed.effect()["change"] > 0.01).all()
+    assert (audit.reject(*range(40)).effect()["change"] == 0).all()
+    assert rows_of(audit.project.models["eager"]) == before
+    assert len(fixed.undo().decisions) == 40 and len(fixed.reject(0).decisions) == 41
+    assert fixed.decisions_table()["annotation_id"].tolist() == [
+        each.annotation_id for each in audit.suspects[:41]
+    ]
+
+
+def test_another_class_keeps_a_label_that_would_be_removed(street):
+    audit = street[2]
+    at, suspect = next(each for each in enumerate(audit.suspects) if each[1].kind == "spurious")
+    assert suspect.annotation_id not in [each.id for each in audit.accept(at).truth.labels]
+    truth = audit.accept(at, label="dog").truth
+    assert [truth.classes[each.label] for each in truth.labels if each.id == suspect.annotation_id] == ["dog"]
+
+
+def test_decisions_outlast_a_merge_and_a_new_model(street):
+    truth, _, audit = street
+    fixed = audit.accept(*range(30))
+    merged = metrics.audit(truth, {**MODELS, "budget": STREET / "budget.csv"}, class_map={"van": "car"})
+    merged = replace(merged, decisions=fixed.decisions)
+    assert len(merged.decided) >= 25
+    assert "van" not in merged.corrected("budget").classes
+    assert merged.truth_bytes("coco") == fixed.truth_bytes("coco")
+
+
+def test_untouched_annotations_are_written_as_they_were(street):
+    truth, _, audit = street
+    touched = {each.annotation_id for each in audit.suspects[:40]}
+    before, after = json.loads(truth.read_bytes()), json.loads(audit.accept(*range(40)).truth_bytes("coco"))
+    by_id = {each["id"]: each for each in after["annotations"]}
+    for each in before["annotations"]:
+        assert each["id"] in touched or by_id[each["id"]] == each | {"area": pytest.approx(each["area"])}
+    assert len(by_id) == len(after["annotations"])
+    assert (after["images"], after["categories"]) == (before["images"], before["categories"])
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_corrected_truth_reads_back(street, tmp_path, format):
+    fixed, path = street[2].accept(*range(40)), tmp_path / f"fixed.{FORMATS[format]}"
+    fixed.export(path, format)
+    back = metrics.evaluate(path, STREET / "budget.csv", images=STREET / "images").dataset
+    assert rows_of(back) == rows_of(fixed.corrected("eager"), crowds=format != "yolo")
+    if format != "yolo":
+        kept = {str(each.id) for each in fixed.truth.labels if each.id is not None}
+        assert kept <= set(map(str, back.objects.fields["id"])) and "occluded" in back.objects.fields
+
+
+@pytest.mark.parametrize(
+    ("shape", "format"),
+    [("segmentation", each) for each in FORMATS] + [("keypoints", each) for each in ("coco", "yolo", "cvat")],
+)
+def test_shapes_and_awkward_names_read_back(tmp_path, shape, format):
+    value = {
+        "segmentation": [[10, 10, 50, 10, 50, 20, 40, 30, 10, 30]],
+        "keypoints": [12, 14, 2, 0, 0, 0, 30, 20, 1],
+    }
+    label = {"id": 7, "image_id": 3, "category_id": 5, "bbox": [10, 10, 40, 20], shape: value[shape]}
+    image = {"id": 3, "file_name": "a 100%25.jpg", "width": 100, "height": 50}
+    truth = {"images": [image], "categories": [{"id": 5, "name": "<猫>: &"}], "annotations": [label]}
+    found = tmp_path / "found.csv"
+    found.write_text(
+        "image,label,x1,y1,x2,y2,score\na 100%25.jpg,<猫>: &,10,10,50,30,0.9\n", encoding="utf-8"
+    )
+    audit = metrics.audit(written(tmp_path / "truth.json", truth), found)
+    audit.export(path := tmp_path / f"out.{FORMATS[format]}", format)
+    (back,) = metrics.audit(path, found, image_sizes={"a 100%25.jpg": (100, 50)}).truth.labels
+    points = back.polygon if shape == "segmentation" else back.keypoints
+    assert points.ravel() == pytest.approx(np.ravel(value[shape]))
+
+
+@pytest.mark.parametrize("format", ["cvat", "label-studio"])
+def test_a_rotated_box_stays_one(tmp_path, format):
+    box = '<box label="a" xtl="20" ytl="20" xbr="60" ybr="40" rotation="30"/>'
+    (truth := tmp_path / "t.xml").write_text(
+        f'<annotations><image name="a.jpg" width="99" height="70">{box}</image></annotations>'
+    )
+    (found := tmp_path / "found.csv").write_text("image,label,x1,y1,x2,y2,score\na.jpg,a,20,12,60,48,0.9\n")
+    audit = metrics.audit(truth, found)
+    audit.export(path := tmp_path / f"out.{FORMATS[format]}", format)
+    assert metrics.audit(path, found).truth.labels[0].quad == pytest.approx(audit.truth.labels[0].quad)
+
+
+def test_a_format_of_fractions_asks_for_the_sizes():
+    side = [{"boxes": [[0, 0, 10, 10]], "labels": [1]}]
+    with pytest.raises(metrics.InputError, match="sizes"):
+        metrics.audit(side, [side[0] | {"scores": [0.5]}]).truth_bytes("yolo")
+
+
+def test_the_command_gives_a_saved_review(street, tmp_path, capsys):
+    fixed, saved = street[2].accept(0, 1, 2).reject(3), tmp_path / "review.boxscore"
+    saved.write_bytes(
+        project_bytes(Work({"detection": DetectionDraft.of(fixed.project)}, {}, fixed.decisions))
+    )
+    files = [f"--{name}={tmp_path / name}" for name in ("output", "decisions", "corrected")]
+    with pytest.raises(SystemExit) as ended:
+        main(["audit", str(saved), "--json", *files])
+    result = json.loads(capsys.readouterr().out)
+    assert not ended.value.code and result["models"][0]["map_after"] > 0
+    assert [each["verdict"] for each in result["suspects"][:5]] == ["accepted"] * 3 + ["rejected", None]
+    assert (tmp_path / "corrected").read_bytes() == fixed.truth_bytes("coco")
+    assert len((tmp_path / "decisions").read_text().splitlines()) == 5
+    with pytest.raises(SystemExit) as ended:
+        main(["audit", str(street[0]), str(MODELS["eager"]), "--corrected", str(street[0])])
+    assert ended.value.code == 2 and "overwritten" in capsys.readouterr().err
