@@ -38,8 +38,10 @@ def _annotation(label: Label) -> dict[str, Any]:
     x1, y1, x2, y2 = label.corners
     record: dict[str, Any] = {"bbox": [*map(short, (x1, y1, x2 - x1, y2 - y1))], "area": short(label.area)}
     record["iscrowd"] = int(label.crowd)
-    if label.mask or label.quad is not None:
-        record["segmentation"] = label.mask or [[*map(short, label.quad.ravel())]]  # type: ignore[union-attr]
+    if label.mask:
+        record["segmentation"] = label.mask
+    elif label.quad is not None:
+        record["segmentation"] = [[*map(short, label.quad.ravel())]]
     if label.keypoints is not None:
         record["keypoints"] = [*map(short, label.keypoints.ravel())]
         record["num_keypoints"] = int((label.keypoints[:, 2] > 0).sum())

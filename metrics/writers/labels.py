@@ -84,9 +84,11 @@ class Truth:
         for row in range(len(objects)):
             said = fields_at(objects.fields, row) | ({"difficult": True} if objects.difficult[row] else {})
             quad, points = (_points(column, row) for column in (shapes.quads, shapes.keypoints))
-            place = int(objects.image[row]), int(objects.label[row]), objects.corners[row]
-            about = float(objects.area[row]), bool(objects.crowd[row]), shapes.mask(row), quad, points
-            labels.append(Label(said.pop("id", None), *place, *about, said))
+            image, label = int(objects.image[row]), int(objects.label[row])
+            about = float(objects.area[row]), bool(objects.crowd[row]), shapes.mask(row)
+            labels.append(
+                Label(said.pop("id", None), image, label, objects.corners[row], *about, quad, points, said)
+            )
         return labels
 
     @cached_property
@@ -116,7 +118,7 @@ class Truth:
             )
 
 
-def short(value: float) -> int | float:
+def short(value: Any) -> int | float:
     """Without the noise that arithmetic leaves in the last digits."""
     rounded = round(float(value), 9)
     return int(rounded) if rounded.is_integer() else rounded

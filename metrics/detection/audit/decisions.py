@@ -68,7 +68,7 @@ class Locator:
         for each in decisions:
             if each.kind == "missing":
                 added[each.image].append(each)
-        found = {}
+        found: dict[int, Decision] = {}
         for at, suspect in enumerate(suspects if decisions else ()):
             if suspect.row != NONE:
                 found |= {at: by_row[suspect.row]} if suspect.row in by_row else {}

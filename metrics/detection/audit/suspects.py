@@ -110,7 +110,8 @@ def find_suspects(models: Mapping[str, Dataset]) -> list[Suspect]:
 
 
 def _likeliest(inquiry: Inquiry) -> Iterator[tuple[float, Kind, int, int, int, float]]:
-    rows, found = np.append(inquiry.rows, NONE), []
+    rows = np.append(inquiry.rows, NONE)
+    found: list[Any] = []
     for leads in inquiry.leads():
         twin = np.full(len(leads.object), NONE) if leads.twin is None else leads.twin
         columns = (leads.likelihood, rows[leads.object], leads.sighting, rows[twin], leads.iou)
