@@ -17,9 +17,9 @@ from dashboard.widgets.history import keep_history
 from dashboard.widgets.language_switch import settle_language, show_language_switch
 from dashboard.widgets.live import live_page
 from dashboard.widgets.navigation import show_pages, show_tasks
-from dashboard.widgets.notices import show_doubts
+from dashboard.widgets.notices import show_doubts, show_error
 from dashboard.widgets.streamlit_adapter import came_by_history
-from metrics.messages import option_wording
+from metrics.messages import InputError, option_wording
 
 DETECTION_PAGES = {
     "overview": later("Overview"),
@@ -80,6 +80,9 @@ def show_page() -> None:
 with live_page():
     try:
         show_page()
+    except InputError as error:
+        # Shapes are checked when they are first scored. The controls above it lead back to the boxes.
+        show_error(error)
     except NothingToScore:
         if task == "detection":
             text = tr("Your files cannot be scored yet. The Data page says what is missing.")

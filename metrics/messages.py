@@ -29,6 +29,8 @@ _DOUBTS = frozenset(
         "score_disagrees",
         "score_of_other_class",
         "scores_are_whole",
+        "shapes_skipped",
+        "sigmas_assumed",
         "truth_has_scores",
     }
 )

@@ -10,7 +10,6 @@ import typer
 
 from dashboard.cli import detection_tables, scoring
 from dashboard.cli.output import Json, print_notices, write_file
-from dashboard.cli.reading import with_reading_options
 from dashboard.output.exports import result_json
 from dashboard.output.standings import Standings, standings
 from dashboard.state.view import View, notices_of
@@ -20,20 +19,14 @@ from metrics.detection.subsets.images import has_metadata
 from metrics.detection.subsets.scorers import METRICS, scorer_of
 from metrics.detection.subsets.slices import recall_by_attribute, slice_rows, slices_of
 from metrics.messages import InputError, Message
-from metrics.project import ReadingOptions
 
 Compared = Annotated[scoring.Metric, typer.Option(help="What the models are ranked and tested by.")]
 
 
-@with_reading_options
+@scoring.with_scoring_options
 def evaluate(
     truth: scoring.Truth,
     detections: scoring.Detections = None,
-    protocol: scoring.ProtocolName = "coco",
-    iou: scoring.Iou = 0.5,
-    confidence: scoring.Confidence = 0.25,
-    max_detections: scoring.Cap = None,
-    where: scoring.Where = None,
     slice_by: scoring.SliceBy = None,
     intervals: Annotated[
         bool, typer.Option("--intervals", help="Add 95% intervals: of each metric, class and slice.")
@@ -41,10 +34,10 @@ def evaluate(
     fail_under: scoring.FailUnder = None,
     json: Json = False,
     *,
-    options: ReadingOptions,
+    scored: scoring.Scoring,
 ) -> None:
     """Score one or more detectors."""
-    views = scoring.open_views(truth, detections, options, protocol, max_detections, iou, confidence, where)
+    views = scored.views(truth, detections)
     models = [_with_findings(view, scoring.model_json(view, slice_by)) for view in views]
     if intervals:
         for view, model in zip(views, models, strict=True):
@@ -56,15 +49,10 @@ def evaluate(
     scoring.check_floor(views, fail_under)
 
 
-@with_reading_options
+@scoring.with_scoring_options
 def compare(
     truth: scoring.Truth,
     detections: scoring.Detections = None,
-    protocol: scoring.ProtocolName = "coco",
-    iou: scoring.Iou = 0.5,
-    confidence: scoring.Confidence = 0.25,
-    max_detections: scoring.Cap = None,
-    where: scoring.Where = None,
     slice_by: scoring.SliceBy = None,
     metric: Compared = "map",
     baseline: Annotated[
@@ -78,12 +66,10 @@ def compare(
     ] = None,
     json: Json = False,
     *,
-    options: ReadingOptions,
+    scored: scoring.Scoring,
 ) -> None:
     """Score several detectors, and say whether their differences are real."""
-    views = scoring.open_views(
-        truth, detections, options, protocol, max_detections, iou, confidence, where, metric
-    )
+    views = scored.views(truth, detections, metric)
     if len(views) < 2:
         raise InputError(
             Message("There is only one model to compare."),
@@ -102,30 +88,23 @@ def compare(
     scoring.check_floor(views, fail_under)
 
 
-@with_reading_options
+@scoring.with_scoring_options
 def report(
     truth: scoring.Truth,
     output: Annotated[Path, typer.Option(metavar="FILE.html", help="The file to write.")],
     detections: scoring.Detections = None,
-    protocol: scoring.ProtocolName = "coco",
-    iou: scoring.Iou = 0.5,
-    confidence: scoring.Confidence = 0.25,
-    max_detections: scoring.Cap = None,
-    where: scoring.Where = None,
     slice_by: scoring.SliceBy = None,
     metric: Compared = "map",
     fail_under: scoring.FailUnder = None,
     seed: scoring.Seed = 0,
     json: Json = False,
     *,
-    options: ReadingOptions,
+    scored: scoring.Scoring,
 ) -> None:
     """Write one HTML file that opens offline."""
     from dashboard.output.report.detection import detection_report
 
-    views = scoring.open_views(
-        truth, detections, options, protocol, max_detections, iou, confidence, where, metric
-    )
+    views = scored.views(truth, detections, metric)
     write_file(output, detection_report(views[0], seed=seed, slice_by=slice_by))
     if json:
         models = [_with_findings(view, scoring.model_json(view, slice_by)) for view in views]

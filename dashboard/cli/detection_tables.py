@@ -29,6 +29,16 @@ def print_models(views: Sequence[View], results: list[Result]) -> None:
             interval = [_interval(row["ap"], row["ap_interval"])] if "intervals" in result else []
             rows.append([row["name"], str(row["objects"]), number(row["ap"], 4), *_at_point(row), *interval])
         print_table(f"{view.model} ({view.at_both})", rows)
+        if result.get("keypoints"):
+            header = ["Class", "Keypoint", "Labelled", "Median pixels", "Similarity", "Found"]
+            rows = [
+                [
+                    *(str(row[key]) for key in ("name", "keypoint", "labelled")),
+                    *(number(row[key]) for key in ("distance", "similarity", "found")),
+                ]
+                for row in result["keypoints"]
+            ]
+            print_table(f"{view.model}: error by keypoint", [header, *rows], text_columns=2)
         if "attributes" in result:
             rows = [
                 [row["field"], row["value"], str(row["objects"]), number(row["recall"])]
@@ -97,11 +107,22 @@ def _interval(value: float, interval: Interval) -> str:
 
 def _print_overall(views: Sequence[View], results: list[Result]) -> None:
     named = sorted(((result["name"], result) for result in results), key=lambda item: natural_key(item[0]))
-    if results[0]["coco"] is not None:
-        rows = [[name, *(number(value, 4) for value in result["coco"].values())] for name, result in named]
-        print_table("COCO summary", [["Model", *results[0]["coco"]], *rows])
+    protocol = views[0].protocol
+    rows = [[name, *(number(value, 4) for value in result["summary"].values())] for name, result in named]
+    title = "COCO summary" if protocol.has_coco_summary else f"{protocol.name} summary"
+    title += "" if protocol.geometry == "box" else f" ({protocol.geometry})"
+    print_table(title, [["Model", *protocol.summary], *rows])
+    for name, result in named:
+        if "summary_confidence" in result:
+            at = number(result["summary_confidence"])
+            print(
+                f"{printable(name)}: P and R are class means at confidence {at}, where the smoothed F1 peaks."
+            )
     rows = [[name, number(r["map"], 4), number(r["map_of_kept"], 4), *_at_point(r)] for name, r in named]
     print_table(f"Overall ({views[0].at_both})", [["Model", "mAP", "mAP of kept", *_COUNTS, *_RATES], *rows])
+    for name, result in named:
+        if result.get("box_only"):
+            print(f"{printable(name)}: missed objects whose box alone is right: {result['box_only']}")
     for view in views:
         if left_out := view.point.matches.classes_without_objects:
             print(f"{printable(view.model)}: classes left out of mAP for having no objects: {left_out}")

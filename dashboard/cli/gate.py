@@ -9,27 +9,20 @@ import typer
 
 from dashboard.cli import scoring
 from dashboard.cli.output import Json, print_table, printable, write_file
-from dashboard.cli.reading import with_reading_options
 from dashboard.output.exports import result_json, text_rows
 from dashboard.state.view import View, notices_of
 from metrics.detection.comparison.gate import gate as run_gate
 from metrics.messages import InputError, Message, examples
-from metrics.project import ReadingOptions
 
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="Needed with more than two models.")]
 
 
-@with_reading_options
+@scoring.with_scoring_options
 def gate(
     truth: scoring.Truth,
     detections: Annotated[
         list[Path] | None, typer.Argument(metavar="BASELINE CANDIDATE", help="The two models' detections.")
     ] = None,
-    protocol: scoring.ProtocolName = "coco",
-    iou: scoring.Iou = 0.5,
-    confidence: scoring.Confidence = 0.25,
-    max_detections: scoring.Cap = None,
-    where: scoring.Where = None,
     slice_by: scoring.SliceBy = None,
     metric: Annotated[
         scoring.Metric | None, typer.Option(help="ap50_95 where the protocol has it, and else map.")
@@ -48,15 +41,13 @@ def gate(
     seed: scoring.Seed = 0,
     json: Json = False,
     *,
-    options: ReadingOptions,
+    scored: scoring.Scoring,
 ) -> None:
     """Exit 1 if a candidate is worse than its baseline: overall, in a class or in a slice."""
     from dashboard.output import gate_summary
     from dashboard.output.column_titles import titled
 
-    views = scoring.open_views(
-        truth, detections, options, protocol, max_detections, iou, confidence, where, metric
-    )
+    views = scored.views(truth, detections, metric)
     old, new = _pair(views, baseline, candidate)
     result = run_gate(
         old.point,

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from dashboard.cli.output import print_notices, printable
+from dashboard.cli.reading import with_reading_options
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.view import View, notices_of
 from metrics.core.fields import parse_where
-from metrics.detection.protocols import protocol_named
+from metrics.detection.geometry.choice import protocol_for
+from metrics.detection.protocols import Geometry, ProtocolName, checked_sigmas
 from metrics.detection.subsets import scorers
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.project import ReadingOptions
@@ -37,15 +42,6 @@ Truth = Annotated[
     Path, typer.Argument(help="The ground truth: a file, a folder or a zip; or a saved project.")
 ]
 Detections = Annotated[list[Path] | None, typer.Argument(help="A file, a folder or a zip for each model.")]
-ProtocolName = Annotated[Literal["coco", "voc", "voc07"], typer.Option(help="The rules of matching and AP.")]
-Iou = Annotated[float, typer.Option(callback=_usable_iou, help="The least IoU of a match.")]
-Confidence = Annotated[float, typer.Option(callback=finite, help="The least score of a kept detection.")]
-Cap = Annotated[
-    int | None, typer.Option(min=0, help="The cap per image and class; 0 for none. coco has 100.")
-]
-Where = Annotated[
-    list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Score these images alone. Repeatable.")
-]
 SliceBy = Annotated[
     list[str] | None, typer.Option(metavar="FIELD", help="Also score each value of a field. Repeatable.")
 ]
@@ -56,32 +52,83 @@ FailUnder = Annotated[
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the resampling.")]
 
 
-def open_views(
-    truth: Path,
-    detections: list[Path] | None,
-    options: ReadingOptions,
-    protocol: str,
-    max_detections: int | None,
-    iou: float,
-    confidence: float,
-    where: list[str] | None,
-    metric: Metric | None = "map",
-) -> list[View]:
-    """One for each model. Without a `metric`, it is the protocol's own."""
-    conditions, rules = parse_where(where or ()), protocol_named(protocol, max_detections)
-    project = load_project(truth, detections or [], options)
-    first = View(
-        ProjectCache(project),
-        next(iter(project.models)),
-        rules,
-        iou,
-        confidence,
-        where=conditions,
-        metric=metric or rules.main_metric,
+def _sigmas(text: str | None) -> str | None:
+    try:
+        checked_sigmas(text or ())
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+    return text
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """Each field but the last is an option of every command that scores detections."""
+
+    protocol: Annotated[ProtocolName, typer.Option(help="The rules of matching and AP.")] = "coco"
+    geometry: Annotated[
+        Geometry | None, typer.Option(help="What is compared; box, unless the files have only another shape.")
+    ] = None
+    sigmas: Annotated[
+        str | None,
+        typer.Option(callback=_sigmas, metavar="A,B,…", help="The keypoints' constants; COCO's for 17."),
+    ] = None
+    iou: Annotated[float, typer.Option(callback=_usable_iou, help="The least IoU, or OKS, of a match.")] = 0.5
+    confidence: Annotated[
+        float, typer.Option(callback=finite, help="The least score of a kept detection.")
+    ] = 0.25
+    max_detections: Annotated[
+        int | None,
+        typer.Option(
+            min=0, help="The cap; 0 for none. coco has 100 per image and class, lvis 300 per image."
+        ),
+    ] = None
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Score these images alone. Repeatable.")
+    ] = None
+    reading: ReadingOptions = field(default_factory=ReadingOptions)
+
+    def views(self, truth: Path, detections: list[Path] | None, metric: Metric | None = "map") -> list[View]:
+        """One for each model. Without a `metric`, it is the protocol's own."""
+        conditions, sigmas = parse_where(self.where or ()), checked_sigmas(self.sigmas or ()) or None
+        project = load_project(truth, detections or [], self.reading)
+        rules = protocol_for(
+            project.models.values(), self.protocol, self.max_detections, self.geometry, sigmas
+        )
+        first = View(
+            ProjectCache(project),
+            next(iter(project.models)),
+            rules,
+            self.iou,
+            self.confidence,
+            where=conditions,
+            metric=metric or rules.main_metric,
+        )
+        views = first.every_model()
+        print_notices(notices_of(views))
+        return views
+
+
+def with_scoring_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Replace the command's `scored` parameter with the scoring options and the reading options."""
+    signature = inspect.signature(command, eval_str=True)
+    *shared, reading = (
+        each.replace(kind=each.KEYWORD_ONLY)
+        for each in inspect.signature(Scoring, eval_str=True).parameters.values()
     )
-    views = first.every_model()
-    print_notices(notices_of(views))
-    return views
+    own = [
+        each.replace(kind=each.KEYWORD_ONLY)
+        for each in signature.parameters.values()
+        if each.name != "scored"
+    ]
+
+    @functools.wraps(command)
+    def run(*, options: ReadingOptions, **values: Any) -> Any:
+        scored = Scoring(**{each.name: values.pop(each.name) for each in shared}, reading=options)
+        return command(scored=scored, **values)
+
+    parameters = [*shared, *own, reading.replace(name="options")]
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    return with_reading_options(run)
 
 
 def model_json(view: View, slice_by: Sequence[str] | None) -> dict[str, Any]:

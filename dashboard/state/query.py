@@ -20,6 +20,8 @@ LASTING = {
     "detection": (
         "model",
         "protocol",
+        "geometry",
+        "sigmas",
         "classes",
         "iou",
         "confidence",

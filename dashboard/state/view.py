@@ -26,8 +26,9 @@ from metrics.core.fields import Where, scope_of, where_json, where_text
 from metrics.core.thresholds import Goal, GoalKind
 from metrics.detection.comparison.models import at_best_f1
 from metrics.detection.evaluation import Evaluation
+from metrics.detection.geometry.choice import default_geometry, geometries_of
 from metrics.detection.operating_point import OperatingPoint
-from metrics.detection.protocols import PROTOCOLS, Protocol, protocol_named
+from metrics.detection.protocols import PROTOCOLS, Protocol, checked_sigmas, protocol_named
 from metrics.detection.subsets.images import image_fields
 from metrics.detection.subsets.scorers import METRICS, Metric
 from metrics.messages import Notice
@@ -75,11 +76,10 @@ class View:
         classes = tuple(dict.fromkeys(filter(None, texts(query, "classes"))))
         if classes and (absent := set(classes).difference(class_names(cache))):
             raise NotHere("classes", min(absent))
-        protocol = text(query, "protocol") if text(query, "protocol") in PROTOCOLS else "coco"
         view = cls(
             cache,
             model,
-            protocol_named(protocol, count(query, "max_detections")),
+            _protocol(cache, query),
             iou=_on_scale(query, "iou", IOU_SCALE),
             confidence=_on_scale(query, "confidence", confidence_scale(cache)),
             classes=classes,
@@ -95,6 +95,8 @@ class View:
         return {
             "model": self.model,
             "protocol": self.protocol.name,
+            "geometry": self.protocol.geometry,
+            "sigmas": ",".join(map(repr, self.protocol.sigmas)),
             "max_detections": str(self.protocol.max_detections or 0),
             "iou": number_text(self.iou),
             "confidence": number_text(self.confidence),
@@ -144,12 +146,13 @@ class View:
     @property
     def at_rules(self) -> str:
         """Says what made a figure that neither threshold changes."""
-        return " · ".join(filter(None, (self.protocol.name, where_text(self.where))))
+        geometry = "" if self.protocol.geometry == "box" else self.protocol.geometry
+        return " · ".join(filter(None, (self.protocol.name, geometry, where_text(self.where))))
 
     @property
     def at_iou(self) -> str:
         """Says what made a figure that the confidence does not change."""
-        return f"{self.at_rules} · IoU {_threshold(self.iou)}"
+        return f"{self.at_rules} · {self.protocol.overlap_name} {_threshold(self.iou)}"
 
     @property
     def at_both(self) -> str:
@@ -160,11 +163,27 @@ class View:
         """As the commands' JSON gives them."""
         return {
             "protocol": self.protocol.name,
+            "geometry": self.protocol.geometry,
+            **({"sigmas": list(self.protocol.sigmas)} if self.protocol.sigmas else {}),
             "iou": self.iou,
             "confidence": self.confidence,
             "max_detections": self.protocol.max_detections,
             "where": where_json(self.where),
         }
+
+
+def _protocol(cache: ProjectCache, query: Query) -> Protocol:
+    datasets, name, geometry = cache.project.models.values(), text(query, "protocol"), text(query, "geometry")
+    try:
+        sigmas = checked_sigmas(text(query, "sigmas"))
+    except ValueError:
+        sigmas = ()
+    return protocol_named(
+        name if name in PROTOCOLS else "coco",
+        count(query, "max_detections"),
+        geometry if geometry in geometries_of(datasets) else default_geometry(datasets),
+        sigmas,
+    )
 
 
 def class_names(cache: ProjectCache) -> dict[str, str]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.protocols import Protocol, protocol_named
+from metrics.detection.geometry.choice import protocol_for
+from metrics.detection.protocols import protocol_named
 from metrics.messages import InputError, Message, examples
 from metrics.project.loader import load_project, read_side
 from metrics.readers.detection.parts.annotations import Annotations
@@ -21,17 +22,23 @@ def evaluate(
     *,
     protocol: str = "coco",
     max_detections: int | None = None,
+    geometry: str | None = None,
+    sigmas: Iterable[float] | None = None,
     **options: Any,
 ) -> Evaluation:
     """Score one model's detections.
 
     Each side is the result of `read_truth` or `read_detections`, or anything that they read.
-    `max_detections` is the cap per image and class: None for the protocol's own, 0 for no cap.
+    `protocol` is coco, voc, voc07, ultralytics, ultralytics-8.3, lvis or dota.
+    `max_detections` is the cap, per image and class in coco: None for the protocol's own, 0 for no cap.
+    `geometry` is box, mask, boundary, rotated or keypoints. By default it is box, unless the files
+    have only another shape. `sigmas` are the keypoints' constants, one for each.
     `options` are reading options, such as `class_offset`.
     """
-    rules = _rules(protocol, max_detections, options)
+    _check_keywords(protocol, max_detections, geometry, options)
     project = load_project(truth, [] if detections is None else [detections], ReadingOptions(**options))
-    return Evaluation(project.models[_only(project.detections, None)], rules)
+    dataset = project.models[_only(project.detections, None)]
+    return Evaluation(dataset, protocol_for([dataset], protocol, max_detections, geometry, sigmas))
 
 
 def compare(
@@ -40,13 +47,16 @@ def compare(
     *,
     protocol: str = "coco",
     max_detections: int | None = None,
+    geometry: str | None = None,
+    sigmas: Iterable[float] | None = None,
     **options: Any,
 ) -> Comparison:
     """Score several models, given by name, on the same images. The rest is as in `evaluate`."""
-    rules = _rules(protocol, max_detections, options)
+    _check_keywords(protocol, max_detections, geometry, options)
     if models is not None and not (isinstance(models, Mapping) and models):
         raise TypeError('Give the models by name, as in {"small": "small.json", "large": "large.json"}.')
     project = load_project(truth, models or [], ReadingOptions(**options))
+    rules = protocol_for(project.models.values(), protocol, max_detections, geometry, sigmas)
     return Comparison({name: Evaluation(dataset, rules) for name, dataset in project.models.items()})
 
 
@@ -91,7 +101,10 @@ def _only(found: Mapping[str, Annotations], model: str | None) -> str:
     return model
 
 
-def _rules(protocol: str, max_detections: int | None, options: Mapping[str, Any]) -> Protocol:
+def _check_keywords(
+    protocol: str, max_detections: int | None, geometry: str | None, options: Mapping[str, Any]
+) -> None:
+    """Before the files are read, which may take a while."""
     if {"iou", "confidence"} & set(options):
         raise TypeError("The thresholds belong to the result: evaluate(…).at(iou=0.5, confidence=0.25).")
-    return protocol_named(protocol, max_detections)
+    protocol_named(protocol, max_detections, geometry or "box")

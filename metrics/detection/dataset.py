@@ -2,16 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from metrics.core.arrays import Flags, Floats, Ints, Values
 from metrics.detection.geometry.shapes import Shapes
-from metrics.messages import Notice
+from metrics.messages import Message, Notice
 
 ALL_CLASSES = -1
 """The label of a region that is ignored for every class, such as KITTI's DontCare."""
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where each box was read, for messages about its shape. Shapes are checked only once they are scored."""
+
+    name: str = ""
+    files: Sequence[str] = ()
+    file: Ints | None = None
+    record: Ints | None = None
+    place: Callable[[int], Message] | None = None
+    """Names a record's number as a line, a row or the like."""
+    skips_invalid: bool = False
+
+    def of(self, row: int) -> tuple[str, Message]:
+        if self.file is None or self.record is None or self.place is None:
+            return self.name, Message("record {number}", number=row + 1)
+        return self.files[self.file[row]], self.place(int(self.record[row]))
+
+    def take(self, rows: Ints) -> Origin:
+        if self.file is None or self.record is None:
+            return self
+        return replace(self, file=self.file[rows], record=self.record[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +58,7 @@ class Boxes:
     """What else the file says of each box, such as `occluded`. `id` is the annotation's own id."""
     format: str = field(default="", kw_only=True)
     """The key of the format that the boxes were read from."""
+    origin: Origin = field(default_factory=Origin, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.image)
@@ -48,6 +72,8 @@ class Objects(Boxes):
     """Decides the size band: COCO's `area` where the file has one, else `box_area`."""
     crowd: Flags
     difficult: Flags
+    states_area: Flags | None = field(default=None, kw_only=True)
+    """Where `area` is the file's own. Elsewhere, a geometry puts its shape's area in its place."""
 
 
 @dataclass(frozen=True, eq=False)

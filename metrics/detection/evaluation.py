@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -15,10 +16,12 @@ from metrics.core.fields import Conditions, conditions_of
 from metrics.detection.analysis.image_level import ImageLevel
 from metrics.detection.dataset import Dataset
 from metrics.detection.iou_result import IouResult
+from metrics.detection.matching.best_f1 import PrintedRates, at_smoothed_best_f1
 from metrics.detection.matching.matcher import Matcher
 from metrics.detection.matching.summary import Summary, class_aps
 from metrics.detection.operating_point import OperatingPoint
-from metrics.detection.protocols import PROTOCOLS, Protocol
+from metrics.detection.protocols import PROTOCOLS, Geometry, Protocol
+from metrics.detection.rule_notices import rule_notices, still_true
 from metrics.detection.subsets.images import image_fields, narrowed
 from metrics.messages import Notice
 
@@ -109,12 +112,34 @@ class Evaluation:
 
     @property
     def coco(self) -> dict[str, float] | None:
-        """COCO's twelve summary numbers; None under another protocol."""
-        return dict(self.averages) if self.protocol.name == "coco" else None
+        """COCO's twelve summary numbers, or its ten for keypoints; None under another protocol."""
+        return dict(self.protocol_summary) if self.protocol.has_coco_summary else None
+
+    @cached_property
+    def protocol_summary(self) -> dict[str, float]:
+        """The numbers that the protocol's own tool prints, under its names. No threshold changes them."""
+        names, rates = self.protocol.summary, self.printed_rates
+        own = {"P": rates.precision, "R": rates.recall} if rates else {}
+        return own | self.summary.numbers(self.selected, (name for name in names if name not in own))
+
+    @cached_property
+    def printed_rates(self) -> PrintedRates | None:
+        """The summary's P and R with the confidence that they are taken at, where it has them."""
+        return at_smoothed_best_f1(self.matcher, self.selected) if "P" in self.protocol.summary else None
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.protocol.geometry
+
+    @cached_property
+    def as_boxes(self) -> Evaluation:
+        """The same detections and rules, with the boxes scored in place of the shapes."""
+        boxes = Evaluation(self.dataset, replace(self.protocol, geometry="box"))
+        return boxes if self.selected.all() else boxes.only(self.classes)
 
     @cached_property
     def averages(self) -> dict[str, float]:
-        """The same twelve averages over IoUs and sizes, by this protocol's rules."""
+        """COCO's twelve averages over IoUs and sizes, by this protocol's rules."""
         return self.summary.numbers(self.selected)
 
     @cached_property
@@ -143,36 +168,9 @@ class Evaluation:
     @property
     def notices(self) -> tuple[Notice, ...]:
         """What reading the files and applying the protocol brought up."""
-        return (*self.dataset.notices, *self.protocol_notices)
+        read = (notice for notice in self.dataset.notices if still_true(notice, self.protocol))
+        return (*read, *self.protocol_notices)
 
     @cached_property
     def protocol_notices(self) -> tuple[Notice, ...]:
-        notices = []
-        if dropped := self.matcher.ranking.dropped:
-            notices.append(
-                Notice(
-                    "detections_capped",
-                    "The cap of {cap} detections per image and class dropped {count:,}. "
-                    "Set the maximum to 0 (--max-detections 0) to keep them all.",
-                    cap=self.protocol.max_detections,
-                    count=dropped,
-                )
-            )
-        if difficult := int((self.dataset.objects.difficult & self.matcher.counted).sum()):
-            notices.append(
-                Notice(
-                    "difficult_counted",
-                    "Objects marked difficult ({count:,}) count as ordinary ones under coco. "
-                    "The voc protocols ignore them.",
-                    count=difficult,
-                )
-            )
-        if self.protocol.plus_one and not self.dataset.in_pixels:
-            notices.append(
-                Notice(
-                    "plus_one_left_out",
-                    "The boxes are normalised and the image sizes are unknown, so VOC's extra pixel is "
-                    "left out. Give the images or their sizes to include it.",
-                )
-            )
-        return tuple(notices)
+        return tuple(rule_notices(self.matcher))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,10 +12,9 @@ from metrics.core.curves import Curve, Sweep, sweep_ranked
 from metrics.core.thresholds import Advice, Goal, advise
 from metrics.detection.analysis.errors import ErrorTypes
 from metrics.detection.analysis.ties import class_aps_at_tie_extremes
-from metrics.detection.matching.average_precision import average_precisions, hit_numbers
+from metrics.detection.matching.average_precision import FalseTotals, average_precisions, summed_heights
 from metrics.detection.matching.matcher import FALSE, HIT, IGNORED, Matcher
-from metrics.detection.matching.summary import false_positives_before
-from metrics.detection.protocols import RECALL_GRIDS
+from metrics.detection.matching.summary import false_positives_before, false_totals
 from metrics.messages import Notice
 
 FROC_RATES = (1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8)
@@ -54,8 +53,10 @@ class IouResult:
 
     def ap_within(self, kept: int) -> Floats:
         """Each class's AP from the first `kept` detections alone."""
-        inside = self.hits < kept
-        return self._aps(self.hit_labels[inside], self.false_before[inside], self.matcher.object_counts)
+        inside, totals = self.hits < kept, partial(false_totals, self.matcher, self.match, kept)
+        return self._aps(
+            self.hit_labels[inside], self.false_before[inside], self.matcher.object_counts, totals
+        )
 
     @property
     def map(self) -> float:
@@ -95,24 +96,23 @@ class IouResult:
     def pooled_ap(self) -> float:
         """The protocol's area under `pr_curve`. For one class it is that class's AP."""
         false_before = self._pooled_hits - np.arange(len(self._pooled_hits))
-        return float(self._aps(np.zeros_like(false_before), false_before, np.array([self.objects]))[0])
+        objects, false = np.array([[self.objects], [len(self._pooled[0]) - len(false_before)]])
+        return float(self._aps(np.zeros_like(false_before), false_before, objects, lambda: false)[0])
 
     @cached_property
     def mean_pr_curve(self) -> Curve:
         """The mean of the classes' envelopes at the protocol's recall steps. Its mean height is mAP."""
-        grid = RECALL_GRIDS[self.matcher.protocol.interpolation]
-        grid = np.linspace(0, 1, 1001) if grid is None else grid
-        objects = self.matcher.object_counts
-        hits = hit_numbers(self.hit_labels, len(objects))
-        scored = self.selected & (objects > 0)
-        row = np.cumsum(scored)[self.hit_labels] - 1
-        step = np.searchsorted(grid, hits / objects[self.hit_labels], side="right") - 1
-        heights, chosen = np.zeros((scored.sum(), len(grid))), scored[self.hit_labels]
-        np.maximum.at(
-            heights.ravel(), (row * len(grid) + step)[chosen], (hits / (hits + self.false_before))[chosen]
+        objects, chosen = self.matcher.object_counts, self.selected[self.hit_labels]
+        grid, total = summed_heights(
+            self.hit_labels[chosen],
+            self.false_before[chosen],
+            objects,
+            self.matcher.protocol.interpolation,
+            partial(false_totals, self.matcher, self.match),
         )
-        total = np.maximum.accumulate(heights[:, ::-1], axis=1).sum(axis=0)[::-1]
-        return Curve(grid, ratios(total, len(heights)), np.full(len(grid), np.nan))
+        return Curve(
+            grid, ratios(total, np.count_nonzero(objects[self.selected])), np.full(len(grid), np.nan)
+        )
 
     @cached_property
     def froc_curve(self) -> Curve:
@@ -186,8 +186,8 @@ class IouResult:
         ranks = ranks[self.outcome[ranks] != IGNORED]
         return self.outcome[ranks] == HIT, ranking.score[ranks]
 
-    def _aps(self, label: Ints, false_before: Ints, objects: Ints) -> Floats:
-        areas = average_precisions(label, false_before, objects, self.matcher.protocol.interpolation)
+    def _aps(self, label: Ints, false_before: Ints, objects: Ints, totals: FalseTotals) -> Floats:
+        areas = average_precisions(label, false_before, objects, self.matcher.protocol.interpolation, totals)
         return areas * self.if_scored(1.0)
 
 

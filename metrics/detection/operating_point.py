@@ -14,6 +14,7 @@ from metrics.core.curves import Counts
 from metrics.core.thresholds import Advice, Goal
 from metrics.core.uncertainty import Interval
 from metrics.detection.analysis.errors import ERROR_TYPES
+from metrics.detection.analysis.shape_errors import box_only_columns, box_only_pairs, keypoint_rows
 from metrics.detection.matching.assignment import assign
 from metrics.detection.matching.matcher import FALSE, IGNORED, reachable
 from metrics.detection.matching.summary import AT_50, AT_75
@@ -234,6 +235,22 @@ class OperatingPoint:
             table.insert(position, name, values)
         return table
 
+    def box_only(self) -> pd.DataFrame:
+        """Objects whose box is found and shape is not: `image`, `name`, `score`, `box_iou`, `iou`."""
+        import pandas as pd
+
+        return pd.DataFrame(box_only_columns(self))
+
+    def keypoint_errors(self) -> pd.DataFrame:
+        """A row per class and keypoint, over the matched objects on which it is `labelled`.
+
+        `distance` is the median in pixels, `similarity` the mean of its term in OKS, and `found` the
+        share of those terms that reach 0.5. It is empty for another geometry.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(keypoint_rows(self))
+
     def to_dict(self) -> dict[str, Any]:
         """The keys that `boxscore evaluate --json` gives for a model."""
         columns = {name: values.tolist() for name, values in self._class_columns().items()}
@@ -242,6 +259,8 @@ class OperatingPoint:
             "map": self.map,
             "map_of_kept": self.map_of_kept,
             "coco": self.evaluation.coco,
+            "summary": dict(self.evaluation.protocol_summary),
+            **({"summary_confidence": rates.confidence} if (rates := self.evaluation.printed_rates) else {}),
             **{name: getattr(counts, name) for name in ("tp", "fp", "fn", "precision", "recall", "f1")},
             "roc_auc": self.roc_auc,
             "image_roc_auc": self.image_roc_auc,
@@ -249,6 +268,8 @@ class OperatingPoint:
             "ignored": self.ignored,
             "classes": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
             "confusion": self.confusion.to_dict(),
+            **({"box_only": len(box_only_pairs(self)[0])} if self.evaluation.geometry != "box" else {}),
+            **({"keypoints": keypoint_rows(self)} if self.evaluation.geometry == "keypoints" else {}),
         }
 
     def _class_columns(self) -> dict[str, np.ndarray]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, stable_order
 from metrics.detection.matching.average_precision import average_precisions
 from metrics.detection.matching.matcher import Assignment, Matcher, reachable
-from metrics.detection.matching.summary import false_positives_before
+from metrics.detection.matching.summary import false_positives_before, false_totals
 from metrics.messages import Message
 
 ERROR_TYPES = ("localisation", "class", "duplicate", "background", "both", "miss")
@@ -72,7 +72,7 @@ class ErrorTypes:
         unmatched = matcher.counted.copy()
         unmatched[match.hit_objects] = False
         first_rank, first_kind = self._first_pointer
-        aps = []
+        aps, totals = [], false_totals(matcher, match)
         for kind in range(len(ERROR_TYPES)):
             label, position = truth_label[match.hit_objects], match.hits
             gained = np.flatnonzero(unmatched & (first_kind == kind))
@@ -88,7 +88,8 @@ class ErrorTypes:
             objects = matcher.object_counts
             if kind == MISS:
                 objects = objects - matcher.count_objects(self.misses(len(ranking), unmatched))
-            aps.append(average_precisions(label, false_before, objects, interpolation))
+            left = partial(np.subtract, totals, np.diff(np.searchsorted(removed, ranking.class_start)))
+            aps.append(average_precisions(label, false_before, objects, interpolation, left))
         return np.array(aps)
 
     @cached_property

@@ -51,7 +51,7 @@ class ImageLevel:
         """The scored samples' class, truth and score, best first; and each class's number of negatives."""
         matcher, ranking, dataset = self._matcher, self._matcher.ranking, self._matcher.dataset
         only_ignored = np.setdiff1d(
-            matcher.object_keys[matcher.absorbing & ~matcher.is_region], self._present
+            matcher.object_keys[~(matcher.counted | matcher.is_region | matcher.is_removed)], self._present
         )
         negatives = len(dataset.images) - self.images_with_objects - self._count_by_class(only_ignored)
         negatives[dataset.truth_classes :] = 0

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import numpy as np
 
 from metrics.core.arrays import Floats, Ints, running_total
 from metrics.detection.matching.average_precision import average_precisions
 from metrics.detection.matching.matcher import Assignment, Matcher, reachable
-from metrics.detection.matching.summary import false_positives_before
+from metrics.detection.matching.summary import false_positives_before, false_totals
 
 
 def class_aps_at_tie_extremes(matcher: Matcher, match: Assignment, iou: float) -> tuple[Floats, Floats]:
@@ -24,8 +26,9 @@ def class_aps_at_tie_extremes(matcher: Matcher, match: Assignment, iou: float) -
     duplicates = _tied_duplicates(matcher, match, iou)
     before = running_total(duplicates[np.lexsort((-duplicates, tie))])
     last -= before[np.searchsorted(tie, tie, side="right")] - before[:-1]
+    totals = partial(false_totals, matcher, match)
     worst, best = (
-        average_precisions(label, false_before, matcher.object_counts, matcher.protocol.interpolation)
+        average_precisions(label, false_before, matcher.object_counts, matcher.protocol.interpolation, totals)
         for false_before in (last, first)
     )
     return worst, best

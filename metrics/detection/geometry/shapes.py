@@ -26,13 +26,23 @@ class Shapes:
     """Shape (n, points, 3): x, y and visibility. A row with fewer points ends in NaN."""
     native: ShapeKind = "box"
     """`box` for a file that has boxes or is usually scored by them; else the shape that it has."""
+    rle_facts: Floats | None = None
+    """What `measure_rles` gives for `masks`, where a reader has needed it already."""
 
     def mask(self, row: int) -> list[list[float]] | dict[str, Any] | None:
         value = None if self.masks is None else self.masks[row]
         return (msgspec.json.decode(value) if isinstance(value, bytes | msgspec.Raw) else value) or None
 
+    def four_corners(self, row: int) -> Floats | None:
+        """The row's polygon, if it is a quadrilateral."""
+        try:
+            (corners,) = np.array(self.mask(row), dtype=float).reshape(1, 4, 2)
+        except (TypeError, ValueError):
+            return None
+        return corners if np.isfinite(corners).all() else None
+
     def take(self, rows: Ints | Flags) -> Shapes:
-        columns = {"masks": self.masks, "quads": self.quads, "keypoints": self.keypoints}
+        columns = {name: getattr(self, name) for name in ("masks", "quads", "keypoints", "rle_facts")}
         taken: dict[str, Any] = {name: each[rows] for name, each in columns.items() if each is not None}
         return replace(self, **taken)
 

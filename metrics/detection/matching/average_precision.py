@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
-from metrics.core.arrays import Floats, Ints, ratios, running_maximum
+from metrics.core.arrays import Floats, Ints, expand_ranges, ratios, running_maximum
 from metrics.detection.protocols import RECALL_GRIDS, Interpolation
+
+FalseTotals = Callable[[], Ints]
+"""Gives each class's count of all its false positives. Only the ramp asks for it."""
 
 
 def hit_numbers(label: Ints, classes: int) -> Ints:
@@ -14,31 +19,73 @@ def hit_numbers(label: Ints, classes: int) -> Ints:
 
 
 def average_precisions(
-    label: Ints, false_before: Ints, objects: Ints, interpolation: Interpolation
+    label: Ints, false_before: Ints, objects: Ints, interpolation: Interpolation, false_totals: FalseTotals
 ) -> Floats:
     """Each class's AP; NaN for a class without objects.
 
     `label` and `false_before` describe the hits, sorted by class and then by rank: each one's class,
     and how many false positives of that class outrank it.
     """
-    hits = hit_numbers(label, len(objects))
-    envelope = running_maximum((hits / (hits + false_before))[::-1], -label[::-1])[::-1]
     grid = RECALL_GRIDS[interpolation]
+    hits, envelope = _envelope(label, false_before, len(objects))
     if grid is None:
         return ratios(np.bincount(label, envelope, len(objects)), objects)
+    if interpolation.startswith("trapezoid"):
+        lines = _lines(label, false_before, objects, interpolation, false_totals, hits, envelope)
+        label, first, end, level, slope = lines
+        weights = np.r_[0.5, np.ones(len(grid) - 2), 0.5] / (len(grid) - 1)
+        weight, moment = (np.append(0, np.cumsum(each)) for each in (weights, weights * grid))
+        parts = level * (weight[end] - weight[first]) + slope * (moment[end] - moment[first])
+        return np.where(objects > 0, np.bincount(label, parts, len(objects)), np.nan)
     reached = np.searchsorted(grid, hits / objects[label], side="right")
     newly_reached = np.where(hits == 1, reached, np.diff(reached, prepend=0))
     areas = np.bincount(label, envelope * newly_reached, len(objects)) / len(grid)
     return np.where(objects > 0, areas, np.nan)
 
 
-def weighted_average_precision(
-    tp: Floats, fp: Floats, objects: Floats, interpolation: Interpolation
-) -> Floats:
-    """One class's AP under many weightings. `tp` and `fp` are running totals of shape (hits, weightings)."""
-    envelope = np.maximum.accumulate((tp / np.maximum(tp + fp, 1))[::-1], axis=0)[::-1]
-    reached = tp / np.maximum(objects, 1)
+def summed_heights(
+    label: Ints, false_before: Ints, objects: Ints, interpolation: Interpolation, false_totals: FalseTotals
+) -> tuple[Floats, Floats]:
+    """The recalls that AP samples, and at each the sum of the classes' interpolated precisions."""
     grid = RECALL_GRIDS[interpolation]
-    if grid is not None:
-        reached = np.searchsorted(grid, reached.T, side="right").T / len(grid)
-    return np.where(objects > 0, (np.diff(reached, axis=0, prepend=0) * envelope).sum(axis=0), np.nan)
+    grid = np.linspace(0, 1, 1001) if grid is None else grid
+    hits, level = _envelope(label, false_before, len(objects))
+    if interpolation.startswith("trapezoid"):
+        lines = _lines(label, false_before, objects, interpolation, false_totals, hits, level)
+        _, first, end, level, slope = lines
+    else:
+        end, slope = np.searchsorted(grid, hits / objects[label], side="right"), np.zeros(len(hits))
+        first = np.where(hits == 1, 0, np.roll(end, 1))
+    step = expand_ranges(first, end - first)
+    heights = np.repeat(level, end - first) + np.repeat(slope, end - first) * grid[step]
+    return grid, np.bincount(step, heights, len(grid)).astype(float)
+
+
+def _envelope(label: Ints, false_before: Ints, classes: int) -> tuple[Ints, Floats]:
+    hits = hit_numbers(label, classes)
+    return hits, running_maximum((hits / (hits + false_before))[::-1], -label[::-1])[::-1]
+
+
+def _lines(
+    label: Ints,
+    false_before: Ints,
+    objects: Ints,
+    interpolation: Interpolation,
+    false_totals: FalseTotals,
+    hits: Ints,
+    envelope: Floats,
+) -> tuple[Ints, Ints, Ints, Floats, Floats]:
+    """Ultralytics' curve as straight pieces: each one's class, range of grid steps, height at 0 and slope.
+
+    A piece runs to a hit from the detection just before it. The ramp runs from the last one to (1, 0).
+    """
+    start, stop = (hits - 1) / objects[label], hits / objects[label]
+    opening, closing = np.maximum((hits - 1) / np.maximum(hits - 1 + false_before, 1), envelope), envelope
+    if interpolation == "trapezoid with ramp":
+        found = np.bincount(label, minlength=len(objects))
+        short = np.flatnonzero((found > 0) & (found < objects))
+        label, start = np.append(label, short), np.append(start, found[short] / objects[short])
+        opening = np.append(opening, found[short] / (found + false_totals())[short])
+        stop, closing = np.append(stop, np.ones(len(short))), np.append(closing, np.zeros(len(short)))
+    grid, slope = np.asarray(RECALL_GRIDS[interpolation]), (closing - opening) / (stop - start)
+    return label, np.searchsorted(grid, start), np.searchsorted(grid, stop), opening - slope * start, slope

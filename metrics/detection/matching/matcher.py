@@ -9,8 +9,10 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, first_highest, running_total, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Dataset
-from metrics.detection.geometry.overlaps import Candidates, area_of, find_candidates, overlap
+from metrics.detection.geometry.choice import measure_for
+from metrics.detection.geometry.overlaps import Candidates, find_candidates
 from metrics.detection.matching.assignment import Claims
+from metrics.detection.matching.exemptions import lists_checked_classes, repeated, unverifiable
 from metrics.detection.matching.ranking import rank_detections
 from metrics.detection.protocols import Protocol
 
@@ -42,16 +44,21 @@ class Matcher:
         self.dataset, self.protocol = dataset, protocol
         self.ranking = rank_detections(dataset, protocol)
         objects = dataset.objects
-        self.is_region: Flags = objects.label == ALL_CLASSES
-        difficult = objects.difficult & (protocol.ignores == "crowd and difficult")
-        self.absorbing: Flags = objects.crowd | difficult
-        self.counted: Flags = ~(self.absorbing | self.is_region)
+        self.geometry = measure_for(dataset, protocol)
+        nothing = np.zeros(len(objects), dtype=bool)
+        removes_crowds = protocol.ignores == "crowds removed"
+        self.is_removed: Flags = objects.crowd | repeated(objects) if removes_crowds else nothing
+        """These objects are as good as absent: a detection on one is false."""
+        self.is_region: Flags = (objects.label == ALL_CLASSES) & ~self.is_removed
+        is_blank, crowd = (
+            self.geometry.is_blank,
+            self.is_region if protocol.ignores == "nothing" else objects.crowd,
+        )
+        self.absorbing: Flags = crowd | (
+            (objects.difficult | is_blank) & (protocol.ignores == "crowd and difficult")
+        )
+        self.counted: Flags = ~(self.absorbing | self.is_region | self.is_removed | is_blank)
         self.object_counts = self.count_objects(self.counted)
-        self._pad = float(protocol.plus_one and dataset.in_pixels)
-        self._areas = [
-            area_of(side.corners, self._pad) if self._pad else side.box_area
-            for side in (dataset.predictions, objects)
-        ]
         self._over_detection = self.is_region | (objects.crowd & (protocol.ignores == "crowd"))
         self._candidates: dict[tuple[str, float], Candidates] = {}
         self._asked_for_others = False
@@ -72,17 +79,10 @@ class Matcher:
     def measure(self, ranks: Ints, objects: Ints, row: Ints | None = None) -> Floats:
         """The protocol's overlap of each of `ranks`, or of `ranks[row]`, with its object."""
         source = self.ranking.source.take(ranks)
-        corners, areas = self.dataset.predictions.corners.take(source, axis=0), self._areas[0].take(source)
-        if row is not None:
-            corners, areas = corners.take(row, axis=0), areas.take(row)
-        return overlap(
-            corners,
-            self.dataset.objects.corners.take(objects, axis=0),
-            areas,
-            self._areas[1].take(objects),
-            pad=self._pad,
-            over_first=self._over_detection.take(objects),
-        )
+        source = source if row is None else source.take(row)
+        iou = self.geometry.overlap(source, objects, self._over_detection.take(objects))
+        # One step down, an overlap reaches a threshold only if it was above it.
+        return np.nextafter(iou, 0) if self.protocol.is_strict else iou
 
     @cached_property
     def image(self) -> Ints:
@@ -100,7 +100,7 @@ class Matcher:
         floor = _floor_for(threshold)
         if ("same", floor) not in self._candidates:
             ranking = self.ranking
-            objects = self._in_preference(~self.is_region, self.object_keys)
+            objects = self._in_preference(~(self.is_region | self.is_removed), self.object_keys)
             keys = self.object_keys[objects]
             group = np.searchsorted(ranking.group_keys, keys)
             detected = np.append(ranking.group_keys, -1)[group] == keys
@@ -179,7 +179,18 @@ class Matcher:
         if self.is_region.any():
             covered = np.flatnonzero(self._region_cover >= threshold)
             ignored = np.union1d(ignored, np.setdiff1d(covered, hits))
+        if self.is_excused is not None:
+            is_ignored = self.is_excused[self.ranking.group[self.ranking.by_class]]
+            is_ignored[ignored], is_ignored[hits] = True, False
+            ignored = np.flatnonzero(is_ignored)
         return Assignment(hits, objects[is_hit], ignored)
+
+    @cached_property
+    def is_excused(self) -> Flags | None:
+        """By group: an unmatched detection is ignored, since the truth cannot call it false."""
+        if not (self.protocol.is_federated and lists_checked_classes(self.dataset)):
+            return None
+        return unverifiable(self.dataset, self.ranking.group_keys, self.object_keys[~self.is_region])
 
     @cached_property
     def _region_cover(self) -> Floats:
@@ -198,7 +209,11 @@ class Matcher:
 
         def measure_others(ranks: Ints, row: Ints, paired: Ints) -> Floats:
             differs = self.ranking.label[ranks].take(row) != truth.label.take(paired)
-            return self.measure(ranks, paired, row) * differs
+            if not self.geometry.is_costly:
+                return self.measure(ranks, paired, row) * differs
+            iou = np.zeros(len(paired))
+            iou[differs] = self.measure(ranks, paired[differs], row[differs])
+            return iou
 
         image = self.image[:kept]
         first = running_total(count)[image]
@@ -207,7 +222,7 @@ class Matcher:
     def _in_preference(self, chosen: Flags, keys: Ints) -> Ints:
         """The chosen objects by key, and within a key in the order that settles equal overlaps."""
         objects = np.flatnonzero(chosen)
-        if self.protocol.matching == "best free":
+        if self.protocol.iou_ties == "last":
             objects = objects[::-1]
         return objects[stable_order(keys[objects])]
 

@@ -57,7 +57,7 @@ class Ranking:
 def rank_detections(dataset: Dataset, protocol: Protocol) -> Ranking:
     found, classes = dataset.predictions, len(dataset.classes)
     keys = descending_ranks(found.score)
-    if protocol.matching == "best free":
+    if protocol.score_ties == "image":
         keys *= len(dataset.images)
         keys += found.image
     source = stable_order(keys).astype(np.int32)
@@ -72,8 +72,13 @@ def rank_detections(dataset: Dataset, protocol: Protocol) -> Ranking:
     group[by_group] = sorted_group
     place[by_group] = np.arange(len(source), dtype=np.int32) - first[sorted_group]
 
-    if protocol.max_detections is not None and place.max(initial=0) >= protocol.max_detections:
-        kept = place < protocol.max_detections
+    capped = place
+    if protocol.max_detections is not None and protocol.cap_scope == "image":
+        by_image, capped = stable_order(found.image[source]), np.empty_like(place)
+        image = found.image[source[by_image]]
+        capped[by_image] = np.arange(len(image)) - running_total(np.bincount(image))[image]
+    if protocol.max_detections is not None and capped.max(initial=0) >= protocol.max_detections:
+        kept = capped < protocol.max_detections
         source, group, place = source[kept], group[kept], place[kept]
     label = found.label.astype(np.int32, copy=False)[source]
     return Ranking(

@@ -1,17 +1,20 @@
-"""AP and recall over COCO's ten IoU thresholds and three size bands."""
+"""AP and recall over ten IoU thresholds, by size and by frequency."""
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cached_property, partial
 
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, defined_mean, ratios, running_total
 from metrics.detection.matching.average_precision import average_precisions
 from metrics.detection.matching.matcher import Assignment, Matcher
-from metrics.detection.protocols import COCO_IOUS, SIZE_BANDS
+from metrics.detection.protocols import COCO_IOUS, COCO_SUMMARY, SIZE_BANDS
 
 AT_50, AT_75 = 0, 5
+_BANDS = {name[0]: bounds for name, bounds in SIZE_BANDS.items()}
+_SYNONYMS = {"mAP": "AP50", "mAP50": "AP50", "mAP75": "AP75", "mAP50-95": "AP"}
 
 
 def false_positives_before(matcher: Matcher, match: Assignment, positions: Ints, label: Ints) -> Ints:
@@ -23,10 +26,21 @@ def false_positives_before(matcher: Matcher, match: Assignment, positions: Ints,
     return false_up_to(positions) - false_up_to(matcher.ranking.class_start)[label]
 
 
+def false_totals(matcher: Matcher, match: Assignment, kept: int | None = None) -> Ints:
+    """By class: the false positives, of all detections or among the first `kept`."""
+    ranking = matcher.ranking
+    label = np.arange(len(ranking.class_start) - 1)
+    ends = ranking.class_start[1:] if kept is None else ranking.position(label, kept)
+    return false_positives_before(matcher, match, ends, label)
+
+
 def class_aps(matcher: Matcher, match: Assignment) -> Floats:
     label = matcher.dataset.objects.label[match.hit_objects]
     false_before = false_positives_before(matcher, match, match.hits, label)
-    return average_precisions(label, false_before, matcher.object_counts, matcher.protocol.interpolation)
+    totals = partial(false_totals, matcher, match)
+    return average_precisions(
+        label, false_before, matcher.object_counts, matcher.protocol.interpolation, totals
+    )
 
 
 class Summary:
@@ -34,26 +48,33 @@ class Summary:
 
     def __init__(self, matcher: Matcher) -> None:
         self._matcher = matcher
+        self._bands: dict[str, tuple[Floats, Floats]] = {}
 
     @property
     def ap(self) -> Floats:
         return self._all_sizes[0]
 
-    @cached_property
-    def by_size(self) -> dict[str, tuple[Floats, Floats]]:
-        """AP and recall in each size band; NaN where the boxes are not in pixels."""
-        ranking = self._matcher.ranking
-        areas = self._matcher.dataset.predictions.box_area[ranking.source[ranking.by_class]]
-        return {name: self._band(low, high, areas) for name, (low, high) in SIZE_BANDS.items()}
+    def numbers(self, selected: Flags, names: Iterable[str] = COCO_SUMMARY) -> dict[str, float]:
+        """Means over the selected classes, under the tools' names. AR100 is the recall at the cap."""
+        return {name: defined_mean(self._values(_SYNONYMS.get(name, name))[:, selected]) for name in names}
 
-    def numbers(self, selected: Flags) -> dict[str, float]:
-        """COCO's twelve, as means over the selected classes. AR100 is the recall at the cap."""
-        ap, *recalls = self._all_sizes
-        arrays = {"AP": ap, "AP50": ap[[AT_50]], "AP75": ap[[AT_75]]}
-        arrays |= {f"AP{name[0]}": band[0] for name, band in self.by_size.items()}
-        arrays |= dict(zip(("AR1", "AR10", "AR100"), recalls, strict=True))
-        arrays |= {f"AR{name[0]}": band[1] for name, band in self.by_size.items()}
-        return {name: defined_mean(values[:, selected]) for name, values in arrays.items()}
+    def _values(self, name: str) -> Floats:
+        """For AP or AR, followed by an IoU, a size, a frequency, a limit or nothing."""
+        is_recall, which = name.startswith("AR"), name[2:].removesuffix("@300")
+        if which in _BANDS:
+            if which not in self._bands:
+                self._bands[which] = self._band(*_BANDS[which])
+            return self._bands[which][is_recall]
+        values = self._all_sizes[{"1": 1, "10": 2}.get(which, 3) if is_recall else 0]
+        if which in ("r", "c", "f"):
+            frequency = self._matcher.dataset.class_fields.get("frequency")
+            return np.where(False if frequency is None else frequency == which, values, np.nan)
+        return values[{"50": [AT_50], "75": [AT_75]}.get(which, slice(None))]
+
+    @cached_property
+    def _detection_areas(self) -> Floats:
+        ranking = self._matcher.ranking
+        return self._matcher.geometry.detection_area[ranking.source[ranking.by_class]]
 
     @cached_property
     def _all_sizes(self) -> Floats:
@@ -69,16 +90,21 @@ class Summary:
             results[0, step] = class_aps(matcher, match)
         return self._without_ranked_values(results, 3)
 
-    def _band(self, low: float, high: float, detection_areas: Floats) -> tuple[Floats, Floats]:
-        matcher, truth = self._matcher, self._matcher.dataset.objects
-        counted = matcher.counted & (truth.area >= low) & (truth.area <= high)
+    def _band(self, low: float, high: float) -> tuple[Floats, Floats]:
+        """AP and recall in one size band; NaN where the boxes are not in pixels."""
+        matcher, truth, areas = (
+            self._matcher,
+            self._matcher.dataset.objects,
+            self._matcher.geometry.object_area,
+        )
+        counted = matcher.counted & (areas >= low) & (areas <= high)
         results = self._undefined(2)
         if not (matcher.dataset.in_pixels and counted.any()):
             return results[0], results[1]
         objects = matcher.count_objects(counted)
         class_start = matcher.ranking.class_start
         # An unmatched detection is false only if its own size lies in the band.
-        in_band = (detection_areas >= low) & (detection_areas <= high)
+        in_band = (self._detection_areas >= low) & (self._detection_areas <= high)
         in_band_before = running_total(in_band)
         for step, threshold in enumerate(COCO_IOUS):
             match = matcher.match(threshold, counted)
@@ -87,8 +113,10 @@ class Summary:
             at_start = in_band_before[class_start] - np.searchsorted(ignored, class_start)
             at_start -= hits_before[np.searchsorted(match.hits, class_start)]
             at_hits = in_band_before[match.hits] - np.searchsorted(ignored, match.hits) - hits_before[:-1]
-            interpolation = matcher.protocol.interpolation
-            results[0, step] = average_precisions(label, at_hits - at_start[label], objects, interpolation)
+            interpolation, totals = matcher.protocol.interpolation, partial(np.diff, at_start)
+            results[0, step] = average_precisions(
+                label, at_hits - at_start[label], objects, interpolation, totals
+            )
             results[1, step] = ratios(matcher.count_objects(match.hit_objects), objects)
         ap, recall = self._without_ranked_values(results, 1)
         return ap, recall

@@ -72,4 +72,4 @@ def _on_images(boxes: Side, chosen: Flags, place: Ints) -> Side:
     taken: dict[str, Any] = {name: each[rows] for name, each in held.items() if isinstance(each, np.ndarray)}
     taken["image"] = place[taken["image"]].astype(boxes.image.dtype)
     taken["fields"] = {name: column[rows] for name, column in boxes.fields.items()}
-    return replace(boxes, shapes=boxes.shapes.take(rows), **taken)
+    return replace(boxes, shapes=boxes.shapes.take(rows), origin=boxes.origin.take(rows), **taken)

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 
@@ -127,6 +127,8 @@ class ApScorer(Scorer):
     false_image: Ints
     next_hit: Ints
     """By false positive, ascending. One that no hit of its curve follows cannot move AP, and is left out."""
+    all_false: csr_array | None
+    """Shape (curves, images): every false positive, for the one kind of AP that the last ones do move."""
 
     @property
     def cells(self) -> int:
@@ -141,7 +143,10 @@ class ApScorer(Scorer):
         at_start = false_so_far[:, self._curve_start[:-1]].ravel()
         false_before = false_so_far.ravel()[subset * (hits + 1) + hit + 1] - at_start[curve]
         objects = np.tile((self.weight @ chosen).T, self.ious).ravel()
-        aps = average_precisions(curve, false_before, objects, self.interpolation)
+        all_false: Any = self.all_false
+        aps = average_precisions(
+            curve, false_before, objects, self.interpolation, lambda: (all_false @ chosen).T.ravel()
+        )
         by_class = aps.reshape(subsets, self.ious, len(self.classes)).mean(axis=1).T
         if not self.has_scores:
             by_class[:] = np.nan
@@ -159,6 +164,7 @@ class ApScorer(Scorer):
             hit_image=image[self.hit_image[kept_hits]],
             false_image=image[self.false_image[kept[matters]]],
             next_hit=next_hit[matters],
+            all_false=None if self.all_false is None else self.all_false[:, chosen],
         )
 
     def residuals(self) -> Floats:
@@ -221,12 +227,18 @@ def scorer_of(point: OperatingPoint, metric: str) -> Scorer:
 
 
 def _ap_scorer(point: OperatingPoint, ious: Sequence[float]) -> ApScorer:
+    from scipy.sparse import vstack
+
     matcher, dataset = point.evaluation.matcher, point.evaluation.dataset
     scored, ranking = point.evaluation.selected & (matcher.object_counts > 0), matcher.ranking
     label, image = ranking.label[ranking.by_class], matcher.image[ranking.by_class].astype(np.int32)
     row, is_scored, hits_before, columns = running_total(scored), scored[label], 0, []
+    all_false = []
     for step, iou in enumerate(ious):
         match = matcher.match(iou)
+        if matcher.protocol.interpolation == "trapezoid with ramp":
+            others = np.delete(np.arange(len(label)), np.append(match.hits, match.ignored))
+            all_false.append(_count(point, scored, label[others], image[others]))
         hits = match.hits[is_scored[match.hits]]
         last_hit = np.zeros(len(scored), dtype=np.int64)
         np.maximum.at(last_hit, label[hits], hits)
@@ -237,13 +249,18 @@ def _ap_scorer(point: OperatingPoint, ious: Sequence[float]) -> ApScorer:
         next_hit = np.repeat(numbers, np.diff(np.searchsorted(false, hits), prepend=0))
         columns.append((step * row[-1] + row[label[hits]], image[hits], image[false], next_hit))
         hits_before += len(hits)
+    hit_curve, hit_image, false_image, next_hit = map(np.concatenate, zip(*columns, strict=True))
     return ApScorer(
         tuple(name for name, chosen in zip(dataset.classes, scored, strict=True) if chosen),
         _count_objects(point, scored),
         len(ious),
         matcher.protocol.interpolation,
         dataset.has_scores,
-        *map(np.concatenate, zip(*columns, strict=True)),
+        hit_curve,
+        hit_image,
+        false_image,
+        next_hit,
+        vstack(all_false, format="csr") if all_false else None,
     )
 
 

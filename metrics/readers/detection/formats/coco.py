@@ -71,7 +71,8 @@ def _read_document(file: ParsedFile, request: Request) -> Models:
     notice = Notice(
         "lvis_rules",
         "{file} is in LVIS's format, whose rules are not applied: they leave out detections of classes that "
-        "were not checked on an image, so their AP is higher.",
+        "were not checked on an image, so their AP is higher. To apply them, set the protocol "
+        "(--protocol lvis).",
         file=file.name,
     )
     is_lvis = any("neg_category_ids" in each for each in document.get("images") or ())

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from metrics.core.arrays import Floats
-from metrics.detection.dataset import ALL_CLASSES, Dataset, Objects, Predictions
+from metrics.detection.dataset import ALL_CLASSES, Dataset, Objects, Origin, Predictions
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.detection.formats import TITLES
 from metrics.readers.detection.joining import checks
@@ -40,7 +41,7 @@ from metrics.readers.detection.joining.sizes import (
     read_sizes,
 )
 from metrics.readers.detection.joining.splits import choose_split
-from metrics.readers.detection.parts.annotations import Annotations, Image, Names, Reading
+from metrics.readers.detection.parts.annotations import Annotations, Image, Names, Reading, place
 from metrics.readers.detection.parts.class_lists import are_codes, read_names, with_codes_named, with_names
 from metrics.readers.detection.parts.corners import box_areas, corners_of, describe
 from metrics.readers.detection.parts.options import ReadingOptions
@@ -295,6 +296,7 @@ class _Joiner:
             area=np.where(stated >= 0, stated, areas),
             crowd=(nothing if truth.crowd is None else truth.crowd) | (truth.label == ALL_CLASSES),
             difficult=nothing if truth.difficult is None else truth.difficult,
+            states_area=None if stated is areas else stated >= 0,
             **_beside_boxes(truth, scale),
         )
         notices = [*truth.notices, *estimate_notices(truth, self.sizes, scale)]
@@ -305,7 +307,15 @@ def _beside_boxes(boxes: Annotations, scale: Floats | None) -> dict[str, Any]:
     shapes = (
         boxes.shapes.scaled(scale[boxes.image]) if boxes.is_normalised and scale is not None else boxes.shapes
     )
-    return {"shapes": shapes, "fields": boxes.fields, "format": boxes.format}
+    origin = Origin(
+        boxes.name,
+        boxes.files,
+        boxes.file,
+        boxes.record,
+        partial(place, boxes.unit),
+        boxes.options.skip_invalid,
+    )
+    return {"shapes": shapes, "fields": boxes.fields, "format": boxes.format, "origin": origin}
 
 
 def _relabelled(boxes: Annotations, classes: np.ndarray, *, lowest: int) -> Annotations:

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from metrics.core.arrays import as_written
+from metrics.detection.geometry.shapes import ShapeKind, Shapes, around, stacked_shapes, turned
 from metrics.messages import Message
 from metrics.readers.detection.parts.annotations import Annotations, Image, place
+from metrics.readers.detection.parts.array_shapes import SHAPE_KEYS, boxes_around, read_shapes
+from metrics.readers.detection.parts.corners import to_corners
 from metrics.readers.detection.parts.image_paths import image_name_in
 from metrics.readers.detection.parts.request import Request
 from metrics.readers.detection.parts.values import (
@@ -24,11 +28,20 @@ from metrics.readers.detection.parts.values import (
 )
 from metrics.readers.files import limits
 
+_LABEL_KEYS = ("labels", "class_labels")
 _OPTIONAL = {"scores": np.nan, "area": np.nan, "iscrowd": 0, "difficult": 0}
 
 
 def is_image_entry(value: Any) -> bool:
-    return isinstance(value, Mapping) and "boxes" in value
+    return isinstance(value, Mapping) and ("boxes" in value or _has_shapes_alone(value))
+
+
+def _has_shapes_alone(entry: Mapping[str, Any]) -> bool:
+    return (
+        "boxes" not in entry
+        and any(key in entry for key in SHAPE_KEYS)
+        and any(key in entry for key in _LABEL_KEYS)
+    )
 
 
 def without_batches(value: Any) -> Any:
@@ -42,28 +55,39 @@ def without_batches(value: Any) -> Any:
 def read_arrays(name: str, entries: Sequence[Any] | Mapping[Any, Any], request: Request) -> Annotations:
     """A list of entries, or a mapping from image to entry. Tensors need no import of their library."""
     keyed = entries.items() if isinstance(entries, Mapping) else ((None, entry) for entry in entries)
-    images, parts, texts = [], [np.zeros((0, 9))], []
+    images, parts, texts = [], [np.zeros((0, 10))], []
+    shaped = [(Shapes(), 0)]
     for at, (key, entry) in enumerate(keyed):
         images.append(_image(key, entry if isinstance(entry, Mapping) else {}))
         try:
-            values, labels = _read_entry(entry)
+            values, labels, own = _read_entry(entry)
         except BadRecord as bad:
             request.rejects.add(bad.at(name, place("record", at + 1)))
             continue
         parts.append(np.column_stack([values, np.full(len(values), at)]))
         texts += labels
+        shaped.append((own, len(values)))
     values = np.concatenate(parts)
     codes, distinct = encode(texts)
     limits.check_classes(len(distinct), name)
     merged, classes = labels_of(distinct)
-    image = values[:, 8].astype(np.int32)
+    image = values[:, 9].astype(np.int32)
+    native: ShapeKind = next((own.native for own, _ in shaped if own.native != "box"), "box")
+    shapes, numbers = replace(stacked_shapes(shaped), native=native), values[:, :4].copy()
+    if (is_turned := ~np.isnan(values[:, 8])).any():
+        radians = request.radians(values[is_turned, 8], "boxes", name)
+        quads = np.full((len(values), 4, 2), np.nan) if shapes.quads is None else shapes.quads
+        quads[is_turned] = turned(to_corners(numbers[is_turned], "cxcywh"), radians)
+        shapes, numbers[is_turned] = replace(shapes, quads=quads), around(quads[is_turned])
     return Annotations(
         name=name,
         images=[each or Image(str(at)) for at, each in enumerate(images)],
         labels=classes,
         image=image,
         label=merged[codes],
-        numbers=values[:, :4].copy(),
+        numbers=numbers,
+        shapes=shapes,
+        layout_is_fixed=native != "box",
         files=[name],
         file=np.zeros_like(image),
         record=image + 1,
@@ -94,13 +118,12 @@ def _image(key: Any, entry: Mapping[str, Any]) -> Image | None:
     return Image(name, image_id, *size) if name or image_id else None
 
 
-def _read_entry(entry: Any) -> tuple[np.ndarray, list[str]]:
+def _read_entry(entry: Any) -> tuple[np.ndarray, list[str], Shapes]:
+    """Rows of a box, the optional columns and an angle; the labels; and the shapes."""
     if not is_image_entry(entry):
         raise missing("boxes")
-    boxes = _floats(entry["boxes"], "boxes")
-    if boxes.size and (boxes.ndim != 2 or boxes.shape[1] != 4):
-        raise BadRecord(Message("“boxes” has the shape {shape}, and not (n, 4).", shape=str(boxes.shape)))
-    columns: list[np.ndarray] = [boxes.reshape(-1, 4)]
+    boxes, shapes = _boxes(entry, read_shapes(entry))
+    columns: list[np.ndarray] = [boxes[:, :4]]
     count = len(columns[0])
     labels = plain(entry.get("labels", entry.get("class_labels", [] if not count else None)))
     texts = [id_text(label) for label in labels] if isinstance(labels, list) else [None]
@@ -111,8 +134,9 @@ def _read_entry(entry: Any) -> tuple[np.ndarray, list[str]]:
         columns.append(
             np.full(count, default) if entry.get(key) is None else _floats(entry[key], key).ravel()
         )
-    for key, column in zip(("labels", *_OPTIONAL), (texts, *columns[1:]), strict=True):
-        if len(column) != count:
+    beside = (texts, *columns[1:], shapes.masks, shapes.keypoints)
+    for key, column in zip(("labels", *_OPTIONAL, *SHAPE_KEYS), beside, strict=True):
+        if column is not None and len(column) != count:
             problem = Message(
                 "“boxes” has the length {count}, and “{key}” has {found}.",
                 count=count,
@@ -120,7 +144,25 @@ def _read_entry(entry: Any) -> tuple[np.ndarray, list[str]]:
                 key=key,
             )
             raise BadRecord(problem)
-    return np.column_stack(columns), [text for text in texts if text]
+    angles = boxes[:, 4] if boxes.shape[1] == 5 else np.full(count, np.nan)
+    return np.column_stack([*columns, angles]), [text for text in texts if text], shapes
+
+
+def _boxes(entry: Mapping[str, Any], shapes: Shapes) -> tuple[np.ndarray, Shapes]:
+    """Rows of four numbers, or of a centre, a size and an angle."""
+    if "boxes" not in entry:
+        corners, native = boxes_around(shapes)
+        return corners, replace(shapes, native=native)
+    boxes = _floats(entry["boxes"], "boxes")
+    if not boxes.size or boxes.shape[1:] == (4,):
+        return boxes.reshape(-1, 4), shapes
+    if boxes.shape[1:] == (5,) and np.isfinite(boxes[:, 4]).all():
+        return boxes, replace(shapes, native="rotated")
+    if boxes.shape[1:] in ((8,), (4, 2)):
+        return around(boxes.reshape(-1, 4, 2)), replace(
+            shapes, quads=boxes.reshape(-1, 4, 2), native="rotated"
+        )
+    raise BadRecord(Message("“boxes” has the shape {shape}, and not (n, 4).", shape=str(boxes.shape)))
 
 
 def _floats(value: Any, key: str) -> np.ndarray:

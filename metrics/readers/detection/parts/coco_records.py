@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, Values, as_values
-from metrics.detection.geometry.rle import rle_boxes
+from metrics.detection.geometry.rle import CORNERS, HEIGHT, measure_rles
 from metrics.detection.geometry.shapes import Shapes, around, padded, turned
 from metrics.messages import Message
 from metrics.readers.detection.parts.annotations import place
@@ -160,10 +160,13 @@ class CocoRecords:
         return boxes if self.count else boxes[:, :4]
 
     def _fill_from_shapes(self, boxes: Floats, rows: Ints, shapes: Shapes) -> Shapes:
-        masks = [shapes.mask(row) for row in rows.tolist()]
-        is_rle = np.array([isinstance(mask, dict) for mask in masks])
-        corners = np.array([_around_polygons(mask) for mask in masks])
-        corners[is_rle] = rle_boxes([mask for mask in masks if isinstance(mask, dict)])
+        corners, is_rle = np.full((len(rows), 4), np.nan), np.zeros(len(rows), dtype=bool)
+        if shapes.masks is not None:
+            shapes = replace(shapes, rle_facts=(facts := measure_rles(shapes.masks)))
+            is_rle = ~np.isnan(facts[rows, HEIGHT])
+            corners = np.where(facts[rows, HEIGHT, None] > 0, facts[rows, CORNERS], np.nan)
+            for at in np.flatnonzero(~is_rle).tolist():
+                corners[at] = _around_polygons(shapes.mask(rows[at]))
         has_keypoints = False
         for points in (shapes.quads, shapes.keypoints):
             if points is not None and (wanting := np.isnan(corners[:, 0]) & ~is_rle).any():

@@ -1,0 +1,194 @@
+"""Object keypoint similarity (OKS): how near an object's labelled points were found, on average."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from metrics.core.arrays import Flags, Floats, Ints
+from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
+from metrics.detection.geometry.measure import Measure, Outline
+from metrics.detection.protocols import Protocol
+from metrics.messages import InputError, Message, Notice
+
+COCO_SIGMAS = np.array([26, 25, 25, 35, 35, 79, 79, 72, 72, 62, 62, 107, 107, 87, 87, 89, 89]) / 100 / 10
+_PAIRED = ("eye", "ear", "shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+COCO_NAMES = ("nose", *(f"{side}_{part}" for part in _PAIRED for side in ("left", "right")))
+_HEAD = ((0, 1), (0, 2), (1, 2), (1, 3), (2, 4), (3, 5), (4, 6))
+_TRUNK = ((5, 6), (5, 11), (6, 12), (11, 12))
+COCO_SKELETON = (*_HEAD, *_TRUNK, *((joint, joint + 2) for joint in (5, 6, 7, 8, 11, 12, 13, 14)))
+BODY_SHARE = 0.53
+"""How much of its box a person fills, on average in COCO."""
+_BATCH = 4096
+
+
+class KeypointMeasure(Measure):
+    is_costly = True
+
+    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
+        super().__init__(dataset, protocol)
+        truth, found = dataset.objects, dataset.predictions
+        most = max(_count_points(side).max(initial=1) for side in (truth, found))
+        self._truth, self._found = _points(truth, most), _points(found, most)
+        self.is_labelled: Flags = (self._truth[..., 2] > 0) & np.isfinite(self._truth).all(axis=2)
+        self.counts = self._count_by_class()
+        """By class: how many keypoints it has."""
+        self._is_usable = self._check_count(found)
+        self.is_labelled &= self._check_count(truth)[:, None]
+        self._variances = (2 * self._sigmas(protocol.sigmas, most)) ** 2
+        self.object_area = BODY_SHARE * truth.box_area
+        if protocol.shape_rules == "exact":
+            self.object_area = self._area_unless_stated(self.object_area)
+            self.is_blank = self.is_labelled.sum(axis=1) == 0
+            if "num_keypoints" in truth.fields:
+                self.is_blank |= truth.fields["num_keypoints"] == 0
+        if not dataset.in_pixels:
+            self._note_unknown_sizes()
+
+    def overlap(self, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
+        label, result = self.dataset.objects.label[objects], np.empty(len(objects))
+        for start in range(0, len(objects), _BATCH):
+            batch = slice(start, start + _BATCH)
+            similarities = self.compare(detections[batch], objects[batch])[1]
+            counted = self.is_labelled[objects[batch]]
+            blank = np.flatnonzero(~counted.any(axis=1) & self.is_blank[objects[batch]])
+            if len(blank):
+                similarities[blank] = self._near_box(detections[batch][blank], objects[batch][blank])
+                counted[blank] = np.isfinite(self._found[detections[batch][blank], :, 0])
+            total = np.where(counted & (similarities > 0), similarities, 0).sum(axis=1)
+            result[batch] = total / np.maximum(counted.sum(axis=1), 1)
+        result *= self._is_usable[detections]
+        regions = np.flatnonzero(label == ALL_CLASSES)
+        result[regions] = super().overlap(detections[regions], objects[regions], over_detection[regions])
+        return result
+
+    def compare(self, detections: Ints, objects: Ints) -> tuple[Floats, Floats]:
+        """By pair and keypoint: the squared distance, and the similarity. Neither minds what is labelled."""
+        gap = self._found.take(detections, axis=0) - self._truth.take(objects, axis=0)
+        squared = gap[..., 0] ** 2 + gap[..., 1] ** 2
+        return squared, self._similarity(squared, objects)
+
+    def names(self, label: int) -> tuple[str, ...]:
+        count, stated = int(self.counts[label]), self._stated("keypoints", label)
+        if len(stated) == count:
+            return tuple(map(str, stated))
+        return COCO_NAMES if count == len(COCO_NAMES) else tuple(str(at + 1) for at in range(count))
+
+    def detection_outline(self, row: int, against: int | None = None) -> Outline:
+        outline = super().detection_outline(row)
+        if against is None or outline.points is None:
+            return outline
+        squared, similarities = (
+            np.where(self.is_labelled[against], each[0], np.nan)[: len(outline.points)]
+            for each in self.compare(np.array([row]), np.array([against]))
+        )
+        return replace(outline, distances=np.sqrt(squared), similarities=similarities)
+
+    def _outline(self, side: Boxes, row: int) -> Outline:
+        label, points = int(side.label[row]), self._found[:0, 0, :2]
+        if label != ALL_CLASSES:
+            is_truth = side is self.dataset.objects
+            points = (self._truth if is_truth else self._found)[row, :, :2]
+            points = np.where(self.is_labelled[row, :, None], points, np.nan) if is_truth else points
+            points = points[: self.counts[label]]
+        if np.isnan(points).all():
+            return super()._outline(side, row)
+        return Outline(points=points, names=self.names(label), skeleton=self._skeleton(label))
+
+    def _skeleton(self, label: int) -> tuple[tuple[int, int], ...]:
+        count = int(self.counts[label])
+        stated = [
+            each
+            for each in self._stated("skeleton", label)
+            if isinstance(each, list | tuple) and len(each) == 2 and all(type(end) is int for end in each)
+        ]
+        if not stated:
+            return COCO_SKELETON if count == len(COCO_NAMES) else ()
+        # COCO counts from 1, and some exports from 0.
+        first = min(1, *map(min, stated))
+        return tuple((a - first, b - first) for a, b in stated if max(a, b) - first < count)
+
+    def _stated(self, key: str, label: int) -> list[Any]:
+        column = self.dataset.class_fields.get(key)
+        return list(column[label]) if column is not None and isinstance(column[label], list | tuple) else []
+
+    def _similarity(self, squared: Floats, objects: Ints) -> Floats:
+        variances = self._variances[self.dataset.objects.label[objects]]
+        return np.exp(-(squared / variances / (self.object_area[objects, None] + np.spacing(1)) / 2))
+
+    def _near_box(self, detections: Ints, objects: Ints) -> Floats:
+        """An object without labelled points is near whatever lies within a box's length of its box."""
+        corners, points = self.dataset.objects.corners[objects, None], self._found[detections, :, :2]
+        low, high = corners[..., :2], corners[..., 2:]
+        gap = np.maximum(2 * low - high - points, 0) + np.maximum(points - (2 * high - low), 0)
+        return self._similarity((gap**2).sum(axis=2), objects)
+
+    def _count_by_class(self) -> Ints:
+        """The commonest count among its labelled objects, or else among its detections."""
+        dataset, counts = self.dataset, np.zeros(len(self.dataset.classes) + 1, dtype=np.int64)
+        for side, chosen in ((dataset.predictions, True), (dataset.objects, self.is_labelled.any(axis=1))):
+            own = _count_points(side) * chosen
+            span = int(own.max(initial=0)) + 1
+            keys, times = np.unique((side.label.astype(np.int64) * span + own)[own > 0], return_counts=True)
+            label, count = np.divmod(keys[np.argsort(times, kind="stable")], span)
+            counts[label] = count
+        return counts
+
+    def _check_count(self, side: Boxes) -> Flags:
+        own, wanted = _count_points(side), self.counts[side.label]
+        is_wrong = (own > 0) & (own != wanted) & (side.label != ALL_CLASSES)
+        if side is self.dataset.objects:
+            is_wrong &= self.is_labelled.any(axis=1)
+        if len(rows := np.flatnonzero(is_wrong)):
+            problem = Message(
+                "It has {found} keypoints, and the objects of its class have {wanted}.",
+                found=int(own[rows[0]]),
+                wanted=int(wanted[rows[0]]),
+            )
+            self._refuse(side, rows, problem, Message("Give x, y and a third number for every keypoint."))
+        return ~is_wrong
+
+    def _sigmas(self, given: tuple[float, ...], most: int) -> Floats:
+        """By class: those given, those in the truth, COCO's for 17 points, or else 1/n as in Ultralytics."""
+        sigmas, assumed = np.ones((len(self.counts), most)), set()
+        counts = sorted(set(self.counts.tolist()) - {0})
+        if given and counts and len(given) not in counts:
+            raise InputError(
+                Message(
+                    "There are {given} sigmas for {count} keypoints.", given=len(given), count=counts[-1]
+                ),
+                Message("Give one for each keypoint."),
+            )
+        for label in np.flatnonzero(self.counts[:-1]).tolist():
+            count = int(self.counts[label])
+            stated = [each for each in self._stated("sigmas", label) if type(each) is float and each > 0]
+            fitting = [each for each in (given, stated, COCO_SIGMAS.tolist()) if len(each) == count]
+            sigmas[label, :count] = fitting[0] if fitting else 1 / count
+            assumed |= set() if fitting else {count}
+        if assumed:
+            notice = Notice(
+                "sigmas_assumed",
+                "No sigmas are known for these {count} keypoints, so each is 1/{count}, as in Ultralytics. "
+                "Give your data set's own (--sigmas) to compare with its published numbers.",
+                count=max(assumed),
+            )
+            self.notices.append(notice)
+        return sigmas
+
+
+def _count_points(side: Boxes) -> Ints:
+    """Up to the last that has a number. A point that was not found may be NaN in its place."""
+    if side.shapes.keypoints is None or not len(side):
+        return np.zeros(len(side), dtype=np.int64)
+    points = side.shapes.keypoints
+    is_given = ~(np.isnan(points[..., 0]) & np.isnan(points[..., 2]))
+    return (is_given.shape[1] - is_given[:, ::-1].argmax(axis=1)) * is_given.any(axis=1)
+
+
+def _points(side: Boxes, most: int) -> Floats:
+    points = np.zeros((len(side), 0, 3)) if side.shapes.keypoints is None else side.shapes.keypoints
+    if points.shape[1] >= most:
+        return points[:, :most]
+    return np.pad(points, ((0, 0), (0, most - points.shape[1]), (0, 0)), constant_values=np.nan)

@@ -1,0 +1,239 @@
+"""The overlap of masks, and of their boundaries. They stay run-length encoded throughout."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from pycocotools import mask as coco
+
+from metrics.core.arrays import Flags, Floats, Ints, Values, run_starts, stable_order
+from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
+from metrics.detection.geometry import polygons
+from metrics.detection.geometry.measure import Measure, Outline
+from metrics.detection.geometry.overlaps import intersection_area
+from metrics.detection.geometry.rle import (
+    AREA,
+    CORNERS,
+    HEIGHT,
+    MOST_PIXELS,
+    WIDTH,
+    Rle,
+    compressed,
+    decoded,
+    measure_rles,
+    rle_of,
+    runs_of,
+)
+from metrics.detection.protocols import Protocol
+from metrics.messages import Message, Notice
+
+BOUNDARY_SHARE = 0.02
+"""The boundary's width, as a share of the image's diagonal."""
+UNIT_CANVAS = 1000
+"""The pixels a side on which normalised polygons are filled, where the image's size is unknown."""
+_BATCH = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class _Filled:
+    """One side's masks on given canvases."""
+
+    canvases: Ints
+    rles: Values
+    """Each is a sound RLE or its JSON, unless its area is 0."""
+    facts: Floats
+    is_box: Flags
+    is_bad_polygon: Flags
+    crosses_itself: Flags
+
+
+# Other models, protocols and visitors share a side.
+_measured: WeakKeyDictionary[Boxes, Floats] = WeakKeyDictionary()
+_filled: WeakKeyDictionary[Boxes, _Filled] = WeakKeyDictionary()
+
+
+class MaskMeasure(Measure):
+    is_costly = True
+
+    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
+        super().__init__(dataset, protocol)
+        self._scale = 1 if dataset.in_pixels else UNIT_CANVAS
+        self._canvases = self._find_canvases()
+        self._truth, self._found = self._checked(dataset.objects), self._checked(dataset.predictions)
+        self.object_area = self._area_unless_stated(self._truth.facts[:, AREA])
+        found = dataset.predictions
+        # pycocotools sizes a result by its box where it has one, even when it scores the mask.
+        if not (found.format.startswith("coco") and found.shapes.native == "box"):
+            self.detection_area = self._found.facts[:, AREA]
+
+    def overlap(self, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
+        boxes = self._found.facts[detections, CORNERS], self._truth.facts[objects, CORNERS]
+        pairs, result = np.flatnonzero(intersection_area(*boxes) > 0), np.zeros(len(objects))
+        pairs = pairs[stable_order(objects[pairs])]
+        for start in range(0, len(pairs), _BATCH):
+            batch = pairs[start : start + _BATCH]
+            result[batch] = self._overlap_of_near(detections[batch], objects[batch], over_detection[batch])
+        return result
+
+    def _overlap_of_near(self, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
+        found, truth = (
+            list(map(compressed, decoded(side.rles[rows])))
+            for side, rows in ((self._found, detections), (self._truth, objects[run_starts(objects)]))
+        )
+        return _ious(found, truth, objects, over_detection)
+
+    def _outline(self, side: Boxes, row: int) -> Outline:
+        filled, mask = self._truth if side is self.dataset.objects else self._found, side.shapes.mask(row)
+        if not filled.facts[row, AREA]:
+            return super()._outline(side, row)
+        if isinstance(mask, dict):
+            return Outline(tuple(ring / self._scale for ring in polygons.traced(mask)))
+        return Outline(tuple(np.reshape(part, (-1, 2)) for part in polygons.of_row(side, row, mask) or ()))
+
+    def _find_canvases(self) -> Ints:
+        """Each image's height and width: as stated, or those of an RLE on it, or enough for its boxes."""
+        dataset = self.dataset
+        canvases = np.round(dataset.image_sizes[:, ::-1]) * (1 if dataset.in_pixels else np.nan)
+        reach = np.ones_like(canvases)
+        for side in (dataset.objects, dataset.predictions):
+            facts = _facts(side)
+            rows = np.flatnonzero((facts[:, HEIGHT] > 0) & np.isnan(canvases[side.image, 0]))[::-1]
+            canvases[side.image[rows]] = facts[rows, :AREA]
+        if (is_unknown := np.isnan(canvases).any(axis=1)).any():
+            for side in (dataset.objects, dataset.predictions):
+                np.maximum.at(reach, side.image, np.ceil(side.corners[:, [3, 2]]) + 1)
+            canvases[is_unknown] = reach[is_unknown] if dataset.in_pixels else UNIT_CANVAS
+            if is_unknown[dataset.objects.image].any() and self._needs_sizes():
+                self._note_unknown_sizes()
+        return canvases.clip(1, MOST_PIXELS).astype(np.int64)
+
+    def _needs_sizes(self) -> bool:
+        return not self.dataset.in_pixels
+
+    def _checked(self, side: Boxes) -> _Filled:
+        if side not in _filled or not np.array_equal(_filled[side].canvases, self._canvases):
+            _filled[side] = _fill(side, self._canvases, self.dataset.in_pixels)
+        filled, facts = _filled[side], _facts(side)
+        again = Message("Export it again, or go on without it (--skip-invalid).")
+        broken = Message("Its mask is broken: the runs do not add up to its size.")
+        self._refuse(side, np.flatnonzero(facts[:, HEIGHT] == 0), broken, again)
+        problem = Message("Its polygon is not a list of x and y in or near an image of a usable size.")
+        self._refuse(side, np.flatnonzero(filled.is_bad_polygon), problem, again)
+        if len(rows := np.flatnonzero(_is_misfit(facts, self._canvases[side.image]))):
+            height, width = self._canvases[side.image[rows[0]]].tolist()
+            problem = Message(
+                "Its mask is {found}, and its image is {wanted}.",
+                found=f"{facts[rows[0], WIDTH]:.0f}×{facts[rows[0], HEIGHT]:.0f}",
+                wanted=f"{width}×{height}",
+            )
+            self._refuse(
+                side, rows, problem, Message("Resize the masks to their images before encoding them.")
+            )
+        self._note_boxes_instead(side, filled.is_box & (side.label != ALL_CLASSES))
+        if len(rows := np.flatnonzero(filled.crosses_itself)):
+            file, place = side.origin.of(int(rows[0]))
+            text = Notice(
+                "self_crossing",
+                "{file}: polygons that cross or touch themselves ({count:,}) are filled by the even-odd "
+                "rule, as pycocotools fills them. The first is {place}.",
+                file=file,
+                count=len(rows),
+                place=place,
+            )
+            self.notices.append(text)
+        return filled
+
+
+class BoundaryMeasure(MaskMeasure):
+    """The lower of the masks' IoU and their boundaries' (Cheng et al., CVPR 2021). Crowds keep the masks'."""
+
+    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
+        super().__init__(dataset, protocol)
+        self._boundaries: dict[tuple[_Filled, int], Rle] = {}
+
+    def _needs_sizes(self) -> bool:
+        return True
+
+    def _overlap_of_near(self, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
+        result = super()._overlap_of_near(detections, objects, over_detection)
+        pairs = np.flatnonzero((result > 0) & ~over_detection)
+        found = [self._boundary(self._found, row) for row in detections[pairs].tolist()]
+        truth = [self._boundary(self._truth, row) for row in np.unique(objects[pairs]).tolist()]
+        result[pairs] = np.minimum(result[pairs], _ious(found, truth, objects[pairs], over_detection[pairs]))
+        return result
+
+    def _boundary(self, side: _Filled, row: int) -> Rle:
+        if (side, row) not in self._boundaries:
+            rle = decoded(side.rles[row : row + 1])[0]
+            self._boundaries[side, row] = boundary_of(rle, *map(int, side.facts[row, CORNERS]))
+        return self._boundaries[side, row]
+
+
+def boundary_of(rle: Rle, left: int, top: int, right: int, bottom: int) -> Rle:
+    """The mask, which lies within these edges, less its erosion by a square."""
+    height, width = rle["size"]
+    depth = max(1, round(BOUNDARY_SHARE * math.hypot(height, width)))
+    side = 2 * depth + 1
+    if min(right - left, bottom - top) < side:
+        return compressed(rle)
+    ends = np.cumsum(runs_of(rle)).clip(left * height, right * height)
+    columns = np.repeat(np.arange(len(ends)) % 2 == 1, np.diff(ends, prepend=left * height))
+    patch = inner = columns.reshape(-1, height)[:, top:bottom]
+    for _ in range(2):
+        covered = 1
+        while covered < side:
+            step = min(covered, side - covered)
+            inner, covered = inner[step:] & inner[:-step], covered + step
+        inner = inner.T
+    patch[depth:-depth, depth:-depth] &= ~inner
+    return compressed(rle_of(patch.T, left, top, width, height))
+
+
+def _ious(found: list[Rle], truth: list[Rle], objects: Ints, over_detection: Flags) -> Floats:
+    """`found` has a mask for each pair, and `truth` one for each run of equal `objects`."""
+    starts, result = [*np.flatnonzero(run_starts(objects)).tolist(), len(objects)], np.empty(len(objects))
+    for rle, (start, end) in zip(truth, pairwise(starts), strict=True):
+        result[start:end] = coco.iou(found[start:end], [rle], [int(over_detection[start])])[:, 0]
+    return result
+
+
+def _facts(side: Boxes) -> Floats:
+    if side not in _measured:
+        masks, facts = side.shapes.masks, side.shapes.rle_facts
+        if facts is None:
+            facts = np.full((len(side), 7), np.nan) if masks is None else measure_rles(masks)
+        _measured[side] = facts
+    return _measured[side]
+
+
+def _is_misfit(facts: Floats, canvases: Ints) -> Flags:
+    return (facts[:, HEIGHT] > 0) & (facts[:, :AREA] != canvases).any(axis=1)
+
+
+def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:
+    """Turn polygons, quadrilaterals and bare boxes into RLEs. What cannot be used gets no area."""
+    facts, own = _facts(side), canvases[side.image]
+    rles = np.full(len(side), None) if side.shapes.masks is None else side.shapes.masks.copy()
+    drawn = np.flatnonzero(np.isnan(facts[:, HEIGHT]))
+    if len(drawn) or _is_misfit(facts, own).any():
+        facts = np.where(_is_misfit(facts, own)[:, None], 0.0, np.nan_to_num(facts))
+    is_box, is_bad, crosses = np.zeros((3, len(side)), dtype=bool)
+    for start in range(0, len(drawn), _BATCH):
+        rows = drawn[start : start + _BATCH]
+        masks = decoded(rles[rows])
+        is_box[rows] = [not mask for mask in masks]
+        parts = [polygons.of_row(side, row, mask) for row, mask in zip(rows.tolist(), masks, strict=True)]
+        made, crosses[rows] = polygons.filled(parts, own[rows], is_normalised=not in_pixels)
+        is_bad[rows] = [rle is None for rle in made]
+        if sound := [rle for rle in made if rle is not None]:
+            rows, boxes = rows[~is_bad[rows]], coco.toBbox(sound)
+            rles[rows] = sound
+            areas = np.concatenate([coco.area(sound[at : at + 255]) for at in range(0, len(sound), 255)])
+            facts[rows] = np.column_stack([own[rows], areas, boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+    if side.shapes.quads is not None:
+        is_box &= np.isnan(side.shapes.quads[:, 0, 0])
+    return _Filled(canvases, rles, facts, is_box, is_bad, crosses)

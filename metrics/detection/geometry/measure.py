@@ -1,0 +1,119 @@
+"""What the matcher asks of a geometry, and the simplest one: upright boxes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from metrics.core.arrays import Flags, Floats, Ints
+from metrics.detection.dataset import Boxes, Dataset
+from metrics.detection.geometry.overlaps import area_of, overlap
+from metrics.detection.geometry.shapes import turned
+from metrics.detection.protocols import Protocol
+from metrics.messages import InputError, Message, Notice
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """A shape to draw, in the units of its box."""
+
+    rings: tuple[Floats, ...] = ()
+    """Closed polygons of shape (corners, 2), to be filled by the even-odd rule: a ring may be a hole."""
+    points: Floats | None = None
+    """Shape (keypoints, 2); NaN for one that is not labelled."""
+    names: tuple[str, ...] = ()
+    skeleton: tuple[tuple[int, int], ...] = ()
+    """Pairs of indices into `points`."""
+    distances: Floats | None = None
+    """Of a detection's keypoints from those of the object that it is set against; NaN where not labelled."""
+    similarities: Floats | None = None
+    """Each distance as a share from 0 to 1. Their mean is the OKS."""
+
+
+class Measure:
+    """The overlaps, areas and outlines of upright boxes. Each other geometry is a subclass."""
+
+    is_costly = False
+    """Whether it pays to leave out the pairs whose overlap is not needed."""
+
+    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
+        self.dataset = dataset
+        self.object_area: Floats = dataset.objects.area
+        self.detection_area: Floats = dataset.predictions.box_area
+        """Both decide the size band."""
+        self.is_blank: Flags = np.zeros(len(dataset.objects), dtype=bool)
+        """The objects that have nothing to be found by, and are ignored."""
+        self.notices: list[Notice] = []
+        self._pad = float(protocol.plus_one and dataset.in_pixels and protocol.geometry == "box")
+        self._areas = [
+            area_of(side.corners, self._pad) if self._pad else side.box_area
+            for side in (dataset.predictions, dataset.objects)
+        ]
+
+    def overlap(self, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
+        """Of each pair of rows. Where `over_detection`, it is the share of the detection that is covered."""
+        return overlap(
+            self.dataset.predictions.corners.take(detections, axis=0),
+            self.dataset.objects.corners.take(objects, axis=0),
+            self._areas[0].take(detections),
+            self._areas[1].take(objects),
+            pad=self._pad,
+            over_first=over_detection,
+        )
+
+    def object_outline(self, row: int) -> Outline:
+        return self._outline(self.dataset.objects, row)
+
+    def detection_outline(self, row: int, against: int | None = None) -> Outline:
+        """Of a row of `Dataset.predictions`. With an object's row, keypoints get their distances from it."""
+        return self._outline(self.dataset.predictions, row)
+
+    def _outline(self, side: Boxes, row: int) -> Outline:
+        return Outline((turned(side.corners[row], 0.0),))
+
+    def _area_unless_stated(self, area: Floats) -> Floats:
+        truth = self.dataset.objects
+        return area if truth.states_area is None else np.where(truth.states_area, truth.area, area)
+
+    def _refuse(self, side: Boxes, rows: Ints, problem: Message, remedy: Message) -> None:
+        """An error at the first of these rows; or a notice, where bad records were asked to be skipped."""
+        if not len(rows):
+            return
+        file, place = side.origin.of(int(rows[0]))
+        if not side.origin.skips_invalid:
+            raise InputError(problem, remedy, file=file, place=place)
+        self.notices.append(
+            Notice(
+                "shapes_skipped",
+                "{file}: shapes that cannot be used ({count:,}) match nothing. "
+                "The first is {place}: {problem}",
+                file=file,
+                count=len(rows),
+                place=place,
+                problem=problem,
+            )
+        )
+
+    def _note_boxes_instead(self, side: Boxes, lacks_shape: Flags) -> None:
+        if len(rows := np.flatnonzero(lacks_shape)):
+            file, place = side.origin.of(int(rows[0]))
+            self.notices.append(
+                Notice(
+                    "shapes_missing",
+                    "{file}: where there is no such shape ({count:,}), the box stands for it. "
+                    "The first is {place}.",
+                    file=file,
+                    count=len(rows),
+                    place=place,
+                )
+            )
+
+    def _note_unknown_sizes(self) -> None:
+        self.notices.append(
+            Notice(
+                "shapes_without_sizes",
+                "The image sizes are unknown, so the overlaps of these shapes are approximate. "
+                "Give the images or their sizes to make them exact.",
+            )
+        )

@@ -1,0 +1,94 @@
+"""From polygons to run-length masks, and back for drawing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import msgspec
+import numpy as np
+import shapely
+from pycocotools import mask as coco
+
+from metrics.core.arrays import Flags, Floats, Ints, expand_ranges, running_total
+from metrics.detection.dataset import Boxes
+from metrics.detection.geometry.rle import MOST_PIXELS, Rle, compressed, runs_of
+from metrics.detection.geometry.shapes import turned
+
+Parts = list[list[float]]
+"""One object's polygons, each as x, y, x, y, …"""
+
+LONGEST_OUTLINE = 2_000_000
+"""In pixels. The filler walks an outline in fifths of a pixel, and keeps every step."""
+_MOST_TRACED_RUNS = 1500
+
+
+def of_row(side: Boxes, row: int, mask: Any) -> Parts | None:
+    """Its polygons that have an inside; without any, its quadrilateral or its box. None for nonsense."""
+    if not mask:
+        quads = side.shapes.quads
+        has_quad = quads is not None and not np.isnan(quads[row]).any()
+        return [
+            (quads[row] if quads is not None and has_quad else turned(side.corners[row], 0.0))
+            .ravel()
+            .tolist()
+        ]
+    try:
+        is_flat = isinstance(mask, list) and not isinstance(mask[0], list)
+        parts: Parts = msgspec.convert([mask] if is_flat else mask, Parts)
+    except msgspec.ValidationError:
+        return None
+    return None if any(len(part) % 2 for part in parts) else [part for part in parts if len(part) >= 6]
+
+
+def filled(
+    objects: Sequence[Parts | None], canvases: Ints, *, is_normalised: bool
+) -> tuple[list[Rle | None], Flags]:
+    """Each one's mask as pycocotools fills it, or None where unsafe; and whether it crosses itself."""
+    parts = [part for each in objects for part in each or ()]
+    owner = np.repeat(np.arange(len(objects)), [len(each or ()) for each in objects])
+    corners = np.array([len(part) // 2 for part in parts], dtype=np.int64)
+    points = np.fromiter(chain.from_iterable(parts), float).reshape(-1, 2)
+    part_of, start = np.repeat(np.arange(len(parts)), corners), running_total(corners)
+    if is_normalised:
+        points *= canvases[owner[part_of], ::-1]
+    is_bad = np.array([each is None for each in objects]) | (canvases.prod(axis=1) >= MOST_PIXELS)
+    is_far = ~(np.abs(points) < LONGEST_OUTLINE).all(axis=1)
+    is_bad[owner[part_of[is_far]]], points[is_far] = True, 0
+    steps = np.abs(np.diff(points, axis=0, prepend=0)).max(axis=1, initial=0)
+    steps[start[:-1]] = 0
+    is_bad |= np.bincount(owner[part_of], steps, len(objects)) > LONGEST_OUTLINE
+
+    crosses = np.zeros(len(objects), dtype=bool)
+    if parts:
+        crosses[owner[~shapely.is_simple(shapely.linearrings(points, indices=part_of))]] = True
+    first_part, flat = np.searchsorted(owner, np.arange(len(objects) + 1)).tolist(), points.ravel()
+    rles: list[Rle | None] = []
+    for at, (height, width) in enumerate(canvases.tolist()):
+        own = [
+            flat[2 * start[part] : 2 * start[part + 1]] for part in range(first_part[at], first_part[at + 1])
+        ]
+        if is_bad[at]:
+            rles.append(None)
+        elif own:
+            each = coco.frPyObjects(own, height, width)
+            rles.append(each[0] if len(each) == 1 else coco.merge(each))
+        else:
+            rles.append(compressed({"size": [height, width], "counts": [height * width]}))
+    return rles, crosses & ~is_bad
+
+
+def traced(rle: Rle) -> list[Floats]:
+    """The rings around a sound mask and its holes, true to about a pixel; coarser for a very ragged one."""
+    height, ends = rle["size"][0], np.cumsum(runs_of(rle))
+    start, end = ends[: len(ends) - 1 : 2], ends[1::2]
+    start, end = start[end > start], end[end > start]
+    columns = (end - 1) // height - start // height + 1
+    x = expand_ranges(start // height, columns)
+    top, bottom = ((np.repeat(edge, columns) - x * height).clip(0, height) for edge in (start, end))
+    step = len(x) // _MOST_TRACED_RUNS + 1
+    shown = (x - x.min(initial=0)) % step == 0
+    strips = shapely.box(x[shown], top[shown], x[shown] + step, bottom[shown])
+    whole = shapely.simplify(shapely.union_all(strips), 0.75)
+    return [shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(shapely.get_parts(whole))]

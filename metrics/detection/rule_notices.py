@@ -1,0 +1,100 @@
+"""What a reader should know about the protocol and the geometry that made a result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from metrics.detection.dataset import Dataset
+from metrics.detection.geometry.choice import GEOMETRY_NAMES, geometries_of
+from metrics.detection.matching.exemptions import lists_checked_classes
+from metrics.detection.matching.matcher import Matcher
+from metrics.detection.protocols import PROTOCOLS, Protocol
+from metrics.messages import Notice
+
+TOOLS = {"ultralytics": "Ultralytics", "lvis": "LVIS", "dota": "DOTA"}
+
+
+def tool_protocol(dataset: Dataset) -> str | None:
+    """The protocol of the tool that the files seem to come from, where that is not the default's."""
+    truth, found = dataset.objects, dataset.predictions
+    if lists_checked_classes(dataset):
+        return "lvis"
+    is_its_json = found.format == "coco-results" and (
+        truth.format.startswith("yolo") or found.origin.name.endswith("predictions.json")
+    )
+    if is_its_json or found.format.startswith("yolo"):
+        return "ultralytics"
+    return "dota" if truth.format.startswith("dota") else None
+
+
+def still_true(notice: Notice, protocol: Protocol) -> bool:
+    """The readers do not know the rules, and some of their notices hold only for the default ones."""
+    if notice.code in ("rotated_boxes", "polygons_as_boxes"):
+        return protocol.geometry == "box"
+    return not (notice.code == "lvis_rules" and protocol.is_federated)
+
+
+def rule_notices(matcher: Matcher) -> Iterator[Notice]:
+    dataset, protocol = matcher.dataset, matcher.protocol
+    yield from matcher.geometry.notices
+    if (dropped := matcher.ranking.dropped) and protocol.cap_scope == "image":
+        yield Notice(
+            "detections_capped",
+            "The cap of {cap} detections per image dropped {count:,}. "
+            "Set the maximum to 0 (--max-detections 0) to keep them all.",
+            cap=protocol.max_detections,
+            count=dropped,
+        )
+    elif dropped:
+        yield Notice(
+            "detections_capped",
+            "The cap of {cap} detections per image and class dropped {count:,}. "
+            "Set the maximum to 0 (--max-detections 0) to keep them all.",
+            cap=protocol.max_detections,
+            count=dropped,
+        )
+    if difficult := int((dataset.objects.difficult & matcher.counted).sum()):
+        yield Notice(
+            "difficult_counted",
+            "Objects marked difficult ({count:,}) count as ordinary ones under {protocol}. "
+            "The voc and dota protocols ignore them.",
+            count=difficult,
+            protocol=protocol.name,
+        )
+    if protocol.plus_one and protocol.geometry == "box" and not dataset.in_pixels:
+        yield Notice(
+            "plus_one_left_out",
+            "The boxes are normalised and the image sizes are unknown, so VOC's extra pixel is "
+            "left out. Give the images or their sizes to include it.",
+        )
+    if protocol.is_federated and not lists_checked_classes(dataset):
+        yield Notice(
+            "lvis_lists_missing",
+            "The truth does not list the classes that are absent from each image, as LVIS does, so every "
+            "class counts as checked on every image.",
+        )
+    yield from _offers(dataset, protocol)
+
+
+def _offers(dataset: Dataset, protocol: Protocol) -> Iterator[Notice]:
+    others = geometries_of([dataset])[1:] if protocol.geometry == "box" and len(dataset.predictions) else []
+    if others:
+        # A pose model's files may carry the truth's masks along, but not the other way round.
+        geometry = "keypoints" if "keypoints" in others else others[0]
+        yield Notice(
+            "other_geometry",
+            "Only the boxes are scored, and both sides also have {shapes}. To score those, set the geometry "
+            "(--geometry {geometry}).",
+            shapes=GEOMETRY_NAMES[geometry],
+            geometry=geometry,
+        )
+    tool = tool_protocol(dataset)
+    # The reader of LVIS's files has said so already.
+    if tool and not PROTOCOLS[tool].is_federated and protocol.has_coco_summary:
+        yield Notice(
+            "other_protocol",
+            "These files look like those of {tool}, which scores by other rules. For its numbers, set the "
+            "protocol (--protocol {protocol}).",
+            tool=TOOLS[tool],
+            protocol=tool,
+        )
