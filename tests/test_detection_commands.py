@@ -23,6 +23,7 @@ def test_evaluate_gives_the_package_s_numbers_under_the_fixed_keys():
     result = json.loads(out)
     assert (code, result["schema"], result["task"], result["notices"]) == (0, 1, "detection", [])
     assert result["settings"] == {
+        "geometry": "box",
         "protocol": "coco",
         "iou": 0.6,
         "confidence": 0.4,

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from dashboard.cli import detection_tables, scoring
-from dashboard.cli.output import Json, print_notices, write_file
+from dashboard.cli.output import Json, print_notices, printable, write_file
 from dashboard.output.exports import result_json
 from dashboard.output.standings import Standings, standings
 from dashboard.state.view import View, notices_of
@@ -31,6 +31,9 @@ def evaluate(
     intervals: Annotated[
         bool, typer.Option("--intervals", help="Add 95% intervals: of each metric, class and slice.")
     ] = False,
+    reproduce: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="Find the settings that give another tool's number.")
+    ] = None,
     fail_under: scoring.FailUnder = None,
     json: Json = False,
     *,
@@ -42,10 +45,15 @@ def evaluate(
     if intervals:
         for view, model in zip(views, models, strict=True):
             _add_intervals(view, model, slice_by)
+    found = [view.evaluation.reproduce(reproduce) for view in views] if reproduce else []
+    for model, each in zip(models, found, strict=False):
+        model["reproduction"] = each.to_dict()
     if json:
         print(result_json("detection", views[0].settings, notices_of(views), models))
     else:
         detection_tables.print_models(views, models)
+        for view, each in zip(views, found, strict=False):
+            print(f"{printable(view.model)}: {each}")
     scoring.check_floor(views, fail_under)
 
 

@@ -4,19 +4,28 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import later, tr, translate
 from dashboard.output.glossary import explain
 from dashboard.state import query, url
 from dashboard.state.session import current_cache
 from dashboard.state.view import IOU_SCALE, View, class_names, confidence_scale
-from dashboard.widgets.choices import url_multiselect, url_number, url_select
+from dashboard.widgets.choices import url_multiselect, url_number, url_select, url_text
 from dashboard.widgets.live import start_film
 from dashboard.widgets.slice_filter import forget_lost_slices, show_slice_filter
 from dashboard.widgets.slider import live_slider
 from metrics.core.natural_order import natural_key
 from metrics.detection.comparison.history import steps_of
-from metrics.detection.protocols import PROTOCOLS
+from metrics.detection.geometry.choice import default_geometry, geometries_of
+from metrics.detection.protocols import PROTOCOLS, checked_sigmas, protocol_named
 from metrics.detection.subsets.images import has_metadata, image_fields
+
+GEOMETRY_TITLES = {
+    "box": later("Boxes"),
+    "mask": later("Masks"),
+    "boundary": later("Boundaries"),
+    "rotated": later("Rotated"),
+    "keypoints": later("Keypoints"),
+}
 
 
 def show_controls() -> View:
@@ -43,7 +52,13 @@ def show_controls() -> View:
         url_multiselect(label, classes, key="classes", placeholder=tr("All"), width=180, wrap=False)
         if view.where or has_metadata(first):
             show_slice_filter(fields, view.where, width=190)
-        live_slider(tr("IoU threshold"), key="iou", help=explain("iou"), **IOU_SCALE)
+        if len(offered := geometries_of(models.values())) > 1:
+            titles: dict[str, str] = {name: translate(GEOMETRY_TITLES[name]) for name in offered}
+            usual = default_geometry(models.values())
+            url_select(tr("Geometry"), titles, key="geometry", default=usual, width=130)
+        is_oks = view.protocol.geometry == "keypoints"
+        label = tr("OKS threshold") if is_oks else tr("IoU threshold")
+        live_slider(label, key="iou", help=explain("oks" if is_oks else "iou"), **IOU_SCALE)
         live_slider(
             tr("Confidence threshold"),
             key="confidence",
@@ -59,6 +74,7 @@ def show_controls() -> View:
 def _show_settings(view: View) -> None:
     """What few people change. The button names the rules in force."""
     cap = query.count(url.parameters(), "max_detections")
+    own = protocol_named(view.protocol.name, None, view.protocol.geometry)
     label = view.protocol.name + ("" if cap is None else f" · {tr('Cap')} {cap or tr('none')}")
     with st.popover(label, icon=":material/tune:", key="settings", help=tr("Settings")):
         url_select(tr("Protocol"), {name: name for name in PROTOCOLS}, key="protocol", width=220)
@@ -68,10 +84,23 @@ def _show_settings(view: View) -> None:
             key="max_detections",
             min_value=0,
             step=50,
-            placeholder=str(PROTOCOLS[view.protocol.name].max_detections or tr("none")),
-            help=tr("The most detections scored per image and class. 0 keeps them all."),
+            placeholder=str(own.max_detections or tr("none")),
+            help=tr("The most detections scored per image. 0 keeps them all.")
+            if own.cap_scope == "image"
+            else tr("The most detections scored per image and class. 0 keeps them all."),
             width=220,
         )
+        if own.geometry == "keypoints":
+            _show_sigmas()
+
+
+def _show_sigmas() -> None:
+    hint = tr("One number for each keypoint, with commas between. A larger one forgives a larger error.")
+    typed = url_text(tr("Sigmas"), key="sigmas", placeholder="0.026, 0.025, …", help=hint, width=220)
+    try:
+        checked_sigmas(typed)
+    except ValueError:
+        st.error(tr("These are not all positive numbers, so they are not used."), width=220)
 
 
 def current_view() -> View:

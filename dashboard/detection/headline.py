@@ -23,7 +23,7 @@ def headline_tiles(view: View) -> list[Tile]:
         Tile(
             "map",
             *_or_why(point.map, kept, no_ap),
-            label=tr("mAP at IoU {iou:g}", iou=view.iou),
+            label=view.map_title,
             wide=True,
             hint=hint,
         ),

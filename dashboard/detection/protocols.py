@@ -4,42 +4,58 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from dashboard.i18n.language import tr, translate
-from dashboard.output.text import number
+from dashboard.output.text import markdown_message, number
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.view import IOU_STEPS, View
-from dashboard.widgets.choices import url_select
+from dashboard.widgets.choices import url_select, url_text
 from dashboard.widgets.headline import Tile, show_headline
+from dashboard.widgets.notices import show_error
 from dashboard.widgets.progress import when_done
 from dashboard.widgets.tables import show_table
+from metrics.detection.comparison.printed_number import parse_printed, readings_of, reproduce
 from metrics.detection.comparison.protocol_walk import maps_by_iou, stages, walk
-from metrics.detection.protocols import PROTOCOLS, Protocol
+from metrics.detection.protocols import PROTOCOLS, Protocol, protocol_named
+from metrics.detection.rule_notices import tool_protocol
+from metrics.messages import InputError
 
 Maps = dict[Protocol, dict[float, float]]
 
 
 def show_protocols(view: View) -> None:
     st.subheader(tr("Why does my mAP differ from another tool's?"))
-    protocols = PROTOCOLS | {view.protocol.name: view.protocol}
+    own = view.protocol
+    protocols = {name: protocol_named(name, None, own.geometry, own.sigmas) for name in PROTOCOLS} | {
+        own.name: own
+    }
     headline = st.container()
+    printed = url_text(
+        tr("The number that your tool printed"), key="printed", placeholder="0.513", max_chars=24, width=356
+    )
+    answer = st.container()
     names = {name: name for name in protocols}
+    usual = own.name if own.name != "coco" else tool_protocol(view.evaluation.dataset) or "voc07"
     with st.container(horizontal=True):
-        start = url_select(tr("Walk from"), names, key="from", default="coco", width=140)
-        end = url_select(tr("Walk to"), names, key="to", default="voc07", width=140)
+        start = url_select(tr("Walk from"), names, key="from", default="coco", width=170)
+        end = url_select(tr("Walk to"), names, key="to", default=usual, width=170)
     route = stages(protocols[start], protocols[end])
     maps = _maps(view, tuple(dict.fromkeys([*protocols.values(), *(stage.protocol for stage in route)])))
     if maps is None:
         return
-    note = tr("mAP at IoU {iou:g}", iou=view.iou)
+    note = view.map_title
     with headline:
         show_headline(
             Tile(name, number(maps[rules][view.iou], 4), note, label=name)
             for name, rules in protocols.items()
         )
+    if printed.strip():
+        with answer:
+            _show_reproduction(view, printed)
     last = replace(view, protocol=protocols[end]).point
     rows = [
         (step.rule.render(translate), step.setting.render(translate), step.map, step.moved)
@@ -48,6 +64,21 @@ def show_protocols(view: View) -> None:
     table = pd.DataFrame(rows, columns=["rule", "setting", "map", "moved"])
     show_table(table, key="protocol_walk", signed=["moved"], digits=4)
     st.caption(tr("Each row changes one rule and keeps the changes above it, so the moves add up."))
+
+
+def _show_reproduction(view: View, printed: str) -> None:
+    try:
+        parse_printed(printed)
+    except InputError as error:
+        show_error(error)
+        return
+    key = ("readings", view.model, view.protocol.geometry, view.protocol.sigmas, view.classes, view.where)
+    text = tr("Trying each protocol, threshold and cap…")
+    readings = when_done(view.cache, key, partial(readings_of, view.evaluation), text)
+    if readings is not None:
+        found = reproduce(printed, readings)
+        lines = [markdown_message(found.verdict), *(f"- {markdown_message(line)}" for line in found.lines)]
+        (st.success if found.matches and not found.matches[0].change else st.info)("\n".join(lines))
 
 
 def _maps(view: View, protocols: Sequence[Protocol]) -> Maps | None:

@@ -34,6 +34,11 @@ TERMS = {
     "ap": Term(later("AP"), later("The area under the precision–recall curve, over all scores."), "ap"),
     "ap50": Term(later("AP50"), later("AP at an IoU threshold of 0.50."), "map"),
     "ap75": Term(later("AP75"), later("AP at an IoU threshold of 0.75."), "map"),
+    "oks": Term(
+        later("OKS"),
+        later("Object keypoint similarity: how near an object's keypoints were found, from 0 to 1."),
+        "iou",
+    ),
     "ap50_95": Term(later("AP50:95"), later("AP averaged over ten IoU thresholds, 0.50 to 0.95."), "map"),
     "map": Term(later("mAP"), later("The mean AP of the classes that have objects."), "map"),
     "mean_image_precision": Term(

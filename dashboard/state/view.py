@@ -155,6 +155,10 @@ class View:
         return f"{self.at_rules} · {self.protocol.overlap_name} {_threshold(self.iou)}"
 
     @property
+    def map_title(self) -> str:
+        return tr("mAP at {overlap} {iou:g}", overlap=self.protocol.overlap_name, iou=self.iou)
+
+    @property
     def at_both(self) -> str:
         return tr("{at_iou} · confidence {value}", at_iou=self.at_iou, value=_threshold(self.confidence))
 

@@ -28,6 +28,8 @@ from metrics.messages import Notice
 if TYPE_CHECKING:
     import pandas as pd
 
+    from metrics.detection.comparison.printed_number import Reproduction
+
 SLIDER_IOUS = np.arange(5, 100, 5) / 100
 MATCH_CACHE_BYTES = 48 << 20
 """Every step of the IoU slider for a small set, which many visitors may share; a few for a large one."""
@@ -134,8 +136,21 @@ class Evaluation:
     @cached_property
     def as_boxes(self) -> Evaluation:
         """The same detections and rules, with the boxes scored in place of the shapes."""
-        boxes = Evaluation(self.dataset, replace(self.protocol, geometry="box"))
-        return boxes if self.selected.all() else boxes.only(self.classes)
+        return self.under(replace(self.protocol, geometry="box"))
+
+    def under(self, protocol: Protocol) -> Evaluation:
+        """The same data and classes by other rules."""
+        other = Evaluation(self.dataset, protocol)
+        return other if self.selected.all() else other.only(self.classes)
+
+    def reproduce(self, printed: str | float) -> Reproduction:
+        """Which protocol, threshold or cap gives a number that another tool printed, such as "0.513".
+
+        It must agree to the last digit given. Print the result, or read its `matches`.
+        """
+        from metrics.detection.comparison.printed_number import readings_of, reproduce
+
+        return reproduce(str(printed), readings_of(self))
 
     @cached_property
     def averages(self) -> dict[str, float]:
