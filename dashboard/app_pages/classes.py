@@ -7,6 +7,7 @@ from dashboard.detection.controls import current_view
 from dashboard.detection.links import open_gallery
 from dashboard.i18n.language import tr
 from dashboard.output.figures import detection as figures
+from dashboard.output.tables.shapes import summary_note, summary_table
 from dashboard.output.text import for_markdown
 from dashboard.state.view import View
 from dashboard.widgets.charts import show_chart
@@ -80,7 +81,9 @@ else:
         show_chart(lambda at: figures.class_iou_of(at, names(at)), key="class_iou")
         csv_download(view.evaluation.ap_by_iou().reset_index, key="ap_by_class_and_iou")
         show_chart(figures.size_ap_of([view], height=300), key="size_ap")
-    st.subheader(tr("The twelve summary numbers, under {protocol}", protocol=for_markdown(view.at_rules)))
-    show_table(pd.DataFrame([view.evaluation.averages]), key="summary")
+    st.subheader(tr("The summary numbers, under {protocol}", protocol=for_markdown(view.at_rules)))
+    show_table(summary_table(view), key="summary")
+    if note := summary_note(view):
+        st.caption(note)
 with toolbar:
     lesson_link("ap" if tab == "table" else "map")

@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard.detection.controls import current_view
 from dashboard.detection.links import GALLERY, open_gallery
+from dashboard.detection.shape_errors import show_shape_errors
 from dashboard.i18n.language import tr, translate
 from dashboard.output.error_names import error_meanings, error_names
 from dashboard.output.exports import stacked
@@ -25,6 +26,7 @@ views = view.every_model()
 tab = url_tabs(
     {
         "types": tr("Error types"),
+        **({} if view.protocol.geometry == "box" else {"shapes": tr("What the boxes hide")}),
         "recall": tr("Recall by kind of object"),
         "labels": tr("Likely label mistakes"),
     }
@@ -51,6 +53,8 @@ if tab == "types":
     if (row := show_table(table, key="class_errors", headings=error_names(), opens=True)) is not None:
         kind = clicked_column("class_errors")
         open_gallery(show=kind if kind in ERROR_TYPES else "mistakes", of=table["name"].iloc[row])
+elif tab == "shapes":
+    show_shape_errors(view)
 elif tab == "recall":
     columns = st.columns(2, gap="medium")
     for position, (key, slicing) in enumerate(slicings(view.evaluation.dataset).items()):

@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard.detection.controls import current_view
 from dashboard.detection.headline import headline_tiles
 from dashboard.detection.links import evidence_for, open_cell, open_gallery
+from dashboard.detection.own_summary import show_own_summary
 from dashboard.i18n.language import tr
 from dashboard.output.figures.detection import map_by_iou_of, matrix_of, most_confused, pr_of, roc_of
 from dashboard.output.figures.matrix import cell_at
@@ -22,6 +23,7 @@ LOWER = "clamp(280px, 100vh - 680px, 520px)"
 
 view = current_view()
 show_headline(headline_tiles)
+show_own_summary(view)
 with st.container(horizontal=True, key="chart_row"):
     click = show_chart(
         lambda at: matrix_of(at, most_confused(at)), key="matrix", clickable=True, height=UPPER

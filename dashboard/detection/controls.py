@@ -20,7 +20,7 @@ from metrics.detection.protocols import PROTOCOLS, checked_sigmas, protocol_name
 from metrics.detection.subsets.images import has_metadata, image_fields
 
 GEOMETRY_TITLES = {
-    "box": later("Boxes"),
+    "box": later("Upright boxes"),
     "mask": later("Masks"),
     "boundary": later("Boundaries"),
     "rotated": later("Rotated"),
@@ -55,10 +55,9 @@ def show_controls() -> View:
         if len(offered := geometries_of(models.values())) > 1:
             titles: dict[str, str] = {name: translate(GEOMETRY_TITLES[name]) for name in offered}
             usual = default_geometry(models.values())
-            url_select(tr("Geometry"), titles, key="geometry", default=usual, width=130)
-        is_oks = view.protocol.geometry == "keypoints"
-        label = tr("OKS threshold") if is_oks else tr("IoU threshold")
-        live_slider(label, key="iou", help=explain("oks" if is_oks else "iou"), **IOU_SCALE)
+            url_select(tr("Geometry"), titles, key="geometry", default=usual, width=145)
+        term = "oks" if view.protocol.geometry == "keypoints" else "iou"
+        live_slider(view.threshold_title, key="iou", help=explain(term), **IOU_SCALE)
         live_slider(
             tr("Confidence threshold"),
             key="confidence",

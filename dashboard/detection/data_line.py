@@ -6,9 +6,11 @@ from html import escape
 
 import streamlit as st
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import tr, translate
 from dashboard.output.report.detection import detection_report
-from dashboard.state.session import is_sample, truth_title
+from dashboard.state import url
+from dashboard.state.session import is_sample, sample_name, truth_title
+from dashboard.state.startup import SAMPLES
 from dashboard.state.view import View
 from dashboard.widgets.notices import notices_popover
 from dashboard.widgets.tables import download
@@ -27,6 +29,8 @@ def show_data_line(view: View) -> None:
     )
     name = escape(truth_title())
     st.html(f'<div class="data-line" title="{name} · {sizes}"><b><bdi>{name}</bdi></b> · {sizes}</div>')
+    if is_sample():
+        _show_samples()
     notices_popover(view.point.notices)
     download(tr("Report"), lambda: detection_report(view), "boxscore-report.html")
     # Someone with their own data has the Data page, and needs no invitation.
@@ -34,3 +38,16 @@ def show_data_line(view: View) -> None:
         tr("Upload your own files"), icon=":material/upload:", type="primary", key="upload_own"
     ):
         st.switch_page("app_pages/data.py")
+
+
+def _show_samples() -> None:
+    with st.popover(tr("Samples"), type="tertiary", key=f"samples_{sample_name()}"):
+        for name, sample in SAMPLES.items():
+            st.button(
+                translate(sample.label),
+                key=f"sample_{name}",
+                type="primary" if name == sample_name() else "secondary",
+                width="stretch",
+                on_click=url.apply_query,
+                args=({"sample": name},),
+            )

@@ -19,6 +19,7 @@ from dashboard.lessons.examples import (
     precision_recall,
     retrieval,
     roc,
+    shapes,
 )
 
 
@@ -46,6 +47,7 @@ LESSONS = {
     "matching": Lesson(_only(matching), _DETECTION),
     "ap": Lesson(_only(ap), _DETECTION),
     "map": Lesson(_only(mean_ap), _DETECTION),
+    "shapes": Lesson(_only(shapes), _DETECTION),
     "retrieval": Lesson(_only(retrieval), "app_pages/retrieval.py"),
     "mistakes": Lesson(mistakes.CASES, _CLASSIFICATION),
 }

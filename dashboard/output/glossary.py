@@ -37,7 +37,7 @@ TERMS = {
     "oks": Term(
         later("OKS"),
         later("Object keypoint similarity: how near an object's keypoints were found, from 0 to 1."),
-        "iou",
+        "shapes",
     ),
     "ap50_95": Term(later("AP50:95"), later("AP averaged over ten IoU thresholds, 0.50 to 0.95."), "map"),
     "map": Term(later("mAP"), later("The mean AP of the classes that have objects."), "map"),

@@ -18,6 +18,7 @@ _MATRIX = ("cells", "hide_diagonal", "matrix_classes")
 _OWN_THRESHOLDS = tuple(f"threshold_{model}" for model in range(20))
 LASTING = {
     "detection": (
+        "sample",
         "model",
         "protocol",
         "geometry",

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import translate
 from dashboard.state import url
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.query import NotHere
-from dashboard.state.startup import cache_of, first_work, sample_draft
+from dashboard.state.startup import FIRST_SAMPLE, SAMPLES, cache_of, first_work, sample_draft
 from dashboard.state.store import STORE, Version
 from metrics.project.drafts.draft import Draft
 from metrics.project.project import Project
@@ -62,8 +62,12 @@ def open_at_saved_view(task: str) -> None:
     st.session_state[f"has_opened_{task}"] = True
 
 
+def sample_name() -> str:
+    return url.read("sample") if url.read("sample") in SAMPLES else FIRST_SAMPLE
+
+
 def detection_draft() -> Draft[Project]:
-    return current_work().drafts.get("detection") or sample_draft()
+    return current_work().drafts.get("detection") or sample_draft(sample_name())
 
 
 def current_cache() -> ProjectCache:
@@ -84,7 +88,9 @@ def is_sample() -> bool:
 
 def truth_title() -> str:
     truth = detection_draft().truth
-    return tr("Synthetic street sample") if truth and truth.is_sample else current_project().truth_name
+    return (
+        translate(SAMPLES[sample_name()].title) if truth and truth.is_sample else current_project().truth_name
+    )
 
 
 def choose_model(name: str) -> None:

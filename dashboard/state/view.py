@@ -155,6 +155,10 @@ class View:
         return f"{self.at_rules} · {self.protocol.overlap_name} {_threshold(self.iou)}"
 
     @property
+    def threshold_title(self) -> str:
+        return tr("OKS threshold") if self.protocol.geometry == "keypoints" else tr("IoU threshold")
+
+    @property
     def map_title(self) -> str:
         return tr("mAP at {overlap} {iou:g}", overlap=self.protocol.overlap_name, iou=self.iou)
 

@@ -145,8 +145,11 @@ def class_ap_of(view: View, names: Sequence[str], part: str = "", **frame: Any) 
 def class_iou_of(view: View, names: Sequence[str], part: str = "", **frame: Any) -> Figure:
     table = view.evaluation.ap_by_iou().loc[list(names)]
     subtitle = view.at_rules + _share_shown(view, names, part)
-    frame |= {"title": tr("AP by class and IoU threshold"), "subtitle": subtitle}
-    return grid_figure(names, table.columns, table, tr("IoU threshold"), tr("AP"), **frame)
+    frame |= {
+        "title": tr("AP by class and {threshold}", threshold=view.threshold_title),
+        "subtitle": subtitle,
+    }
+    return grid_figure(names, table.columns, table, view.threshold_title, tr("AP"), **frame)
 
 
 def _share_shown(view: View, names: Sequence[str], part: str) -> str:
@@ -160,14 +163,21 @@ def _share_shown(view: View, names: Sequence[str], part: str) -> str:
 def map_by_iou_of(views: Sequence[View], **frame: Any) -> Figure:
     curves = {view.model: view.evaluation.map_by_iou() for view in views}
     series = {name: (curve.index, curve) for name, curve in curves.items()}
-    frame |= {"title": tr("mAP against IoU"), "subtitle": views[0].at_rules, "marked": views[0].iou}
-    return series_figure(series, tr("IoU threshold"), tr("mAP"), first_index=views[0].index, **frame)
+    frame |= {
+        "title": tr("mAP against {overlap}", overlap=views[0].protocol.overlap_name),
+        "subtitle": views[0].at_rules,
+        "marked": views[0].iou,
+    }
+    return series_figure(series, views[0].threshold_title, tr("mAP"), first_index=views[0].index, **frame)
 
 
 def size_ap_of(views: Sequence[View], **frame: Any) -> Figure:
     names = [tr("small"), tr("medium"), tr("large")]
     series = {view.model: [view.evaluation.averages[key] for key in ("APs", "APm", "APl")] for view in views}
-    frame |= {"title": tr("AP by object size"), "subtitle": f"{views[0].at_rules} · IoU 0.50:0.95"}
+    frame |= {
+        "title": tr("AP by object size"),
+        "subtitle": f"{views[0].at_rules} · {views[0].protocol.overlap_name} 0.50:0.95",
+    }
     if not views[0].evaluation.dataset.in_pixels:
         frame["annotations"] = [style.middle_note(tr("Size bands need the images' sizes"))]
     return bars_figure(names, series, tr("AP50:95"), first_index=views[0].index, upright=True, **frame)

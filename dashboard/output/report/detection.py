@@ -15,6 +15,7 @@ from dashboard.output.findings import findings_of
 from dashboard.output.gate_summary import gate_sentences, gate_verdict
 from dashboard.output.report.document import Report
 from dashboard.output.standings import history_sentences, standings
+from dashboard.output.tables.shapes import box_only_sentence, shape_headings, summary_note, summary_table
 from dashboard.output.tables.slices import attributes_table, readable_slices, slice_headings, slices_table
 from dashboard.state.view import View, notices_of, points_of
 from metrics.core.fields import where_text
@@ -26,6 +27,7 @@ MATRIX_CLASSES = 12
 CHART_CLASSES = 20
 SLICED_FIELDS = 3
 DETAILED_PAIRS = 4
+WORST_SHAPES = 10
 
 
 def detection_report(view: View, *, seed: int = 0, slice_by: Sequence[str] | None = None) -> str:
@@ -51,7 +53,9 @@ def detection_report(view: View, *, seed: int = 0, slice_by: Sequence[str] | Non
     report.facts(
         {
             tr("Protocol"): view.protocol.name,
-            tr("IoU threshold"): view.iou,
+            tr("Geometry"): view.protocol.geometry,
+            **({tr("Sigmas"): ", ".join(map(str, view.protocol.sigmas))} if view.protocol.sigmas else {}),
+            view.threshold_title: view.iou,
             tr("Confidence threshold"): view.confidence,
             tr("Cap"): view.protocol.max_detections or tr("none"),
             tr("Classes"): ", ".join(view.classes) or tr("All"),
@@ -123,7 +127,9 @@ def _add_slices(report: Report, views: list[View], fields: Sequence[str]) -> Non
 def _add_model(report: Report, view: View) -> None:
     report.heading(view.model)
     report.bullets(finding.message for finding in findings_of(view))
-    report.table(pd.DataFrame([view.evaluation.averages]))
+    report.table(summary_table(view))
+    if note := summary_note(view):
+        report.paragraph(note)
     shown = view.point.confusion.most_confused(MATRIX_CLASSES, view.among)
     report.figures(detection.matrix_of(view, shown, height=440), detection.pr_of(view, height=440))
     report.figures(*(detection.roc_of(view, kind) for kind in detection.ROC_VIEWS))
@@ -134,3 +140,9 @@ def _add_model(report: Report, view: View) -> None:
         report.figures(detection.thresholds_of(view), detection.map_by_iou_of([view]))
     report.table(view.point.error_types.assign(type=list(error_names().values())))
     report.table(view.point.per_class, {"roc_auc": tr("Box AUC")})
+    if view.protocol.geometry != "box":
+        report.heading(tr("What the boxes hide"), 3)
+        box_only = view.point.box_only()
+        report.paragraph(box_only_sentence(view, len(box_only)))
+        for table in filter(len, (box_only[:WORST_SHAPES], view.point.keypoint_errors())):
+            report.table(table, shape_headings(view))
