@@ -8,6 +8,8 @@ from importlib import import_module
 NAMES = (
     "engine",
     "scale",
+    "masks",
+    "shapes",
     "bootstrap",
     "coverage",
     "slices",

@@ -1,4 +1,4 @@
-"""One tool's twelve COCO numbers, with its times, in a process of its own: TOOL TRUTH DETECTIONS [again]."""
+"""One tool's COCO summary and times, in a process of its own: TOOL TRUTH DETECTIONS [GEOMETRY] [again]."""
 
 from __future__ import annotations
 
@@ -24,12 +24,13 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return perf_counter() - start, result
 
 
-def with_boxscore(truth: str, detections: str, again: bool) -> dict[str, Any]:
+def with_boxscore(truth: str, detections: str, geometry: str, again: bool) -> dict[str, Any]:
     from metrics.detection.evaluation import Evaluation
+    from metrics.detection.protocols import protocol_named
     from metrics.project.loader import load_project
 
     def score() -> Evaluation:
-        evaluation = Evaluation(dataset)
+        evaluation = Evaluation(dataset, protocol_named("coco", None, geometry))
         assert evaluation.coco
         return evaluation
 
@@ -42,7 +43,7 @@ def with_boxscore(truth: str, detections: str, again: bool) -> dict[str, Any]:
 
     read, dataset = timed(lambda: next(iter(load_project(truth, [detections]).models.values())))
     seconds, evaluation = timed(score)
-    result = {"read": read, "evaluate": seconds, "stats": list(evaluation.averages.values())}
+    result = {"read": read, "evaluate": seconds, "stats": list(evaluation.protocol_summary.values())}
     if again:
         result["first matrix"] = look_up(0.5, 0.25)
         result["new IoU"] = statistics.median(look_up(step / 100, 0.25) for step in range(5, 96, 3))
@@ -50,7 +51,7 @@ def with_boxscore(truth: str, detections: str, again: bool) -> dict[str, Any]:
     return result
 
 
-def with_peer(name: str, truth_path: str, detections_path: str, again: bool) -> dict[str, Any]:
+def with_peer(name: str, truth_path: str, detections_path: str, geometry: str, again: bool) -> dict[str, Any]:
     reader, scorer, scorer_name = PEERS[name]
     coco, evaluator = import_module(reader).COCO, getattr(import_module(scorer), scorer_name)
 
@@ -59,7 +60,7 @@ def with_peer(name: str, truth_path: str, detections_path: str, again: bool) -> 
         return truth, truth.loadRes(detections_path)
 
     def score(one_iou: bool = False) -> Any:
-        evaluation = evaluator(*loaded, "bbox")
+        evaluation = evaluator(*loaded, {"box": "bbox", "mask": "segm"}.get(geometry, geometry))
         if one_iou:
             # The least that it can be asked for: one IoU, one size band and one cap.
             settings = evaluation.params
@@ -81,6 +82,11 @@ def with_peer(name: str, truth_path: str, detections_path: str, again: bool) -> 
 
 
 if __name__ == "__main__":
-    tool, *files = sys.argv[1:4]
-    job = (files[0], files[1], len(sys.argv) > 4)
+    tool, truth_file, detections_file, *rest = sys.argv[1:]
+    job = (
+        truth_file,
+        detections_file,
+        next((each for each in rest if each != "again"), "box"),
+        "again" in rest,
+    )
     print(json.dumps(with_boxscore(*job) if tool == "boxscore" else with_peer(tool, *job)))

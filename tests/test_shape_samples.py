@@ -17,7 +17,7 @@ from tests.test_pages import run_page, tables_of, wait_for_resampling  # noqa: F
 GEOMETRIES = {"masks": "mask", "rotated": "rotated", "keypoints": "keypoints"}
 PAGES = {
     "masks": ["overview", "images", "compare leaderboard", "errors types"],
-    "rotated": ["confusion", "curves", "compare gate", "slices"],
+    "rotated": ["confusion", "curves", "compare changes", "slices"],
     "keypoints": ["classes charts", "threshold", "compare protocols", "data"],
 }
 

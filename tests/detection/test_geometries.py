@@ -262,7 +262,8 @@ def test_arrays_bring_masks_keypoints_and_angles():
 )
 def test_yolo_s_shapes_are_scored_with_or_without_the_image_sizes(sizes, geometry, truth, found, wanted):
     files = upload("a.txt", f"0 {truth}"), upload("a.txt", f"0 {found} .8")
-    result = metrics.evaluate(*files, geometry=geometry, image_sizes=sizes)
+    kind = "yolo-pose" if geometry == "keypoints" else None
+    result = metrics.evaluate(*files, geometry=geometry, image_sizes=sizes, format=kind)
     assert overlap_of(result) == pytest.approx(wanted) and "other_protocol" in codes(result)
     assert not codes(result) & {"polygons_as_boxes", "rotated_boxes"}
     assert ("shapes_without_sizes" in codes(result)) == (sizes is None and geometry != "rotated")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from dashboard.i18n.language import tr
 from dashboard.lessons.controls import Box, Corners
 from dashboard.lessons.drawing.nodes import Node, node
@@ -19,7 +21,7 @@ def canvas(size: tuple[int, int], *marks: Node | None, style: str = "") -> Node:
     )
 
 
-def rectangle(corners: Corners, style: str) -> Node:
+def rectangle(corners: Sequence[float], style: str) -> Node:
     x1, y1, x2, y2 = corners
     return node(f"rect.{style}", x=x1, y=y1, width=max(x2 - x1, 0), height=max(y2 - y1, 0))
 

@@ -71,7 +71,7 @@ def compare(shape: str, turn: float, box: Corners) -> tuple[list[Node], Node, fl
     """The marks, the formula, the shapes' overlap and that of their enclosing boxes."""
     marks, sum_, value, *points = {"mask": _masks, "rotated": _bars, "keypoints": _bodies}[shape](turn, box)
     boxes = [around(each) if len(each) else np.zeros(4) for each in points]
-    marks += [rectangle(tuple(each.round(2)), "line.thin.dotted.tn") for each in boxes]
+    marks += [rectangle(each.round(2).tolist(), "line.thin.dotted.tn") for each in boxes]
     return marks, sum_, value, float(pair_iou(*boxes))
 
 
