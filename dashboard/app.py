@@ -29,6 +29,7 @@ DETECTION_PAGES = {
     "slices": later("Slices"),
     "errors": later("Errors"),
     "images": later("Images"),
+    "labels": later("Labels"),
     "threshold": later("Threshold"),
     "compare": later("Compare"),
     "data": later("Data"),

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sample_data.label_errors import plant
 from sample_data.street_detectors import DETECTORS
 from sample_data.street_drawing import draw_scene
 from sample_data.street_metadata import describe
@@ -37,7 +38,8 @@ def write(folder: Path, *, draw: bool = True) -> None:
             ]
             _write_json(folder / f"{name}.json", results)
     metadata = describe(scenes, detections["eager"], np.random.default_rng([SEED, len(DETECTORS) + 1]))
-    _write_json(folder / "ground_truth.json", _truth(scenes, metadata))
+    _write_json(folder / "ground_truth.json", truth := _truth(scenes, metadata))
+    _write_json(folder / "flawed_truth.json", plant(truth, SEED)[0])
     if draw:
         for number, things in scenes.items():
             picture = draw_scene(things, np.random.default_rng([SEED, 0, number]))

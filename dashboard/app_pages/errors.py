@@ -1,25 +1,25 @@
-"""Why a model is wrong: error types, the objects that it finds hard, and likely label mistakes."""
+"""Why a model is wrong: error types, and the objects that it finds hard."""
 
 from functools import partial
 
 import streamlit as st
 
 from dashboard.detection.controls import current_view
-from dashboard.detection.links import GALLERY, open_gallery
+from dashboard.detection.links import LABELS, open_gallery
 from dashboard.detection.shape_errors import show_shape_errors
 from dashboard.i18n.language import tr, translate
 from dashboard.output.error_names import error_meanings, error_names
 from dashboard.output.exports import stacked
 from dashboard.output.figures.detection import errors_of, slice_recall_of
+from dashboard.state import url
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_tabs
 from dashboard.widgets.tables import clicked_column, csv_download, show_table
-from metrics.detection.analysis.cases import label_suspects
 from metrics.detection.analysis.errors import ERROR_TYPES
 from metrics.detection.analysis.object_groups import slicings
-from metrics.detection.analysis.reasons import Explainer
 
-MOST_SUSPECTS = 1000
+if url.read("tab") == "labels":
+    st.switch_page(LABELS)
 
 view = current_view()
 views = view.every_model()
@@ -28,7 +28,6 @@ tab = url_tabs(
         "types": tr("Error types"),
         **({} if view.protocol.geometry == "box" else {"shapes": tr("What the boxes hide")}),
         "recall": tr("Recall by kind of object"),
-        "labels": tr("Likely label mistakes"),
     }
 )
 
@@ -55,7 +54,7 @@ if tab == "types":
         open_gallery(show=kind if kind in ERROR_TYPES else "mistakes", of=table["name"].iloc[row])
 elif tab == "shapes":
     show_shape_errors(view)
-elif tab == "recall":
+else:
     columns = st.columns(2, gap="medium")
     for position, (key, slicing) in enumerate(slicings(view.evaluation.dataset).items()):
         with columns[position % 2]:
@@ -63,23 +62,3 @@ elif tab == "recall":
             groups = [name.render(translate) for name in slicing.names]
             tables = {each.model: slicing.recall(each.point).assign(group=groups) for each in views}
             csv_download(partial(stacked, "model", tables), key=f"recall_by_{key}")
-else:
-    suspects = label_suspects(view.point, view.evaluation.selected)
-    st.markdown(
-        tr(
-            "**Suspects: {count:,}.** These detections score at least as high as the model's median hit, yet "
-            "lie on no object, or on a missed object of another class. Check the truth there.",
-            count=len(suspects),
-        )
-    )
-    st.page_link(
-        GALLERY,
-        label=tr("See them in the gallery"),
-        query_params={"show": "suspects"},
-        icon=":material/image:",
-    )
-    table = Explainer(view.point).table(suspects[:MOST_SUSPECTS])
-    if (row := show_table(table, key="label_suspects", opens=True, most_rows=11)) is not None:
-        open_gallery(show="suspects", image=table["image"].iloc[row])
-    if len(suspects) > MOST_SUSPECTS:
-        st.caption(tr("The first {count:,} are listed. The gallery downloads them all.", count=MOST_SUSPECTS))

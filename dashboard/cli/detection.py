@@ -105,15 +105,21 @@ def report(
     metric: Compared = "map",
     fail_under: scoring.FailUnder = None,
     seed: scoring.Seed = 0,
+    crops: Annotated[bool, typer.Option("--crops", help="Include crops of the worst mistakes.")] = False,
     json: Json = False,
     *,
     scored: scoring.Scoring,
 ) -> None:
     """Write one HTML file that opens offline."""
     from dashboard.output.report.detection import detection_report
+    from metrics.project.loader import opened_if_project
 
     views = scored.views(truth, detections, metric)
-    write_file(output, detection_report(views[0], seed=seed, slice_by=slice_by))
+    saved = opened_if_project(truth)[1] if truth.suffix == ".boxscore" else None
+    decisions = saved.decisions if saved else ()
+    write_file(
+        output, detection_report(views[0], seed=seed, slice_by=slice_by, crops=crops, decisions=decisions)
+    )
     if json:
         models = [_with_findings(view, scoring.model_json(view, slice_by)) for view in views]
         print(result_json("detection", views[0].settings, notices_of(views), models))

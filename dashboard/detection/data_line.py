@@ -9,7 +9,7 @@ import streamlit as st
 from dashboard.i18n.language import tr, translate
 from dashboard.output.report.detection import detection_report
 from dashboard.state import url
-from dashboard.state.session import is_sample, sample_name, truth_title
+from dashboard.state.session import current_work, is_sample, sample_name, truth_title
 from dashboard.state.startup import SAMPLES
 from dashboard.state.view import View
 from dashboard.widgets.notices import notices_popover
@@ -32,7 +32,8 @@ def show_data_line(view: View) -> None:
     if is_sample():
         _show_samples()
     notices_popover(view.point.notices)
-    download(tr("Report"), lambda: detection_report(view), "boxscore-report.html")
+    decisions = current_work().decisions
+    download(tr("Report"), lambda: detection_report(view, decisions=decisions), "boxscore-report.html")
     # Someone with their own data has the Data page, and needs no invitation.
     if is_sample() and st.button(
         tr("Upload your own files"), icon=":material/upload:", type="primary", key="upload_own"

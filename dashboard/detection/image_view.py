@@ -1,77 +1,86 @@
-"""One whole image, for one model or two side by side."""
+"""One whole image in the viewer, for one model or two side by side."""
 
 from __future__ import annotations
 
-import pandas as pd
-import streamlit as st
+from functools import partial
+from typing import Any
 
-from dashboard.detection.selection import as_compared
+import msgspec
+
+from dashboard.detection.gallery import open_image
+from dashboard.detection.selection import Selection
 from dashboard.i18n.language import tr
-from dashboard.output.figures.outcomes import judged_figure, outcome_code
-from dashboard.output.text import for_markdown, plain_message
+from dashboard.output.figures import style
+from dashboard.output.pictures.canvas import Canvas
+from dashboard.output.pictures.outcomes import LOOKS, judged_shapes
 from dashboard.state import url
 from dashboard.state.view import View
-from dashboard.widgets.charts import show_chart
-from dashboard.widgets.choices import class_options, url_select
-from dashboard.widgets.tables import show_table
-from metrics.detection.analysis.reasons import ExplainedBox, Explainer
+from dashboard.widgets.choices import class_options
+from dashboard.widgets.live import live_part
+from dashboard.widgets.viewer import Action, around, backdrop, return_to_card, show_viewer
+from metrics.detection.analysis.reasons import Explainer
 
-HEIGHT = "clamp(360px, 100vh - 245px, 900px)"
 MOST_BOXES = 200
 
 
-def show_image(view: View, image: str) -> None:
+def show_image(selection: Selection, image: str) -> None:
+    view, case = selection.view, url.read("case")
     others = [name for name in view.cache.project.models if name != view.model]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            tr("Back to the gallery"),
-            icon=":material/arrow_back:",
-            on_click=url.write,
-            args=("image", None),
+    rival, is_at_own_best = next(iter(url.names("against", others)), ""), bool(url.read("own"))
+
+    def views_at(first: View) -> list[View]:
+        second = [first.of(rival)] if rival else []
+        return [first, *(each.at_best_f1() if is_at_own_best else each for each in second)]
+
+    def slide(name: str, id: str, place: int | None) -> dict[str, Any]:
+        position = (
+            "" if place is None else tr("{place:,} of {count:,}", place=place + 1, count=len(selection))
         )
-        options = class_options(others, tr("No second model"))
-        rival = url_select(tr("Second model"), options, key="against", hide_label=True) if others else ""
-        st.markdown(f"**{for_markdown(image)}**")
-        st.caption(
-            tr("Drag to zoom, double-click to zoom out, and hover over a box for its reason."),
-            width="content",
-        )
-    if rival:
-        for side, (column, each) in enumerate(zip(st.columns(2), (view, view.of(rival)), strict=True)):
-            with column:
-                boxes = _show_scene(as_compared(each), image, side)
-                _show_reasons(boxes, side)
-    else:
-        picture, reasons = st.columns([4, 3], gap="medium")
-        with picture:
-            boxes = _show_scene(as_compared(view), image, 0)
-        with reasons:
-            _show_reasons(boxes, 0)
+        panels = [_panel(each, name, id if each is view else "") for each in views]
+        picture = backdrop(view.cache.project, Canvas.of(view, name))
+        return {**picture, "id": id, "focus": id, "position": position, "panels": panels}
 
+    def frame(moved: View) -> dict[str, bytes]:
+        panels = [_panel(each, image, case if each is moved else "") for each in views_at(moved)]
+        return {"panels": msgspec.json.encode(panels)}
 
-def _show_scene(view: View, image: str, side: int) -> list[ExplainedBox]:
-    """Gives its boxes: the one that was opened, then the mistakes, then the rest."""
-    dataset = view.evaluation.dataset
-    index = dataset.images.index(image)
-    boxes, left_out = Explainer(view.point).image(index, MOST_BOXES)
-    opened = [box for box in boxes if (image, box.corners.tolist()) == st.session_state.get("opened_box")]
-    size = dataset.extent(index)
-    frame = {"title": view.model, "subtitle": view.at_both, "uirevision": image}
-    show_chart(
-        judged_figure(boxes, size, view.cache.photo(image), marked=opened, **frame),
-        key=f"scene_{side}",
-        height=HEIGHT,
-    )
-    if left_out:
-        st.caption(tr("Boxes not drawn: {count:,}. Raise the confidence or choose classes.", count=left_out))
-    return sorted(boxes, key=lambda box: (box not in opened, box.outcome not in ("fp", "fn")))
-
-
-def _show_reasons(boxes: list[ExplainedBox], side: int) -> None:
-    rows = [
-        (outcome_code(box) or tr("ignored"), box.name, box.score, plain_message(box.reason))
-        for box in boxes
-        if box.outcome != "found"
+    # An image or a case that is not in the list stands before it.
+    views, place = views_at(view), selection.place_of(image, case)
+    near = around(-1 if place is None else place, len(selection))
+    slides = [slide(image, case, place) if at == place else slide(*selection.entry(at), at) for at in near]
+    slides = [slide(image, case, None), *slides] if place is None else slides
+    live_part("viewer", frame)
+    switches = [("TP", "tp", style.TP), ("FP", "fp", style.FP), ("FN", "fn", style.FN)]
+    switches += [
+        (tr("ignored"), "ignored", style.NEUTRAL),
+        (tr("Truth"), "truth", ""),
+        (tr("Detections"), "model", ""),
     ]
-    table = pd.DataFrame(rows, columns=["outcome", "name", "score", "reason"]).astype({"score": float})
-    show_table(table, key=f"boxes_{side}", most_rows=13)
+    data = {"slides": slides, "at": 0 if place is None else near.index(place), "switches": switches}
+    rivals = list(class_options(others, tr("No second model")).items()) if others else []
+    show_viewer({**data, "rivals": rivals, "rival": rival}, partial(_act, selection))
+
+
+def _panel(view: View, image: str, case: str) -> dict[str, Any]:
+    """The mistakes come first. The case and its partner are there even if they score too low."""
+    index, explainer = view.evaluation.dataset.images.index(image), Explainer(view.point)
+    row = int(case[1:]) if case[1:].isdecimal() and len(case) < 12 else -1
+    boxes, left_out = explainer.image(index, MOST_BOXES, explainer.pair(index, row, is_truth=case[:1] == "o"))
+    boxes.sort(key=lambda box: list(LOOKS).index(box.outcome))
+    note = tr("Boxes not drawn: {count:,}. Raise the confidence or choose classes.", count=left_out)
+    return {
+        "title": f"{view.model} · {view.at_both}",
+        "shapes": judged_shapes(view, Canvas.of(view, image), boxes),
+        "note": note if left_out else "",
+    }
+
+
+def _act(selection: Selection, action: Action) -> None:
+    if action["do"] == "go":
+        open_image(action)
+    elif action["do"] == "rival":
+        url.write("against", str(action["value"]) or None)
+    elif action["do"] == "close":
+        return_to_card(action["id"] or action["image"], selection.place_of(action["image"], action["id"]))
+        url.write("image", None)
+        url.write("case", None)

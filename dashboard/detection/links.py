@@ -8,6 +8,7 @@ from dashboard.state.view import View
 from metrics.detection.analysis.findings import Finding
 
 GALLERY = "app_pages/images.py"
+LABELS = "app_pages/labels.py"
 
 
 def open_gallery(**query: str | list[str]) -> None:

@@ -1,38 +1,83 @@
-"""Which cases the gallery shows."""
+"""Which cases the gallery and the viewer show."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.output.error_names import error_names
-from dashboard.state import url
+from dashboard.output.pictures.outcomes import shape_id
+from dashboard.state import query, url
 from dashboard.state.view import View
-from dashboard.widgets.choices import class_options, url_select
+from dashboard.widgets.choices import class_options, url_number, url_select, url_text, url_toggle
+from metrics.core.arrays import Ints
 from metrics.detection.analysis import cases
+from metrics.detection.analysis.case_filters import CaseFilter, Order, by_image, images_of
+from metrics.detection.analysis.shape_errors import box_only_pairs
 from metrics.detection.comparison.models import Changes
+from metrics.detection.protocols import SIZE_BANDS
 
 _FINDERS = {
     "mistakes": cases.all_mistakes,
     "fp": cases.false_positives,
     "fn": cases.false_negatives,
     "tp": cases.true_positives,
-    "suspects": cases.label_suspects,
 }
+Select = Callable[..., str]
 
 
 @dataclass(frozen=True)
 class Selection:
+    """A list of entries: cases, or the images that have them."""
+
     view: View
     cases: cases.Cases
-    not_kept: int = 0
+    not_kept: int
     """How many more there are under the confidence threshold."""
+    counts: Ints | None
+    """Each image's cases, where the entries are images."""
+    images: Ints
+    """Each entry's."""
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def entry(self, place: int) -> tuple[str, str]:
+        """Its image, and the id of its shape unless it is a whole image."""
+        name = self.view.evaluation.dataset.images[self.images[place]]
+        is_truth, row = self._rows[0][place], int(self._rows[1][place])
+        return name, shape_id(row, is_truth=is_truth) if self.counts is None else ""
+
+    def place_of(self, image: str, case: str) -> int | None:
+        """Without a case, that of the image's first entry."""
+        places = np.flatnonzero(self.images == self.view.evaluation.dataset.images.index(image)).tolist()
+        return next((at for at in places if not case or self.entry(at)[1] == case), None)
+
+    @cached_property
+    def _rows(self) -> tuple[Any, Ints]:
+        is_truth, source = self.cases.detections == cases.NONE, self.view.evaluation.matcher.ranking.source
+        return is_truth, np.where(is_truth, self.cases.objects, np.append(source, 0)[self.cases.detections])
 
 
-def choose_cases(view: View) -> Selection:
+def choose_cases(view: View, *, with_controls: bool) -> Selection:
+    found, not_kept = _cases(view, url_select if with_controls else _read_choice)
+    matcher, wanted = view.evaluation.matcher, _case_filter(view)
+    if with_controls:
+        _show_filters(view, wanted)
+    found = wanted.apply(found, matcher)
+    images, counts = (
+        by_image(found, matcher, wanted.order) if _is_by_image() else (images_of(found, matcher), None)
+    )
+    return Selection(view, found, not_kept, counts, images)
+
+
+def _cases(view: View, select: Select) -> tuple[cases.Cases, int]:
     others = [name for name in view.cache.project.models if name != view.model]
     options = {
         "mistakes": tr("All mistakes"),
@@ -41,44 +86,102 @@ def choose_cases(view: View) -> Selection:
         "tp": tr("True positives"),
         "cell": tr("A matrix cell"),
         **{kind: tr("Error type: {name}", name=name) for kind, name in error_names().items()},
-        "suspects": tr("Likely label mistakes"),
     }
+    if view.protocol.geometry != "box":
+        options["box_only"] = tr("Right box, wrong shape")
     if others:
         options |= {"fixed": tr("Fixed objects"), "broken": tr("Broken objects")}
-    show = url_select(tr("Show"), options, key="show", width=230, hide_label=True)
+    show = select(tr("Show"), options, key="show", width=200, hide_label=True)
     if show == "cell":
-        return _matrix_cell(view)
+        return _matrix_cell(view, select), 0
 
     dataset = view.evaluation.dataset
-    name = url_select(tr("Class"), class_options(dataset.classes, tr("Any class")), key="of", hide_label=True)
+    name = select(
+        tr("Class"), class_options(dataset.classes, tr("Any class")), key="of", width=140, hide_label=True
+    )
     classes = np.array(dataset.classes, dtype=object) == name if name else view.evaluation.selected
     if show in _FINDERS:
-        found = _FINDERS[show](view.point, classes)
-    elif show in ("fixed", "broken"):
-        rivals = {rival: tr("Baseline: {model}", model=rival) for rival in others}
-        baseline = view.of(url_select(tr("Baseline"), rivals, key="against", hide_label=True))
-        baseline = as_compared(baseline)
-        if url.read("own"):
+        return _FINDERS[show](view.point, classes), 0
+    if show == "box_only":
+        objects = box_only_pairs(view.point)[0]
+        return cases.object_cases(view.point, objects[classes[dataset.objects.label[objects]]]), 0
+    if show not in ("fixed", "broken"):
+        return cases.error_cases(view.point, show, classes), cases.errors_not_kept(view.point, show, classes)
+    rivals = {rival: tr("Baseline: {model}", model=rival) for rival in others}
+    baseline = view.of(select(tr("Baseline"), rivals, key="against", hide_label=True))
+    if url.read("own"):
+        baseline = baseline.at_best_f1()
+        if select is url_select:
             st.caption(tr("Baseline at confidence {value}", value=baseline.confidence), width="content")
-        changed = getattr(Changes(baseline.point, view.point), show) & classes[dataset.objects.label]
-        found = cases.object_cases(view.point, changed.nonzero()[0])
-    else:
-        found = cases.error_cases(view.point, show, classes)
-        return Selection(view, found, cases.errors_not_kept(view.point, show, classes))
-    return Selection(view, found)
+    changed = getattr(Changes(baseline.point, view.point), show) & classes[dataset.objects.label]
+    return cases.object_cases(view.point, changed.nonzero()[0]), 0
 
 
-def as_compared(view: View) -> View:
-    """At its own best F1, where the comparison that led here stood there."""
-    return view.at_best_f1() if url.read("own") else view
-
-
-def _matrix_cell(view: View) -> Selection:
+def _matrix_cell(view: View, select: Select) -> cases.Cases:
     classes = view.evaluation.dataset.classes
     names = class_options(classes, tr("background"))
     rows = {key: tr("Truth: {name}", name=name) for key, name in names.items()}
     columns = {key: tr("Predicted: {name}", name=name) for key, name in names.items()}
-    truth = url_select(tr("Truth"), rows, key="truth", default=next(iter(classes), ""), hide_label=True)
-    predicted = url_select(tr("Predicted"), columns, key="predicted", hide_label=True)
+    truth = select(tr("Truth"), rows, key="truth", default=next(iter(classes), ""), hide_label=True)
+    predicted = select(tr("Predicted"), columns, key="predicted", hide_label=True)
     row, column = ((*classes, "").index(name) for name in (truth, predicted))
-    return Selection(view, cases.cell_cases(view.point, row, column))
+    return cases.cell_cases(view.point, row, column)
+
+
+def _read_choice(
+    _: str, options: Mapping[str, str], *, key: str, default: str | None = None, **looks: Any
+) -> str:
+    """What `url_select` would give, with no control."""
+    return next(each for each in (*url.read_all(key)[-1:], default or "", *options) if each in options)
+
+
+def _orders() -> dict[Order, str]:
+    return {
+        "worst": tr("Worst first"),
+        "highest": tr("Highest score first"),
+        "lowest": tr("Lowest score first"),
+        "largest": tr("Largest first"),
+        "smallest": tr("Smallest first"),
+        "name": tr("By file name"),
+    }
+
+
+def _case_filter(view: View) -> CaseFilter:
+    least, most = (
+        query.number(url.parameters(), key, np.nan, -query.LARGEST, query.LARGEST)
+        for key in ("least_score", "most_score")
+    )
+    return CaseFilter(
+        url.read("search").strip(),
+        url.read("size") if url.read("size") in SIZE_BANDS and view.evaluation.dataset.in_pixels else "",
+        None if np.isnan(least) else least,
+        None if np.isnan(most) else most,
+        next((order for order in _orders() if order == url.read("order")), "worst"),
+    )
+
+
+def _is_by_image() -> bool:
+    return url.read("by_image").lower() in ("true", "1")
+
+
+def _show_filters(view: View, wanted: CaseFilter) -> None:
+    name = tr("File name")
+    url_text(
+        name,
+        key="search",
+        placeholder=name,
+        icon=":material/search:",
+        label_visibility="collapsed",
+        width=140,
+    )
+    in_use = bool(wanted.size) + (wanted.least_score is not None) + (wanted.most_score is not None)
+    label = _orders()[wanted.order] + (f" · {tr('Filters: {count}', count=in_use)}" if in_use else "")
+    with st.popover(label, icon=":material/filter_list:", key="case_filters"):
+        url_select(tr("Order"), {str(key): text for key, text in _orders().items()}, key="order", width=260)
+        url_toggle(tr("One card for each image"), key="by_image")
+        if view.evaluation.dataset.in_pixels:
+            sizes = {"small": tr("Small"), "medium": tr("Medium"), "large": tr("Large")}
+            url_select(tr("Size"), {"": tr("All"), **sizes}, key="size", width=260)
+        if view.evaluation.dataset.has_scores:
+            url_number(tr("Score from"), wanted.least_score, key="least_score", step=0.05, width=260)
+            url_number(tr("Score up to"), wanted.most_score, key="most_score", step=0.05, width=260)

@@ -69,9 +69,13 @@ def crop_url(photo: Photo, window: Sequence[float], size: Sequence[float]) -> st
 
 
 def data_url(picture: Image.Image, quality: int = 80) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(as_jpeg(picture, quality)).decode()
+
+
+def as_jpeg(picture: Image.Image, quality: int = 90) -> bytes:
     encoded = io.BytesIO()
     picture.save(encoded, "JPEG", quality=quality)
-    return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
+    return encoded.getvalue()
 
 
 def _stretched(picture: Image.Image) -> Image.Image:

@@ -57,6 +57,12 @@ SAMPLES = {
         "keypoints/ground_truth.json",
         ("keypoints/mirrored.json", "keypoints/sharp.json"),
     ),
+    "labels": Sample(
+        later("Label errors"),
+        later("Synthetic street sample, with planted label errors"),
+        "street/flawed_truth.json",
+        tuple(f"street/{name}" for name in SAMPLE_MODELS),
+    ),
 }
 """By the URL's `sample`."""
 FIRST_SAMPLE = next(iter(SAMPLES))

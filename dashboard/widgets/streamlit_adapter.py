@@ -41,6 +41,11 @@ def serve_folder(name: str, folder: Path) -> str:
     return f"component/{declare_component(name, path=folder).name}"
 
 
+def serve_jpeg(name: str, content: bytes) -> str:
+    """A relative URL that lasts as long as each run of this visitor's page asks for it."""
+    return Runtime.instance().media_file_mgr.add(content, "image/jpeg", f"photo {name}").lstrip("/")
+
+
 def run_server(script: Path, flags: list[str]) -> None:
     """In this process, so that files are read once and a `metrics.py` in the working folder is not found."""
     from starlette.routing import Route

@@ -12,12 +12,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from metrics.core.fields import Where
 from metrics.detection.audit.corrections import corrected
 from metrics.detection.audit.decisions import Decision, Locator, Verdict
 from metrics.detection.audit.suspects import COLUMNS, Suspect, find_suspects
 from metrics.detection.dataset import Dataset
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.subsets.images import narrowed
 from metrics.messages import InputError, Message, Notice
 from metrics.project.project import Project, assemble
 from metrics.project.writing import write_whole
@@ -81,18 +83,25 @@ class Audit:
         names = [each.name for each in fields(Decision) if each.name != "copy"]
         return _frame([asdict(each) for each in self.decisions], names)
 
-    def corrected(self, model: str) -> Dataset:
-        return corrected(self.project.models[model], self.decisions, self.project.options.class_map)
+    def corrected(self, model: str, where: Where = ()) -> Dataset:
+        return corrected(
+            narrowed(self.project.models[model], where), self.decisions, self.project.options.class_map
+        )
 
     def effect(
-        self, score: Callable[[Dataset], OperatingPoint] = lambda dataset: Evaluation(dataset).at()
+        self,
+        score: Callable[[Dataset], OperatingPoint] = lambda dataset: Evaluation(dataset).at(),
+        where: Where = (),
     ) -> pd.DataFrame:
         """Each model's mAP and place before and after the accepted fixes; by default COCO's, at IoU 0.5."""
         import pandas as pd
 
         models = self.project.models
         table = pd.DataFrame(
-            [(name, score(each).map, score(self.corrected(name)).map) for name, each in models.items()],
+            [
+                (name, score(narrowed(each, where)).map, score(self.corrected(name, where)).map)
+                for name, each in models.items()
+            ],
             columns=["model", "map_before", "map_after"],
         )
         table["change"] = table["map_after"] - table["map_before"]
@@ -108,6 +117,7 @@ class Audit:
                 Message("“{value}” is not a format that can be written.", value=format),
                 Message("Choose one of: {names}.", names=", ".join(WRITERS)),
             )
+        self.truth.check_sizes(as_fractions=WRITERS[format].in_fractions)
         return WRITERS[format].write(self.truth)
 
     def export(self, path: str | os.PathLike[str], format: str = "coco") -> None:

@@ -36,8 +36,11 @@ class Work:
     """About the detection truth's labels, oldest first."""
 
     def with_draft(self, task: str, draft: Draft[Any] | None) -> Work:
-        drafts = {**self.drafts, task: draft}
-        return replace(self, drafts={name: each for name, each in drafts.items() if each is not None})
+        """Decisions end with the truth that they are about."""
+        drafts = {name: each for name, each in {**self.drafts, task: draft}.items() if each is not None}
+        before, after = (getattr(each.get("detection"), "truth", None) for each in (self.drafts, drafts))
+        digests = {each.found[""].sha256 for each in (before, after) if each and each.found}
+        return replace(self, drafts=drafts, decisions=self.decisions if after and len(digests) < 2 else ())
 
     def draft_of(self, task: str, file: str) -> Any:
         """What a command scores: the models that were scored when the project was saved."""

@@ -11,11 +11,13 @@ class Writer(NamedTuple):
     title: str
     suffix: str
     write: Callable[[Truth], bytes]
+    in_fractions: bool = False
+    """Of the image; else in pixels."""
 
 
 WRITERS = {
     "coco": Writer("COCO", ".json", coco.write),
-    "yolo": Writer("YOLO", ".zip", yolo.write),
+    "yolo": Writer("YOLO", ".zip", yolo.write, in_fractions=True),
     "cvat": Writer("CVAT XML", ".xml", cvat.write),
-    "label-studio": Writer("Label Studio", ".json", label_studio.write),
+    "label-studio": Writer("Label Studio", ".json", label_studio.write, in_fractions=True),
 }

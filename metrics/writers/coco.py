@@ -8,7 +8,6 @@ from metrics.writers.labels import Label, Truth, as_json, fields_at, short, whol
 
 
 def write(truth: Truth) -> bytes:
-    truth.check_sizes(as_fractions=False)
     dataset = truth.dataset
     image_ids = whole_ids(dataset.image_ids or [None] * len(truth.names))
     own = (dataset.class_ids[at] if dataset.class_ids and at >= 0 else None for at in truth.classes)

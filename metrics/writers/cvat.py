@@ -16,7 +16,6 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write(truth: Truth) -> bytes:
-    truth.check_sizes(as_fractions=False)
     root = Element("annotations")
     _texts(root, version="1.1")
     task = _texts(SubElement(SubElement(root, "meta"), "task"), size=len(truth.names), mode="annotation")

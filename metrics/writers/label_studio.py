@@ -12,7 +12,6 @@ from metrics.writers.labels import Label, Truth, as_json, as_text, fields_at, sh
 
 
 def write(truth: Truth) -> bytes:
-    truth.check_sizes(as_fractions=True)
     ids = dict(zip(truth.labels, whole_ids(each.id for each in truth.labels), strict=True))
     tasks = [
         {

@@ -18,7 +18,6 @@ from metrics.writers.labels import Label, Truth
 
 def write(truth: Truth) -> bytes:
     """All lines are of one kind. YOLO cannot say that a region is ignored, so crowds are left out."""
-    truth.check_sizes(as_fractions=True)
     labels = [each for each in truth.labels if not each.crowd]
     places = {label: at for at, label in enumerate(truth.classes) if label >= 0}
     joints = max((len(each.keypoints) for each in labels if each.keypoints is not None), default=0)

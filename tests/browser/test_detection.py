@@ -163,9 +163,8 @@ def test_a_matrix_cell_leads_to_its_crops_and_on_to_a_photo(page, serve, shared_
         expect(page.get_by_text(f"Cases: {counts.max():.0f}")).to_be_visible()
         expect(page.locator(".gallery image")).to_have_count(min(int(counts.max()), 18))
         page.locator(".gallery button").first.click()
-        expect(chart(page, "scene_0").locator("image")).to_have_attribute(
-            "href", re.compile("^data:image/jpeg")
-        )
+        photo = page.locator(".viewer image").get_attribute("href")
+        assert page.request.get(f"{url}/{photo}").headers["content-type"] == "image/jpeg"
         page.get_by_role("button", name="Back to the gallery").click()
         expect(page.get_by_text(f"Cases: {counts.max():.0f}")).to_be_visible()
 
@@ -186,7 +185,7 @@ def test_findings_error_bars_and_changes_lead_to_exactly_their_cases(page, serve
     button.click()
     expect(page.get_by_text(f"Cases: {broken}")).to_be_visible()
     page.locator(".gallery button").first.click()
-    expect(chart(page, "scene_1")).to_contain_text("careful")
+    expect(page.locator(".viewer .panel").nth(1)).to_contain_text("careful")
 
 
 def test_a_sorted_table_opens_the_right_row_and_back_restores_sort_and_scroll(page, server, eager):

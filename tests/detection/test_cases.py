@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from metrics.detection.analysis import cases
+from metrics.detection.analysis.case_filters import CaseFilter, by_image
 from metrics.detection.analysis.errors import ERROR_TYPES
 from metrics.detection.analysis.findings import findings
 from metrics.detection.analysis.object_groups import slicings
@@ -25,7 +26,9 @@ def test_a_cell_s_cases_are_as_many_as_its_count_and_of_its_classes(point):
         found = cases.cell_cases(point, row, column)
         assert len(found) == counts[row, column]
         table = Explainer(point).table(found).fillna({"truth": "", "predicted": ""})
-        assert set(table["truth"]) <= {names[row]} and set(table["predicted"]) <= {names[column]}
+        # In place of background, the table has what a case comes nearest to.
+        assert not names[row] or set(table["truth"]) <= {names[row]}
+        assert not names[column] or set(table["predicted"]) <= {names[column]}
         seen += zip(found.detections, found.objects, strict=True)
     assert len(set(seen)) == len(seen)
 
@@ -77,11 +80,31 @@ def test_the_worst_come_first():
     assert cases.false_negatives(point, every).objects.tolist() == [3, 2]
 
 
-def test_label_suspects_are_confident_and_unexplained():
-    detections = [Box(A, 0.7), Box(B, 0.8, label=1), Box(A, 0.85, label=1), Box(Z, 0.9), Box(Z, 0.3)]
-    point = Scene([Box(A), Box(B)], detections, classes=PETS).at()
-    suspects = cases.label_suspects(point, np.array([True, True]))
-    assert Explainer(point).table(suspects)["score"].tolist() == [0.9, 0.8]
+def test_the_table_holds_what_a_card_says():
+    point = Scene([Box(A), Box(B)], [Box((0, 0, 10, 4), 0.9), Box(B, 0.1), Box(Z, 0.8)]).at(confidence=0.25)
+    table = Explainer(point).table(cases.all_mistakes(point, np.array([True]))).fillna({"iou": 0})
+    assert table["outcome"].tolist() == ["fp", "fn", "fp", "fn"]
+    assert sorted(zip(table["error_type"], table["iou"], table["score"], strict=True)) == [
+        ("background", 0, 0.8), ("localisation", 0.4, 0.9), ("miss", 0.4, 0.9), ("miss", 1, 0.1),
+    ]  # fmt: skip
+    assert table.loc[0, ["y2", "other_y2"]].tolist() == [4, 10]
+
+
+def test_cases_are_filtered_ordered_and_grouped():
+    detections = [Box(A, 0.9), Box((0, 0, 200, 200), 0.5, image=1), Box(Z, 0.3, image=1)]
+    point = Scene([Box(B)], detections, images=2).at()
+    matcher, found = point.evaluation.matcher, cases.all_mistakes(point, np.array([True]))
+
+    def ranks(**wanted):
+        return CaseFilter(**wanted).apply(found[found.detections >= 0], matcher).detections.tolist()
+
+    assert ranks(order="lowest") == [2, 1, 0] and ranks(order="largest")[0] == 1
+    assert ranks(size="large") == ranks(least_score=0.5, most_score=0.5) == [1]
+    assert ranks(search=matcher.dataset.images[1].upper()) == [1, 2]
+    assert [each.tolist() for each in by_image(found[found.detections >= 0], matcher, "worst")] == [
+        [1, 0],
+        [2, 1],
+    ]
 
 
 def test_slices_by_size_shape_and_overlap():

@@ -36,16 +36,12 @@ def scene_figure(
     layers: Sequence[Layer],
     size: Sequence[float],
     photo: Photo | None = None,
-    *,
-    links: Sequence[tuple[Floats, Floats]] = (),
     **frame: Any,
 ) -> Figure:
-    """`size` is the image's width and height in the boxes' units, NaN where unknown. `links` join boxes."""
+    """`size` is the image's width and height in the boxes' units, NaN where unknown."""
     width, height = canvas_size(size, [layer.corners for layer in layers], photo)
     drawn = [layer for layer in layers if len(layer.corners)]
     traces = [_outlines(layer) for layer in drawn]
-    if links:
-        traces.append(_links(links))
     tagged = sum(len(layer.tags) for layer in drawn) <= MOST_TAGS
     place = {"xref": "x", "yref": "y", "layer": "below"}
     if photo is None:
@@ -97,25 +93,6 @@ def _outlines(layer: Layer) -> Spec:
         "line": {"color": layer.colour, "width": layer.width, "dash": layer.dash},
         "text": [text for text in texts for _ in range(x.shape[1])],
         "hoverinfo": "text",
-    }
-
-
-def _links(links: Sequence[tuple[Floats, Floats]]) -> Spec:
-    points = [
-        point
-        for pair in links
-        for point in (*((box[:2] + box[2:]) / 2 for box in pair), np.array([np.nan, np.nan]))
-    ]
-    x, y = style.drawable(points).T
-    return {
-        "type": "scatter",
-        "mode": "lines+markers",
-        "x": x,
-        "y": y,
-        "line": {"color": "#ffd54a", "width": 2},
-        "marker": {"size": 4},
-        "hoverinfo": "skip",
-        "showlegend": False,
     }
 
 

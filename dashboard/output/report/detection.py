@@ -13,24 +13,37 @@ from dashboard.output.figures import comparison, detection
 from dashboard.output.figures.estimates import history_figure, slices_figure, standings_figure
 from dashboard.output.findings import findings_of
 from dashboard.output.gate_summary import gate_sentences, gate_verdict
+from dashboard.output.pictures.outcomes import case_cards
 from dashboard.output.report.document import Report
+from dashboard.output.report.labels import add_labels
 from dashboard.output.standings import history_sentences, standings
 from dashboard.output.tables.shapes import box_only_sentence, shape_headings, summary_note, summary_table
 from dashboard.output.tables.slices import attributes_table, readable_slices, slice_headings, slices_table
 from dashboard.state.view import View, notices_of, points_of
 from metrics.core.fields import where_text
+from metrics.detection.analysis.cases import all_mistakes
+from metrics.detection.audit.decisions import Decision
 from metrics.detection.comparison.gate import gate
 from metrics.detection.comparison.models import Changes, leaderboard
 from metrics.detection.subsets.weak_spots import weak_spots
+from metrics.project.audit import Audit
 
 MATRIX_CLASSES = 12
 CHART_CLASSES = 20
 SLICED_FIELDS = 3
 DETAILED_PAIRS = 4
 WORST_SHAPES = 10
+CROPS = 12
 
 
-def detection_report(view: View, *, seed: int = 0, slice_by: Sequence[str] | None = None) -> str:
+def detection_report(
+    view: View,
+    *,
+    seed: int = 0,
+    slice_by: Sequence[str] | None = None,
+    crops: bool = False,
+    decisions: tuple[Decision, ...] = (),
+) -> str:
     """Of every model in the view's project, at its settings. By default it slices by the first metadata."""
     views, project = view.every_model(), view.cache.project
     report = Report(tr("Detection report: {truth}", truth=project.truth_name))
@@ -49,6 +62,10 @@ def detection_report(view: View, *, seed: int = 0, slice_by: Sequence[str] | Non
     _add_slices(report, views, fields)
     for each in views:
         _add_model(report, each)
+        if crops and len(mistakes := all_mistakes(each.point, each.evaluation.selected)):
+            report.heading(tr("The worst mistakes"), 3)
+            report.cards(case_cards(each, mistakes[:CROPS]))
+    add_labels(report, view, Audit(project, decisions))
     report.heading(tr("Settings"))
     report.facts(
         {

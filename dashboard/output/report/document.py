@@ -13,7 +13,7 @@ from plotly.offline import get_plotlyjs
 from dashboard.frontend import FRONTEND
 from dashboard.i18n.language import current_language, tr
 from dashboard.output.column_titles import titled
-from dashboard.output.exports import text_rows
+from dashboard.output.exports import text_rows, to_json
 from dashboard.output.figures.encoding import figure_json
 from dashboard.output.figures.style import Figure
 from dashboard.output.text import plain_message
@@ -57,6 +57,10 @@ class Report:
     def figures(self, *figures: Figure) -> None:
         """Figures side by side, as far as they fit."""
         self._add("figures", figures=list(map(figure_json, figures)))
+
+    def cards(self, cards: Iterable[Mapping[str, Any]]) -> None:
+        """Crops, as the gallery shows them."""
+        self._add("cards", cards=to_json(cards))
 
     def html(self) -> str:
         templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDERS), autoescape=True)

@@ -71,9 +71,11 @@ def false_negatives(point: OperatingPoint, classes: Flags) -> Cases:
 
 
 def all_mistakes(point: OperatingPoint, classes: Flags) -> Cases:
-    """False positives, then misses. A mix-up between two of the classes is listed once."""
+    """False positives and misses, each spread evenly through the list. A mix-up is listed once."""
     false, missed = false_positives(point, classes), false_negatives(point, classes)
-    return false + missed[~np.isin(missed.detections, false.detections)]
+    missed = missed[~np.isin(missed.detections, false.detections)]
+    depth = np.concatenate([np.linspace(0, 1, len(each), endpoint=False) for each in (false, missed)])
+    return (false + missed)[np.argsort(depth, kind="stable")]
 
 
 def object_cases(point: OperatingPoint, objects: Ints) -> Cases:
@@ -94,21 +96,6 @@ def error_cases(point: OperatingPoint, error_type: str, classes: Flags) -> Cases
     ranks = np.sort(errors.ranks(kind, point.kept))
     ranks = ranks[classes[matcher.ranking.label[ranks]]]
     return Cases(ranks, errors.aimed_at(ranks))
-
-
-def label_suspects(point: OperatingPoint, classes: Flags) -> Cases:
-    """Likely label mistakes: confident detections on no object, or on a missed object of another class.
-
-    Confident means kept, and scored at least as high as the median hit of the model.
-    """
-    hits = point.matches.hits
-    if not len(hits) or not point.evaluation.dataset.has_scores:
-        return Cases(hits[:0], hits[:0])
-    scores = point.evaluation.matcher.ranking.score
-    relabelled = error_cases(point, "class", classes)
-    suspects = error_cases(point, "background", classes) + relabelled[point.is_missed[relabelled.objects]]
-    suspects = suspects[scores[suspects.detections] >= np.median(scores[hits])]
-    return suspects[np.argsort(suspects.detections)]
 
 
 def errors_not_kept(point: OperatingPoint, error_type: str, classes: Flags) -> int:

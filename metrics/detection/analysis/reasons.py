@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from metrics.core.arrays import Floats, Ints
 from metrics.detection.analysis.cases import NONE, Cases
-from metrics.detection.analysis.errors import BACKGROUND, CLASS, DUPLICATE, LOCALISATION
+from metrics.detection.analysis.errors import (
+    BACKGROUND,
+    CLASS,
+    DUPLICATE,
+    ERROR_TYPES,
+    LOCALISATION,
+    MISS,
+    NO_ERROR,
+)
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.detection.matching.matcher import HIT, IGNORED, reachable
 from metrics.detection.operating_point import OperatingPoint
@@ -19,7 +28,7 @@ from metrics.messages import Message
 if TYPE_CHECKING:
     import pandas as pd
 
-Outcome = Literal["tp", "fp", "ignored", "found", "fn", "not counted"]
+Outcome = Literal["tp", "fp", "ignored", "not kept", "found", "fn", "not counted"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +39,17 @@ class ExplainedBox:
     corners: Floats
     outcome: Outcome
     reason: Message
+    row: int
+    """Among the dataset's predictions, or its objects."""
+    partner: int
+    """The row on the other side that it matches or comes nearest to, or `NONE`."""
+    iou: float | None
+    """With the partner."""
     score: float | None = None
-    partner: Floats | None = None
-    """The corners of the object that a true positive matches."""
+
+    @property
+    def is_truth(self) -> bool:
+        return self.outcome in ("found", "fn", "not counted")
 
 
 class Explainer:
@@ -40,44 +57,81 @@ class Explainer:
 
     def __init__(self, point: OperatingPoint) -> None:
         self._point, self._matcher, self._dataset = point, point.evaluation.matcher, point.evaluation.dataset
+        self._overlap = point.evaluation.protocol.overlap_name
 
     def case(self, cases: Cases, index: int) -> list[ExplainedBox]:
-        """The detection, and then its object or the one that it comes nearest to, where there are such."""
-        rank, target = int(cases.detections[index]), int(cases.objects[index])
-        if target == NONE:
-            target = int(self._point.matches.errors.aimed_at(np.array([rank]))[0])
-        return [explain(at) for explain, at in ((self.detection, rank), (self.object, target)) if at != NONE]
+        """The case's own box, and then its partner where it has one."""
+        paired = self.paired(cases[index : index + 1])
+        sides = (self.detection, int(paired.detections[0])), (self.object, int(paired.objects[0]))
+        boxes = [explain(at) for explain, at in sides if at != NONE]
+        return boxes[::-1] if cases.detections[index] == NONE else boxes
 
-    def image(self, image: int, most: int) -> tuple[list[ExplainedBox], int]:
-        """Up to `most` objects and `most` kept detections of the selected classes, and how many remain."""
+    def pair(self, image: int, row: int, *, is_truth: bool) -> list[ExplainedBox]:
+        """The same for a row of the objects or of the predictions. Empty where the image has no such box."""
+        if is_truth:
+            rows = np.flatnonzero(self._dataset.objects.image == image)
+            cases = Cases(np.array([NONE]), rows[rows == row])
+        else:
+            cases = Cases(np.flatnonzero(self._matcher.ranking.source == row), np.array([NONE]))
+        boxes = self.case(cases, 0) if len(cases.detections) == len(cases.objects) else []
+        return [box for box in boxes if box.image == image]
+
+    def paired(self, cases: Cases) -> Cases:
+        """With an absent side filled in by what the other comes nearest to."""
+        ranks, objects = cases.detections.copy(), cases.objects.copy()
+        no_rank, no_object = ranks == NONE, objects == NONE
+        objects[no_object] = self._point.matches.errors.aimed_at(ranks[no_object])
+        ranks[no_rank] = self._nearest_detection[objects[no_rank]]
+        return Cases(ranks, objects)
+
+    def image(
+        self, image: int, most: int, also: Sequence[ExplainedBox] = ()
+    ) -> tuple[list[ExplainedBox], int]:
+        """Up to `most` objects and `most` kept detections of the selected classes, and how many remain.
+
+        The boxes in `also` are among them, whatever the limit.
+        """
         selected, truth = self._point.evaluation.selected, self._dataset.objects
         objects = np.flatnonzero((truth.image == image) & (selected[truth.label] | self._matcher.is_region))
         ranks = self._kept_in(image)
         ranks = ranks[selected[self._matcher.ranking.label[ranks]]]
         boxes = [*map(self.object, objects[:most].tolist()), *map(self.detection, ranks[:most].tolist())]
-        return boxes, len(objects) + len(ranks) - len(boxes)
+        left_out = len(objects) + len(ranks) - len(boxes)
+        return list({(box.is_truth, box.row): box for box in (*boxes, *also)}.values()), left_out
 
     def table(self, cases: Cases) -> pd.DataFrame:
-        """A row per case: `image`, `truth`, `predicted`, `score`, `iou` and the corners of its first box."""
+        """A row per case: its outcome and error type, both sides' classes and corners, and their overlap."""
         import pandas as pd
 
         ranking, truth, found = self._matcher.ranking, self._dataset.objects, self._dataset.predictions
-        has_detection, has_object = cases.detections != NONE, cases.objects != NONE
-        source, objects = ranking.source[cases.detections[has_detection]], cases.objects[has_object]
-        image, corners = np.zeros(len(cases), dtype=int), np.zeros((len(cases), 4))
-        image[has_object], corners[has_object] = truth.image[objects], truth.corners[objects]
-        image[has_detection], corners[has_detection] = found.image[source], found.corners[source]
-        labels, (score, iou) = np.full((2, len(cases)), NONE), np.full((2, len(cases)), np.nan)
-        labels[0, has_object], labels[1, has_detection] = truth.label[objects], found.label[source]
-        score[has_detection] = found.score[source] * self._point.matches.if_scored(1.0)
-        paired = has_detection & has_object
-        iou[paired] = self._matcher.measure(cases.detections[paired], cases.objects[paired])
+        matches, paired, is_detection = self._point.matches, self.paired(cases), cases.detections != NONE
+        ranks, objects = paired.detections, paired.objects
+        source, own = _at(ranking.source, ranks, NONE), ranks[is_detection]
+        iou, is_pair = np.full(len(cases), np.nan), (ranks != NONE) & (objects != NONE)
+        iou[is_pair] = self._matcher.measure(ranks[is_pair], objects[is_pair])
+        is_missed = _at(self._point.is_missed, objects, False)
+        outcome, kind = np.where(is_missed, "fn", "found").astype(object), np.where(is_missed, MISS, NO_ERROR)
+        outcome[is_detection] = np.where(matches.outcome[own] == HIT, "tp", "fp")
+        kind[is_detection] = matches.errors.kind[ranking.position(ranking.label[own], own)]
+        sides = _at(found.corners, source, np.nan), _at(truth.corners, objects, np.nan)
+        first, other = (np.where(is_detection[:, None], *each) for each in (sides, sides[::-1]))
         names = np.array([*self._dataset.classes, None], dtype=object)
+        image = np.where(is_detection, _at(found.image, source, 0), _at(truth.image, objects, 0))
+        corners = ("x1", "y1", "x2", "y2")
         return pd.DataFrame(
             {
                 "image": np.array(self._dataset.images, dtype=object)[image],
-                **{"truth": names[labels[0]], "predicted": names[labels[1]], "score": score, "iou": iou},
-                **dict(zip(("x1", "y1", "x2", "y2"), corners.T, strict=True)),
+                "truth": names[_at(truth.label, objects, NONE)],
+                "predicted": names[_at(found.label, source, NONE)],
+                "score": _at(found.score, source, np.nan) * matches.if_scored(1.0),
+                "iou": iou,
+                **dict(zip(corners, first.T, strict=True)),
+                "outcome": outcome,
+                "error_type": np.array([*ERROR_TYPES, None], dtype=object)[kind],
+                "annotation_id": _at(
+                    truth.fields.get("id", np.full(len(truth), None)).astype(object), objects, None
+                ),
+                **{f"other_{name}": column for name, column in zip(corners, other.T, strict=True)},
             }
         )
 
@@ -85,36 +139,55 @@ class Explainer:
         ranking, matches = self._matcher.ranking, self._point.matches
         position = int(ranking.position(ranking.label[rank : rank + 1], rank)[0])
         outcome: Outcome
-        partner = None
+        target = NONE
         if matches.outcome[rank] == HIT:
             target = matches.match.hit_objects[np.searchsorted(matches.match.hits, position)]
-            iou, partner = self._iou(rank, target), self._dataset.objects.corners[target]
-            outcome, reason = "tp", Message("Matches an object at IoU {iou:.2f}.", iou=iou)
+            outcome, reason = (
+                "tp",
+                Message(
+                    "Matches an object at {overlap} {iou:.2f}.",
+                    overlap=self._overlap,
+                    iou=self._iou(rank, target),
+                ),
+            )
         elif matches.outcome[rank] == IGNORED:
             outcome, reason = "ignored", Message("Lies on an object or region that is not counted.")
         else:
+            mixed, objects = self._point.mix_ups
+            target = [*objects[mixed == rank], *matches.errors.aimed_at(np.array([rank]))][0]
             outcome, reason = "fp", self._why_false(position, rank)
+        if rank >= self._point.kept:
+            outcome, reason = "not kept", Message("It scores under the confidence threshold.")
         return ExplainedBox(
             int(self._matcher.image[rank]),
             self._dataset.classes[ranking.label[rank]],
             self._dataset.predictions.corners[ranking.source[rank]],
             outcome,
             reason,
+            int(ranking.source[rank]),
+            int(target),
+            None if target == NONE else self._iou(rank, target),
             float(ranking.score[rank]) if self._dataset.has_scores else None,
-            partner,
         )
 
     def object(self, index: int) -> ExplainedBox:
-        truth, finder = self._dataset.objects, self._finder[index]
+        truth, rank = self._dataset.objects, self._nearest_detection[index]
+        iou = None if rank == NONE else self._iou(rank, index)
         outcome: Outcome
         if not self._matcher.counted[index]:
             outcome, reason = "not counted", Message("A crowd, a difficult object or an ignored region.")
         elif self._point.is_missed[index]:
             outcome, reason = "fn", self._why_missed(index)
         else:
-            outcome, reason = "found", Message("Found at IoU {iou:.2f}.", iou=self._iou(finder, index))
+            outcome, reason = (
+                "found",
+                Message("Found at {overlap} {iou:.2f}.", overlap=self._overlap, iou=iou),
+            )
         name = "" if truth.label[index] == ALL_CLASSES else self._dataset.classes[truth.label[index]]
-        return ExplainedBox(int(truth.image[index]), name, truth.corners[index], outcome, reason)
+        partner = NONE if rank == NONE else int(self._matcher.ranking.source[rank])
+        return ExplainedBox(
+            int(truth.image[index]), name, truth.corners[index], outcome, reason, index, partner, iou
+        )
 
     def _why_false(self, position: int, rank: int) -> Message:
         """Its error type and, where that does not name it, the object that the matrix pairs it with."""
@@ -123,7 +196,8 @@ class Explainer:
             for target in objects[detections == rank]:
                 name = self._dataset.classes[self._dataset.objects.label[target]]
                 return Message(
-                    "It fits a missed {name} (IoU {iou:.2f}). In its own class: {reason}",
+                    "It fits a missed {name} ({overlap} {iou:.2f}). In its own class: {reason}",
+                    overlap=self._overlap,
                     name=name,
                     iou=self._iou(rank, target),
                     reason=reason,
@@ -134,16 +208,28 @@ class Explainer:
         errors = self._point.matches.errors
         kind, same, other = errors.kind[position], errors.same.iou[position], errors.other.iou[position]
         if kind == BACKGROUND:
-            return Message("No object overlaps it by more than IoU 0.1.")
+            return Message("No object overlaps it by more than {overlap} 0.1.", overlap=self._overlap)
         if kind == LOCALISATION and same < reachable(self._point.iou):
             return self._too_loose(same)
         if kind in (LOCALISATION, DUPLICATE):
-            return Message("A duplicate: an earlier detection took its object (IoU {iou:.2f}).", iou=same)
+            return Message(
+                "A duplicate: an earlier detection took its object ({overlap} {iou:.2f}).",
+                overlap=self._overlap,
+                iou=same,
+            )
         name = self._dataset.classes[self._dataset.objects.label[errors.other.object[position]]]
         if kind == CLASS:
-            return Message("Wrong class: the object here is {name} (IoU {iou:.2f}).", name=name, iou=other)
+            return Message(
+                "Wrong class: the object here is {name} ({overlap} {iou:.2f}).",
+                overlap=self._overlap,
+                name=name,
+                iou=other,
+            )
         return Message(
-            "Wrong class and place: the nearest object is {name} (IoU {iou:.2f}).", name=name, iou=other
+            "Wrong class and place: the nearest object is {name} ({overlap} {iou:.2f}).",
+            overlap=self._overlap,
+            name=name,
+            iou=other,
         )
 
     def _why_missed(self, index: int) -> Message:
@@ -154,19 +240,27 @@ class Explainer:
         detections, objects = self._point.mix_ups
         for rank in detections[objects == index]:
             name, iou = self._dataset.classes[ranking.label[rank]], self._iou(rank, index)
-            return Message("Taken for {name} (IoU {iou:.2f}).", name=name, iou=iou)
+            return Message(
+                "Taken for {name} ({overlap} {iou:.2f}).", overlap=self._overlap, name=name, iou=iou
+            )
         ranks = self._kept_in(truth.image[index])
         ranks = ranks[ranking.label[ranks] == truth.label[index]]
         best = float(self._matcher.measure(ranks, np.full(len(ranks), index)).max(initial=0))
         if best >= reachable(self._point.iou):
-            return Message("Its best detection (IoU {iou:.2f}) went to another object.", iou=best)
+            return Message(
+                "Its best detection ({overlap} {iou:.2f}) went to another object.",
+                overlap=self._overlap,
+                iou=best,
+            )
         if best > 0:
             return self._too_loose(best)
         return Message("No kept detection of its class touches it.")
 
     def _too_loose(self, iou: float) -> Message:
         best, threshold = _apart(iou, self._point.iou)
-        return Message("Best IoU {best}, under {threshold}.", best=best, threshold=threshold)
+        return Message(
+            "Best {overlap} {best}, under {threshold}.", overlap=self._overlap, best=best, threshold=threshold
+        )
 
     def _kept_in(self, image: int) -> Ints:
         return np.flatnonzero(self._matcher.image[: self._point.kept] == image)
@@ -180,6 +274,23 @@ class Explainer:
         finder = np.full(len(self._dataset.objects), NONE)
         finder[self._point.matches.match.hit_objects] = self._point.matches.hits
         return finder
+
+    @cached_property
+    def _nearest_detection(self) -> Ints:
+        """By object: its finder, else what took it for another class, else its class's best kept overlap."""
+        nearest = np.full(len(self._dataset.objects), NONE)
+        pairs = self._matcher.same_class(self._point.iou)
+        ranks = np.repeat(self._matcher.ranking.by_class[pairs.detection], np.diff(pairs.start))
+        kept = np.flatnonzero((ranks < self._point.kept) & self._point.is_missed[pairs.object])
+        kept = kept[np.argsort(pairs.iou[kept])]
+        nearest[pairs.object[kept]] = ranks[kept]
+        nearest[self._point.mix_ups[1]] = self._point.mix_ups[0]
+        return np.where(self._finder == NONE, nearest, self._finder)
+
+
+def _at(column: np.ndarray, rows: Ints, blank: Any) -> np.ndarray:
+    """`blank` where the row is `NONE`."""
+    return np.concatenate([column, np.full((1, *column.shape[1:]), blank)])[rows]
 
 
 def _apart(value: float, threshold: float) -> tuple[str, str]:

@@ -11,7 +11,7 @@ import numpy as np
 from metrics.core.arrays import Floats, stacked
 from metrics.detection.audit.clues import NONE
 from metrics.detection.audit.decisions import Decision, Locator
-from metrics.detection.dataset import Dataset
+from metrics.detection.dataset import Dataset, Origin
 from metrics.detection.geometry.overlaps import area_of
 from metrics.detection.geometry.shapes import Shapes
 
@@ -55,6 +55,8 @@ def corrected(
         area=grown(area, area_of(new_corners)),
         crowd=grown(truth.crowd, [False] * count),
         difficult=grown(truth.difficult, [False] * count),
+        states_area=None if truth.states_area is None else grown(truth.states_area, [False] * count),
+        origin=Origin(truth.origin.name),
         shapes=_with_blanks(shapes, count),
         fields={name: _padded(column[kept], count) for name, column in truth.fields.items()},
     )

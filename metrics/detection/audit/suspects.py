@@ -53,18 +53,18 @@ class Suspect(NamedTuple):
                 return Message("The models' {name} boxes hardly fit it (IoU {iou:.2f}).", **self._facts)
             return Message("No model sees {name} here.", **self._facts)
         if self.kind == "missing":
-            return Message("Seen as {seen} by {votes} of {models} models, and no label fits.", **self._facts)
+            return Message("Seen as {seen} by {who}, and no label fits.", **self._facts)
         if self.kind == "wrong_class":
             return Message(
-                "Labelled {name}, but seen as {seen} by {votes} of {models} models (IoU {iou:.2f}).",
+                "Labelled {name}, but seen as {seen} by {who} (IoU {iou:.2f}).",
                 **self._facts,
             )
-        return Message("Seen beside its label by {votes} of {models} models (IoU {iou:.2f}).", **self._facts)
+        return Message("Seen beside its label by {who} (IoU {iou:.2f}).", **self._facts)
 
     @property
     def fix(self) -> Message:
         if self.kind == "missing":
-            return Message("Add a {name} label.", name=self.suggested_label)
+            return Message("Add the label {name}.", name=self.suggested_label)
         if self.kind == "wrong_class":
             return Message("Change its class to {name}.", name=self.suggested_label)
         return Message("Move it to the models' box.") if self.suggested_box else Message("Remove the label.")
@@ -75,10 +75,9 @@ class Suspect(NamedTuple):
     @property
     def _facts(self) -> dict[str, object]:
         votes, models = self.votes
-        return {"name": self.label, "seen": self.suggested_label, "iou": self.iou} | {
-            "votes": votes,
-            "models": models,
-        }
+        several = Message("{votes} of {models} models", votes=votes, models=models)
+        who = several if models > 1 else Message("the model")
+        return {"name": self.label, "seen": self.suggested_label, "iou": self.iou, "who": who}
 
 
 def annotation_ids(objects: Objects) -> list[Any]:

@@ -1,0 +1,68 @@
+"""What the accepted label fixes do to the models, in a table and in words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+import pandas as pd
+
+from dashboard.i18n.language import tr
+from dashboard.state.view import View
+from metrics.detection.dataset import Dataset
+from metrics.detection.evaluation import Evaluation
+from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.subsets.images import image_fields
+from metrics.project.audit import Audit
+
+
+def suspects_in_view(audit: Audit, view: View) -> list[int]:
+    """The places of those in the view's slice and classes."""
+    in_slice = image_fields(view.cache.project.models[view.model]).choose(view.where)
+    classes = set(view.classes)
+    return [
+        at
+        for at, each in enumerate(audit.suspects)
+        if in_slice[each.image_index] and (not classes or classes & {each.label, each.suggested_label})
+    ]
+
+
+def progress_sentence(audit: Audit) -> str:
+    verdicts = Counter(each.verdict for each in audit.decisions)
+    return tr(
+        "Accepted: {accepted:,}. Rejected: {rejected:,}. Undecided: {left:,}.",
+        accepted=verdicts["accepted"],
+        rejected=verdicts["rejected"],
+        left=len(audit.suspects) - len(audit.decided),
+    )
+
+
+def effect_table(audit: Audit, view: View) -> pd.DataFrame:
+    """On boxes, since an added label has no other shape."""
+
+    def score(dataset: Dataset) -> OperatingPoint:
+        evaluation = Evaluation(dataset, replace(view.protocol, geometry="box"))
+        chosen = evaluation.only(set(view.classes) & set(dataset.classes)) if view.classes else evaluation
+        return chosen.at(iou=view.iou, confidence=view.confidence)
+
+    return audit.effect(score, view.where)
+
+
+def effect_headings() -> dict[str, str]:
+    return {
+        "model": tr("Model"),
+        "map_before": tr("Box mAP before"),
+        "map_after": tr("Box mAP after"),
+        "change": tr("Change"),
+        "place_before": tr("Place before"),
+        "place_after": tr("Place after"),
+    }
+
+
+def order_sentence(effect: pd.DataFrame) -> str:
+    if len(effect) < 2:
+        return ""
+    order = ", ".join(effect.sort_values("place_after")["model"])
+    if effect["place_before"].equals(effect["place_after"]):
+        return tr("The models' order stays the same: {order}.", order=order)
+    return tr("The fixes change the models' order to: {order}.", order=order)

@@ -1,0 +1,1 @@
+"""Shapes on photos, as plain data for the gallery, the viewer and the report."""

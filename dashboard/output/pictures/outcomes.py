@@ -1,0 +1,63 @@
+"""How a detection or an object looks for each outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from dashboard.i18n.language import tr
+from dashboard.output.figures import style
+from dashboard.output.pictures.canvas import Canvas, Look, Shape
+from dashboard.output.text import plain_message
+from dashboard.state.view import View
+from metrics.detection.analysis.cases import NONE, Cases
+from metrics.detection.analysis.reasons import ExplainedBox, Explainer, Outcome
+
+LOOKS: dict[Outcome, Look] = {
+    "fp": Look("fp", style.FP, False),
+    "fn": Look("fn", style.FN, True),
+    "tp": Look("tp", style.TP, False),
+    "found": Look("tp", style.TP, True),
+    "not kept": Look("ignored", style.NEUTRAL, False),
+    "ignored": Look("ignored", style.NEUTRAL, False),
+    "not counted": Look("ignored", style.NEUTRAL, True),
+}
+"""In the order in which they are listed."""
+
+
+def shape_id(row: int, *, is_truth: bool) -> str:
+    """It does not change with the thresholds, and all models' views of an object share it."""
+    return "" if row == NONE else f"{'o' if is_truth else 'd'}{row}"
+
+
+def judged_shapes(view: View, canvas: Canvas, boxes: Sequence[ExplainedBox]) -> list[Shape]:
+    geometry, overlap = view.evaluation.matcher.geometry, view.protocol.overlap_name
+
+    def shape(box: ExplainedBox) -> Shape:
+        against = None if box.partner == NONE else box.partner
+        outline = (
+            geometry.object_outline(box.row) if box.is_truth else geometry.detection_outline(box.row, against)
+        )
+        code = box.outcome.upper() if box.outcome in ("tp", "fp", "fn") else ""
+        score = "" if box.score is None else f"{box.score:.2f}"
+        return canvas.shape(
+            shape_id(box.row, is_truth=box.is_truth),
+            box.corners,
+            LOOKS[box.outcome],
+            outline,
+            partner=shape_id(box.partner, is_truth=not box.is_truth),
+            name=box.name,
+            title=" ".join(filter(None, (code, box.name or tr("any class"), score))),
+            note="" if box.iou is None else f"{overlap} {box.iou:.2f}",
+            reason=plain_message(box.reason),
+        )
+
+    return list(map(shape, boxes))
+
+
+def case_cards(view: View, cases: Cases) -> list[dict[str, Any]]:
+    explainer, cards = Explainer(view.point), []
+    for boxes in (explainer.case(cases, at) for at in range(len(cases))):
+        canvas = Canvas.of(view, view.evaluation.dataset.images[boxes[0].image])
+        cards.append(canvas.card(judged_shapes(view, canvas, boxes)))
+    return cards
