@@ -7,6 +7,7 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import IO
 
@@ -28,8 +29,7 @@ class File:
     encoding: str | None = None
     parts: tuple[File, ...] = ()
     """The files of a Parquet folder, which is one table."""
-    sha256: str | None = None
-    """Of the bytes that were last read whole."""
+    _digest: Future[str] | str | None = None
     notice: Notice | None = None
     """On its encoding, once it has been read as text."""
 
@@ -62,8 +62,16 @@ class File:
         except READ_ERRORS as error:
             raise unreadable(self.name, error) from error
         if most is None:
-            self.sha256 = hashlib.sha256(data).hexdigest()
+            # A large file is hashed on another core while it is parsed.
+            self._digest = (
+                ThreadPoolExecutor(1).submit(_sha256, data) if len(data) > 1 << 20 else _sha256(data)
+            )
         return data
+
+    @property
+    def sha256(self) -> str | None:
+        """Of the bytes that were last read whole."""
+        return self._digest.result() if isinstance(self._digest, Future) else self._digest
 
     def utf8(self, data: bytes | None = None) -> bytes:
         """The text as UTF-8. `data` spares reading the file again."""
@@ -72,6 +80,10 @@ class File:
 
     def text(self) -> str:
         return self.utf8().decode()
+
+
+def _sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
 
 
 def unreadable(name: str, error: Exception) -> InputError:

@@ -82,8 +82,8 @@ def as_number(value: Any) -> float:
 
 def as_size(value: Any) -> float:
     """Tools write 0 for a size that they do not know."""
-    number = as_number(value)
-    return number if 0 < number < LARGEST_NUMBER else math.nan
+    number = value if type(value) is int else as_number(value)
+    return float(number) if 0 < number < LARGEST_NUMBER else math.nan
 
 
 def as_flag(value: Any) -> bool | None:
@@ -104,6 +104,8 @@ def whole_number(text: str) -> int | None:
 
 def id_text(value: Any) -> str | None:
     """An id as text, so that 7, 7.0 and "7" are one. "007" stays itself."""
+    if type(value) is int:
+        return str(value)
     if isinstance(value, float):
         return str(int(value)) if value.is_integer() else (repr(value) if math.isfinite(value) else None)
     if isinstance(value, int | str) and not isinstance(value, bool):
