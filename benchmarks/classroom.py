@@ -28,6 +28,10 @@ STEPS = {"iou": range(5, 96), "confidence": range(101)}
 WORDS = {"iou": "IoU", "confidence": "confidence"}
 
 
+def is_last(reply: ForwardMsg) -> bool:
+    return reply.HasField("script_finished") and reply.script_finished != reply.FINISHED_EARLY_FOR_RERUN
+
+
 @dataclass
 class Visitor:
     """Drags a slider, lets go, waits for the whole page, and pauses. Frames are fetched all the while."""
@@ -54,9 +58,7 @@ class Visitor:
             widget = self.sliders[f"{move['key']}_slider"]
             request.rerun_script.widget_states.widgets.add(id=widget, json_value=json.dumps({"move": move}))
         await self.socket.send(request.SerializeToString())
-        while (reply := ForwardMsg.FromString(await self.socket.recv(decode=False))).WhichOneof(
-            "type"
-        ) != "script_finished":
+        while not is_last(reply := ForwardMsg.FromString(await self.socket.recv(decode=False))):
             element = reply.delta.new_element
             part = element.bidi_component
             if element.HasField("exception"):

@@ -13,8 +13,10 @@ from dashboard.output.figures.detection import map_by_iou_of, matrix_of, most_co
 from dashboard.output.figures.matrix import cell_at
 from dashboard.output.findings import findings_of
 from dashboard.output.text import markdown_message
+from dashboard.state.view import View
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.headline import show_headline
+from dashboard.widgets.live import still_part
 from dashboard.widgets.tables import show_table
 from metrics.detection.class_rates import class_rates
 
@@ -49,9 +51,14 @@ with st.container(horizontal=True, key="answer_row"):
 if row is not None:
     open_gallery(show="mistakes", of=class_rates(view.point)["name"].iloc[row])
 
-with findings:
-    st.subheader(tr("Findings"))
-    for finding in findings_of(view):
+
+def show_findings(at: View) -> None:
+    for finding in findings_of(at):
         page, query = evidence_for(finding)
         label = markdown_message(finding.message)
         st.page_link(page, label=label, query_params=query, icon=":material/arrow_forward:")
+
+
+with findings:
+    st.subheader(tr("Findings"))
+    still_part(show_findings, outdates_page=lambda old, new: old.point.notices != new.point.notices)

@@ -12,6 +12,7 @@ from dashboard.state import url
 from dashboard.state.session import current_work, is_sample, sample_name, truth_title
 from dashboard.state.startup import SAMPLES
 from dashboard.state.view import View
+from dashboard.widgets.live import latest_scene
 from dashboard.widgets.notices import notices_popover
 from dashboard.widgets.tables import download
 
@@ -32,8 +33,8 @@ def show_data_line(view: View) -> None:
     if is_sample():
         _show_samples()
     notices_popover(view.point.notices)
-    decisions = current_work().decisions
-    download(tr("Report"), lambda: detection_report(view, decisions=decisions), "boxscore-report.html")
+    decisions, latest = current_work().decisions, latest_scene()
+    download(tr("Report"), lambda: detection_report(latest(), decisions=decisions), "boxscore-report.html")
     # Someone with their own data has the Data page, and needs no invitation.
     if is_sample() and st.button(
         tr("Upload your own files"), icon=":material/upload:", type="primary", key="upload_own"

@@ -1,4 +1,4 @@
-// The last element of every page.
+// The last element of every run.
 export default ({ data }) => {
   window.boxscoreFinished = data;
   dispatchEvent(new CustomEvent("boxscore:finished", { detail: data }));

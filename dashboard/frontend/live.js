@@ -16,7 +16,7 @@ const isAhead = () => Object.keys(live.hand).length > 0;
 function show(frame) {
   if (frame === live.frame) return;
   live.frame = frame;
-  document.body.toggleAttribute("data-ahead", Boolean(frame));
+  document.body.toggleAttribute("data-ahead", Boolean(frame) && isAhead());
   if (isPainting) return;
   isPainting = true;
   requestAnimationFrame(() => {
@@ -134,9 +134,11 @@ live.approach = (key) => {
   fetchFrames();
 };
 
-function handOver() {
+function handOver(frame) {
   live.hand = {};
-  show(null);
+  live.rested = frame ? film.setting : {};
+  show(frame ?? null);
+  document.body.removeAttribute("data-ahead");
   for (const control of live.controls.values()) control.show();
 }
 
@@ -157,7 +159,9 @@ function pageFinished() {
     sent = null;
     send();
   }
-  if (!unsettled && !live.isBusy()) handOver();
+  // Where only a page's still part has run, its other parts go on showing a frame.
+  if (detail.frame) frames.set(nameOf(film.setting), { frame: JSON.parse(detail.frame), setting: film.setting, bytes: detail.frame.length });
+  if (!unsettled && !live.isBusy()) handOver(detail.frame && frames.get(nameOf(film.setting)).frame);
   fetchWhenDrawn();
 }
 

@@ -8,8 +8,11 @@ function wire(slider) {
   const move = (value, how) => live.move?.(slider.data.key, String(value), how);
   slider.show = () => {
     if (slider.by === "pointer" || slider.data.key in live.hand) return;
-    range.value = slider.data.value;
-    if (!slider.typing) exact.value = slider.data.text;
+    const rested = live.rested?.[slider.data.key];
+    const { value, text, decimals } = slider.data;
+    range.value = rested ?? value;
+    const padded = Number(rested).toFixed(decimals);
+    if (!slider.typing) exact.value = rested === undefined ? text : Number(padded) === Number(rested) ? padded : rested;
     fill(range);
   };
   slider.nearby = () => {

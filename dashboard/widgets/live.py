@@ -19,6 +19,9 @@ from dashboard.state.frames import Film, Pieces, Setting, page_running, publish
 from dashboard.state.query import NotHere
 from dashboard.widgets.history import show_not_here
 from dashboard.widgets.streamlit_adapter import component
+from metrics.messages import option_wording
+
+_STILL = "still_part"
 
 
 @dataclass
@@ -26,6 +29,9 @@ class _Take:
     film: Film
     setting: Setting
     scene: Any
+    subject: str
+    has_still_part: bool = False
+    is_complete: bool = False
 
 
 @contextmanager
@@ -41,13 +47,65 @@ def live_page() -> Iterator[None]:
             state["live_take"] = None
             show_not_here(missing)
     take: _Take | None = state["live_take"]
-    film = None
     if take and take.film.parts:
         state["live_film"] = publish(take.film)
-        film = {"name": take.film.name, "setting": take.setting}
+        take.is_complete = True
+    _report_end("finished", take if take and take.film.parts else None)
+
+
+def _report_end(key: str, take: _Take | None, **more: object) -> None:
+    state = st.session_state
     state["live_runs"] = state.get("live_runs", 0) + 1
+    film = take and {"name": take.film.name, "setting": take.setting}
     data = {"serials": list(state.get("live_serials", {}).values()), "film": film, "run": state["live_runs"]}
-    component("finished", js=asset("finished.js"))(key="finished", data=data, height=1)
+    component("finished", js=asset("finished.js"))(key=key, data=data | more, height=1)
+
+
+def still_part(show: Callable[[Any], None], *, outdates_page: Callable[[Any, Any], bool]) -> None:
+    """Draw the one part of a page that waits for the hand to let go.
+
+    All else follows by frames, so letting go then runs this part alone, and sends the last frame with it.
+    That is a fraction of a page's work, which lets one server serve a whole class.
+    """
+    take: _Take = st.session_state["live_take"]
+    take.has_still_part = True
+    language, wording = current_language.get(), option_wording.get()
+
+    @st.fragment(key=_STILL)
+    def part() -> None:
+        if not take.is_complete:
+            show(take.scene)
+            return
+        # A fragment has a thread of its own, in which the page's settings are unset.
+        current_language.set(language)
+        option_wording.set(wording)
+        with page_running():
+            setting = {key: url.read(key, value) for key, value in take.setting.items()}
+            scene = take.film.scene(setting)
+            if _film_name(take.subject, setting) != take.film.name or outdates_page(take.scene, scene):
+                st.rerun()
+            take.setting, take.scene = setting, scene
+            show(scene)
+            frame = {key: take.film.part(key, setting, lambda: scene) for key in take.film.parts}
+            raw = {
+                key: {name: msgspec.Raw(each) for name, each in part.items()} for key, part in frame.items()
+            }
+            _report_end("released", take, frame=msgspec.json.encode(raw).decode())
+
+    part()
+
+
+def latest_scene() -> Callable[[], Any]:
+    """For a download, which runs later: the scene as it is by then."""
+    take: _Take = st.session_state["live_take"]
+    return lambda: take.scene
+
+
+def run_still_part_alone() -> None:
+    """At the end of a control's callback, where the page has such a part."""
+    take: _Take | None = st.session_state.get("live_take")
+    if take and take.has_still_part and take.is_complete and not url.is_dragging():
+        st.rerun(_STILL)
 
 
 def live_component(name: str, *scripts: str, **sources: Any) -> Any:
@@ -59,10 +117,14 @@ def start_film(subject: str, setting: Setting, scene: Any, scene_at: Callable[[S
 
     They may depend on the page, the rest of its URL and `subject`, which is secret where the data are.
     """
+    film = Film(_film_name(subject, setting), tuple(setting), scene_at)
+    st.session_state["live_take"] = _Take(film, setting, scene, subject)
+
+
+def _film_name(subject: str, setting: Setting) -> str:
     rest = {key: value for key, value in url.current_query().items() if key not in setting}
     identity = subject, url.page(), sorted(rest.items()), current_language.get()
-    name = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
-    st.session_state["live_take"] = _Take(Film(name, tuple(setting), scene_at), setting, scene)
+    return hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
 
 
 def live_part(key: str, draw: Callable[[Any], Pieces]) -> Pieces:

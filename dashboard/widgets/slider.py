@@ -9,7 +9,7 @@ from dashboard.i18n.language import tr
 from dashboard.state import query, url
 from dashboard.state.query import score_range as score_range
 from dashboard.state.url import is_dragging as is_dragging
-from dashboard.widgets.live import keep_move, live_component
+from dashboard.widgets.live import keep_move, live_component, run_still_part_alone
 
 _HTML = """<div class="slider"><label id="name" for="range"></label>
 <input id="range" type="range"><input type="number" aria-describedby="name"></div>"""
@@ -41,8 +41,10 @@ def live_slider(
         def on_scale(text: str) -> str:
             return query.number_text(query.number({key: text}, key, default, low, high))
 
-        if keep_move(f"{key}_slider", {key: on_scale}) and overruled_by:
-            url.write(overruled_by[0], None)
+        if keep_move(f"{key}_slider", {key: on_scale}):
+            if overruled_by:
+                url.write(overruled_by[0], None)
+            run_still_part_alone()
 
     shown = {"label": label, "help": help, "exactLabel": tr("Exact value"), "text": text}
     scale = {"low": low, "high": high, "step": step, "decimals": decimals, "disabled": disabled}

@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from threading import Lock
+from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import LRUCache
 
 from metrics.detection.analysis.errors import ERROR_NAMES, ERROR_TYPES
 from metrics.detection.analysis.object_groups import size_slicing
 from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.subsets.scorers import default_metric
 from metrics.detection.subsets.weak_spots import weak_spots
 from metrics.messages import Message
 
 ENOUGH_OBJECTS = 10
 """A class with fewer is called the weakest only where no class has this many."""
+
+_REMEMBERED_SEARCHES = 200
+_spots: WeakKeyDictionary[object, LRUCache[Any, Any]] = WeakKeyDictionary()
+_lock = Lock()
 
 
 @dataclass(frozen=True)
@@ -40,7 +48,15 @@ def findings(point: OperatingPoint) -> list[Finding]:
 
 
 def _weak_spot(point: OperatingPoint) -> Finding | None:
-    spots = weak_spots(point, most=1)
+    # The search is by far the slowest finding, and one in mAP does not depend on the confidence.
+    setting = point.iou, None if default_metric(point) == "map" else point.confidence
+    known = _spots.setdefault(point.evaluation, LRUCache(_REMEMBERED_SEARCHES))
+    with _lock:
+        spots = known.get(setting)
+    if spots is None:
+        spots = weak_spots(point, most=1)
+        with _lock:
+            known[setting] = spots
     return Finding("slice", spots[0].message, tuple(dict(spots[0].where))) if spots else None
 
 

@@ -33,7 +33,7 @@ class Overlaps:
         """How many land on an object of their own class, and out of how many that are not dropped."""
         own = detection_classes[self.labels]
         agrees = (own[self.detection] == truth_classes[self.object_label]) & (own[self.detection] >= 0)
-        return len(np.unique(self.detection[agrees])), int((own >= 0).sum())
+        return int(np.count_nonzero(np.bincount(self.detection[agrees]))), int((own >= 0).sum())
 
 
 class Evidence:
