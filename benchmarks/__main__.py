@@ -7,9 +7,11 @@ from importlib import import_module
 
 NAMES = (
     "engine",
+    "readers",
     "scale",
     "masks",
     "shapes",
+    "accumulator",
     "bootstrap",
     "coverage",
     "slices",

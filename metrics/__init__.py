@@ -9,15 +9,21 @@ from metrics.detection.geometry.overlaps import pair_iou
 from metrics.messages import InputError
 
 if TYPE_CHECKING:
+    from metrics.api.accumulator import Accumulator
     from metrics.api.audit import audit
-    from metrics.api.tables import evaluate_classifiers, evaluate_runs
+    from metrics.api.tables import (
+        evaluate_classifiers,
+        evaluate_runs,
+        read_predictions,
+        read_qrels,
+        read_runs,
+    )
     from metrics.classification.binary import BinaryEvaluation
     from metrics.classification.data import Predictions
-    from metrics.project.tables import read_predictions
-    from metrics.readers.retrieval.reading import read_qrels, read_runs
     from metrics.retrieval.data import Qrels, Run
 
 __all__ = [
+    "Accumulator",
     "BinaryEvaluation",
     "Goal",
     "InputError",
@@ -40,16 +46,17 @@ __all__ = [
 
 # Loaded on first use, so that scoring a detector does not wait for the other tasks' libraries.
 _LATER = {
+    "Accumulator": "metrics.api.accumulator",
     "audit": "metrics.api.audit",
     "BinaryEvaluation": "metrics.classification.binary",
     "Predictions": "metrics.classification.data",
     "Qrels": "metrics.retrieval.data",
     "Run": "metrics.retrieval.data",
     "evaluate_classifiers": "metrics.api.tables",
-    "read_predictions": "metrics.project.tables",
+    "read_predictions": "metrics.api.tables",
     "evaluate_runs": "metrics.api.tables",
-    "read_qrels": "metrics.readers.retrieval.reading",
-    "read_runs": "metrics.readers.retrieval.reading",
+    "read_qrels": "metrics.api.tables",
+    "read_runs": "metrics.api.tables",
 }
 
 
@@ -57,3 +64,7 @@ def __getattr__(name: str) -> Any:
     if name not in _LATER:
         raise AttributeError(f"module 'metrics' has no attribute {name!r}")
     return getattr(import_module(_LATER[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -25,7 +25,9 @@ _FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)", re.ASCII)
 _DOUBTS = frozenset(
     {"all_ignored", "auc_below_chance", "duplicate_boxes", "image_sizes_differ", "little_matches"}
     | {
+        "not_finite",
         "repair_fits_better",
+        "scored_as_given",
         "score_disagrees",
         "score_of_other_class",
         "scores_are_whole",

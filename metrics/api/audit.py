@@ -3,17 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
+from metrics.api.keywords import ReadingKeywords, with_reading_keywords
 from metrics.project.audit import Audit
 from metrics.project.loader import load_project, opened_if_project
 from metrics.readers.detection.parts.options import ReadingOptions
 
 
-def audit(truth: Any, models: Mapping[str, Any] | Any = None, **options: Any) -> Audit:
-    """Rank the truth's likely mistakes, by one model's detections or by several, given by name.
+@with_reading_keywords
+def audit(truth: Any, models: Mapping[str, Any] | Any = None, **options: Unpack[ReadingKeywords]) -> Audit:
+    """Rank the truth's likely mistakes.
 
-    A saved project brings its models and its decisions. `options` are reading options.
+    Parameters
+    ----------
+    truth, **options
+        As in `evaluate`. A saved project brings its models and its decisions.
+    models : detections, or a mapping from a name to detections
+
+    Returns
+    -------
+    Audit
+        Its `suspects` come likeliest first, and may be none.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> found = metrics.audit("sample_data/street/ground_truth.json", "sample_data/street/careful.json")
+    >>> found.suspects[0].likelihood >= found.suspects[-1].likelihood
+    True
     """
     named = models if isinstance(models, Mapping) else [] if models is None else [models]
     return open_audit(truth, named, ReadingOptions(**options))

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Unpack
 
+from metrics.api.keywords import ReadingKeywords, with_reading_keywords
 from metrics.detection.comparison.models import Comparison
-from metrics.detection.evaluation import Evaluation
+from metrics.detection.evaluation import Evaluation, Provenance
 from metrics.detection.geometry.choice import protocol_for
 from metrics.detection.protocols import protocol_named
 from metrics.messages import InputError, Message, examples
 from metrics.project.loader import load_project, read_side
+from metrics.project.project import Project
 from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.parts.options import ReadingOptions
 
 
+@with_reading_keywords
 def evaluate(
     truth: Any,
     detections: Any = None,
@@ -24,23 +27,55 @@ def evaluate(
     max_detections: int | None = None,
     geometry: str | None = None,
     sigmas: Iterable[float] | None = None,
-    **options: Any,
+    **options: Unpack[ReadingKeywords],
 ) -> Evaluation:
     """Score one model's detections.
 
-    Each side is the result of `read_truth` or `read_detections`, or anything that they read.
-    `protocol` is coco, voc, voc07, ultralytics, ultralytics-8.3, lvis or dota.
-    `max_detections` is the cap, per image and class in coco: None for the protocol's own, 0 for no cap.
-    `geometry` is box, mask, boundary, rotated or keypoints. By default it is box, unless the files
-    have only another shape. `sigmas` are the keypoints' constants, one for each.
-    `options` are reading options, such as `class_offset`.
+    Parameters
+    ----------
+    truth, detections : path, DataFrame, or list with an entry for each image
+        Anything that `read_truth` and `read_detections` read, or what they gave. A saved project
+        with one model needs no `detections`.
+    protocol : {"coco", "voc", "voc07", "ultralytics", "ultralytics-8.3", "lvis", "dota"}
+    max_detections : int, optional
+        The cap, per image and class in coco. None is the protocol's own, and 0 is no cap.
+    geometry : {"box", "mask", "boundary", "rotated", "keypoints"}, optional
+        Box by default, unless the files have only another shape.
+    sigmas : floats of shape (keypoints,), optional
+        The keypoints' constants.
+    **options
+        Reading options, such as `class_offset`.
+
+    Returns
+    -------
+    Evaluation
+        `at(iou=, confidence=)` gives the numbers.
+
+    Raises
+    ------
+    InputError
+        With the file, the place and the remedy.
+
+    Notes
+    -----
+    Equal scores keep the protocol's order: in coco, by image and then as given. A class without
+    objects has the AP NaN and stays out of the means. One with objects and no detections has 0.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> truth = [{"boxes": [[0, 0, 10, 10], [20, 20, 30, 30]], "labels": [1, 1]}]
+    >>> found = [{"boxes": [[0, 0, 10, 10]], "labels": [1], "scores": [0.9]}]
+    >>> metrics.evaluate(truth, found, protocol="voc").at(iou=0.5).map
+    0.5
     """
-    _check_keywords(protocol, max_detections, geometry, options)
+    protocol_named(protocol, max_detections, geometry or "box")
     project = load_project(truth, [] if detections is None else [detections], ReadingOptions(**options))
-    dataset = project.models[_only(project.detections, None)]
-    return Evaluation(dataset, protocol_for([dataset], protocol, max_detections, geometry, sigmas))
+    name = _only(project.detections, None)
+    return results_of(project, protocol, max_detections, geometry, sigmas)[name]
 
 
+@with_reading_keywords
 def compare(
     truth: Any,
     models: Mapping[str, Any] | None = None,
@@ -49,42 +84,137 @@ def compare(
     max_detections: int | None = None,
     geometry: str | None = None,
     sigmas: Iterable[float] | None = None,
-    **options: Any,
+    **options: Unpack[ReadingKeywords],
 ) -> Comparison:
-    """Score several models, given by name, on the same images. The rest is as in `evaluate`."""
-    _check_keywords(protocol, max_detections, geometry, options)
+    """Score several models on the same images.
+
+    Parameters
+    ----------
+    truth, protocol, max_detections, geometry, sigmas, **options
+        As in `evaluate`, which also says how ties and empty classes count.
+    models : mapping from a name to detections
+        A saved project brings its own, and these are added.
+
+    Returns
+    -------
+    Comparison
+        With `leaderboard`, `bootstrap`, `gate`, and each result in `models`.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> truth = [{"boxes": [[0, 0, 10, 10], [20, 20, 30, 30]], "labels": [1, 1]}]
+    >>> found = [{"boxes": [[0, 0, 10, 10]], "labels": [1], "scores": [0.9]}]
+    >>> idle = [{"boxes": [], "labels": [], "scores": []}]
+    >>> metrics.compare(truth, {"idle": idle, "half": found}).leaderboard()["model"].tolist()
+    ['half', 'idle']
+    """
+    protocol_named(protocol, max_detections, geometry or "box")
     if models is not None and not (isinstance(models, Mapping) and models):
         raise TypeError('Give the models by name, as in {"small": "small.json", "large": "large.json"}.')
     project = load_project(truth, models or [], ReadingOptions(**options))
-    rules = protocol_for(project.models.values(), protocol, max_detections, geometry, sigmas)
-    return Comparison({name: Evaluation(dataset, rules) for name, dataset in project.models.items()})
+    return Comparison(results_of(project, protocol, max_detections, geometry, sigmas))
 
 
+def results_of(project: Project, *rules: Any) -> dict[str, Evaluation]:
+    """`rules` are the protocol, the cap, the geometry and the sigmas."""
+    protocol = protocol_for(project.models.values(), *rules)
+    return {
+        name: Evaluation(each, protocol, Provenance(project, name)) for name, each in project.models.items()
+    }
+
+
+@with_reading_keywords
 def save_project(
     path: str | os.PathLike[str],
     truth: Any,
     models: Mapping[str, Any] | None = None,
     *,
     photos: bool = False,
-    **options: Any,
+    **options: Unpack[ReadingKeywords],
 ) -> None:
-    """Write a `.boxscore` file, which then stands for the truth and the models in any call or command."""
+    """Write a `.boxscore` file, which then stands for the truth and the models in any call or command.
+
+    Parameters
+    ----------
+    path : path
+        It is written whole or not at all.
+    truth, models, **options
+        As in `compare`.
+    photos : bool
+        Whether to pack the photos too.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> truth = [{"boxes": [[0, 0, 10, 10], [20, 20, 30, 30]], "labels": [1, 1]}]
+    >>> found = [{"boxes": [[0, 0, 10, 10]], "labels": [1], "scores": [0.9]}]
+    >>> metrics.save_project("run.boxscore", truth, {"first": found})
+    >>> list(metrics.compare("run.boxscore").models)
+    ['first']
+    """
     from metrics.project.saving import save_detection
 
     save_detection(path, truth, models or [], ReadingOptions(**options), photos=photos)
 
 
-def read_truth(source: Any, **options: Any) -> Annotations:
-    """Read a file, a folder, a zip, uploads, a DataFrame or a list of per-image dictionaries.
+@with_reading_keywords
+def read_truth(source: Any, **options: Unpack[ReadingKeywords]) -> Annotations:
+    """Read the ground truth once, to score many models against it.
 
-    The format is found from the content. `options` are the reading options, for this side.
+    Parameters
+    ----------
+    source : path, open file, DataFrame, pycocotools `COCO`, or list with an entry for each image
+        A path is a file, a folder or a zip, whose format is found from the content. An entry is a
+        dictionary of `boxes` (n, 4) as x1, y1, x2, y2 and `labels` (n,), and perhaps `image_id`,
+        `iscrowd`, `area`, `masks` (n, height, width) or `keypoints` (n, points, 3). It may also be
+        supervision's `Detections` or a Hugging Face processor's labels.
+    **options
+        Reading options, for this side.
+
+    Returns
+    -------
+    Annotations
+        For `evaluate` and `compare`. Its `len` counts the boxes. An image may have none.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> truth = [{"boxes": [[0, 0, 10, 10], [20, 20, 30, 30]], "labels": [1, 1]}]
+    >>> len(metrics.read_truth(truth))
+    2
     """
     given = ReadingOptions(**options)
     return read_side(source, given.updated(given.for_truth().given), is_truth=True)[""]
 
 
-def read_detections(source: Any, *, model: str | None = None, **options: Any) -> Annotations:
-    """Read one model's detections, as `read_truth` does. `model` picks one where the source has several."""
+@with_reading_keywords
+def read_detections(
+    source: Any, *, model: str | None = None, **options: Unpack[ReadingKeywords]
+) -> Annotations:
+    """Read one model's detections.
+
+    Parameters
+    ----------
+    source
+        As in `read_truth`, with `scores` (n,). An entry may also be Ultralytics' `Results`, or an
+        array (n, 6) of x1, y1, x2, y2, score and class.
+    model : str, optional
+        Which one, where the source holds several.
+    **options
+        Reading options, for this side.
+
+    Returns
+    -------
+    Annotations
+        Without scores, the counts hold and AP is NaN.
+
+    Examples
+    --------
+    >>> import metrics, numpy as np
+    >>> len(metrics.read_detections([np.array([[0, 0, 10, 10, 0.9, 1]])]))
+    1
+    """
     found = read_side(source, ReadingOptions(**options))
     return found[_only(found, model)]
 
@@ -99,12 +229,3 @@ def _only(found: Mapping[str, Annotations], model: str | None) -> str:
             file=next(iter(found.values())).name,
         )
     return model
-
-
-def _check_keywords(
-    protocol: str, max_detections: int | None, geometry: str | None, options: Mapping[str, Any]
-) -> None:
-    """Before the files are read, which may take a while."""
-    if {"iou", "confidence"} & set(options):
-        raise TypeError("The thresholds belong to the result: evaluate(…).at(iou=0.5, confidence=0.25).")
-    protocol_named(protocol, max_detections, geometry or "box")

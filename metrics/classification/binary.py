@@ -13,6 +13,7 @@ from metrics.classification.delong import auc_interval
 from metrics.core.arrays import Floats, Ints, ratio
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Counts, Sweep, sweep
+from metrics.core.display import shown
 from metrics.core.thresholds import Goal, advise
 from metrics.messages import Notice
 
@@ -41,6 +42,9 @@ class BinaryEvaluation:
     """Every method that takes a threshold predicts positive where score ≥ threshold."""
 
     predictions: Predictions
+
+    def __repr__(self) -> str:
+        return f"<BinaryEvaluation: {self.name}, AUC {shown(self.roc_auc)}>"
 
     @property
     def name(self) -> str:

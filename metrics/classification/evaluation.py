@@ -17,6 +17,7 @@ from metrics.classification.data import Predictions
 from metrics.classification.multiclass import MulticlassEvaluation
 from metrics.classification.slices import only_rows
 from metrics.core.arrays import Ints
+from metrics.core.display import as_html, flat_by_model
 from metrics.core.fields import Conditions, Fields, Where, conditions_of
 from metrics.core.uncertainty import Difference, Gap, differences
 from metrics.messages import InputError, Message, Notice, examples
@@ -46,6 +47,19 @@ class ClassificationResult:
     models: tuple[Classifier, ...]
     conditions: Where = ()
     """The slice that these rows are."""
+
+    def __repr__(self) -> str:
+        rows = len(self.models[0].predictions.truth)
+        return f"<ClassificationResult: {examples(model.name for model in self.models)}; {rows:,} rows>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self, self.summary(), self.notices())
+
+    def to_flat_dict(
+        self, prefix: str = "", *, threshold: Thresholds = DEFAULT_THRESHOLD
+    ) -> dict[str, float]:
+        """Names and plain numbers, for a tracker. Several models each have their name in front."""
+        return flat_by_model({m.name: m.summary(threshold_of(m, threshold)) for m in self.models}, prefix)
 
     def __getitem__(self, name: str) -> Classifier:
         return {model.name: model for model in self.models}[name]

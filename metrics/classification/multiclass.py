@@ -14,6 +14,7 @@ from metrics.classification.data import Predictions
 from metrics.core.arrays import Floats, Ints, defined_mean, ratio, ratios
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Sweep, sweep
+from metrics.core.display import shown
 from metrics.messages import Notice, examples
 
 if TYPE_CHECKING:
@@ -30,6 +31,9 @@ class MulticlassEvaluation:
     """
 
     predictions: Predictions
+
+    def __repr__(self) -> str:
+        return f"<MulticlassEvaluation: {self.name}, accuracy {shown(self.accuracy)}>"
 
     @property
     def name(self) -> str:

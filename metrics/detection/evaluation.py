@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, defined_mean
 from metrics.core.curves import Sweep
-from metrics.core.fields import Conditions, conditions_of
+from metrics.core.display import as_html, shown
+from metrics.core.fields import Conditions, Where, conditions_of
 from metrics.detection.analysis.image_level import ImageLevel
 from metrics.detection.dataset import Dataset
 from metrics.detection.iou_result import IouResult
@@ -35,10 +36,22 @@ MATCH_CACHE_BYTES = 48 << 20
 """Every step of the IoU slider for a small set, which many visitors may share; a few for a large one."""
 
 
+@dataclass(frozen=True)
+class Provenance:
+    """What a result was made of, so that the dashboard can be opened on it."""
+
+    project: Any = None
+    model: str = "model"
+    where: Where = ()
+
+
 class Evaluation:
     """Overlaps are computed once, a match once per IoU, and a confidence is a look-up."""
 
-    def __init__(self, dataset: Dataset, protocol: Protocol = PROTOCOLS["coco"]) -> None:
+    def __init__(
+        self, dataset: Dataset, protocol: Protocol = PROTOCOLS["coco"], provenance: Provenance | None = None
+    ) -> None:
+        self.provenance = provenance or Provenance()
         matcher = Matcher(dataset, protocol)
         self._bind(matcher, Summary(matcher), ImageLevel(matcher), np.ones(len(dataset.classes), dtype=bool))
 
@@ -47,6 +60,24 @@ class Evaluation:
         self.dataset, self.protocol = matcher.dataset, matcher.protocol
         self._recent: dict[float, IouResult] = {}
         self._recent_lock = Lock()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Evaluation: {self.protocol.name}, {self.geometry}, {len(self.dataset.images):,} images, "
+            f"{len(self.classes):,} classes, AP50:95 {shown(self.averages['AP'])}>"
+        )
+
+    def _repr_html_(self) -> str:
+        import pandas as pd
+
+        return as_html(self, pd.DataFrame([self.protocol_summary]), self.notices)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Matches are quicker to find again than to store.
+        whole = Evaluation, (self.dataset, self.protocol, self.provenance)
+        if self.selected.all():
+            return whole
+        return _only_classes, (*whole[1], self.classes)
 
     def at(self, *, iou: float = 0.5, confidence: float = 0.25) -> OperatingPoint:
         """The results at both thresholds, each of which is inclusive."""
@@ -58,6 +89,7 @@ class Evaluation:
         if unknown := wanted.difference(self.dataset.classes):
             raise ValueError(f"There is no class named {min(unknown)!r}.")
         view = object.__new__(Evaluation)
+        view.provenance = self.provenance
         selected = np.array([name in wanted for name in self.dataset.classes], dtype=bool)
         view._bind(self.matcher, self.summary, self.image_level, selected)
         return view
@@ -67,7 +99,9 @@ class Evaluation:
 
         Values of one field add, and fields narrow. A range of numbers is written `"3..9"`.
         """
-        result = Evaluation(narrowed(self.dataset, conditions_of(conditions, values)), self.protocol)
+        wanted = conditions_of(conditions, values)
+        provenance = replace(self.provenance, where=self.provenance.where + wanted)
+        result = Evaluation(narrowed(self.dataset, wanted), self.protocol, provenance)
         return result if self.selected.all() else result.only(self.classes)
 
     @property
@@ -140,7 +174,7 @@ class Evaluation:
 
     def under(self, protocol: Protocol) -> Evaluation:
         """The same data and classes by other rules."""
-        other = Evaluation(self.dataset, protocol)
+        other = Evaluation(self.dataset, protocol, self.provenance)
         return other if self.selected.all() else other.only(self.classes)
 
     def reproduce(self, printed: str | float) -> Reproduction:
@@ -189,3 +223,9 @@ class Evaluation:
     @cached_property
     def protocol_notices(self) -> tuple[Notice, ...]:
         return tuple(rule_notices(self.matcher))
+
+
+def _only_classes(
+    dataset: Dataset, protocol: Protocol, provenance: Provenance, classes: list[str]
+) -> Evaluation:
+    return Evaluation(dataset, protocol, provenance).only(classes)

@@ -11,6 +11,7 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints, count_at_least, defined_mean, ratios
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Counts
+from metrics.core.display import as_html, flat, key_parts, shown
 from metrics.core.thresholds import Advice, Goal
 from metrics.core.uncertainty import Interval
 from metrics.detection.analysis.errors import ERROR_TYPES
@@ -48,6 +49,21 @@ class OperatingPoint:
         self._ignored = matcher.count_detections(matches.ignored[matches.ignored < self.kept])
         self._fp = ranking.count_by_class(self.kept) - self._tp - self._ignored
         self._fn = matcher.object_counts - self._tp
+
+    def __repr__(self) -> str:
+        counts = self.counts
+        return (
+            f"<OperatingPoint: {self.evaluation.protocol.overlap_name} {self.iou:g}, "
+            f"confidence {self.confidence:g}, mAP {shown(self.map)}, "
+            f"precision {shown(counts.precision)}, recall {shown(counts.recall)}>"
+        )
+
+    def _repr_html_(self) -> str:
+        columns = ["name", "objects", "ap", "tp", "fp", "fn", "precision", "recall", "f1"]
+        return as_html(self, self.per_class[columns], self.notices)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OperatingPoint, (self.evaluation, self.iou, self.confidence)
 
     @cached_property
     def counts(self) -> Counts:
@@ -250,6 +266,32 @@ class OperatingPoint:
         import pandas as pd
 
         return pd.DataFrame(keypoint_rows(self))
+
+    def boxes(self) -> pd.DataFrame:
+        """A row for each detection, in the order given, and then for each object.
+
+        The columns are `kind`, `image`, `name`, `x1 y1 x2 y2`, `score`, `outcome`, `partner` (the index of
+        the row that it matches, or that its error is aimed at), their `iou`, and `error_type`.
+        """
+        from metrics.detection.analysis.box_table import box_table
+
+        return box_table(self)
+
+    def to_flat_dict(self, prefix: str = "", *, per_class: bool = True) -> dict[str, float]:
+        """Names and plain numbers, for W&B, MLflow or TensorBoard. An undefined value is left out."""
+        values = {"map": self.map} | {
+            name: getattr(self.counts, name) for name in ("precision", "recall", "f1", "tp", "fp", "fn")
+        }
+        summary = self.evaluation.protocol_summary
+        values |= {
+            f"summary/{key}": value for key, value in zip(key_parts(summary), summary.values(), strict=True)
+        }
+        if per_class:
+            aps = zip(
+                key_parts(self.evaluation.classes), self.matches.ap[self.evaluation.selected], strict=True
+            )
+            values |= {f"ap/{name}": ap for name, ap in aps}
+        return flat(values, prefix)
 
     def to_dict(self) -> dict[str, Any]:
         """The keys that `boxscore evaluate --json` gives for a model."""

@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 from metrics.detection.dataset import Dataset
 from metrics.messages import InputError, Message, NeedsChoice, Notice
@@ -48,6 +49,21 @@ class Project:
     """The classes of all sides, before any was renamed or dropped."""
     images: Sequence[Image] = field(repr=False)
     photo_files: Sequence[File] = field(repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Photos lie in files and open zips, which another process does not have.
+        truth = self.truth.changed(photos=())
+        detections = {name: each.changed(photos=()) for name, each in self.detections.items()}
+        return Project, (
+            truth,
+            detections,
+            self.options,
+            self.models,
+            self.summary,
+            self.class_titles,
+            self.images,
+            (),
+        )
 
     @property
     def truth_name(self) -> str:

@@ -24,11 +24,26 @@ def read_predictions(
     format: str | None = None,
     encoding: str | None = None,
 ) -> list[Predictions]:
-    """Every model in the given files, folders, zips, saved projects or DataFrames.
+    """Read every classifier in the given tables.
 
-    `label` and `scores` name columns, `positive` a class and `sheet` a workbook's sheet. Each is inferred
-    where it is left out. A table with one model names it after the file; a table with several,
-    after the columns.
+    Parameters
+    ----------
+    *sources : paths, saved projects or DataFrames, with a row for each sample
+    label, scores : str, and str or several
+        The columns of the truth and of the scores. These and the rest are inferred where left out.
+    positive : the positive class
+    sheet, format, encoding : str
+
+    Returns
+    -------
+    list of Predictions
+        A table with one model names it after the file; a table with several, after the columns.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> [each.binary for each in metrics.read_predictions({"label": [0, 1], "score": [0.2, 0.7]})]
+    [True]
     """
     saved, rest = _apart(sources, "classification", encoding)
     models = [

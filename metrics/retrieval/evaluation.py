@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metrics.core.arrays import Floats, defined_mean
+from metrics.core.display import as_html, flat_by_model
 from metrics.core.uncertainty import Difference, Gap, differences
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.retrieval.data import Qrels, Run
@@ -41,6 +42,17 @@ class RetrievalResult:
     topics: Topics
     runs: tuple[RunEvaluation, ...]
     notices: tuple[Notice, ...]
+
+    def __repr__(self) -> str:
+        names = examples(run.name for run in self.runs)
+        return f"<RetrievalResult: {names}; {len(self.topics.names):,} queries>"
+
+    def _repr_html_(self) -> str:
+        return as_html(self, self.summary(), self.notices)
+
+    def to_flat_dict(self, prefix: str = "", *, k: int = DEFAULT_K) -> dict[str, float]:
+        """Names and plain numbers, for a tracker. Several runs each have their name in front."""
+        return flat_by_model({run.name: run.summary(k) for run in self.runs}, prefix)
 
     def __getitem__(self, name: str) -> RunEvaluation:
         return {run.name: run for run in self.runs}[name]

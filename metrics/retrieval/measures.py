@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from metrics.core.arrays import Floats, Ints, defined_mean, ratios, running_total
 from metrics.core.curves import Curve
+from metrics.core.display import shown
 from metrics.messages import InputError, Message
 from metrics.retrieval.ranking import Ranking
 
@@ -58,6 +59,9 @@ class RunEvaluation:
     name: str
     topics: Topics
     ranking: Ranking
+
+    def __repr__(self) -> str:
+        return f"<RunEvaluation: {self.name}, MAP {shown(self.summary()['map'])}>"
 
     @cached_property
     def _hits(self) -> tuple[Ints, Ints, Ints]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from metrics.core.arrays import Flags, Ints
 from metrics.core.confusion import ConfusionMatrix
+from metrics.core.display import as_html
 from metrics.core.fields import Conditions, conditions_of
 from metrics.core.natural_order import natural_key
 from metrics.detection.analysis.object_groups import size_slicing
@@ -19,6 +20,7 @@ from metrics.detection.comparison.history import History, history
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
+from metrics.messages import examples
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,6 +40,13 @@ class Comparison:
 
     def __init__(self, models: Mapping[str, Evaluation]) -> None:
         self.models = dict(models)
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {examples(self.models)}>"
+
+    def _repr_html_(self) -> str:
+        notices = dict.fromkeys(notice for model in self.models.values() for notice in model.notices)
+        return as_html(self, self.leaderboard(), notices)
 
     def leaderboard(
         self, *, iou: float = 0.5, confidence: float | None = 0.25, baseline: str | None = None
@@ -69,10 +78,24 @@ class Comparison:
         *,
         iou: float = 0.5,
         confidence: float | None = 0.25,
-        **rules: Any,
+        metric: str | None = None,
+        tolerance: float = 0.0,
+        by_class: bool = False,
+        slice_by: Iterable[str] = (),
+        strict: bool = False,
+        seed: int = 0,
     ) -> Gate:
-        """Whether the candidate is worse. `rules`: metric, tolerance, by_class, slice_by, strict and seed."""
-        return gate(self._at(baseline, iou, confidence), self._at(candidate, iou, confidence), **rules)
+        """Whether the candidate is worse than the baseline by more than `tolerance`."""
+        points = self._at(baseline, iou, confidence), self._at(candidate, iou, confidence)
+        return gate(
+            *points,
+            metric=metric,
+            tolerance=tolerance,
+            by_class=by_class,
+            slice_by=slice_by,
+            strict=strict,
+            seed=seed,
+        )
 
     def weak_spots(
         self,

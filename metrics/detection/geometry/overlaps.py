@@ -60,7 +60,26 @@ def overlap(
 
 
 def pair_iou(first: ArrayLike, second: ArrayLike, *, plus_one: bool = False) -> Floats:
-    """The IoU of x1, y1, x2, y2 boxes. Shapes (..., 4) broadcast against each other."""
+    """The IoU of pairs of boxes.
+
+    Parameters
+    ----------
+    first, second : arrays of shape (..., 4)
+        x1, y1, x2, y2. They broadcast against each other.
+    plus_one : bool
+        Whether both edges are pixels of the box, as in VOC.
+
+    Returns
+    -------
+    array of shape (...)
+        0 where both boxes are empty.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> float(metrics.pair_iou([0, 0, 10, 10], [0, 0, 10, 6]))
+    0.6
+    """
     a, b, pad = np.asarray(first, dtype=float), np.asarray(second, dtype=float), float(plus_one)
     return overlap(a, b, area_of(a, pad), area_of(b, pad), pad=pad)
 

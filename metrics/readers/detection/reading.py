@@ -16,8 +16,10 @@ from metrics.core.arrays import is_data_frame
 from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
 from metrics.readers.detection.formats import FORMATS
 from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.arrays import is_image_entry, read_arrays, without_batches
+from metrics.readers.detection.parts.array_entry import is_image_entry
+from metrics.readers.detection.parts.arrays import read_arrays, without_batches
 from metrics.readers.detection.parts.image_paths import is_photo_name, split_of
+from metrics.readers.detection.parts.library_objects import unwrapped
 from metrics.readers.detection.parts.options import ReadingOptions
 from metrics.readers.detection.parts.request import Models, Request
 from metrics.readers.detection.parts.table_columns import box_wish, unknown_columns
@@ -35,6 +37,7 @@ from metrics.readers.tables.sheet_choice import TableWish
 def read_models(source: Any, options: ReadingOptions, *, is_truth: bool = False) -> Models:
     """The truth, or every model in the source. The truth's options come under their plain names."""
     request = Request("the truth" if is_truth else "the detections", options, is_truth)
+    source = unwrapped(source)
     with limits.within_memory(None):
         found = _read_value(source, request) or _read_source(_opened(source, request), request)
         found = {name: _checked(boxes, request) for name, boxes in found.items()}

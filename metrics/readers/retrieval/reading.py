@@ -59,9 +59,25 @@ def read_qrels(
     format: str | None = None,
     encoding: str | None = None,
 ) -> Qrels:
-    """Judgements from a TREC file, a table, or `{query: {document: grade}}`. The options name columns.
+    """Read relevance judgements.
 
-    In a table that holds scores too, a row without a grade is a document that was not judged.
+    Parameters
+    ----------
+    source : a TREC file, a table, or `{query: {document: grade}}`
+    query, document, relevance : str
+        A table's columns. These and the rest are inferred where left out.
+    sheet, format, encoding : str
+
+    Returns
+    -------
+    Qrels
+        In a table that holds scores too, a row without a grade is a document that was not judged.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> metrics.read_qrels({"q": {"a": 2, "b": 0}}).grades.tolist()
+    [2.0, 0.0]
     """
     inputs = list(named_inputs([source], "qrels", encoding).values())
     if len(inputs) != 1:
@@ -117,9 +133,25 @@ def read_runs(
     format: str | None = None,
     encoding: str | None = None,
 ) -> list[Run]:
-    """Every run in the given TREC files, tables or `{query: {document: score}}`. The options name columns.
+    """Read every ranked run in the given sources.
 
-    In a table that holds grades too, a row without a score is a document that was not returned.
+    Parameters
+    ----------
+    *sources : TREC files, tables, or `{query: {document: score}}`
+    query, document, scores : str, and for `scores` several
+        A table's columns. These and the rest are inferred where left out.
+    sheet, format, encoding : str
+
+    Returns
+    -------
+    list of Run
+        In a table that holds grades too, a row without a score is a document that was not returned.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> metrics.read_runs({"q": {"a": 0.9}})[0].scores.tolist()
+    [0.9]
     """
     columns = [scores] if isinstance(scores, str) else list(scores)
     inputs = named_inputs(sources, "run", encoding)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.arrays import is_image_entry, read_arrays
+from metrics.readers.detection.parts.array_entry import is_image_entry
+from metrics.readers.detection.parts.arrays import read_arrays
 from metrics.readers.detection.parts.image_paths import image_name_in
 from metrics.readers.detection.parts.per_image import first_record
 from metrics.readers.detection.parts.request import BoxFormat, Models, Request

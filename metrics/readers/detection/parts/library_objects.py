@@ -1,0 +1,117 @@
+"""What other libraries hold for one image, as a dictionary of arrays. Each is known by its attributes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from metrics.readers.detection.parts.annotations import NORMALISED_BOUND
+from metrics.readers.detection.parts.array_shapes import as_array
+from metrics.readers.detection.parts.corners import to_corners
+
+IS_SETTLED = "boxes_are_pixel_corners"
+"""An entry's key which says that its library fixes the layout."""
+
+
+def is_library_object(value: Any) -> bool:
+    return _is_ultralytics(value) or _is_supervision(value) or _is_rows_of_six(value)
+
+
+def as_entry(value: Any, box_format: str | None) -> Any:
+    if isinstance(value, Mapping):
+        is_processed = "class_labels" in value and "orig_size" in value and "boxes" in value
+        return _hugging_face(value) if is_processed and box_format in (None, "cxcywh") else value
+    if _is_ultralytics(value):
+        return _ultralytics(value)
+    if _is_supervision(value):
+        return _supervision(value)
+    if _is_rows_of_six(value):
+        rows = as_array(value)
+        return {"boxes": rows[:, :4], "scores": rows[:, 4], "labels": rows[:, 5]}
+    return value
+
+
+def unwrapped(value: Any) -> Any:
+    """A whole side as a list or a mapping, where it comes as pycocotools' `COCO`, a stream or a batch."""
+    if hasattr(value, "getAnnIds") and isinstance(getattr(value, "dataset", None), Mapping):
+        return value.dataset
+    if is_library_object(value):
+        return [value]
+    shape: Any = getattr(value, "shape", ())
+    is_batch = len(shape) == 3 and shape[2] == 6
+    return list(value) if is_batch or (isinstance(value, Iterator) and not hasattr(value, "read")) else value
+
+
+def _is_ultralytics(value: Any) -> bool:
+    return hasattr(value, "orig_shape") and hasattr(value, "names") and hasattr(value, "boxes")
+
+
+def _is_supervision(value: Any) -> bool:
+    return hasattr(value, "xyxy") and hasattr(value, "class_id")
+
+
+def _is_rows_of_six(value: Any) -> bool:
+    shape: Any = getattr(value, "shape", ())
+    return len(shape) == 2 and shape[1] == 6 and not hasattr(value, "columns")
+
+
+def _ultralytics(result: Any) -> dict[str, Any]:
+    height, width = result.orig_shape
+    entry: dict[str, Any] = {"names": result.names, "width": width, "height": height, IS_SETTLED: True}
+    # It makes up such names, again in each batch, for images that come from memory.
+    if result.path and not re.fullmatch(r"image\d+\.jpg", str(result.path)):
+        entry["file_name"] = str(result.path)
+    is_rotated = getattr(result, "obb", None) is not None
+    if (found := result.obb if is_rotated else result.boxes) is None:
+        return entry
+    entry |= {
+        "boxes": found.xyxyxyxy if is_rotated else found.xyxy,
+        "scores": found.conf,
+        "labels": found.cls,
+    }
+    if getattr(result, "masks", None) is not None:
+        entry["masks"] = _without_letterbox(as_array(result.masks.data), height, width)
+    if getattr(result, "keypoints", None) is not None and len(found.cls):
+        entry["keypoints"] = result.keypoints.data
+    return entry
+
+
+def _without_letterbox(masks: np.ndarray, height: int, width: int) -> list[np.ndarray]:
+    """Masks of the network's padded input, at the photo's size."""
+    gain = min(masks.shape[1] / height, masks.shape[2] / width)
+    rows, columns = (
+        ((np.arange(size) + 0.5) * gain + (padded - size * gain) // 2).astype(int).clip(0, padded - 1)
+        for size, padded in ((height, masks.shape[1]), (width, masks.shape[2]))
+    )
+    return [(mask > 0.5)[rows][:, columns] for mask in masks]
+
+
+def _supervision(found: Any) -> dict[str, Any]:
+    data = getattr(found, "data", None) or {}
+    labels, names = found.class_id, data.get("class_name")
+    entry = {"boxes": data.get("xyxyxyxy", found.xyxy), "scores": found.confidence, IS_SETTLED: True}
+    if labels is not None and names is not None:
+        entry["seen_names"] = dict(zip(labels.tolist(), map(str, names), strict=True))
+    elif labels is None:
+        labels = names if names is not None else np.zeros(len(found.xyxy), dtype=int)
+    return entry | {"labels": labels, "masks": getattr(found, "mask", None)}
+
+
+def _hugging_face(labels: Mapping[str, Any]) -> Mapping[str, Any]:
+    """An image processor gives normalised centres and sizes, and areas of the resized image."""
+    boxes, size = as_array(labels["boxes"]), as_array(labels["orig_size"])
+    if size.shape != (2,) or boxes.dtype.kind != "f" or boxes.shape[1:] != (4,):
+        return labels
+    if np.abs(boxes).max(initial=0) > NORMALISED_BOUND:
+        return labels
+    height, width = size.tolist()
+    corners = to_corners(boxes.astype(float), "cxcywh") * [width, height, width, height]
+    area = None
+    if "area" in labels and "size" in labels:
+        area = as_array(labels["area"]) * (height * width / as_array(labels["size"]).prod())
+    # Its masks are of the resized image too, and so are left out.
+    kept = {key: labels[key] for key in ("class_labels", "image_id", "iscrowd") if key in labels}
+    return kept | {"boxes": corners, "area": area, "width": width, "height": height, IS_SETTLED: True}

@@ -1,0 +1,148 @@
+"""Results at a prompt, in a notebook, in a tracker and in another process."""
+
+import doctest
+import inspect
+import pickle
+import re
+import subprocess
+import sys
+import urllib.request
+from dataclasses import fields
+
+import nbclient
+import nbformat
+import numpy as np
+import plotly.graph_objects as go
+import pytest
+
+import dashboard
+import metrics
+from metrics.api.keywords import ReadingKeywords
+from metrics.project import ReadingOptions
+from tests.servers import ROOT
+
+STREET = ROOT / "sample_data" / "street"
+FUNCTIONS = [name for name in metrics.__all__ if name.islower()]
+
+
+@pytest.fixture(scope="module")
+def comparison():
+    models = {name: STREET / f"{name}.json" for name in ("eager", "careful")}
+    return metrics.compare(STREET / "ground_truth.json", models, images=STREET / "images")
+
+
+@pytest.fixture(scope="module")
+def others():
+    table = {"label": [0, 0, 1, 1], "score": [0.1, 0.4, 0.35, 0.8]}
+    return metrics.evaluate_classifiers(table), metrics.evaluate_runs(
+        {"q": {"b": 1}}, {"q": {"a": 0.9, "b": 0.5}}
+    )
+
+
+@pytest.mark.parametrize(("iou", "confidence", "cap"), [(0.5, 0.25, None), (0.8, 0.6, None), (0.3, 0, 2)])
+def test_the_table_of_boxes_reconciles(iou, confidence, cap):
+    result = metrics.evaluate(STREET / "ground_truth.json", STREET / "eager.json", max_detections=cap)
+    point = result.at(iou=iou, confidence=confidence)
+    table, counts = point.boxes(), point.counts
+    sizes = table.groupby(["kind", "outcome"]).size()
+    assert len(table) == len(result.dataset.objects) + len(result.dataset.predictions)
+    assert (sizes["detection", "tp"], sizes["object", "tp"]) == (counts.tp, counts.tp)
+    assert (sizes["detection", "fp"], sizes["object", "fn"]) == (counts.fp, counts.fn)
+    typed = table[(table.outcome == "fp") | (table.error_type == "miss")].error_type.value_counts()
+    assert [typed.get(each, 0) for each in point.error_types["type"]] == point.error_types["count"].tolist()
+    hits, corners = table[table.outcome == "tp"], ["x1", "y1", "x2", "y2"]
+    partners = table.loc[hits.partner]
+    assert partners.partner.tolist() == hits.index.tolist() and hits.iou.min() >= iou
+    np.testing.assert_allclose(hits.iou, metrics.pair_iou(hits[corners], partners[corners]))
+    assert set(result.only(["car"]).at().boxes().name) == {"car"}
+
+
+def test_users_names_stay_text_and_suit_trackers():
+    names = ["<b>a</b>", "a b", "a/b", "none"]
+    truth = [{"boxes": [[0, 0, 9, 9]] * 3, "labels": names[:3]}]
+    point = metrics.evaluate(
+        truth, [{"boxes": [[0, 0, 9, 9]] * 4, "labels": names, "scores": [0.9] * 4}]
+    ).at()
+    assert "&lt;b&gt;a&lt;/b&gt;" in point._repr_html_() and "<b>a</b>" not in point._repr_html_()
+    flat = point.to_flat_dict(prefix="val/")
+    assert flat["val/map"] == 1 and sum(key.startswith("val/ap/") for key in flat) == 3
+    assert all(
+        re.fullmatch(r"val/[\w./-]+", key) and type(value) in (int, float) for key, value in flat.items()
+    )
+
+
+def test_results_are_short_and_pickle(comparison, others):
+    part = (
+        comparison.models["eager"]
+        .only(["car"])
+        .where(camera=next(iter(comparison.models["eager"].fields["camera"])))
+    )
+    for result in (comparison, comparison.models["eager"], part, part.at(iou=0.7), *others):
+        page = result._repr_html_()
+        assert len(repr(result)) < 120 and "0x" not in repr(result) and "<table" in page
+        assert pickle.loads(pickle.dumps(result))._repr_html_() == page
+    assert others[0].to_flat_dict()["roc_auc"] == 0.75 and others[1].to_flat_dict("a/")["a/map"] == 0.5
+
+
+@pytest.mark.parametrize("name", dashboard.plots.__all__)
+def test_plots_take_one_model_or_several(name, comparison):
+    draw, result = getattr(dashboard.plots, name), comparison.models["eager"]
+    one, several = draw(result.at(iou=0.6)), draw(comparison)
+    assert isinstance(one, go.Figure) and one.data and draw(result.only(["car"])).data
+    assert "careful" in several.to_json() and "careful" not in one.to_json()
+
+
+def test_plots_of_the_other_tasks(others):
+    plots, (binary, runs) = dashboard.plots, others
+    three = metrics.evaluate_classifiers(
+        {"label": list("abc"), "a": [0.8, 0.1, 0], "b": [0.1, 0.8, 0], "c": [0.1, 0.1, 1]}
+    )
+    for draw in (plots.pr_curve, plots.roc_curve, plots.confusion_matrix):
+        assert draw(binary).data and draw(three).data
+    assert plots.pr_curve(runs).data
+    with pytest.raises(TypeError, match="RetrievalResult"):
+        plots.map_by_iou(runs)
+
+
+def test_plots_and_show_need_no_streamlit():
+    code = "import sys, dashboard; dashboard.plots, dashboard.show; sys.exit('streamlit' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+def test_show_serves_until_it_is_stopped(comparison):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with dashboard.show(comparison.models["careful"].at(iou=0.7), browser=False) as shown:
+        assert "model=careful" in shown.url and "iou=0.7" in shown.url
+        assert direct.open(shown.url).status == 200
+    with pytest.raises(OSError):
+        direct.open(shown.url)
+
+
+@pytest.mark.parametrize("name", [*FUNCTIONS, "Accumulator", "plots", "show"])
+def test_docstring_examples_run(name, tmp_path, monkeypatch):
+    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
+    monkeypatch.chdir(tmp_path)
+    text = getattr(metrics if name in metrics.__all__ else dashboard, name).__doc__
+    failed, tried = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(text, {}, name, None, 0))
+    assert tried and not failed
+
+
+def test_keywords_are_named_and_a_slip_names_the_nearest():
+    assert set(metrics.__all__) <= set(dir(metrics))
+    assert list(ReadingKeywords.__annotations__) == [each.name for each in fields(ReadingOptions)]
+    assert inspect.signature(metrics.evaluate).parameters["class_offset"].annotation == "int | None"
+    with pytest.raises(TypeError, match="Did you mean 'class_offset'"):
+        metrics.evaluate("a", "b", class_ofset=1)
+    with pytest.raises(TypeError, match="Did you mean 'protocol'"):
+        metrics.Accumulator(protocl="voc")
+    with pytest.raises(TypeError, match="Did you mean 'scores'"):
+        metrics.read_predictions("a", score="b")
+
+
+def test_the_notebook_runs_in_a_kernel():
+    notebook = nbformat.read(ROOT / "docs" / "tour.ipynb", as_version=4)
+    nbclient.execute(notebook, cwd=ROOT / "docs", kernel_name="python3", timeout=300)
+    shown = [output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert sum("<iframe" in each.get("text/html", "") for each in shown) == 1
+    assert any("<table" in each.get("text/html", "") for each in shown)
+    assert any("application/vnd.plotly.v1+json" in each for each in shown)
