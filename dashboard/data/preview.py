@@ -12,6 +12,7 @@ from dashboard.output.figures.scene import Layer, scene_figure
 from dashboard.output.photos import open_photo
 from dashboard.output.text import for_markdown
 from dashboard.widgets.charts import show_chart
+from dashboard.widgets.fragments import fragment
 from metrics.detection.dataset import Dataset
 from metrics.messages import NeedsChoice, Settings
 from metrics.project.project import Project
@@ -43,7 +44,7 @@ def show_choice_preview(editor: Editor) -> bool:
     return bool(tried[1])
 
 
-@st.fragment
+@fragment
 def show_preview(project: Project, first: str | None = None) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         st.markdown(

@@ -17,9 +17,9 @@ from dashboard.i18n.language import current_language
 from dashboard.state import url
 from dashboard.state.frames import Film, Pieces, Setting, page_running, publish
 from dashboard.state.query import NotHere
+from dashboard.widgets.fragments import fragment
 from dashboard.widgets.history import show_not_here
 from dashboard.widgets.streamlit_adapter import component
-from metrics.messages import option_wording
 
 _STILL = "still_part"
 
@@ -69,16 +69,11 @@ def still_part(show: Callable[[Any], None], *, outdates_page: Callable[[Any, Any
     """
     take: _Take = st.session_state["live_take"]
     take.has_still_part = True
-    language, wording = current_language.get(), option_wording.get()
 
-    @st.fragment(key=_STILL)
     def part() -> None:
         if not take.is_complete:
             show(take.scene)
             return
-        # A fragment has a thread of its own, in which the page's settings are unset.
-        current_language.set(language)
-        option_wording.set(wording)
         with page_running():
             setting = {key: url.read(key, value) for key, value in take.setting.items()}
             scene = take.film.scene(setting)
@@ -92,7 +87,7 @@ def still_part(show: Callable[[Any], None], *, outdates_page: Callable[[Any, Any
             }
             _report_end("released", take, frame=msgspec.json.encode(raw).decode())
 
-    part()
+    fragment(part, key=_STILL)()
 
 
 def latest_scene() -> Callable[[], Any]:
