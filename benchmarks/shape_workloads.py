@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 import numpy as np
+from hotcoco import mask as coco
 from numpy.random import Generator
-from pycocotools import mask as coco
 
 from benchmarks.workloads import FRAME, Workload
 from metrics.core.arrays import Floats

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from hotcoco import mask as coco
 from numpy.random import Generator
 from PIL import Image, ImageDraw
-from pycocotools import mask as coco
 
 from metrics.core.arrays import Floats
 from metrics.detection.geometry.keypoints import COCO_NAMES, COCO_SIGMAS, COCO_SKELETON

@@ -31,6 +31,11 @@ class Origin:
             return self.name, Message("record {number}", number=row + 1)
         return self.files[self.file[row]], self.place(int(self.record[row]))
 
+    def first_of(self, rows: Ints) -> dict[str, object]:
+        """The `count` of these rows, and the `file` and `place` of the first, for a notice."""
+        file, place = self.of(int(rows[0]))
+        return {"file": file, "count": len(rows), "place": place}
+
     def take(self, rows: Ints) -> Origin:
         if self.file is None or self.record is None:
             return self

@@ -2,10 +2,12 @@
 
 import json
 import math
+from dataclasses import replace
 
 import pytest
 
 import metrics
+from metrics.detection.evaluation import Evaluation
 
 COCO = "coco-val2014-100"
 SEGMENTS = f"{COCO}/instances_val2014_100.json", f"{COCO}/instances_val2014_fakesegm100_results.json"
@@ -29,6 +31,14 @@ def assert_equal(result, wanted, tolerance=1e-9):
 def test_masks_and_boundaries(shared_data, geometry, key):
     result = metrics.evaluate(*(shared_data / name for name in SEGMENTS), geometry=geometry)
     assert_equal(result, expected(shared_data, f"masks-{COCO}")[key])
+
+
+def test_polygons_fill_the_same_pixels_as_in_pycocotools(shared_data):
+    result = metrics.evaluate(*(shared_data / name for name in SEGMENTS))
+    truth = replace(result.dataset.objects, states_area=None)
+    areas = Evaluation(replace(result.dataset, objects=truth), result.protocol).matcher.geometry.object_area
+    wanted = expected(shared_data, f"masks-{COCO}")["truth_mask_pixels"]["by_annotation_id"]
+    assert dict(zip(map(str, truth.fields["id"]), areas.tolist(), strict=True)) == wanted
 
 
 def test_real_masks(shared_data):

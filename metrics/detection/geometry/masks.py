@@ -8,7 +8,7 @@ from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from pycocotools import mask as coco
+from hotcoco import mask as coco
 
 from metrics.core.arrays import Flags, Floats, Ints, Values, run_starts, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
@@ -135,16 +135,13 @@ class MaskMeasure(Measure):
             )
         self._note_boxes_instead(side, filled.is_box & (side.label != ALL_CLASSES))
         if len(rows := np.flatnonzero(filled.crosses_itself)):
-            file, place = side.origin.of(int(rows[0]))
-            text = Notice(
+            notice = Notice(
                 "self_crossing",
                 "{file}: polygons that cross or touch themselves ({count:,}) are filled by the even-odd "
                 "rule, as pycocotools fills them. The first is {place}.",
-                file=file,
-                count=len(rows),
-                place=place,
+                **side.origin.first_of(rows),
             )
-            self.notices.append(text)
+            self.notices.append(notice)
         return filled
 
 
@@ -232,7 +229,7 @@ def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:
         if sound := [rle for rle in made if rle is not None]:
             rows, boxes = rows[~is_bad[rows]], coco.toBbox(sound)
             rles[rows] = sound
-            areas = np.concatenate([coco.area(sound[at : at + 255]) for at in range(0, len(sound), 255)])
+            areas = coco.area(sound)
             facts[rows] = np.column_stack([own[rows], areas, boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
     if side.shapes.quads is not None:
         is_box &= np.isnan(side.shapes.quads[:, 0, 0])

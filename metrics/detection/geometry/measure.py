@@ -88,24 +88,19 @@ class Measure:
                 "shapes_skipped",
                 "{file}: shapes that cannot be used ({count:,}) match nothing. "
                 "The first is {place}: {problem}",
-                file=file,
-                count=len(rows),
-                place=place,
+                **side.origin.first_of(rows),
                 problem=problem,
             )
         )
 
     def _note_boxes_instead(self, side: Boxes, lacks_shape: Flags) -> None:
         if len(rows := np.flatnonzero(lacks_shape)):
-            file, place = side.origin.of(int(rows[0]))
             self.notices.append(
                 Notice(
                     "shapes_missing",
                     "{file}: where there is no such shape ({count:,}), the box stands for it. "
                     "The first is {place}.",
-                    file=file,
-                    count=len(rows),
-                    place=place,
+                    **side.origin.first_of(rows),
                 )
             )
 

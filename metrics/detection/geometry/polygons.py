@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 import shapely
-from pycocotools import mask as coco
+from hotcoco import mask as coco
 
 from metrics.core.arrays import Flags, Floats, Ints, expand_ranges, running_total
 from metrics.detection.dataset import Boxes
@@ -63,12 +63,11 @@ def filled(
     crosses = np.zeros(len(objects), dtype=bool)
     if parts:
         crosses[owner[~shapely.is_simple(shapely.linearrings(points, indices=part_of))]] = True
-    first_part, flat = np.searchsorted(owner, np.arange(len(objects) + 1)).tolist(), points.ravel()
+    first_part, flat = np.searchsorted(owner, np.arange(len(objects) + 1)).tolist(), points.ravel().tolist()
+    ends = (2 * start).tolist()
     rles: list[Rle | None] = []
     for at, (height, width) in enumerate(canvases.tolist()):
-        own = [
-            flat[2 * start[part] : 2 * start[part + 1]] for part in range(first_part[at], first_part[at + 1])
-        ]
+        own = [flat[ends[part] : ends[part + 1]] for part in range(first_part[at], first_part[at + 1])]
         if is_bad[at]:
             rles.append(None)
         elif own:

@@ -1,13 +1,15 @@
 """COCO's run-length masks: made from pixels, checked, and measured.
 
-pycocotools trusts what it is given, and loops or reads out of bounds on a broken RLE. So each is
-decoded and checked here first, in NumPy.
+Compiled routines may trust what they are given, so each RLE is decoded and checked here first, in NumPy.
+They are imported where they are used, because the readers of plain boxes import this module too.
 """
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from itertools import chain, compress
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -23,6 +25,7 @@ MOST_PIXELS = 1 << 29
 _LONGEST_NUMBER = 6
 """Characters of five bits each, which hold any run of `MOST_PIXELS` with its sign."""
 _BATCH = 1000
+_Side = Annotated[int, msgspec.Meta(gt=0, lt=MOST_PIXELS)]
 
 
 def rle_of(pixels: Flags, left: int, top: int, width: int, height: int) -> Rle:
@@ -38,7 +41,7 @@ def rle_of(pixels: Flags, left: int, top: int, width: int, height: int) -> Rle:
 
 def rle_of_image(pixels: Flags) -> Rle:
     """A whole image's mask, compressed and fit for JSON."""
-    from pycocotools import mask as coco
+    from hotcoco import mask as coco
 
     rle = coco.encode(np.asfortranarray(pixels, dtype=np.uint8))
     return {"size": list(pixels.shape), "counts": rle["counts"].decode()}
@@ -46,22 +49,24 @@ def rle_of_image(pixels: Flags) -> Rle:
 
 def decoded(masks: Values | Sequence[Any]) -> list[Any]:
     """Masks of which some may still be JSON."""
-    if all(type(each) is bytes for each in masks):
+    if {*map(type, masks)} == {bytes}:
         return list(msgspec.json.decode(b"[%b]" % b",".join(masks)))
     return [msgspec.json.decode(each) if isinstance(each, bytes | msgspec.Raw) else each for each in masks]
 
 
 def compressed(rle: Rle) -> Rle:
-    """A sound RLE in the form that pycocotools' routines take."""
-    from pycocotools import mask as coco
+    """A sound RLE in the form that the compiled routines take."""
+    if type(rle["counts"]) is not list:
+        return rle
+    from hotcoco import mask as coco
 
-    return coco.frPyObjects(rle, *rle["size"]) if isinstance(rle["counts"], list) else rle
+    return dict(coco.frPyObjects([rle], *rle["size"])[0])
 
 
 def runs_of(rle: Rle) -> Ints:
     """A sound RLE's run lengths, down the columns and background first."""
     counts = rle["counts"]
-    return np.array(counts) if isinstance(counts, list) else _runs([_text(counts)])[0]
+    return np.array(counts) if isinstance(counts, list) else _runs(*_spelled([counts]))[0]
 
 
 def rle_boxes(rles: Sequence[Any]) -> Floats:
@@ -77,47 +82,56 @@ def measure_rles(masks: Values) -> Floats:
 
 
 def _measure(batch: Values) -> Floats:
-    from pycocotools import mask as coco
+    from hotcoco import mask as coco
 
-    masks, facts = decoded(batch), np.full((len(batch), 7), np.nan)
-    rows = np.flatnonzero([type(each) is dict and bool(each) for each in masks])
-    if not len(rows):
+    rows = np.flatnonzero([each[:1] == b"{" if type(each) is bytes else each is not None for each in batch])
+    masks, facts = decoded(batch[rows]), np.full((len(batch), 7), np.nan)
+    is_rle = [type(each) is dict and bool(each) for each in masks]
+    rows, rles = rows[is_rle], list(compress(masks, is_rle))
+    if not rles:
         return facts
-    rles = [masks[row] for row in rows.tolist()]
-    sizes = np.array([_size(rle.get("size")) for rle in rles])
-    counts = [rle.get("counts") for rle in rles]
+    sizes, counts = _sizes([rle.get("size") for rle in rles]), [rle.get("counts") for rle in rles]
     for at in [at for at, each in enumerate(counts) if type(each) is list]:
         pixels = sizes[at].prod()
         if pixels and all(type(n) is int and n >= 0 for n in counts[at]) and sum(counts[at]) == pixels:
             rles[at] = compressed(rles[at])
             counts[at] = rles[at]["counts"]
-    total, area = _totals(list(map(_text, counts)))
+    total, area = _totals(*_spelled(counts))
     sound = np.flatnonzero((total == sizes.prod(axis=1)) & (total > 0))
     facts[rows] = 0
     if len(sound):
-        boxes = coco.toBbox([rles[at] for at in sound.tolist()])
+        boxes = np.array(coco.toBbox([rles[at] for at in sound.tolist()]))
         boxes[:, 2:] += boxes[:, :2]
         facts[rows[sound]] = np.column_stack([sizes[sound], area[sound], boxes])
     return facts
 
 
-def _size(size: Any) -> Sequence[int]:
-    if type(size) is list and len(size) == 2:
-        height, width = size
-        if type(height) is type(width) is int and height > 0 and 0 < height * width < MOST_PIXELS:
-            return size
-    return 0, 0
+def _sizes(stated: list[Any]) -> Ints:
+    """Zeros for what is not a usable height and width."""
+    try:
+        pairs = msgspec.convert(stated, list[tuple[_Side, _Side]])
+    except msgspec.ValidationError:
+        return (
+            np.vstack([_sizes([each]) for each in stated]) if len(stated) > 1 else np.zeros((1, 2), np.int64)
+        )
+    sizes = np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2)
+    return sizes * (sizes.prod(axis=1, keepdims=True) < MOST_PIXELS)
 
 
-def _text(counts: Any) -> bytes:
-    """What cannot be an RLE's text becomes one empty run. So does one whose last number does not end."""
-    text = counts.encode(errors="replace") if type(counts) is str else counts
-    return text if type(text) is bytes and text and 48 <= text[-1] < 80 else b"0"
+def _spelled(counts: list[Any]) -> tuple[Ints, Ints]:
+    """The codes of all texts end to end, and their bounds. What is no text becomes one empty run."""
+    if {*map(type, counts)} != {str} or not all(counts):
+        texts = (each.decode("latin-1") if type(each) is bytes else each for each in counts)
+        counts = [each if type(each) is str and each else "0" for each in texts]
+    text = "".join(counts)
+    text = text if text.isascii() else re.sub(r"[^\x00-\x7f]", "!", text)
+    bounds = running_total(np.fromiter(map(len, counts), np.int64, len(counts)))
+    return np.frombuffer(text.encode(), dtype=np.uint8) - np.uint8(48), bounds
 
 
-def _totals(texts: Sequence[bytes]) -> tuple[Ints, Ints]:
+def _totals(codes: Ints, bounds: Ints) -> tuple[Ints, Ints]:
     """Each mask's pixels, or -1 where a run is negative or misspelt; and how many of them are filled."""
-    runs, first = _runs(texts)
+    runs, first = _runs(codes, bounds)
     is_sound = np.minimum.reduceat(runs, first) >= 0
     total = np.add.reduceat(runs, first, dtype=np.int64)
     runs[::2] = 0
@@ -125,16 +139,16 @@ def _totals(texts: Sequence[bytes]) -> tuple[Ints, Ints]:
     return np.where(is_sound, total, -1), np.where(first % 2, total - at_odd_places, at_odd_places)
 
 
-def _runs(texts: Sequence[bytes]) -> tuple[Ints, Ints]:
+def _runs(codes: Ints, bounds: Ints) -> tuple[Ints, Ints]:
     """All masks' run lengths end to end, and where each mask begins. A misspelt mask has a negative run."""
-    codes = np.frombuffer(b"".join(texts), dtype=np.uint8) - np.uint8(48)
-    text_start = running_total(np.fromiter(map(len, texts), np.int64, len(texts)))[:-1]
     # Most numbers are one character. Those before a number's last hold its lower bits.
-    is_last = codes < 32
+    is_last, text_start, text_end = codes < 32, bounds[:-1], bounds[1:] - 1
+    unfinished = text_end[~is_last[text_end]]
+    is_last[text_end] = True
     lower = np.flatnonzero(~is_last)
     values = ((codes[is_last] << 3).view(np.int8) >> 3).astype(np.int32)
     first = text_start - np.searchsorted(lower, text_start)
-    misspelt = [lower[codes[lower] > 63]]
+    misspelt = [unfinished, lower[codes[lower] > 63]]
     number, at = lower - np.arange(len(lower)), np.flatnonzero(is_last[lower + 1])
     for _ in range(_LONGEST_NUMBER - 1):
         values[number[at]] = values[number[at]] << 5 | codes[lower[at]] & 31
@@ -144,12 +158,12 @@ def _runs(texts: Sequence[bytes]) -> tuple[Ints, Ints]:
     opening = values[first]
     values[first] = 0
     for parity in (0, 1):
-        chain = values[parity::2]
+        alternate = values[parity::2]
         starts = np.unique((first + 1 - parity) // 2)
-        starts = starts[starts < len(chain)]
+        starts = starts[starts < len(alternate)]
         if len(starts):
-            chain[starts[1:]] -= np.add.reduceat(chain, starts, dtype=np.int32)[:-1]
-            np.cumsum(chain, out=chain)
+            alternate[starts[1:]] -= np.add.reduceat(alternate, starts, dtype=np.int32)[:-1]
+            np.cumsum(alternate, out=alternate)
     values[first] = opening
     values[first[np.searchsorted(text_start, np.concatenate(misspelt), side="right") - 1]] = -1
     return values, first

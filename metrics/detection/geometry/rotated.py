@@ -60,14 +60,11 @@ class RotatedMeasure(Measure):
             quads = quads.copy()
             x, y = np.moveaxis(quads[rows] - quads[rows].mean(axis=1, keepdims=True), -1, 0)
             quads[rows] = np.take_along_axis(quads[rows], np.argsort(np.arctan2(y, x))[..., None], axis=1)
-            file, place = side.origin.of(int(rows[0]))
             notice = Notice(
                 "self_crossing",
                 "{file}: where a quadrilateral's sides cross ({count:,}), its corners are taken in order "
                 "around it. The first is {place}.",
-                file=file,
-                count=len(rows),
-                place=place,
+                **side.origin.first_of(rows),
             )
             self.notices.append(notice)
         return quads

@@ -26,7 +26,7 @@ _COMMENT = re.compile(rb"^[ \t]*(?:#|//)[^\r\n]*", re.MULTILINE)
 def check_nesting(data: bytes, file: str) -> None:
     if data.count(b"[", 0, _CHUNK) + data.count(b"{", 0, _CHUNK) <= limits.NESTING and len(data) <= _CHUNK:
         return
-    if b"\\" in data:
+    if b'\\"' in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = np.frombuffer(data.translate(None, _NOT_STRUCTURE).replace(b'""', b""), dtype=np.uint8)
     depth, in_string = 0, False

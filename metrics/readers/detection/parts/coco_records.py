@@ -86,7 +86,7 @@ class CocoRecords:
         if masks is not None and not any(map(shapes.mask, range(self.count))):
             shapes = replace(shapes, masks=None)
         self.columns.pop("rbox", None)
-        boxes = self.columns.pop("bbox", np.full(self.count, None))
+        boxes = self.columns.pop("bbox") if "bbox" in self.columns else np.full((self.count, 4), np.nan)
         if boxes.ndim != 2 or boxes.shape[1] not in (4, 5):
             boxes = self._ragged_boxes(as_values(boxes))
         if boxes.shape[1] == 5:  # Detectron2 and MMRotate write a centre, a size and an angle.
