@@ -12,7 +12,7 @@ from pycocotools.cocoeval import COCOeval
 
 import metrics
 from metrics.core.arrays import as_values
-from metrics.detection.geometry.rle import AREA, HEIGHT, measure_rles, rle_of_image, runs_of
+from metrics.detection.geometry.rle import AREA, CORNERS, HEIGHT, measure_rles, rle_of_image, runs_of
 from metrics.detection.geometry.rotated import shared_area
 from metrics.detection.geometry.shapes import turned
 from metrics.project import Upload
@@ -114,6 +114,12 @@ def test_a_mutated_rle_is_sound_only_if_its_runs_fill_its_image():
             )
         texts.append("".join(letters))
     facts = measure_rles(as_values([{"size": [HIGH, WIDE], "counts": text} for text in texts]))
+    written = as_values([json.dumps({"size": [HIGH, WIDE], "counts": text}).encode() for text in texts])
+    assert (measure_rles(written) == facts).all()
+    for text, own in zip(texts, facts, strict=True):
+        if own[AREA]:
+            x, y = np.nonzero(coco_mask.decode({"size": [HIGH, WIDE], "counts": text}).T)
+            assert own[CORNERS].tolist() == [x.min(), y.min(), x.max() + 1, y.max() + 1]
     runs = list(map(plain_runs, texts))
     is_sound = [bool(each) and min(each) >= 0 and sum(each) == HIGH * WIDE for each in runs]
     assert (facts[:, HEIGHT] > 0).tolist() == is_sound and 500 < sum(is_sound) < 2500

@@ -1,7 +1,7 @@
 """COCO's run-length masks: made from pixels, checked, and measured.
 
 Compiled routines may trust what they are given, so each RLE is decoded and checked here first, in NumPy.
-They are imported where they are used, because the readers of plain boxes import this module too.
+They are imported where they are used, because the readers of plain boxes import this module.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from itertools import chain, compress
+from operator import attrgetter
 from typing import Annotated, Any
 
 import msgspec
@@ -25,6 +26,7 @@ MOST_PIXELS = 1 << 29
 _LONGEST_NUMBER = 6
 """Characters of five bits each, which hold any run of `MOST_PIXELS` with its sign."""
 _BATCH = 1000
+_Run = Annotated[int, msgspec.Meta(ge=0)]
 _Side = Annotated[int, msgspec.Meta(gt=0, lt=MOST_PIXELS)]
 
 
@@ -66,7 +68,11 @@ def compressed(rle: Rle) -> Rle:
 def runs_of(rle: Rle) -> Ints:
     """A sound RLE's run lengths, down the columns and background first."""
     counts = rle["counts"]
-    return np.array(counts) if isinstance(counts, list) else _runs(*_spelled([counts]))[0]
+    return (
+        np.array(counts)
+        if isinstance(counts, list)
+        else _runs(*_spelled([counts.decode() if type(counts) is bytes else counts]))[0]
+    )
 
 
 def rle_boxes(rles: Sequence[Any]) -> Floats:
@@ -81,62 +87,86 @@ def measure_rles(masks: Values) -> Floats:
     return np.concatenate([np.zeros((0, 7)), *parallel.each(_measure, batches)])
 
 
-def _measure(batch: Values) -> Floats:
-    from hotcoco import mask as coco
+class _Written(msgspec.Struct, gc=False):
+    """An RLE as nearly every file writes it."""
 
-    rows = np.flatnonzero([each[:1] == b"{" if type(each) is bytes else each is not None for each in batch])
-    masks, facts = decoded(batch[rows]), np.full((len(batch), 7), np.nan)
-    is_rle = [type(each) is dict and bool(each) for each in masks]
-    rows, rles = rows[is_rle], list(compress(masks, is_rle))
+    size: tuple[_Side, _Side]
+    counts: str | list[_Run]
+
+
+_BROKEN = _Written((1, 1), "0")
+_decode_all = msgspec.json.Decoder(list[_Written]).decode
+
+
+def _measure(batch: Values) -> Floats:
+    facts, rows = np.full((len(batch), 7), np.nan), np.arange(len(batch))
+    try:
+        rles = _decode_all(b"[%b]" % b",".join(batch))
+    except (TypeError, msgspec.ValidationError):
+        rows = rows[[each[:1] == b"{" if type(each) is bytes else each is not None for each in batch]]
+        masks = decoded(batch[rows])
+        is_rle = [type(each) is dict and bool(each) for each in masks]
+        rows, rles = rows[is_rle], list(map(_as_written, compress(masks, is_rle)))
     if not rles:
         return facts
-    sizes, counts = _sizes([rle.get("size") for rle in rles]), [rle.get("counts") for rle in rles]
-    for at in [at for at, each in enumerate(counts) if type(each) is list]:
-        pixels = sizes[at].prod()
-        if pixels and all(type(n) is int and n >= 0 for n in counts[at]) and sum(counts[at]) == pixels:
-            rles[at] = compressed(rles[at])
-            counts[at] = rles[at]["counts"]
-    total, area = _totals(*_spelled(counts))
-    sound = np.flatnonzero((total == sizes.prod(axis=1)) & (total > 0))
-    facts[rows] = 0
-    if len(sound):
-        boxes = np.array(coco.toBbox([rles[at] for at in sound.tolist()]))
-        boxes[:, 2:] += boxes[:, :2]
-        facts[rows[sound]] = np.column_stack([sizes[sound], area[sound], boxes])
+    sizes = np.fromiter(chain.from_iterable(map(attrgetter("size"), rles)), np.int64).reshape(-1, 2)
+    pixels = sizes[:, 0] * sizes[:, 1]
+    pixels[pixels >= MOST_PIXELS] = -1
+    counts = list(map(attrgetter("counts"), rles))
+    for at in [at for at, each in enumerate(counts) if type(each) is list or not each]:
+        adds_up = counts[at] and sum(counts[at]) == pixels[at]
+        rle = {"size": sizes[at].tolist(), "counts": counts[at]}
+        counts[at] = compressed(rle)["counts"].decode() if adds_up else _BROKEN.counts
+    runs, first = _runs(*_spelled(counts))
+    starts = np.zeros(len(runs) + 1, dtype=np.int64)
+    starts[1:] = runs
+    np.cumsum(starts, out=starts)
+    is_sound = (np.minimum.reduceat(runs, first) >= 0) & (np.diff(starts[first], append=starts[-1]) == pixels)
+    facts[rows] = np.column_stack([sizes, _extents(runs, starts, first, sizes[:, 0])]) * is_sound[:, None]
     return facts
 
 
-def _sizes(stated: list[Any]) -> Ints:
-    """Zeros for what is not a usable height and width."""
+def _as_written(rle: Rle) -> _Written:
+    counts = rle.get("counts")
     try:
-        pairs = msgspec.convert(stated, list[tuple[_Side, _Side]])
-    except msgspec.ValidationError:
-        return (
-            np.vstack([_sizes([each]) for each in stated]) if len(stated) > 1 else np.zeros((1, 2), np.int64)
+        return msgspec.convert(
+            {**rle, "counts": counts.decode() if type(counts) is bytes else counts}, _Written
         )
-    sizes = np.fromiter(chain.from_iterable(pairs), np.int64).reshape(-1, 2)
-    return sizes * (sizes.prod(axis=1, keepdims=True) < MOST_PIXELS)
+    except (msgspec.ValidationError, UnicodeError):
+        return _BROKEN
 
 
-def _spelled(counts: list[Any]) -> tuple[Ints, Ints]:
-    """The codes of all texts end to end, and their bounds. What is no text becomes one empty run."""
-    if {*map(type, counts)} != {str} or not all(counts):
-        texts = (each.decode("latin-1") if type(each) is bytes else each for each in counts)
-        counts = [each if type(each) is str and each else "0" for each in texts]
+def _extents(runs: Ints, starts: Ints, first: Ints, height: Ints) -> Floats:
+    """Each mask's area and corners. A filled run that goes on into the next column spans every row."""
+    count = np.diff(first, append=len(runs)) // 2
+    filled = np.repeat(first + 1 - 2 * running_total(count)[:-1], count) + np.arange(0, 2 * count.sum(), 2)
+    length = runs.take(filled)
+    if not length.all():
+        count = np.diff(running_total(length != 0)[running_total(count)])
+        filled, length = filled[length != 0], length[length != 0]
+    result, has_any = np.zeros((len(first), 5)), count > 0
+    count, height, origin = count[has_any], height[has_any], starts[first[has_any]]
+    if len(count):
+        own = running_total(count)[:-1]
+        start = (starts.take(filled) - np.repeat(origin, count)).astype(np.uint32)
+        top = start % np.repeat(height.astype(np.uint32), count)
+        bottom = np.maximum.reduceat(top + length.view(np.uint32), own)
+        left, right = (
+            start[own] // height,
+            ((start + length.view(np.uint32))[own + count - 1] - 1) // height + 1,
+        )
+        top = np.minimum.reduceat(top, own) * (bottom <= height)
+        area = np.add.reduceat(length, own, dtype=np.int32)
+        result[has_any] = np.column_stack([area, left, top, right, np.minimum(bottom, height)])
+    return result
+
+
+def _spelled(counts: list[str]) -> tuple[Ints, Ints]:
+    """The codes of all texts end to end, and their bounds."""
     text = "".join(counts)
     text = text if text.isascii() else re.sub(r"[^\x00-\x7f]", "!", text)
     bounds = running_total(np.fromiter(map(len, counts), np.int64, len(counts)))
     return np.frombuffer(text.encode(), dtype=np.uint8) - np.uint8(48), bounds
-
-
-def _totals(codes: Ints, bounds: Ints) -> tuple[Ints, Ints]:
-    """Each mask's pixels, or -1 where a run is negative or misspelt; and how many of them are filled."""
-    runs, first = _runs(codes, bounds)
-    is_sound = np.minimum.reduceat(runs, first) >= 0
-    total = np.add.reduceat(runs, first, dtype=np.int64)
-    runs[::2] = 0
-    at_odd_places = np.add.reduceat(runs, first, dtype=np.int64)
-    return np.where(is_sound, total, -1), np.where(first % 2, total - at_odd_places, at_odd_places)
 
 
 def _runs(codes: Ints, bounds: Ints) -> tuple[Ints, Ints]:
@@ -146,7 +176,7 @@ def _runs(codes: Ints, bounds: Ints) -> tuple[Ints, Ints]:
     unfinished = text_end[~is_last[text_end]]
     is_last[text_end] = True
     lower = np.flatnonzero(~is_last)
-    values = ((codes[is_last] << 3).view(np.int8) >> 3).astype(np.int32)
+    values = ((codes.compress(is_last) << 3).view(np.int8) >> 3).astype(np.int32)
     first = text_start - np.searchsorted(lower, text_start)
     misspelt = [unfinished, lower[codes[lower] > 63]]
     number, at = lower - np.arange(len(lower)), np.flatnonzero(is_last[lower + 1])
