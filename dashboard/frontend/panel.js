@@ -1,7 +1,7 @@
 // One photo with its shapes. Panels that share a camera zoom and pan together.
 // A camera is the photo's point in the middle of the pane, and a zoom at which 1 fits the whole photo.
 const MOST_ZOOM = 60;
-const EDGE_SHARE = 0.75; // Zoomed in, a case at the photo's edge need not be at the pane's.
+const EDGE_SHARE = 0.2; // Zoomed in, a case at the photo's edge need not be at the pane's.
 const TAG_HEIGHT = 16;
 const MOST_TAGS = 40;
 const SMALL_AREA = 60 * 60;
@@ -54,7 +54,7 @@ class Panel {
     this.scale = camera.zoom * Math.min(width / this.size[0], height / this.size[1]);
     const span = [width / this.scale, height / this.scale];
     camera.centre = camera.centre.map((at, axis) => {
-      const slack = Math.max(this.size[axis] - span[axis] * (camera.zoom > 1 ? EDGE_SHARE : 1), 0) / 2;
+      const slack = Math.max(this.size[axis] - span[axis] * (1 - EDGE_SHARE * clamp(camera.zoom - 1.5, 0, 1)), 0) / 2;
       return clamp(at, this.size[axis] / 2 - slack, this.size[axis] / 2 + slack);
     });
     this.corner = camera.centre.map((at, axis) => at - span[axis] / 2);

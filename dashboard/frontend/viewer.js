@@ -68,7 +68,8 @@ class Viewer {
     const shape = panels[0].shapes.find((each) => each.id === focus);
     if (!shape) return { centre: size.map((side) => side / 2), zoom: 1 };
     const [x1, y1, x2, y2] = shape.corners;
-    return { centre: [(x1 + x2) / 2, (y1 + y2) / 2], zoom: clamp(SMALLEST_CASE / Math.max((x2 - x1) / size[0], (y2 - y1) / size[1]), 1, 5) };
+    const zoom = Math.min(SMALLEST_CASE / Math.max((x2 - x1) / size[0], (y2 - y1) / size[1]), 5);
+    return { centre: [(x1 + x2) / 2, (y1 + y2) / 2], zoom: zoom > 1.5 ? zoom : 1 };
   }
 
   draw() {

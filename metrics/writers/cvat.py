@@ -7,7 +7,10 @@ from collections import defaultdict
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+import numpy as np
+
 from metrics.core.arrays import Floats
+from metrics.detection.geometry.rle import rle_boxes, runs_of
 from metrics.writers.labels import Label, Truth, as_text, fields_at, short
 
 _OWN = ("occluded", "source", "z_order", "group_id")
@@ -63,6 +66,8 @@ def _shape(image: Element, label: Label, name: str, joints: list[str], number: i
         centre, half = label.quad.mean(axis=0), (turned.width / 2, turned.height / 2)
         corners = _corners([*(centre - half), *(centre + half)])
         shape = _tag(image, "box", **own, **corners, rotation=short(turned.degrees))
+    elif isinstance(label.mask, dict) and label.rings:
+        shape = _tag(image, "mask", **own, **_patch(label.mask))
     elif label.polygon is not None:
         shape = _tag(image, "polygon", **own, points=_points(label.polygon))
     else:
@@ -74,6 +79,18 @@ def _shape(image: Element, label: Label, name: str, joints: list[str], number: i
         for joint, point in zip(joints, label.keypoints, strict=False):
             seen = {"outside": int(point[2] == 0), "occluded": int(point[2] == 1)}
             _tag(skeleton, "points", label=joint, **seen, points=_points(point[None, :2]))
+
+
+def _patch(rle: dict[str, Any]) -> dict[str, object]:
+    """CVAT's runs go along the rows of the mask's own box, background first."""
+    left, top, right, bottom = rle_boxes([rle])[0].astype(int).tolist()
+    runs = runs_of(rle)
+    pixels = np.repeat(np.arange(len(runs)) % 2 == 1, runs).reshape(rle["size"], order="F")[
+        top:bottom, left:right
+    ]
+    counts = np.diff(np.flatnonzero(np.diff(pixels.ravel(), prepend=False)), prepend=0, append=pixels.size)
+    place = {"left": left, "top": top, "width": right - left, "height": bottom - top}
+    return {"rle": ", ".join(map(str, counts.tolist())), **place}
 
 
 def _corners(corners: Any) -> dict[str, float]:

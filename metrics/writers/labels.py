@@ -14,6 +14,8 @@ import numpy as np
 
 from metrics.core.arrays import Floats, Values
 from metrics.detection.dataset import ALL_CLASSES, Dataset
+from metrics.detection.geometry.polygons import traced
+from metrics.detection.geometry.rle import rle_boxes
 from metrics.messages import InputError, Message, examples
 
 IGNORED_REGION = "DontCare"
@@ -41,12 +43,21 @@ class Label:
     keypoints: Floats | None
     attributes: dict[str, Any]
 
-    @property
+    @cached_property
+    def rings(self) -> list[Floats]:
+        """Its outline's parts and holes; none for a plain box. A mask of pixels is traced."""
+        if isinstance(self.mask, dict):
+            return traced(self.mask) if np.isfinite(rle_boxes([self.mask])).all() else []
+        if self.mask:
+            return [np.reshape(part, (-1, 2)) for part in self.mask if len(part) >= 6]
+        return [] if self.quad is None else [self.quad]
+
+    @cached_property
     def polygon(self) -> Floats | None:
-        """Its outline, where that is one polygon."""
-        if isinstance(self.mask, list) and len(self.mask) == 1:
-            return np.reshape(self.mask[0], (-1, 2))
-        return self.quad
+        """Its outline as one polygon, in which further rings hang on the first by lines without area."""
+        if len(self.rings) < 2:
+            return next(iter(self.rings), None)
+        return np.concatenate([np.concatenate([ring, ring[:1], self.rings[0][:1]]) for ring in self.rings])
 
     @property
     def turned(self) -> Turned | None:
@@ -134,9 +145,8 @@ def whole_ids(own: Iterable[Any]) -> list[Any]:
     ids = list(own)
     fresh = count(max((each for each in ids if type(each) is int), default=0) + 1)
     first = {each: at for at, each in reversed(list(enumerate(ids))) if type(each) in (int, str)}
-    return [
-        each if at in kept else next(fresh) for kept in [set(first.values())] for at, each in enumerate(ids)
-    ]
+    kept = set(first.values())
+    return [each if at in kept else next(fresh) for at, each in enumerate(ids)]
 
 
 def as_text(value: Any) -> str:

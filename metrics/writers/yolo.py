@@ -13,29 +13,40 @@ import yaml
 
 from metrics.core.arrays import Floats
 from metrics.core.unique_names import numbered
-from metrics.writers.labels import Label, Truth
+from metrics.writers.labels import Label, Truth, whole_ids
 
 
 def write(truth: Truth) -> bytes:
     """All lines are of one kind. YOLO cannot say that a region is ignored, so crowds are left out."""
     labels = [each for each in truth.labels if not each.crowd]
-    places = {label: at for at, label in enumerate(truth.classes) if label >= 0}
+    places = _class_ids(truth)
     joints = max((len(each.keypoints) for each in labels if each.keypoints is not None), default=0)
     outlined = sum(each.polygon is not None for each in labels) > len(labels) / 2
     settings: dict[str, Any] = {"train": "images", "val": "images"}
-    settings |= {"names": {at: truth.classes[label] for label, at in places.items()}}
+    names = {at: truth.classes[label] for label, at in places.items()}
+    settings |= {"names": {at: names.get(at, str(at)) for at in range(max(names, default=-1) + 1)}}
     settings |= {"kpt_shape": [joints, 3]} if joints else {}
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("data.yaml", yaml.safe_dump(settings, allow_unicode=True, sort_keys=False))
         for at, stem in enumerate(numbered([_stem(name) for name in truth.dataset.images])):
             size = np.array(truth.dataset.extent(at))
-            rows = [(each, _numbers(each, size, joints, outlined)) for each in truth.by_image[at]]
-            lines = [
-                " ".join([str(places[e.label]), *(f"{n:.8g}" for n in row)]) for e, row in rows if not e.crowd
+            rows = [
+                (each, _numbers(each, size, joints, outlined))
+                for each in truth.by_image[at]
+                if not each.crowd
             ]
+            lines = [" ".join([str(places[e.label]), *(f"{n:.8g}" for n in row)]) for e, row in rows]
             archive.writestr(f"labels/{stem}.txt", "".join(f"{line}\n" for line in lines))
     return packed.getvalue()
+
+
+def _class_ids(truth: Truth) -> dict[int, int]:
+    """A YOLO truth keeps its ids, which its models were trained on. Others count from 0."""
+    labels, dataset = [label for label in truth.classes if label >= 0], truth.dataset
+    if dataset.objects.format.startswith("yolo") and dataset.class_ids:
+        return dict(zip(labels, whole_ids(dataset.class_ids[label] for label in labels), strict=True))
+    return {label: at for at, label in enumerate(labels)}
 
 
 def _stem(name: str) -> str:

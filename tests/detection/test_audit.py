@@ -1,6 +1,7 @@
 """Finding label mistakes, deciding on them, and writing the corrected truth."""
 
 import json
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,11 +11,12 @@ import pytest
 import metrics
 import sample_data
 from benchmarks.audit import ours, share_found
-from dashboard.cli import main
+from metrics.detection.geometry.rle import rle_of_image
 from metrics.project.drafts.detection import DetectionDraft
 from metrics.project.saved.file import project_bytes
 from metrics.project.work import Work
 from sample_data.label_errors import KINDS, plant
+from tests.commands import run
 
 STREET = Path(sample_data.__file__).parent / "street"
 MODELS = {name: STREET / f"{name}.json" for name in ("eager", "careful")}
@@ -183,25 +185,71 @@ def test_a_rotated_box_stays_one(tmp_path, format):
     assert metrics.audit(path, found).truth.labels[0].quad == pytest.approx(audit.truth.labels[0].quad)
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_masks_of_pixels_and_of_several_parts_read_back(tmp_path, format):
+    pixels = np.zeros((50, 100), dtype=bool)
+    pixels[5:45, 10:60], pixels[15:30, 20:40] = True, False
+    masks = [rle_of_image(pixels), [[62, 2, 72, 2, 72, 20, 62, 20], [80, 25, 98, 25, 98, 48, 80, 48]]]
+    labels = [
+        {"id": at, "image_id": 1, "category_id": 1, "bbox": box, "segmentation": masks[at]}
+        for at, box in enumerate(([10, 5, 50, 40], [62, 2, 36, 46]))
+    ]
+    image = {"id": 1, "file_name": "a.jpg", "width": 100, "height": 50}
+    truth = {"images": [image], "categories": [{"id": 1, "name": "a"}], "annotations": labels}
+    found = written(tmp_path / "found.json", truth | {"annotations": [e | {"score": 0.9} for e in labels]})
+    metrics.audit(written(tmp_path / "t.json", truth), found).export(
+        path := tmp_path / f"o.{FORMATS[format]}", format
+    )
+    assert metrics.evaluate(path, found, geometry="mask").at(iou=0.95).counts.tp == 2
+
+
+def test_a_yolo_truth_keeps_its_class_ids(tmp_path):
+    lines = "7 0.5 0.5 0.2 0.2\n3 0.2 0.2 0.1 0.1\n"
+    for folder, text in (("truth", lines), ("found", lines.replace("\n", " 0.9\n"))):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "a.b.txt").write_text(text)
+    metrics.audit(tmp_path / "truth", tmp_path / "found").export(tmp_path / "out.zip", "yolo")
+    assert zipfile.Path(tmp_path / "out.zip", "labels/a.b.txt").read_text() == lines
+
+
+def test_decisions_end_with_their_truth_alone(street):
+    fixed = street[2].accept(0)
+    draft = DetectionDraft.of(fixed.project)
+    work = Work({"detection": draft}, {}, fixed.decisions)
+    assert work.with_draft("detection", draft.removed(draft.with_role("model")[0])).decisions
+    assert work.with_draft("retrieval", None).decisions
+    other = DetectionDraft.of(metrics.audit(STREET / "ground_truth.json", MODELS).project)
+    assert work.with_draft("detection", other).decisions == work.with_draft("detection", None).decisions == ()
+
+
+def test_the_report_has_the_review_and_on_request_the_crops(street, tmp_path):
+    fixed, saved, report = street[2].accept(0), tmp_path / "review.boxscore", tmp_path / "report.html"
+    saved.write_bytes(
+        project_bytes(Work({"detection": DetectionDraft.of(fixed.project)}, {}, fixed.decisions))
+    )
+    for flags in ([], ["--crops"]):
+        run("report", saved, "--output", report, "--images", STREET / "images", *flags)
+        text = report.read_text(encoding="utf-8")
+        assert "Accepted: 1." in text and "favour that model" in text
+        assert text.count("data:image/jpeg;base64,/9j/") == 24 * len(flags)
+
+
 def test_a_format_of_fractions_asks_for_the_sizes():
     side = [{"boxes": [[0, 0, 10, 10]], "labels": [1]}]
     with pytest.raises(metrics.InputError, match="sizes"):
         metrics.audit(side, [side[0] | {"scores": [0.5]}]).truth_bytes("yolo")
 
 
-def test_the_command_gives_a_saved_review(street, tmp_path, capsys):
+def test_the_command_gives_a_saved_review(street, tmp_path):
     fixed, saved = street[2].accept(0, 1, 2).reject(3), tmp_path / "review.boxscore"
     saved.write_bytes(
         project_bytes(Work({"detection": DetectionDraft.of(fixed.project)}, {}, fixed.decisions))
     )
     files = [f"--{name}={tmp_path / name}" for name in ("output", "decisions", "corrected")]
-    with pytest.raises(SystemExit) as ended:
-        main(["audit", str(saved), "--json", *files])
-    result = json.loads(capsys.readouterr().out)
-    assert not ended.value.code and result["models"][0]["map_after"] > 0
+    result = json.loads(run("audit", saved, "--json", *files)[1])
+    assert result["models"][0]["map_after"] > 0
     assert [each["verdict"] for each in result["suspects"][:5]] == ["accepted"] * 3 + ["rejected", None]
     assert (tmp_path / "corrected").read_bytes() == fixed.truth_bytes("coco")
     assert len((tmp_path / "decisions").read_text().splitlines()) == 5
-    with pytest.raises(SystemExit) as ended:
-        main(["audit", str(street[0]), str(MODELS["eager"]), "--corrected", str(street[0])])
-    assert ended.value.code == 2 and "overwritten" in capsys.readouterr().err
+    code, _, errors = run("audit", street[0], MODELS["eager"], "--corrected", street[0])
+    assert code == 2 and "overwritten" in errors
