@@ -24,6 +24,8 @@ from metrics.detection.evaluation import Evaluation
 from sample_data.label_errors import Planted, plant
 
 SEEDS = range(3)
+OBJECTLAB_THRESHOLDS = {"default": (0.5, 0.95), "lowered": (0.2, 0.5)}
+"""Few detections reach its default thresholds, so it is also run with lower ones."""
 Named = tuple[Any, int, Any]
 """A suspect's annotation id (None for a missing label), its image's id and its corners."""
 
@@ -48,8 +50,8 @@ def ours(models: Iterable[Dataset]) -> list[Named]:
     return [(each.annotation_id, ids[each.image_index], each.box) for each in find_suspects(named)]
 
 
-def objectlab(dataset: Dataset) -> list[Named]:
-    """Its three scores for each box, at their defaults, in one list. It takes one model."""
+def objectlab(dataset: Dataset, low: float, high: float) -> list[Named]:
+    """Its three scores for each box, in one list. It takes one model."""
     from cleanlab.object_detection import rank
 
     truth, found = dataset.objects, dataset.predictions
@@ -65,12 +67,12 @@ def objectlab(dataset: Dataset) -> list[Named]:
         predictions.append(by_class)
     given: dict[str, Any] = {"labels": labels, "predictions": predictions}
     scores = (
-        rank.compute_overlooked_box_scores,
-        rank.compute_badloc_box_scores,
-        rank.compute_swap_box_scores,
+        rank.compute_overlooked_box_scores(**given, high_probability_threshold=high),
+        rank.compute_badloc_box_scores(**given, low_probability_threshold=low),
+        rank.compute_swap_box_scores(**given, high_probability_threshold=high),
     )
     scored: list[tuple[float, Any]] = []
-    for at, missing, misplaced, swapped in zip(images, *(each(**given) for each in scores), strict=True):
+    for at, missing, misplaced, swapped in zip(images, *scores, strict=True):
         image, boxes = dataset.image_ids[at], np.concatenate(list(predictions[at]))[:, :4]
         scored += [
             (score, (None, image, box)) for score, box in zip(missing, boxes, strict=True) if score < 1
@@ -90,7 +92,9 @@ def compare(truth: Path, detections: Sequence[Path]) -> None:
             datasets = metrics.audit(path, models).project.models
         lists = {"Boxscore, all models": ours(datasets.values())}
         for name, dataset in datasets.items():
-            lists |= {f"Boxscore, {name}": ours([dataset]), f"ObjectLab, {name}": objectlab(dataset)}
+            lists[f"Boxscore, {name}"] = ours([dataset])
+            for title, thresholds in OBJECTLAB_THRESHOLDS.items():
+                lists[f"ObjectLab, {title} thresholds, {name}"] = objectlab(dataset, *thresholds)
         for title, suspects in lists.items():
             shares.setdefault(title, []).append(share_found(suspects, planted))
     for title, each in shares.items():
