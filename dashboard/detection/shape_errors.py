@@ -15,14 +15,19 @@ from dashboard.widgets.tables import show_table
 
 def show_shape_errors(view: View) -> None:
     table, headings = view.point.box_only(), shape_headings(view)
+    errors = view.point.keypoint_errors()
     st.markdown(box_only_sentence(view, len(table)))
     if len(table):
         row = show_table(
-            table, key="box_only", headings=headings, bars=["box_iou", "iou"], opens=True, most_rows=8
+            table,
+            key="box_only",
+            headings=headings,
+            bars=["box_iou", "iou"],
+            opens=True,
+            most_rows=6 if len(errors) else 14,
         )
         if row is not None:
             open_gallery(show="box_only", image=table["image"].iloc[row])
-    errors = view.point.keypoint_errors()
     if not len(errors):
         return
     names = {name: name for name in errors["name"]}
