@@ -40,6 +40,7 @@ TASKS = {
     "classification": later("Classification"),
     "retrieval": later("Retrieval"),
     "learn": later("Learn"),
+    "marking": later("Marking"),
 }
 
 tidy_for_new_visitor()

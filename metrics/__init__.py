@@ -11,6 +11,7 @@ from metrics.messages import InputError
 if TYPE_CHECKING:
     from metrics.api.accumulator import Accumulator
     from metrics.api.audit import audit
+    from metrics.api.marking import mark
     from metrics.api.tables import (
         evaluate_classifiers,
         evaluate_runs,
@@ -35,6 +36,7 @@ __all__ = [
     "evaluate",
     "evaluate_classifiers",
     "evaluate_runs",
+    "mark",
     "pair_iou",
     "read_detections",
     "read_predictions",
@@ -46,6 +48,7 @@ __all__ = [
 
 # Loaded on first use, so that scoring a detector does not wait for the other tasks' libraries.
 _LATER = {
+    "mark": "metrics.api.marking",
     "Accumulator": "metrics.api.accumulator",
     "audit": "metrics.api.audit",
     "BinaryEvaluation": "metrics.classification.binary",

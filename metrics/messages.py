@@ -146,6 +146,9 @@ class InputError(ValueError):
         return BaseException.__new__, (type(self), *self.args), self.__dict__
 
     def render(self, translate: TextFilter = str, escape: TextFilter = str) -> str:
+        return self.as_message().render(translate, escape)
+
+    def as_message(self) -> Message:
         # The joints are templates too, since punctuation and spacing differ between languages.
         text = Message("{problem} {remedy}", problem=self.problem, remedy=self.remedy)
         where = self.file or self.place
@@ -153,7 +156,7 @@ class InputError(ValueError):
             where = Message("{file}, {place}", file=self.file, place=self.place)
         if where:
             text = Message("{where}: {text}", where=where, text=text)
-        return text.render(translate, escape)
+        return text
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from dashboard.cli.classify import classify
 from dashboard.cli.detection import compare, evaluate, report
 from dashboard.cli.formats import formats
 from dashboard.cli.gate import gate
+from dashboard.cli.mark import mark
 from dashboard.cli.output import printable, sparing_inputs
 from dashboard.cli.rank import rank
 from dashboard.cli.save import save
@@ -23,7 +24,7 @@ from metrics.messages import InputError, as_flag_text, option_wording
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve, evaluate, compare, gate, audit, report, classify, rank, save, formats):
+for command in (serve, evaluate, compare, gate, audit, report, classify, rank, mark, save, formats):
     app.command()(sparing_inputs(command))
 
 

@@ -20,7 +20,7 @@ Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that
 AlsoReport = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Also write a report that works offline.")
 ]
-_OUTPUTS = {"output", "markdown", "decisions", "corrected"}
+_OUTPUTS = {"output", "markdown", "decisions", "corrected", "feedback"}
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 

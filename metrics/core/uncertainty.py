@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from metrics.core.arrays import Floats, defined_mean
+
 SIGNIFICANCE = 0.05
 
 Interval = tuple[float, float]
@@ -93,3 +95,10 @@ def wilson_interval(share: float, size: float, critical: float) -> Interval:
     margin = math.sqrt(spread * share * (1 - share) + spread**2 / 4)
     low, high = ((share + spread / 2 + side * margin) / (1 + spread) for side in (-1, 1))
     return max(low, 0.0), min(high, 1.0)
+
+
+def mean_gap(gaps: Floats) -> Gap:
+    """Of paired differences, for Student's t."""
+    if len(gaps) < 2:
+        return Gap(defined_mean(gaps))
+    return Gap(defined_mean(gaps), float(gaps.std(ddof=1)) / math.sqrt(len(gaps)), len(gaps) - 1)

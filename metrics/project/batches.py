@@ -73,7 +73,7 @@ def project_of(pairs: Sequence[ImagePair], options: ReadingOptions) -> Project:
         return load_project(truth, [model], options)
     except InputError as error:
         doubt = Notice(
-            "scored_as_given", "The detections are scored as they are. {error}", error=_told(error)
+            "scored_as_given", "The detections are scored as they are. {error}", error=error.as_message()
         )
         as_given: dict[str, Any] = {"box_format": "xyxy", "truth_box_format": "xyxy", "class_offset": 0}
         as_given |= options.given
@@ -111,10 +111,6 @@ def _without_repeats(pairs: Sequence[ImagePair]) -> tuple[list[ImagePair], list[
         replace(pair, target=replace(pair.target, image=pair.target.image._replace(name=None, id=None)))
         for pair in pairs
     ], [notice]
-
-
-def _told(error: InputError) -> Message:
-    return Message("{problem} {remedy}", problem=error.problem, remedy=error.remedy)
 
 
 def _harmless(model: Annotations, truth: Annotations, layout: str) -> Annotations:

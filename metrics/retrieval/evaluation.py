@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from functools import cached_property
@@ -11,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metrics.core.arrays import Floats, defined_mean
+from metrics.core.arrays import Floats
 from metrics.core.display import as_html, flat_by_model
-from metrics.core.uncertainty import Difference, Gap, differences
+from metrics.core.uncertainty import Difference, differences, mean_gap
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.retrieval.data import Qrels, Run
 from metrics.retrieval.measures import DEFAULT_K, Gains, RunEvaluation, Topics
@@ -76,7 +75,7 @@ class RetrievalResult:
     @cached_property
     def pairs(self) -> tuple[RunDifference, ...]:
         gaps = {(a.name, b.name): _gaps(a, b) for a, b in combinations(self.runs, 2)}
-        tests = differences({pair: _mean_gap(each) for pair, each in gaps.items()})
+        tests = differences({pair: mean_gap(each) for pair, each in gaps.items()})
         return tuple(
             RunDifference(*astuple(test), *(int(side.sum()) for side in (each > 0, each == 0, each < 0)))
             for test, each in zip(tests, gaps.values(), strict=True)
@@ -126,9 +125,3 @@ def evaluate_runs(qrels: Qrels, runs: Run | Iterable[Run], *, relevance_level: f
 def _gaps(a: RunEvaluation, b: RunEvaluation) -> Floats:
     gaps = a.whole_list["ap"] - b.whole_list["ap"]
     return np.where(np.abs(gaps) < _TIE, 0.0, gaps)
-
-
-def _mean_gap(gaps: Floats) -> Gap:
-    if len(gaps) < 2:
-        return Gap(defined_mean(gaps))
-    return Gap(defined_mean(gaps), float(gaps.std(ddof=1)) / math.sqrt(len(gaps)), len(gaps) - 1)

@@ -69,7 +69,7 @@ class Report:
             parts=self._parts,
             language=current_language.get(),
             footer=tr("Made with Boxscore {version}.", version=version("boxscore-dashboard")),
-            plotly=get_plotlyjs(),
+            plotly=get_plotlyjs() if any(part["kind"] == "figures" for part in self._parts) else "",
         )
 
     def _add(self, kind: str, **content: object) -> None:

@@ -29,6 +29,7 @@ class Unpacker:
 
     is_wanted: Callable[[str], bool]
     encoding: str | None = None
+    opens_inner: bool = True
     size: int = 0
     files: int = 0
     notices: list[Notice] = field(default_factory=list)
@@ -62,7 +63,7 @@ class Unpacker:
                 raise limits.too_deep(file.name)
             opener = partial(archive.open, member)
             inner = File(prefix + path, f"{file.name}/{path}", member.file_size, opener, self.encoding)
-            is_packed = inner.suffix in (".zip", ".gz")
+            is_packed = self.opens_inner and inner.suffix in (".zip", ".gz")
             files += self.unpack(inner, f"{inner.path[:-4]}/", depth + 1) if is_packed else [inner]
         return files
 

@@ -1,0 +1,1 @@
+"""Scoring many people's submissions against one truth, each on its own."""

@@ -1,0 +1,105 @@
+"""A class's submissions are marked each on its own."""
+
+import io
+import json
+import zipfile
+
+import pandas as pd
+import pytest
+
+import metrics
+from dashboard.cli import main
+from sample_data.submissions import STREET, sample_submissions
+
+TRUTH = STREET / "ground_truth.json"
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return packed.getvalue()
+
+
+def written(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
+    return folder
+
+
+def run(capsys, *arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(["mark", *map(str, arguments), "--json"])
+    printed = capsys.readouterr()
+    assert stop.value.code == 0, printed.err
+    return {each["name"]: each for each in json.loads(printed.out)["models"]}
+
+
+@pytest.mark.parametrize("as_zip", [False, True])
+def test_each_gets_a_score_or_a_reason(as_zip, tmp_path, capsys):
+    files = sample_submissions()
+    files |= {"=nested.zip": zipped({"out/a.csv": files["group-3.csv"]}), "cut.zip": zipped(files)[:999]}
+    files |= {"folder/run/a.json": files["group-1.json"], "essay.pdf": b"%PDF\0", ".DS_Store": b"\0"}
+    folder = written(tmp_path / "class", files)
+    if as_zip:
+        (folder := tmp_path / "all.zip").write_bytes(
+            zipped({f"class/{name}": data for name, data in files.items()})
+        )
+    marks = run(capsys, TRUTH, folder, "--output", tmp_path / "book.csv", "--feedback", tmp_path / "sheets")
+
+    assert len(marks) == 11
+    assert marks["group-1"]["map"] == metrics.evaluate(TRUTH, STREET / "eager.json").at().map
+    assert {name for name, each in marks.items() if each["status"] == "unreadable"} == {
+        "group-7",
+        "cut",
+        "essay.pdf",
+    }
+    shifted = marks["group-6"]
+    assert (shifted["status"], shifted["map"]) == ("needs_choice", None) and "--class-offset 1" in shifted[
+        "message"
+    ]
+    assert (
+        shifted["map_with_repair"]
+        == metrics.evaluate(TRUTH, tmp_path / "class/group-6.json", class_offset=1).at().map
+    )
+    assert [marks[name]["identical_to"] for name in ("group-2", "group-3", "group-4")] == [
+        ["group-5"],
+        ["=nested"],
+        [],
+    ]
+    assert marks["group-4"]["tier"] == marks["group-1"]["tier"] < marks["group-3"]["tier"]
+    assert marks["group-2"]["rank"] == marks["group-5"]["rank"]
+    assert "'=nested" in set(pd.read_csv(tmp_path / "book.csv")["name"])
+    sheet = (tmp_path / "sheets" / "group-2.html").read_text(encoding="utf-8")
+    assert f"{marks['group-2']['map']:.3f}" in sheet and "group-5" not in sheet and len(sheet) < 30_000
+
+
+def test_a_fault_of_the_truth_is_not_laid_on_the_students(tmp_path):
+    written(tmp_path, {"truth.csv": "image,label,x1,y1,x2,y2\na,cat,50,50,-9,9\n", "class/a.json": "[]"})
+    with pytest.raises(metrics.InputError, match=r"truth\.csv"):
+        metrics.mark(tmp_path / "truth.csv", tmp_path / "class")
+
+
+def test_classifiers_join_by_id_and_need_no_labels(tmp_path, capsys):
+    written(tmp_path, {
+        "key.csv": "id,label\na,0\nb,0\nc,1\nd,1\n",
+        "scores.csv": "id,score\nd,0.8\nc,0.35\nb,0.4\na,0.1\n",
+        "labels.csv": "id,label\na,0\nb,1\nc,0\nd,1\n",
+        "forged.csv": "label,prediction\n1,1\n1,1\n1,1\n1,1\n",
+        "short.csv": "id,score\na,0.1\n",
+    })  # fmt: skip
+    marks = run(capsys, tmp_path / "key.csv", tmp_path, "--task", "classification")
+    scores = {name: each["accuracy"] for name, each in marks.items()}
+    assert scores == {"scores": 0.75, "labels": 0.5, "forged": 0.5, "short": None}
+    assert marks["scores"]["roc_auc"] == 0.75 and "b, c, d" in marks["short"]["message"]
+
+
+def test_runs_are_marked_by_map():
+    folder = STREET.parent / "retrieval"
+    table = metrics.mark(folder / "qrels.txt", folder, task="retrieval").leaderboard().set_index("name")
+    assert (
+        table.loc["hybrid", "map"]
+        == metrics.evaluate_runs(folder / "qrels.txt", folder / "hybrid.txt").summary()["map"][0]
+    )
