@@ -28,7 +28,18 @@ with grade:
     result = collection.result(float(level))
 with slider:
     deepest = max(DEFAULT_K, *(run.depth for run in result.runs))
-    k = round(live_slider(tr("Cut-off k"), key="k", low=1, high=deepest, step=1, default=DEFAULT_K))
+    k = round(
+        live_slider(
+            tr("Cut-off k"),
+            key="k",
+            low=1,
+            high=deepest,
+            step=1,
+            default=DEFAULT_K,
+            is_whole=True,
+            most_typed=1_000_000,
+        )
+    )
 about.caption(
     tr(
         "**{source}**  \nJudged queries: {count:,}",

@@ -10,6 +10,7 @@ from dashboard.lessons.controls import Example
 from dashboard.lessons.examples import (
     accuracy,
     ap,
+    chance,
     iou,
     matching,
     mean_ap,
@@ -29,6 +30,8 @@ class Lesson:
     """Several where the text has a case for each, by their names in the URL."""
     own_data_page: str
     """Where a student tries the idea on their own files."""
+    replay: str = ""
+    """How the loaded detections retell it, where they can: "matching" or "curve"."""
 
 
 def _only(module: ModuleType) -> dict[str, Example]:
@@ -38,16 +41,17 @@ def _only(module: ModuleType) -> dict[str, Example]:
 _DETECTION = "app_pages/data.py"
 _CLASSIFICATION = "app_pages/classification.py"
 LESSONS = {
-    "iou": Lesson(_only(iou), _DETECTION),
+    "iou": Lesson(_only(iou), _DETECTION, "matching"),
     "outcomes": Lesson(_only(outcomes), _CLASSIFICATION),
     "accuracy": Lesson(_only(accuracy), _CLASSIFICATION),
     "precision-recall": Lesson(_only(precision_recall), _CLASSIFICATION),
-    "pr-curve": Lesson(_only(pr_curve), _CLASSIFICATION),
+    "pr-curve": Lesson(_only(pr_curve), _DETECTION, "curve"),
     "roc": Lesson(_only(roc), _CLASSIFICATION),
-    "matching": Lesson(_only(matching), _DETECTION),
-    "ap": Lesson(_only(ap), _DETECTION),
-    "map": Lesson(_only(mean_ap), _DETECTION),
+    "matching": Lesson(_only(matching), _DETECTION, "matching"),
+    "ap": Lesson(_only(ap), _DETECTION, "curve"),
+    "map": Lesson(_only(mean_ap), _DETECTION, "curve"),
     "shapes": Lesson(_only(shapes), _DETECTION),
     "retrieval": Lesson(_only(retrieval), "app_pages/retrieval.py"),
+    "chance": Lesson(_only(chance), "app_pages/compare.py"),
     "mistakes": Lesson(mistakes.CASES, _CLASSIFICATION),
 }

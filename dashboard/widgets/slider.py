@@ -26,12 +26,20 @@ def live_slider(
     help: str = "",
     disabled: bool = False,
     overruled_by: tuple[str, float] | None = None,
+    is_whole: bool = False,
+    most_typed: float = -math.inf,
 ) -> float:
     """Draw the slider and give its value. `key` is its name in the URL.
 
     `overruled_by` is a parameter and the value that it stands for, until the slider is moved.
+    A typed value may go beyond the slider's end, up to `most_typed`.
     """
-    value = query.number(url.parameters(), key, default, low, high)
+
+    def allowed(given: query.Query) -> float:
+        number = query.number(given, key, default, low, max(high, most_typed))
+        return round(number) if is_whole else number
+
+    value = allowed(url.parameters())
     if overruled_by and url.read(overruled_by[0]):
         value = overruled_by[1]
     decimals = max(0, -math.floor(math.log10(step)))
@@ -39,7 +47,7 @@ def live_slider(
 
     def moved() -> None:
         def on_scale(text: str) -> str:
-            return query.number_text(query.number({key: text}, key, default, low, high))
+            return query.number_text(allowed({key: text}))
 
         if keep_move(f"{key}_slider", {key: on_scale}):
             if overruled_by:
@@ -47,7 +55,7 @@ def live_slider(
             run_still_part_alone()
 
     shown = {"label": label, "help": help, "exactLabel": tr("Exact value"), "text": text}
-    scale = {"low": low, "high": high, "step": step, "decimals": decimals, "disabled": disabled}
+    scale = {"low": low, "high": max(high, value), "step": step, "decimals": decimals, "disabled": disabled}
     mount = live_component("live_slider", "slider.js", html=_HTML, css=asset("slider.css"))
     data = {"key": key, "value": value, **shown, **scale}
     mount(key=f"{key}_slider", data=data, on_move_change=moved)

@@ -177,7 +177,31 @@ def test_the_sheet_and_its_key_download_apart_in_the_reader_s_language(page, ser
     files = {}
     for name in ("sheet", "key"):
         with page.expect_download() as saved:
-            page.locator(f'[class*="st-key-download_{name}-7"] button').click()
+            page.locator(f".st-key-print_{name} button").click()
         files[name] = saved.value.path().read_text(encoding="utf-8")
     assert page.locator(".stage article p").first.inner_text() in files["sheet"]
     assert "<output>" in files["key"] and "<output>" not in files["sheet"] and "交并比" in files["key"]
+
+
+def test_a_number_just_typed_gives_its_own_sheet_and_key(page, server):
+    visit(page, f"{server}/learn?lesson=exercises")
+    page.get_by_label("Sheet number").fill("42")
+    for name, title in (("sheet", "Exercise sheet 42"), ("key", "Key to sheet 42")):
+        with page.expect_download() as saved:
+            page.locator(f".st-key-print_{name} button").click()
+        assert saved.value.suggested_filename == f"{name}-42.html"
+        assert title in saved.value.path().read_text(encoding="utf-8")
+
+
+def test_the_clicker_works_from_a_slider_and_a_lesson_keeps_its_state(page, server):
+    visit(page, f"{server}/learn?lesson=iou&present=1&detection=5_3_15_11")
+    before, title = result(page).inner_text(), page.locator(".st-key-lesson_title h2")
+    slider(page, "IoU threshold").focus()
+    page.locator('[data-testid="stMain"]').evaluate("(main) => main.scrollTo(0, 400)")
+    page.keyboard.press("PageDown")
+    expect(title).to_have_text(read_prose("outcomes", "en").title)
+    settle(page)
+    assert page.locator('[data-testid="stMain"]').evaluate("(main) => main.scrollTop") == 0
+    page.keyboard.press("PageUp")
+    expect(result(page)).to_have_text(before)
+    expect(slider(page, "IoU threshold")).to_have_value("0.5")

@@ -48,7 +48,7 @@ def movable(box: Box, corners: Corners, name: str, style: str) -> Node:
     return node(
         f"svg.movable.{style}",
         node("rect.frame", width="100%", height="100%"),
-        node("text.name", name),
+        node("text.name", name, y="100%" if "under" in style else 0),
         *handles,
         x=x1,
         y=y1,

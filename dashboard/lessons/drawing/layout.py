@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 
 from dashboard.i18n.language import tr
 from dashboard.lessons.drawing.nodes import Node, node
@@ -16,6 +17,11 @@ Part = Node | str
 def rounded(value: float, digits: int = 2) -> str:
     """Halves go up, as they do by hand: 5/8 is 0.63."""
     return number(value + 1e-9, digits)
+
+
+def exact(share: float) -> str:
+    """A ratio of small counts as a fraction, so that a printed formula gives the printed result."""
+    return str(Fraction(share).limit_denominator(1000))
 
 
 def row(*parts: Node, style: str = "") -> Node:

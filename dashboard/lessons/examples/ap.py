@@ -139,12 +139,12 @@ def _area_formula(detector: str, method: str) -> Node:
     matches = point.matches
     if method == "voc":
         heights = matches.sweep.pr_curve.envelope().y[matches.outcome == HIT]
-        top, bottom = " + ".join(f"{round(height, 3):g}" for height in heights), matches.objects
+        top, bottom = " + ".join(map(layout.exact, heights)), matches.objects
     else:
         heights = matches.mean_pr_curve.y
         levels, repeats = np.unique(heights, return_counts=True)
         terms = (
-            f"{count}×{round(level, 3):g}" for level, count in zip(levels[::-1], repeats[::-1], strict=True)
+            f"{count}×{layout.exact(level)}" for level, count in zip(levels[::-1], repeats[::-1], strict=True)
         )
         top, bottom = " + ".join(terms), len(heights)
     return layout.formula("AP", layout.fraction(top, str(bottom)), value=point.map, digits=3)

@@ -61,7 +61,7 @@ def draw(needed: float, slip: float, truth: Corners, detection: Corners) -> Node
         GRID,
         shared_region(truth, detection, "shared.tp"),
         movable(TRUTH, truth, tr("True box"), "model-0.dashed"),
-        movable(DETECTION, detection, tr("Detected box"), "model-1"),
+        movable(DETECTION, detection, tr("Detected box"), "model-1.under"),
     )
     shared = term(found.shared, "tp")
     union = joined("−", joined("+", term(found.first, "model-0"), term(found.second, "model-1")), shared)

@@ -7,7 +7,7 @@ import numpy as np
 from dashboard.i18n.language import later, tr
 from dashboard.lessons.controls import Slider
 from dashboard.lessons.drawing import layout
-from dashboard.lessons.drawing.layout import fraction, joined, rounded, term
+from dashboard.lessons.drawing.layout import exact, fraction, joined, term
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.plot import Plot
 from dashboard.lessons.drawing.samples import score_line
@@ -47,7 +47,7 @@ def draw(strictness: float) -> Node:
         (tr("Plain mean"), plain_mean(counts), "tn"),
         ("F1", counts.f1, "tp"),
     )
-    precision, recall = term(rounded(counts.precision), "fp"), term(rounded(counts.recall), "fn")
+    precision, recall = term(exact(counts.precision), "fp"), term(exact(counts.recall), "fn")
     harmonic = fraction(joined("×", "2", precision, recall), joined("+", precision, recall))
     # Without a precision, F1 still follows from the counts.
     f1 = layout.formula("F1", harmonic, value=counts.f1) if counts.tp else layout.counted_f1_formula(counts)

@@ -18,6 +18,8 @@ from dashboard.lessons.examples.iou import measure
 from dashboard.lessons.examples.retrieval import evaluate_list
 from dashboard.lessons.examples.scenes import Placed, evaluate_scene
 from dashboard.lessons.examples.scored import Ranked
+from dashboard.lessons.exercises.answers import Step
+from metrics.core.arrays import ratio
 from metrics.core.curves import sweep
 from metrics.detection.iou_result import HIT
 
@@ -31,6 +33,7 @@ class Problem:
     """They fill the wording of the problem and of its solution."""
     given: Node
     worked: Node
+    steps: Sequence[Step]
 
 
 def make_problems(seed: int) -> list[Problem]:
@@ -53,7 +56,21 @@ def _two_boxes(random: Random) -> Problem:
         layout.match_verdict(found.iou, IOU_THRESHOLD),
     )
     shaded = canvas(_GRID, shared_region(truth, detection, "shared.tp"), *frames)
-    return Problem(values | found._asdict(), canvas(_GRID, *frames), layout.row(shaded, worked))
+    both, twice = (
+        found.first + found.second,
+        tr("That is the sum of the areas, which counts the shared part twice."),
+    )
+    slips = {
+        tr("You divided by the sum of the areas, which counts the shared part twice."): found.shared / both,
+        tr("You divided by the true box's area. Divide by the union."): found.shared / found.first,
+        tr("You divided by the detection's area. Divide by the union."): found.shared / found.second,
+    }
+    steps = [
+        Step(tr("Intersection"), found.shared),
+        Step(tr("Union"), found.union, {twice: both}),
+        Step("IoU", found.iou, slips),
+    ]
+    return Problem(values | found._asdict(), canvas(_GRID, *frames), layout.row(shaded, worked), steps)
 
 
 def _one_threshold(random: Random) -> Problem:
@@ -72,9 +89,24 @@ def _one_threshold(random: Random) -> Problem:
         layout.recall_formula(counts),
         layout.counted_f1_formula(counts),
     )
-    return Problem(
-        {"threshold": rounded(threshold), "kept": kept, **vars(counts)}, given, node("div", given, worked)
-    )
+    above, equal = ranked.first(kept - 1), tr("A score that equals the threshold counts as positive.")
+    mean = {tr("That is the plain mean. F1 is the harmonic mean."): (counts.precision + counts.recall) / 2}
+    steps = [
+        *(
+            Step(key.upper(), getattr(counts, key), {equal: getattr(above, key)})
+            for key in ("tp", "fp", "fn", "tn")
+        ),
+        Step(tr("Accuracy"), counts.accuracy, {tr("True negatives are right too."): counts.tp / len(ranked)}),
+        Step(
+            tr("Precision"), counts.precision, {tr("That is the recall. Divide by TP + FP."): counts.recall}
+        ),
+        Step(
+            tr("Recall"), counts.recall, {tr("That is the precision. Divide by TP + FN."): counts.precision}
+        ),
+        Step("F1", counts.f1, mean),
+    ]
+    values = {"threshold": rounded(threshold), "kept": kept, **vars(counts)}
+    return Problem(values, given, node("div", given, worked), steps)
 
 
 def _roc(random: Random) -> Problem:
@@ -94,7 +126,13 @@ def _roc(random: Random) -> Problem:
         node("div", strip(ranked), formulas(area)),
     )
     given = layout.row(plot.draw(style="short"), strip(ranked))
-    return Problem({"positives": positives, "negatives": negatives, "pairs": pairs}, given, worked)
+    auc, wrong_way = ranked.sweep.roc_auc, tr("You counted the pairs in which the negative comes first.")
+    steps = [
+        Step(tr("Pairs"), pairs, {tr("Each positive pairs with each negative, so multiply."): len(ranked)}),
+        Step(tr("Pairs with the positive first"), auc * pairs, {wrong_way: (1 - auc) * pairs}),
+        Step("AUC", auc, {wrong_way: 1 - auc}),
+    ]
+    return Problem({"positives": positives, "negatives": negatives, "pairs": pairs}, given, worked, steps)
 
 
 def _matching(random: Random) -> Problem:
@@ -122,7 +160,7 @@ def _matching(random: Random) -> Problem:
         [*cells, "TP" if hit else "FP", rounded(precision, 3), rounded(recall)]
         for cells, hit, precision, recall in zip(given, ranked.hits, curve.y, curve.x, strict=True)
     ]
-    heights = " + ".join(rounded(height, 3) for height in curve.envelope().y[ranked.hits])
+    heights = " + ".join(map(layout.exact, curve.envelope().y[ranked.hits]))
     worked = node(
         "div",
         layout.table([*header, "", tr("Precision"), tr("Recall")], lines),
@@ -131,7 +169,20 @@ def _matching(random: Random) -> Problem:
     blank = layout.table(
         [*header, "TP / FP", tr("Precision"), tr("Recall")], ([*row, "", "", ""] for row in given)
     )
-    return Problem({"objects": objects, "threshold": IOU_THRESHOLD}, blank, worked)
+    found, lenient = sum(ranked.hits), Ranked("".join("+" if share >= 50 else "-" for _, share in fits))
+    duplicate = tr("You counted a duplicate as a hit. A cat can be found only once.")
+    slips = {
+        duplicate: lenient.sweep.pr_curve.envelope().y[lenient.hits].sum() / objects,
+        tr("Divide by all the cats, and not only those that were found."): matches.map * objects / found,
+        tr("At each TP, take the best precision on that line or below it."): curve.y[ranked.hits].sum()
+        / objects,
+    }
+    steps = [
+        Step("TP", found, {duplicate: found + 1}),
+        Step("FP", len(fits) - found, {duplicate: len(fits) - found - 1}),
+        Step("AP", matches.map, slips),
+    ]
+    return Problem({"objects": objects, "threshold": IOU_THRESHOLD}, blank, worked, steps)
 
 
 def _search(random: Random) -> Problem:
@@ -148,7 +199,16 @@ def _search(random: Random) -> Problem:
     given = layout.table(
         [tr("Rank"), *map(str, range(1, len(ranked) + 1))], [[tr("Relevant"), *_signs(ranked)]]
     )
-    return Problem({"relevant": relevant, "k": k, "found": found}, given, node("div", given, worked))
+    every = tr("Divide by all relevant documents, returned or not.")
+    steps = [
+        Step(
+            f"P@{k}", means["precision_at_k"], {tr("That is the recall. Divide by k."): means["recall_at_k"]}
+        ),
+        Step(tr("Recall@{k}", k=k), means["recall_at_k"], {every: ratio(found, len(ranks))}),
+        Step(tr("Reciprocal rank"), means["mrr"], {tr("That is the rank. Divide 1 by it."): ranks[0]}),
+        Step("AP", means["map"], {every: means["map"] * relevant / len(ranks)}),
+    ]
+    return Problem({"relevant": relevant, "k": k, "found": found}, given, node("div", given, worked), steps)
 
 
 def _ranking(random: Random, count: int, positives: int) -> Ranked:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import jinja2
@@ -9,22 +10,27 @@ import jinja2
 from dashboard.i18n.language import current_language, tr
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.palette import stage_css
+from dashboard.lessons.exercises.answers import Step
 from dashboard.lessons.exercises.problems import make_problems
 from dashboard.lessons.prose import read_prose
 
 
 def exercises(seed: int, *, worked: bool) -> Node:
-    articles = []
+    return node("section.exercises", *(article for article, _ in articles(seed, worked=worked)))
+
+
+def articles(seed: int, *, worked: bool) -> Iterator[tuple[Node, Sequence[Step]]]:
+    """Each problem, with the steps of its answer."""
     wordings = read_prose("exercises").sections
     for number, (wording, problem) in enumerate(zip(wordings, make_problems(seed), strict=True), start=1):
         question, *solution = (paragraph.format_map(problem.values) for paragraph in wording.paragraphs)
         answer = (
             [*(node("p.solution", each) for each in solution), problem.worked] if worked else [problem.given]
         )
-        articles.append(
-            node("article", node("h2", f"{number}. {wording.heading}"), node("p", question), *answer)
+        yield (
+            node("article", node("h2", f"{number}. {wording.heading}"), node("p", question), *answer),
+            problem.steps,
         )
-    return node("section.exercises", *articles)
 
 
 def printable(seed: int, *, worked: bool) -> str:

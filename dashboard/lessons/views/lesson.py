@@ -9,7 +9,9 @@ import streamlit as st
 from dashboard.i18n.language import current_language, tr
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import Prose, Question
+from dashboard.lessons.views.replay import show_replay
 from dashboard.lessons.views.stage import from_url, reset, show_example
+from dashboard.state import url
 from dashboard.widgets.choices import bound_to_url
 
 CASE = "case"
@@ -17,6 +19,9 @@ CASE = "case"
 
 def show_lesson(slug: str, prose: Prose, *, presented: bool) -> None:
     lesson = LESSONS[slug]
+    if lesson.replay and url.read("replay"):
+        show_replay(lesson.replay, presented=presented)
+        return
     case = from_url(CASE, lesson.examples)
     cases = dict(zip(lesson.examples, prose.cases, strict=False))
     if cases:
@@ -30,15 +35,24 @@ def show_lesson(slug: str, prose: Prose, *, presented: bool) -> None:
             if case in cases:
                 st.subheader(f"✗ {cases[case].heading}")
             st.markdown(f"{prose.body}\n\n{cases[case].body if case in cases else ''}")
-        words.page_link(lesson.own_data_page, label=tr("Try this on your own data"), icon=":material/upload:")
+        label, icon = tr("Try this on your own data"), ":material/upload:"
+        if lesson.replay:
+            words.button(
+                label, icon=icon, type="tertiary", key="replay", on_click=url.write, args=("replay", "1")
+            )
+        else:
+            words.page_link(lesson.own_data_page, label=label, icon=icon)
     _show_questions(slug, prose.questions)
 
 
 def reset_lesson(slug: str) -> None:
     reset(control for example in LESSONS[slug].examples.values() for control in example.controls)
-    for key in st.session_state:
-        if str(key).startswith(f"answer_{slug}_"):
-            st.session_state[key] = None
+    answers = st.session_state.get("answers", {})
+    answers |= {key: None for key in answers if key.startswith(f"answer_{slug}_")}
+
+
+def _keep_answer(name: str, widget: str) -> None:
+    st.session_state["answers"][name] = st.session_state[widget]
 
 
 def _show_questions(slug: str, questions: Sequence[Question]) -> None:
@@ -49,12 +63,18 @@ def _show_questions(slug: str, questions: Sequence[Question]) -> None:
         for number, (column, question) in enumerate(
             zip(st.columns(len(questions), border=True), questions, strict=True)
         ):
+            # Kept apart from the widget, which is forgotten with its lesson or its language.
+            answers, name = st.session_state.setdefault("answers", {}), f"answer_{slug}_{number}"
+            key = f"{name}_{current_language.get()}"
+            st.session_state[key] = answers.get(name)
             answer = column.radio(
                 question.text,
                 range(len(question.options)),
                 index=None,
                 format_func=question.options.__getitem__,
-                key=f"answer_{slug}_{number}_{current_language.get()}",
+                key=key,
+                on_change=_keep_answer,
+                args=(name, key),
             )
             if answer in question.right:
                 column.success(tr("**Right** · {why}", why=question.explanation), icon=":material/check:")

@@ -9,7 +9,9 @@ from dashboard.i18n.language import current_language, tr
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import Prose, read_prose
 from dashboard.lessons.views.lesson import reset_lesson
+from dashboard.lessons.views.stage import from_url
 from dashboard.state import url
+from dashboard.widgets.streamlit_adapter import component
 
 CHAPTERS = (*LESSONS, "exercises", "glossary")
 
@@ -19,8 +21,10 @@ def is_presented() -> bool:
 
 
 def go_to(chapter: str) -> None:
-    """The URL drops the last lesson's values, so that a link holds only what is on the page."""
-    url.apply_query({"lesson": chapter, "present": url.read_all("present")})
+    """A link holds only what is on the page, so a lesson's values wait in the session until its next turn."""
+    left = st.session_state.setdefault("left_lessons", {})
+    left[from_url("lesson", CHAPTERS)] = url.current_query()
+    url.apply_query(left.get(chapter, {}) | {"lesson": chapter, "present": url.read_all("present")})
 
 
 def show_bar(chapter: str, prose: Prose) -> None:
@@ -31,11 +35,12 @@ def show_bar(chapter: str, prose: Prose) -> None:
         with st.container(horizontal=True, vertical_alignment="center", key="lesson_title"):
             st.header(prose.title, anchor=False, width="content")
             st.markdown(prose.idea, width="content")
+            component("clicker", js=asset("clicker.js"))(key="clicker", data=chapter, height=1, width=1)
         with st.container(horizontal=True, gap="xsmall", width="content", key="lesson_buttons"):
-            _step_button(tr("Previous"), "chevron_left", at - 1, "PageUp")
+            _step_button(tr("Previous"), "chevron_left", at - 1)
             if not presented:
                 _chapter_menu(chapter)
-            _step_button(tr("Next"), "chevron_right", at + 1, "PageDown")
+            _step_button(tr("Next"), "chevron_right", at + 1)
             if chapter in LESSONS:
                 st.button(
                     tr("Reset"),
@@ -60,7 +65,7 @@ def _present() -> None:
     url.write("present", "1")
 
 
-def _step_button(label: str, icon: str, target: int, clicker_key: str) -> None:
+def _step_button(label: str, icon: str, target: int) -> None:
     exists = 0 <= target < len(CHAPTERS)
     chapter = CHAPTERS[target % len(CHAPTERS)]
     st.button(
@@ -70,7 +75,6 @@ def _step_button(label: str, icon: str, target: int, clicker_key: str) -> None:
         disabled=not exists,
         on_click=go_to,
         args=(chapter,),
-        shortcut=clicker_key if is_presented() else None,
     )
 
 
