@@ -20,5 +20,5 @@ if marked := marked_class():
         shown.leaderboard_table(marking), key="leaderboard", headings=shown.headings(marking), downloads=False
     )
     for mark in marking.marks:
-        if mark.message:
-            st.markdown(f"**{for_markdown(mark.name)}** · {markdown_message(mark.message)}")
+        if mark.finding:
+            st.markdown(f"**{for_markdown(mark.name)}** · {markdown_message(mark.finding)}")

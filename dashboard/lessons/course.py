@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import ModuleType
 
 from dashboard.lessons.controls import Example
@@ -32,6 +32,8 @@ class Lesson:
     """Where a student tries the idea on their own files."""
     replay: str = ""
     """How the loaded detections retell it, where they can: "matching" or "curve"."""
+    reveals: Mapping[str, int] = field(default_factory=lambda: {"formulas": 2})
+    """Step by step: the paragraph with which a control, or the picture's parts of a class, first appear."""
 
 
 def _only(module: ModuleType) -> dict[str, Example]:
@@ -41,17 +43,19 @@ def _only(module: ModuleType) -> dict[str, Example]:
 _DETECTION = "app_pages/data.py"
 _CLASSIFICATION = "app_pages/classification.py"
 LESSONS = {
-    "iou": Lesson(_only(iou), _DETECTION, "matching"),
+    "iou": Lesson(_only(iou), _DETECTION, "matching", {"formulas": 2, "verdict": 3, "needed": 3, "slip": 4}),
     "outcomes": Lesson(_only(outcomes), _CLASSIFICATION),
     "accuracy": Lesson(_only(accuracy), _CLASSIFICATION),
     "precision-recall": Lesson(_only(precision_recall), _CLASSIFICATION),
     "pr-curve": Lesson(_only(pr_curve), _DETECTION, "curve"),
     "roc": Lesson(_only(roc), _CLASSIFICATION),
     "matching": Lesson(_only(matching), _DETECTION, "matching"),
-    "ap": Lesson(_only(ap), _DETECTION, "curve"),
+    "ap": Lesson(
+        _only(ap), _DETECTION, "curve", {"method": 2, "formulas": 2, "apart": 3, "detector": 3, "diluted": 4}
+    ),
     "map": Lesson(_only(mean_ap), _DETECTION, "curve"),
     "shapes": Lesson(_only(shapes), _DETECTION),
     "retrieval": Lesson(_only(retrieval), "app_pages/retrieval.py"),
-    "chance": Lesson(_only(chance), "app_pages/compare.py"),
+    "chance": Lesson(_only(chance), "app_pages/compare.py", reveals={"verdict": 2, "objects": 3}),
     "mistakes": Lesson(mistakes.CASES, _CLASSIFICATION),
 }

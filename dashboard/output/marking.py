@@ -68,8 +68,8 @@ def feedback_sheet(marking: Marking, mark: Mark, settings: str) -> str:
     if mark.repaired:
         facts[tr("With the repair")] = number(mark.repaired.score)
     report.facts(facts)
-    if mark.error:
-        report.paragraph(mark.error.as_message())
+    if mark.error and mark.finding:
+        report.paragraph(mark.finding)
     grade = mark.grade or mark.repaired
     if grade and grade.errors is not None and grade.by_class is not None:
         if not mark.grade:

@@ -205,3 +205,15 @@ def test_the_clicker_works_from_a_slider_and_a_lesson_keeps_its_state(page, serv
     page.keyboard.press("PageUp")
     expect(result(page)).to_have_text(before)
     expect(slider(page, "IoU threshold")).to_have_value("0.5")
+
+
+def test_a_lesson_is_revealed_a_step_at_a_time(page, server):
+    visit(page, f"{server}/learn?lesson=ap&step=1")
+    stage = page.locator(".stage")
+    expect(stage).to_contain_text("7 cats to find")
+    expect(stage).not_to_contain_text("11-point")
+    page.get_by_role("button", name="Continue").click()
+    expect(stage).to_contain_text("11-point")
+    expect(stage).not_to_contain_text("per-image")
+    page.get_by_role("button", name="Show everything").click()
+    expect(stage).to_contain_text("per-image")

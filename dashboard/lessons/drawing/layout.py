@@ -21,7 +21,7 @@ def rounded(value: float, digits: int = 2) -> str:
 
 def exact(share: float) -> str:
     """A ratio of small counts as a fraction, so that a printed formula gives the printed result."""
-    return str(Fraction(share).limit_denominator(1000))
+    return rounded(share) if math.isnan(share) else str(Fraction(share).limit_denominator(1000))
 
 
 def row(*parts: Node, style: str = "") -> Node:
@@ -29,8 +29,8 @@ def row(*parts: Node, style: str = "") -> Node:
     return node(f"div.row.{style}", *parts)
 
 
-def panel(title: str, *parts: Node | None) -> Node:
-    return node("figure.panel", node("figcaption", title), *parts)
+def panel(title: str, *parts: Node | None, style: str = "") -> Node:
+    return node(f"figure.panel.{style}", node("figcaption", title), *parts)
 
 
 def term(value: object, style: str) -> Node:

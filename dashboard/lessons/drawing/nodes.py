@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from dataclasses import dataclass
 from html import escape
 
@@ -16,6 +17,15 @@ class Node:
         """As `stage.js` takes it."""
         children = [child if isinstance(child, str) else child.to_data() for child in self.children]
         return [self.tag, self.attributes, children]
+
+    def without(self, classes: Set[str]) -> Node:
+        """Less the elements that have one of these classes."""
+        kept = (
+            child if isinstance(child, str) else child.without(classes)
+            for child in self.children
+            if isinstance(child, str) or classes.isdisjoint(child.attributes.get("class", "").split())
+        )
+        return Node(self.tag, self.attributes, tuple(kept)) if classes else self
 
     def __html__(self) -> str:
         attributes = "".join(f' {name}="{escape(value)}"' for name, value in self.attributes.items())

@@ -80,7 +80,7 @@ def draw(kept: float, detector: str, method: str) -> Node:
         recall=rounded(counts.recall),
     )
     marks = layout.legend((tr("Raw"), "tn.stroke"), (here, "model-0.disc"))
-    styles = ["current" * (key == method) for key in METHODS] + ["apart", ""]
+    styles = ["current" * (key == method) for key in METHODS] + ["apart", "diluted"]
     return node(
         "div",
         layout.row(
@@ -88,7 +88,7 @@ def draw(kept: float, detector: str, method: str) -> Node:
             node(
                 "div",
                 curve(detector, kept, method),
-                layout.table(["", *DETECTORS], areas + others, styles),
+                node("div.method", layout.table(["", *DETECTORS], areas + others, styles)),
             ),
             style="tight",
         ),
@@ -103,7 +103,7 @@ def curve(detector: str, confidence: float, method: str | None = None) -> Node:
     samples = []
     for protocol, mark in (("coco", "model-2.tiny"), ("voc07", "model-1.small")) if method else ():
         sampled = evaluated(detector, protocol).matches(0.5).mean_pr_curve
-        faded = f"{mark}.{'' if protocol == method else 'ghost'}"
+        faded = f"{mark}.method.{'' if protocol == method else 'ghost'}"
         samples += [plot.dot(x, y, faded) for x, y in zip(sampled.x, sampled.y, strict=True)]
     return plot.draw(
         plot.area(raw.envelope(), "model-0"),

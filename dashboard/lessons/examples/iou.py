@@ -69,7 +69,7 @@ def draw(needed: float, slip: float, truth: Corners, detection: Corners) -> Node
         "div",
         row(
             panel(tr("Drag a box, or one of its corners"), boxes),
-            panel(tr("The same slip on two sizes"), _slipped(round(slip), needed)),
+            panel(tr("The same slip on two sizes"), _slipped(round(slip), needed), style="slip"),
             style="wide-first.aside",
         ),
         formulas(

@@ -58,7 +58,12 @@ def draw_matching(point: OperatingPoint, image: int, count: int) -> Node:
         )
         for box in boxes
     ]
-    picture = node("svg.canvas", *marks, viewBox=f"0 0 {width} {height}")
+    picture = node(
+        "svg.canvas",
+        rectangle((0, 0, width, height), "frame.tn.ghost"),
+        *marks,
+        viewBox=f"0 0 {width} {height}",
+    )
     rows: list[list[layout.Part]] = [
         [
             rounded(box.score or 0),

@@ -34,7 +34,7 @@ def show_exercises(*, presented: bool) -> None:
         worked = url_toggle(tr("Show the solutions"), key="solutions")
         _send_files()
     for number, (article, steps) in enumerate(articles(_seed(), worked=worked)):
-        problem, answers = st.columns([3, 2], gap="large")
+        problem, answers = st.columns([5, 4], gap="medium")
         with problem:
             show_picture(
                 node("section.exercises", article), key=f"stage_exercises_{number}", presented=presented
@@ -51,7 +51,7 @@ def _seed() -> int:
 def _ask(step: Step, key: str) -> None:
     kept = st.session_state.setdefault("answers", {})
     st.session_state.setdefault(key, kept.get(key, ""))
-    with st.container(width=200, gap="xsmall"):
+    with st.container(width=105, gap="xsmall"):
         if typed := st.text_input(step.name, key=key).strip():
             is_right, text = step.check(typed)
             st.caption(f":green[✓ {text}]" if is_right else f":orange[✗ {text}]")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -11,10 +12,15 @@ from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import Prose, Question
 from dashboard.lessons.views.replay import show_replay
 from dashboard.lessons.views.stage import from_url, reset, show_example
-from dashboard.state import url
+from dashboard.state import query, url
 from dashboard.widgets.choices import bound_to_url
 
-CASE = "case"
+CASE, STEP = "case", "step"
+
+
+def is_stepwise() -> bool:
+    """The course starts so. A link to a lesson shows all of it, unless the link has a step."""
+    return bool(url.read(STEP)) or not url.read("lesson")
 
 
 def show_lesson(slug: str, prose: Prose, *, presented: bool) -> None:
@@ -28,13 +34,22 @@ def show_lesson(slug: str, prose: Prose, *, presented: bool) -> None:
         claims = bound_to_url({name: f"✗ {section.heading}" for name, section in cases.items()}, CASE, None)
         st.pills(tr("Claim"), required=True, label_visibility="collapsed", **claims)
     stage, words = (st.container(key="lesson_stage"), None) if presented else st.columns([15, 8], gap="large")
+    paragraphs = prose.body.split("\n\n")
+    last = 1 if presented or cases else len(paragraphs)
+    step = round(query.number(url.parameters(), STEP, 1, 1, last)) if is_stepwise() and last > 1 else None
+    hidden = {name for name, first in lesson.reveals.items() if step and step < min(first, last)}
     with stage:
-        show_example(lesson.examples[case], key=f"stage_{slug}_{case}", presented=presented)
+        show_example(lesson.examples[case], key=f"stage_{slug}_{case}", presented=presented, hidden=hidden)
     if words is not None:
-        with words, st.container(key="lesson_prose"):
+        with words, st.container(key="lesson_prose" if step in (None, last) else "lesson_step"):
             if case in cases:
                 st.subheader(f"✗ {cases[case].heading}")
-            st.markdown(f"{prose.body}\n\n{cases[case].body if case in cases else ''}")
+            body = paragraphs[step - 1] if step else prose.body
+            st.markdown(f"{body}\n\n{cases[case].body if case in cases else ''}")
+        with words:
+            _show_step_buttons(step, last)
+        if step and step < last:
+            return
         label, icon = tr("Try this on your own data"), ":material/upload:"
         if lesson.replay:
             words.button(
@@ -49,6 +64,26 @@ def reset_lesson(slug: str) -> None:
     reset(control for example in LESSONS[slug].examples.values() for control in example.controls)
     answers = st.session_state.get("answers", {})
     answers |= {key: None for key in answers if key.startswith(f"answer_{slug}_")}
+
+
+def _show_step_buttons(step: int | None, last: int) -> None:
+    def button(label: str, key: str, target: int | None, **looks: Any) -> None:
+        st.button(label, key=key, on_click=_go_to_step, args=(target,), **looks)
+
+    if step is None:
+        if last > 1:
+            button(tr("Step by step"), "stepwise", 1, type="tertiary", icon=":material/footprint:")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button(tr("Back"), "step_back", step - 1, disabled=step == 1)
+        button(tr("Continue"), "step_on", step + 1, disabled=step == last, type="primary")
+        st.caption(f"{step} / {last}", width="content")
+        button(tr("Show everything"), "complete", None, type="tertiary")
+
+
+def _go_to_step(step: int | None) -> None:
+    url.write("lesson", from_url("lesson", LESSONS))
+    url.write(STEP, None if step is None else str(step))
 
 
 def _keep_answer(name: str, widget: str) -> None:

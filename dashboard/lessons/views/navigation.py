@@ -8,7 +8,7 @@ from dashboard.frontend import asset
 from dashboard.i18n.language import current_language, tr
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.prose import Prose, read_prose
-from dashboard.lessons.views.lesson import reset_lesson
+from dashboard.lessons.views.lesson import STEP, is_stepwise, reset_lesson
 from dashboard.lessons.views.stage import from_url
 from dashboard.state import url
 from dashboard.widgets.streamlit_adapter import component
@@ -24,7 +24,9 @@ def go_to(chapter: str) -> None:
     """A link holds only what is on the page, so a lesson's values wait in the session until its next turn."""
     left = st.session_state.setdefault("left_lessons", {})
     left[from_url("lesson", CHAPTERS)] = url.current_query()
-    url.apply_query(left.get(chapter, {}) | {"lesson": chapter, "present": url.read_all("present")})
+    kept = left.get(chapter, {})
+    step = kept.get(STEP, "1") if is_stepwise() else []
+    url.apply_query(kept | {"lesson": chapter, "present": url.read_all("present"), STEP: step})
 
 
 def show_bar(chapter: str, prose: Prose) -> None:

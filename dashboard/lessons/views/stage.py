@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 
 import msgspec
 import streamlit as st
@@ -18,12 +18,15 @@ from dashboard.widgets.live import keep_move, live_component, live_part, start_f
 from dashboard.widgets.slider import live_slider
 
 
-def show_example(example: Example, *, key: str, presented: bool) -> None:
+def show_example(example: Example, *, key: str, presented: bool, hidden: Set[str] = frozenset()) -> None:
     moving = [control for control in example.controls if not isinstance(control, Choice)]
     choices: dict[str, object] = {}
     with st.container(horizontal=True, key="lesson_controls"):
         for control in example.controls:
-            if isinstance(control, Slider):
+            if control.key in hidden:
+                if isinstance(control, Choice):
+                    choices[control.key] = from_url(control.key, control.options)
+            elif isinstance(control, Slider):
                 _slider(control)
             elif isinstance(control, Choice):
                 choices[control.key] = _choice(control)
@@ -33,7 +36,9 @@ def show_example(example: Example, *, key: str, presented: bool) -> None:
 
     setting = {control.key: control.valid(url.read(control.key)) for control in moving}
     start_film(key, setting, values_at(setting), values_at)
-    pieces = live_part(key, lambda values: {"picture": msgspec.json.encode(example.draw(**values).to_data())})
+    pieces = live_part(
+        key, lambda values: {"picture": msgspec.json.encode(example.draw(**values).without(hidden).to_data())}
+    )
     boxes = {control.key: control.valid for control in moving if isinstance(control, Box)}
     _mount(msgspec.json.decode(pieces["picture"]), key, presented, boxes)
 

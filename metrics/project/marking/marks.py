@@ -55,6 +55,15 @@ class Mark:
             return self.error.as_message()
         return next((each for each in self.grade.notices if each.casts_doubt), None) if self.grade else None
 
+    @property
+    def finding(self) -> Message | None:
+        """The message without its options, for those who cannot set one."""
+        if self.error and self.repair:
+            return InputError(
+                self.error.problem, self.repair.evidence, file=self.error.file, place=self.error.place
+            ).as_message()
+        return self.message
+
 
 @dataclass(frozen=True, eq=False)
 class Marking:
