@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 import pytest
-from dashboard.data.classification import Loaded
 
 import metrics
+from dashboard.data.table_inputs import Loaded
 from dashboard.output.report.detection import detection_report
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import STREET, sample_cache
+from metrics.project import Upload
 from metrics.project.loader import load_project
-from metrics.readers import Upload
 from tests.commands import run
 from tests.test_pages import figures_of, run_page, tables_of
 
@@ -68,7 +68,7 @@ def test_classifiers_on_different_scales_keep_a_threshold_each_and_can_be_sliced
             for name, each in scores.items()
         ]
     )
-    monkeypatch.setattr("dashboard.data.classification.load_classifiers", lambda: Loaded("markers", result))
+    monkeypatch.setattr("dashboard.data.table_inputs.load_classifiers", lambda: Loaded("markers", result))
 
     def recalls(**query):
         app = run_page(sample_cache(), "classification", {"classifier": "large", "threshold": "25", **query})

@@ -72,6 +72,8 @@ FILES = [
     ("visdrone", "1.txt", "10,20,100,70,0.9,1,-1,-1,"),
     ("visdrone", "clip.txt", "1,-1,10,20,100,70,0.9,1,-1,-1"),
     ("retinanet", "all.csv", "photos/1.jpg,10,20,110,90,cat"),
+    ("retinanet", "all.csv", "photos/1.jpg;10;20;110;90;cat"),
+    ("mot", "det.txt", "1E+00,-1,10,20,100,70,0.9"),
     (
         "hugging-face",
         "metadata.jsonl",
