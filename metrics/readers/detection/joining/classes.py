@@ -114,10 +114,11 @@ def link_classes(
         title or (label.title if label.title not in taken else f"{label.title} (?)")
         for title, label in zip(found, labels, strict=True)
     ]
-    is_used = np.bincount(model.label + 1, minlength=len(labels) + 1)[1:] > 0
     new_name = options.class_map.get
     listed = [new_name(title, title) for title in truth.titles.values()]
-    extra = sorted({new for title in np.array(titles, object)[is_used] if (new := new_name(title, title))})
+    extra = sorted(
+        {new for title in np.array(titles, object)[model.is_label_used] if (new := new_name(title, title))}
+    )
     index = {title: at for at, title in enumerate(dict.fromkeys(filter(None, [*listed, *extra])))}
 
     def codes(each_title: Sequence[str | None]) -> Ints:

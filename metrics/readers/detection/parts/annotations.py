@@ -142,6 +142,10 @@ class Annotations:
         is_whole = not (sample[small] % 1).any() and self.layouts != ("cxcywh",)
         return bool(small.sum() > (largest > NORMALISED_BOUND).sum()) and not is_whole
 
+    @cached_property
+    def is_label_used(self) -> Flags:
+        return np.bincount(self.label + 1, minlength=len(self.labels) + 1)[1:] > 0
+
     def read_as(self, reading: Reading) -> Annotations:
         numbers, score = self.numbers, self.score
         if numbers.shape[1] == 5:

@@ -216,7 +216,7 @@ def _images(table: Table, roles: Mapping[str, str]) -> tuple[Ints, list[Image]]:
     by_role = dict(zip(present, cells, strict=True))
     nothing = [""] * len(first)
     sizes = [
-        table.numbers_or_nan(roles[role])[first].tolist() if role in roles else nothing
+        table.numbers_or_nan(roles[role])[first].tolist() if role in roles else [0] * len(first)
         for role in ("image_width", "image_height")
     ]
     names, keys, folders, splits = (
