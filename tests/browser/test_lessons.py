@@ -44,7 +44,7 @@ def walk(page, language="en"):
     for slug in LESSONS:
         if slug != "iou":
             next_lesson(page, slug, language)
-        expect(page.locator(f'[class*="st-key-stage_{slug}_"] .stage .formula').first).to_be_visible()
+        expect(page.locator(f'[class*="st-key-stage_{slug}_"] .stage :is(.formula, .plot)').first).to_be_visible()
         yield slug
 
 
@@ -61,7 +61,7 @@ def edge(page, side):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_lesson_opens_and_fits_a_projector(page, server, language):
-    visit(page, f"{server}/learn?lang={language}")
+    visit(page, f"{server}/learn?lesson=iou&lang={language}")
     for slug in walk(page, language):
         prose, words = read_prose(slug, language), page.locator(".st-key-lesson_prose")
         expect(words).to_contain_text((prose.body or prose.cases[0].body).replace("**", "")[:20])
@@ -75,7 +75,7 @@ def test_every_lesson_opens_and_fits_a_projector(page, server, language):
 
 
 def test_every_lesson_fits_when_presented(page, server):
-    visit(page, f"{server}/learn")
+    visit(page, f"{server}/learn?lesson=iou")
     page.get_by_role("button", name="Present").click()
     expect(page.get_by_test_id("stHeader")).to_be_hidden()
     for slug in walk(page):
@@ -87,7 +87,7 @@ def test_every_lesson_fits_when_presented(page, server):
 
 def test_every_lesson_fits_a_phone(page, server):
     page.set_viewport_size({"width": 375, "height": 700})
-    visit(page, f"{server}/learn")
+    visit(page, f"{server}/learn?lesson=iou")
     assert [slug for slug in walk(page) if edge(page, "right") > 375] == []
 
 
@@ -208,6 +208,8 @@ def test_the_clicker_works_from_a_slider_and_a_lesson_keeps_its_state(page, serv
 
 
 def test_a_lesson_is_revealed_a_step_at_a_time(page, server):
+    visit(page, f"{server}/learn")
+    expect(page.get_by_role("button", name="Continue")).to_be_visible()
     visit(page, f"{server}/learn?lesson=ap&step=1")
     stage = page.locator(".stage")
     expect(stage).to_contain_text("7 cats to find")
