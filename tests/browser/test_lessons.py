@@ -44,7 +44,9 @@ def walk(page, language="en"):
     for slug in LESSONS:
         if slug != "iou":
             next_lesson(page, slug, language)
-        expect(page.locator(f'[class*="st-key-stage_{slug}_"] .stage :is(.formula, .plot)').first).to_be_visible()
+        expect(
+            page.locator(f'[class*="st-key-stage_{slug}_"] .stage :is(.formula, .plot)').first
+        ).to_be_visible()
         yield slug
 
 
