@@ -197,7 +197,7 @@ def test_a_sorted_table_opens_the_right_row_and_back_restores_sort_and_scroll(pa
     main.evaluate("(main) => main.scrollTop = 150")
     settle(page)
     table(page).locator("tbody tr").first.click()
-    expect(page.get_by_text(f"Cases: {weakest['fp'] + weakest['fn']},")).to_be_visible()
+    expect(page.get_by_text(f"Cases: {weakest['fp'] + weakest['fn']}", exact=True)).to_be_visible()
     settle(page)
     page.go_back()
     expect(table(page).locator("tbody tr").first).to_contain_text(weakest["name"])
