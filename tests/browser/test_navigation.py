@@ -50,7 +50,7 @@ def test_runs_and_the_chosen_one_outlast_a_change_of_page(page, server):
     page.get_by_role("radio", name="Compare runs").click()
     names = table(page).locator("tbody td:first-child")
     expect(names).to_have_text(["mine", "short", "third"])
-    page.get_by_role("button", name="short.txt").click()
+    page.get_by_role("button", name="Remove").nth(2).click()
     expect(names).to_have_text(["mine", "third"])
 
 
