@@ -95,6 +95,7 @@ def main() -> None:
     rows["torchmetrics"] = best_of(1, with_torchmetrics, batches)
     for tool, (seconds, value) in rows.items():
         print(f"{tool}: {seconds:.2f} s ({seconds / ours:.2f}×), AP {value:.6f}")
-        if abs(value - expected) > 1e-5:
+        # torchmetrics converts boxes in single precision.
+        if abs(value - expected) > (1e-4 if tool == "torchmetrics" else 1e-5):
             raise SystemExit("The results differ.")
     print(f"Four times the batches take {best_of(3, with_boxscore, batches * 4)[0] / ours:.1f}× the time")
