@@ -21,7 +21,9 @@ _TRUNK = ((5, 6), (5, 11), (6, 12), (11, 12))
 COCO_SKELETON = (*_HEAD, *_TRUNK, *((joint, joint + 2) for joint in (5, 6, 7, 8, 11, 12, 13, 14)))
 BODY_SHARE = 0.53
 """How much of its box a person fills, on average in COCO."""
-_BATCH = 4096
+_BATCH = 1024
+_LEAST = 1e-300
+"""A similarity below this counts as 0."""
 
 
 class KeypointMeasure(Measure):
@@ -30,7 +32,8 @@ class KeypointMeasure(Measure):
     def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
         super().__init__(dataset, protocol)
         truth, found = dataset.objects, dataset.predictions
-        most = max(_count_points(side).max(initial=1) for side in (truth, found))
+        self._given = {side: _count_points(side) for side in (truth, found)}
+        most = max(each.max(initial=1) for each in self._given.values())
         self._truth, self._found = _points(truth, most), _points(found, most)
         self.is_labelled: Flags = (self._truth[..., 2] > 0) & np.isfinite(self._truth).all(axis=2)
         self.counts = self._count_by_class()
@@ -57,7 +60,7 @@ class KeypointMeasure(Measure):
             if len(blank):
                 similarities[blank] = self._near_box(detections[batch][blank], objects[batch][blank])
                 counted[blank] = np.isfinite(self._found[detections[batch][blank], :, 0])
-            total = np.where(counted & (similarities > 0), similarities, 0).sum(axis=1)
+            total = np.where(counted & (similarities > _LEAST), similarities, 0).sum(axis=1)
             result[batch] = total / np.maximum(counted.sum(axis=1), 1)
         result *= self._is_usable[detections]
         regions = np.flatnonzero(label == ALL_CLASSES)
@@ -66,7 +69,8 @@ class KeypointMeasure(Measure):
 
     def compare(self, detections: Ints, objects: Ints) -> tuple[Floats, Floats]:
         """By pair and keypoint: the squared distance, and the similarity. Neither minds what is labelled."""
-        gap = self._found.take(detections, axis=0) - self._truth.take(objects, axis=0)
+        gap = self._found.take(detections, axis=0)
+        gap -= self._truth.take(objects, axis=0)
         squared = gap[..., 0] ** 2 + gap[..., 1] ** 2
         return squared, self._similarity(squared, objects)
 
@@ -116,7 +120,9 @@ class KeypointMeasure(Measure):
 
     def _similarity(self, squared: Floats, objects: Ints) -> Floats:
         variances = self._variances[self.dataset.objects.label[objects]]
-        return np.exp(-(squared / variances / (self.object_area[objects, None] + np.spacing(1)) / 2))
+        exponent = squared / variances / (-2 * (self.object_area[objects, None] + np.spacing(1)))
+        # Far points would give denormal numbers, which are slow.
+        return np.exp(np.maximum(exponent, np.log(_LEAST) - 1))
 
     def _near_box(self, detections: Ints, objects: Ints) -> Floats:
         """An object without labelled points is near whatever lies within a box's length of its box."""
@@ -129,7 +135,7 @@ class KeypointMeasure(Measure):
         """The commonest count among its labelled objects, or else among its detections."""
         dataset, counts = self.dataset, np.zeros(len(self.dataset.classes) + 1, dtype=np.int64)
         for side, chosen in ((dataset.predictions, True), (dataset.objects, self.is_labelled.any(axis=1))):
-            own = _count_points(side) * chosen
+            own = self._given[side] * chosen
             span = int(own.max(initial=0)) + 1
             keys, times = np.unique((side.label.astype(np.int64) * span + own)[own > 0], return_counts=True)
             label, count = np.divmod(keys[np.argsort(times, kind="stable")], span)
@@ -137,7 +143,7 @@ class KeypointMeasure(Measure):
         return counts
 
     def _check_count(self, side: Boxes) -> Flags:
-        own, wanted = _count_points(side), self.counts[side.label]
+        own, wanted = self._given[side], self.counts[side.label]
         is_wrong = (own > 0) & (own != wanted) & (side.label != ALL_CLASSES)
         if side is self.dataset.objects:
             is_wrong &= self.is_labelled.any(axis=1)

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from hotcoco import mask as coco
 
+from metrics.core import parallel
 from metrics.core.arrays import Flags, Floats, Ints, Values, run_starts, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
 from metrics.detection.geometry import polygons
@@ -57,7 +58,7 @@ _filled: WeakKeyDictionary[Boxes, _Filled] = WeakKeyDictionary()
 
 
 class MaskMeasure(Measure):
-    is_costly = True
+    is_costly = gains_by_floor = True
 
     def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
         super().__init__(dataset, protocol)
@@ -71,8 +72,15 @@ class MaskMeasure(Measure):
             self.detection_area = self._found.facts[:, AREA]
 
     def overlap(self, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
-        boxes = self._found.facts[detections, CORNERS], self._truth.facts[objects, CORNERS]
-        pairs, result = np.flatnonzero(intersection_area(*boxes) > 0), np.zeros(len(objects))
+        return self.overlap_from(0.0, detections, objects, over_detection)
+
+    def overlap_from(self, floor: float, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
+        found, truth = self._found.facts.take(detections, axis=0), self._truth.facts.take(objects, axis=0)
+        # Masks share no more than their boxes do, nor than the smaller of them.
+        own, other = found[:, AREA], truth[:, AREA]
+        most = np.minimum(intersection_area(found[:, CORNERS], truth[:, CORNERS]), np.minimum(own, other))
+        whole = np.where(over_detection, own, own + other - most)
+        pairs, result = np.flatnonzero((most > 0) & (most + 0.5 >= floor * whole)), np.zeros(len(objects))
         pairs = pairs[stable_order(objects[pairs])]
         for start in range(0, len(pairs), _BATCH):
             batch = pairs[start : start + _BATCH]
@@ -219,8 +227,8 @@ def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:
     if len(drawn) or _is_misfit(facts, own).any():
         facts = np.where(_is_misfit(facts, own)[:, None], 0.0, np.nan_to_num(facts))
     is_box, is_bad, crosses = np.zeros((3, len(side)), dtype=bool)
-    for start in range(0, len(drawn), _BATCH):
-        rows = drawn[start : start + _BATCH]
+
+    def fill(rows: Ints) -> None:
         masks = decoded(rles[rows])
         is_box[rows] = [not mask for mask in masks]
         parts = [polygons.of_row(side, row, mask) for row, mask in zip(rows.tolist(), masks, strict=True)]
@@ -231,6 +239,8 @@ def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:
             rles[rows] = sound
             areas = coco.area(sound)
             facts[rows] = np.column_stack([own[rows], areas, boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
+
+    parallel.each(fill, [drawn[start : start + _BATCH] for start in range(0, len(drawn), _BATCH)])
     if side.shapes.quads is not None:
         is_box &= np.isnan(side.shapes.quads[:, 0, 0])
     return _Filled(canvases, rles, facts, is_box, is_bad, crosses)

@@ -36,6 +36,8 @@ class Measure:
 
     is_costly = False
     """Whether it pays to leave out the pairs whose overlap is not needed."""
+    gains_by_floor = False
+    """Whether `overlap_from` is quicker for a higher floor."""
 
     def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
         self.dataset = dataset
@@ -61,6 +63,10 @@ class Measure:
             pad=self._pad,
             over_first=over_detection,
         )
+
+    def overlap_from(self, floor: float, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
+        """As `overlap`, but a pair that falls short of `floor` may be given as 0."""
+        return self.overlap(detections, objects, over_detection)
 
     def object_outline(self, row: int) -> Outline:
         return self._outline(self.dataset.objects, row)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import msgspec
@@ -54,28 +55,34 @@ def filled(
     if is_normalised:
         points *= canvases[owner[part_of], ::-1]
     is_bad = np.array([each is None for each in objects]) | (canvases.prod(axis=1) >= MOST_PIXELS)
-    is_far = ~(np.abs(points) < LONGEST_OUTLINE).all(axis=1)
-    is_bad[owner[part_of[is_far]]], points[is_far] = True, 0
-    steps = np.abs(np.diff(points, axis=0, prepend=0)).max(axis=1, initial=0)
+    is_far = ~(np.abs(points) < LONGEST_OUTLINE)
+    is_bad[owner[part_of[np.flatnonzero(is_far) // 2]]], points[is_far] = True, 0
+    steps = np.maximum(*np.abs(np.diff(points, axis=0, prepend=0)).T)
     steps[start[:-1]] = 0
     is_bad |= np.bincount(owner[part_of], steps, len(objects)) > LONGEST_OUTLINE
 
     crosses = np.zeros(len(objects), dtype=bool)
     if parts:
         crosses[owner[~shapely.is_simple(shapely.linearrings(points, indices=part_of))]] = True
-    first_part, flat = np.searchsorted(owner, np.arange(len(objects) + 1)).tolist(), points.ravel().tolist()
-    ends = (2 * start).tolist()
-    rles: list[Rle | None] = []
-    for at, (height, width) in enumerate(canvases.tolist()):
-        own = [flat[ends[part] : ends[part + 1]] for part in range(first_part[at], first_part[at + 1])]
-        if is_bad[at]:
-            rles.append(None)
-        elif own:
-            each = coco.frPyObjects(own, height, width)
-            rles.append(each[0] if len(each) == 1 else coco.merge(each))
-        else:
-            rles.append(compressed({"size": [height, width], "counts": [height * width]}))
+    if is_normalised:
+        parts = [points[first:end].ravel().tolist() for first, end in pairwise(start.tolist())]
+    # One call fills all the polygons of a size, and other threads go on meanwhile.
+    by_size: dict[tuple[int, ...], list[int]] = defaultdict(list)
+    for at in np.flatnonzero(~is_bad[owner]).tolist():
+        by_size[tuple(canvases[owner[at]].tolist())].append(at)
+    pieces: list[list[Rle]] = [[] for _ in objects]
+    for size, chosen in by_size.items():
+        made = coco.frPyObjects([parts[at] for at in chosen], *size)
+        for at, rle in zip(owner[chosen].tolist(), made, strict=True):
+            pieces[at].append(rle)
+    rles = [None if is_bad[at] else _joined(pieces[at], *size) for at, size in enumerate(canvases.tolist())]
     return rles, crosses & ~is_bad
+
+
+def _joined(pieces: list[Rle], height: int, width: int) -> Rle:
+    if not pieces:
+        return compressed({"size": [height, width], "counts": [height * width]})
+    return pieces[0] if len(pieces) == 1 else dict(coco.merge(pieces))
 
 
 def traced(rle: Rle) -> list[Floats]:

@@ -68,11 +68,10 @@ def compressed(rle: Rle) -> Rle:
 def runs_of(rle: Rle) -> Ints:
     """A sound RLE's run lengths, down the columns and background first."""
     counts = rle["counts"]
-    return (
-        np.array(counts)
-        if isinstance(counts, list)
-        else _runs(*_spelled([counts.decode() if type(counts) is bytes else counts]))[0]
-    )
+    if isinstance(counts, list):
+        return np.array(counts)
+    filled, gaps, *_ = _runs([counts.decode() if type(counts) is bytes else counts])
+    return np.column_stack([filled, gaps]).ravel()[1 : None if gaps[-1] else -1].astype(np.int64)
 
 
 def rle_boxes(rles: Sequence[Any]) -> Floats:
@@ -94,7 +93,7 @@ class _Written(msgspec.Struct, gc=False):
     counts: str | list[_Run]
 
 
-_BROKEN = _Written((1, 1), "0")
+_BROKEN = _Written((1, 1), "")
 _decode_all = msgspec.json.Decoder(list[_Written]).decode
 
 
@@ -113,17 +112,24 @@ def _measure(batch: Values) -> Floats:
     pixels = sizes[:, 0] * sizes[:, 1]
     pixels[pixels >= MOST_PIXELS] = -1
     counts = list(map(attrgetter("counts"), rles))
-    for at in [at for at, each in enumerate(counts) if type(each) is list or not each]:
-        adds_up = counts[at] and sum(counts[at]) == pixels[at]
-        rle = {"size": sizes[at].tolist(), "counts": counts[at]}
-        counts[at] = compressed(rle)["counts"].decode() if adds_up else _BROKEN.counts
-    runs, first = _runs(*_spelled(counts))
-    starts = np.zeros(len(runs) + 1, dtype=np.int64)
-    starts[1:] = runs
-    np.cumsum(starts, out=starts)
-    is_sound = (np.minimum.reduceat(runs, first) >= 0) & (np.diff(starts[first], append=starts[-1]) == pixels)
-    facts[rows] = np.column_stack([sizes, _extents(runs, starts, first, sizes[:, 0])]) * is_sound[:, None]
+    if list in {*map(type, counts)}:
+        counts = list(map(_spelled, rles, pixels.tolist()))
+    filled, gaps, first, is_sound = _runs(counts)
+    ends = _running_totals(filled + gaps, first)
+    # A negative run is a huge one here, and no total can wrap around without first passing the size.
+    is_sound &= np.maximum.reduceat(np.maximum(np.maximum(filled, gaps), ends), first) <= pixels
+    is_sound &= ends[np.append(first[1:], len(ends)) - 1] == pixels
+    extents = _extents(filled, ends - gaps, first, sizes[:, 0].astype(np.uint32))
+    facts[rows] = np.column_stack([sizes, extents]) * is_sound[:, None]
     return facts
+
+
+def _spelled(rle: _Written, pixels: int) -> str:
+    if isinstance(rle.counts, str):
+        return rle.counts
+    if sum(rle.counts) != pixels:
+        return ""
+    return str(compressed({"size": list(rle.size), "counts": rle.counts})["counts"].decode())
 
 
 def _as_written(rle: Rle) -> _Written:
@@ -136,64 +142,65 @@ def _as_written(rle: Rle) -> _Written:
         return _BROKEN
 
 
-def _extents(runs: Ints, starts: Ints, first: Ints, height: Ints) -> Floats:
-    """Each mask's area and corners. A filled run that goes on into the next column spans every row."""
-    count = np.diff(first, append=len(runs)) // 2
-    filled = np.repeat(first + 1 - 2 * running_total(count)[:-1], count) + np.arange(0, 2 * count.sum(), 2)
-    length = runs.take(filled)
-    if not length.all():
-        count = np.diff(running_total(length != 0)[running_total(count)])
-        filled, length = filled[length != 0], length[length != 0]
-    result, has_any = np.zeros((len(first), 5)), count > 0
-    count, height, origin = count[has_any], height[has_any], starts[first[has_any]]
-    if len(count):
-        own = running_total(count)[:-1]
-        start = (starts.take(filled) - np.repeat(origin, count)).astype(np.uint32)
-        top = start % np.repeat(height.astype(np.uint32), count)
-        bottom = np.maximum.reduceat(top + length.view(np.uint32), own)
-        left, right = (
-            start[own] // height,
-            ((start + length.view(np.uint32))[own + count - 1] - 1) // height + 1,
-        )
-        top = np.minimum.reduceat(top, own) * (bottom <= height)
-        area = np.add.reduceat(length, own, dtype=np.int32)
-        result[has_any] = np.column_stack([area, left, top, right, np.minimum(bottom, height)])
-    return result
+def _extents(lengths: Ints, ends: Ints, first: Ints, height: Ints) -> Floats:
+    """Each mask's area and corners, from its filled runs. One that changes column spans every row."""
+    starts = ends - lengths
+    tops = starts % np.repeat(height, np.diff(first, append=len(starts)))
+    bottoms, empty = tops + lengths, np.flatnonzero(lengths == 0)
+    starts[empty], tops[empty], ends[empty], bottoms[empty] = MOST_PIXELS, MOST_PIXELS, 0, 0
+    area, bottom = np.add.reduceat(lengths, first, dtype=np.uint32), np.maximum.reduceat(bottoms, first)
+    left = np.minimum.reduceat(starts, first) // height
+    right = (np.maximum.reduceat(ends, first) - 1) // height + 1
+    top = np.minimum.reduceat(tops, first) * (bottom <= height)
+    return np.column_stack([area, left, top, right, np.minimum(bottom, height)]) * (area > 0)[:, None]
 
 
-def _spelled(counts: list[str]) -> tuple[Ints, Ints]:
-    """The codes of all texts end to end, and their bounds."""
-    text = "".join(counts)
+def _runs(counts: list[str]) -> tuple[Ints, Ints, Ints, Flags]:
+    """All filled runs, the gap after each, where each mask begins, and whether it is well spelt.
+
+    A mask begins with an empty filled run, and one that ends filled gets an empty gap.
+    """
+    values, first, is_well_spelt = _numbers(counts)
+    ends = np.append(first[1:], len(values))
+    is_short = (ends - first) % 2 == 1
+    added = running_total(is_short)
+    if added[-1]:
+        values = np.insert(values, ends[is_short], 0)
+    first, last = (first + added[:-1]) // 2, (ends + added[1:]) // 2 - 1
+    # A value is the difference from the run two before it, but the opening gap stands alone.
+    filled, gaps = values[0::2].copy(), values[1::2].copy()
+    opening, gaps[first] = gaps[first], 0
+    filled, gaps = _running_totals(filled, first), _running_totals(gaps, first)
+    gaps[first] = opening
+    gaps[last[is_short]] = 0
+    return filled, gaps, first, is_well_spelt
+
+
+def _numbers(counts: list[str]) -> tuple[Ints, Ints, Flags]:
+    """The numbers that the texts spell, each text's after a 0; where each begins; and if it is well spelt."""
+    text = "0".join(["", *counts, ""])
     text = text if text.isascii() else re.sub(r"[^\x00-\x7f]", "!", text)
-    bounds = running_total(np.fromiter(map(len, counts), np.int64, len(counts)))
-    return np.frombuffer(text.encode(), dtype=np.uint8) - np.uint8(48), bounds
-
-
-def _runs(codes: Ints, bounds: Ints) -> tuple[Ints, Ints]:
-    """All masks' run lengths end to end, and where each mask begins. A misspelt mask has a negative run."""
+    codes = np.frombuffer(text.encode(), dtype=np.uint8) - np.uint8(48)
+    bounds = running_total(np.fromiter(map(len, counts), np.int64, len(counts)) + 1)
     # Most numbers are one character. Those before a number's last hold its lower bits.
-    is_last, text_start, text_end = codes < 32, bounds[:-1], bounds[1:] - 1
-    unfinished = text_end[~is_last[text_end]]
-    is_last[text_end] = True
+    is_last = codes < 32
     lower = np.flatnonzero(~is_last)
-    values = ((codes.compress(is_last) << 3).view(np.int8) >> 3).astype(np.int32)
-    first = text_start - np.searchsorted(lower, text_start)
-    misspelt = [unfinished, lower[codes[lower] > 63]]
-    number, at = lower - np.arange(len(lower)), np.flatnonzero(is_last[lower + 1])
+    values = ((codes[is_last] << 3).view(np.int8) >> 3).astype(np.uint32)
+    bits, number = codes.take(lower), lower - np.arange(len(lower))
+    goes_on = np.diff(number, prepend=-1) == 0
+    at = np.flatnonzero(~np.roll(goes_on, -1))
     for _ in range(_LONGEST_NUMBER - 1):
-        values[number[at]] = values[number[at]] << 5 | codes[lower[at]] & 31
-        at = at[(at > 0) & (lower[at - 1] == lower[at] - 1)] - 1
-    misspelt.append(lower[at])
-    # From the fourth on, a value is the difference from the run two before it.
-    opening = values[first]
+        own = number.take(at)
+        values[own] = values.take(own) << 5 | bits.take(at) & 31
+        at = at.compress(goes_on.take(at)) - 1
+    first = bounds[:-1] - np.searchsorted(lower, bounds[:-1])
     values[first] = 0
-    for parity in (0, 1):
-        alternate = values[parity::2]
-        starts = np.unique((first + 1 - parity) // 2)
-        starts = starts[starts < len(alternate)]
-        if len(starts):
-            alternate[starts[1:]] -= np.add.reduceat(alternate, starts, dtype=np.int32)[:-1]
-            np.cumsum(alternate, out=alternate)
-    values[first] = opening
-    values[first[np.searchsorted(text_start, np.concatenate(misspelt), side="right") - 1]] = -1
-    return values, first
+    is_well_spelt = is_last[bounds[1:] - 1]
+    is_well_spelt[np.searchsorted(bounds, np.append(lower[at], lower[bits > 63])) - 1] = False
+    return values[:-1], first, is_well_spelt
+
+
+def _running_totals(values: Ints, first: Ints) -> Ints:
+    """Totals that start afresh at each of `first`. `values` is spoilt."""
+    values[first[1:]] -= np.add.reduceat(values, first, dtype=np.uint32)[:-1]
+    return np.cumsum(values, dtype=np.uint32)

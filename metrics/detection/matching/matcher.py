@@ -76,11 +76,11 @@ class Matcher:
     def count_detections(self, ranks: Ints) -> Ints:
         return np.bincount(self.ranking.label[ranks], minlength=len(self.dataset.classes))
 
-    def measure(self, ranks: Ints, objects: Ints, row: Ints | None = None) -> Floats:
-        """The protocol's overlap of each of `ranks`, or of `ranks[row]`, with its object."""
+    def measure(self, ranks: Ints, objects: Ints, row: Ints | None = None, floor: float = 0.0) -> Floats:
+        """The overlap of each of `ranks`, or of `ranks[row]`, with its object. Below `floor` it may be 0."""
         source = self.ranking.source.take(ranks)
         source = source if row is None else source.take(row)
-        iou = self.geometry.overlap(source, objects, self._over_detection.take(objects))
+        iou = self.geometry.overlap_from(floor, source, objects, self._over_detection.take(objects))
         # One step down, an overlap reaches a threshold only if it was above it.
         return np.nextafter(iou, 0) if self.protocol.is_strict else iou
 
@@ -97,7 +97,9 @@ class Matcher:
 
     def same_class(self, threshold: float) -> Candidates:
         """Candidates of a detection's own class. Rows are positions."""
-        floor = _floor_for(threshold)
+        return self._same_class(_floor_for(threshold))
+
+    def _same_class(self, floor: float) -> Candidates:
         if ("same", floor) not in self._candidates:
             ranking = self.ranking
             objects = self._in_preference(~(self.is_region | self.is_removed), self.object_keys)
@@ -109,7 +111,7 @@ class Matcher:
             groups = ranking.group[ranking.by_class[positions]]
 
             def measure_own(at: Ints, row: Ints, paired: Ints) -> Floats:
-                iou = self.measure(ranking.by_class[at], paired, row)
+                iou = self.measure(ranking.by_class[at], paired, row, floor)
                 if self.protocol.matching == "best":
                     # It takes its best object or none, and an error is typed by the best that counts.
                     best = first_highest(iou, row) | first_highest(iou * self.counted.take(paired), row)
@@ -165,7 +167,9 @@ class Matcher:
         # Most matches are at IoU 0.5 or more, where far fewer pairs matter.
         floor = CLOSE if threshold >= CLOSE else _floor_for(threshold)
         if floor not in self._claims:
-            candidates, best_only = self.same_class(floor).reaching(floor), self.protocol.matching == "best"
+            is_measured_apart = self.geometry.gains_by_floor and ("same", USUAL_FLOOR) not in self._candidates
+            candidates = self._same_class(floor if is_measured_apart else _floor_for(floor)).reaching(floor)
+            best_only = self.protocol.matching == "best"
             self._claims[floor] = Claims(candidates, self.absorbing, best_only=best_only)
         return self._claims[floor]
 
@@ -212,7 +216,7 @@ class Matcher:
             if not self.geometry.is_costly:
                 return self.measure(ranks, paired, row) * differs
             iou = np.zeros(len(paired))
-            iou[differs] = self.measure(ranks, paired[differs], row[differs])
+            iou[differs] = self.measure(ranks, paired[differs], row[differs], floor)
             return iou
 
         image = self.image[:kept]

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from metrics.core.arrays import as_values, stacked
+from metrics.core.arrays import as_values, running_total, stacked
 from metrics.readers.files import limits
 from metrics.readers.files.json_text import check_nesting, first_value, load_json
 
@@ -72,15 +72,17 @@ def _uniform_columns(piece: bytes, file: str, undecoded: Container[str]) -> tupl
     if not isinstance(first, dict) or not 0 < len(first) < 100 or not all(map(str.isidentifier, first)):
         raise _NotUniform
     kinds = tuple((key, msgspec.Raw if key in undecoded else _kind(value)) for key, value in first.items())
-    if any(kind in (object, msgspec.Raw) for _, kind in kinds):
+    if any(kind is object for _, kind in kinds):
         check_nesting(piece, file)
     decoder, size, offsets = _layout(kinds)
     records = decoder.decode(piece)
     columns: Columns = {}
     for at, (key, kind) in enumerate(kinds):
         if not isinstance(kind, int):
-            values = map(attrgetter(f"f{at}"), records)
-            columns[key] = as_values(list(map(bytes, values) if kind is msgspec.Raw else values))
+            values = list(map(attrgetter(f"f{at}"), records))
+            if kind is msgspec.Raw and _most_brackets(values := list(map(bytes, values))) >= limits.NESTING - 1:
+                check_nesting(piece, file)
+            columns[key] = as_values(values)
             deque(map(setattr, records, repeat(f"f{at}"), repeat(None)), maxlen=0)
     packed = msgspec.msgpack.encode(records)
     start = len(packed) - len(records) * size
@@ -91,6 +93,13 @@ def _uniform_columns(piece: bytes, file: str, undecoded: Container[str]) -> tupl
             if type(first[key]) is int and np.abs(columns[key]).max() >= _EXACT_INTEGERS:
                 raise _NotUniform
     return {key: columns[key] for key in first}, len(records)
+
+
+def _most_brackets(values: list[bytes]) -> int:
+    """The most opening brackets in any one value, which bounds its depth."""
+    opening = np.flatnonzero(np.frombuffer(b"".join(values), dtype=np.uint8) | 32 == ord("{"))
+    bounds = running_total(np.fromiter(map(len, values), np.int64, len(values)))
+    return int(np.diff(np.searchsorted(opening, bounds)).max())
 
 
 def _kind(value: Any) -> int | type:
