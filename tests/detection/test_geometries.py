@@ -90,6 +90,39 @@ def test_random_scenes_with_crowds_equal_pycocotools(seed, geometry, kind):
     assert ours == pytest.approx(run.stats, abs=1e-9) and ours[0] > 0.02
 
 
+@pytest.mark.parametrize("geometry", ["mask", "boundary", "keypoints"])
+@pytest.mark.parametrize("floor", [0.05, 0.5, 0.9])
+def test_a_floor_leaves_out_only_pairs_that_fall_short_of_it(geometry, floor):
+    truth, found = scene(1, geometry.replace("boundary", "mask"), with_boxes=True)
+    measure = scored(truth, found, geometry=geometry).matcher.geometry
+    detections, objects = np.indices((len(found), len(truth["annotations"]))).reshape(2, -1)
+    pairs = detections, objects, measure.dataset.objects.crowd[objects]
+    whole, spared = measure.overlap(*pairs), measure.overlap_from(floor, *pairs)
+    assert (whole >= floor).any() and (spared != whole).any()
+    assert ((spared == whole) | ((spared == 0) & (whole < floor))).all()
+
+
+def test_masks_of_random_pixels_are_measured_as_their_pixels_are():
+    random = np.random.default_rng(0)
+    images = [random.random(random.integers(1, 7, 2)) < random.random() for _ in range(500)]
+    rles = list(map(rle_of_image, images))
+    for pixels, each, facts in zip(images, rles, measure_rles(as_values(rles)), strict=True):
+        y, x = np.nonzero(pixels)
+        corners = [x.min(), y.min(), x.max() + 1, y.max() + 1] if len(x) else [0] * 4
+        assert facts.tolist() == [*pixels.shape, len(x), *corners]
+        assert runs_of(each).tolist() == plain_runs(each["counts"])
+
+
+@pytest.mark.parametrize("depth", [70, 900, 50_000])
+def test_a_mask_that_is_nested_too_deeply_is_refused(depth):
+    found = json.dumps([{**WHERE, "segmentation": each, "score": 1} for each in ([SQUARE], "deep")])
+    with pytest.raises(metrics.InputError, match="nested deeper"):
+        scored(
+            document([{**WHERE, "segmentation": [SQUARE]}]),
+            found.replace('"deep"', "[" * depth + "]" * depth),
+        )
+
+
 def plain_runs(text):
     """The format, one character at a time. None where it is misspelt."""
     runs, value, place = [], 0, 0

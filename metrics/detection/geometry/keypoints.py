@@ -10,6 +10,7 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
 from metrics.detection.geometry.measure import Measure, Outline
+from metrics.detection.geometry.shapes import around_given
 from metrics.detection.protocols import Protocol
 from metrics.messages import InputError, Message, Notice
 
@@ -22,8 +23,6 @@ COCO_SKELETON = (*_HEAD, *_TRUNK, *((joint, joint + 2) for joint in (5, 6, 7, 8,
 BODY_SHARE = 0.53
 """How much of its box a person fills, on average in COCO."""
 _BATCH = 1024
-_LEAST = 1e-300
-"""A similarity below this counts as 0."""
 
 
 class KeypointMeasure(Measure):
@@ -32,7 +31,7 @@ class KeypointMeasure(Measure):
     def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
         super().__init__(dataset, protocol)
         truth, found = dataset.objects, dataset.predictions
-        self._given = {side: _count_points(side) for side in (truth, found)}
+        self._given: dict[Boxes, Ints] = {side: _count_points(side) for side in (truth, found)}
         most = max(each.max(initial=1) for each in self._given.values())
         self._truth, self._found = _points(truth, most), _points(found, most)
         self.is_labelled: Flags = (self._truth[..., 2] > 0) & np.isfinite(self._truth).all(axis=2)
@@ -47,6 +46,12 @@ class KeypointMeasure(Measure):
             self.is_blank = self.is_labelled.sum(axis=1) == 0
             if "num_keypoints" in truth.fields:
                 self.is_blank |= truth.fields["num_keypoints"] == 0
+        self._found_reach = around_given(self._found)
+        self._truth_reach = around_given(np.where(self.is_labelled[..., None], self._truth, np.nan))
+        self._truth_reach[truth.label == ALL_CLASSES] = np.nan
+        own = np.arange(most) < self.counts[:, None]
+        self._widest = 2 * self._variances.max(axis=1, where=own, initial=np.spacing(1))[truth.label]
+        self._widest *= self.object_area + np.spacing(1)
         if not dataset.in_pixels:
             self._note_unknown_sizes()
 
@@ -60,11 +65,21 @@ class KeypointMeasure(Measure):
             if len(blank):
                 similarities[blank] = self._near_box(detections[batch][blank], objects[batch][blank])
                 counted[blank] = np.isfinite(self._found[detections[batch][blank], :, 0])
-            total = np.where(counted & (similarities > _LEAST), similarities, 0).sum(axis=1)
+            total = np.where(counted & (similarities > 0), similarities, 0).sum(axis=1)
             result[batch] = total / np.maximum(counted.sum(axis=1), 1)
         result *= self._is_usable[detections]
         regions = np.flatnonzero(label == ALL_CLASSES)
         result[regions] = super().overlap(detections[regions], objects[regions], over_detection[regions])
+        return result
+
+    def overlap_from(self, floor: float, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
+        # No two points are nearer than the boxes around them, and none is more lenient than the widest sigma.
+        found, truth = self._found_reach.take(detections, axis=0), self._truth_reach.take(objects, axis=0)
+        x, y = (np.maximum(found[:, a] - truth[:, a + 2], truth[:, a] - found[:, a + 2]) for a in (0, 1))
+        squared = np.maximum(x, 0) ** 2 + np.maximum(y, 0) ** 2
+        is_far = np.exp(-squared / self._widest.take(objects)) < floor * (1 - 1e-9)
+        near, result = np.flatnonzero(~is_far), np.zeros(len(objects))
+        result[near] = self.overlap(detections[near], objects[near], over_detection[near])
         return result
 
     def compare(self, detections: Ints, objects: Ints) -> tuple[Floats, Floats]:
@@ -120,9 +135,7 @@ class KeypointMeasure(Measure):
 
     def _similarity(self, squared: Floats, objects: Ints) -> Floats:
         variances = self._variances[self.dataset.objects.label[objects]]
-        exponent = squared / variances / (-2 * (self.object_area[objects, None] + np.spacing(1)))
-        # Far points would give denormal numbers, which are slow.
-        return np.exp(np.maximum(exponent, np.log(_LEAST) - 1))
+        return np.exp(squared / variances / (-2 * (self.object_area[objects, None] + np.spacing(1))))
 
     def _near_box(self, detections: Ints, objects: Ints) -> Floats:
         """An object without labelled points is near whatever lies within a box's length of its box."""

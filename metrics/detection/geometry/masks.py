@@ -231,7 +231,7 @@ def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:
     def fill(rows: Ints) -> None:
         masks = decoded(rles[rows])
         is_box[rows] = [not mask for mask in masks]
-        parts = [polygons.of_row(side, row, mask) for row, mask in zip(rows.tolist(), masks, strict=True)]
+        parts = polygons.of_rows(side, rows, masks)
         made, crosses[rows] = polygons.filled(parts, own[rows], is_normalised=not in_pixels)
         is_bad[rows] = [rle is None for rle in made]
         if sound := [rle for rle in made if rle is not None]:

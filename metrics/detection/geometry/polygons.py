@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain, pairwise
 from typing import Any
 
@@ -23,6 +24,15 @@ Parts = list[list[float]]
 LONGEST_OUTLINE = 2_000_000
 """In pixels. The filler walks an outline in fifths of a pixel, and keeps every step."""
 _MOST_TRACED_RUNS = 1500
+
+
+def of_rows(side: Boxes, rows: Ints, masks: list[Any]) -> Sequence[Parts | None]:
+    """`of_row` for each, at once where all are plain polygons."""
+    with suppress(msgspec.ValidationError):
+        objects: list[Parts] = msgspec.convert(masks, list[Parts])
+        if all(objects) and all(count >= 6 and count % 2 == 0 for count in {*map(len, chain(*objects))}):
+            return objects
+    return [of_row(side, row, mask) for row, mask in zip(rows.tolist(), masks, strict=True)]
 
 
 def of_row(side: Boxes, row: int, mask: Any) -> Parts | None:
@@ -68,14 +78,15 @@ def filled(
         parts = [points[first:end].ravel().tolist() for first, end in pairwise(start.tolist())]
     # One call fills all the polygons of a size, and other threads go on meanwhile.
     by_size: dict[tuple[int, ...], list[int]] = defaultdict(list)
-    for at in np.flatnonzero(~is_bad[owner]).tolist():
-        by_size[tuple(canvases[owner[at]].tolist())].append(at)
+    sizes, usable = list(zip(*canvases.T.tolist(), strict=True)), np.flatnonzero(~is_bad[owner])
+    for at, own in zip(usable.tolist(), owner[usable].tolist(), strict=True):
+        by_size[sizes[own]].append(at)
     pieces: list[list[Rle]] = [[] for _ in objects]
     for size, chosen in by_size.items():
         made = coco.frPyObjects([parts[at] for at in chosen], *size)
         for at, rle in zip(owner[chosen].tolist(), made, strict=True):
             pieces[at].append(rle)
-    rles = [None if is_bad[at] else _joined(pieces[at], *size) for at, size in enumerate(canvases.tolist())]
+    rles = [None if is_bad[at] else _joined(pieces[at], *size) for at, size in enumerate(sizes)]
     return rles, crosses & ~is_bad
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints, Values, stacked
 
 ShapeKind = Literal["box", "mask", "rotated", "keypoints"]
+_ROWS_IN_CACHE = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,3 +101,14 @@ def turned(corners: Floats, radians: Any, pivot: Any = None) -> Floats:
 def around(points: Floats) -> Floats:
     """The corners of the upright boxes that enclose points of shape (…, count, 2)."""
     return np.concatenate([points.min(axis=-2), points.max(axis=-2)], axis=-1)
+
+
+def around_given(points: Floats) -> Floats:
+    """As `around`, for shape (n, count, 2 or more), where a point that is not given is NaN."""
+    corners = np.empty((len(points), 4))
+    for start in range(0, len(points), _ROWS_IN_CACHE):
+        rows = slice(start, start + _ROWS_IN_CACHE)
+        # NumPy is slow to reduce along a short axis.
+        across = points[rows, :, :2].transpose(1, 2, 0).copy()
+        corners[rows, :2], corners[rows, 2:] = np.fmin.reduce(across).T, np.fmax.reduce(across).T
+    return corners

@@ -80,7 +80,10 @@ def _uniform_columns(piece: bytes, file: str, undecoded: Container[str]) -> tupl
     for at, (key, kind) in enumerate(kinds):
         if not isinstance(kind, int):
             values = list(map(attrgetter(f"f{at}"), records))
-            if kind is msgspec.Raw and _most_brackets(values := list(map(bytes, values))) >= limits.NESTING - 1:
+            if (
+                kind is msgspec.Raw
+                and _most_brackets(values := list(map(bytes, values))) >= limits.NESTING - 1
+            ):
                 check_nesting(piece, file)
             columns[key] = as_values(values)
             deque(map(setattr, records, repeat(f"f{at}"), repeat(None)), maxlen=0)

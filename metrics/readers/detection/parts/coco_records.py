@@ -12,7 +12,7 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, Values, as_values
 from metrics.detection.geometry.rle import CORNERS, HEIGHT, measure_rles
-from metrics.detection.geometry.shapes import Shapes, around, padded, turned
+from metrics.detection.geometry.shapes import Shapes, around, around_given, padded, turned
 from metrics.messages import Message
 from metrics.readers.detection.parts.annotations import place
 from metrics.readers.detection.parts.corners import to_corners
@@ -31,7 +31,6 @@ from metrics.readers.files import limits
 from metrics.readers.files.json_columns import read_columns
 
 _ANGLE_KEYS = ("angle", "rotation")
-_ROWS_IN_CACHE = 2048
 
 
 class CocoRecords:
@@ -171,7 +170,7 @@ class CocoRecords:
         has_keypoints = False
         for points in (shapes.quads, shapes.keypoints):
             if points is not None and (wanting := np.isnan(corners[:, 0]) & ~is_rle).any():
-                corners[wanting] = _around_points(points)[rows[wanting]]
+                corners[wanting] = around_given(points)[rows[wanting]]
                 has_keypoints = points is shapes.keypoints
         boxes[rows] = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
         is_broken = np.isnan(boxes).any(axis=1)
@@ -184,17 +183,6 @@ class CocoRecords:
         quads = turned(corners, radians)
         outer = np.where((radians != 0)[:, None], around(quads), corners)
         return np.hstack([outer[:, :2], outer[:, 2:] - outer[:, :2]]), replace(shapes, quads=quads)
-
-
-def _around_points(points: Floats) -> Floats:
-    """The corners around each row's points, NaN aside."""
-    corners = np.empty((4, len(points)))
-    for start in range(0, len(points), _ROWS_IN_CACHE):
-        rows = slice(start, start + _ROWS_IN_CACHE)
-        # NumPy is slow to reduce along a short axis.
-        across = points[rows, :, :2].transpose(1, 2, 0).copy()
-        corners[:2, rows], corners[2:, rows] = np.fmin.reduce(across), np.fmax.reduce(across)
-    return corners.T
 
 
 def _around_polygons(mask: Any) -> list[float]:
