@@ -57,11 +57,25 @@ def _stem(name: str) -> str:
 
 
 def _numbers(label: Label, size: Floats, joints: int, outlined: bool) -> Floats:
-    if outlined and not joints:
-        around = label.corners[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
-        return ((around if label.polygon is None else label.polygon) / size).ravel()
-    low, high = label.corners.reshape(2, 2) / size
+    is_polygon = outlined and not joints
+    around = label.corners[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
+    outline = (label.polygon if is_polygon and label.polygon is not None else around) / size
+    if _is_refused(_box_around(outline)):
+        outline = outline.clip(0, 1)
+    if is_polygon:
+        return outline.ravel()
     points = np.zeros((joints, 3))
     if label.keypoints is not None:
         points[: len(label.keypoints)] = label.keypoints / [*size, 1]
-    return np.concatenate([(low + high) / 2, high - low, points.ravel()])
+        points[_is_refused(points[:, :2])] = 0
+    return np.concatenate([_box_around(outline), points.ravel()])
+
+
+def _box_around(outline: Floats) -> Floats:
+    low, high = outline.min(axis=0), outline.max(axis=0)
+    return np.concatenate([(low + high) / 2, high - low])
+
+
+def _is_refused(fractions: Floats) -> Any:
+    """By row. For one such number, Ultralytics leaves the whole image out of training."""
+    return ((fractions < -0.01) | (fractions > 1.01)).any(axis=-1)

@@ -1,5 +1,6 @@
 """Finding label mistakes, deciding on them, and writing the corrected truth."""
 
+import io
 import json
 import zipfile
 from dataclasses import replace
@@ -253,3 +254,21 @@ def test_the_command_gives_a_saved_review(street, tmp_path):
     assert len((tmp_path / "decisions").read_text().splitlines()) == 5
     code, _, errors = run("audit", street[0], MODELS["eager"], "--corrected", street[0])
     assert code == 2 and "overwritten" in errors
+
+
+@pytest.mark.parametrize(
+    ("shape", "line"),
+    [
+        ({"boxes": [[-10, 0, 40, 50]]}, "0.15 0.25 0.5 0.5"),
+        ({"boxes": [[-10, 0, 120, 50]]}, "0.5 0.25 1 0.5"),
+        ({"boxes": [[-10, 0, 120, 10, 120, 60, -10, 50]]}, "0 0 1 0.1 1 0.6 0 0.5"),
+        (
+            {"boxes": [[0, 0, 50, 50]], "keypoints": [[[20, 30, 2], [20, 118, 1]]]},
+            "0.25 0.25 0.5 0.5 0.2 0.3 2 0 0 0",
+        ),
+    ],
+)
+def test_yolo_lines_stay_within_what_ultralytics_loads(shape, line):
+    truth = {"labels": [0], "file_name": "a.jpg", "width": 100, "height": 100} | shape
+    packed = metrics.audit([truth], [truth | {"scores": [0.5]}]).truth_bytes("yolo")
+    assert zipfile.ZipFile(io.BytesIO(packed)).read("labels/a.txt").decode() == f"0 {line}\n"
