@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import metrics
-from dashboard.state.startup import sample_cache
+from dashboard.state.startup import STREET, sample_cache
 from metrics.detection.comparison.printed_number import readings_of, reproduce
 from metrics.detection.protocols import PROTOCOLS, protocol_named
 
@@ -52,3 +52,45 @@ def test_a_printed_number_is_traced_to_its_protocol_geometry_threshold_or_cut_of
     for nonsense in ("", ".", "abc", "-1", "101", "nan"):
         with pytest.raises(metrics.InputError):
             reproduce(nonsense, readings)
+
+
+@pytest.mark.parametrize(
+    ("geometry", "protocol", "printed"),
+    [
+        ("mask", "ultralytics", [0.64518, 0.67242, 0.631728, 0.200225, 0.277342]),
+        ("mask", "ultralytics-8.3", [0.64518, 0.67242, 0.657937, 0.257719, 0.31587]),
+        ("keypoints", "ultralytics", [0.727029, 0.732673, 0.617189, 0.142514, 0.218542]),
+        ("keypoints", "ultralytics-8.3", [0.727029, 0.732673, 0.705682, 0.253708, 0.310268]),
+        ("rotated", "ultralytics", [0.703509, 0.774603, 0.668934, 0.534265, 0.480054]),
+        ("rotated", "ultralytics-8.3", [0.703509, 0.774603, 0.74487, 0.624949, 0.564203]),
+    ],
+)
+def test_shapes_score_as_in_ultralytics_validators(geometry, protocol, printed):
+    """From `_process_batch` and `ap_per_class` of 8.4.190 and 8.3.253, on the synthetic samples."""
+    files = {
+        "mask": ("masks/ground_truth.json", "masks/coarse.json"),
+        "keypoints": ("keypoints/ground_truth.json", "keypoints/mirrored.json"),
+        "rotated": ("rotated/labelTxt", "rotated/askew"),
+    }
+    sides = (STREET.parent / name for name in files[geometry])
+    *rates, mean = metrics.evaluate(*sides, protocol=protocol, geometry=geometry).protocol_summary.values()
+    assert rates == pytest.approx(printed[:4], abs=1e-6)
+    # Some quadrilaterals have two smallest rectangles, between which OpenCV's rounding chooses.
+    assert mean == pytest.approx(printed[4], abs=3e-4 if geometry == "rotated" else 1e-6)
+
+
+def test_under_lvis_an_image_is_a_negative_only_where_the_class_is_listed_as_absent():
+    box = {"category_id": 1, "bbox": [0, 0, 10, 10]}
+    absent = {1: [], 2: [1], 3: [1], 4: [], 5: []}
+    truth = {
+        "images": [
+            {"id": at, "neg_category_ids": absent[at], "not_exhaustive_category_ids": []} for at in absent
+        ],
+        "categories": [{"id": 1, "name": "cat"}],
+        "annotations": [box | {"id": 1, "image_id": 1}],
+    }
+    found = [box | {"image_id": at, "score": score} for at, score in ((1, 0.6), (2, 0.4), (4, 0.9))]
+    lvis, coco = (metrics.evaluate(truth, found, protocol=name).at() for name in ("lvis", "coco"))
+    assert (lvis.image_counts.fp, lvis.image_counts.tn, lvis.image_roc_auc) == (1, 1, 1)
+    assert (coco.image_counts.fp, coco.image_counts.tn, coco.image_roc_auc) == (2, 2, 0.75)
+    assert lvis.per_class["image_roc_auc"].tolist() == [1]

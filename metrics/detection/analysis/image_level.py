@@ -8,6 +8,7 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, running_total, stable_order
 from metrics.core.curves import Sweep, sweep_ranked
+from metrics.detection.matching.exemptions import known_absent
 from metrics.detection.matching.matcher import Matcher
 
 
@@ -50,13 +51,17 @@ class ImageLevel:
     def _samples(self) -> tuple[Ints, Flags, Floats, Ints]:
         """The scored samples' class, truth and score, best first; and each class's number of negatives."""
         matcher, ranking, dataset = self._matcher, self._matcher.ranking, self._matcher.dataset
-        only_ignored = np.setdiff1d(
-            matcher.object_keys[~(matcher.counted | matcher.is_region | matcher.is_removed)], self._present
-        )
-        negatives = len(dataset.images) - self.images_with_objects - self._count_by_class(only_ignored)
+        labelled = np.unique(matcher.object_keys[~(matcher.is_region | matcher.is_removed)])
+        if matcher.is_excused is None:
+            negatives = len(dataset.images) - self._count_by_class(labelled)
+            is_negative = ~np.isin(ranking.group_keys, labelled)
+        else:
+            # Where nobody looked for a class, the truth does not say that it is absent.
+            absent = known_absent(dataset, labelled)
+            negatives, is_negative = self._count_by_class(absent), np.isin(ranking.group_keys, absent)
         negatives[dataset.truth_classes :] = 0
         best = np.flatnonzero((ranking.place_in_group == 0) & (ranking.label < dataset.truth_classes))
-        best = best[~np.isin(ranking.group_keys, only_ignored)[ranking.group[best]]]
+        best = best[(self.group_has_objects | is_negative)[ranking.group[best]]]
         return (
             ranking.label[best],
             self.group_has_objects[ranking.group[best]],

@@ -34,6 +34,11 @@ def unverifiable(dataset: Dataset, group_keys: Ints, object_keys: Ints) -> Flags
     return ~is_checked | np.isin(group_keys, _listed(dataset, NOT_EXHAUSTIVE))
 
 
+def known_absent(dataset: Dataset, object_keys: Ints) -> Ints:
+    """The images and classes, as keys, that were looked for and not found."""
+    return np.setdiff1d(_listed(dataset, ABSENT), object_keys)
+
+
 def _listed(dataset: Dataset, field: str) -> Ints:
     label_of = {class_id: label for label, class_id in enumerate(dataset.class_ids)}
     keys = [
