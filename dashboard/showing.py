@@ -22,26 +22,30 @@ from urllib.parse import urlencode
 from dashboard.cli.serve import LOOPBACK
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.view import View
+from metrics.classification.evaluation import ClassificationResult
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
 from metrics.project.drafts.detection import DetectionDraft
+from metrics.project.drafts.tables import ClassificationDraft, RetrievalDraft
 from metrics.project.project import Project, assemble
 from metrics.project.saved.file import project_bytes
 from metrics.project.work import Work
+from metrics.retrieval.evaluation import RetrievalResult
 
+Detectors = OperatingPoint | Evaluation | Comparison | Mapping[str, Evaluation]
 _START_SECONDS = 120
 
 
 class Dashboard:
     """A running dashboard. `stop()` ends it, and so does leaving a `with` block or ending Python."""
 
-    def __init__(self, work: Work, query: str, port: int | None, height: int) -> None:
+    def __init__(self, work: Work, page: str, port: int | None, height: int) -> None:
         self._folder, self._height = tempfile.TemporaryDirectory(prefix="boxscore-"), height
         project, log = (Path(self._folder.name, name) for name in ("result.boxscore", "log.txt"))
         project.write_bytes(project_bytes(work, photos=True))
         port = _free_port(port)
-        self.url = f"http://{LOOPBACK}:{port}/?{query}"
+        self.url = f"http://{LOOPBACK}:{port}/{page}"
         # -P keeps a `metrics.py` in the working folder from being found.
         command = [
             sys.executable,
@@ -104,17 +108,18 @@ class Dashboard:
 
 
 def show(
-    result: OperatingPoint | Evaluation | Comparison | Mapping[str, Evaluation],
+    result: Detectors | ClassificationResult | RetrievalResult,
     *,
     port: int | None = None,
     browser: bool = True,
     height: int = 800,
 ) -> Dashboard:
-    """Open the dashboard on a detection result, with its protocol, thresholds, classes and slice.
+    """Open the dashboard on a result, with its protocol, thresholds, classes and slice.
 
     Parameters
     ----------
     result : an operating point, a result, a comparison, or results of one truth by name
+        Or what `evaluate_classifiers` or `evaluate_runs` gave.
     port : int, optional
         A free one by default. It listens on this machine alone.
     browser : bool
@@ -136,14 +141,7 @@ def show(
     ...     shown.is_running
     True
     """
-    models = _results_in(result)
-    name, first = next(iter(models.items()))
-    point, project = result if isinstance(result, OperatingPoint) else first.at(), _project_of(models)
-    classes = () if first.selected.all() else tuple(first.classes)
-    settings = name, first.protocol, point.iou, point.confidence, classes
-    query = View(ProjectCache(project), *settings, where=first.provenance.where).to_query()
-    work = Work({"detection": DetectionDraft.of(project)})
-    shown = Dashboard(work, urlencode({k: v for k, v in query.items() if v}, doseq=True), port, height)
+    shown = Dashboard(*_work_and_page(result), port, height)
     atexit.register(shown.stop)
     if browser and "ipykernel" in sys.modules:
         sys.modules["IPython.display"].display({"text/html": shown._repr_html_()}, raw=True)
@@ -156,6 +154,25 @@ def show(
     return shown
 
 
+def _work_and_page(result: object) -> tuple[Work, str]:
+    if isinstance(result, ClassificationResult):
+        tables = ClassificationDraft.of([model.predictions for model in result.models], "result")
+        return Work({"classification": tables}), "classification"
+    if isinstance(result, RetrievalResult):
+        runs = RetrievalDraft.of(*result.inputs, "judgements")
+        # The page offers the grades that occur. The next one up makes the same documents relevant.
+        levels = [each for each in result.inputs[0].levels if each >= result.topics.relevance_level]
+        return Work({"retrieval": runs}), f"retrieval?level={levels[0]:g}" if levels else "retrieval"
+    models = _results_in(result)
+    name, first = next(iter(models.items()))
+    point, project = result if isinstance(result, OperatingPoint) else first.at(), _project_of(models)
+    classes = () if first.selected.all() else tuple(first.classes)
+    settings = name, first.protocol, point.iou, point.confidence, classes
+    query = View(ProjectCache(project), *settings, where=first.provenance.where).to_query()
+    page = "?" + urlencode({key: value for key, value in query.items() if value}, doseq=True)
+    return Work({"detection": DetectionDraft.of(project)}), page
+
+
 def _results_in(result: object) -> Mapping[str, Evaluation]:
     result = result.evaluation if isinstance(result, OperatingPoint) else result
     if isinstance(result, Evaluation):
@@ -164,7 +181,9 @@ def _results_in(result: object) -> Mapping[str, Evaluation]:
     if not (
         isinstance(models, Mapping) and models and all(isinstance(m, Evaluation) for m in models.values())
     ):
-        raise TypeError("Give what evaluate, compare or an Accumulator gave, or such results by name.")
+        raise TypeError(
+            f"A {type(result).__name__} cannot be shown. Give a result, or detectors' results by name."
+        )
     return models
 
 

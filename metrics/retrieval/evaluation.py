@@ -41,6 +41,8 @@ class RetrievalResult:
     topics: Topics
     runs: tuple[RunEvaluation, ...]
     notices: tuple[Notice, ...]
+    inputs: tuple[Qrels, list[Run]]
+    """What was scored, so that the dashboard can be opened on it."""
 
     def __repr__(self) -> str:
         names = examples(run.name for run in self.runs)
@@ -119,7 +121,7 @@ def evaluate_runs(qrels: Qrels, runs: Run | Iterable[Run], *, relevance_level: f
             )
         )
     notices += [notice for run in evaluated for notice in run.ranking.notices]
-    return RetrievalResult(topics, evaluated, tuple(dict.fromkeys(notices)))
+    return RetrievalResult(topics, evaluated, tuple(dict.fromkeys(notices)), (qrels, given))
 
 
 def _gaps(a: RunEvaluation, b: RunEvaluation) -> Floats:

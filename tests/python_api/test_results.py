@@ -2,12 +2,14 @@
 
 import doctest
 import inspect
+import io
 import pickle
 import re
 import subprocess
 import sys
 import urllib.request
 from dataclasses import fields
+from unittest.mock import Mock
 
 import nbclient
 import nbformat
@@ -19,6 +21,7 @@ import dashboard
 import metrics
 from metrics.api.keywords import ReadingKeywords
 from metrics.project import ReadingOptions
+from metrics.project.saved.file import project_bytes
 from tests.servers import ROOT
 
 STREET = ROOT / "sample_data" / "street"
@@ -107,6 +110,17 @@ def test_plots_of_the_other_tasks(others):
 def test_plots_and_show_need_no_streamlit():
     code = "import sys, dashboard; dashboard.plots, dashboard.show; sys.exit('streamlit' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0
+
+
+def test_show_opens_the_other_tasks_on_their_own_data(others, monkeypatch):
+    served = []
+    monkeypatch.setattr("dashboard.showing.Dashboard", lambda *given: served.append(given) or Mock())
+    for result in others:
+        dashboard.show(result, browser=False)
+    tables, runs = (io.BytesIO(project_bytes(work, photos=False)) for work, *_ in served)
+    assert [each[1] for each in served] == ["classification", "retrieval?level=1"]
+    assert metrics.evaluate_classifiers(tables).summary().equals(others[0].summary())
+    assert metrics.evaluate_runs(runs).summary().equals(others[1].summary())
 
 
 def test_show_serves_until_it_is_stopped(comparison):
