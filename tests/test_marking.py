@@ -10,8 +10,10 @@ import pytest
 import metrics
 from dashboard.cli import main
 from sample_data.submissions import STREET, sample_submissions
+from tests import commands
+from tests.test_projects import VERSION_1
 
-TRUTH = STREET / "ground_truth.json"
+TRUTH, POSES = STREET / "ground_truth.json", STREET.parent / "keypoints"
 
 
 def zipped(files):
@@ -103,3 +105,59 @@ def test_runs_are_marked_by_map():
         table.loc["hybrid", "map"]
         == metrics.evaluate_runs(folder / "qrels.txt", folder / "hybrid.txt").summary()["map"][0]
     )
+
+
+def poses_with(**changes):
+    records = (each | changes for each in json.loads((POSES / "sharp.json").read_text()))
+    return json.dumps([{key: value for key, value in each.items() if value is not None} for each in records])
+
+
+def test_the_class_is_scored_by_the_shape_that_most_hand_in(tmp_path, capsys):
+    truth = POSES / "ground_truth.json"
+    files = {f"{name}.json": (POSES / f"{name}.json").read_bytes() for name in ("sharp", "mirrored")}
+    files["boxes.json"] = poses_with(bbox=[10, 10, 50, 90], keypoints=None)
+    marks = run(capsys, truth, written(tmp_path, files | {"idle.json": "[]", "idler.json": "[]"}))
+    for name in ("sharp", "mirrored"):
+        assert (
+            marks[name]["map"]
+            == metrics.evaluate(truth, POSES / f"{name}.json", geometry="keypoints").at().map
+        )
+    assert marks["idle"]["map"] == 0 and "It has no keypoints" in marks["boxes"]["message"]
+    assert run(capsys, truth, tmp_path, "--geometry", "box")["boxes"]["status"] == "scored"
+
+
+def test_the_teacher_hears_of_shapes_that_are_not_scored_or_not_there(tmp_path):
+    written(tmp_path, {"a.json": poses_with(bbox=[10, 10, 50, 90])})
+    assert "--geometry keypoints" in commands.run("mark", POSES / "ground_truth.json", tmp_path)[2]
+    code, _, err = commands.run("mark", TRUTH, tmp_path, "--geometry", "mask")
+    assert code == 2 and "ground_truth.json: It has no masks" in err
+
+
+def test_a_project_brings_its_metadata_and_class_merges(tmp_path, capsys):
+    eager, project = STREET / "eager.json", tmp_path / "key.boxscore"
+    rows = "".join(f"street_{at:03}.jpg,{'odd' if at % 2 else 'even'}\n" for at in range(1, 201))
+    written(tmp_path, {"rows.csv": f"image,half\n{rows}", "class/a.json": eager.read_bytes()})
+    metrics.save_project(
+        project, TRUTH, {"key": eager}, class_map={"van": "car"}, metadata=tmp_path / "rows.csv"
+    )
+    odd = metrics.evaluate(project).where(half="odd").at().map
+
+    assert run(capsys, project, tmp_path / "class", "--where", "half=odd")["a"]["map"] == odd
+    slices = run(capsys, project, tmp_path / "class", "--slice-by", "half")["a"]["slices"]
+    assert {each["value"]: each["map"] for each in slices}["odd"] == pytest.approx(odd)
+    table = metrics.mark(project, tmp_path / "class", slice_by="half").leaderboard()
+    assert table["half=odd"].tolist() == pytest.approx([odd])
+
+
+def test_a_project_is_the_key_of_the_other_tasks(tmp_path, capsys):
+    written(tmp_path, {"tables/a.csv": "score\n.1\n.9\n.2\n.3", "runs/a.txt": "q1 Q0 b 1 4 x\nq1 Q0 a 2 3 x"})
+    assert run(capsys, VERSION_1, tmp_path / "tables", "--task", "classification")["a"]["accuracy"] == 0.75
+    assert run(capsys, VERSION_1, tmp_path / "runs", "--task", "retrieval")["a"]["map"] == 0.5
+    assert commands.run("mark", VERSION_1, tmp_path / "runs", "--task", "retrieval", "--where", "a=b")[0] == 2
+
+
+def test_a_floor_fails_those_below_it_and_those_without_a_score(tmp_path):
+    written(tmp_path, {"good.json": (STREET / "eager.json").read_bytes()})
+    assert commands.run("mark", TRUTH, tmp_path, "--fail-under", 0.8)[0] == 0
+    code, _, err = commands.run("mark", TRUTH, written(tmp_path, {"cut.json": "[{"}), "--fail-under", 0.8)
+    assert code == 1 and "Failed: cut has mAP undefined" in err and "good" not in err

@@ -233,3 +233,65 @@ def test_a_file_name_need_not_be_utf_8(tmp_path):
     except (OSError, UnicodeError):
         pytest.skip("This file system has only Unicode names")
     assert result_of("evaluate", TRUTH, copy)["models"][0]["name"] == "café"
+
+
+def saved_at(path, sample, models, **view):
+    folder = STREET.parent / sample
+    project = load_project(folder / "ground_truth.json", [folder / f"{name}.json" for name in models])
+    work = Work({"detection": DetectionDraft.of(project)}, {"detection": view})
+    path.write_bytes(project_bytes(work, photos=False))
+    return path
+
+
+def test_the_saved_geometry_and_sigmas_hold_unless_others_are_given(tmp_path):
+    view = {"geometry": "keypoints", "sigmas": ",".join(["0.2"] * 17)}
+    project = saved_at(tmp_path / "a.boxscore", "keypoints", ["sharp", "mirrored"], **view)
+    (tmp_path / "class").mkdir()
+    (tmp_path / "class" / "a.json").write_bytes((STREET.parent / "keypoints" / "sharp.json").read_bytes())
+    for command in (
+        ["evaluate"],
+        ["compare"],
+        ["report", "--output", tmp_path / "a.html"],
+        ["mark", tmp_path / "class"],
+    ):
+        settings = result_of(command[0], project, *command[1:])["settings"]
+        assert (settings["geometry"], settings["sigmas"]) == ("keypoints", [0.2] * 17)
+    assert metrics.compare(project).models["sharp"].protocol.sigmas == (0.2,) * 17
+    assert metrics.compare(project, sigmas=[0.1] * 17).models["sharp"].protocol.sigmas == (0.1,) * 17
+    assert result_of("evaluate", project, "--geometry", "box")["settings"]["geometry"] == "box"
+    stale = saved_at(tmp_path / "b.boxscore", "street", ["eager"], geometry="mask", sigmas="x")
+    assert metrics.evaluate(stale).geometry == "box"
+
+
+def test_other_saved_settings_are_named_and_not_used(tmp_path):
+    view = {"protocol": "voc", "iou": "0.5", "confidence": "0.4", "where": ["camera=rear"]}
+    project = saved_at(tmp_path / "a.boxscore", "street", ["eager", "careful"], **view)
+    result, flags = result_of("evaluate", project), "--protocol voc --confidence 0.4 --where camera=rear"
+    assert result["settings"]["protocol"] == "coco"
+    assert [(each["code"], flags in each["message"]) for each in result["notices"]] == [
+        ("saved_view_differs", True)
+    ]
+    assert result_of("evaluate", project, *flags.split())["notices"] == []
+
+
+def test_a_gate_on_a_project_equals_that_on_its_files(tmp_path):
+    masks = STREET.parent / "masks"
+    files = [masks / f"{name}.json" for name in ("ground_truth", "fine", "coarse")]
+    code, out, _ = run("gate", *files, "--geometry", "mask", "--by-class", "--json")
+    both = saved_at(tmp_path / "both.boxscore", "masks", ["fine", "coarse"], geometry="mask")
+    one = saved_at(tmp_path / "one.boxscore", "masks", ["fine"], geometry="mask")
+    assert code == 1
+    for given in ([both], [one, files[2]], [both, files[1], "--baseline", "fine", "--candidate", "coarse"]):
+        code, again, _ = run("gate", *given, "--by-class", "--json")
+        assert (code, json.loads(again)["checks"]) == (1, json.loads(out)["checks"])
+    assert run("gate", both, "--baseline", "coarse")[0] == 0
+    assert (
+        run("gate", both, files[1])[0] == run("gate", one)[0] == run("gate", both, "--tolerance", 1)[0] == 2
+    )
+
+
+def test_two_results_do_not_share_a_file(tmp_path):
+    code, _, err = run(
+        "audit", TRUTH, EAGER, "--output", tmp_path / "a.csv", "--decisions", tmp_path / "a.csv"
+    )
+    assert code == 2 and "a.csv: Two results" in err and not list(tmp_path.iterdir())

@@ -61,7 +61,8 @@ def main(arguments: list[str] | None = None) -> None:
     except MemoryError:
         _stop("It does not fit in this machine's memory. Score a part of the data at a time.")
     except OSError as error:
-        _stop(f"The result cannot be written ({error.strerror or error}).")
+        place = f"{error.filename}: " if error.filename else ""
+        _stop(f"{place}The result cannot be written ({error.strerror or error}). Choose another place.")
     except Exception:
         # Python would exit 1, which a build takes for a failed gate.
         traceback.print_exc()

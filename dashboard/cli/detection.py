@@ -54,7 +54,7 @@ def evaluate(
         detection_tables.print_models(views, models)
         for view, each in zip(views, found, strict=False):
             print(f"{printable(view.model)}: {each}")
-    scoring.check_floor(views, fail_under)
+    scoring.check_floor(scoring.maps_of(views), fail_under)
 
 
 @scoring.with_scoring_options
@@ -93,7 +93,7 @@ def compare(
         print(_comparison_json(result, models, seed))
     else:
         detection_tables.print_comparison(result, models, result.pairs(baseline, every=all_pairs))
-    scoring.check_floor(views, fail_under)
+    scoring.check_floor(scoring.maps_of(views), fail_under)
 
 
 @scoring.with_scoring_options
@@ -123,7 +123,7 @@ def report(
     if json:
         models = [_with_findings(view, scoring.model_json(view, slice_by)) for view in views]
         print(result_json("detection", views[0].settings, notices_of(views), models))
-    scoring.check_floor(views, fail_under)
+    scoring.check_floor(scoring.maps_of(views), fail_under)
 
 
 def _with_findings(view: View, model: dict[str, Any]) -> dict[str, Any]:

@@ -17,6 +17,13 @@ from metrics.messages import InputError, Message, examples
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="Needed with more than two models.")]
 
 
+def _share(value: float) -> float:
+    # Given in points, it would let every candidate pass.
+    if not 0 <= value < 1:
+        raise typer.BadParameter("it must be 0 or more and below 1, such as 0.01 for one point.")
+    return value
+
+
 @scoring.with_scoring_options
 def gate(
     truth: scoring.Truth,
@@ -27,9 +34,7 @@ def gate(
     metric: Annotated[
         scoring.Metric | None, typer.Option(help="ap50_95 where the protocol has it, and else map.")
     ] = None,
-    tolerance: Annotated[
-        float, typer.Option(min=0, callback=scoring.finite, help="A loss of this much is accepted.")
-    ] = 0.0,
+    tolerance: Annotated[float, typer.Option(callback=_share, help="A loss of this much is accepted.")] = 0.0,
     by_class: Annotated[bool, typer.Option("--by-class", help="Also check each class.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Also fail on a loss that may be chance.")] = False,
     markdown: Annotated[
@@ -75,7 +80,7 @@ def gate(
         print_table(f"{new.model} against {old.model}", text_rows(table))
         for line in (gate_summary.gate_verdict(result, old, new), *gate_summary.gate_sentences(result)):
             print(printable(str(line)))
-    scoring.check_floor([new], fail_under)
+    scoring.check_floor(scoring.maps_of([new]), fail_under)
     if not result.passed:
         raise typer.Exit(1)
 

@@ -12,7 +12,6 @@ from dashboard.cli import scoring
 from dashboard.cli.output import Json, print_table, printable
 from dashboard.output.exports import result_json, text_rows, to_csv
 from metrics.core.fields import parse_where, where_json, where_text
-from metrics.detection.protocols import checked_sigmas
 from metrics.project.writing import write_whole
 
 
@@ -29,6 +28,8 @@ def mark(
     feedback: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write a sheet for each student.")
     ] = None,
+    slice_by: scoring.SliceBy = None,
+    fail_under: scoring.FailUnder = None,
     json: Json = False,
     *,
     scored: scoring.Scoring,
@@ -39,33 +40,41 @@ def mark(
     from metrics.project.marking import graders
     from metrics.project.marking.marks import mark_all
 
-    options, settings, caption = scored.reading, {}, ""
+    options, where = scored.reading, parse_where(scored.where or ())
+    if task != "detection" and (
+        slice_by or fail_under is not None or scored != scoring.Scoring(reading=options)
+    ):
+        raise typer.BadParameter(
+            "the scoring options are for detections. Leave them out.", param_hint="--task"
+        )
     grader: graders.Grader
     if task == "detection":
-        rules = (
-            scored.protocol,
-            scored.max_detections,
-            scored.geometry,
-            checked_sigmas(scored.sigmas or ()) or None,
+        grader = graders.DetectionGrader(
+            truth,
+            options,
+            scored.rules,
+            iou=scored.iou,
+            confidence=scored.confidence,
+            where=where,
+            slice_by=slice_by or (),
         )
-        where = parse_where(scored.where or ())
-        grader = boxes = graders.DetectionGrader(
-            truth, options, rules, iou=scored.iou, confidence=scored.confidence, where=where
-        )
-        caption = " · ".join(filter(None, (shown.rules_text(boxes), where_text(where))))
-        settings = {
-            "protocol": boxes.protocol.name,
-            "geometry": boxes.protocol.geometry,
-            "iou": scored.iou,
-            "confidence": scored.confidence,
-            "max_detections": boxes.protocol.max_detections,
-            "where": where_json(where),
-        }
     elif task == "classification":
         grader = graders.ClassificationGrader(truth, options, label, positive)
     else:
         grader = graders.RetrievalGrader(truth, options)
     marking = mark_all(grader, folder, options.encoding, besides=filter(None, (truth, output, feedback)))
+    settings, caption = {}, ""
+    if isinstance(grader, graders.DetectionGrader):
+        caption = " · ".join(filter(None, (shown.rules_text(grader), where_text(where))))
+        settings = {
+            "protocol": grader.protocol.name,
+            "geometry": grader.protocol.geometry,
+            **({"sigmas": list(grader.protocol.sigmas)} if grader.protocol.sigmas else {}),
+            "iou": scored.iou,
+            "confidence": scored.confidence,
+            "max_detections": grader.protocol.max_detections,
+            "where": where_json(where),
+        }
     if output is not None:
         write_whole(output, to_csv(shown.grade_book(marking)))
     if feedback is not None:
@@ -76,12 +85,10 @@ def mark(
         print(f"Wrote {printable(str(path))}", file=sys.stderr)
     if json:
         print(result_json(task, settings, grader.notices, marking.rows()))
-        return
-    print_table(
-        caption or task,
-        text_rows(titled(shown.leaderboard_table(marking), shown.headings(marking))),
-        text_columns=4,
-    )
-    print(shown.tier_note())
+    else:
+        table = titled(shown.leaderboard_table(marking), shown.headings(marking))
+        print_table(caption or task, text_rows(table), text_columns=4)
+        print(shown.tier_note())
     for message in (*grader.notices, *(each.message for each in marking.marks if each.message)):
         print(f"Notice: {printable(str(message))}", file=sys.stderr)
+    scoring.check_floor({each.name: each.score for each in marking.marks}, fail_under)

@@ -62,7 +62,11 @@ def sparing_inputs(command: Callable[..., None]) -> Callable[..., None]:
     def run(**values: Any) -> None:
         given = {name: value if isinstance(value, list) else [value] for name, value in values.items()}
         inputs = [each for name in given.keys() - _OUTPUTS for each in given[name] if isinstance(each, Path)]
-        for output in filter(None, map(values.get, _OUTPUTS)):
+        outputs = list(filter(None, map(values.get, _OUTPUTS)))
+        for output in outputs:
+            if sum(each.resolve() == output.resolve() for each in outputs) > 1:
+                problem = Message("Two results would be written to it.")
+                raise InputError(problem, Message("Write to another file."), file=str(output))
             is_update = command.__name__ == "save" and output.suffix == ".boxscore"
             others = [each for each in inputs if not (is_update and each is values["truth"])]
             if output.is_file() and any(_holds(each, output) for each in others):

@@ -6,8 +6,8 @@ import functools
 import inspect
 import math
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,14 +16,17 @@ import typer
 from dashboard.cli.output import print_notices, printable
 from dashboard.cli.reading import with_reading_options
 from dashboard.state.project_cache import ProjectCache
+from dashboard.state.query import texts
 from dashboard.state.view import View, notices_of
 from metrics.core.fields import parse_where
-from metrics.detection.geometry.choice import protocol_for
 from metrics.detection.protocols import Geometry, ProtocolName, checked_sigmas
 from metrics.detection.subsets import scorers
 from metrics.detection.subsets.slices import slice_rows, slices_of
+from metrics.messages import Notice, as_flag_text
 from metrics.project import ReadingOptions
 from metrics.project.loader import load_project
+from metrics.project.project import Project
+from metrics.project.saved_view import protocol_in
 
 
 def _usable_iou(value: float) -> float:
@@ -66,7 +69,8 @@ class Scoring:
 
     protocol: Annotated[ProtocolName, typer.Option(help="The rules of matching and AP.")] = "coco"
     geometry: Annotated[
-        Geometry | None, typer.Option(help="What is compared; box, unless the files have only another shape.")
+        Geometry | None,
+        typer.Option(help="What is compared; box, unless the files or a project say otherwise."),
     ] = None
     sigmas: Annotated[
         str | None,
@@ -87,13 +91,15 @@ class Scoring:
     ] = None
     reading: ReadingOptions = field(default_factory=ReadingOptions)
 
+    @property
+    def rules(self) -> tuple[str, int | None, str | None, tuple[float, ...] | None]:
+        return self.protocol, self.max_detections, self.geometry, checked_sigmas(self.sigmas or ()) or None
+
     def views(self, truth: Path, detections: list[Path] | None, metric: Metric | None = "map") -> list[View]:
         """One for each model. Without a `metric`, it is the protocol's own."""
-        conditions, sigmas = parse_where(self.where or ()), checked_sigmas(self.sigmas or ()) or None
-        project = load_project(truth, detections or [], self.reading)
-        rules = protocol_for(
-            project.models.values(), self.protocol, self.max_detections, self.geometry, sigmas
-        )
+        conditions = parse_where(self.where or ())
+        project = self._noting_saved_view(load_project(truth, detections or [], self.reading))
+        rules = protocol_in(project.saved_view, project.models.values(), *self.rules)
         first = View(
             ProjectCache(project),
             next(iter(project.models)),
@@ -106,6 +112,27 @@ class Scoring:
         views = first.every_model()
         print_notices(notices_of(views))
         return views
+
+    def _noting_saved_view(self, project: Project) -> Project:
+        """A slider's last place must not decide a build, but its user may expect the page's numbers."""
+        unused = [
+            as_flag_text(name, value)
+            for name in ("protocol", "iou", "confidence", "max_detections", "where")
+            if getattr(self, name) == (default := getattr(Scoring, name))
+            for value in texts(project.saved_view, name)
+            if value not in ("", str(default))
+        ]
+        if not unused:
+            return project
+        notice = Notice(
+            "saved_view_differs",
+            "The project was saved at other settings. For the numbers on its pages, add {flags}.",
+            flags=" ".join(unused),
+        )
+        models = {
+            name: replace(each, notices=(*each.notices, notice)) for name, each in project.models.items()
+        }
+        return replace(project, models=models)
 
 
 def with_scoring_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -138,10 +165,14 @@ def model_json(view: View, slice_by: Sequence[str] | None) -> dict[str, Any]:
     return result
 
 
-def check_floor(views: list[View], fail_under: float | None) -> None:
-    failed = [view for view in views if fail_under is not None and not view.point.map >= fail_under]
-    for view in failed:
-        value = "undefined" if math.isnan(view.point.map) else f"{view.point.map:.6g}"
-        print(f"Failed: {printable(view.model)} has mAP {value}; {fail_under:g} is needed.", file=sys.stderr)
+def maps_of(views: Sequence[View]) -> dict[str, float]:
+    return {view.model: view.point.map for view in views}
+
+
+def check_floor(maps: Mapping[str, float], fail_under: float | None) -> None:
+    failed = [name for name in maps if fail_under is not None and not maps[name] >= fail_under]
+    for name in failed:
+        value = "undefined" if math.isnan(maps[name]) else f"{maps[name]:.6g}"
+        print(f"Failed: {printable(name)} has mAP {value}; {fail_under:g} is needed.", file=sys.stderr)
     if failed:
         raise typer.Exit(1)

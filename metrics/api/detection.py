@@ -9,11 +9,11 @@ from typing import Any, Unpack
 from metrics.api.keywords import ReadingKeywords, with_reading_keywords
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation, Provenance
-from metrics.detection.geometry.choice import protocol_for
 from metrics.detection.protocols import protocol_named
 from metrics.messages import InputError, Message, examples
 from metrics.project.loader import load_project, read_side
 from metrics.project.project import Project
+from metrics.project.saved_view import protocol_in
 from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.parts.options import ReadingOptions
 
@@ -40,7 +40,7 @@ def evaluate(
     max_detections : int, optional
         The cap, per image and class in coco. None is the protocol's own, and 0 is no cap.
     geometry : {"box", "mask", "boundary", "rotated", "keypoints"}, optional
-        Box by default, unless the files have only another shape.
+        Box by default, unless the files have only another shape, or a project was saved at another.
     sigmas : floats of shape (keypoints,), optional
         The keypoints' constants.
     **options
@@ -118,7 +118,7 @@ def compare(
 
 def results_of(project: Project, *rules: Any) -> dict[str, Evaluation]:
     """`rules` are the protocol, the cap, the geometry and the sigmas."""
-    protocol = protocol_for(project.models.values(), *rules)
+    protocol = protocol_in(project.saved_view, project.models.values(), *rules)
     return {
         name: Evaluation(each, protocol, Provenance(project, name)) for name, each in project.models.items()
     }

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from metrics.api.keywords import ReadingKeywords, with_reading_keywords
+from metrics.core.fields import Conditions, conditions_of
 from metrics.project.marking.graders import ClassificationGrader, DetectionGrader, Grader, RetrievalGrader
 from metrics.project.marking.marks import Marking, mark_all
 from metrics.readers.detection.parts.options import ReadingOptions
@@ -25,6 +26,8 @@ def mark(
     max_detections: int | None = None,
     geometry: str | None = None,
     sigmas: Iterable[float] | None = None,
+    where: Conditions = (),
+    slice_by: str | Sequence[str] = (),
     label: str | None = None,
     positive: str | None = None,
     **options: Unpack[ReadingKeywords],
@@ -39,6 +42,8 @@ def mark(
     task : {"detection", "classification", "retrieval"}
     iou, confidence, protocol, max_detections, geometry, sigmas, **options
         For detections, as in `evaluate`.
+    where, slice_by : mapping from a field to values, and fields
+        For detections: score these images alone, and also each value of these fields.
     label, positive : str
         For classifiers: the truth's column of labels, and the positive class.
 
@@ -59,7 +64,13 @@ def mark(
     grader: Grader
     if task == "detection":
         grader = DetectionGrader(
-            truth, reading, (protocol, max_detections, geometry, sigmas), iou=iou, confidence=confidence
+            truth,
+            reading,
+            (protocol, max_detections, geometry, None if sigmas is None else tuple(sigmas)),
+            iou=iou,
+            confidence=confidence,
+            where=conditions_of(where, {}),
+            slice_by=[slice_by] if isinstance(slice_by, str) else slice_by,
         )
     elif task == "classification":
         grader = ClassificationGrader(truth, reading, label, positive)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -35,7 +36,7 @@ def load_project(
     brought: Models = {}
     kept = ReadingOptions()
     if saved:
-        truth, brought, kept = _saved_parts(saved, truth.name)
+        truth, brought, kept = saved_parts(saved, truth.name)
     truth = read_side(truth, options.for_truth(), is_truth=True)[""]
     found = [
         read_side(each, options)
@@ -63,7 +64,7 @@ def load_project(
         brought = {name: with_options(model, options.given) for name, model in brought.items()}
     truth, *models = _without_folders([truth, *models])
     every = dict(zip(numbered([*brought, *names]), [*brought.values(), *models], strict=True))
-    return assemble(truth, every, shared)
+    return replace(assemble(truth, every, shared), saved_view=saved.views["detection"] if saved else {})
 
 
 def opened_if_project(source: Any, encoding: str | None = None) -> tuple[Any, Work | None]:
@@ -81,7 +82,7 @@ def opened_if_project(source: Any, encoding: str | None = None) -> tuple[Any, Wo
     return opened, open_work(opened)
 
 
-def _saved_parts(work: Work, file: str) -> tuple[Annotations, Models, ReadingOptions]:
+def saved_parts(work: Work, file: str) -> tuple[Annotations, Models, ReadingOptions]:
     draft = work.draft_of("detection", file)
     if draft.truth is None:
         raise InputError(
@@ -96,7 +97,7 @@ def read_side(source: Any, options: ReadingOptions, *, is_truth: bool = False) -
     source, saved = opened_if_project(source, options.encoding)
     if saved is None:
         return read_models(source, options, is_truth=is_truth)
-    truth, models, _ = _saved_parts(saved, source.name)
+    truth, models, _ = saved_parts(saved, source.name)
     return {
         name: with_options(each, options.given)
         for name, each in ({"": truth} if is_truth else models).items()

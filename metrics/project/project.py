@@ -11,6 +11,7 @@ from typing import Any
 
 from metrics.detection.dataset import Dataset
 from metrics.messages import InputError, Message, NeedsChoice, Notice
+from metrics.project.saved_view import SavedView
 from metrics.readers.detection.joining.datasets import SideSummary, join_models
 from metrics.readers.detection.joining.metadata import read_metadata
 from metrics.readers.detection.joining.sizes import find_photos, read_sizes
@@ -49,6 +50,8 @@ class Project:
     """The classes of all sides, before any was renamed or dropped."""
     images: Sequence[Image] = field(repr=False)
     photo_files: Sequence[File] = field(repr=False)
+    saved_view: SavedView = field(default_factory=dict, repr=False)
+    """Where it was opened from a saved project."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Photos lie in files and open zips, which another process does not have.

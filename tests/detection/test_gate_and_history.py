@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import metrics
 from benchmarks.coverage import coverage, simulate
 from dashboard.state.startup import STREET
 from metrics.detection.comparison.history import steps_of
 from metrics.detection.comparison.models import Comparison
+from metrics.detection.comparison.reversals import reversals
 from tests.commands import run
 from tests.detection.scenes import A, B, Box, Scene, Z
 
@@ -103,6 +105,37 @@ def test_the_verdict_names_its_metric_and_where_the_order_reverses():
     assert result["pairs"][0]["difference"] == pytest.approx(eager["f1"] - careful["f1"])
     assert eager["map_interval"][0] < eager["map"] < eager["map_interval"][1] != eager["interval"][1]
     assert run("compare", TRUTH, EAGER, CAREFUL, "--resamples", 10**12)[0] == 2
+
+
+def test_reversals_equal_the_scores_of_their_class_size_and_slice():
+    both = metrics.compare(TRUTH, {"eager": EAGER, "careful": CAREFUL}).models
+    points = {name: each.at() for name, each in both.items()}
+
+    def value(result, kind, name, metric):
+        if kind == "size":
+            return result.averages[f"AP{name[0]}"]
+        part = {"class": lambda: result.only([name]), "slice": lambda: result.where([name.split("=")])}
+        point = part[kind]().at() if kind in part else result.at()
+        return point.to_flat_dict().get(metric, result.averages["AP"])
+
+    found = [each for each in reversals(points, "careful", "recall") if each.kind != "size"]
+    found += reversals(points, "eager", "map")
+    assert {each.kind for each in found} == {"metric", "size", "class", "slice"}
+    for each in found:
+        leader = both["eager" if each.rival == "careful" else "careful"]
+        expected = [value(side, each.kind, each.name, each.metric) for side in (both[each.rival], leader)]
+        assert [each.value, each.leader_value] == pytest.approx(expected)
+        assert each.value - each.leader_value >= 0.005
+
+
+@pytest.mark.parametrize(("images", "expected"), [(10, [("class", "dog", 1, 0)]), (9, [])])
+def test_a_class_reverses_the_order_only_on_ten_images(images, expected):
+    cats, dogs = PETS[::2], PETS[1::2][:images]
+    models = {"leader": cats, "rival": dogs}
+    points = {name: Scene(cats + dogs, found, 40, ("cat", "dog")).at() for name, found in models.items()}
+    found = [each for each in reversals(points, "leader", "recall") if each.kind == "class"]
+    assert [(each.kind, each.name, each.value, each.leader_value) for each in found] == expected
+    assert reversals({"a": points["leader"], "b": points["leader"]}, "a", "map") == []
 
 
 @pytest.mark.parametrize(

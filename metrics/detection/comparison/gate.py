@@ -73,8 +73,8 @@ def gate(
 
     The gate also fails where the overall metric is undefined, since nothing was then checked.
     """
-    if not 0 <= tolerance < math.inf:
-        raise ValueError(f"The tolerance must be 0 or more, not {tolerance}.")
+    if not 0 <= tolerance < 1:
+        raise ValueError(f"The tolerance must be 0 or more and below 1, not {tolerance}. One point is 0.01.")
     metric = metric or baseline.evaluation.protocol.main_metric
     slices = slices_of(baseline.evaluation.dataset, [slice_by] if isinstance(slice_by, str) else slice_by)
     classes = baseline.evaluation.largest_classes() if by_class else []

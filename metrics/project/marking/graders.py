@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import math
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import numpy as np
@@ -15,16 +16,22 @@ from metrics.core.fields import Where
 from metrics.core.half_samples import Estimate
 from metrics.core.uncertainty import Gap, mean_gap
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.geometry.choice import protocol_for
+from metrics.detection.geometry.choice import default_geometry
+from metrics.detection.protocols import Geometry
+from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.estimates import LEAST_RESAMPLES, estimate
 from metrics.detection.subsets.images import narrowed
 from metrics.detection.subsets.scorers import scorer_of
+from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.project.loader import load_project, read_side
+from metrics.project.loader import load_project, opened_if_project, read_side, saved_parts
+from metrics.project.saved_view import SavedView, protocol_in
 from metrics.readers.detection.parts.options import ReadingOptions
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from metrics.classification.data import Predictions
 
 Model = TypeVar("Model")
 _OF_THE_TRUTH = ("split", "images", "image_sizes", "metadata", "skip_invalid", "encoding")
@@ -42,6 +49,9 @@ class Grade:
     notices: tuple[Notice, ...] = ()
     by_class: pd.DataFrame | None = None
     errors: pd.DataFrame | None = None
+    slices: list[dict[str, Any]] = field(default_factory=list)
+    own_geometry: Geometry | None = None
+    """What its detections would be scored by on their own."""
 
     def minus(self, other: Grade) -> Gap:
         if isinstance(self.sample, Estimate) and isinstance(other.sample, Estimate):
@@ -70,8 +80,14 @@ class DetectionGrader:
         iou: float = 0.5,
         confidence: float = 0.25,
         where: Where = (),
+        slice_by: Sequence[str] = (),
     ) -> None:
         """`rules` are the protocol, the cap, the geometry and the sigmas."""
+        truth, saved = opened_if_project(truth, options.encoding)
+        self._view: SavedView = saved.views.get("detection", {}) if saved else {}
+        if saved:
+            truth, _, kept = saved_parts(saved, truth.name)
+            options = kept.updated(options.given)
         self.truth = read_side(truth, options.for_truth(), is_truth=True)[""]
         self.options, self.iou, self.confidence, self.where = options, iou, confidence, where
         # Scored against no detections, so that a fault of the truth is not laid on every student.
@@ -81,10 +97,29 @@ class DetectionGrader:
             if key in _OF_THE_TRUTH or key.startswith("truth_")
         }
         nothing = self.truth.take(np.zeros(0, dtype=int)).changed(options=ReadingOptions(), notices=())
-        (blank,) = load_project(self.truth, [nothing], ReadingOptions(**own)).models.values()
-        self.notices = self.truth.notices
-        protocol, cap, geometry, sigmas = rules
-        self.protocol = protocol_for([narrowed(blank, where)], protocol, cap, geometry, sigmas)
+        project = load_project(self.truth, [nothing], ReadingOptions(**own))
+        self._blank = narrowed(next(iter(project.models.values())), where)
+        self._rules, self._truth_notices, self.slice_by = rules, project.truth.notices, slice_by
+        self._is_open = rules[2:] == (None, None) and not self._view.get("geometry")
+        self._score_by("box" if self._is_open else rules[2])
+        slices_of(self._blank, slice_by)  # It refuses an unknown field.
+
+    def _score_by(self, geometry: str | None) -> None:
+        name, cap, _, sigmas = self._rules
+        self.protocol = protocol_in(self._view, [self._blank], name, cap, geometry, sigmas)
+        Evaluation(self._blank, self.protocol)  # It refuses a truth without that geometry.
+        self.notices = tuple(each for each in self._truth_notices if still_true(each, self.protocol))
+
+    def adapt_to(self, grades: Sequence[Grade]) -> bool:
+        """Where no geometry was chosen, take the one that most of the class has. True if that is a change."""
+        votes = Counter(each.own_geometry for each in grades if each.content)
+        usual = max(("box", *votes), key=votes.__getitem__)
+        if self._is_open and usual != "box":
+            self._score_by(usual)
+            return True
+        offers = [notice for each in grades for notice in each.notices if notice.code == "other_geometry"]
+        self.notices += tuple(offers[:1])
+        return False
 
     def grade(self, source: Any, repair: dict[str, Any]) -> Grade:
         # The truth is read one way for all, whichever way would suit one submission.
@@ -111,6 +146,8 @@ class DetectionGrader:
             tuple(notices),
             by_class,
             point.error_types[["type", "cost"]],
+            slice_rows(point, slices_of(dataset, self.slice_by)) if self.slice_by else [],
+            default_geometry([dataset]),
         )
 
 
@@ -125,6 +162,11 @@ class ClassificationGrader:
     ) -> None:
         from metrics.readers.classification.answers import AnswerKey
 
+        truth, saved = opened_if_project(truth, options.encoding)
+        if saved and (models := saved.draft_of("classification", truth.name).scored.result):
+            data = models.models[0].predictions
+            truth, label = _answers_in(data), None
+            positive = positive or (data.classes[1] if data.binary else None)
         self.key, self.positive = AnswerKey(truth, label, options.encoding), positive
 
     def grade(self, source: Any, repair: dict[str, Any]) -> Grade:
@@ -146,7 +188,10 @@ class RetrievalGrader:
     def __init__(self, truth: Any, options: ReadingOptions) -> None:
         from metrics.readers.retrieval.reading import read_qrels
 
-        self.qrels, self.encoding = read_qrels(truth, encoding=options.encoding), options.encoding
+        self.encoding = options.encoding
+        truth, saved = opened_if_project(truth, self.encoding)
+        kept = saved and saved.draft_of("retrieval", truth.name).truth
+        self.qrels = kept.found[""] if kept else read_qrels(truth, encoding=self.encoding)
         self.notices = self.qrels.notices
 
     def grade(self, source: Any, repair: dict[str, Any]) -> Grade:
@@ -163,6 +208,13 @@ class RetrievalGrader:
         numbers = {key: summary[key] for key in ("mrr", "ndcg", "r_precision")}
         content = _digest(np.frombuffer(repr(lines).encode(), np.uint8))
         return Grade(summary["map"], numbers, content, run.whole_list["ap"], tuple(run.ranking.notices))
+
+
+def _answers_in(data: Predictions) -> pd.DataFrame:
+    import pandas as pd
+
+    ids = {} if data.ids is None else {"id": data.ids}
+    return pd.DataFrame(ids | {"label": np.array(data.classes)[data.truth]})
 
 
 def _only(models: Sequence[Model], names: Iterable[str]) -> Model:

@@ -14,7 +14,7 @@ from metrics.core.display import as_html
 from metrics.core.natural_order import natural_key
 from metrics.core.unique_names import numbered
 from metrics.messages import InputError, Message, NeedsChoice, Repair
-from metrics.project.marking.graders import Grade, Grader
+from metrics.project.marking.graders import DetectionGrader, Grade, Grader
 from metrics.project.project import model_name
 from metrics.readers.files.bundles import Member, members_of
 from metrics.readers.files.sources import Upload
@@ -114,6 +114,7 @@ class Marking:
                 self.measure: mark.score,
                 **({f"{self.measure}_with_repair": mark.repaired.score} if mark.repaired else {}),
                 **(mark.grade.numbers if mark.grade else {}),
+                **({"slices": mark.grade.slices} if mark.grade and mark.grade.slices else {}),
                 "identical_to": self.copies_of(mark),
                 "message": str(mark.message or ""),
             }
@@ -121,10 +122,13 @@ class Marking:
         ]
 
     def leaderboard(self) -> pd.DataFrame:
-        """The best first, and those without a score last."""
+        """The best first, and those without a score last. A slice's column, `FIELD=VALUE`, is its mAP."""
         import pandas as pd
 
-        table = pd.DataFrame(self.rows()).astype({"rank": "Int64", "tier": "Int64"})
+        rows = self.rows()
+        for row in rows:
+            row |= {f"{each['field']}={each['value']}": each["map"] for each in row.pop("slices", ())}
+        table = pd.DataFrame(rows).astype({"rank": "Int64", "tier": "Int64"})
         first = ["rank", "tier", "name", "status", self.measure, f"{self.measure}_with_repair"]
         last = ["identical_to", "message"]
         table = table.reindex(columns=[*first, *(each for each in table if each not in first + last), *last])
@@ -152,12 +156,22 @@ def mark_all(
         )
         raise InputError(problem, remedy, file=str(bundle) if isinstance(bundle, str | os.PathLike) else None)
     members.sort(key=lambda member: natural_key(member.name))
+    marks = _marks(grader, members, progress)
+    grades = [grade for mark in marks if (grade := mark.grade or mark.repaired)]
+    if isinstance(grader, DetectionGrader) and grader.adapt_to(grades):
+        marks = _marks(grader, members, progress)
+    return Marking(grader.task, grader.measure, tuple(marks))
+
+
+def _marks(
+    grader: Grader, members: Sequence[Member], progress: Callable[[float], object] | None
+) -> list[Mark]:
     marks = []
     for name, member in zip(numbered(model_name(each.name) for each in members), members, strict=True):
         marks.append(_mark(grader, name, member))
         if progress:
             progress(len(marks) / len(members))
-    return Marking(grader.task, grader.measure, tuple(marks))
+    return marks
 
 
 def _mark(grader: Grader, name: str, member: Member) -> Mark:
