@@ -3,22 +3,20 @@
 import streamlit as st
 
 from dashboard.i18n.language import tr
-from dashboard.lessons.views.marking_inputs import marked_class
-from dashboard.output import marking as shown
-from dashboard.output.exports import to_csv
-from dashboard.output.text import for_markdown, markdown_message
-from dashboard.widgets.tables import download, show_table
+from dashboard.marking.choices import show_options_in_use, show_settings
+from dashboard.marking.files import current_homework, show_delete, show_files
+from dashboard.marking.leaderboard import show_marks
+from dashboard.marking.marked import sample_homework
+from dashboard.state.homework import Homework
 
-if marked := marked_class():
-    marking, settings = marked
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(tr("Leaderboard"), width="content")
-        st.caption(" · ".join(filter(None, (for_markdown(settings), shown.tier_note()))))
-        download(tr("Grade book"), lambda: to_csv(shown.grade_book(marking)), "grade-book.csv")
-        download(tr("Feedback sheets"), lambda: shown.feedback_zip(marking, settings), "feedback.zip")
-    show_table(
-        shown.leaderboard_table(marking), key="leaderboard", headings=shown.headings(marking), downloads=False
-    )
-    for mark in marking.marks:
-        if mark.finding:
-            st.markdown(f"**{for_markdown(mark.name)}** · {markdown_message(mark.finding)}")
+homework = current_homework()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    settings = show_settings()
+    if homework:
+        show_options_in_use(homework)
+        st.space("stretch")
+        show_delete()
+    elif settings.task == "detection":
+        st.caption(tr("Until you add files, this is a synthetic class on the street sample."))
+show_files(homework or Homework())
+show_marks(homework or (sample_homework() if settings.task == "detection" else Homework()), settings)

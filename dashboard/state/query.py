@@ -45,6 +45,7 @@ LASTING = {
         *_MATRIX,
     ),
     "retrieval": ("run", "level", "k"),
+    "marking": ("homework", "task", "protocol", "iou", "label", "positive", "repaired"),
 }
 """By task, what follows the visitor from page to page. Any other parameter ends with its page."""
 
@@ -60,6 +61,9 @@ NAMED: dict[str, Callable[[str], Message]] = {
     "project": lambda _: Message(
         "This link's project is not here. It was deleted or has expired, or the server was restarted. If you "
         "saved it, drop the file on the Data page."
+    ),
+    "homework": lambda _: Message(
+        "This link's submissions are not here. They were deleted or have expired, or the server was restarted."
     ),
     "where": lambda name: Message("This link asks for the slice “{name}”, which is not here.", name=name),
     "run": lambda name: Message("This link asks for the run “{name}”, which is not here.", name=name),

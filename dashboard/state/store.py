@@ -14,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from threading import Lock
 
+from dashboard.state.homework import Homework
 from metrics.messages import InputError, Message
 from metrics.project.loader import opened_if_project
 from metrics.project.saved.file import project_bytes
@@ -39,10 +40,15 @@ class Version:
     is_deleted: bool = False
     unstored: InputError | None = None
     """Why it is in memory alone, on a server that has a folder for it."""
+    homework: Homework | None = None
 
     @cached_property
     def sizes(self) -> dict[int, int]:
-        return dict(self.work.sizes())
+        return dict((self.homework or self.work).sizes())
+
+
+def _new_name(line: str) -> str:
+    return (line or secrets.token_hex(_LINE))[:_LINE] + secrets.token_hex(16)
 
 
 class Store:
@@ -61,7 +67,7 @@ class Store:
 
     def add(self, work: Work, *, before: str | None = None, line: str = "") -> Version:
         """`line` is the name of an earlier version by the same visit."""
-        version = Version((line or secrets.token_hex(_LINE))[:_LINE] + secrets.token_hex(16), work, before)
+        version = Version(_new_name(line), work, before)
         self.hold(version)
         if self.folder:
             try:
@@ -70,6 +76,10 @@ class Store:
             except InputError as error:
                 version.unstored = InputError(error.problem, Message("Save it to keep it."))
         return version
+
+    def add_homework(self, homework: Homework, *, line: str = "") -> Version:
+        """Students' work is never written to the folder."""
+        return self.hold(Version(_new_name(line), Work(), homework=homework))
 
     def find(self, name: str) -> Version | None:
         with self._lock:

@@ -1,0 +1,1 @@
+"""The Marking page's views."""
