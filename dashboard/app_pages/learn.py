@@ -4,7 +4,7 @@ from dashboard.lessons.prose import read_prose
 from dashboard.lessons.views.exercises import show_exercises
 from dashboard.lessons.views.glossary import show_glossary
 from dashboard.lessons.views.lesson import show_lesson
-from dashboard.lessons.views.navigation import CHAPTERS, is_presented, show_bar
+from dashboard.lessons.views.navigation import CHAPTERS, go_to, is_presented, show_bar
 from dashboard.lessons.views.stage import from_url
 
 chapter = from_url("lesson", CHAPTERS)
@@ -16,4 +16,5 @@ if chapter == "glossary":
 elif chapter == "exercises":
     show_exercises(presented=is_presented())
 else:
-    show_lesson(chapter, prose, presented=is_presented())
+    following = CHAPTERS[CHAPTERS.index(chapter) + 1]
+    show_lesson(chapter, prose, presented=is_presented(), go_on=lambda: go_to(following))

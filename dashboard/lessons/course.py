@@ -44,18 +44,20 @@ _DETECTION = "app_pages/data.py"
 _CLASSIFICATION = "app_pages/classification.py"
 LESSONS = {
     "iou": Lesson(_only(iou), _DETECTION, "matching", {"formulas": 2, "verdict": 3, "needed": 3, "slip": 4}),
-    "outcomes": Lesson(_only(outcomes), _CLASSIFICATION),
-    "accuracy": Lesson(_only(accuracy), _CLASSIFICATION),
-    "precision-recall": Lesson(_only(precision_recall), _CLASSIFICATION),
-    "pr-curve": Lesson(_only(pr_curve), _DETECTION, "curve"),
-    "roc": Lesson(_only(roc), _CLASSIFICATION),
+    "outcomes": Lesson(_only(outcomes), _CLASSIFICATION, reveals={"two-by-two": 2, "formulas": 3}),
+    "accuracy": Lesson(_only(accuracy), _CLASSIFICATION, reveals={"test": 2, "rate": 2, "order": 3}),
+    "precision-recall": Lesson(_only(precision_recall), _CLASSIFICATION, reveals={"row": 2, "mean": 3}),
+    "pr-curve": Lesson(_only(pr_curve), _DETECTION, "curve", {"rival": 2, "ranker": 2, "scoreboard": 3}),
+    "roc": Lesson(_only(roc), _CLASSIFICATION, reveals={"auc": 2, "rarity": 3}),
     "matching": Lesson(_only(matching), _DETECTION, "matching"),
     "ap": Lesson(
         _only(ap), _DETECTION, "curve", {"method": 2, "formulas": 2, "apart": 3, "detector": 3, "diluted": 4}
     ),
-    "map": Lesson(_only(mean_ap), _DETECTION, "curve"),
+    "map": Lesson(_only(mean_ap), _DETECTION, "curve", {"pooled": 2, "sheep": 2, "tightness": 3}),
     "shapes": Lesson(_only(shapes), _DETECTION),
-    "retrieval": Lesson(_only(retrieval), "app_pages/retrieval.py"),
-    "chance": Lesson(_only(chance), "app_pages/compare.py", reveals={"verdict": 2, "objects": 3}),
+    "retrieval": Lesson(_only(retrieval), "app_pages/retrieval.py", reveals={"formulas": 2, "aupr": 3}),
+    "chance": Lesson(
+        _only(chance), "app_pages/compare.py", reveals={"verdict": 2, "held": 2, "clear": 3, "objects": 3}
+    ),
     "mistakes": Lesson(mistakes.CASES, _CLASSIFICATION),
 }

@@ -63,7 +63,8 @@ NAMED: dict[str, Callable[[str], Message]] = {
         "saved it, drop the file on the Data page."
     ),
     "homework": lambda _: Message(
-        "This link's submissions are not here. They were deleted or have expired, or the server was restarted."
+        "This link's submissions are not here. They were deleted or have expired, or the server was "
+        "restarted."
     ),
     "where": lambda name: Message("This link asks for the slice “{name}”, which is not here.", name=name),
     "run": lambda name: Message("This link asks for the run “{name}”, which is not here.", name=name),

@@ -221,3 +221,21 @@ def test_a_lesson_is_revealed_a_step_at_a_time(page, server):
     expect(stage).not_to_contain_text("per-image")
     page.get_by_role("button", name="Show everything").click()
     expect(stage).to_contain_text("per-image")
+
+
+def test_a_typed_answer_is_checked_and_its_slip_named(page, server):
+    visit(page, f"{server}/learn?lesson=exercises&seed=1")
+    for label, typed in (("Intersection", "15"), ("Union", "48")):
+        page.get_by_role("textbox", name=label).fill(typed)
+        page.keyboard.press("Enter")
+        settle(page)
+    expect(page.get_by_text("Intersection ✓")).to_be_visible()
+    expect(page.get_by_text("That is the sum of the areas")).to_be_visible()
+
+
+def test_a_replay_steps_through_the_detections_on_their_photo(page, server):
+    visit(page, f"{server}/learn?lesson=matching")
+    page.get_by_role("button", name="Try this on your own data").click()
+    expect(page.locator(".stage image")).to_be_visible()
+    page.get_by_role("button", name="Next detection").click()
+    expect(page.locator(".stage")).to_contain_text("2 of 6 objects found")

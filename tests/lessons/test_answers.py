@@ -5,10 +5,15 @@ import math
 import pytest
 
 import metrics
+from dashboard.lessons.controls import Choice
+from dashboard.lessons.course import LESSONS
 from dashboard.lessons.drawing.layout import rounded
 from dashboard.lessons.examples import chance, replay
 from dashboard.lessons.exercises.answers import Step
 from dashboard.lessons.exercises.problems import make_problems
+from dashboard.output.pictures.canvas import Canvas
+from dashboard.state.startup import sample_cache
+from dashboard.state.view import View
 from sample_data.submissions import STREET
 
 
@@ -38,8 +43,27 @@ def test_a_replay_ends_at_the_class_s_ap_and_the_image_s_hits():
     objects = point.boxes().query("kind == 'object' and outcome != 'ignored' and image == image.min()")
     image = point.evaluation.dataset.images.index(objects.image.min())
     found = f"{(objects.outcome == 'tp').sum()} of {len(objects)} objects"
-    assert found in replay.draw_matching(point, image, 1000).__html__()
-    assert f"0 of {len(objects)} objects" in replay.draw_matching(point, image, 0).__html__()
+    canvas = Canvas.of(View.from_query(sample_cache(), {}), objects.image.min())
+    assert found in replay.draw_matching(point, image, 1000, canvas).__html__()
+    start = replay.draw_matching(point, image, 0, canvas).__html__()
+    assert f"0 of {len(objects)} objects" in start and f'<image href="{canvas.photo.data_url()}"' in start
+
+
+def test_more_decimals_are_asked_for_only_where_they_would_help():
+    assert "two decimals" in Step("IoU", 0.375).check("0.4")[1]
+    assert Step("IoU", 0.375).check("0.9")[1] == Step("TP", 3).check("5")[1] == "Not yet. Try again."
+
+
+@pytest.mark.parametrize("slug", [slug for slug, lesson in LESSONS.items() if "" in lesson.examples])
+def test_whatever_a_step_reveals_is_in_its_lesson(slug):
+    example = LESSONS[slug].examples[""]
+    values = {
+        each.key: next(iter(each.options)) if isinstance(each, Choice) else each.parse(each.valid(""))
+        for each in example.controls
+    }
+    picture = example.draw(**values)
+    for name in LESSONS[slug].reveals:
+        assert name in values or picture.without({name}) != picture, name
 
 
 def test_small_test_sets_change_the_winner_and_large_ones_do_not():

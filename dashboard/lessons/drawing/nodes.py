@@ -18,6 +18,11 @@ class Node:
         children = [child if isinstance(child, str) else child.to_data() for child in self.children]
         return [self.tag, self.attributes, children]
 
+    def named(self, name: str) -> Node:
+        """With one more class, by which a lesson's step can hold it back."""
+        classes = f"{self.attributes.get('class', '')} {name}".strip()
+        return Node(self.tag, {**self.attributes, "class": classes}, self.children)
+
     def without(self, classes: Set[str]) -> Node:
         """Less the elements that have one of these classes."""
         kept = (

@@ -72,9 +72,13 @@ def draw(test: str, order: str) -> Node:
         "div",
         layout.row(
             layout.panel(tr("1,000 synthetic people, 10 of them ill"), _people(model)),
-            layout.panel(tr("The five models, ranked"), ranked, key),
+            node("div", layout.panel(tr("The five models, ranked"), ranked, style="order"), key),
         ),
-        layout.formulas(accuracy, layout.precision_formula(counts), layout.recall_formula(counts)),
+        layout.formulas(
+            accuracy,
+            layout.precision_formula(counts).named("rate"),
+            layout.recall_formula(counts).named("rate"),
+        ),
     )
 
 

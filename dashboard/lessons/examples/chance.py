@@ -18,7 +18,7 @@ SETS, MOST_OBJECTS = 20, 2000
 RECALL_A, RECALL_B = 0.75, 0.70
 _REACH = 0.4
 CONTROLS = (
-    Slider("drawn", later("Test sets drawn"), 1, SETS, 1, 1),
+    Slider("drawn", later("Test sets drawn"), 1, SETS, 1, 5),
     Slider("objects", later("Objects in each"), 50, MOST_OBJECTS, 50, 50),
 )
 
@@ -77,7 +77,9 @@ def draw(drawn: float, objects: float) -> Node:
         node(
             "div",
             layout.table(
-                ["", tr("Test sets")], ([str(name), f"{count} / {len(shown)}"] for name, count in rows)
+                ["", tr("Test sets")],
+                ([str(name), f"{count} / {len(shown)}"] for name, count in rows),
+                ["", "", "clear", "held"],
             ),
             layout.verdict(latest, "tp" if low > 0 else "tn"),
         ),

@@ -9,7 +9,7 @@ from dashboard.i18n.language import later, tr, translate
 from dashboard.lessons.controls import Slider
 from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.layout import rounded
-from dashboard.lessons.drawing.nodes import Node
+from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.plot import Plot
 from dashboard.lessons.examples.scenes import Placed, evaluate_scene, slot
 from metrics.detection.evaluation import Evaluation
@@ -74,9 +74,9 @@ def draw(sheep: float, tightness: float) -> Node:
     first_and_last = layout.joined("+", rounded(aps[0]), "…", layout.term(rounded(aps[-1]), "model-1"))
     return layout.row(
         layout.panel(tr("AP by class, with its number of objects"), bars),
-        layout.panel(
-            tr("mAP at ten IoU thresholds"),
-            over_ious,
+        node(
+            "div",
+            layout.panel(tr("mAP at ten IoU thresholds"), over_ious, style="tightness"),
             layout.formulas(
                 layout.formula(
                     "mAP", layout.fraction(first_and_last, str(len(aps))), value=point.map, digits=3
@@ -86,7 +86,7 @@ def draw(sheep: float, tightness: float) -> Node:
                     layout.fraction(str(point.counts.tp), str(objects.sum())),
                     value=point.counts.recall,
                     digits=3,
-                ),
+                ).named("pooled"),
             ),
         ),
     )

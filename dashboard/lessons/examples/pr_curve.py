@@ -25,16 +25,19 @@ CONTROLS = (
 def draw(taken: float, ranker: str) -> Node:
     plot, count = pr_plot(), round(taken)
     marks: list[Node | None] = [plot.rule(0, 0, 1, 1, "guide")]
+    strips = []
     for name, model in MODELS.items():
         curve, counts = first_points(model.sweep.pr_curve, count), model.first(count)
         trail = curve if name == ranker else without_dips(curve)
+        rival = "" if name == ranker else "rival"
+        style = f"{STYLES[name]}.{rival}"
         marks += [
-            plot.area(curve, STYLES[name]) if name == ranker else None,
-            plot.steps(without_dips(model.sweep.pr_curve), f"{STYLES[name]}.ghost"),
-            plot.steps(trail, STYLES[name]),
-            plot.dot(counts.recall, counts.precision, STYLES[name]),
+            None if rival else plot.area(curve, style),
+            plot.steps(without_dips(model.sweep.pr_curve), f"{style}.ghost"),
+            plot.steps(trail, style),
+            plot.dot(counts.recall, counts.precision, style),
         ]
-    strips = (strip(model, count, layout.term(name, STYLES[name])) for name, model in MODELS.items())
+        strips.append(strip(model, count, layout.term(name, STYLES[name])).named(rival))
     counts = MODELS[ranker].first(count)
     return node(
         "div",
@@ -43,7 +46,7 @@ def draw(taken: float, ranker: str) -> Node:
             plot.draw(*marks),
             node(
                 "div",
-                scoreboard(list(MODELS)),
+                scoreboard(list(MODELS)).named("scoreboard"),
                 layout.formulas(layout.precision_formula(counts), layout.recall_formula(counts)),
             ),
         ),

@@ -35,10 +35,11 @@ def draw(strictness: float) -> Node:
     marks: list[Node | None] = [plot.rule(strictness, 0, strictness, 1, "threshold")]
     for measure, style in _STYLES.items():
         values = [getattr(SAMPLES.sweep.at(each), measure) for each in thresholds]
+        style += ".mean" * (measure == "f1")
         marks += [plot.line(thresholds, values, style), plot.dot(strictness, getattr(counts, measure), style)]
     marks += [
         plot.label(0.02, 0.84, tr("Recall"), "term.fn"),
-        plot.label(0.02, 0.6, "F1", "term.tp"),
+        plot.label(0.02, 0.6, "F1", "term.tp.mean"),
         plot.label(0.02, 0.17, tr("Precision"), "term.fp"),
     ]
     means = layout.meters(
@@ -54,10 +55,10 @@ def draw(strictness: float) -> Node:
     return node(
         "div",
         layout.panel(tr("● positive, ■ negative"), score_line(SAMPLES, strictness, "low")),
-        layout.row(plot.draw(*marks, style="short"), means),
+        layout.row(plot.draw(*marks, style="short"), means.named("mean")),
         layout.formulas(
             layout.precision_formula(counts),
             layout.recall_formula(counts),
-            f1,
+            f1.named("mean"),
         ),
     )

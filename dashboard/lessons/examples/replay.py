@@ -10,6 +10,7 @@ from dashboard.lessons.drawing.boxes import rectangle
 from dashboard.lessons.drawing.layout import fraction, rounded
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.plot import pr_plot
+from dashboard.output.pictures.canvas import Canvas
 from dashboard.output.text import plain_message
 from metrics.core.arrays import Ints
 from metrics.core.curves import Curve
@@ -34,33 +35,31 @@ def of_class(point: OperatingPoint, label: int) -> Ints:
     )
 
 
-def draw_matching(point: OperatingPoint, image: int, count: int) -> Node:
+def draw_matching(point: OperatingPoint, image: int, count: int, canvas: Canvas) -> Node:
     """`point` keeps every detection."""
     dataset, ranks, explain = point.evaluation.dataset, of_image(point, image), Explainer(point)
     objects = np.flatnonzero((dataset.objects.image == image) & point.evaluation.matcher.counted)
     taken = set(point.hit_objects[np.isin(point.hits, ranks[:count])].tolist())
     boxes = [explain.detection(rank) for rank in ranks[:count].tolist()]
-    every = np.vstack(
-        [
-            dataset.objects.corners[objects],
-            dataset.predictions.corners[point.evaluation.matcher.ranking.source[ranks]],
-        ]
-    )
-    width, height = np.fmax(dataset.extent(image), every[:, 2:].max(axis=0, initial=1)).tolist()
+    (width, height), scale = canvas.size, np.tile(canvas.scale, 2)
     marks = [
-        rectangle(dataset.objects.corners[at].tolist(), f"frame.dashed.{'tp' if at in taken else 'fn'}")
+        rectangle(
+            (dataset.objects.corners[at] * scale).tolist(), f"frame.dashed.{'tp' if at in taken else 'fn'}"
+        )
         for at in objects.tolist()
     ]
     marks += [
         rectangle(
-            box.corners.tolist(),
-            f"frame.{_STYLES.get(box.outcome, 'tn')}.{'' if box is boxes[-1] else 'ghost'}",
+            (box.corners * scale).tolist(),
+            f"frame.{_STYLES.get(box.outcome, 'tn')}.{'latest' if box is boxes[-1] else ''}",
         )
         for box in boxes
     ]
     picture = node(
-        "svg.canvas",
-        rectangle((0, 0, width, height), "frame.tn.ghost"),
+        "svg.canvas.replayed",
+        node("image", href=canvas.photo.data_url(), width=width, height=height, preserveAspectRatio="none")
+        if canvas.photo
+        else rectangle((0, 0, width, height), "frame.tn.ghost"),
         *marks,
         viewBox=f"0 0 {width} {height}",
     )
@@ -69,13 +68,16 @@ def draw_matching(point: OperatingPoint, image: int, count: int) -> Node:
             rounded(box.score or 0),
             box.name,
             layout.term(
-                box.outcome.upper() if box.outcome in _STYLES else "–", _STYLES.get(box.outcome, "tn")
+                box.outcome.upper() if box.outcome in _STYLES else tr("ignored"),
+                _STYLES.get(box.outcome, "tn"),
             ),
             "–" if box.iou is None else rounded(box.iou),
         ]
         for box in boxes[-_ROWS:]
     ]
-    legend = layout.legend((tr("Object, still free"), "fn.stroke"), ("TP", "tp.stroke"), ("FP", "fp.stroke"))
+    legend = layout.legend(
+        (tr("Object, still free"), "fn.stroke.dashed"), ("TP", "tp.stroke"), ("FP", "fp.stroke")
+    )
     return layout.row(
         layout.panel(
             tr("{found} of {total} objects found", found=len(taken), total=len(objects)), picture, legend

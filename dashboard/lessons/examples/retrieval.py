@@ -50,7 +50,10 @@ def draw(cutoff: float) -> Node:
     return node(
         "div",
         strip(DOCUMENTS, k),
-        layout.row(two_sets(k), layout.panel(tr("PR curve: AUPR {area}", area=rounded(run.aupr)), curve)),
+        layout.row(
+            two_sets(k),
+            layout.panel(tr("PR curve: AUPR {area}", area=rounded(run.aupr)), curve, style="aupr"),
+        ),
         layout.formulas(
             share(tr("Precision"), "|X|", k, "model-0", counts.precision),
             share(tr("Recall"), "|Y|", DOCUMENTS.sweep.positives, "model-1", counts.recall),

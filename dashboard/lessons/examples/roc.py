@@ -73,7 +73,7 @@ def draw(walked: float, rarity: float) -> Node:
         ),
         layout.row(
             layout.panel(tr("ROC: area {area}", area=rounded(sweep.roc_auc)), roc_panel),
-            layout.panel(pr_title, pr_panel),
+            layout.panel(pr_title, pr_panel, style="rarity"),
         ),
-        layout.formulas(area, layout.false_positive_rate_formula(counts)),
+        layout.formulas(area.named("auc"), layout.false_positive_rate_formula(counts)),
     )

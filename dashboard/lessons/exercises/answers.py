@@ -29,7 +29,9 @@ class Step:
         if abs(value - self.value) <= tolerance:
             return True, tr("Right")
         told = (text for text, slip in self.slips.items() if abs(value - slip) <= tolerance)
-        return False, next(told, tr("Not yet. Give a fraction, or at least two decimals."))
+        if math.isclose(value, round(self.value, 1)) and not float(self.value).is_integer():
+            return False, next(told, tr("Not yet. Give a fraction, or at least two decimals."))
+        return False, next(told, tr("Not yet. Try again."))
 
 
 def _read(typed: str) -> tuple[float, float] | None:

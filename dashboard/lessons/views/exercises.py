@@ -39,23 +39,23 @@ def show_exercises(*, presented: bool) -> None:
             show_picture(
                 node("section.exercises", article), key=f"stage_exercises_{number}", presented=presented
             )
-        with answers.container(horizontal=True):
-            for at, step in enumerate(steps):
-                _ask(step, f"typed_{_seed()}_{number}_{at}")
+        with answers.container(horizontal=True, vertical_alignment="bottom"):
+            slips = [_ask(step, f"typed_{_seed()}_{number}_{at}") for at, step in enumerate(steps)]
+        answers.markdown("  \n".join(filter(None, slips)))
 
 
 def _seed() -> int:
     return int(query.number(url.parameters(), "seed", 1, 1, LAST_SHEET))
 
 
-def _ask(step: Step, key: str) -> None:
+def _ask(step: Step, key: str) -> str:
+    """Gives what is wrong with the answer, which needs more room than there is under its box."""
     kept = st.session_state.setdefault("answers", {})
-    st.session_state.setdefault(key, kept.get(key, ""))
-    with st.container(width=105, gap="xsmall"):
-        if typed := st.text_input(step.name, key=key).strip():
-            is_right, text = step.check(typed)
-            st.caption(f":green[✓ {text}]" if is_right else f":orange[✗ {text}]")
-    kept[key] = typed
+    typed = kept[key] = st.session_state.setdefault(key, kept.get(key, "")).strip()
+    is_right, text = step.check(typed)
+    sign = "" if not typed else " :green[✓]" if is_right else " :orange[✗]"
+    st.text_input(step.name + sign, key=key, width=115, autocomplete="off")
+    return f":orange[✗] **{step.name}** · {text}" if typed and not is_right else ""
 
 
 def _ask_for(name: str) -> None:

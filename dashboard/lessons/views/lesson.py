@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -23,7 +23,8 @@ def is_stepwise() -> bool:
     return bool(url.read(STEP)) or not url.read("lesson")
 
 
-def show_lesson(slug: str, prose: Prose, *, presented: bool) -> None:
+def show_lesson(slug: str, prose: Prose, *, presented: bool, go_on: Callable[[], None]) -> None:
+    """`go_on` opens the next lesson."""
     lesson = LESSONS[slug]
     if lesson.replay and url.read("replay"):
         show_replay(lesson.replay, presented=presented)
@@ -41,22 +42,34 @@ def show_lesson(slug: str, prose: Prose, *, presented: bool) -> None:
     with stage:
         show_example(lesson.examples[case], key=f"stage_{slug}_{case}", presented=presented, hidden=hidden)
     if words is not None:
+        if step:
+            # Above the text, so that Continue stays under the hand.
+            with words:
+                _show_step_buttons(step, last, go_on)
         with words, st.container(key="lesson_prose" if step in (None, last) else "lesson_step"):
             if case in cases:
                 st.subheader(f"✗ {cases[case].heading}")
             body = paragraphs[step - 1] if step else prose.body
             st.markdown(f"{body}\n\n{cases[case].body if case in cases else ''}")
-        with words:
-            _show_step_buttons(step, last)
         if step and step < last:
             return
+        links = words.container(horizontal=True, vertical_alignment="center")
+        if not step and last > 1:
+            links.button(
+                tr("Step by step"),
+                icon=":material/footprint:",
+                type="tertiary",
+                key="stepwise",
+                on_click=_go_to_step,
+                args=(1,),
+            )
         label, icon = tr("Try this on your own data"), ":material/upload:"
         if lesson.replay:
-            words.button(
+            links.button(
                 label, icon=icon, type="tertiary", key="replay", on_click=url.write, args=("replay", "1")
             )
         else:
-            words.page_link(lesson.own_data_page, label=label, icon=icon)
+            links.page_link(lesson.own_data_page, label=label, icon=icon)
     _show_questions(slug, prose.questions)
 
 
@@ -66,17 +79,16 @@ def reset_lesson(slug: str) -> None:
     answers |= {key: None for key in answers if key.startswith(f"answer_{slug}_")}
 
 
-def _show_step_buttons(step: int | None, last: int) -> None:
+def _show_step_buttons(step: int, last: int, go_on: Callable[[], None]) -> None:
     def button(label: str, key: str, target: int | None, **looks: Any) -> None:
         st.button(label, key=key, on_click=_go_to_step, args=(target,), **looks)
 
-    if step is None:
-        if last > 1:
-            button(tr("Step by step"), "stepwise", 1, type="tertiary", icon=":material/footprint:")
-        return
     with st.container(horizontal=True, vertical_alignment="center"):
         button(tr("Back"), "step_back", step - 1, disabled=step == 1)
-        button(tr("Continue"), "step_on", step + 1, disabled=step == last, type="primary")
+        if step < last:
+            button(tr("Continue"), "step_on", step + 1, type="primary")
+        else:
+            st.button(tr("Next lesson"), key="next_lesson", on_click=go_on)
         st.caption(f"{step} / {last}", width="content")
         button(tr("Show everything"), "complete", None, type="tertiary")
 

@@ -9,11 +9,12 @@ import streamlit as st
 from dashboard.i18n.language import tr
 from dashboard.lessons.examples import replay
 from dashboard.lessons.views.stage import show_picture
+from dashboard.output.pictures.canvas import Canvas
 from dashboard.state import url
 from dashboard.state.session import NothingToScore, current_cache, is_sample
 from dashboard.state.view import View
 from dashboard.widgets.choices import url_select
-from dashboard.widgets.slider import live_slider
+from dashboard.widgets.slider import live_slider, set_slider
 
 MOST_IMAGES = 1000
 
@@ -44,8 +45,19 @@ def show_replay(kind: str, *, presented: bool) -> None:
         count = live_slider(
             tr("Detections so far"), key="so_far", high=max(len(ranks), 1), step=1, default=1, is_whole=True
         )
-    draw = replay.draw_matching if kind == "matching" else replay.draw_curve
-    show_picture(draw(point, chosen, round(count)), key="stage_replay", presented=presented)
+        st.button(
+            tr("Next detection"),
+            key="next_detection",
+            type="primary",
+            disabled=count >= len(ranks),
+            on_click=set_slider,
+            args=("so_far", count + 1),
+        )
+    if kind == "matching":
+        picture = replay.draw_matching(point, chosen, round(count), Canvas.of(view, dataset.images[chosen]))
+    else:
+        picture = replay.draw_curve(point, chosen, round(count))
+    show_picture(picture, key="stage_replay", presented=presented)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(tr("Back to the lesson"), key="leave_replay", on_click=url.write, args=("replay", None))
         st.caption(view.at_iou, width="content")
