@@ -18,6 +18,7 @@ from typing import Any, Literal, cast
 
 import plotly.graph_objects as go
 
+from dashboard.i18n.language import tr
 from dashboard.output.figures import classification, comparison, detection, retrieval, style
 from dashboard.output.figures.matrix import MOST_LABELLED, matrix_figure
 from dashboard.state.view import View
@@ -34,6 +35,7 @@ __all__ = ["ap_by_class", "confusion_matrix", "map_by_iou", "pr_curve", "roc_cur
 
 Detectors = OperatingPoint | Evaluation | Comparison | Mapping[str, OperatingPoint | Evaluation]
 Classifiers = ClassificationResult | Classifier
+_NAME_PIXELS, _BAR_PIXELS, _NARROW_PAGE = 18, 5, 600
 
 
 def confusion_matrix(
@@ -46,10 +48,15 @@ def confusion_matrix(
     if models := _classifiers(result):
         if isinstance(model := _one(models), BinaryEvaluation):
             return _figure(classification.two_by_two_figure(model, threshold))
-        return _figure(matrix_figure(model.confusion(), model.confusion().most_confused(most)))
-    if len(views := _views(result)) == 2:
-        return _figure(comparison.matrices(views, *views)[-1])
-    return _figure(detection.matrix_of(_one(views), detection.most_confused(views[0], most)))
+        figure = matrix_figure(model.confusion(), model.confusion().most_confused(most))
+    elif len(views := _views(result)) == 2:
+        figure = comparison.matrices(views, *views)[-1]
+        figure = _captioned(figure, views, "at_both", tr("Green is more hits or fewer errors"))
+    else:
+        figure = detection.matrix_of(_one(views), detection.most_confused(views[0], most))
+    layout = figure["layout"]
+    needed = layout["margin"]["t"] + layout["margin"]["b"] + _NAME_PIXELS * len(layout["yaxis"]["tickvals"])
+    return _figure(figure).update_layout(height=max(layout["height"], needed))
 
 
 def pr_curve(
@@ -63,8 +70,9 @@ def pr_curve(
         return _figure(retrieval.raw_pr_figure(result.runs, k))
     if models := _classifiers(result):
         return _figure(_classifier_curves(models, threshold)[0])
-    views = _views(result)
-    return _figure(detection.pr_of(views[0]) if len(views) == 1 else comparison.pr_overlay(views))
+    if len(views := _views(result)) == 1:
+        return _figure(detection.pr_of(views[0]))
+    return _figure(_captioned(comparison.pr_overlay(views), views, "at_both"))
 
 
 def roc_curve(
@@ -78,10 +86,9 @@ def roc_curve(
         raise ValueError(f"The kind is one of {', '.join(detection.ROC_VIEWS)}.")
     if models := _classifiers(result):
         return _figure(_classifier_curves(models, threshold)[1])
-    views = _views(result)
-    return _figure(
-        detection.roc_of(views[0], kind) if len(views) == 1 else comparison.roc_overlay(views, kind)
-    )
+    if len(views := _views(result)) == 1:
+        return _figure(detection.roc_of(views[0], kind))
+    return _figure(_captioned(comparison.roc_overlay(views, kind), views, "at_both"))
 
 
 def ap_by_class(result: Detectors, *, most: int | None = None) -> go.Figure:
@@ -94,12 +101,15 @@ def ap_by_class(result: Detectors, *, most: int | None = None) -> go.Figure:
         ranked = views[0].point.ranked_aps.index
         return _figure(detection.class_ap_of(views[0], ranked[ranked.isin(names)].tolist()))
     table = pd.DataFrame({view.model: view.point.ranked_aps.reindex(names) for view in views})
-    return _figure(comparison.class_ap_groups(table, views[0].at_iou))
+    figure = _figure(_captioned(comparison.class_ap_groups(table, views[0].at_iou), views, "at_iou"))
+    needed = len(names) * max(_NAME_PIXELS, _BAR_PIXELS * (len(views) + 1))
+    return figure.update_layout(width=needed + 80 if needed > _NARROW_PAGE else None)
 
 
 def map_by_iou(result: Detectors) -> go.Figure:
     """mAP at each IoU from 0.05 to 0.95, with a line for each model."""
-    return _figure(detection.map_by_iou_of(_views(result)))
+    views = _views(result)
+    return _figure(_captioned(detection.map_by_iou_of(views), views, "at_rules"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -139,6 +149,19 @@ def _views(result: object) -> list[View]:
             )
         )
     return views
+
+
+def _captioned(figure: style.Figure, views: list[View], settings: str, *notes: str) -> style.Figure:
+    """On a page all models share their settings. Here each may have its own, and then each is named."""
+    said = {view.model: getattr(view, settings) for view in views}
+    lines = list(dict.fromkeys(said.values()))
+    lines = lines if len(lines) == 1 else [f"{model}: {text}" for model, text in said.items()]
+    *first, last = (style.figure([], subtitle=line)["layout"]["title"]["text"] for line in (*lines, *notes))
+    layout = figure["layout"]
+    layout["title"]["text"] = "<br>".join([layout["title"]["text"].partition("<br>")[0], *first, last])
+    layout["margin"]["t"] += _NAME_PIXELS * len(first)
+    layout["height"] += _NAME_PIXELS * len(first)
+    return figure
 
 
 def _classifiers(result: object) -> list[Classifier]:
