@@ -23,6 +23,7 @@ from dashboard.cli.serve import LOOPBACK
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.view import View
 from metrics.classification.evaluation import ClassificationResult
+from metrics.core.fields import where_text
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
@@ -156,7 +157,8 @@ def show(
 
 def _work_and_page(result: object) -> tuple[Work, str]:
     if isinstance(result, ClassificationResult):
-        tables = ClassificationDraft.of([model.predictions for model in result.models], "result")
+        name = where_text(result.conditions) or "predictions"
+        tables = ClassificationDraft.of([model.predictions for model in result.models], name)
         return Work({"classification": tables}), "classification"
     if isinstance(result, RetrievalResult):
         runs = RetrievalDraft.of(*result.inputs, "judgements")

@@ -8,7 +8,8 @@ from typing import Any, Unpack
 from metrics.api.detection import results_of
 from metrics.api.keywords import ReadingKeywords, with_reading_keywords
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.protocols import protocol_named
+from metrics.detection.geometry.choice import protocol_for
+from metrics.detection.protocols import checked_sigmas
 from metrics.messages import InputError, Message
 from metrics.project.batches import ImagePair, project_of, read_batch
 from metrics.readers.detection.parts.options import ReadingOptions
@@ -44,8 +45,8 @@ class Accumulator:
         sigmas: Iterable[float] | None = None,
         **options: Unpack[ReadingKeywords],
     ) -> None:
-        protocol_named(protocol, max_detections, geometry or "box")
-        self._rules = protocol, max_detections, geometry, None if sigmas is None else tuple(sigmas)
+        self._rules = protocol, max_detections, geometry, None if sigmas is None else checked_sigmas(sigmas)
+        protocol_for([], *self._rules)  # A slip is refused now, and not after the first epoch.
         self._options = ReadingOptions(**options)
         self._pairs: list[ImagePair] = []
 

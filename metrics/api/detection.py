@@ -225,7 +225,7 @@ def _only(found: Mapping[str, Annotations], model: str | None) -> str:
     if model is None or model not in found:
         raise InputError(
             Message("It holds these models: {names}.", names=examples(found, 10)),
-            Message("Choose one, as in read_detections(source, model=name)."),
+            Message("Use compare, or choose one, as in read_detections(source, model=name)."),
             file=next(iter(found.values())).name,
         )
     return model

@@ -75,6 +75,8 @@ def _check(call: str, given: Iterable[str], known: Sequence[str]) -> None:
             continue
         if keyword in ("iou", "confidence") and "protocol" in known:
             raise TypeError("The thresholds belong to the result: evaluate(…).at(iou=0.5, confidence=0.25).")
+        if keyword in ("where", "slice_by") and "protocol" in known:
+            raise TypeError("Slices belong to the result: .where(field=value), or .at().slices(field).")
         nearest = get_close_matches(keyword, known, 1, 0.5)
         hint = f"Did you mean {nearest[0]!r}?" if nearest else f"It takes: {', '.join(known)}."
         raise TypeError(f"{call}() got an unexpected keyword argument {keyword!r}. {hint}")

@@ -18,7 +18,7 @@ from metrics.messages import InputError, Message, examples
 Condition = tuple[str, str]
 Where = tuple[Condition, ...]
 """Fields and values. Values of one field add, and fields narrow."""
-Conditions = Mapping[str, object] | Iterable[tuple[str, object]]
+Conditions = str | Mapping[str, object] | Iterable[tuple[str, object]]
 
 MISSING = "(none)"
 MOST_UNBINNED = 12
@@ -162,7 +162,8 @@ class Fields:
 
 
 def conditions_of(conditions: Conditions, more: Mapping[str, object] | None = None) -> Where:
-    """From pairs or a mapping, in which a value may be a list of values."""
+    """From `FIELD=VALUE`, pairs or a mapping, in which a value may be a list of values."""
+    conditions = parse_where([conditions]) if isinstance(conditions, str) else conditions
     pairs = [*(conditions.items() if isinstance(conditions, Mapping) else conditions), *(more or {}).items()]
     return tuple((name, text) for name, value in pairs for text in _texts(value))
 

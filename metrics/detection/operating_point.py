@@ -199,7 +199,9 @@ class OperatingPoint:
                 f1=sweep.f1, tp=sweep.tp, fp=sweep.fp
             )
         else:
-            raise ValueError(f"There is no curve named {name!r}.")
+            raise ValueError(
+                f"There is no curve named {name!r}. Choose from pr, roc, image_roc, froc, confidence."
+            )
         return table if self._matcher.dataset.has_scores else table[:0]
 
     @property
@@ -230,6 +232,8 @@ class OperatingPoint:
         """A row per class and a column per type. A class error counts under the predicted class."""
         import pandas as pd
 
+        if measure not in ("count", "cost"):
+            raise ValueError(f"The measure is count or cost, not {measure!r}.")
         errors = self.matches.errors
         values = (
             errors.counts(self.kept, self.is_missed)

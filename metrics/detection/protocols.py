@@ -128,8 +128,8 @@ def protocol_named(
         raise ValueError(f"Unknown protocol {name!r}. Choose from {', '.join(PROTOCOLS)}.")
     if geometry not in GEOMETRIES:
         raise ValueError(f"Unknown geometry {geometry!r}. Choose from {', '.join(GEOMETRIES)}.")
-    if max_detections is not None and max_detections < 0:
-        raise ValueError("max_detections must be positive, or 0 for no cap.")
+    if max_detections is not None and (max_detections < 0 or max_detections % 1 > 0):
+        raise ValueError("max_detections must be a positive whole number, or 0 for no cap.")
     rules = replace(PROTOCOLS[name], geometry=geometry)
     if geometry == "keypoints":
         rules = replace(rules, sigmas=checked_sigmas(() if sigmas is None else sigmas))

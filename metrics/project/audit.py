@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from metrics.core.display import as_html
 from metrics.core.fields import Where
 from metrics.detection.audit.corrections import corrected
 from metrics.detection.audit.decisions import Decision, Locator, Verdict
@@ -46,6 +47,14 @@ class Audit:
     project: Project = field(repr=False)
     decisions: tuple[Decision, ...] = ()
     """Oldest first."""
+
+    def __repr__(self) -> str:
+        return f"<Audit: {len(self.suspects):,} suspects, {len(self.decisions):,} decisions>"
+
+    def _repr_html_(self) -> str:
+        return as_html(
+            self, self.table()[["kind", "image", "reason", "fix", "likelihood", "verdict"]].head(20)
+        )
 
     @property
     def suspects(self) -> list[Suspect]:

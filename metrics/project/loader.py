@@ -139,7 +139,7 @@ def _telling_depth(path: Sequence[str], paths: Sequence[Sequence[str]]) -> int:
 
 def _given_names(names: Iterable[str], found: Sequence[Models]) -> list[str]:
     return [
-        f"{name}: {inner}" if len(each) > 1 else name
+        f"{name}: {inner}" if len(each) > 1 else str(name)
         for name, each in zip(names, found, strict=True)
         for inner in each
     ]

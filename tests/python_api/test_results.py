@@ -160,3 +160,56 @@ def test_the_notebook_runs_in_a_kernel():
     assert sum("<iframe" in each.get("text/html", "") for each in shown) == 1
     assert any("<table" in each.get("text/html", "") for each in shown)
     assert any("application/vnd.plotly.v1+json" in each for each in shown)
+
+
+def test_a_figure_names_each_models_own_settings(comparison):
+    result, plots = comparison.models["eager"], dashboard.plots
+    for draw in (plots.pr_curve, plots.roc_curve, plots.confusion_matrix):
+        assert "coco · IoU 0.50 · confidence 0.25" in draw(comparison).layout.title.text
+    for draw in (plots.pr_curve, plots.roc_curve, plots.confusion_matrix, plots.ap_by_class):
+        title = draw({"loose": result.at(), "strict": result.at(iou=0.9)}).layout.title.text
+        assert "loose: coco · IoU 0.50" in title and "strict: coco · IoU 0.90" in title
+
+
+def test_a_figure_of_many_classes_has_room_for_their_names():
+    truth = [{"boxes": [[0, 0, 9, 9]], "labels": [at]} for at in range(80)]
+    found = [each | {"scores": [0.9]} for each in truth]
+    both = metrics.compare(truth, {"a": found, "b": found})
+    matrix = dashboard.plots.confusion_matrix(both.models["a"], most=40).layout
+    assert (matrix.height - matrix.margin.t - matrix.margin.b) / len(matrix.yaxis.tickvals) >= 14
+    assert dashboard.plots.ap_by_class(both).layout.width >= 80 * 14
+    assert dashboard.plots.ap_by_class(both, most=10).layout.width is None
+
+
+def test_models_may_be_named_by_numbers_and_a_slice_by_its_text():
+    both = metrics.compare(
+        STREET / "ground_truth.json", {1: STREET / "eager.json", 2: STREET / "careful.json"}
+    )
+    assert both.leaderboard(baseline=1)["model"].tolist() == ["1", "2"] and both.gate(1, 2).passed
+    assert both.models["1"].where("camera=rear").coco == both.models["1"].where(camera="rear").coco
+
+
+def test_what_a_result_gives_prints_short(comparison):
+    audit = metrics.audit(STREET / "ground_truth.json", STREET / "eager.json")
+    assert repr(audit.reject(0)) == f"<Audit: {len(audit.suspects)} suspects, 1 decisions>"
+    assert audit.suspects[0].image in audit._repr_html_()
+    assert repr(comparison.bootstrap(resamples=100)).startswith("<Bootstrap of map: eager 0.855 (0.")
+    assert "fixed" in repr(comparison.changes("eager", "careful"))
+
+
+@pytest.mark.parametrize(
+    ("slip", "words"),
+    [
+        (lambda both: both.gate("eager", "carful"), "Choose from eager, careful"),
+        (lambda both: both.leaderboard(baseline="carful"), "Choose from eager, careful"),
+        (lambda both: both.gate("eager", "careful", tolerance=2), "One point is 0.01"),
+        (lambda both: both.models["eager"].at().class_errors("counts"), "count or cost"),
+        (lambda _: metrics.evaluate([], [], where={"a": 1}), "Slices belong to the result"),
+        (lambda _: metrics.evaluate([], [], max_detections=2.5), "whole number"),
+        (lambda _: metrics.Accumulator(sigmas=[-1]), "positive numbers"),
+        (lambda _: metrics.Accumulator(sigmas=[0.1], geometry="mask"), "Sigmas are for keypoints"),
+    ],
+)
+def test_a_slip_says_what_to_do(slip, words, comparison):
+    with pytest.raises((KeyError, TypeError, ValueError), match=words):
+        slip(comparison)

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
+from metrics.core.display import shown
 from metrics.core.half_samples import FEW_IMAGES, Estimate
 from metrics.core.uncertainty import Difference, Interval, differences
 from metrics.detection.operating_point import OperatingPoint
@@ -26,6 +27,13 @@ class Bootstrap:
     """Each model's mAP, whatever the metric."""
     resamples: int
     notices: tuple[Notice, ...]
+
+    def __repr__(self) -> str:
+        models = (
+            f"{name} {shown(self.values[name])} ({shown(low)} to {shown(high)})"
+            for name, (low, high) in self.intervals.items()
+        )
+        return f"<Bootstrap of {self.metric}: {examples(models)}>"
 
     @property
     def values(self) -> dict[str, float]:

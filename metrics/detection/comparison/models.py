@@ -52,6 +52,7 @@ class Comparison:
         self, *, iou: float = 0.5, confidence: float | None = 0.25, baseline: str | None = None
     ) -> pd.DataFrame:
         """A row per model, best mAP first; with a `baseline`, the differences from that model."""
+        baseline = None if baseline is None else self._known(baseline)
         return leaderboard(self._points(iou, confidence), baseline=baseline)
 
     def where(self, conditions: Conditions = (), /, **values: object) -> Comparison:
@@ -121,11 +122,16 @@ class Comparison:
         """The objects that `other` fixes and breaks."""
         return Changes(self._at(baseline, iou, confidence), self._at(other, iou, confidence))
 
+    def _known(self, name: str) -> str:
+        if str(name) not in self.models:
+            raise KeyError(f"There is no model named {name!r}. Choose from {examples(self.models, 20)}.")
+        return str(name)
+
     def _points(self, iou: float, confidence: float | None) -> dict[str, OperatingPoint]:
         return {name: self._at(name, iou, confidence) for name in self.models}
 
     def _at(self, name: str, iou: float, confidence: float | None) -> OperatingPoint:
-        model = self.models[name]
+        model = self.models[self._known(name)]
         return at_best_f1(model, iou=iou) if confidence is None else model.at(iou=iou, confidence=confidence)
 
 
@@ -190,6 +196,9 @@ class Changes:
         selected = baseline.evaluation.selected[self._dataset.objects.label]
         self.fixed: Flags = selected & baseline.is_missed & ~other.is_missed
         self.broken: Flags = selected & other.is_missed & ~baseline.is_missed
+
+    def __repr__(self) -> str:
+        return "<Changes: {:,} objects fixed, {:,} broken>".format(*self.totals)
 
     @property
     def totals(self) -> tuple[int, int]:
