@@ -161,3 +161,10 @@ def test_a_floor_fails_those_below_it_and_those_without_a_score(tmp_path):
     assert commands.run("mark", TRUTH, tmp_path, "--fail-under", 0.8)[0] == 0
     code, _, err = commands.run("mark", TRUTH, written(tmp_path, {"cut.json": "[{"}), "--fail-under", 0.8)
     assert code == 1 and "Failed: cut has mAP undefined" in err and "good" not in err
+
+
+def test_a_file_without_scores_is_told_so_and_the_teachers_files_are_not_marked(tmp_path, capsys):
+    written(tmp_path, {"a.json": TRUTH.read_bytes(), "rows.csv": "image,half\nstreet_001.jpg,odd\n"})
+    (mark,) = run(capsys, TRUTH, tmp_path, "--metadata", tmp_path / "rows.csv").values()
+    assert mark["map"] is None and "has no scores" in mark["message"]
+    assert len(metrics.mark(TRUTH, tmp_path, metadata=tmp_path / "rows.csv").marks) == 1

@@ -38,7 +38,7 @@ def mark(
     from dashboard.output import marking as shown
     from dashboard.output.column_titles import titled
     from metrics.project.marking import graders
-    from metrics.project.marking.marks import mark_all
+    from metrics.project.marking.marks import files_in, mark_all
 
     options, where = scored.reading, parse_where(scored.where or ())
     if task != "detection" and (
@@ -62,7 +62,9 @@ def mark(
         grader = graders.ClassificationGrader(truth, options, label, positive)
     else:
         grader = graders.RetrievalGrader(truth, options)
-    marking = mark_all(grader, folder, options.encoding, besides=filter(None, (truth, output, feedback)))
+    marking = mark_all(
+        grader, folder, options.encoding, besides=[truth, output, feedback, *files_in(options)]
+    )
     settings, caption = {}, ""
     if isinstance(grader, graders.DetectionGrader):
         caption = " · ".join(filter(None, (shown.rules_text(grader), where_text(where))))

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any, Literal, Unpack
 
 from metrics.api.keywords import ReadingKeywords, with_reading_keywords
 from metrics.core.fields import Conditions, conditions_of
 from metrics.project.marking.graders import ClassificationGrader, DetectionGrader, Grader, RetrievalGrader
-from metrics.project.marking.marks import Marking, mark_all
+from metrics.project.marking.marks import Marking, files_in, mark_all
 from metrics.readers.detection.parts.options import ReadingOptions
 
 
@@ -78,5 +77,4 @@ def mark(
         grader = RetrievalGrader(truth, reading)
     else:
         raise ValueError("The task is detection, classification or retrieval.")
-    besides = [Path(truth)] if isinstance(truth, str | os.PathLike) else []
-    return mark_all(grader, folder, reading.encoding, besides=besides)
+    return mark_all(grader, folder, reading.encoding, besides=[truth, *files_in(reading)])

@@ -16,6 +16,7 @@ from metrics.core.unique_names import numbered
 from metrics.messages import InputError, Message, NeedsChoice, Repair
 from metrics.project.marking.graders import DetectionGrader, Grade, Grader
 from metrics.project.project import model_name
+from metrics.readers.detection.parts.options import ReadingOptions
 from metrics.readers.files.bundles import Member, members_of
 from metrics.readers.files.sources import Upload
 
@@ -53,7 +54,8 @@ class Mark:
         """Why it has no score, or why its score may be a misreading."""
         if self.error:
             return self.error.as_message()
-        return next((each for each in self.grade.notices if each.casts_doubt), None) if self.grade else None
+        notices = self.grade.notices if self.grade else ()
+        return next((each for each in notices if each.casts_doubt or each.code == "no_scores"), None)
 
     @property
     def finding(self) -> Message | None:
@@ -141,11 +143,11 @@ def mark_all(
     bundle: str | os.PathLike[str] | Sequence[Upload],
     encoding: str | None = None,
     *,
-    besides: Iterable[Path] = (),
+    besides: Iterable[object] = (),
     progress: Callable[[float], object] | None = None,
 ) -> Marking:
-    """`besides` are the teacher's own files, which may lie among the submissions."""
-    own = {path.resolve() for path in besides}
+    """`besides` are the teacher's own inputs and outputs, whose files may lie among the submissions."""
+    own = {Path(each).resolve() for each in besides if isinstance(each, str | os.PathLike)}
     members = [
         each for each in members_of(bundle, encoding) if not (each.path and each.path.resolve() in own)
     ]
@@ -161,6 +163,16 @@ def mark_all(
     if isinstance(grader, DetectionGrader) and grader.adapt_to(grades):
         marks = _marks(grader, members, progress)
     return Marking(grader.task, grader.measure, tuple(marks))
+
+
+def files_in(options: ReadingOptions) -> list[object]:
+    return [
+        options.metadata,
+        options.images,
+        options.image_sizes,
+        options.class_names,
+        options.truth_class_names,
+    ]
 
 
 def _marks(
