@@ -25,6 +25,7 @@ CACHE_SECONDS = 900
 ANSWER_BYTES = 1 << 20
 ANSWER_SECONDS = 0.12
 GIVE_WAY_SECONDS = 0.25
+TURN_SECONDS = 1.0
 
 _films: WeakValueDictionary[str, Film] = WeakValueDictionary()
 _drawn: TTLCache[tuple[object, ...], Pieces] = TTLCache(
@@ -33,6 +34,7 @@ _drawn: TTLCache[tuple[object, ...], Pieces] = TTLCache(
     getsizeof=lambda pieces: 500 + sum(len(each) + 100 for each in pieces.values()),
 )
 _lock = Lock()
+_turn = Lock()
 _pages_changed = Condition()
 _pages_running: set[object] = set()
 
@@ -121,6 +123,17 @@ def page_running() -> Iterator[None]:
         with _pages_changed:
             _pages_running.remove(mark)
             _pages_changed.notify_all()
+
+
+@contextmanager
+def taking_turns() -> Iterator[None]:
+    """For short pieces of work, which end sooner one after another than all at once."""
+    has_turn = _turn.acquire(timeout=TURN_SECONDS)
+    try:
+        yield
+    finally:
+        if has_turn:
+            _turn.release()
 
 
 def _give_way_to_pages() -> None:

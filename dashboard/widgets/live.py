@@ -15,7 +15,7 @@ import streamlit as st
 from dashboard.frontend import asset
 from dashboard.i18n.language import current_language
 from dashboard.state import url
-from dashboard.state.frames import Film, Pieces, Setting, page_running, publish
+from dashboard.state.frames import Film, Pieces, Setting, page_running, publish, taking_turns
 from dashboard.state.query import NotHere
 from dashboard.widgets.fragments import fragment
 from dashboard.widgets.history import show_not_here
@@ -74,7 +74,7 @@ def still_part(show: Callable[[Any], None], *, outdates_page: Callable[[Any, Any
         if not take.is_complete:
             show(take.scene)
             return
-        with page_running():
+        with page_running(), taking_turns():
             setting = {key: url.read(key, value) for key, value in take.setting.items()}
             scene = take.film.scene(setting)
             if _film_name(take.subject, setting) != take.film.name or outdates_page(take.scene, scene):

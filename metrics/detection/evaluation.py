@@ -202,6 +202,10 @@ class Evaluation:
         return pd.DataFrame(self._ap_by_iou.T, index=pd.Index(self.classes, name="name"), columns=SLIDER_IOUS)
 
     def map_by_iou(self) -> pd.Series:
+        return self._map_by_iou.copy()
+
+    @cached_property
+    def _map_by_iou(self) -> pd.Series:
         import pandas as pd
 
         means = [defined_mean(row) for row in self._ap_by_iou]

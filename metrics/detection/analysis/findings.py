@@ -127,16 +127,17 @@ def _size_gap(point: OperatingPoint) -> Finding | None:
     if not point.evaluation.dataset.in_pixels:
         return None
     size = size_slicing(point.evaluation.dataset)
-    table = size.recall(point)
-    recall = table["recall"].where(table["objects"] >= ENOUGH_OBJECTS)
-    if not recall.max() - recall.min() >= 0.05:
+    objects, found = size.counts(point)
+    recall = {at: found[at] / objects[at] for at in np.flatnonzero(objects >= ENOUGH_OBJECTS).tolist()}
+    if not recall or max(recall.values()) - min(recall.values()) < 0.05:
         return None
+    worst, best = min(recall, key=recall.__getitem__), max(recall, key=recall.__getitem__)
     message = Message(
         "Recall is {low:.0%} for {worst} objects and {high:.0%} for {best} ones.",
-        low=recall.min(),
-        worst=size.names[int(recall.argmin())],
-        high=recall.max(),
-        best=size.names[int(recall.argmax())],
+        low=recall[worst],
+        worst=size.names[worst],
+        high=recall[best],
+        best=size.names[best],
     )
     return Finding("size", message)
 

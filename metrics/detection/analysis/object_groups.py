@@ -34,13 +34,18 @@ class Grouping:
         """A row per group: `objects`, `tp` and `recall`, over the selected classes."""
         import pandas as pd
 
+        objects, found = self.counts(point)
+        return pd.DataFrame({"objects": objects, "tp": found, "recall": ratios(found, objects)})
+
+    def counts(self, point: OperatingPoint) -> tuple[Ints, Ints]:
+        """By group: its objects, and how many of them are found."""
         evaluation = point.evaluation
         counted = evaluation.matcher.counted & evaluation.selected[evaluation.dataset.objects.label]
         objects, found = (
             np.bincount(self.group[chosen], minlength=len(self.names))
             for chosen in (counted, counted & ~point.is_missed)
         )
-        return pd.DataFrame({"objects": objects, "tp": found, "recall": ratios(found, objects)})
+        return objects, found
 
 
 def slicings(dataset: Dataset) -> dict[str, Grouping]:
