@@ -123,6 +123,25 @@ def test_a_mask_that_is_nested_too_deeply_is_refused(depth):
         )
 
 
+@pytest.mark.parametrize("geometry", ["mask", "boundary"])
+@pytest.mark.parametrize("spell", [float, str])
+def test_masks_read_alike_with_their_numbers_as_floats_or_text(geometry, spell):
+    def respelled(value):
+        if isinstance(value, dict):
+            return {key: respelled(each) for key, each in value.items()}
+        return list(map(respelled, value)) if isinstance(value, list) else value if isinstance(value, str) else spell(value)
+
+    truth, found = scene(0, "mask", with_boxes=False)
+    clean = scored(truth, found, geometry=geometry)
+    for record in (*truth["annotations"], *found):
+        record["segmentation"] = respelled(record["segmentation"])
+    result = scored(truth, found, geometry=geometry)
+    assert result.coco == pytest.approx(clean.coco, nan_ok=True)
+    for row in range(len(truth["annotations"])):
+        ours, theirs = (each.matcher.geometry.object_outline(row).rings for each in (result, clean))
+        assert list(map(np.ndarray.tolist, ours)) == list(map(np.ndarray.tolist, theirs))
+
+
 def plain_runs(text):
     """The format, one character at a time. None where it is misspelt."""
     runs, value, place = [], 0, 0

@@ -173,7 +173,7 @@ class BoundaryMeasure(MaskMeasure):
 
     def _boundary(self, side: _Filled, row: int) -> Rle:
         if (side, row) not in self._boundaries:
-            rle = decoded(side.rles[row : row + 1])[0]
+            rle = compressed(decoded(side.rles[row : row + 1])[0])
             self._boundaries[side, row] = boundary_of(rle, *map(int, side.facts[row, CORNERS]))
         return self._boundaries[side, row]
 

@@ -47,7 +47,7 @@ def of_row(side: Boxes, row: int, mask: Any) -> Parts | None:
         ]
     try:
         is_flat = isinstance(mask, list) and not isinstance(mask[0], list)
-        parts: Parts = msgspec.convert([mask] if is_flat else mask, Parts)
+        parts: Parts = msgspec.convert([mask] if is_flat else mask, Parts, strict=False)
     except msgspec.ValidationError:
         return None
     return None if any(len(part) % 2 for part in parts) else [part for part in parts if len(part) >= 6]

@@ -58,11 +58,19 @@ def decoded(masks: Values | Sequence[Any]) -> list[Any]:
 
 def compressed(rle: Rle) -> Rle:
     """A sound RLE in the form that the compiled routines take."""
-    if type(rle["counts"]) is not list:
+    height, width = rle["size"]
+    if type(rle["counts"]) is not list and type(height) is type(width) is int:
         return rle
     from hotcoco import mask as coco
 
-    return dict(coco.frPyObjects([rle], *rle["size"])[0])
+    rle = with_integers(rle)
+    return dict(coco.frPyObjects([rle], *rle["size"])[0]) if type(rle["counts"]) is list else rle
+
+
+def with_integers(rle: Rle) -> Rle:
+    """The same RLE, where a tool has written its 480 as 480.0 or as text."""
+    written = _as_written(rle)
+    return rle if written is _BROKEN else {**rle, "size": list(written.size), "counts": written.counts}
 
 
 def runs_of(rle: Rle) -> Ints:
@@ -136,7 +144,7 @@ def _as_written(rle: Rle) -> _Written:
     counts = rle.get("counts")
     try:
         return msgspec.convert(
-            {**rle, "counts": counts.decode() if type(counts) is bytes else counts}, _Written
+            {**rle, "counts": counts.decode() if type(counts) is bytes else counts}, _Written, strict=False
         )
     except (msgspec.ValidationError, UnicodeError):
         return _BROKEN

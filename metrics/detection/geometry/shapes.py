@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, Values, stacked
+from metrics.detection.geometry.rle import with_integers
 
 ShapeKind = Literal["box", "mask", "rotated", "keypoints"]
 _ROWS_IN_CACHE = 2048
@@ -32,7 +33,8 @@ class Shapes:
 
     def mask(self, row: int) -> list[list[float]] | dict[str, Any] | None:
         value = None if self.masks is None else self.masks[row]
-        return (msgspec.json.decode(value) if isinstance(value, bytes | msgspec.Raw) else value) or None
+        value = msgspec.json.decode(value) if isinstance(value, bytes | msgspec.Raw) else value
+        return (with_integers(value) if isinstance(value, dict) else value) or None
 
     def four_corners(self, row: int) -> Floats | None:
         """The row's polygon, if it is a quadrilateral."""
