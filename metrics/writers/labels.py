@@ -16,6 +16,7 @@ from metrics.core.arrays import Floats, Values
 from metrics.detection.dataset import ALL_CLASSES, Dataset
 from metrics.detection.geometry.polygons import traced
 from metrics.detection.geometry.rle import rle_boxes
+from metrics.detection.geometry.shapes import parts_of
 from metrics.messages import InputError, Message, examples
 
 IGNORED_REGION = "DontCare"
@@ -49,7 +50,7 @@ class Label:
         if isinstance(self.mask, dict):
             return traced(self.mask) if np.isfinite(rle_boxes([self.mask])).all() else []
         if self.mask:
-            return [np.reshape(part, (-1, 2)) for part in self.mask if len(part) >= 6]
+            return [np.reshape(part, (-1, 2)) for part in parts_of(self.mask) or ()]
         return [] if self.quad is None else [self.quad]
 
     @cached_property

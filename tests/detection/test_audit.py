@@ -204,6 +204,24 @@ def test_masks_of_pixels_and_of_several_parts_read_back(tmp_path, format):
     assert metrics.evaluate(path, found, geometry="mask").at(iou=0.95).counts.tp == 2
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_an_odd_polygon_is_exported_as_a_polygon_or_as_its_box(tmp_path, format):
+    triangle = [10, 10, 50, 10, 50, 30]
+    masks = [triangle, [[str(each) for each in triangle]], [[*triangle, 5]], [[None] * 6], "none"]
+    labels = [
+        {"id": at, "image_id": 1, "category_id": 1, "bbox": [10, 10, 40, 20], "segmentation": mask}
+        for at, mask in enumerate(masks)
+    ]
+    image = {"id": 1, "file_name": "a.jpg", "width": 100, "height": 50}
+    truth = {"images": [image], "categories": [{"id": 1, "name": "a"}], "annotations": labels}
+    (found := tmp_path / "found.csv").write_text("image,label,x1,y1,x2,y2,score\na.jpg,a,10,10,50,30,0.9\n")
+    audit = metrics.audit(written(tmp_path / "t.json", truth), found)
+    audit.export(path := tmp_path / f"o.{FORMATS[format]}", format)
+    back = metrics.audit(path, found, image_sizes={"a.jpg": (100, 50)})
+    assert rows_of(back.corrected("found")) == [("a", "a", [10, 10, 50, 30])] * len(masks)
+    assert [each.polygon.ravel().round(3).tolist() for each in back.truth.labels[:2]] == [triangle] * 2
+
+
 def test_a_yolo_truth_keeps_its_class_ids(tmp_path):
     lines = "7 0.5 0.5 0.2 0.2\n3 0.2 0.2 0.1 0.1\n"
     for folder, text in (("truth", lines), ("found", lines.replace("\n", " 0.9\n"))):

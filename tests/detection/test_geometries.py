@@ -129,7 +129,13 @@ def test_masks_read_alike_with_their_numbers_as_floats_or_text(geometry, spell):
     def respelled(value):
         if isinstance(value, dict):
             return {key: respelled(each) for key, each in value.items()}
-        return list(map(respelled, value)) if isinstance(value, list) else value if isinstance(value, str) else spell(value)
+        return (
+            list(map(respelled, value))
+            if isinstance(value, list)
+            else value
+            if isinstance(value, str)
+            else spell(value)
+        )
 
     truth, found = scene(0, "mask", with_boxes=False)
     clean = scored(truth, found, geometry=geometry)

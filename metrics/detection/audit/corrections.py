@@ -13,7 +13,7 @@ from metrics.detection.audit.clues import NONE
 from metrics.detection.audit.decisions import Decision, Locator
 from metrics.detection.dataset import Dataset, Origin
 from metrics.detection.geometry.overlaps import area_of
-from metrics.detection.geometry.shapes import Shapes
+from metrics.detection.geometry.shapes import Shapes, parts_of
 
 
 def corrected(
@@ -92,8 +92,7 @@ def _moved(shapes: Shapes, rows: Sequence[int], before: Floats, after: Floats) -
         scale = (new[2:] - new[:2]) / np.maximum(old[2:] - old[:2], 1e-12)
         shift = new[:2] - old[:2] * scale
         if moved.masks is not None:
-            mask = shapes.mask(row)
-            parts = mask if isinstance(mask, list) else []
+            parts = parts_of(shapes.mask(row)) or []
             moved.masks[row] = [
                 (np.reshape(p, (-1, 2)) * scale + shift).ravel().tolist() for p in parts
             ] or None

@@ -16,10 +16,7 @@ from hotcoco import mask as coco
 from metrics.core.arrays import Flags, Floats, Ints, expand_ranges, running_total
 from metrics.detection.dataset import Boxes
 from metrics.detection.geometry.rle import MOST_PIXELS, Rle, compressed, runs_of
-from metrics.detection.geometry.shapes import turned
-
-Parts = list[list[float]]
-"""One object's polygons, each as x, y, x, y, …"""
+from metrics.detection.geometry.shapes import Parts, parts_of, turned
 
 LONGEST_OUTLINE = 2_000_000
 """In pixels. The filler walks an outline in fifths of a pixel, and keeps every step."""
@@ -45,12 +42,7 @@ def of_row(side: Boxes, row: int, mask: Any) -> Parts | None:
             .ravel()
             .tolist()
         ]
-    try:
-        is_flat = isinstance(mask, list) and not isinstance(mask[0], list)
-        parts: Parts = msgspec.convert([mask] if is_flat else mask, Parts, strict=False)
-    except msgspec.ValidationError:
-        return None
-    return None if any(len(part) % 2 for part in parts) else [part for part in parts if len(part) >= 6]
+    return parts_of(mask)
 
 
 def filled(

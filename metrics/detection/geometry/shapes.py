@@ -13,6 +13,8 @@ from metrics.core.arrays import Flags, Floats, Ints, Values, stacked
 from metrics.detection.geometry.rle import with_integers
 
 ShapeKind = Literal["box", "mask", "rotated", "keypoints"]
+Parts = list[list[float]]
+"""One object's polygons, each as x, y, x, y, …"""
 _ROWS_IN_CACHE = 2048
 
 
@@ -55,13 +57,24 @@ class Shapes:
         if masks is not None:
             masks = masks.copy()
             for row, factor in enumerate(factors):
-                if isinstance(polygons := self.mask(row), list):
+                if polygons := parts_of(self.mask(row)):
                     masks[row] = [(np.reshape(each, (-1, 2)) * factor).ravel().tolist() for each in polygons]
         if quads is not None:
             quads = quads * factors[:, None]
         if keypoints is not None:
             keypoints = keypoints * np.column_stack([factors, np.ones(len(factors))])[:, None]
         return Shapes(masks, quads, keypoints, self.native)
+
+
+def parts_of(mask: Any) -> Parts | None:
+    """Its polygons that have an inside. None for an RLE, and for nonsense."""
+    if not isinstance(mask, list) or not mask:
+        return None
+    try:
+        parts: Parts = msgspec.convert(mask if isinstance(mask[0], list) else [mask], Parts, strict=False)
+    except msgspec.ValidationError:
+        return None
+    return None if any(len(part) % 2 for part in parts) else [part for part in parts if len(part) >= 6]
 
 
 def padded(rows: Sequence[Any], width: int) -> Floats | None:
