@@ -207,7 +207,7 @@ def test_masks_of_pixels_and_of_several_parts_read_back(tmp_path, format):
 @pytest.mark.parametrize("format", FORMATS)
 def test_an_odd_polygon_is_exported_as_a_polygon_or_as_its_box(tmp_path, format):
     triangle = [10, 10, 50, 10, 50, 30]
-    masks = [triangle, [[str(each) for each in triangle]], [[*triangle, 5]], [[None] * 6], "none"]
+    masks = [triangle, [[str(each) for each in triangle]]] * 2 + [[[*triangle, 5]], [[None] * 6], "none"]
     labels = [
         {"id": at, "image_id": 1, "category_id": 1, "bbox": [10, 10, 40, 20], "segmentation": mask}
         for at, mask in enumerate(masks)

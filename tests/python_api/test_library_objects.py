@@ -112,3 +112,26 @@ def test_real_hugging_face_processor():
     ]
     assert counts(labels, [ROWS]) == (1, 1, 1)
     assert metrics.evaluate(labels, [ROWS]).dataset.objects.area == pytest.approx([2400, 2500], rel=0.01)
+
+
+@pytest.mark.parametrize("is_stack", [False, True])
+def test_hugging_face_masks_on_both_sides(is_stack):
+    resized, ids = np.zeros((1, 400, 800)), np.full((100, 200), -1)
+    resized[0, 80:320, 40:200], ids[20:80, 10:50] = 1, 0
+    labels = {"class_labels": [1], "boxes": np.array([[0.15, 0.5, 0.2, 0.6]]), "orig_size": [100, 200]}
+    segment = {"id": 0, "label_id": 1, "score": 0.9}
+    found = {"segmentation": (ids == 0)[None] if is_stack else ids, "segments_info": [segment]}
+    seen = metrics.Accumulator(geometry="mask")
+    seen.update([labels | {"masks": resized}] * 2, [found, {"segmentation": None, "segments_info": []}])
+    counts = seen.compute().at(iou=1).counts
+    assert (counts.tp, counts.fp, counts.fn) == (1, 0, 1)
+
+
+def test_an_angle_that_is_not_finite_does_not_end_a_training_run():
+    target = {"boxes": [[50, 50, 20, 10, 0.3]], "labels": [1]}
+    found = {"boxes": [[50, 50, 20, 10, np.nan], *target["boxes"]], "labels": [1, 1], "scores": [0.9, 0.8]}
+    seen = metrics.Accumulator(geometry="rotated", angles="radians", truth_angles="radians")
+    seen.update([target], [found])
+    assert seen.compute().at().map == 1 and "not_finite" in [each.code for each in seen.compute().notices]
+    with pytest.raises(metrics.InputError, match="record 1"):
+        metrics.evaluate([target], [found], angles="radians", truth_angles="radians")

@@ -49,7 +49,11 @@ class ArrayEntry:
 def is_image_entry(value: Any) -> bool:
     if not isinstance(value, Mapping):
         return isinstance(value, ArrayEntry) or is_library_object(value)
-    return "boxes" in value or all(any(key in value for key in keys) for keys in (SHAPE_KEYS, _LABEL_KEYS))
+    return (
+        "boxes" in value
+        or {"segments_info", "segmentation"} <= value.keys()
+        or all(any(key in value for key in keys) for keys in (SHAPE_KEYS, _LABEL_KEYS))
+    )
 
 
 def read_entry(value: Any, box_format: str | None, key: Any = None) -> ArrayEntry:
@@ -123,7 +127,8 @@ def _boxes(entry: Mapping[str, Any], shapes: Shapes) -> tuple[np.ndarray, Shapes
     boxes = _floats(entry["boxes"], "boxes")
     if not boxes.size or boxes.shape[1:] == (4,):
         return boxes.reshape(-1, 4), shapes
-    if boxes.shape[1:] == (5,) and np.isfinite(boxes[:, 4]).all():
+    if boxes.shape[1:] == (5,):
+        boxes[~np.isfinite(boxes[:, 4]), :4] = np.nan
         return boxes, replace(shapes, native="rotated")
     if boxes.shape[1:] in ((8,), (4, 2)):
         return around(boxes.reshape(-1, 4, 2)), replace(

@@ -22,6 +22,8 @@ def is_library_object(value: Any) -> bool:
 
 def as_entry(value: Any, box_format: str | None) -> Any:
     if isinstance(value, Mapping):
+        if "segments_info" in value and "segmentation" in value:
+            return _hugging_face_segments(value)
         is_processed = "class_labels" in value and "orig_size" in value and "boxes" in value
         return _hugging_face(value) if is_processed and box_format in (None, "cxcywh") else value
     if _is_ultralytics(value):
@@ -112,6 +114,22 @@ def _hugging_face(labels: Mapping[str, Any]) -> Mapping[str, Any]:
     area = None
     if "area" in labels and "size" in labels:
         area = as_array(labels["area"]) * (height * width / as_array(labels["size"]).prod())
-    # Its masks are of the resized image too, and so are left out.
     kept = {key: labels[key] for key in ("class_labels", "image_id", "iscrowd") if key in labels}
+    if "masks" in labels and (masks := as_array(labels["masks"])).ndim == 3:
+        rows, columns = (
+            ((np.arange(own) + 0.5) * resized / own).astype(int)
+            for own, resized in zip((height, width), masks.shape[1:], strict=True)
+        )
+        kept["masks"] = [mask[rows][:, columns] for mask in masks]
     return kept | {"boxes": corners, "area": area, "width": width, "height": height, IS_SETTLED: True}
+
+
+def _hugging_face_segments(found: Mapping[str, Any]) -> dict[str, Any]:
+    """Instance segmentation gives a map of segment ids, or a stack with a binary map for each."""
+    segments = found["segments_info"]
+    maps = as_array(found["segmentation"]) if segments else np.zeros((0, 1, 1))
+    return {
+        "masks": maps if maps.ndim == 3 else [maps == each["id"] for each in segments],
+        "labels": [each["label_id"] for each in segments],
+        "scores": [each["score"] for each in segments],
+    }
