@@ -12,13 +12,16 @@ from dashboard.data.problems import show_problems
 from dashboard.data.project_bar import show_project_actions
 from dashboard.data.uploaders import Place, show_uploader, show_uploaders
 from dashboard.i18n.language import tr
-from dashboard.state.startup import SAMPLE_MODELS, STREET
+from dashboard.state import url
+from dashboard.state.startup import SAMPLE_MODELS, STREET, cache_of
+from dashboard.state.view import notices_in_force
 from dashboard.widgets.notices import show_doubts, show_notices
 from dashboard.widgets.tables import download
 
 header = st.container(horizontal=True, vertical_alignment="center", gap="small")
 editor = open_editor("detection")
 project = editor.draft.scored.result
+notices = notices_in_force(cache_of(project), url.parameters()) if project else ()
 
 with header:
     st.subheader(tr("Your data"), anchor=False, width="content")
@@ -46,7 +49,7 @@ show_uploaders(editor, [truth, detections])
 with st.container():
     show_problems(editor)
     show_next_step(editor)
-    show_doubts(project.notices if project else ())
+    show_doubts(notices)
 
 with st.container(horizontal=True, vertical_alignment="center", gap="small"):
     st.markdown(tr("**What was understood**"), width="stretch")
@@ -59,7 +62,6 @@ with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         if st.button(tr("See the results"), type="primary", icon=":material/arrow_forward:"):
             st.switch_page("app_pages/overview.py")
 show_file_cards(editor)
-if project:
-    show_notices((each for each in project.notices if not each.casts_doubt), expanded=True)
+show_notices((each for each in notices if not each.casts_doubt), expanded=True)
 if not show_choice_preview(editor) and project:
     show_preview(project)

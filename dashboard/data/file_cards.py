@@ -8,11 +8,12 @@ from dashboard.data.editor import Editor
 from dashboard.data.rows import show_name, show_row_actions, shown_models
 from dashboard.i18n.language import tr
 from dashboard.output.text import DASH, for_markdown, markdown_message
+from metrics.detection.geometry.choice import GEOMETRY_NAMES
 from metrics.project.choices import Annotations
 from metrics.project.drafts.draft import Entry
 from metrics.project.formats import FORMATS
 
-_WIDTHS = (2.6, 1.9, 3.2, 1.3, 0.9, 0.8, 1.6, 2.0)
+_WIDTHS = (2.5, 1.9, 3.0, 1.2, 1.0, 1.0, 1.7, 2.0)
 _ORDER = ("truth", "model")
 _TITLES = {each.key: each.title for each in FORMATS["detection"]}
 
@@ -61,6 +62,12 @@ def _class_choices(entry: Entry) -> str:
     return f" :gray-badge[{tr('class ids {offset}', offset=for_markdown(text[:30]))}]" if chosen else ""
 
 
+def _shape_badges(boxes: Annotations) -> str:
+    columns = {"mask": boxes.shapes.masks, "rotated": boxes.shapes.quads, "keypoints": boxes.shapes.keypoints}
+    names = (GEOMETRY_NAMES[geometry] for geometry, column in columns.items() if column is not None)
+    return "".join(f" :blue-badge[{markdown_message(name)}]" for name in names)
+
+
 def _cells(editor: Editor, entry: Entry, inner: str | None) -> list[str]:
     project, found = editor.draft.scored.result, entry.found.get(inner or "")
     if found is None:
@@ -87,9 +94,12 @@ def _cells(editor: Editor, entry: Entry, inner: str | None) -> list[str]:
     layout = markdown_message(side.layout)
     return [
         markdown_message(side.format),
-        tr("{layout}, normalised", layout=layout)
-        if side.is_normalised
-        else tr("{layout}, pixels", layout=layout),
+        (
+            tr("{layout}, normalised", layout=layout)
+            if side.is_normalised
+            else tr("{layout}, pixels", layout=layout)
+        )
+        + _shape_badges(found),
         f"{side.images:,}"
         if side.images >= side.images_read
         else tr("{part:,} of {whole:,}", part=side.images, whole=side.images_read),

@@ -15,10 +15,11 @@ from dashboard.data.editor import Editor, open_editor
 from dashboard.data.problems import show_problems
 from dashboard.data.project_bar import show_project_actions
 from dashboard.data.rows import show_name, show_row_actions, shown_models
+from dashboard.data.score_question import ask_about_scores, unsure_entries
 from dashboard.data.uploaders import Place, show_uploaders
 from dashboard.i18n.language import tr
 from dashboard.output.text import for_markdown
-from dashboard.state.session import NothingToScore
+from dashboard.state.session import NothingToScore, current_work
 from dashboard.widgets.choices import bound_to_url
 from metrics.classification.evaluation import ClassificationResult, evaluate_classifiers
 from metrics.messages import examples
@@ -50,6 +51,8 @@ def load_classifiers() -> Loaded[ClassificationResult]:
     place = Place("tables", "model", tr("Tables of labels and scores"), hint, "label,score\n1,0.93\n0,0.12")
     samples = {"screening": tr("Synthetic screening"), "animals": tr("Synthetic animal photos")}
     editor, box = _show_inputs("classification", tr("Load your own data, or choose a sample"), [place])
+    if unsure_entries(editor):
+        raise NothingToScore
     if editor.draft.entries:
         return _own(editor)
     name = box.radio(tr("Sample"), horizontal=True, **bound_to_url(samples, "sample", None))
@@ -84,7 +87,12 @@ def _own(editor: Editor) -> Loaded[Any]:
 
 
 def _show_inputs(task: str, title: str, places: Sequence[Place]) -> tuple[Editor, Any]:
-    box = st.expander(title, icon=":material/upload:", key=f"inputs_{task}")
+    state, own = st.session_state, current_work().drafts.get(task)
+    # A link to files that wait opens at their controls. Only a new key folds an expander again.
+    folds = state.get(f"folds_{task}", 0)
+    is_open = state.setdefault(f"is_open_{task}", bool(own and own.scored.waiting)) and not folds
+    questions = st.container()
+    box = st.expander(title, is_open, icon=":material/upload:", key=f"inputs_{task}_{folds}")
     editor = open_editor(task)
     with box:
         show_uploaders(editor, places)
@@ -93,7 +101,18 @@ def _show_inputs(task: str, title: str, places: Sequence[Place]) -> tuple[Editor
                 _show_entry(editor, entry, f"row{number}")
         with st.container(horizontal=True, horizontal_alignment="right", gap="small"):
             show_project_actions(editor)
-    show_problems(editor)
+            if editor.draft.scored.result and not unsure_entries(editor):
+                st.button(
+                    tr("See the results"),
+                    type="primary",
+                    icon=":material/arrow_downward:",
+                    on_click=state.update,
+                    args=({f"folds_{task}": folds + 1},),
+                )
+    # Above the files, whose list would push them off the screen.
+    with questions:
+        show_problems(editor)
+        ask_about_scores(editor)
     return editor, box
 
 

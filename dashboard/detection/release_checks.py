@@ -72,7 +72,8 @@ def show_gate(compared: ComparedModels) -> None:
         show(markdown_message(gate_verdict(result, old, new)), icon=icon)
     show_weak_spots(new, spots)
     table = checks_table(result)
-    row = show_table(table, key="checks", headings=check_headings(), signed=["difference"], opens=True)
+    shown = table.replace({"scope": {"all": tr("all images")}})
+    row = show_table(shown, key="checks", headings=check_headings(), signed=["difference"], opens=True)
     if row is not None:
         field, _, value = table["scope"].iloc[row].partition("=")
         where = new.where if field in ("all", "class") else new.narrowed(((field, value),)).where

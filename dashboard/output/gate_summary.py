@@ -101,7 +101,7 @@ def checks_table(gate: Gate) -> pd.DataFrame:
 def check_headings() -> dict[str, str]:
     return {
         "scope": tr("Check"),
-        "images": tr("Images"),
+        "images": tr("Images that count"),
         "baseline": tr("Baseline"),
         "candidate": tr("Candidate"),
         "difference": tr("Difference"),

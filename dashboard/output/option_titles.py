@@ -35,6 +35,9 @@ _TITLES = {
     "max_detections": later("Cap"),
     "protocol": later("Protocol"),
     "geometry": later("Geometry"),
+    "sigmas": later("Sigmas"),
+    "baseline": later("Baseline"),
+    "candidate": later("Candidate"),
     "k": later("Cut-off k"),
 }
 

@@ -46,11 +46,11 @@ def _curves(result: RetrievalResult, run: RunEvaluation, k: int) -> None:
         csv_download(lambda: _points(result, "pr_curve"), key="pr_curve")
     with interpolated:
         show_chart(figures.eleven_point_figure(result.runs), key="eleven_point", height=CHART_HEIGHT)
-        st.caption(
-            tr("As in the textbook. trec_eval 10 rounds each recall to a count, and can differ a little.")
-        )
         csv_download(
             lambda: _points(result, "eleven_point_curve").drop(columns="k"), key="eleven_point_curve"
+        )
+        st.caption(
+            tr("As in the textbook. trec_eval 10 rounds each recall to a count, and can differ a little.")
         )
 
 

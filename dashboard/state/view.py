@@ -29,6 +29,7 @@ from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.choice import default_geometry, geometries_of
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import PROTOCOLS, Protocol, checked_sigmas, protocol_named
+from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.images import image_fields
 from metrics.detection.subsets.scorers import METRICS, Metric
 from metrics.messages import Notice
@@ -178,6 +179,12 @@ class View:
             "max_detections": self.protocol.max_detections,
             "where": where_json(self.where),
         }
+
+
+def notices_in_force(cache: ProjectCache, query: Query) -> list[Notice]:
+    """What reading brought up, less what the view's geometry and rules make untrue."""
+    protocol = _protocol(cache, query)
+    return [notice for notice in cache.project.notices if still_true(notice, protocol)]
 
 
 def _protocol(cache: ProjectCache, query: Query) -> Protocol:

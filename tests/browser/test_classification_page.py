@@ -85,3 +85,17 @@ def test_every_view_draws_and_the_report_works_offline(page, server, tmp_path):
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator(".js-plotly-plot")).to_have_count(6)
     expect(page.get_by_role("row", name="animals-small")).to_contain_text("0.800")
+
+
+def test_columns_that_may_not_be_scores_are_asked_about(page, server):
+    visit(page, f"{server}/classification")
+    page.get_by_text("Load your own data").click()
+    upload(page, "ward.csv", "label,age,marker\n1,30,90\n0,41,75\n1,52,50\n0,63,25\n0,74,10\n")
+    expect(page.get_by_text("which columns are scores?")).to_be_in_viewport()
+    expect(tile(page, "roc_auc")).to_have_count(0)
+    page.locator(".st-key-score_question_0").get_by_text("marker").click()
+    settle(page)
+    click(page, "Use these columns")
+    click(page, "See the results")
+    expect(tile(page, "roc_auc")).to_have_text("0.833")
+    expect(page.get_by_role("button", name="Back to the sample")).to_be_hidden()

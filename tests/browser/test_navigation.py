@@ -62,3 +62,10 @@ def test_an_error_type_offers_its_cases_under_the_threshold(page, server):
     settle(page)
     more.click()
     expect(page.get_by_text(f"Cases: {count}")).to_be_visible()
+
+
+def test_the_controls_keep_to_one_line_at_1024_pixels(page, server):
+    page.set_viewport_size({"width": 1024, "height": 768})
+    for sample in ("street", "masks"):
+        visit(page, f"{server}/?sample={sample}")
+        assert page.locator(".st-key-controls").bounding_box()["height"] < 90

@@ -70,7 +70,7 @@ def draw(drawn: float, objects: float) -> Node:
         high=rounded(high),
     )
     legend = layout.legend(
-        (tr("True gap"), "model-0.stroke"), (tr("Clear"), "tp.disc"), (tr("May be chance"), "tn.disc")
+        (tr("True gap"), "model-0.stroke.dashed"), (tr("Clear"), "tp.disc"), (tr("May be chance"), "tn.disc")
     )
     return layout.row(
         layout.panel(tr("Each test set's gap, with its 95% interval"), plot.draw(*marks), legend),

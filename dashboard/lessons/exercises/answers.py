@@ -22,12 +22,12 @@ class Step:
     """What to tell a student, with the value that the slip gives."""
 
     def check(self, typed: str) -> tuple[bool, str]:
-        """Whether it is right, and what to say."""
+        """Whether it is right, and otherwise what to say."""
         if (answer := _read(typed)) is None:
             return False, tr("Type a number, such as 3/8 or 0.38.")
         value, tolerance = answer
         if abs(value - self.value) <= tolerance:
-            return True, tr("Right")
+            return True, ""
         told = (text for text, slip in self.slips.items() if abs(value - slip) <= tolerance)
         if math.isclose(value, round(self.value, 1)) and not float(self.value).is_integer():
             return False, next(told, tr("Not yet. Give a fraction, or at least two decimals."))

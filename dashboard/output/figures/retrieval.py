@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from dashboard.i18n.language import tr
 from dashboard.output.figures import style
 from dashboard.output.figures.bars import bars_figure
@@ -14,6 +16,7 @@ from metrics.retrieval.evaluation import RetrievalResult
 from metrics.retrieval.measures import RunEvaluation
 
 MOST_QUERY_BARS = 60
+_FURTHER_CUTOFFS = 12
 
 
 def raw_pr_figure(runs: Sequence[RunEvaluation], k: int) -> Figure:
@@ -37,16 +40,24 @@ def eleven_point_figure(runs: Sequence[RunEvaluation]) -> Figure:
 
 def cutoff_figure(run: RunEvaluation, k: int) -> Figure:
     curve, means = run.pr_curve, run.summary(k)
+    cutoffs, precisions, recalls = curve.scores, curve.y, curve.x
+    if 0 < run.depth < k:
+        # A typed cut-off may lie past the end of every list, and the curves must reach its markers.
+        further = np.unique(np.geomspace(run.depth + 1, k, _FURTHER_CUTOFFS).round())
+        there = [run.summary(int(each)) for each in further]
+        cutoffs = np.append(cutoffs, further)
+        precisions = np.append(precisions, [each["precision_at_k"] for each in there])
+        recalls = np.append(recalls, [each["recall_at_k"] for each in there])
     lines = [
-        Line(name, Curve(curve.scores, values, curve.scores), index, (k, means[key]), colour=colour)
+        Line(name, Curve(cutoffs, values, cutoffs), index, (k, means[key]), colour=colour)
         for name, values, index, key, colour in (
-            ("P@k", curve.y, 1, "precision_at_k", style.FP),
-            (tr("Recall@k"), curve.x, 2, "recall_at_k", style.FN),
+            ("P@k", precisions, 1, "precision_at_k", style.FP),
+            (tr("Recall@k"), recalls, 2, "recall_at_k", style.FN),
         )
     ]
     return curves_figure(
         lines,
-        style.axis(tr("Cut-off"), **({"type": "log", "dtick": 1} if run.depth > 100 else {})),
+        style.axis(tr("Cut-off"), **({"type": "log", "dtick": 1} if max(run.depth, k) > 100 else {})),
         style.share_axis(tr("Value")),
         score_name="k",
         title=tr("Precision and recall by cut-off"),
