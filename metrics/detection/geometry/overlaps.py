@@ -23,7 +23,7 @@ from metrics.core.arrays import (
 )
 from metrics.messages import InputError, Message
 
-PAIRS_PER_CHUNK = 1 << 16
+PAIRS_PER_CHUNK = 1 << 15
 """Bounds the memory that dense images take, and keeps a chunk's arrays in the processor's cache."""
 MOST_PAIRS = 40_000_000
 """Of those that overlap enough to be kept."""

@@ -220,8 +220,9 @@ class Matcher:
             return iou
 
         image = self.image[:kept]
-        first = running_total(count)[image]
-        return find_candidates(np.arange(len(image)), first, count[image], objects, measure_others, floor)
+        first, own = (each.astype(np.int32)[image] for each in (running_total(count), count))
+        ranks = np.arange(len(image), dtype=np.int32)
+        return find_candidates(ranks, first, own, objects, measure_others, floor)
 
     def _in_preference(self, chosen: Flags, keys: Ints) -> Ints:
         """The chosen objects by key, and within a key in the order that settles equal overlaps."""

@@ -72,11 +72,6 @@ class Summary:
         return values[{"50": [AT_50], "75": [AT_75]}.get(which, slice(None))]
 
     @cached_property
-    def _detection_areas(self) -> Floats:
-        ranking = self._matcher.ranking
-        return self._matcher.geometry.detection_area[ranking.source[ranking.by_class]]
-
-    @cached_property
     def _all_sizes(self) -> Floats:
         """AP, then recall with 1, 10 and all detections per image and class."""
         matcher, ranking = self._matcher, self._matcher.ranking
@@ -104,7 +99,8 @@ class Summary:
         objects = matcher.count_objects(counted)
         class_start = matcher.ranking.class_start
         # An unmatched detection is false only if its own size lies in the band.
-        in_band = (self._detection_areas >= low) & (self._detection_areas <= high)
+        own, ranking = matcher.geometry.detection_area, matcher.ranking
+        in_band = ((own >= low) & (own <= high)).take(ranking.source).take(ranking.by_class)
         in_band_before = running_total(in_band)
         for step, threshold in enumerate(COCO_IOUS):
             match = matcher.match(threshold, counted)

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from collections.abc import Container, Iterator
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import chain, groupby, repeat
 from operator import attrgetter
 from typing import Any
 
@@ -28,19 +28,16 @@ _LONGEST_ROW = 1000
 
 def read_columns(data: Any, file: str, *, undecoded: Container[str] = ()) -> tuple[Columns, int]:
     """The columns of a buffer's list, and their length. `undecoded` keys may be left as JSON bytes."""
-    pieces = []
     try:
-        for piece in _slices(data):
-            try:
-                pieces.append(_uniform_columns(piece, file, undecoded))
-            except (msgspec.ValidationError, _NotUniform):
-                check_nesting(piece, file)
-                pieces.append(_columns(msgspec.json.decode(piece), file))
+        sliced = (_slice_columns(piece, file, undecoded) for piece in _slices(data))
+        pieces = [_joined(alike) for _, alike in groupby(sliced, key=_outline)]
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         pieces = [_columns(load_json(bytes(data), file), file)]
     count = sum(length for _, length in pieces)
     keys = list(dict.fromkeys(key for columns, _ in pieces for key in columns))
     limits.check_cells(count * len(keys), file)
+    if len(pieces) == 1:
+        return pieces[0]
     return {
         key: stacked([(columns.pop(key, None), length) for columns, length in pieces]) for key in keys
     }, count
@@ -57,6 +54,35 @@ def _slices(data: Any) -> Iterator[bytes]:
         yield b"".join((opening, view[start : cut.start() + 1], b"]"))
         start, opening = cut.end() - 1, b"["
     yield b"".join((opening, view[start:]))
+
+
+def _slice_columns(piece: bytes, file: str, undecoded: Container[str]) -> tuple[Columns, int]:
+    try:
+        return _uniform_columns(piece, file, undecoded)
+    except (msgspec.ValidationError, _NotUniform):
+        check_nesting(piece, file)
+        return _columns(msgspec.json.decode(piece), file)
+
+
+def _outline(piece: tuple[Columns, int]) -> list[tuple[object, ...]]:
+    return [(key, column.dtype, column.shape[1:]) for key, column in piece[0].items()]
+
+
+def _joined(alike: Iterator[tuple[Columns, int]]) -> tuple[Columns, int]:
+    """Numbers go into buffers that grow in place, so that a column is never held twice."""
+    joined, count = next(alike)
+    numbers = {key: bytearray(column.data) for key, column in joined.items() if column.dtype != object}
+    objects = {key: [column] for key, column in joined.items() if key not in numbers}
+    for columns, length in alike:
+        count += length
+        for key, buffer in numbers.items():
+            buffer += columns[key].data
+        for key, parts in objects.items():
+            parts.append(columns[key])
+    joined |= {
+        key: np.frombuffer(each).reshape(count, *joined[key].shape[1:]) for key, each in numbers.items()
+    }
+    return joined | {key: np.concatenate(parts) for key, parts in objects.items()}, count
 
 
 def _columns(records: list[Any], file: str) -> tuple[Columns, int]:
