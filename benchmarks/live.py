@@ -10,12 +10,13 @@ from pathlib import Path
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.processes import BOXSCORE
-from benchmarks.workloads import Workload
+from benchmarks.workloads import STRESS, Workload
 from tests.browser.reading import await_frames, slider, visit
 from tests.servers import launch_chromium, running
 
 SLIDERS = {"IoU threshold": ("IoU", 50), "Confidence threshold": ("confidence", 25)}
 PAGES = ("", "confusion", "curves", "classes", "compare?tab=curves")
+LARGE = ("1,200 classes", "ten times the size")
 STEPS = 7
 DRAG_SECONDS = 2
 BARE_FLAGS = ("--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false")
@@ -88,6 +89,19 @@ def frame_bytes(page: Page) -> tuple[int, int]:
     return held, sent
 
 
+def opened_and_dragged(page: Page, address: str) -> str:
+    start = time.perf_counter()
+    visit(page, address)
+    drawn = time.perf_counter()
+    await_frames(page)
+    held, sent = frame_bytes(page)
+    return (
+        f"drawn in {drawn - start:.1f} s, all frames {time.perf_counter() - drawn:.1f} s later "
+        f"({held / 1e6:.1f} MB, {sent / 1e6:.1f} MB sent); frames a second: "
+        + ", ".join(f"{word} {drag_rate(page, name):.0f}" for name, (word, _) in SLIDERS.items())
+    )
+
+
 def main() -> None:
     with sync_playwright() as playwright:
         page = launch_chromium(playwright).new_page(viewport={"width": 1280, "height": 720})
@@ -103,20 +117,13 @@ def main() -> None:
 
         with running([*BOXSCORE, "serve", *Workload(models=2).files(), "--no-browser"]) as (url, _):
             for path in PAGES:
-                start = time.perf_counter()
-                visit(page, f"{url}/{path}")
-                drawn = time.perf_counter()
-                await_frames(page)
-                held, sent = frame_bytes(page)
-                print(
-                    f"/{path}: drawn in {drawn - start:.1f} s, "
-                    f"all frames {time.perf_counter() - drawn:.1f} s later "
-                    f"({held / 1e6:.1f} MB, {sent / 1e6:.1f} MB sent); frames a second: "
-                    + ", ".join(f"{word} {drag_rate(page, name):.0f}" for name, (word, _) in SLIDERS.items()),
-                    flush=True,
-                )
+                print(f"/{path}: {opened_and_dragged(page, f'{url}/{path}')}", flush=True)
             for name in SLIDERS:
                 visit(page, url)
                 await_frames(page)
                 step = step_time(page, name, pause=100)
                 print(f"{name}: {step:.0f} ms a key press ({step / bare:.2f}×)")
+
+        for name in LARGE:
+            with running([*BOXSCORE, "serve", *STRESS[name].files(), "--no-browser"]) as (url, _):
+                print(f"{name}, the overview: {opened_and_dragged(page, url)}", flush=True)
