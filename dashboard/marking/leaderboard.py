@@ -15,7 +15,7 @@ from dashboard.state.homework import Homework
 from dashboard.widgets.choices import url_multiselect
 from dashboard.widgets.notices import show_doubts
 from dashboard.widgets.tables import download, show_table
-from metrics.messages import InputError
+from metrics.messages import InputError, examples
 from metrics.project.marking.graders import DetectionGrader
 from metrics.project.marking.marks import Marking
 
@@ -39,6 +39,7 @@ def show_marks(homework: Homework, settings: Settings) -> None:
     repairable = {mark.name: mark.name for mark in as_given.marks if mark.repaired}
     marking = with_repairs(as_given, url.names("repaired", repairable))
     rules = shown.rules_text(found.grader) if isinstance(found.grader, DetectionGrader) else ""
+    show_shared_questions(homework, (mark.error for mark in marking.marks if mark.error))
     _show_leaderboard(marking, rules)
     if repairable:
         url_multiselect(
@@ -48,7 +49,6 @@ def show_marks(homework: Homework, settings: Settings) -> None:
             placeholder=tr("Nobody"),
             width=420,
         )
-    show_shared_questions(homework, (mark.error for mark in marking.marks if mark.error))
 
 
 def _show_leaderboard(marking: Marking, rules: str) -> None:
@@ -62,9 +62,10 @@ def _show_leaderboard(marking: Marking, rules: str) -> None:
     )
     if len(marking.ranked) > 1:
         st.caption(shown.tier_note())
-    if lines := [
-        f"- **{for_markdown(mark.name)}** · {markdown_message(mark.finding)}"
-        for mark in marking.marks
-        if mark.finding
-    ]:
+    # A fault of the truth is everyone's, and is said once.
+    by_finding: dict[str, list[str]] = {}
+    for mark in marking.marks:
+        if mark.finding:
+            by_finding.setdefault(markdown_message(mark.finding), []).append(mark.name)
+    if lines := [f"- **{for_markdown(examples(names))}** · {text}" for text, names in by_finding.items()]:
         st.markdown("\n".join(lines))

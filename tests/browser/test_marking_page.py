@@ -74,6 +74,8 @@ def test_the_sizes_that_a_truth_lacks_are_asked_for(page, server):
     visit(page, f"{server}/marking")
     drop(page, "truth", written("a.txt", "0 0.5 0.5 0.5 0.5\n"))
     drop(page, "submissions", written("ann.json", json.dumps(found)))
+    drop(page, "submissions", written("bo.json", json.dumps(found)))
+    expect(page.get_by_text("Its boxes are normalised")).to_have_count(1)
     drop(page, "image_sizes", written("sizes.csv", "image,width,height\na,100,100\n"))
-    expect(page.get_by_role("cell", name="scored")).to_be_visible()
+    expect(page.get_by_role("cell", name="scored")).to_have_count(2)
     assert cells(page)[0][2:5] == ["ann", "scored", "1.000"]
