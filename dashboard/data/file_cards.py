@@ -48,8 +48,11 @@ def _show_row(editor: Editor, entry: Entry, inner: str | None, place: str) -> No
     first, *middle, last = st.columns(_WIDTHS, vertical_alignment="center")
     with first:
         show_name(editor, entry, inner, place)
-    for column, cell in zip(middle, _cells(editor, entry, inner), strict=False):
-        column.markdown(cell + _class_choices(entry) if column is middle[1] else cell)
+    # Beside a visitor's own files, the sample's must not pass for theirs.
+    is_guest = entry.is_sample and not all(each.is_sample for each in editor.draft.entries)
+    badges = (f" :gray-badge[{tr('Sample')}]" * is_guest, _class_choices(entry))
+    for at, (column, cell) in enumerate(zip(middle, _cells(editor, entry, inner), strict=False)):
+        column.markdown(cell + badges[at] if at < len(badges) else cell)
     with last.container(
         horizontal=True, horizontal_alignment="right", vertical_alignment="center", gap="small"
     ):

@@ -24,8 +24,11 @@ _OF_ONE_FILE = ("skip_invalid", "role", "format", "truth_format")
 def waiting_groups(editor: Editor) -> list[tuple[InputError, list[Entry]]]:
     """Models that one choice would mend are asked about once."""
     groups: dict[Hashable, tuple[InputError, list[Entry]]] = {}
-    for entry in editor.draft.entries:
-        if error := editor.draft.scored.waiting.get(entry):
+    entries, truth = editor.draft.entries, editor.draft.truth
+    # A wrong file that the right truth has followed stays in the list, and needs no answer.
+    replaced = [each for each in entries[: entries.index(truth)] if each.role == "truth"] if truth else []
+    for entry in entries:
+        if entry not in replaced and (error := editor.draft.scored.waiting.get(entry)):
             cause: Hashable = entry
             if isinstance(error, NeedsChoice) and (error.repairs or error.options[0] not in _OF_ONE_FILE):
                 cause = entry.role, error.options, error.headings, tuple(each.flags for each in error.repairs)

@@ -71,7 +71,7 @@ class ConfusionMatrix:
     def most_confused(self, limit: int, among: Sequence[int] | None = None) -> Ints:
         """Up to `limit` classes in class order, then background.
 
-        The classes of the largest mix-ups come first, then those with the most errors of any kind.
+        The classes of the largest mix-ups come first, then those with the most errors, then the largest.
         With `among`, those classes come first and the rest are what they are mixed up with.
         """
         mixed = self.mix_ups(among)[: limit * limit]
@@ -79,7 +79,10 @@ class ConfusionMatrix:
         if among is None:
             wrong = np.where(self.rows != self.columns, np.abs(self.values), 0)
             errors = np.bincount(self.rows, wrong, self.size) + np.bincount(self.columns, wrong, self.size)
-            wanted += np.argsort(-errors[: len(self.classes)], kind="stable")[:limit].tolist()
+            totals = np.bincount(self.rows, np.abs(self.values), self.size)
+            wanted += np.lexsort((-totals[: len(self.classes)], -errors[: len(self.classes)]))[
+                :limit
+            ].tolist()
         shown = sorted(list(dict.fromkeys(wanted))[:limit])
         return np.array(shown + [len(self.classes)] * self.has_background, dtype=int)
 

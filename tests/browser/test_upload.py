@@ -210,3 +210,12 @@ def test_an_example_file_downloads(page, server):
     with page.expect_download() as download:
         click(page, "budget.csv")
     assert download.value.path().read_bytes() == (STREET / "budget.csv").read_bytes()
+
+
+def test_a_wrong_truth_stops_asking_once_the_right_one_is_there(page, server):
+    visit(page, f"{server}/data")
+    give(page, "upload_truth", {"credits.csv": "photo,licence\na.jpg,CC\n"})
+    expect(page.locator(".st-key-problem_0")).to_contain_text("credits.csv")
+    give(page, "upload_truth", {"truth.csv": "image,label,x1,y1,x2,y2\na.jpg,cat,10,20,110,90\n"})
+    expect(page.locator(".st-key-problem_0")).to_have_count(0)
+    expect(page.locator(".st-key-understood")).to_contain_text("credits.csv")

@@ -1,4 +1,4 @@
-"""What a page says agrees with what it shows."""
+"""Notices, option names and figures, as the pages get them."""
 
 import re
 
@@ -30,3 +30,9 @@ def test_the_curves_reach_a_cut_off_past_the_end_of_the_lists():
     means, drawn = run.summary(1000), cutoff_figure(run, 1000)["data"]
     ends = [(trace["x"][-1], trace["y"][-1]) for trace in drawn if len(trace["y"]) > 1]
     assert ends == [(1000, approx(means[key])) for key in ("precision_at_k", "recall_at_k")]
+
+
+def test_a_matrix_with_room_to_spare_shows_classes_that_have_objects():
+    labels = ["a", "b", "b", "c", "c", "c"]
+    result = metrics.evaluate_classifiers(metrics.Predictions.from_arrays(labels, predicted=labels))
+    assert result.models[0].confusion().most_confused(2).tolist() == [1, 2]
