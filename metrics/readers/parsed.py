@@ -69,7 +69,7 @@ class ParsedFile:
         except InputError as error:
             self.error = error
             return "other"
-        if start in (b"", b"[]"):
+        if start in (b"", b"[]", b'""'):
             return "empty"
         if suffix == ".xml" or start.startswith((b"<?xml", b"<annotation", b"<!")):
             return "xml"

@@ -105,6 +105,7 @@ FILES = [
     ("transformers", "all.json", {"1.jpg": [{"score": 0.9, "label": "cat", "box": NAMED_BOX}]}),
     ("arrays", "1.json", {"boxes": [[10, 20, 110, 90]], "labels": [1], "scores": [0.9]}),
     ("text", "1.txt", "cat 0.9 10 20 110 90"),
+    ("nested", "all.json", [{"image": "1.jpg", "found": [{"label": "cat", **NAMED_BOX}]}]),
     ("table", "all.csv", "image,label,x1,y1,x2,y2\n1.jpg,cat,10,20,110,90"),
     ("table", "1.csv", "label,x1,y1,x2,y2\ncat,10,20,110,90"),
 ]

@@ -21,6 +21,7 @@ from metrics.readers.detection.parts.arrays import read_arrays, without_batches
 from metrics.readers.detection.parts.image_paths import is_photo_name, split_of
 from metrics.readers.detection.parts.library_objects import unwrapped
 from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.readers.detection.parts.per_image import first_record, is_hollow
 from metrics.readers.detection.parts.request import Models, Request
 from metrics.readers.detection.parts.table_columns import box_wish, unknown_columns
 from metrics.readers.detection.parts.text_rows import first_rows, is_box_row
@@ -29,7 +30,7 @@ from metrics.readers.detection.surroundings import Surroundings, is_image_list
 from metrics.readers.files import limits
 from metrics.readers.files.sources import Source, Upload, open_source
 from metrics.readers.parsed import ParsedFile, parse_files
-from metrics.readers.recognise import Claim, Files, claims_on, recognise, unknown_format
+from metrics.readers.recognise import Claim, Files, claims_on, each_file, recognise, unknown_format
 from metrics.readers.tables.column_names import find_column
 from metrics.readers.tables.sheet_choice import TableWish
 
@@ -97,16 +98,21 @@ def _read_source(source: Source, request: Request) -> Models:
     wish = box_wish(request.options, is_truth=request.is_truth)
     files = [file for file in parse_files(source.files, wish) if file.file not in around.names_files]
     option = request.option("format")
+    keys = _json_keys(files)
+    filled = {keys[file] for file in keys if not is_hollow(file)}
     claim = recognise(
         FORMATS,
-        files,
+        [file for file in files if not (keys.get(file) in filled and is_hollow(file))],
         request,
         name=source.name,
         option=option,
         chosen=request.options.format,
         is_truth=request.is_truth,
     ) or _only_empty(files, request)
-    read = _with_empty_neighbours(claim, files)
+    # A file with the keys of those that are read is one of them, though it has no box to show for it.
+    alike, claimed = {keys.get(file) for file in claim.files} - {None}, {*claim.files, *claim.passed_over}
+    boxless = [file for file in keys if keys[file] in alike and file not in claimed]
+    read = [*_with_empty_neighbours(claim, files), *boxless]
     taken, suffixes = set(read), {file.file.suffix for file in read}
     others = [file for file in files if file not in taken]
     for file in others:
@@ -128,6 +134,12 @@ def _read_source(source: Source, request: Request) -> Models:
         )
         for name, boxes in found.items()
     }
+
+
+def _json_keys(files: Files) -> dict[ParsedFile, frozenset[str]]:
+    """Those of each file's first record, where there are files to compare."""
+    texts = [file for file in files if not file.is_alone and file.syntax == "json"]
+    return {file: frozenset(first_record(file)) for file in each_file(first_record)(texts, None)}
 
 
 def _only_empty(files: Files, request: Request) -> Claim[Request, Models]:

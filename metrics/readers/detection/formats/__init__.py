@@ -12,6 +12,7 @@ from metrics.readers.detection.formats import (
     labelme,
     mmdetection,
     mot,
+    nested,
     plain_text,
     roboflow,
     saved_arrays,
@@ -50,6 +51,7 @@ FORMATS = (
     tables.TRANSFORMERS,
     saved_arrays.FORMAT,
     plain_text.FORMAT,
+    nested.FORMAT,
     tables.PLAIN,
 )
 TITLES = {each.key: each.title for each in FORMATS}

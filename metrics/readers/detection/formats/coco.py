@@ -34,7 +34,12 @@ _MODEL_KEYS = ("model", "model_name", "model_version")
 
 def _is_document(file: ParsedFile) -> bool:
     keys = file.sample.keys() if isinstance(file.sample, dict) else set()
-    return ("annotations" in keys and "data" not in keys) or keys >= {"images", "categories"}
+    if keys >= {"images", "categories"} or "annotations" not in keys or "data" in keys:
+        return keys >= {"images", "categories"}
+    # Other tools call one image's boxes “annotations” too.
+    found = file.sample["annotations"]
+    first = found[0] if isinstance(found, list) and found else None
+    return not isinstance(first, dict) or "images" in keys or "image_id" in first
 
 
 def _is_results(file: ParsedFile) -> bool:

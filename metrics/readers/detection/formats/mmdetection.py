@@ -8,6 +8,7 @@ from typing import Any
 
 from metrics.messages import Message
 from metrics.readers.detection.parts.collector import Collector
+from metrics.readers.detection.parts.image_paths import image_name_in
 from metrics.readers.detection.parts.outlines import Outline, centred
 from metrics.readers.detection.parts.per_image import having, read_records
 from metrics.readers.detection.parts.request import BoxFormat
@@ -15,7 +16,9 @@ from metrics.readers.detection.parts.values import entries, finite, id_text, lab
 
 
 def _add(collector: Collector, name: str, record: dict[str, Any]) -> None:
-    image = collector.image_named(id_text(record.get("img_path")) or name)
+    image = collector.image_named(
+        id_text(record.get("img_path")) or image_name_in(record) or id_text(record.get("image_id")) or name
+    )
     labels, scores, boxes, masks = (
         entries(record.get(key), key) for key in ("labels", "scores", "bboxes", "masks")
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
@@ -11,27 +12,42 @@ from metrics.readers.detection.parts.image_paths import image_name_in
 from metrics.readers.detection.parts.outlines import centred
 from metrics.readers.detection.parts.per_image import first_record, read_records
 from metrics.readers.detection.parts.request import BoxFormat
-from metrics.readers.detection.parts.values import entries, label_text, numbers_in, other_fields
+from metrics.readers.detection.parts.values import BadRecord, entries, label_text, numbers_in, other_fields
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 
 _BOX = ("x", "y", "width", "height")
-_USED = (*_BOX, "class", "class_id", "confidence", "points", "keypoints", "image_path", "prediction_type")
+_CLASS = ("class", "class_name")
+_USED = (*_BOX, *_CLASS, "class_id", "confidence", "points", "keypoints", "image_path", "prediction_type")
+
+
+def _responses(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """A workflow keeps each model's response under a name that its author chose."""
+    if isinstance(record.get("predictions"), list) or record.keys() >= set(_BOX):
+        yield record
+        return
+    outputs = record.get("outputs")
+    for inner in outputs if isinstance(outputs, list) else record.values():
+        if isinstance(inner, dict) and (outputs or "predictions" in inner):
+            yield from _responses(inner)
 
 
 def _is_roboflow(file: ParsedFile) -> bool:
-    record = first_record(file)
+    record = next(_responses(first_record(file)), {})
     if isinstance(found := record.get("predictions"), list):
         is_sized = isinstance(record.get("image"), dict)
-        return all(isinstance(each, dict) and each.keys() >= {*_BOX, "class"} for each in found[:1]) and (
-            is_sized or (bool(found) and not found[0].keys() & {"image", "file_name", "filename"})
-        )
+        return all(
+            isinstance(each, dict) and each.keys() >= set(_BOX) and each.keys() & _CLASS for each in found[:1]
+        ) and (is_sized or (bool(found) and not found[0].keys() & {"image", "file_name", "filename"}))
     return record.keys() >= set(_BOX) and bool(record.keys() & {"prediction_type", "detection_id"})
 
 
 def _add(collector: Collector, name: str, record: dict[str, Any]) -> None:
+    name, responses = image_name_in(record) or name, list(_responses(record))
+    if len(responses) > 1:
+        raise BadRecord(Message("It holds the predictions of several steps of a workflow."))
+    record = responses[0] if responses else record
     size = record["image"] if isinstance(record.get("image"), dict) else {}
-    name = image_name_in(record) or name
     rows = entries(record["predictions"], "predictions") if "predictions" in record else [record]
     if not rows:
         collector.image_named(name, size.get("width"), size.get("height"))
@@ -45,7 +61,7 @@ def _add(collector: Collector, name: str, record: dict[str, Any]) -> None:
             joints = entries(row.get("keypoints"), "keypoints")
             collector.add(
                 collector.image_named(image_name_in(row) or name, size.get("width"), size.get("height")),
-                label_text(row.get("class"), "class"),
+                label_text(row.get("class", row.get("class_name")), "class"),
                 outline,
                 class_id=row.get("class_id"),
                 score=row.get("confidence"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from metrics.messages import InputError
+from metrics.readers.detection.parts.image_paths import is_photo_name
 from metrics.readers.detection.parts.per_image import by_image, is_keyed
 from metrics.readers.detection.parts.request import Models, Request
 from metrics.readers.detection.parts.several_files import file_by_file
@@ -29,6 +30,8 @@ def holds_boxes(file: ParsedFile, request: Request) -> bool:
             raise
         return False
     columns = find_box_columns(table, request.options.columns, is_truth=request.is_truth)
+    if columns is not None and "".join(first_cells(table, columns.box[0], 1)).startswith(("[[", "[{")):
+        return False
     if columns is None or columns.has_image:
         return columns is not None
     # A column that is not understood may be the one that names the images.
@@ -37,8 +40,13 @@ def holds_boxes(file: ParsedFile, request: Request) -> bool:
 
 def read_tables(files: Files, request: Request) -> Models:
     filled = [file for file in files if file.syntax != "empty"]
-    columns = find_box_columns(_table(filled[0]), request.options.columns, is_truth=request.is_truth)
-    if columns is None or columns.has_image:
+    table = _table(filled[0])
+    columns = find_box_columns(table, request.options.columns, is_truth=request.is_truth)
+    # A column of photos under an unknown heading is for the user to confirm, and the file is no one image.
+    has_photos = filled[0].is_alone and any(
+        is_photo_name("".join(first_cells(table, each, 1))) for each in table.columns
+    )
+    if columns is None or columns.has_image or has_photos:
         return file_by_file(lambda file, request: read_box_table(_table(file), request))(files, request)
     return read_box_table(_stacked(files, files[0].name if len(files) == 1 else request.name), request)
 

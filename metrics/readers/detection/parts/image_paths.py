@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 from metrics.readers.files.sources import PHOTO_SUFFIXES
@@ -63,4 +64,6 @@ def image_name_in(record: Mapping[str, Any]) -> str | None:
         record.get(key) for key in ("file_name", "filename", "image_path", "image", "image_name", "path")
     )
     names = (value.get("path") if isinstance(value, dict) else value for value in values)
-    return next((name for name in names if isinstance(name, str) and name), None)
+    vague = (record.get(key) for key in ("img_path", "filepath", "file", "img", "name", "source"))
+    photos = (name for name in vague if isinstance(name, str) and is_photo_name(name))
+    return next((name for name in chain(names, photos) if isinstance(name, str) and name), None)

@@ -12,13 +12,17 @@ from metrics.readers.detection.parts.values import mapping
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files, each_file
 
+_WRAPPERS = {"predictions", "detections", "annotations", "outputs", "results", "objects", "images"}
+
 
 def is_keyed(value: Any) -> bool:
     """Whether the value maps images to what was found on each."""
-    if not isinstance(value, dict) or not value:
+    if not isinstance(value, dict) or not value or not _WRAPPERS.isdisjoint(value):
         return False
     are_lists = all(
-        isinstance(each, list) and all(isinstance(r, dict) for r in each[:1]) for each in value.values()
+        (isinstance(each, list) and all(isinstance(r, dict) for r in each[:1]))
+        or (isinstance(each, dict) and isinstance(each.get("predictions"), list))
+        for each in value.values()
     )
     return all(map(is_photo_name, value)) or (are_lists and (len(value) > 1 or next(iter(value)).isdigit()))
 
@@ -30,6 +34,12 @@ def first_record(file: ParsedFile) -> dict[str, Any]:
         value = next(filter(None, value.values()), None)
     value = value[0] if isinstance(value, list) and value else value
     return value if isinstance(value, dict) else {}
+
+
+def is_hollow(file: ParsedFile) -> bool:
+    """Whether all its lists are empty, so that it cannot show which format it is in."""
+    lists = [each for each in first_record(file).values() if isinstance(each, list)]
+    return bool(lists) and not any(lists) and not (isinstance(file.sample, list) and file.sample[1:])
 
 
 def having(*keys: str) -> Callable[[Files, Any], Files]:

@@ -61,7 +61,7 @@ def _say_the_same(table: Table, role: str, first: str, second: str) -> bool:
         return np.array_equal(table.numbers_or_nan(first), table.numbers_or_nan(second), equal_nan=True)
     (codes, texts), (other_codes, other_texts) = table.codes(first), table.codes(second)
     # Ids beside names, or paths beside names, group the rows alike. So do two classes that are swapped.
-    is_swapped = role == "label" and texts != other_texts and bool(set(texts) & set(other_texts))
+    is_swapped = role == "label" and texts != other_texts and bool(set(texts) & set(other_texts) - {""})
     return np.array_equal(codes, other_codes) and not is_swapped
 
 

@@ -25,7 +25,7 @@ _SYNONYMS = {
     "split": "split subset",
     "label": "label labelname classname categoryname class category cls name object objectclass predclass "
     "predictedclass predlabel predictedlabel labels classes type 类别名称 类别名 类别 标签 类名 分类 名称 类 "
-    "predicted prediction pred",
+    "predicted prediction pred tagname",
     "class_id": "classid categoryid labelid clsid catid classindex 类别id 类别编号",
     "x1": "x1 xmin minx left xtl xleft x0 bboxx1 bboxxmin bboxleft 左 左上x 左上角x x最小值 最小x",
     "y1": "y1 ymin miny top ytl ytop y0 bboxy1 bboxymin bboxtop 上 左上y 左上角y y最小值 最小y",
@@ -50,7 +50,7 @@ _SYNONYMS = {
     **{corner: corner for corner in QUAD[4:]},
     "id": "annotationid annid objectid id",
 }
-_UNIT = re.compile(r"\s*[(\[（].*[)\]）]\s*$|[_ ](px|pixels?|norm|normali[sz]ed)$", re.IGNORECASE)
+_UNIT = re.compile(r"^\w*box\.|\s*[(\[（].*[)\]）]\s*$|[_ ](px|pixels?|norm|normali[sz]ed)$", re.IGNORECASE)
 _BOXES = (
     (("x1", "y1", "x2", "y2"), ("xyxy",)),
     (("cx", "cy", "w", "h"), ("cxcywh",)),
@@ -90,12 +90,17 @@ def guess_roles(headings: Sequence[str], roles: Sequence[str] = ROLES) -> dict[s
     return guessed
 
 
+def box_roles(roles: Mapping[str, str]) -> tuple[str, ...] | None:
+    """Those among the roles that make up a box."""
+    return next((box for box, _ in _BOXES if set(box) <= set(roles)), None)
+
+
 def side_columns(headings: Sequence[str], *, is_truth: bool) -> dict[str, str]:
     """The columns that are headed as this side's own, such as `pred_label` or `gt_x1`, by role."""
     matches = {(_OF_TRUTH if is_truth else _OF_MODEL).fullmatch(heading_key(each)): each for each in headings}
     own = {match[1] or match[2]: heading for match, heading in matches.items() if match}
     guessed = {role: own[rest] for role, rest in guess_roles(list(own)).items()}
-    box = next((roles for roles, _ in _BOXES if set(roles) <= set(guessed)), ())
+    box = box_roles(guessed) or ()
     return {role: guessed[role] for role in ("label", "class_id", "score", *box) if role in guessed}
 
 
@@ -130,15 +135,15 @@ def find_box_columns(table: Table, chosen: Mapping[str, str], *, is_truth: bool)
     guessed |= own
     roles = {role: heading for role, heading in (guessed | picked).items() if chosen.get(role, True)}
     wanted = _BOX_ROLES & set(picked)
-    for box_roles, layouts in _BOXES:
-        if set(box_roles) <= set(roles) and wanted <= set(box_roles):
-            box = tuple(roles[role] for role in box_roles)
+    for parts, layouts in _BOXES:
+        if set(parts) <= set(roles) and wanted <= set(parts):
+            box = tuple(roles[role] for role in parts)
             others = {r: at for r, at in roles.items() if r not in _BOX_ROLES and at not in box}
             if box[0].casefold() in layouts:
                 layouts = (box[0].casefold(),)
             elif len(box) == 1 and others.get("class_id") == "category_id":
                 layouts = ("xywh",)
-            return BoxColumns(box, box_roles, layouts, others)
+            return BoxColumns(box, parts, layouts, others)
     return None
 
 
