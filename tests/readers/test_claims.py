@@ -37,6 +37,13 @@ FILES = [
     ("yolo", "1.txt", "1 0.15 0.275 0.25 0.35 0.9"),
     ("yolo", "1.txt", "1 0.025 0.1 0.275 0.1 0.275 0.45 0.025 0.45 0.9"),
     ("yolo", "1.txt", "1 0.15 0.275 0.25 0.35 0.1 0.2 2 0.2 0.3 1"),
+    (
+        "ultralytics-ndjson",
+        "all.ndjson",
+        '{"type": "dataset", "task": "detect", "class_names": {"1": "cat"}}\n'
+        '{"type": "image", "file": "1.jpg", "annotations": {"boxes": [[1, 0.15, 0.275, 0.25, 0.35]]}}',
+    ),
+    ("keras-yolo", "_annotations.txt", "my photos/1.jpg 10,20,110,90,1"),
     ("voc", "1.xml", f"<annotation><object><name>cat</name>{CORNERS}</object></annotation>"),
     ("voc-results", "comp4_det_test_cat.txt", "1 0.9 10 20 110 90"),
     (

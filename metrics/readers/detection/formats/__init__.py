@@ -21,6 +21,7 @@ from metrics.readers.detection.formats import (
     voc,
     voc_results,
     yolo,
+    yolo_lists,
 )
 
 FORMATS = (
@@ -28,6 +29,8 @@ FORMATS = (
     coco.RESULTS,
     yolo.FORMAT,
     *yolo.VARIANTS,
+    yolo_lists.NDJSON,
+    yolo_lists.KERAS,
     voc.FORMAT,
     voc_results.FORMAT,
     cvat.FORMAT,

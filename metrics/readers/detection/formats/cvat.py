@@ -175,6 +175,7 @@ def _add(
         difficult=bool(as_flag(said.get("difficult"))),
         keypoints=keypoints,
         fields=other_fields(said, *_GEOMETRY),
+        group=None if said.get("group_id") == "0" else said.get("group_id"),
     )
 
 

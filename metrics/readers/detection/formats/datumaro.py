@@ -11,13 +11,14 @@ from metrics.messages import Message
 from metrics.readers.detection.parts.annotations import Image
 from metrics.readers.detection.parts.collector import Collector
 from metrics.readers.detection.parts.corners import to_corners
-from metrics.readers.detection.parts.outlines import Outline, polygon, rectangle
+from metrics.readers.detection.parts.outlines import Outline, ellipse, polygon, rectangle
 from metrics.readers.detection.parts.request import BoxFormat, Models, Request
 from metrics.readers.detection.parts.several_files import file_by_file
 from metrics.readers.detection.parts.values import (
     as_size,
     entries,
     finite,
+    id_text,
     label_text,
     mapping,
     missing,
@@ -51,26 +52,29 @@ def _read(file: ParsedFile, request: Request) -> Models:
 
 def _add(collector: Collector, image: int, shape: dict[str, Any], names: list[str]) -> None:
     kind, said = str(shape.get("type")), mapping(shape.get("attributes", {}), "attributes")
-    if kind not in ("bbox", "polygon", "mask"):
+    if kind not in ("bbox", "polygon", "mask", "ellipse"):
         collector.skipped[kind] += 1
         return
     if shape.get("label_id") not in range(len(names)):
         raise missing("label_id")
     numbers = [finite(each, kind) for each in entries(shape.get("bbox") or shape.get("points"), kind)]
+    degrees = finite(said.get("rotation", 0), "rotation")
     if kind == "mask":
         outline = Outline(rle_boxes([shape.get("rle")])[0], shape.get("rle"))
     elif kind == "polygon" and numbers and len(numbers) % 2 == 0:
         outline = polygon(np.reshape(numbers, (-1, 2)))
+    elif kind == "ellipse" and len(numbers) == 4:
+        start, end = np.reshape(numbers, (2, 2))
+        outline = ellipse((start + end) / 2, (end - start) / 2, degrees)
     elif len(numbers) == 4:
-        outline = rectangle(
-            to_corners(np.array([numbers]), "xywh")[0], finite(said.get("rotation", 0), "rotation")
-        )
+        outline = rectangle(to_corners(np.array([numbers]), "xywh")[0], degrees)
     else:
         raise missing(kind)
     if not said.get("outside"):
         fields = other_fields({"id": shape.get("id"), **said}, "rotation", "score", "is_crowd")
         label, crowd = names[int(shape["label_id"])], bool(said.get("is_crowd"))
-        collector.add(image, label, outline, score=said.get("score"), crowd=crowd, fields=fields)
+        group = id_text(shape.get("group") or None)
+        collector.add(image, label, outline, score=said.get("score"), crowd=crowd, fields=fields, group=group)
 
 
 FORMAT = BoxFormat(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -14,10 +13,12 @@ from metrics.core.arrays import Floats
 from metrics.messages import InputError, Message, Notice
 from metrics.readers.detection.parts.annotations import Annotations, Image
 from metrics.readers.detection.parts.collector import ONE_CLASS, Collector, one_class_notice
+from metrics.readers.detection.parts.image_paths import uploaded_name
 from metrics.readers.detection.parts.label_studio_tasks import (
     Region,
     Task,
     Version,
+    as_task,
     dictionaries,
     is_task,
     tasks_of,
@@ -44,12 +45,11 @@ from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 
 _LABEL_KEYS = ("rectanglelabels", "polygonlabels", "ellipselabels", "labels", "choices", "taxonomy")
-_UPLOAD_PREFIX = re.compile(r"(?:^|(?<=/))[0-9a-f]{8}-(?=[^/]+$)")
 
 
 def _read(file: ParsedFile, request: Request) -> Models:
     document = file.json()
-    records = dictionaries(document if isinstance(document, list) else [document])
+    records = [*map(as_task, dictionaries(document if isinstance(document, list) else [document]))]
     predictions = [each for record in records for each in entries(record.get("predictions"), "predictions")]
     use_predictions = bool(predictions) and not request.is_truth
     if use_predictions and not dictionaries(predictions):
@@ -120,7 +120,7 @@ def _image(collector: Collector, task: Task, at: int, regions: list[Region], ver
         _size([each for each in regions if as_number(each.get("item_index", 0)) == at]),
     )
     fields = task.fields | version.choices
-    return collector.add_image(Image(_UPLOAD_PREFIX.sub("", name), None, *size, alias=name, fields=fields))
+    return collector.add_image(Image(uploaded_name(name), None, *size, alias=name, fields=fields))
 
 
 def _add(collector: Collector, image: int, region: Region, *, in_pixels: bool, has_labels: bool) -> None:

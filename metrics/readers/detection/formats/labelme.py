@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import io
 import math
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,8 @@ def _read(files: Files, request: Request) -> Models:
             stated = (document.get(key) for key in ("imagePath", "imageWidth", "imageHeight"))
             image = image_of_file(file.file, *stated)._replace(fields=_flags(document))
             at = collector.add_image(image)
-            groups: dict[tuple[str, str], int] = {}
+            shapes = [each for each in document["shapes"] if isinstance(each, dict)]
+            groups = Counter((id_text(each.get("label")), id_text(each.get("group_id"))) for each in shapes)
             for shape in document["shapes"]:
                 with collector.record():
                     _add(collector, at, mapping(shape, "points"), groups)
@@ -67,18 +69,17 @@ def _flags(record: dict[str, Any]) -> dict[str, Any]:
     return {key: value for each in found if isinstance(each, dict) for key, value in each.items()}
 
 
-def _add(collector: Collector, image: int, shape: dict[str, Any], groups: dict[tuple[str, str], int]) -> None:
+def _add(collector: Collector, image: int, shape: dict[str, Any], groups: Counter[Any]) -> None:
     kind = str(shape.get("shape_type") or "polygon")
     if kind in _WITHOUT_AREA:
         collector.skipped[kind] += 1
         return
     label, outline = label_text(shape.get("label"), "label"), _outline(kind, shape, collector.images[image])
     group = None if label == _IGNORE else id_text(shape.get("group_id"))
-    if group is not None and (label, group) in groups:
-        collector.extend(groups[label, group], outline)
-        return
+    if group is not None and groups[label, group] > 1:
+        outline = outline.filled()
     said = _flags(shape) | other_fields(shape)
-    row = collector.add(
+    collector.add(
         image,
         None if label == _IGNORE else label,
         outline,
@@ -86,9 +87,8 @@ def _add(collector: Collector, image: int, shape: dict[str, Any], groups: dict[t
         crowd=bool(as_flag(said.get("iscrowd") or said.get("crowd"))),
         difficult=bool(as_flag(said.get("difficult") or _flags(shape).get("difficult"))),
         fields=other_fields(said, *_USED),
+        group=group,
     )
-    if group is not None:
-        groups[label, group] = row
 
 
 def _outline(kind: str, shape: dict[str, Any], image: Image) -> Outline:

@@ -50,7 +50,7 @@ def _spread(record: Record) -> Record:
             # Create ML measures from the centre.
             names: Record = {"x": "cx", "y": "cy"} if key == "coordinates" else {}
             rest = {name: value for name, value in record.items() if name != key}
-            return _spread({names.get(name, name): value for name, value in inner.items()} | rest)
+            return _spread({str(names.get(name, name)): value for name, value in inner.items()} | rest)
     return record
 
 

@@ -27,7 +27,7 @@ from metrics.readers.detection.parts.text_rows import (
     trailing_numbers,
 )
 from metrics.readers.detection.parts.values import as_number, whole_number
-from metrics.readers.detection.parts.yolo_rows import Kind, Variant, find_variant
+from metrics.readers.detection.parts.yolo_rows import Kind, Variant, find_variant, kpt_shape_in
 from metrics.readers.recognise import Files
 
 _SAMPLE_LINES = 2000
@@ -56,7 +56,7 @@ def _claim(files: Files, request: Request) -> Files:
 def _read(kind: Kind | None, files: Files, request: Request) -> Models:
     rows = [row[1 : len(row) - (row[-1] == "difficult")] for row in sampled_rows(files) if is_box_row(row)]
     sample = [[as_number(word) for word in row] for row in rows] or [[0.5] * (5 - request.is_truth)]
-    variant = find_variant(sample, kind, _kpt_shape(request), is_truth=request.is_truth)
+    variant = find_variant(sample, kind, kpt_shape_in(request.data_yaml), is_truth=request.is_truth)
     is_bare = variant.kind == "box" and not variant.is_tracked
     shapes: list[list[float]] = []
     tracks: list[float | None] = []
@@ -80,12 +80,6 @@ def _read(kind: Kind | None, files: Files, request: Request) -> Models:
         layout_is_fixed=True,
     )
     return {"": boxes.noting(*_notices(boxes.name, variant, request))}
-
-
-def _kpt_shape(request: Request) -> tuple[int, int] | None:
-    stated = request.data_yaml.get("kpt_shape")
-    numbers = [whole_number(str(each)) or 0 for each in stated] if isinstance(stated, list) else []
-    return (numbers[0], numbers[1]) if len(numbers) == 2 and numbers[0] > 0 and numbers[1] in (2, 3) else None
 
 
 def _shapes(variant: Variant, rows: list[list[float]]) -> Shapes:

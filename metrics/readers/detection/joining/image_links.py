@@ -16,6 +16,7 @@ from metrics.readers.detection.parts.image_paths import (
     is_photo_name,
     stem,
     stem_key,
+    uploaded_name,
     value_key,
 )
 
@@ -89,7 +90,17 @@ def _by_any_name(truth: Sequence[Image], other: Sequence[Image]) -> ImageLinks:
         links = _by_name(*renamed)
         if links.joined > best.joined and not links.clashes:
             return links
+    if best.joined or best.clashes:
+        return best
+    # One side at a time, since the prefixes on both sides might be dates.
+    for sides in ((_as_uploaded(truth), other), (truth, _as_uploaded(other))):
+        if (links := _by_name(*sides)).joined and not links.clashes:
+            return links
     return best
+
+
+def _as_uploaded(images: Sequence[Image]) -> list[Image]:
+    return [each._replace(name=each.name and uploaded_name(each.name)) for each in images]
 
 
 def _by_name(truth: Sequence[Image], other: Sequence[Image]) -> ImageLinks:

@@ -92,6 +92,10 @@ class CocoRecords:
         if boxes.shape[1] == 5:  # Detectron2 and MMRotate write a centre, a size and an angle.
             radians = self.request.radians(boxes[:, 4], "bbox", self.name)
             return self._turned(to_corners(boxes[:, :4], "cxcywh"), radians, shapes)
+        if "bbox_mode" in self.columns:  # Detectron2 writes 0 for corners, and 1 for COCO's own layout.
+            modes = self._each("bbox_mode", lambda value: 1 if value is None else as_number(value))
+            self._refuse(~np.isin(modes, (0, 1)), missing("bbox_mode"))
+            boxes = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2] * (modes == 0)[:, None]])
         if (absent := np.flatnonzero(np.isnan(boxes[:, 0]) & ~self.is_bad)).size:
             shapes = self._fill_from_shapes(boxes, absent, shapes)
         radians = np.radians(np.nan_to_num(self._each("attributes.rotation", as_number, absent=0)))

@@ -18,7 +18,7 @@ from metrics.detection.geometry.shapes import ShapeKind, Shapes, around, padded
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.detection.parts.annotations import Annotations, Image, Label, place
 from metrics.readers.detection.parts.image_paths import base_name, stem
-from metrics.readers.detection.parts.outlines import Outline
+from metrics.readers.detection.parts.outlines import Outline, united
 from metrics.readers.detection.parts.request import Request
 from metrics.readers.detection.parts.values import (
     BadRecord,
@@ -50,6 +50,7 @@ class Collector:
         self._numbers = array("d")
         self._shapes: dict[str, dict[int, Any]] = {"masks": {}, "quads": {}, "keypoints": {}}
         self._fields: defaultdict[str, dict[int, Any]] = defaultdict(dict)
+        self._groups: dict[Any, int] = {}
         self._record = 0
 
     def __len__(self) -> int:
@@ -100,9 +101,19 @@ class Collector:
         difficult: bool = False,
         keypoints: Sequence[float] | None = None,
         fields: Mapping[str, Any] | None = None,
+        group: str | None = None,
     ) -> int:
-        """A label of None makes a region that is ignored for all classes. Returns the box's row."""
+        """A label of None makes a region that is ignored for all classes. Returns the box's row.
+
+        Outlines of one label and group are the parts of one object, and a box among them is its box.
+        """
+        row = self._groups.get((image, label, group), -1)
+        if row >= 0 and (outline.mask is not None or row in self._shapes["masks"]):
+            self._extend(row, outline)
+            return row
         row = len(self)
+        if group is not None:
+            self._groups[image, label, group] = row
         if self.request.is_truth and score not in (None, "") and math.isnan(as_number(score)):
             fields, score = {**(fields or {}), "confidence": score}, None
         value = math.nan if score in (None, "") else finite(score, "score")
@@ -116,14 +127,12 @@ class Collector:
             self._fields[key][row] = field_value
         return row
 
-    def extend(self, row: int, part: Outline) -> None:
+    def _extend(self, row: int, part: Outline) -> None:
         """Add another part of one object."""
         span = slice(_NUMBERS * row, _NUMBERS * row + 4)
-        known = Outline(
-            self._numbers[span], self._shapes["masks"].get(row), self._shapes["quads"].pop(row, None)
-        )
-        self._numbers[span] = array("d", around(np.reshape([known.corners, part.corners], (4, 2))))
-        self._shapes["masks"][row] = known.polygons + part.polygons
+        self._shapes["masks"][row] = united(self._shapes["masks"].get(row), part.mask)
+        self._numbers[span] = array("d", around(np.reshape([self._numbers[span], part.corners], (4, 2))))
+        self._shapes["quads"].pop(row, None)
 
     def add_keypoints(self, row: int, keypoints: Sequence[float]) -> None:
         self._shapes["keypoints"][row] = keypoints

@@ -16,6 +16,9 @@ _LABEL_SUFFIX = re.compile(r"(?<=[^/])\.(txt|xml|json|csv)$", re.IGNORECASE)
 _SPLIT = re.compile(r"(?:.*[_. -])?((?:train(?:ing|val)?|val(?:id|idation)?|test(?:ing)?)\d*)", re.IGNORECASE)
 _FRAME = re.compile(r"^frame_0*(?=\d+$)")
 _VIDEO_SUFFIX = re.compile(r"\.(mp4|avi|mov|mkv|webm)$")
+_EXPORT_MARKS = re.compile(
+    r"(?:^|(?<=[/\\]))[0-9a-f]{8}(?:-|__)(?=[^/\\]+$)|(?:_[A-Za-z]{3,4})?\.rf\.\w{20,32}(?=\.|$)"
+)
 _KIND_FOLDERS = {"", ".", "..", "images", "labels", "annotations", "jpegimages", "img1"}
 
 
@@ -35,6 +38,11 @@ def without_label_suffix(name: str) -> str:
 def stem_key(name: str) -> str:
     """CVAT calls a video's frame 7 `frame_000007`."""
     return _FRAME.sub("", stem(name).casefold())
+
+
+def uploaded_name(name: str) -> str:
+    """Without the code that Label Studio puts before a photo's name, or Roboflow after it."""
+    return _EXPORT_MARKS.sub("", name)
 
 
 def is_photo_name(name: str) -> bool:

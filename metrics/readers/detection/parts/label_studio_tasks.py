@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from base64 import urlsafe_b64decode
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, NamedTuple
@@ -36,7 +38,14 @@ class Task:
     """Those that were not cancelled, oldest first."""
 
 
+def as_task(record: dict[str, Any]) -> dict[str, Any]:
+    """A target storage holds a file for each annotation, with its task inside it."""
+    is_annotation = isinstance(record.get("task"), dict) and "result" in record
+    return record["task"] | {"annotations": [record]} if is_annotation else record
+
+
 def is_task(record: dict[str, Any]) -> bool:
+    record = as_task(record)
     is_full = isinstance(record.get("data"), dict) and record.keys() & {
         "annotations",
         "completions",
@@ -63,9 +72,8 @@ def tasks_of(records: list[dict[str, Any]], *, use_predictions: bool) -> list[Ta
         fields = {name: value for name, value in said.items() if not isinstance(value, list | dict)}
         task = tasks.setdefault((id_text(record.get("id")), *names), Task(names, fields))
         if is_full:
-            made = record.get("predictions" if use_predictions else "annotations") or record.get(
-                "completions"
-            )
+            by_people = record.get("annotations") or record.get("completions")
+            made = record.get("predictions") if use_predictions else by_people
             kept = [
                 each for each in dictionaries(made) if not (each.get("was_cancelled") or each.get("skipped"))
             ]
@@ -112,12 +120,19 @@ def _minimal_regions(record: dict[str, Any]) -> list[Region]:
     return list(regions.values())
 
 
+def _path_in(url: str) -> str:
+    """A local file's path follows `d=`, and one in cloud storage follows `fileuri=`, in base 64."""
+    with suppress(ValueError):
+        url = urlsafe_b64decode(unquote(url.partition("?fileuri=")[2])).decode() or url
+    return unquote(url.partition("?d=")[2] or url.partition("?")[0])
+
+
 def _image_names(data: dict[str, Any]) -> tuple[str, list[str]]:
     """The key that holds the task's images, and their paths."""
     found = {}
     for key in ("image", *data):
         values: list[Any] = data[key] if isinstance(data.get(key), list) else [data.get(key)]
         if values and all(isinstance(text, str) for text in values):
-            found[key] = [unquote(text.partition("?d=")[2] or text.partition("?")[0]) for text in values]
+            found[key] = [*map(_path_in, values)]
     photos = (each for each in found.items() if is_photo_name(each[1][0]))
     return next(chain(photos, found.items()), ("", [str(data.get("id", ""))]))

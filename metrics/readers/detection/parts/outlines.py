@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats
-from metrics.detection.geometry.rle import rle_of
+from metrics.core.arrays import Flags, Floats, as_values
+from metrics.detection.geometry.rle import compressed, measure_rles, rle_of
 from metrics.detection.geometry.shapes import around, turned
+from metrics.messages import Message
 from metrics.readers.detection.parts.annotations import Image
+from metrics.readers.detection.parts.values import BadRecord
 from metrics.readers.files import limits
 
 _ELLIPSE_POINTS = 72
@@ -24,12 +26,32 @@ class Outline(NamedTuple):
     quad: Any = None
     """Eight numbers."""
 
-    @property
-    def polygons(self) -> list[list[float]]:
-        if isinstance(self.mask, list):
-            return self.mask
+    def filled(self) -> Outline:
+        """With the box as its mask, where it has no other."""
         flat = np.asarray(self.corners)[[0, 1, 2, 1, 2, 3, 0, 3]] if self.quad is None else self.quad
-        return [list(map(float, flat))]
+        return self if self.mask is not None else self._replace(mask=[list(map(float, flat))])
+
+
+def united(first: Any, second: Any) -> Any:
+    """The mask that covers two, each of which is polygons, an RLE or None."""
+    masks = [each for each in (first, second) if each is not None]
+    rles = [each for each in masks if not isinstance(each, list)]
+    if len(masks) == 1 or not rles:
+        return rles[0] if rles else [part for each in masks for part in each]
+    from hotcoco import mask as coco
+
+    sizes = measure_rles(as_values(rles))[:, :2]
+    if not (sizes > 0).all() or (sizes != sizes[0]).any():
+        raise BadRecord(Message("Its mask is broken: the runs do not add up to its size."))
+    height, width = map(int, sizes[0])
+    # The compiled routine walks a polygon's edges pixel by pixel, however far they lead.
+    reach = 2 * max(height, width)
+    drawn = [
+        np.clip(p, -reach, reach).tolist() for each in masks if isinstance(each, list) for p in each if p[5:]
+    ]
+    parts = [*map(compressed, rles), *(coco.frPyObjects(drawn, height, width) if drawn else ())]
+    counts = coco.merge(parts)["counts"]
+    return {"size": [height, width], "counts": counts if isinstance(counts, str) else counts.decode()}
 
 
 def rectangle(corners: Sequence[float], degrees: float = 0, pivot: Sequence[float] | None = None) -> Outline:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from metrics.readers.detection.parts.text_rows import expect_count
+from metrics.readers.detection.parts.values import whole_number
 
 Kind = Literal["box", "segment", "obb", "pose"]
 Numbers = list[list[float]]
@@ -37,6 +39,12 @@ class Variant:
         xs, ys = shape[0::2], shape[1::2]
         box = [(min(xs) + max(xs)) / 2, (min(ys) + max(ys)) / 2, max(xs) - min(xs), max(ys) - min(ys)]
         return box + score, shape, track
+
+
+def kpt_shape_in(settings: Mapping[str, Any]) -> tuple[int, int] | None:
+    stated = settings.get("kpt_shape")
+    numbers = [whole_number(str(each)) or 0 for each in stated] if isinstance(stated, list) else []
+    return (numbers[0], numbers[1]) if len(numbers) == 2 and numbers[0] > 0 and numbers[1] in (2, 3) else None
 
 
 def find_variant(
