@@ -31,6 +31,8 @@ def still_true(notice: Notice, protocol: Protocol) -> bool:
     """The readers do not know the rules, and some of their notices hold only for the default ones."""
     if notice.code in ("rotated_boxes", "polygons_as_boxes"):
         return protocol.geometry == "box"
+    if notice.code == "zero_area":
+        return protocol.geometry != "keypoints"
     return not (notice.code == "lvis_rules" and protocol.is_federated)
 
 

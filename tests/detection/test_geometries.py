@@ -226,6 +226,14 @@ def test_a_polygon_that_crosses_itself_gets_a_notice_with_its_record(geometry):
     assert "truth.json" in said[0] and "record 2" in said[0] and result.at(iou=0.99).counts.tp == 1
 
 
+def test_keypoints_in_a_line_match_and_get_no_notice_of_a_flat_box():
+    points = [20, 20, 2, 40, 20, 2]
+    files = document([{**WHERE, "keypoints": points}]), [{**WHERE, "keypoints": points, "score": 1}]
+    poses, boxes = (scored(*files, geometry=each) for each in ("keypoints", "box"))
+    assert poses.at().counts.tp == 1 and "zero_area" not in codes(poses)
+    assert boxes.at().counts.tp == 0 and "zero_area" in codes(boxes)
+
+
 def test_keypoints_are_counted_and_need_as_many_sigmas():
     points = [20, 20, 2, 40, 40, 2, 30, 20, 2]
     truth, good = document([{**WHERE, "keypoints": points}]), {**WHERE, "keypoints": points, "score": 1}
