@@ -228,7 +228,8 @@ def test_a_polygon_that_crosses_itself_gets_a_notice_with_its_record(geometry):
 
 def test_keypoints_in_a_line_match_and_get_no_notice_of_a_flat_box():
     points = [20, 20, 2, 40, 20, 2]
-    files = document([{**WHERE, "keypoints": points}]), [{**WHERE, "keypoints": points, "score": 1}]
+    flat = {**WHERE, "bbox": [20, 20, 20, 0], "keypoints": points, "score": 1}
+    files = document([{**WHERE, "keypoints": points}]), [flat]
     poses, boxes = (scored(*files, geometry=each) for each in ("keypoints", "box"))
     assert poses.at().counts.tp == 1 and "zero_area" not in codes(poses)
     assert boxes.at().counts.tp == 0 and "zero_area" in codes(boxes)
