@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from metrics.classification.labels import Labels, binary_classes, in_class_order
 from metrics.messages import Notice, Settings
 from metrics.readers.classification.columns import (
@@ -40,7 +42,11 @@ def answer_model(
     pair = binary_classes(classes, positive) if len(classes) <= 2 else None
     if pair is None or score is None:
         return ModelColumns(predicted=predicted)
-    if not _are_confidences(table, score):
+    # Under a threshold other than a half, the confidence in a label can be low too.
+    values, is_positive = table.numbers(score), said.among(pair) == 1
+    lowest, negatives = values[is_positive].min(initial=np.inf), values[~is_positive]
+    fits_only_so = (negatives > lowest).any() and (1 - negatives <= lowest + 1e-3).all()
+    if not (_are_confidences(table, score) or (fits_only_so and 0 <= values.min() <= values.max() <= 1)):
         return ModelColumns((score,))
     notice = Notice(
         "score_of_predicted",
@@ -53,6 +59,26 @@ def answer_model(
         option=Settings({"format": "table", "score": score}),
     )
     return ModelColumns((score,), predicted=predicted, notices=(notice,), pair=pair)
+
+
+def no_truth_notices(
+    table: Table, label: str, truth: Labels, models: list[ModelColumns]
+) -> tuple[Notice, ...]:
+    """A pipeline's bare output is headed `label` and `score`, as a table with the truth is."""
+    is_bare = (
+        len(models) == 1 and models[0].scores in (("score",), ("prediction",)) and not models[0].predicted
+    )
+    if not (
+        is_bare and len(truth.names) == 2 and len(table) > 5 and _are_confidences(table, models[0].heading)
+    ):
+        return ()
+    notice = Notice(
+        "label_may_be_predicted",
+        "No score is under 0.5, so “{label}” may be the model's own answer, and the score its confidence in it. "
+        "If so, these numbers mean nothing: add a column of true labels.",
+        label=label,
+    )
+    return (notice,)
 
 
 def _are_confidences(table: Table, column: str) -> bool:

@@ -10,7 +10,6 @@ from typing import Any
 
 from metrics.messages import Message
 from metrics.readers.classification.label_columns import TRUTH_HEADINGS
-from metrics.readers.classification.score_lists import with_lists_spread
 from metrics.readers.recognise import Files, Format
 from metrics.readers.tables.column_names import columns_headed, find_column
 from metrics.readers.tables.grids import to_column
@@ -29,7 +28,7 @@ def _spelled(table: Table, pattern: re.Pattern[str]) -> list[str]:
 
 
 def _with_labels(pattern: re.Pattern[str], files: Files, label: str | None) -> LabelledTable:
-    table = with_lists_spread(files[0].table)
+    table = files[0].table
     if not table.has_header and len(table.columns) in (2, 3):
         cells = dict(zip(("true_label", "prediction", "score"), table.cells.values(), strict=False))
         table = replace(table, cells=cells, has_header=True)
@@ -110,7 +109,7 @@ FORMATS = (
         Message("Table"),
         Message("a column of true labels, beside scores or predicted labels"),
         lambda table, _: True,
-        lambda files, _: LabelledTable(with_lists_spread(files[0].table)),
+        lambda files, _: LabelledTable(files[0].table),
         is_plain=True,
     ),
 )

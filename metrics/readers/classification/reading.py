@@ -19,9 +19,10 @@ from metrics.readers.classification.columns import (
     model_column,
     read_labels,
 )
-from metrics.readers.classification.confidence import answer_model, confident_answer
+from metrics.readers.classification.confidence import answer_model, confident_answer, no_truth_notices
 from metrics.readers.classification.formats import FORMATS
 from metrics.readers.classification.label_columns import TRUTH_HEADINGS, label_column, label_notices
+from metrics.readers.classification.score_lists import with_lists_spread
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.parsed import ParsedFile
@@ -73,7 +74,7 @@ def open_table(
         ParsedFile(source, wish) if isinstance(source, File) else ParsedFile.of(table_with_rows(source, wish))
     )
     if file.syntax not in ("empty", "other"):
-        table_with_rows(file.table)
+        file.table = with_lists_spread(table_with_rows(file.table))
     return replace(read_one(FORMATS, file, label, "format", format), is_plain=format == "table")
 
 
@@ -108,6 +109,7 @@ def _read_table(
         models = find_models(table, label, truth, scores, positive)
     taken = {column for model in models for column in (model.predicted, *model.scores)}
     shared = (*table.notices, *(() if is_chosen else label_notices(table, label, taken)))
+    shared += () if is_chosen else no_truth_notices(table, label, truth, models)
     stacked = model_column(table, [label, *scores], truth.names)
     others = [
         each for each in table.columns if each not in (label, stacked, *taken) and not table.is_index(each)
@@ -144,7 +146,8 @@ def _read_model(table: Table, truth: Labels, model: ModelColumns, positive: obje
     predicted = None if model.predicted is None else read_labels(table, model.predicted)
     if model.pair and predicted and values is not None:
         is_positive = predicted.spelled_as(model.pair).among(model.pair) == 1
-        against = np.minimum((1 - values[:, 0]).round(12), np.nextafter(0.5, 0))
+        against = (1 - values[:, 0]).round(12)
+        against[against == 0.5] = np.nextafter(0.5, 0)
         values, predicted = np.where(is_positive, values[:, 0], against), None
     return Predictions.from_arrays(
         truth, values, predicted=predicted, classes=model.classes, positive=positive

@@ -27,7 +27,15 @@ class Request:
 
     @cached_property
     def nested(self) -> Table | None:
-        return None if self.file.is_json_lines else from_nested(self.file.json(), self.file.name)
+        sample = self.file.sample
+        if isinstance(sample, list) and not any(
+            isinstance(each, list)
+            for first in sample[:1]
+            if isinstance(first, dict)
+            for each in first.values()
+        ):
+            return None
+        return from_nested(self.file.json(), self.file.name)
 
 
 def _by_place(

@@ -97,7 +97,8 @@ def _qrels_of(table: Table, query: str | None, document: str | None, relevance: 
             "{file}: every document that is listed counts as relevant.",
             file=table.name,
         )
-        return Qrels(*read_ids(table, ["query", "document"]), np.ones(len(table)), (notice,))
+        listed = [role_column(table, "query", None), role_column(table, "document", None)]
+        return Qrels(*read_ids(table, listed), np.ones(len(table)), (notice,))
     score = find_column(table.columns, HEADINGS["score"])
     if relevance is None and find_column(table.columns, HEADINGS["relevance"]) is None:
         # BEIR heads its grades "score". A run's scores are seldom whole numbers, and it has ranks.
