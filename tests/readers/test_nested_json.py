@@ -132,3 +132,28 @@ def test_what_pandas_makes_of_ultralytics_records():
     dataset = join(upload("t.csv", TABLE), files)
     assert boxes_of(dataset, "predictions") == EXPECTED[:1]
     assert "column_preferred" not in codes(dataset)
+
+
+def found_on(image, **said):
+    boxes = [{"name": n, "score": 0.9, "xyxy": b} for n, *b in SCENE[image]]
+    return {"image": f"{image}.jpg", **said, "found": [None, *boxes]}
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        upload("all.json", {model: [*map(found_on, SCENE)] for model in ("new", "old")}),
+        [upload(f"{model}/{image}.json", found_on(image)) for model in ("new", "old") for image in SCENE],
+    ],
+)
+def test_two_models_stay_apart(source):
+    models = load_project(upload("t.csv", TABLE), [source], ReadingOptions()).models
+    assert [boxes_of(each, "predictions") for each in models.values()] == [EXPECTED] * 2
+
+
+def test_a_box_overrules_what_is_said_of_its_image_also_in_a_large_file():
+    found = {
+        f"{image}.jpg": found_on(image, label="indoors", conf=0.25, note="x" * 40_000) for image in SCENE
+    }
+    dataset = join(upload("t.csv", TABLE), upload("d.json", {"version": 1, "results": found}))
+    assert rows_of(dataset, "predictions") == [(*row, 0.9) for row in EXPECTED]

@@ -74,8 +74,8 @@ def no_truth_notices(
         return ()
     notice = Notice(
         "label_may_be_predicted",
-        "No score is under 0.5, so “{label}” may be the model's own answer, and the score its confidence in it. "
-        "If so, these numbers mean nothing: add a column of true labels.",
+        "No score is under 0.5, so “{label}” may be the model's own answer, and the score its "
+        "confidence in it. If so, these numbers mean nothing: add a column of true labels.",
         label=label,
     )
     return (notice,)

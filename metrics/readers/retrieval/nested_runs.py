@@ -1,4 +1,4 @@
-"""Judgements and runs given as `{query: {document: number}}`, `{query: [hits]}` or a record for each query."""
+"""Judgements and runs as `{query: {document: number}}`, `{query: [hits]}` or a record for each query."""
 
 from __future__ import annotations
 

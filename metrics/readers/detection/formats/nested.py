@@ -6,16 +6,15 @@ Each box becomes a row of the plain table, with what the objects around it say.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.detection.parts.image_paths import image_name_in
 from metrics.readers.detection.parts.per_image import is_keyed
 from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.several_files import file_by_file
+from metrics.readers.detection.parts.several_files import combined
 from metrics.readers.detection.parts.table_columns import box_roles, guess_roles
 from metrics.readers.files import limits
 from metrics.readers.parsed import ParsedFile
@@ -91,16 +90,32 @@ def _names_image(said: Record) -> bool:
     return not _roles(*said).keys().isdisjoint(("image", "image_id"))
 
 
+def _under(said: Record, box: Record) -> Record:
+    """A box's own class and score count before the image's, or the threshold that is noted above it."""
+    above, own = _roles(*said), _roles(*box)
+    overruled = [above[role] for role in ("label", "class_id", "score") if role in above and role in own]
+    return {key: value for key, value in said.items() if key not in overruled} | box
+
+
+def _count_images(entries: Iterable[Entry]) -> int:
+    return len({_image_of(row) for kind, _, row in entries if kind != "other"})
+
+
 def _walk(value: Any, said: Record, path: str, classes: list[Any]) -> Iterator[Entry]:
     if isinstance(value, list):
-        for each in takewhile(lambda each: isinstance(each, dict | list), value):
+        for each in (each for each in value if isinstance(each, dict | list)):
             box = _as_box(each, classes) if isinstance(each, dict) else None
-            yield Entry("other", path, {}) if box is None else Entry("box", path, said | box)
+            yield Entry("other", path, {}) if box is None else Entry("box", path, _under(said, box))
             yield from _walk(each, said, path, classes) if box is None else ()
     elif is_keyed(value) and not _names_image(said):
         for name, inner in value.items():
-            yield Entry("image", path, own := said | {"image": name})
-            yield from _walk(inner, own, path, classes)
+            # A key above several images is a model's name, or the like.
+            below = list(_walk(inner, said, f"{path}.{name}".lstrip("."), classes))
+            if _count_images(below) > 1:
+                yield from below
+            else:
+                yield Entry("image", path, own := said | {"image": name})
+                yield from _walk(inner, own, path, classes)
     elif isinstance(value, dict):
         own = said | _said_in(value)
         if _image_of(own) != _image_of(said) and _names_image(own):
@@ -111,19 +126,24 @@ def _walk(value: Any, said: Record, path: str, classes: list[Any]) -> Iterator[E
 
 def _is_nested(file: ParsedFile) -> bool:
     kinds = {kind: path for kind, path, _ in _walk(file.sample, {}, "", [])}
-    if "image" in kinds and "box" not in kinds:
-        # A large file's sample may hold only an image without boxes.
+    is_cut = "image" in kinds or (isinstance(file.sample, dict) and {} in file.sample.values())
+    if is_cut and "box" not in kinds:
+        # A large file's sample may end before its first box.
         return bool(next((path for kind, path, _ in _walk(file.json(), {}, "", []) if kind == "box"), ""))
     return bool(kinds.get("box"))
 
 
 def _read(files: Files, request: Request) -> Models:
-    """Files of one image each are one table. Others may be splits or models."""
-    found = {file: _entries_in(file) for file in files}
-    if any(len({_image_of(row) for kind, _, row in own if kind != "other"}) > 1 for own in found.values()):
-        return file_by_file(lambda file, _: _models(found[file], file.name, request))(files, request)
-    name = files[0].name if len(files) == 1 else request.name
-    return _models([each for own in found.values() for each in own], name, request)
+    """A folder's files of one image each are one table. Several tables may be splits or models."""
+    tables: defaultdict[Any, list[tuple[ParsedFile, list[Entry]]]] = defaultdict(list)
+    for file in files:
+        entries = _entries_in(file)
+        tables[file if _count_images(entries) > 1 else file.file.folder].append((file, entries))
+    parts = []
+    for (first, entries), *rest in tables.values():
+        entries += (each for _, own in rest for each in own)
+        parts.append((first.file, _models(entries, request.name if rest else first.name, request)))
+    return parts[0][1] if len(parts) == 1 else combined(parts, request)
 
 
 def _entries_in(file: ParsedFile) -> list[Entry]:

@@ -34,7 +34,7 @@ def _read_ndjson(file: ParsedFile, request: Request) -> Models:
         collector.declare(name, int(finite(key, "class_names")))
     lines = [_lines(record) for record in records]
     variant = Variant(_KINDS.get(str(about.get("task")), "box"), has_score=False)
-    if variant.kind == "pose" and (rows := [line[1:] for own in lines for line in own]):
+    if variant.kind == "pose" and (rows := [line[1:] for own in lines for line in own if line[5:]]):
         variant = find_variant(rows[:2000], "pose", kpt_shape_in(about), is_truth=True)
     with collector.file(file):
         for record, own in zip(records, lines, strict=True):
