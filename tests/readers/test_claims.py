@@ -111,6 +111,8 @@ FILES = [
     ("transformers", "1.json", [{"score": 0.9, "label": "cat", "box": NAMED_BOX}]),
     ("transformers", "all.json", {"1.jpg": [{"score": 0.9, "label": "cat", "box": NAMED_BOX}]}),
     ("arrays", "1.json", {"boxes": [[10, 20, 110, 90]], "labels": [1], "scores": [0.9]}),
+    ("arrays", "1.json", {"pred_boxes": [[10, 20, 110, 90]], "pred_classes": [1], "scores": [0.9]}),
+    ("arrays", "all.json", [{"image": "1.jpg", "xyxy": [[10, 20, 110, 90]], "class_name": ["cat"]}]),
     ("text", "1.txt", "cat 0.9 10 20 110 90"),
     ("nested", "all.json", [{"image": "1.jpg", "found": [{"label": "cat", **NAMED_BOX}]}]),
     ("table", "all.csv", "image,label,x1,y1,x2,y2\n1.jpg,cat,10,20,110,90"),

@@ -126,3 +126,39 @@ def test_ndjson_keeps_its_shapes_and_splits(task, key, numbers, geometry):
     truth = upload("t.ndjson", "\n".join(map(json.dumps, lines)))
     found = upload("a.txt", " ".join(map(str, [0, *numbers, 0.9])))
     assert metrics.evaluate(truth, found, geometry=geometry).at().map == approx(1)
+
+
+def test_roboflows_polygon_in_voc_is_a_mask():
+    corners = "".join(
+        f"<{'xy'[at % 2]}{at // 2 + 1}>{n}</{'xy'[at % 2]}{at // 2 + 1}>" for at, n in enumerate(STRIPS[0])
+    )
+    box = "<bndbox><xmin>10</xmin><ymin>20</ymin><xmax>110</xmax><ymax>90</ymax></bndbox>"
+    truth = upload(
+        "a.xml",
+        f"<annotation><object><name>cat</name>{box}<polygon>{corners}</polygon></object></annotation>",
+    )
+    found = upload("d.json", COCO | {"annotations": [FOUND[0] | {"segmentation": STRIPS[:1]}]})
+    assert metrics.evaluate(truth, found, geometry="mask").at().map == approx(1)
+
+
+def test_the_last_of_seventeen_points_is_no_score():
+    points = [n for at in range(17) for n in (0.35 + at / 60, 0.7 - at / 30)]
+    line = " ".join(map(str, [0, 0.5, 0.45, 0.4, 0.7, *points]))
+    files = [upload(f"{image}.txt", line) for image in "abc"]
+    assert "no_scores" in {notice.code for notice in metrics.evaluate(files, files).notices}
+
+
+def test_a_crowd_among_the_attributes_is_one():
+    box = {"x1": 10, "y1": 20, "x2": 110, "y2": 90}
+    labels = [{"category": "cat", "box2d": box, "attributes": {"crowd": each}} for each in (False, True)]
+    assert join(upload("t.json", [{"name": "a.jpg", "labels": labels}]), TABLE).objects.crowd.tolist() == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize("count", [5, 17])
+def test_a_close_up_keeps_the_confidence_of_each_point(count):
+    points = [n for at in range(count) for n in (0.3 + at / 60, 0.7 - at / 30, 0.9)]
+    files = [upload(f"{image}.txt", " ".join(map(str, [0, 0.5, 0.5, 0.9, 0.95, *points]))) for image in "abc"]
+    assert metrics.read_detections(files).shapes.keypoints.shape == (3, count, 3)

@@ -43,9 +43,9 @@ def _roles(*keys: str) -> dict[str, str]:
 
 
 def _spread(record: Record) -> Record:
-    """With the numbers of a box that is an object of its own."""
+    """With the attributes, and the numbers of a box that is an object of its own."""
     for key, inner in record.items():
-        if isinstance(inner, dict) and heading_key(key) in _BOX_OBJECTS:
+        if isinstance(inner, dict) and heading_key(key) in (*_BOX_OBJECTS, "attributes"):
             # Create ML measures from the centre.
             names: Record = {"x": "cx", "y": "cy"} if key == "coordinates" else {}
             rest = {name: value for name, value in record.items() if name != key}

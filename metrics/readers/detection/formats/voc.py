@@ -68,12 +68,16 @@ def _add(collector: Collector, image: int, element: Element) -> None:
 
 
 def _outline(element: Element, degrees: float) -> Outline:
+    points = [numbers_in(_texts(point), "pt", "x", "y") for point in element.iterfind("polygon/pt")]
+    # Roboflow numbers a polygon's corners: x1, y1, x2 and so on.
+    flat = {key: text for each in element.findall("polygon")[:1] for key, text in _texts(each).items()}
+    points += [numbers_in(flat, "polygon", key, f"y{key[1:]}") for key in flat if re.fullmatch(r"x\d+", key)]
     if (box := element.find("bndbox")) is not None:
-        return rectangle(numbers_in(_texts(box), "bndbox", "xmin", "ymin", "xmax", "ymax"), degrees)
+        outline = rectangle(numbers_in(_texts(box), "bndbox", "xmin", "ymin", "xmax", "ymax"), degrees)
+        return outline._replace(mask=polygon(np.array(points)).mask) if points else outline
     if (box := element.find("robndbox")) is not None:
         x, y, width, height, angle = numbers_in(_texts(box), "robndbox", "cx", "cy", "w", "h", "angle")
         return centred(x, y, width, height, math.degrees(angle))
-    points = [numbers_in(_texts(point), "pt", "x", "y") for point in element.iterfind("polygon/pt")]
     if not points:
         raise missing("bndbox")
     drawn = polygon(np.array(points))

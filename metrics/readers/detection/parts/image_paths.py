@@ -72,6 +72,8 @@ def image_name_in(record: Mapping[str, Any]) -> str | None:
         record.get(key) for key in ("file_name", "filename", "image_path", "image", "image_name", "path")
     )
     names = (value.get("path") if isinstance(value, dict) else value for value in values)
-    vague = (record.get(key) for key in ("img_path", "filepath", "file", "img", "name", "source"))
+    vague = (
+        record.get(key) for key in ("img_path", "filepath", "input_path", "file", "img", "name", "source")
+    )
     photos = (name for name in vague if isinstance(name, str) and is_photo_name(name))
     return next((name for name in chain(names, photos) if isinstance(name, str) and name), None)

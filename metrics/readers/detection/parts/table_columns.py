@@ -37,7 +37,7 @@ _SYNONYMS = {
     "cy": "cy yc ycenter centery ycentre centrey 中心y 中心点y y中心",
     "w": "w bboxwidth bboxw boxwidth boxw 框宽 宽 width 宽度",
     "h": "h bboxheight bboxh boxheight boxh 框高 高 height 高度",
-    "bbox": "bbox box boundingbox boxes xyxy xywh cxcywh 边界框 检测框 框",
+    "bbox": "bbox box boundingbox boxes xyxy xywh cxcywh coordinate 边界框 检测框 框",
     "score": "score confidence conf confidencescore scores probability prob detectionscore predscore "
     "置信度 得分 分数 概率",
     "crowd": "crowd iscrowd isgroupof 群体 人群",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -92,8 +93,15 @@ def _variant(rows: Numbers, kind: Kind | None) -> Variant:
             if (usual - 4 - has_score) % stride == 0
         ]
         alike = [row for row in rows if len(row) == usual]
-        if fitting := [pose for pose in poses if _are_keypoints(alike, pose)] or poses[: kind == "pose"]:
-            return fitting[0]
+        # 34 numbers are 17 points, or 11 with their confidences and a score. In a close-up both fit,
+        # and then the usual shapes count: COCO's 17 points, and three numbers to a point.
+        fits = {
+            pose: fit + 0.1 * (pose.points == 17) + 0.05 * (pose.stride == 3)
+            for pose in poses
+            if (fit := _keypoint_fit(alike, pose))
+        }
+        if fits or kind == "pose":
+            return max(fits, key=fits.__getitem__, default=poses[0])
     has_score = 2 * sum(len(row) % 2 for row in rows) > len(rows)
     return Variant(kind or ("obb" if set(lengths) == {8 + has_score} else "segment"), has_score)
 
@@ -104,19 +112,19 @@ def _are_rectangles(rows: Numbers) -> bool:
     return bool(gaps) and 2 * sum(gap < 1e-4 for gap in gaps) > len(rows)
 
 
-def _are_keypoints(rows: Numbers, pose: Variant) -> bool:
-    """Keypoints lie about the box that the first four numbers make. A polygon's other points seldom do."""
+def _keypoint_fit(rows: Numbers, pose: Variant) -> float:
+    """The share of the points that lie about the box, or 0 where too few do, as with a polygon's."""
     end = 4 + pose.points * pose.stride
     marks = {value for row in rows for value in row[6:end:3]}
     if pose.stride == 3 and marks <= {0, 1, 2}:
-        return 2 in marks or pose.points > 2
+        return math.inf if 2 in marks or pose.points > 2 else 0
     # In an outline, the third and fourth numbers are a point near the first two.
     near = sum(
         abs(row[2] - row[0]) <= 0.55 * row[2] and abs(row[3] - row[1]) <= 0.55 * row[3] for row in rows
     )
     # So they are in a close-up of a person, but long polygons differ in length.
     if near > 0.7 * len(rows) and (len(rows) < 3 or end <= 16):
-        return False
+        return 0
     inside = [
         abs(x - row[0]) <= 0.75 * row[2] and abs(y - row[1]) <= 0.75 * row[3]
         for row in rows
@@ -124,4 +132,5 @@ def _are_keypoints(rows: Numbers, pose: Variant) -> bool:
         if (x or y) and min(confidence, default=1) >= 0.5
     ]
     fits = sum(row[0] + row[2] / 2 <= 1.05 and row[1] + row[3] / 2 <= 1.05 for row in rows)
-    return bool(inside) and sum(inside) >= 0.75 * len(inside) and fits >= 0.9 * len(rows)
+    share = sum(inside) / max(len(inside), 1)
+    return share if share >= 0.75 and fits >= 0.9 * len(rows) else 0
