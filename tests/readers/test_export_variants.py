@@ -72,6 +72,11 @@ TRUTHS = {
     ),
     "cloud storage": upload("t.json", [{"data": {"image": IN_BUCKET}, "annotations": [RESULT]}]),
     "target storage": upload("7.json", RESULT | {"task": {"data": {"image": "a.jpg"}}}),
+    "a path for a file name": upload("t.json", COCO | {"images": [{"id": 1, "path": "photos/a.jpg"}]}),
+    "a name beside the labels": upload(
+        "t.json",
+        [{"data_row": {"external_id": "a.jpg"}, "labels": [{"name": "cat", "xyxy": [10, 20, 110, 90]}]}],
+    ),
     "a Keras list": [
         upload("_annotations.txt", "b.jpg\na.jpg 10,20,110,90,1\n"),
         upload("_classes.txt", "dog\ncat"),

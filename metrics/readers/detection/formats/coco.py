@@ -9,6 +9,7 @@ import numpy as np
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Annotations, Image, Label
 from metrics.readers.detection.parts.coco_records import CocoRecords
+from metrics.readers.detection.parts.image_paths import image_name_in
 from metrics.readers.detection.parts.per_image import first_record
 from metrics.readers.detection.parts.request import BoxFormat, Models, Request
 from metrics.readers.detection.parts.several_files import file_by_file
@@ -169,6 +170,7 @@ def _listed_images(entries: list[Any], file: str) -> list[Image]:
     for number, entry in enumerate(entries, 1):
         key = _entry_id(entry, "images", number, file)
         name = id_text(entry.get("file_name") or entry.get("filename") or entry.get("coco_url"))
+        name = name or image_name_in(entry)
         fields = other_fields(entry, "id", "file_name", "filename", "width", "height")
         image = Image(name, key, as_size(entry.get("width")), as_size(entry.get("height")), fields=fields)
         if images.setdefault(key, image).name != name:

@@ -23,7 +23,7 @@ from metrics.readers.tables.column_names import heading_key
 
 Record = dict[str, Any]
 _BOX_OBJECTS = ("box", "bbox", "bndbox", "boundingbox", "box2d", "rectangle", "geometry", "coordinates")
-_ABOUT_IMAGE = ("image", "metadata", "size", "item")
+_ABOUT_IMAGE = ("image", "metadata", "size", "item", "data_row", "media_attributes")
 _BOOKKEEPING = ("_cls", "_id")
 """FiftyOne's."""
 _BOX_MODES = {"0": "xyxy", "1": "xywh"}

@@ -19,6 +19,9 @@ _VIDEO_SUFFIX = re.compile(r"\.(mp4|avi|mov|mkv|webm)$")
 _EXPORT_MARKS = re.compile(
     r"(?:^|(?<=[/\\]))[0-9a-f]{8}(?:-|__)(?=[^/\\]+$)|(?:_[A-Za-z]{3,4})?\.rf\.\w{20,32}(?=\.|$)"
 )
+_MAY_NAME_PHOTOS = (
+    "img_path", "filepath", "input_path", "file", "img", "name", "source", "source-ref", "external_id",
+)  # fmt: skip
 _KIND_FOLDERS = {"", ".", "..", "images", "labels", "annotations", "jpegimages", "img1"}
 
 
@@ -72,8 +75,7 @@ def image_name_in(record: Mapping[str, Any]) -> str | None:
         record.get(key) for key in ("file_name", "filename", "image_path", "image", "image_name", "path")
     )
     names = (value.get("path") if isinstance(value, dict) else value for value in values)
-    vague = (
-        record.get(key) for key in ("img_path", "filepath", "input_path", "file", "img", "name", "source")
+    photos = (
+        name for name in map(record.get, _MAY_NAME_PHOTOS) if isinstance(name, str) and is_photo_name(name)
     )
-    photos = (name for name in vague if isinstance(name, str) and is_photo_name(name))
     return next((name for name in chain(names, photos) if isinstance(name, str) and name), None)
