@@ -167,3 +167,9 @@ def test_a_close_up_keeps_the_confidence_of_each_point(count):
     points = [n for at in range(count) for n in (0.3 + at / 60, 0.7 - at / 30, 0.9)]
     files = [upload(f"{image}.txt", " ".join(map(str, [0, 0.5, 0.5, 0.9, 0.95, *points]))) for image in "abc"]
     assert metrics.read_detections(files).shapes.keypoints.shape == (3, count, 3)
+
+
+def test_a_namespace_does_not_hide_the_objects():
+    box = "<bndbox><xmin>10</xmin><ymin>20</ymin><xmax>110</xmax><ymax>90</ymax></bndbox>"
+    text = f'<annotation xmlns="urn:voc"><object><name>cat</name>{box}</object></annotation>'
+    assert metrics.evaluate(upload("a.xml", text), TABLE).at().map == 1

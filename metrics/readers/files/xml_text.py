@@ -1,4 +1,4 @@
-"""XML with a bound on nesting and no entities."""
+"""XML with a bound on nesting, no entities, and tags without their namespace."""
 
 from __future__ import annotations
 
@@ -18,11 +18,11 @@ class _BoundedTree(TreeBuilder):
         self.depth += 1
         if self.depth > limits.NESTING:
             raise limits.too_deep(self.file)
-        return super().start(tag, attributes)
+        return super().start(tag.rpartition("}")[2], attributes)
 
     def end(self, tag: str, /) -> Element:
         self.depth -= 1
-        return super().end(tag)
+        return super().end(tag.rpartition("}")[2])
 
 
 def load_xml(text: str, file: str) -> Element:
