@@ -61,7 +61,7 @@ def curves_figure(
 
 def pr_figure(lines: Sequence[Line], *, baseline: float | None = None, **frame: Any) -> Figure:
     """Precision against recall. `baseline` is the precision of guessing."""
-    guides = [_iso_f1_lines()]
+    guides = [dict(_iso_f1_lines())]
     if baseline is not None:
         guides.append(_guide([0, 0.15, 1], [baseline] * 3, tr("chance"), "top right"))
     frame = {"title": tr("Precision–recall"), "legend_corner": _free_corner(lines), **frame}
@@ -226,6 +226,7 @@ def _guide(x: Any, y: Any, text: str | list[str], position: str) -> Spec:
 
 @cache
 def _iso_f1_lines() -> Spec:
+    """Give a figure a copy: Plotly takes keys out of the traces that it validates."""
     x: list[float | None] = []
     y: list[float | None] = []
     text: list[str] = []

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from itertools import pairwise
+from threading import Lock
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from hotcoco import mask as coco
 
-from metrics.core import parallel
 from metrics.core.arrays import Flags, Floats, Ints, Values, run_starts, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
 from metrics.detection.geometry import polygons
@@ -36,7 +36,9 @@ BOUNDARY_SHARE = 0.02
 """The boundary's width, as a share of the image's diagonal."""
 UNIT_CANVAS = 1000
 """The pixels a side on which normalised polygons are filled, where the image's size is unknown."""
-_BATCH = 2000
+_BATCH = 500
+_one_thread = Lock()
+"""The compiled calls are so short that threads would spend their time handing over the interpreter."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,10 @@ class MaskMeasure(Measure):
         pairs = pairs[stable_order(objects[pairs])]
         for start in range(0, len(pairs), _BATCH):
             batch = pairs[start : start + _BATCH]
-            result[batch] = self._overlap_of_near(detections[batch], objects[batch], over_detection[batch])
+            with _one_thread:
+                result[batch] = self._overlap_of_near(
+                    detections[batch], objects[batch], over_detection[batch]
+                )
         return result
 
     def _overlap_of_near(self, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
@@ -200,10 +205,12 @@ def boundary_of(rle: Rle, left: int, top: int, right: int, bottom: int) -> Rle:
 
 def _ious(found: list[Rle], truth: list[Rle], objects: Ints, over_detection: Flags) -> Floats:
     """`found` has a mask for each pair, and `truth` one for each run of equal `objects`."""
-    starts, result = [*np.flatnonzero(run_starts(objects)).tolist(), len(objects)], np.empty(len(objects))
-    for rle, (start, end) in zip(truth, pairwise(starts), strict=True):
-        result[start:end] = coco.iou(found[start:end], [rle], [int(over_detection[start])])[:, 0]
-    return result
+    starts = np.flatnonzero(run_starts(objects))
+    runs = zip(
+        truth, pairwise([*starts.tolist(), len(objects)]), over_detection[starts].tolist(), strict=True
+    )
+    columns = [coco.iou(found[start:end], [rle], [is_crowd]) for rle, (start, end), is_crowd in runs]
+    return np.concatenate([np.zeros((0, 1)), *columns])[:, 0]
 
 
 def _facts(side: Boxes) -> Floats:
@@ -227,8 +234,8 @@ def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:
     if len(drawn) or _is_misfit(facts, own).any():
         facts = np.where(_is_misfit(facts, own)[:, None], 0.0, np.nan_to_num(facts))
     is_box, is_bad, crosses = np.zeros((3, len(side)), dtype=bool)
-
-    def fill(rows: Ints) -> None:
+    for start in range(0, len(drawn), _BATCH):
+        rows = drawn[start : start + _BATCH]
         masks = decoded(rles[rows])
         is_box[rows] = [not mask for mask in masks]
         parts = polygons.of_rows(side, rows, masks)
@@ -239,8 +246,6 @@ def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:
             rles[rows] = sound
             areas = coco.area(sound)
             facts[rows] = np.column_stack([own[rows], areas, boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
-
-    parallel.each(fill, [drawn[start : start + _BATCH] for start in range(0, len(drawn), _BATCH)])
     if side.shapes.quads is not None:
         is_box &= np.isnan(side.shapes.quads[:, 0, 0])
     return _Filled(canvases, rles, facts, is_box, is_bad, crosses)

@@ -68,7 +68,6 @@ def filled(
         crosses[owner[~shapely.is_simple(shapely.linearrings(points, indices=part_of))]] = True
     if is_normalised:
         parts = [points[first:end].ravel().tolist() for first, end in pairwise(start.tolist())]
-    # One call fills all the polygons of a size, and other threads go on meanwhile.
     by_size: dict[tuple[int, ...], list[int]] = defaultdict(list)
     sizes, usable = list(zip(*canvases.T.tolist(), strict=True)), np.flatnonzero(~is_bad[owner])
     for at, own in zip(usable.tolist(), owner[usable].tolist(), strict=True):

@@ -25,7 +25,7 @@ HEIGHT, WIDTH, AREA, CORNERS = 0, 1, 2, slice(3, 7)
 MOST_PIXELS = 1 << 29
 _LONGEST_NUMBER = 6
 """Characters of five bits each, which hold any run of `MOST_PIXELS` with its sign."""
-_BATCH = 1000
+_BATCH = 5000
 _Run = Annotated[int, msgspec.Meta(ge=0)]
 _Side = Annotated[int, msgspec.Meta(gt=0, lt=MOST_PIXELS)]
 
