@@ -30,7 +30,7 @@ def read_columns(data: Any, file: str, *, undecoded: Container[str] = ()) -> tup
     """The columns of a buffer's list, and their length. `undecoded` keys may be left as JSON bytes."""
     try:
         sliced = (_slice_columns(piece, file, undecoded) for piece in _slices(data))
-        pieces = [_joined(alike) for _, alike in groupby(sliced, key=_outline)]
+        pieces = [_joined(alike, len(data) // _SLICE_BYTES + 1) for _, alike in groupby(sliced, key=_outline)]
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         pieces = [_columns(load_json(bytes(data), file), file)]
     count = sum(length for _, length in pieces)
@@ -68,21 +68,27 @@ def _outline(piece: tuple[Columns, int]) -> list[tuple[object, ...]]:
     return [(key, column.dtype, column.shape[1:]) for key, column in piece[0].items()]
 
 
-def _joined(alike: Iterator[tuple[Columns, int]]) -> tuple[Columns, int]:
-    """Numbers go into buffers that grow in place, so that a column is never held twice."""
-    joined, count = next(alike)
-    numbers = {key: bytearray(column.data) for key, column in joined.items() if column.dtype != object}
-    objects = {key: [column] for key, column in joined.items() if key not in numbers}
-    for columns, length in alike:
-        count += length
-        for key, buffer in numbers.items():
-            buffer += columns[key].data
+def _joined(alike: Iterator[tuple[Columns, int]], most_pieces: int) -> tuple[Columns, int]:
+    """Numbers go straight to their place, so that a column is never held twice. Unused room costs nothing."""
+    first, usual = next(alike)
+    numbers = {
+        key: np.empty((usual * most_pieces * 5 // 4, *column.shape[1:]))
+        for key, column in first.items()
+        if column.dtype != object
+    }
+    objects: dict[str, list[np.ndarray]] = {key: [] for key in first if key not in numbers}
+    count = 0
+    for columns, length in chain([(first, usual)], alike):
+        start, count = count, count + length
+        for key, whole in numbers.items():
+            if count > len(whole):
+                whole.resize((2 * count, *whole.shape[1:]), refcheck=False)
+            whole[start:count] = columns[key]
         for key, parts in objects.items():
             parts.append(columns[key])
-    joined |= {
-        key: np.frombuffer(each).reshape(count, *joined[key].shape[1:]) for key, each in numbers.items()
-    }
-    return joined | {key: np.concatenate(parts) for key, parts in objects.items()}, count
+    for whole in numbers.values():
+        whole.resize((count, *whole.shape[1:]), refcheck=False)
+    return first | numbers | {key: np.concatenate(parts) for key, parts in objects.items()}, count
 
 
 def _columns(records: list[Any], file: str) -> tuple[Columns, int]:
@@ -118,7 +124,7 @@ def _uniform_columns(piece: bytes, file: str, undecoded: Container[str]) -> tupl
     for key, kind in kinds:
         if isinstance(kind, int):
             rows = np.ndarray((len(records), kind or 1), ">f8", packed, start + offsets[key], (size, 9))
-            columns[key] = (rows if kind else rows[:, 0]).astype(float)
+            columns[key] = rows if kind else rows[:, 0]
             if type(first[key]) is int and np.abs(columns[key]).max() >= _EXACT_INTEGERS:
                 raise _NotUniform
     return {key: columns[key] for key in first}, len(records)

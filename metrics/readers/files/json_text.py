@@ -79,7 +79,8 @@ def load_json_lines(data: bytes, file: str) -> dict[int, Any]:
 def without_comments(data: bytes) -> bytes:
     """JSON Lines with its comment lines blanked, so that the others keep their numbers."""
     is_json = re.match(rb'\s*\{\s*"', _COMMENT.sub(b"", data[: 1 << 16]))
-    return _COMMENT.sub(b"", data) if is_json else data
+    has_comment = is_json and (_COMMENT.match(data) or re.search(rb"\n[ \t]*[#/]", data))
+    return _COMMENT.sub(b"", data) if has_comment else data
 
 
 def is_json_lines(data: bytes) -> bool:

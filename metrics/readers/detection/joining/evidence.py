@@ -73,7 +73,9 @@ class Evidence:
         if model.score is None or not len(model.score):
             chosen = np.arange(0, len(model.image), len(model.image) // _MOST_BOXES + 1)
         else:
-            chosen = np.argsort(-model.score, kind="stable")[:most]
+            least = np.partition(model.score, -most)[-most] if len(model.score) > most else -np.inf
+            high = np.flatnonzero(~(model.score < least))
+            chosen = high[np.argsort(-model.score[high], kind="stable")[:most]]
             top = model.score[chosen[0]]
             chosen = chosen[model.score[chosen] >= min(top, top / 4)]
         pairs = running_total(self._counts[model.image[chosen]])[:-1]

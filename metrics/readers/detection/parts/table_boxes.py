@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats, Ints, Values
+from metrics.core.arrays import Flags, Floats, Ints, Values, run_starts
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
 from metrics.readers.detection.parts.annotations import Annotations, Image, Label
 from metrics.readers.detection.parts.collector import ONE_CLASS, one_class_notice
@@ -135,7 +136,7 @@ def _with_image_fields(
 
 
 def _all_empty(table: Table, headings: tuple[str, ...]) -> Flags:
-    return np.logical_and.reduce([table.lacks_number(heading) for heading in headings])
+    return reduce(np.logical_and, [table.lacks_number(heading) for heading in headings])
 
 
 def _without_bad_rows(
@@ -154,7 +155,7 @@ def _without_bad_rows(
         checks.append((roles["score"], np.isnan(table.numbers_or_nan(roles["score"])) & has_box))
     flags = [roles[role] for role in ("crowd", "difficult") if role in roles]
     checks += [(heading, (_flags(table, heading) < 0) & has_box) for heading in flags]
-    bad = np.logical_or.reduce([rows for _, rows in checks])
+    bad = reduce(np.logical_or, [rows for _, rows in checks])
     if not bad.any():
         return table
     row = int(bad.argmax())
@@ -174,7 +175,7 @@ def _without_bad_rows(
 
 def _box_numbers(table: Table, box: tuple[str, ...]) -> Floats:
     if len(box) == 4:
-        return np.column_stack([table.numbers_or_nan(heading) for heading in box])
+        return np.array([table.numbers_or_nan(heading) for heading in box]).T
     numbers = np.full((len(table), 4), np.nan)
     for row, cell in enumerate(table.text(box[0])):
         parts = re.findall(r"[^\s,;'\[\]()]+", re.sub(r"tensor|array|np\.\w+", "", cell))
@@ -193,7 +194,7 @@ def _distinct_rows(table: Table, headings: list[str]) -> tuple[Ints, Ints, list[
     """Each row's code, and the first row and the cells of each distinct combination."""
     encoded = [table.codes(heading) for heading in headings]
     key = encoded[0][0]
-    first = np.flatnonzero(np.diff(np.maximum.accumulate(key), prepend=-1))
+    first = np.flatnonzero(run_starts(np.maximum.accumulate(key)))
     for codes, texts in encoded[1:]:
         _, first, key = np.unique(
             key.astype(np.int64) * len(texts) + codes, return_index=True, return_inverse=True
@@ -216,7 +217,9 @@ def _images(table: Table, roles: Mapping[str, str]) -> tuple[Ints, list[Image]]:
     by_role = dict(zip(present, cells, strict=True))
     nothing = [""] * len(first)
     sizes = [
-        table.numbers_or_nan(roles[role])[first].tolist() if role in roles else [0] * len(first)
+        map(as_size, table.numbers_or_nan(roles[role])[first].tolist())
+        if role in roles
+        else [as_size(0)] * len(first)
         for role in ("image_width", "image_height")
     ]
     names, keys, folders, splits = (
@@ -224,9 +227,10 @@ def _images(table: Table, roles: Mapping[str, str]) -> tuple[Ints, list[Image]]:
     )
     images = []
     for name, key, folder, split, width, height in zip(names, keys, folders, splits, *sizes, strict=True):
-        image = Image(_without_point(name), _without_point(key), as_size(width), as_size(height))
+        image = Image(_without_point(name), _without_point(key), width, height)
         # Frame numbers start again in each video.
-        if place := "/".join(filter(None, (split, folder))):
+        if split or folder:
+            place = "/".join(filter(None, (split, folder)))
             image = image._replace(name=f"{place}/{image.title}", splits=(split.lower(),) if split else ())
         images.append(image)
     return codes, images
