@@ -22,24 +22,29 @@ def score(tool: str, *arguments: object) -> dict[str, Any]:
     return result | {"both": both, "process": finished.seconds, "MB": finished.megabytes}
 
 
-def main() -> None:
-    files = STANDARD.files()
-    runs: dict[str, list[dict[str, Any]]] = {tool: [] for tool in ROUNDS}
+def beside_peers(rounds: dict[str, int], *arguments: object) -> dict[str, dict[str, float]]:
+    """Print and give each tool's medians, and check our numbers against pycocotools'."""
+    runs: dict[str, list[dict[str, Any]]] = {tool: [] for tool in rounds}
     # In turns, so that a noisy minute falls on all of them.
-    for round_number in range(max(ROUNDS.values())):
-        for tool in (tool for tool, rounds in ROUNDS.items() if round_number < rounds):
-            runs[tool].append(score(tool, *files))
+    for round_number in range(max(rounds.values())):
+        for tool in (tool for tool, count in rounds.items() if round_number < count):
+            runs[tool].append(score(tool, *arguments))
     columns = ("read", "evaluate", "both", "process", "MB")
     medians = {tool: {c: float(np.median([run[c] for run in runs[tool]])) for c in columns} for tool in runs}
     ours = medians["boxscore"]
     print(f"{'median; × is its share of ours':32}" + "".join(f"{column:>18}" for column in columns))
     for tool, row in medians.items():
         print(f"{tool:32}" + "".join(f"{row[c]:9.2f} ({row[c] / ours[c]:5.2f}×)" for c in columns))
-    gap = np.abs(np.subtract(runs["boxscore"][0]["stats"], runs["pycocotools"][0]["stats"])).max()
+    gap = np.abs(np.nan_to_num(runs["boxscore"][0]["stats"], nan=-1) - runs["pycocotools"][0]["stats"]).max()
     print(f"Largest difference from pycocotools: {gap:.1e}")
     if not gap < 1e-9:
         raise SystemExit("The results differ.")
+    return medians
 
+
+def main() -> None:
+    files = STANDARD.files()
+    medians = beside_peers(ROUNDS, *files)
     command = processes.fastest(*processes.BOXSCORE, "evaluate", *files, "--json")
     ratio = medians["pycocotools"]["process"] / command.seconds
     print(

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from benchmarks import shape_workloads
 from benchmarks.engine import score
-from benchmarks.shapes import beside_peers
+from benchmarks.shapes import time_geometry
 from benchmarks.workloads import STANDARD
 
 
 def main() -> None:
-    beside_peers(STANDARD, "mask")
+    time_geometry(STANDARD, "mask")
     files = shape_workloads.files(replace(STANDARD, images=STANDARD.images // 10), "mask")
     boundary, mask = (score("boxscore", *files, geometry)["both"] for geometry in ("boundary", "mask"))
     print(f"Boundaries, on a tenth: {boundary:.1f} s, {boundary / mask:.1f} times as long as their masks")
