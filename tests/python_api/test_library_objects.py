@@ -73,6 +73,7 @@ def test_hugging_face_labels_come_back_to_the_photo():
 
 
 @pytest.mark.parametrize("precision", ["float32", "float16", "bfloat16"])
+@pytest.mark.heavy
 def test_real_tensors_with_gradients(precision):
     torch = pytest.importorskip("torch")
     rows = torch.tensor(ROWS, dtype=getattr(torch, precision), requires_grad=True) * 1
@@ -83,6 +84,7 @@ def test_real_tensors_with_gradients(precision):
     assert seen.compute().at(confidence=0.65).counts.tp == 2
 
 
+@pytest.mark.heavy
 def test_real_ultralytics_and_supervision():
     torch, supervision = pytest.importorskip("torch"), pytest.importorskip("supervision")
     results, photo = (
@@ -100,6 +102,7 @@ def test_real_ultralytics_and_supervision():
     assert counts([{"boxes": [[10, 20, 50, 20, 50, 80, 10, 80]], "labels": [1]}], [turned]) == (1, 0, 0)
 
 
+@pytest.mark.heavy
 def test_real_hugging_face_processor():
     processor = pytest.importorskip("transformers").DetrImageProcessor()
     objects = [
