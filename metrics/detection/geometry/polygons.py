@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, pairwise
@@ -68,23 +67,19 @@ def filled(
         crosses[owner[~shapely.is_simple(shapely.linearrings(points, indices=part_of))]] = True
     if is_normalised:
         parts = [points[first:end].ravel().tolist() for first, end in pairwise(start.tolist())]
-    by_size: dict[tuple[int, ...], list[int]] = defaultdict(list)
-    sizes, usable = list(zip(*canvases.T.tolist(), strict=True)), np.flatnonzero(~is_bad[owner])
-    for at, own in zip(usable.tolist(), owner[usable].tolist(), strict=True):
-        by_size[sizes[own]].append(at)
-    pieces: list[list[Rle]] = [[] for _ in objects]
-    for size, chosen in by_size.items():
-        made = coco.frPyObjects([parts[at] for at in chosen], *size)
-        for at, rle in zip(owner[chosen].tolist(), made, strict=True):
-            pieces[at].append(rle)
-    rles = [None if is_bad[at] else _joined(pieces[at], *size) for at, size in enumerate(sizes)]
+    spans = pairwise(np.searchsorted(owner, np.arange(len(objects) + 1)).tolist())
+    rles = [
+        None if bad else _mask_of(parts[first:end], *size)
+        for bad, (first, end), size in zip(is_bad.tolist(), spans, canvases.tolist(), strict=True)
+    ]
     return rles, crosses & ~is_bad
 
 
-def _joined(pieces: list[Rle], height: int, width: int) -> Rle:
-    if not pieces:
+def _mask_of(parts: Parts, height: int, width: int) -> Rle:
+    if not parts:
         return compressed({"size": [height, width], "counts": [height * width]})
-    return pieces[0] if len(pieces) == 1 else dict(coco.merge(pieces))
+    pieces = coco.frPyObjects(parts, height, width)
+    return dict(pieces[0] if len(pieces) == 1 else coco.merge(pieces))
 
 
 def traced(rle: Rle) -> list[Floats]:
