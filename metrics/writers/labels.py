@@ -159,8 +159,6 @@ def as_json(value: Any) -> bytes:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, msgspec.Raw):
-        return msgspec.json.decode(value)
     return value.item() if isinstance(value, np.generic) else value
 
 

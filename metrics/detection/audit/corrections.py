@@ -80,25 +80,24 @@ def _with_blanks(shapes: Shapes, count: int) -> Shapes:
             None if column is None else np.concatenate([column, np.full((count, *column.shape[1:]), np.nan)])
         )
 
-    masks = None if shapes.masks is None else _padded(shapes.masks, count)
+    masks = None if shapes.masks is None else _padded(np.asarray(shapes.masks), count)
     return replace(shapes, masks=masks, quads=points(shapes.quads), keypoints=points(shapes.keypoints))
 
 
 def _moved(shapes: Shapes, rows: Sequence[int], before: Floats, after: Floats) -> Shapes:
     """Polygons and points go with their box. A mask of pixels cannot, and is left out."""
     moved = shapes.take(np.arange(len(before)))
+    masks = None if moved.masks is None else np.asarray(moved.masks)
     for row in rows:
         old, new = before[row], after[row]
         scale = (new[2:] - new[:2]) / np.maximum(old[2:] - old[:2], 1e-12)
         shift = new[:2] - old[:2] * scale
-        if moved.masks is not None:
+        if masks is not None:
             parts = parts_of(shapes.mask(row)) or []
-            moved.masks[row] = [
-                (np.reshape(p, (-1, 2)) * scale + shift).ravel().tolist() for p in parts
-            ] or None
+            masks[row] = [(np.reshape(p, (-1, 2)) * scale + shift).ravel().tolist() for p in parts] or None
         if moved.quads is not None:
             moved.quads[row] = moved.quads[row] * scale + shift
         if moved.keypoints is not None:
             points = moved.keypoints[row]
             points[points[:, 2] > 0, :2] = points[points[:, 2] > 0, :2] * scale + shift
-    return moved
+    return replace(moved, masks=masks)

@@ -202,8 +202,10 @@ def _count_points(side: Boxes) -> Ints:
     if side.shapes.keypoints is None or not len(side):
         return np.zeros(len(side), dtype=np.int64)
     points = side.shapes.keypoints
-    is_given = ~(np.isnan(points[..., 0]) & np.isnan(points[..., 2]))
-    return (is_given.shape[1] - is_given[:, ::-1].argmax(axis=1)) * is_given.any(axis=1)
+    counts, short = np.full(len(side), points.shape[1]), np.flatnonzero(np.isnan(points[:, -1, 0]))
+    is_given = ~(np.isnan(points[short, :, 0]) & np.isnan(points[short, :, 2]))
+    counts[short] = (is_given.shape[1] - is_given[:, ::-1].argmax(axis=1)) * is_given.any(axis=1)
+    return counts
 
 
 def _points(side: Boxes, most: int) -> Floats:

@@ -6,25 +6,26 @@ import math
 from dataclasses import dataclass
 from itertools import pairwise
 from threading import Lock
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from hotcoco import mask as coco
+from hotcoco.primitives import mask_iou
 
-from metrics.core.arrays import Flags, Floats, Ints, Values, run_starts, stable_order
+from metrics.core.arrays import Flags, Floats, Ints, run_starts, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
 from metrics.detection.geometry import polygons
 from metrics.detection.geometry.measure import Measure, Outline
 from metrics.detection.geometry.overlaps import intersection_area
+from metrics.detection.geometry.packed_rles import MOST_PIXELS, Masks, Rle
 from metrics.detection.geometry.rle import (
     AREA,
     CORNERS,
     HEIGHT,
-    MOST_PIXELS,
     WIDTH,
-    Rle,
+    all_compressed,
     compressed,
-    decoded,
     measure_rles,
     rle_of,
     runs_of,
@@ -46,9 +47,10 @@ class _Filled:
     """One side's masks on given canvases."""
 
     canvases: Ints
-    rles: Values
+    rles: Masks
     """Each is a sound RLE or its JSON, unless its area is 0."""
     facts: Floats
+    is_misfit: Flags
     is_box: Flags
     is_bad_polygon: Flags
     crosses_itself: Flags
@@ -94,7 +96,7 @@ class MaskMeasure(Measure):
 
     def _overlap_of_near(self, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
         found, truth = (
-            list(map(compressed, decoded(side.rles[rows])))
+            all_compressed(side.rles[rows])
             for side, rows in ((self._found, detections), (self._truth, objects[run_starts(objects)]))
         )
         return _ious(found, truth, objects, over_detection)
@@ -114,7 +116,8 @@ class MaskMeasure(Measure):
         reach = np.ones_like(canvases)
         for side in (dataset.objects, dataset.predictions):
             facts = _facts(side)
-            rows = np.flatnonzero((facts[:, HEIGHT] > 0) & np.isnan(canvases[side.image, 0]))[::-1]
+            rows = np.flatnonzero(np.isnan(canvases[:, 0])[side.image])[::-1]
+            rows = rows[facts[rows, HEIGHT] > 0]
             canvases[side.image[rows]] = facts[rows, :AREA]
         if (is_unknown := np.isnan(canvases).any(axis=1)).any():
             for side in (dataset.objects, dataset.predictions):
@@ -136,7 +139,7 @@ class MaskMeasure(Measure):
         self._refuse(side, np.flatnonzero(facts[:, HEIGHT] == 0), broken, again)
         problem = Message("Its polygon is not a list of x and y in or near an image of a usable size.")
         self._refuse(side, np.flatnonzero(filled.is_bad_polygon), problem, again)
-        if len(rows := np.flatnonzero(_is_misfit(facts, self._canvases[side.image]))):
+        if len(rows := np.flatnonzero(filled.is_misfit)):
             height, width = self._canvases[side.image[rows[0]]].tolist()
             problem = Message(
                 "Its mask is {found}, and its image is {wanted}.",
@@ -178,7 +181,7 @@ class BoundaryMeasure(MaskMeasure):
 
     def _boundary(self, side: _Filled, row: int) -> Rle:
         if (side, row) not in self._boundaries:
-            rle = compressed(decoded(side.rles[row : row + 1])[0])
+            rle = all_compressed(side.rles[row : row + 1])[0]
             self._boundaries[side, row] = boundary_of(rle, *map(int, side.facts[row, CORNERS]))
         return self._boundaries[side, row]
 
@@ -209,7 +212,7 @@ def _ious(found: list[Rle], truth: list[Rle], objects: Ints, over_detection: Fla
     runs = zip(
         truth, pairwise([*starts.tolist(), len(objects)]), over_detection[starts].tolist(), strict=True
     )
-    columns = [coco.iou(found[start:end], [rle], [is_crowd]) for rle, (start, end), is_crowd in runs]
+    columns = [mask_iou(found[start:end], [rle], [is_crowd]) for rle, (start, end), is_crowd in runs]
     return np.concatenate([np.zeros((0, 1)), *columns])[:, 0]
 
 
@@ -222,23 +225,20 @@ def _facts(side: Boxes) -> Floats:
     return _measured[side]
 
 
-def _is_misfit(facts: Floats, canvases: Ints) -> Flags:
-    return (facts[:, HEIGHT] > 0) & (facts[:, :AREA] != canvases).any(axis=1)
-
-
 def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:
     """Turn polygons, quadrilaterals and bare boxes into RLEs. What cannot be used gets no area."""
-    facts, own = _facts(side), canvases[side.image]
-    rles = np.full(len(side), None) if side.shapes.masks is None else side.shapes.masks.copy()
-    drawn = np.flatnonzero(np.isnan(facts[:, HEIGHT]))
-    if len(drawn) or _is_misfit(facts, own).any():
-        facts = np.where(_is_misfit(facts, own)[:, None], 0.0, np.nan_to_num(facts))
+    facts, own = _facts(side), canvases.take(side.image, axis=0)
+    height, width = facts[:, HEIGHT].copy(), facts[:, WIDTH]
+    is_misfit = (height > 0) & ((height != own[:, 0]) | (width != own[:, 1]))
+    rles: Any = np.full(len(side), None) if side.shapes.masks is None else side.shapes.masks
+    if len(drawn := np.flatnonzero(np.isnan(height))):
+        rles = rles.copy()
+    if len(drawn) or is_misfit.any():
+        facts = np.where(is_misfit[:, None], 0.0, np.nan_to_num(facts))
     is_box, is_bad, crosses = np.zeros((3, len(side)), dtype=bool)
     for start in range(0, len(drawn), _BATCH):
         rows = drawn[start : start + _BATCH]
-        masks = decoded(rles[rows])
-        is_box[rows] = [not mask for mask in masks]
-        parts = polygons.of_rows(side, rows, masks)
+        parts, is_box[rows] = polygons.of_rows(side, rows, rles[rows])
         made, crosses[rows] = polygons.filled(parts, own[rows], is_normalised=not in_pixels)
         is_bad[rows] = [rle is None for rle in made]
         if sound := [rle for rle in made if rle is not None]:
@@ -248,4 +248,4 @@ def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:
             facts[rows] = np.column_stack([own[rows], areas, boxes[:, :2], boxes[:, :2] + boxes[:, 2:]])
     if side.shapes.quads is not None:
         is_box &= np.isnan(side.shapes.quads[:, 0, 0])
-    return _Filled(canvases, rles, facts, is_box, is_bad, crosses)
+    return _Filled(canvases, rles, facts, is_misfit, is_box, is_bad, crosses)

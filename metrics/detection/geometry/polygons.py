@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, pairwise
 from typing import Any
 
@@ -12,23 +13,26 @@ import numpy as np
 import shapely
 from hotcoco import mask as coco
 
-from metrics.core.arrays import Flags, Floats, Ints, expand_ranges, running_total
+from metrics.core.arrays import Flags, Floats, Ints, Values, expand_ranges, running_total
 from metrics.detection.dataset import Boxes
-from metrics.detection.geometry.rle import MOST_PIXELS, Rle, compressed, runs_of
+from metrics.detection.geometry.packed_rles import MOST_PIXELS, Rle
+from metrics.detection.geometry.rle import compressed, decoded, runs_of
 from metrics.detection.geometry.shapes import Parts, parts_of, turned
 
 LONGEST_OUTLINE = 2_000_000
 """In pixels. The filler walks an outline in fifths of a pixel, and keeps every step."""
 _MOST_TRACED_RUNS = 1500
+_decode_all = msgspec.json.Decoder(list[Parts]).decode
 
 
-def of_rows(side: Boxes, rows: Ints, masks: list[Any]) -> Sequence[Parts | None]:
-    """`of_row` for each, at once where all are plain polygons."""
-    with suppress(msgspec.ValidationError):
-        objects: list[Parts] = msgspec.convert(masks, list[Parts])
+def of_rows(side: Boxes, rows: Ints, masks: Values) -> tuple[Sequence[Parts | None], list[bool]]:
+    """`of_row` for each, at once where all are the JSON of plain polygons; and which have no mask."""
+    with suppress(TypeError, msgspec.ValidationError):
+        objects = _decode_all(b"[%b]" % b",".join(masks))
         if all(objects) and all(count >= 6 and count % 2 == 0 for count in {*map(len, chain(*objects))}):
-            return objects
-    return [of_row(side, row, mask) for row, mask in zip(rows.tolist(), masks, strict=True)]
+            return objects, [False] * len(objects)
+    listed = decoded(masks)
+    return [*map(partial(of_row, side), rows.tolist(), listed)], [not mask for mask in listed]
 
 
 def of_row(side: Boxes, row: int, mask: Any) -> Parts | None:
@@ -51,7 +55,7 @@ def filled(
     parts = [part for each in objects for part in each or ()]
     owner = np.repeat(np.arange(len(objects)), [len(each or ()) for each in objects])
     corners = np.array([len(part) // 2 for part in parts], dtype=np.int64)
-    points = np.fromiter(chain.from_iterable(parts), float).reshape(-1, 2)
+    points = np.fromiter(chain.from_iterable(parts), float, 2 * corners.sum()).reshape(-1, 2)
     part_of, start = np.repeat(np.arange(len(parts)), corners), running_total(corners)
     if is_normalised:
         points *= canvases[owner[part_of], ::-1]
@@ -79,7 +83,8 @@ def _mask_of(parts: Parts, height: int, width: int) -> Rle:
     if not parts:
         return compressed({"size": [height, width], "counts": [height * width]})
     pieces = coco.frPyObjects(parts, height, width)
-    return dict(pieces[0] if len(pieces) == 1 else coco.merge(pieces))
+    whole: Rle = pieces[0] if len(pieces) == 1 else coco.merge(pieces)
+    return whole
 
 
 def traced(rle: Rle) -> list[Floats]:

@@ -6,28 +6,23 @@ They are imported where they are used, because the readers of plain boxes import
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from itertools import chain, compress
-from operator import attrgetter
+from itertools import compress
 from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
 from metrics.core import parallel
-from metrics.core.arrays import Flags, Floats, Ints, Values, as_values, running_total
-
-Rle = dict[str, Any]
+from metrics.core.arrays import Flags, Floats, Ints, as_values, running_total
+from metrics.detection.geometry.packed_rles import MOST_PIXELS, Masks, PackedRles, Rle, Side, packed
 
 HEIGHT, WIDTH, AREA, CORNERS = 0, 1, 2, slice(3, 7)
 """The columns of `measure_rles`."""
-MOST_PIXELS = 1 << 29
 _LONGEST_NUMBER = 6
 """Characters of five bits each, which hold any run of `MOST_PIXELS` with its sign."""
-_BATCH = 5000
+_BATCH = 3000
 _Run = Annotated[int, msgspec.Meta(ge=0)]
-_Side = Annotated[int, msgspec.Meta(gt=0, lt=MOST_PIXELS)]
 
 
 def rle_of(pixels: Flags, left: int, top: int, width: int, height: int) -> Rle:
@@ -49,11 +44,17 @@ def rle_of_image(pixels: Flags) -> Rle:
     return {"size": list(pixels.shape), "counts": rle["counts"].decode()}
 
 
-def decoded(masks: Values | Sequence[Any]) -> list[Any]:
+def decoded(masks: Masks) -> list[Any]:
     """Masks of which some may still be JSON."""
+    if isinstance(masks, PackedRles):
+        return list(masks)
     if {*map(type, masks)} == {bytes}:
         return list(msgspec.json.decode(b"[%b]" % b",".join(masks)))
-    return [msgspec.json.decode(each) if isinstance(each, bytes | msgspec.Raw) else each for each in masks]
+    return [msgspec.json.decode(each) if type(each) is bytes else each for each in masks]
+
+
+def all_compressed(masks: Masks) -> list[Rle]:
+    return masks.compressed() if isinstance(masks, PackedRles) else list(map(compressed, decoded(masks)))
 
 
 def compressed(rle: Rle) -> Rle:
@@ -78,7 +79,7 @@ def runs_of(rle: Rle) -> Ints:
     counts = rle["counts"]
     if isinstance(counts, list):
         return np.array(counts)
-    filled, gaps, *_ = _runs([counts.decode() if type(counts) is bytes else counts])
+    filled, gaps, *_ = _runs(packed([_as_written(rle)]))
     return np.column_stack([filled, gaps]).ravel()[1 : None if gaps[-1] else -1].astype(np.int64)
 
 
@@ -88,16 +89,19 @@ def rle_boxes(rles: Sequence[Any]) -> Floats:
     return np.where(facts[:, HEIGHT, None] > 0, facts[:, CORNERS], np.nan)
 
 
-def measure_rles(masks: Values) -> Floats:
+def measure_rles(masks: Masks) -> Floats:
     """Each one's height, width, area and corners. All are NaN for what is no RLE, and 0 for a broken one."""
-    batches = [masks[start : start + _BATCH] for start in range(0, len(masks), _BATCH)]
-    return np.concatenate([np.zeros((0, 7)), *parallel.each(_measure, batches)])
+    facts = np.empty((len(masks), 7))
+
+    def measure(start: int) -> None:
+        facts[start : start + _BATCH] = _measure(masks[start : start + _BATCH])
+
+    parallel.each(measure, range(0, len(masks), _BATCH))
+    return facts
 
 
 class _Written(msgspec.Struct, gc=False):
-    """An RLE as nearly every file writes it."""
-
-    size: tuple[_Side, _Side]
+    size: tuple[Side, Side]
     counts: str | list[_Run]
 
 
@@ -105,7 +109,9 @@ _BROKEN = _Written((1, 1), "")
 _decode_all = msgspec.json.Decoder(list[_Written]).decode
 
 
-def _measure(batch: Values) -> Floats:
+def _measure(batch: Masks) -> Floats:
+    if isinstance(batch, PackedRles):
+        return _measure_packed(batch)
     facts, rows = np.full((len(batch), 7), np.nan), np.arange(len(batch))
     try:
         rles = _decode_all(b"[%b]" % b",".join(batch))
@@ -114,30 +120,29 @@ def _measure(batch: Values) -> Floats:
         masks = decoded(batch[rows])
         is_rle = [type(each) is dict and bool(each) for each in masks]
         rows, rles = rows[is_rle], list(map(_as_written, compress(masks, is_rle)))
-    if not rles:
-        return facts
-    sizes = np.fromiter(chain.from_iterable(map(attrgetter("size"), rles)), np.int64).reshape(-1, 2)
-    pixels = sizes[:, 0] * sizes[:, 1]
+    if rles:
+        facts[rows] = _measure_packed(packed(list(map(_spelled, rles))))
+    return facts
+
+
+def _measure_packed(rles: PackedRles) -> Floats:
+    pixels = rles.sizes.prod(axis=1, dtype=np.int64)
     pixels[pixels >= MOST_PIXELS] = -1
-    counts = list(map(attrgetter("counts"), rles))
-    if list in {*map(type, counts)}:
-        counts = list(map(_spelled, rles, pixels.tolist()))
-    filled, gaps, first, is_sound = _runs(counts)
+    filled, gaps, first, is_sound = _runs(rles)
     ends = _running_totals(filled + gaps, first)
     # A negative run is a huge one here, and no total can wrap around without first passing the size.
     is_sound &= np.maximum.reduceat(np.maximum(np.maximum(filled, gaps), ends), first) <= pixels
     is_sound &= ends[np.append(first[1:], len(ends)) - 1] == pixels
-    extents = _extents(filled, ends - gaps, first, sizes[:, 0].astype(np.uint32))
-    facts[rows] = np.column_stack([sizes, extents]) * is_sound[:, None]
-    return facts
+    extents = _extents(filled, ends - gaps, first, rles.sizes[:, 0].astype(np.uint32))
+    return np.column_stack([rles.sizes, extents]) * is_sound[:, None].astype(float)
 
 
-def _spelled(rle: _Written, pixels: int) -> str:
+def _spelled(rle: _Written) -> _Written:
     if isinstance(rle.counts, str):
-        return rle.counts
-    if sum(rle.counts) != pixels:
-        return ""
-    return str(compressed({"size": list(rle.size), "counts": rle.counts})["counts"].decode())
+        return rle
+    if not sum(rle.counts) == rle.size[0] * rle.size[1] < MOST_PIXELS:
+        return _BROKEN
+    return _Written(rle.size, compressed({"size": list(rle.size), "counts": rle.counts})["counts"].decode())
 
 
 def _as_written(rle: Rle) -> _Written:
@@ -163,12 +168,12 @@ def _extents(lengths: Ints, ends: Ints, first: Ints, height: Ints) -> Floats:
     return np.column_stack([area, left, top, right, np.minimum(bottom, height)]) * (area > 0)[:, None]
 
 
-def _runs(counts: list[str]) -> tuple[Ints, Ints, Ints, Flags]:
+def _runs(rles: PackedRles) -> tuple[Ints, Ints, Ints, Flags]:
     """All filled runs, the gap after each, where each mask begins, and whether it is well spelt.
 
     A mask begins with an empty filled run, and one that ends filled gets an empty gap.
     """
-    values, first, is_well_spelt = _numbers(counts)
+    values, first, is_well_spelt = _numbers(rles)
     ends = np.append(first[1:], len(values))
     is_short = (ends - first) % 2 == 1
     added = running_total(is_short)
@@ -184,16 +189,15 @@ def _runs(counts: list[str]) -> tuple[Ints, Ints, Ints, Flags]:
     return filled, gaps, first, is_well_spelt
 
 
-def _numbers(counts: list[str]) -> tuple[Ints, Ints, Flags]:
+def _numbers(rles: PackedRles) -> tuple[Ints, Ints, Flags]:
     """The numbers that the texts spell, each text's after a 0; where each begins; and if it is well spelt."""
-    text = "0".join(["", *counts, ""])
-    text = text if text.isascii() else re.sub(r"[^\x00-\x7f]", "!", text)
-    codes = np.frombuffer(text.encode(), dtype=np.uint8) - np.uint8(48)
-    bounds = running_total(np.fromiter(map(len, counts), np.int64, len(counts)) + 1)
+    bounds = running_total(rles.ends - rles.starts)
+    codes = np.zeros(bounds[-1] + 1, dtype=np.uint8)
+    np.subtract(rles.own_text(), ord("0"), out=codes[:-1])
     # Most numbers are one character. Those before a number's last hold its lower bits.
     is_last = codes < 32
     lower = np.flatnonzero(~is_last)
-    values = ((codes[is_last] << 3).view(np.int8) >> 3).astype(np.uint32)
+    values = ((codes.compress(is_last) << 3).view(np.int8) >> 3).astype(np.uint32)
     bits, number = codes.take(lower), lower - np.arange(len(lower))
     goes_on = np.diff(number, prepend=-1) == 0
     at = np.flatnonzero(~np.roll(goes_on, -1))

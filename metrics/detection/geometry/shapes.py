@@ -9,8 +9,10 @@ from typing import Any, Literal
 import msgspec
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats, Ints, Values, stacked
-from metrics.detection.geometry.rle import with_integers
+from metrics.core import parallel
+from metrics.core.arrays import Flags, Floats, Ints, stacked
+from metrics.detection.geometry.packed_rles import Masks, PackedRles
+from metrics.detection.geometry.rle import decoded, with_integers
 
 ShapeKind = Literal["box", "mask", "rotated", "keypoints"]
 Parts = list[list[float]]
@@ -22,7 +24,7 @@ _ROWS_IN_CACHE = 2048
 class Shapes:
     """Columns beside the boxes, in the boxes' units. A column is None where no row has such a shape."""
 
-    masks: Values | None = None
+    masks: Masks | None = None
     """Each is None, COCO's `segmentation` (flat polygons, or an RLE), or its JSON, which `mask` decodes."""
     quads: Floats | None = None
     """Shape (n, 4, 2): a rotated box's corners in order around it; NaN for a row without one."""
@@ -34,8 +36,7 @@ class Shapes:
     """What `measure_rles` gives for `masks`, where a reader has needed it already."""
 
     def mask(self, row: int) -> list[list[float]] | dict[str, Any] | None:
-        value = None if self.masks is None else self.masks[row]
-        value = msgspec.json.decode(value) if isinstance(value, bytes | msgspec.Raw) else value
+        value = None if self.masks is None else decoded(self.masks[row : row + 1])[0]
         return (with_integers(value) if isinstance(value, dict) else value) or None
 
     def four_corners(self, row: int) -> Floats | None:
@@ -54,7 +55,7 @@ class Shapes:
     def scaled(self, factors: Floats) -> Shapes:
         """With each row's x and y multiplied by its factors, of shape (n, 2). An RLE is in pixels already."""
         masks, quads, keypoints = self.masks, self.quads, self.keypoints
-        if masks is not None:
+        if not (masks is None or isinstance(masks, PackedRles)):
             masks = masks.copy()
             for row, factor in enumerate(factors):
                 if polygons := parts_of(self.mask(row)):
@@ -99,8 +100,8 @@ def stacked_shapes(parts: Sequence[tuple[Shapes, int]]) -> Shapes:
             return None
         return padded([None if c is None else c[at].ravel() for c, n in columns for at in range(n)], width)
 
-    has_masks = any(shapes.masks is not None for shapes, _ in parts)
-    masks = stacked([(shapes.masks, count) for shapes, count in parts]) if has_masks else None
+    own = [(None if shapes.masks is None else np.asarray(shapes.masks), count) for shapes, count in parts]
+    masks = stacked(own) if any(column is not None for column, _ in own) else None
     return Shapes(masks, points("quads", 2), points("keypoints", 3), parts[0][0].native)
 
 
@@ -121,9 +122,12 @@ def around(points: Floats) -> Floats:
 def around_given(points: Floats) -> Floats:
     """As `around`, for shape (n, count, 2 or more), where a point that is not given is NaN."""
     corners = np.empty((len(points), 4))
-    for start in range(0, len(points), _ROWS_IN_CACHE):
+
+    def enclose(start: int) -> None:
         rows = slice(start, start + _ROWS_IN_CACHE)
         # NumPy is slow to reduce along a short axis.
         across = points[rows, :, :2].transpose(1, 2, 0).copy()
         corners[rows, :2], corners[rows, 2:] = np.fmin.reduce(across).T, np.fmax.reduce(across).T
+
+    parallel.each(enclose, range(0, len(points), _ROWS_IN_CACHE))
     return corners

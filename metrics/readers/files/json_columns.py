@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, groupby, repeat
 from operator import attrgetter
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 import numpy as np
@@ -17,20 +18,39 @@ from metrics.core.arrays import as_values, running_total, stacked
 from metrics.readers.files import limits
 from metrics.readers.files.json_text import check_nesting, first_value, load_json
 
-Columns = dict[str, np.ndarray]
-"""Floats of shape (n,) or (n, k) for a key that holds numbers in every record, and objects for any other."""
+Columns = dict[str, Any]
+"""Floats of shape (n,) or (n, k) for a key with numbers in every record; else objects, or a packer's."""
 
-_SLICE_BYTES = 1 << 18
+_SLICE_BYTES = 1 << 17
+"""So few that a slice's numbers stay in the processor's cache while they are Python objects."""
 _BETWEEN_RECORDS = re.compile(rb"\}\s*,\s*\{")
 _EXACT_INTEGERS = 2.0**53
 _LONGEST_ROW = 1000
 
 
-def read_columns(data: Any, file: str, *, undecoded: Container[str] = ()) -> tuple[Columns, int]:
-    """The columns of a buffer's list, and their length. `undecoded` keys may be left as JSON bytes."""
+class Packer(Protocol):
+    """Gathers values of one type into a column that takes less room than they do, and that NumPy can list."""
+
+    entry: type
+
+    def __init__(self, most_bytes: int) -> None: ...
+
+    def add(self, entries: Sequence[Any]) -> None: ...
+
+    def column(self) -> Any: ...
+
+
+Bulky = Mapping[str, type[Packer]]
+
+
+def read_columns(data: Any, file: str, bulky: Bulky) -> tuple[Columns, int]:
+    """The columns of a buffer's list, and their length.
+
+    A `bulky` key's column is packed where all its values fit. Otherwise they may be left as JSON bytes.
+    """
     try:
-        sliced = (_slice_columns(piece, file, undecoded) for piece in _slices(data))
-        pieces = [_joined(alike, len(data) // _SLICE_BYTES + 1) for _, alike in groupby(sliced, key=_outline)]
+        runs = groupby(_sliced_columns(data, file, bulky), key=_outline)
+        pieces = [_joined(alike, len(data), bulky) for _, alike in runs]
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         pieces = [_columns(load_json(bytes(data), file), file)]
     count = sum(length for _, length in pieces)
@@ -39,7 +59,8 @@ def read_columns(data: Any, file: str, *, undecoded: Container[str] = ()) -> tup
     if len(pieces) == 1:
         return pieces[0]
     return {
-        key: stacked([(columns.pop(key, None), length) for columns, length in pieces]) for key in keys
+        key: stacked([(np.asarray(columns.pop(key)) if key in columns else None, n) for columns, n in pieces])
+        for key in keys
     }, count
 
 
@@ -56,27 +77,37 @@ def _slices(data: Any) -> Iterator[bytes]:
     yield b"".join((opening, view[start:]))
 
 
-def _slice_columns(piece: bytes, file: str, undecoded: Container[str]) -> tuple[Columns, int]:
-    try:
-        return _uniform_columns(piece, file, undecoded)
-    except (msgspec.ValidationError, _NotUniform):
-        check_nesting(piece, file)
-        return _columns(msgspec.json.decode(piece), file)
+def _sliced_columns(data: Any, file: str, bulky: Bulky) -> Iterator[tuple[Columns, int]]:
+    latest = None
+    for piece in _slices(data):
+        for layout in chain([latest] if latest else [], _layouts_of_first(piece, bulky)):
+            with suppress(msgspec.ValidationError, _NotUniform):
+                columns, latest = layout.columns(piece, file), layout
+                break
+        else:
+            check_nesting(piece, file)
+            columns, latest = _columns(msgspec.json.decode(piece), file), None
+        yield columns
 
 
 def _outline(piece: tuple[Columns, int]) -> list[tuple[object, ...]]:
-    return [(key, column.dtype, column.shape[1:]) for key, column in piece[0].items()]
+    return [
+        (key, column.dtype, column.shape[1:]) if isinstance(column, np.ndarray) else (key,)
+        for key, column in piece[0].items()
+    ]
 
 
-def _joined(alike: Iterator[tuple[Columns, int]], most_pieces: int) -> tuple[Columns, int]:
+def _joined(alike: Iterator[tuple[Columns, int]], most_bytes: int, bulky: Bulky) -> tuple[Columns, int]:
     """Numbers go straight to their place, so that a column is never held twice. Unused room costs nothing."""
     first, usual = next(alike)
+    most_pieces = most_bytes // _SLICE_BYTES + 1
     numbers = {
         key: np.empty((usual * most_pieces * 5 // 4, *column.shape[1:]))
         for key, column in first.items()
-        if column.dtype != object
+        if isinstance(column, np.ndarray) and column.dtype != object
     }
-    objects: dict[str, list[np.ndarray]] = {key: [] for key in first if key not in numbers}
+    packers = {key: bulky[key](most_bytes) for key, column in first.items() if isinstance(column, list)}
+    objects: dict[str, list[np.ndarray]] = {key: [] for key in first.keys() - numbers.keys() - packers.keys()}
     count = 0
     for columns, length in chain([(first, usual)], alike):
         start, count = count, count + length
@@ -86,9 +117,12 @@ def _joined(alike: Iterator[tuple[Columns, int]], most_pieces: int) -> tuple[Col
             whole[start:count] = columns[key]
         for key, parts in objects.items():
             parts.append(columns[key])
+        for key, packer in packers.items():
+            packer.add(columns[key])
     for whole in numbers.values():
         whole.resize((count, *whole.shape[1:]), refcheck=False)
-    return first | numbers | {key: np.concatenate(parts) for key, parts in objects.items()}, count
+    packed = {key: packer.column() for key, packer in packers.items()}
+    return first | numbers | packed | {key: np.concatenate(parts) for key, parts in objects.items()}, count
 
 
 def _columns(records: list[Any], file: str) -> tuple[Columns, int]:
@@ -98,36 +132,65 @@ def _columns(records: list[Any], file: str) -> tuple[Columns, int]:
     return {key: as_values([record.get(key) for record in records]) for key in keys}, len(records)
 
 
-def _uniform_columns(piece: bytes, file: str, undecoded: Container[str]) -> tuple[Columns, int]:
-    """MessagePack gives records of floats one length, so NumPy reads them with no Python loop."""
+def _layouts_of_first(piece: bytes, bulky: Bulky) -> Iterator[_Layout]:
     first = first_value(piece)
-    if not isinstance(first, dict) or not 0 < len(first) < 100 or not all(map(str.isidentifier, first)):
-        raise _NotUniform
-    kinds = tuple((key, msgspec.Raw if key in undecoded else _kind(value)) for key, value in first.items())
-    if any(kind is object for _, kind in kinds):
-        check_nesting(piece, file)
-    decoder, size, offsets = _layout(kinds)
-    records = decoder.decode(piece)
-    columns: Columns = {}
-    for at, (key, kind) in enumerate(kinds):
-        if not isinstance(kind, int):
-            values = list(map(attrgetter(f"f{at}"), records))
-            if (
-                kind is msgspec.Raw
-                and _most_brackets(values := list(map(bytes, values))) >= limits.NESTING - 1
-            ):
-                check_nesting(piece, file)
-            columns[key] = as_values(values)
-            deque(map(setattr, records, repeat(f"f{at}"), repeat(None)), maxlen=0)
-    packed = msgspec.msgpack.encode(records)
-    start = len(packed) - len(records) * size
-    for key, kind in kinds:
-        if isinstance(kind, int):
-            rows = np.ndarray((len(records), kind or 1), ">f8", packed, start + offsets[key], (size, 9))
-            columns[key] = rows if kind else rows[:, 0]
-            if type(first[key]) is int and np.abs(columns[key]).max() >= _EXACT_INTEGERS:
-                raise _NotUniform
-    return {key: columns[key] for key in first}, len(records)
+    if isinstance(first, dict) and 0 < len(first) < 100 and all(map(str.isidentifier, first)):
+        kinds = {key: bulky.get(key) or _kind(value) for key, value in first.items()}
+        yield _layout(tuple(kinds.items()))
+        if left_alone := dict.fromkeys(kinds.keys() & bulky, msgspec.Raw):
+            yield _layout(tuple((kinds | left_alone).items()))
+
+
+class _Layout:
+    """Records with the same keys and kinds of value.
+
+    MessagePack gives records of floats one length, so NumPy reads them with no Python loop.
+    """
+
+    def __init__(self, kinds: tuple[tuple[str, Any], ...]) -> None:
+        self._kinds = kinds
+        fields, probe = [], []
+        for at, (key, kind) in enumerate(kinds):
+            fields.append((f"f{at}", _type_of(kind), msgspec.field(name=key)))
+            probe.append(((at + 0.1,) * kind if kind else at + 0.1) if isinstance(kind, int) else None)
+        record = msgspec.defstruct("Record", fields, gc=False, forbid_unknown_fields=True)
+        self._decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(list[record])  # type: ignore[valid-type]
+        packed = msgspec.msgpack.encode(record(*probe))
+        self._size = len(packed)
+        self._first_floats = [packed.find(np.array(at + 0.1, ">f8").tobytes()) for at in range(len(kinds))]
+
+    def columns(self, piece: bytes, file: str) -> tuple[Columns, int]:
+        if any(kind is object for _, kind in self._kinds):
+            check_nesting(piece, file)
+        records = self._decoder.decode(piece)
+        columns: Columns = {}
+        for at, (key, kind) in enumerate(self._kinds):
+            if not isinstance(kind, int):
+                values = list(map(attrgetter(f"f{at}"), records))
+                if kind is msgspec.Raw:
+                    values = list(map(bytes, values))
+                    if _most_brackets(values) >= limits.NESTING - 1:
+                        check_nesting(piece, file)
+                columns[key] = values if hasattr(kind, "entry") else as_values(values)
+                deque(map(setattr, records, repeat(f"f{at}"), repeat(None)), maxlen=0)
+        packed = msgspec.msgpack.encode(records)
+        start = len(packed) - len(records) * self._size
+        for (key, kind), offset in zip(self._kinds, self._first_floats, strict=True):
+            if isinstance(kind, int):
+                rows = np.ndarray((len(records), kind or 1), ">f8", packed, start + offset, (self._size, 9))
+                columns[key] = rows if kind else rows[:, 0].astype(float)
+                if not kind and np.abs(columns[key]).max() >= _EXACT_INTEGERS:
+                    raise _NotUniform
+        return {key: columns[key] for key, _ in self._kinds}, len(records)
+
+
+_layout = lru_cache(maxsize=64)(_Layout)
+
+
+def _type_of(kind: Any) -> Any:
+    if isinstance(kind, int):
+        return tuple[(float,) * kind] if kind else float  # type: ignore[misc]
+    return Any if kind is object else getattr(kind, "entry", kind)
 
 
 def _most_brackets(values: list[bytes]) -> int:
@@ -144,18 +207,3 @@ def _kind(value: Any) -> int | type:
     if isinstance(value, list) and 0 < len(value) < _LONGEST_ROW and {*map(type, value)} <= {int, float}:
         return len(value)
     return str if isinstance(value, str) else object
-
-
-@lru_cache(maxsize=64)
-def _layout(kinds: tuple[tuple[str, Any], ...]) -> tuple[msgspec.json.Decoder[Any], int, dict[str, int]]:
-    """The decoder, and in a packed record its size and the place of each key's first float."""
-    fields, probe = [], []
-    for at, (key, kind) in enumerate(kinds):
-        is_numbers = isinstance(kind, int)
-        typed: Any = (tuple[(float,) * kind] if kind else float) if is_numbers else kind  # type: ignore[misc]
-        fields.append((f"f{at}", Any if typed is object else typed, msgspec.field(name=key)))
-        probe.append(((at + 0.1,) * kind if kind else at + 0.1) if is_numbers else None)
-    record = msgspec.defstruct("Record", fields, gc=False, forbid_unknown_fields=True)
-    packed = msgspec.msgpack.encode(record(*probe))
-    offsets = {key: packed.find(np.array(at + 0.1, ">f8").tobytes()) for at, (key, _) in enumerate(kinds)}
-    return msgspec.json.Decoder(list[record]), len(packed), offsets  # type: ignore[valid-type]

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from metrics.core.arrays import Floats, as_values
-from metrics.detection.geometry.rle import CORNERS, HEIGHT, MOST_PIXELS, measure_rles, rle_of_image
+from metrics.detection.geometry.packed_rles import MOST_PIXELS
+from metrics.detection.geometry.rle import CORNERS, HEIGHT, measure_rles, rle_of_image
 from metrics.detection.geometry.shapes import ShapeKind, Shapes, around
 from metrics.messages import Message
 from metrics.readers.detection.parts.values import BadRecord, missing

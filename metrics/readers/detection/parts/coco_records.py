@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, Values, as_values
+from metrics.detection.geometry.packed_rles import RlePacker
 from metrics.detection.geometry.rle import CORNERS, HEIGHT, measure_rles
 from metrics.detection.geometry.shapes import Shapes, around, around_given, padded, turned
 from metrics.messages import Message
@@ -37,7 +38,7 @@ class CocoRecords:
     """Each method takes the columns that it uses. Those that are left are kept as metadata."""
 
     def __init__(self, data: Any, name: str, request: Request) -> None:
-        self.columns, self.count = read_columns(data, name, undecoded=("segmentation",))
+        self.columns, self.count = read_columns(data, name, bulky={"segmentation": RlePacker})
         self.name, self.request = name, request
         self.is_bad = np.zeros(self.count, dtype=bool)
         self._first_fault: tuple[int, BadRecord] | None = None
@@ -46,7 +47,7 @@ class CocoRecords:
 
     def keys(self, key: str, beside: Sequence[str], default: str | None = None) -> tuple[Ints, list[Any]]:
         """Each record's code, and the distinct pairs of an id and any name that is written beside it."""
-        codes, ids = _encode_ids(self.columns.pop(key, np.full(self.count, None)))
+        codes, ids = _encode_ids(self.columns.pop(key) if key in self.columns else np.full(self.count, None))
         named = next((self.columns.pop(each) for each in beside if each in self.columns), None)
         pairs: list[Any] = [(each, None if each else default) for each in ids]
         if named is not None:
@@ -80,9 +81,8 @@ class CocoRecords:
     def geometry(self) -> tuple[Floats, Shapes]:
         """Left, top, width and height. A record without them gets those of its shape."""
         masks = self.columns.pop("segmentation", None)
-        shapes = Shapes(
-            None if masks is None else as_values(masks), self._points("poly"), self._points("keypoints")
-        )
+        masks = as_values(masks) if isinstance(masks, np.ndarray) and masks.dtype != object else masks
+        shapes = Shapes(masks, self._points("poly"), self._points("keypoints"))
         if masks is not None and not any(map(shapes.mask, range(self.count))):
             shapes = replace(shapes, masks=None)
         self.columns.pop("rbox", None)
@@ -96,8 +96,8 @@ class CocoRecords:
             modes = self._each("bbox_mode", lambda value: 1 if value is None else as_number(value))
             self._refuse(~np.isin(modes, (0, 1)), missing("bbox_mode"))
             boxes = np.hstack([boxes[:, :2], boxes[:, 2:] - boxes[:, :2] * (modes == 0)[:, None]])
-        if (absent := np.flatnonzero(np.isnan(boxes[:, 0]) & ~self.is_bad)).size:
-            shapes = self._fill_from_shapes(boxes, absent, shapes)
+        if (is_absent := np.isnan(boxes[:, 0]) & ~self.is_bad).any():
+            shapes = self._fill_from_shapes(boxes, is_absent, shapes)
         radians = np.radians(np.nan_to_num(self._each("attributes.rotation", as_number, absent=0)))
         for key in self.columns.keys() & _ANGLE_KEYS:
             radians = radians + self.request.radians(self._each(key, as_number), key, self.name)
@@ -163,23 +163,27 @@ class CocoRecords:
                 self._refuse(row, bad)
         return boxes if self.count else boxes[:, :4]
 
-    def _fill_from_shapes(self, boxes: Floats, rows: Ints, shapes: Shapes) -> Shapes:
-        corners, is_rle = np.full((len(rows), 4), np.nan), np.zeros(len(rows), dtype=bool)
+    def _fill_from_shapes(self, boxes: Floats, is_absent: Flags, shapes: Shapes) -> Shapes:
+        def fill(rows: Flags, corners: Floats) -> None:
+            for at in (0, 1):
+                np.copyto(boxes[:, at], corners[:, at], where=rows)
+                np.subtract(corners[:, at + 2], corners[:, at], out=boxes[:, at + 2], where=rows)
+
+        is_rle, has_keypoints = np.zeros(self.count, dtype=bool), False
         if shapes.masks is not None:
             shapes = replace(shapes, rle_facts=(facts := measure_rles(shapes.masks)))
-            is_rle = ~np.isnan(facts[rows, HEIGHT])
-            corners = np.where(facts[rows, HEIGHT, None] > 0, facts[rows, CORNERS], np.nan)
-            for at in np.flatnonzero(~is_rle).tolist():
-                corners[at] = _around_polygons(shapes.mask(rows[at]))
-        has_keypoints = False
+            is_rle = is_absent & ~np.isnan(facts[:, HEIGHT])
+            fill(is_absent & (facts[:, HEIGHT] > 0), facts[:, CORNERS])
+            for row in np.flatnonzero(is_absent & ~is_rle).tolist():
+                left, top, right, bottom = _around_polygons(shapes.mask(row))
+                boxes[row] = left, top, right - left, bottom - top
         for points in (shapes.quads, shapes.keypoints):
-            if points is not None and (wanting := np.isnan(corners[:, 0]) & ~is_rle).any():
-                corners[wanting] = around_given(points)[rows[wanting]]
+            if points is not None and (wanting := is_absent & np.isnan(boxes[:, 0]) & ~is_rle).any():
+                fill(wanting, around_given(points))
                 has_keypoints = points is shapes.keypoints
-        boxes[rows] = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
-        is_broken = np.isnan(boxes).any(axis=1)
+        is_broken = np.isnan(boxes[:, 2] + boxes[:, 3])
         broken_mask = BadRecord(Message("Its mask is broken: the runs do not add up to its size."))
-        self._refuse(is_broken & np.isin(np.arange(self.count), rows[is_rle]), broken_mask)
+        self._refuse(is_broken & is_rle, broken_mask)
         self._refuse(is_broken, BadRecord(Message("“bbox” is not a list of four numbers.")))
         return replace(shapes, native="mask" if is_rle.any() else "keypoints" if has_keypoints else "box")
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Mapping
-from itertools import chain
 from typing import Any
 
 from metrics.readers.files.sources import PHOTO_SUFFIXES
@@ -19,6 +18,7 @@ _VIDEO_SUFFIX = re.compile(r"\.(mp4|avi|mov|mkv|webm)$")
 _EXPORT_MARKS = re.compile(
     r"(?:^|(?<=[/\\]))[0-9a-f]{8}(?:-|__)(?=[^/\\]+$)|(?:_[A-Za-z]{3,4})?\.rf\.\w{20,32}(?=\.|$)"
 )
+_NAME_KEYS = ("file_name", "filename", "image_path", "image", "image_name", "path")
 _MAY_NAME_PHOTOS = (
     "img_path", "filepath", "input_path", "file", "img", "name", "source", "source-ref", "external_id",
 )  # fmt: skip
@@ -71,11 +71,11 @@ def split_of(path: str) -> tuple[str, ...]:
 
 def image_name_in(record: Mapping[str, Any]) -> str | None:
     """Under any of the usual keys. Hugging Face keeps the path inside `image`."""
-    values = (
-        record.get(key) for key in ("file_name", "filename", "image_path", "image", "image_name", "path")
-    )
-    names = (value.get("path") if isinstance(value, dict) else value for value in values)
-    photos = (
-        name for name in map(record.get, _MAY_NAME_PHOTOS) if isinstance(name, str) and is_photo_name(name)
-    )
-    return next((name for name in chain(names, photos) if isinstance(name, str) and name), None)
+    for key in filter(record.__contains__, _NAME_KEYS):
+        name = value.get("path") if isinstance(value := record[key], dict) else value
+        if isinstance(name, str) and name:
+            return name
+    for key in filter(record.__contains__, _MAY_NAME_PHOTOS):
+        if isinstance(name := record[key], str) and is_photo_name(name):
+            return name
+    return None
