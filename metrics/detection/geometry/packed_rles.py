@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from array import array
+import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -72,22 +72,22 @@ class RlePacker:
 
     def __init__(self, most_bytes: int) -> None:
         self._text, self._used = np.empty(most_bytes, dtype=np.uint8), 0
-        self._lengths, self._sides = array("q"), array("i")
+        self._lengths, self._sides = bytearray(), bytearray()
 
     def add(self, entries: Sequence[Any]) -> None:
-        counts = [each.counts for each in entries]
+        counts, sides = [each.counts for each in entries], [side for each in entries for side in each.size]
         # A foreign character stays foreign, and one byte long.
         text = "0".join(["", *counts])
         text = text if text.isascii() else re.sub(r"[^\x00-\x7f]", "!", text)
         start, self._used = self._used, self._used + len(text)
         self._text.data[start : self._used] = text.encode()
-        self._lengths.fromlist(list(map(len, counts)))
-        self._sides.fromlist([side for each in entries for side in each.size])
+        self._lengths += struct.pack(f"{len(counts)}q", *map(len, counts))
+        self._sides += struct.pack(f"{len(sides)}i", *sides)
 
     def column(self) -> PackedRles:
         self._text.resize(self._used, refcheck=False)
-        bounds = running_total(np.asarray(self._lengths) + 1)
-        return PackedRles(self._text, bounds[:-1], bounds[1:], np.asarray(self._sides).reshape(-1, 2))
+        bounds, sides = running_total(np.frombuffer(self._lengths, "q") + 1), np.frombuffer(self._sides, "i")
+        return PackedRles(self._text, bounds[:-1], bounds[1:], sides.reshape(-1, 2))
 
 
 def packed(entries: Sequence[Any]) -> PackedRles:

@@ -197,7 +197,7 @@ def _numbers(rles: PackedRles) -> tuple[Ints, Ints, Flags]:
     # Most numbers are one character. Those before a number's last hold its lower bits.
     is_last = codes < 32
     lower = np.flatnonzero(~is_last)
-    values = ((codes.compress(is_last) << 3).view(np.int8) >> 3).astype(np.uint32)
+    values = ((codes[is_last] ^ 16) - 16).view(np.int8).astype(np.uint32)
     bits, number = codes.take(lower), lower - np.arange(len(lower))
     goes_on = np.diff(number, prepend=-1) == 0
     at = np.flatnonzero(~np.roll(goes_on, -1))

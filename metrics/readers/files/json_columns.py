@@ -9,12 +9,12 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, groupby, repeat
 from operator import attrgetter
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
 
 import msgspec
 import numpy as np
 
-from metrics.core.arrays import as_values, running_total, stacked
+from metrics.core.arrays import as_values, stacked
 from metrics.readers.files import limits
 from metrics.readers.files.json_text import check_nesting, first_value, load_json
 
@@ -24,7 +24,8 @@ Columns = dict[str, Any]
 _SLICE_BYTES = 1 << 17
 """So few that a slice's numbers stay in the processor's cache while they are Python objects."""
 _BETWEEN_RECORDS = re.compile(rb"\}\s*,\s*\{")
-_EXACT_INTEGERS = 2.0**53
+_Exact = Annotated[float, msgspec.Meta(gt=-(2.0**53), lt=2.0**53)]
+"""A larger id would lose digits as a float."""
 _LONGEST_ROW = 1000
 
 
@@ -64,10 +65,6 @@ def read_columns(data: Any, file: str, bulky: Bulky) -> tuple[Columns, int]:
     }, count
 
 
-class _NotUniform(Exception):
-    """The records are not all like the first."""
-
-
 def _slices(data: Any) -> Iterator[bytes]:
     """Lists of whole records. A cut inside a record makes invalid JSON, and so cannot go unseen."""
     view, start, opening = memoryview(data), 0, b""
@@ -81,7 +78,7 @@ def _sliced_columns(data: Any, file: str, bulky: Bulky) -> Iterator[tuple[Column
     latest = None
     for piece in _slices(data):
         for layout in chain([latest] if latest else [], _layouts_of_first(piece, bulky)):
-            with suppress(msgspec.ValidationError, _NotUniform):
+            with suppress(msgspec.ValidationError):
                 columns, latest = layout.columns(piece, file), layout
                 break
         else:
@@ -144,7 +141,8 @@ def _layouts_of_first(piece: bytes, bulky: Bulky) -> Iterator[_Layout]:
 class _Layout:
     """Records with the same keys and kinds of value.
 
-    MessagePack gives records of floats one length, so NumPy reads them with no Python loop.
+    MessagePack gives records of floats one length, so NumPy reads them with no Python loop. It only
+    copies them: arithmetic between slices uses AVX-512, which lowers some processors' clock throughout.
     """
 
     def __init__(self, kinds: tuple[tuple[str, Any], ...]) -> None:
@@ -178,9 +176,7 @@ class _Layout:
         for (key, kind), offset in zip(self._kinds, self._first_floats, strict=True):
             if isinstance(kind, int):
                 rows = np.ndarray((len(records), kind or 1), ">f8", packed, start + offset, (self._size, 9))
-                columns[key] = rows if kind else rows[:, 0].astype(float)
-                if not kind and np.abs(columns[key]).max() >= _EXACT_INTEGERS:
-                    raise _NotUniform
+                columns[key] = rows if kind else rows[:, 0]
         return {key: columns[key] for key, _ in self._kinds}, len(records)
 
 
@@ -189,15 +185,13 @@ _layout = lru_cache(maxsize=64)(_Layout)
 
 def _type_of(kind: Any) -> Any:
     if isinstance(kind, int):
-        return tuple[(float,) * kind] if kind else float  # type: ignore[misc]
+        return tuple[(float,) * kind] if kind else _Exact  # type: ignore[misc]
     return Any if kind is object else getattr(kind, "entry", kind)
 
 
 def _most_brackets(values: list[bytes]) -> int:
-    """The most opening brackets in any one value, which bounds its depth."""
-    opening = np.flatnonzero(np.frombuffer(b"".join(values), dtype=np.uint8) | 32 == ord("{"))
-    bounds = running_total(np.fromiter(map(len, values), np.int64, len(values)))
-    return int(np.diff(np.searchsorted(opening, bounds)).max())
+    """A bound on the depth of any one value."""
+    return sum(max(map(bytes.count, values, repeat(opening))) for opening in (b"[", b"{"))
 
 
 def _kind(value: Any) -> int | type:
