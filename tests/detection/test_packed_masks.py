@@ -9,8 +9,10 @@ import metrics
 from metrics.core.arrays import as_values
 from metrics.detection.audit.corrections import corrected
 from metrics.detection.audit.decisions import Decision
+from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.packed_rles import PackedRles, RlePacker
 from metrics.detection.geometry.rle import HEIGHT, decoded, measure_rles, runs_of
+from metrics.detection.protocols import protocol_named
 from metrics.readers.files import json_columns
 from tests.detection.shape_scenes import HIGH, SQUARE, WIDE, document, rle, scene, star, upload
 
@@ -84,5 +86,6 @@ def test_a_truth_of_them_can_be_corrected(masks):
         Decision("accepted", "missing", image, None, None, (5, 5, 20, 20), "c2", None),
     ]
     assert isinstance(dataset.objects.shapes.masks, PackedRles)
-    shapes = corrected(dataset, decisions).objects.shapes
-    assert list(map(shapes.mask, range(4))) == [masks[0], None, masks[2], None]
+    fixed = corrected(dataset, decisions)
+    assert list(map(fixed.objects.shapes.mask, range(4))) == [masks[0], None, masks[2], None]
+    assert Evaluation(fixed, protocol_named("coco", None, "mask")).at(iou=0.95).counts.tp == 2

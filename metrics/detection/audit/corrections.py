@@ -81,7 +81,7 @@ def _with_blanks(shapes: Shapes, count: int) -> Shapes:
         )
 
     masks = None if shapes.masks is None else _padded(np.asarray(shapes.masks), count)
-    return replace(shapes, masks=masks, quads=points(shapes.quads), keypoints=points(shapes.keypoints))
+    return Shapes(masks, points(shapes.quads), points(shapes.keypoints), shapes.native)
 
 
 def _moved(shapes: Shapes, rows: Sequence[int], before: Floats, after: Floats) -> Shapes:
@@ -100,4 +100,4 @@ def _moved(shapes: Shapes, rows: Sequence[int], before: Floats, after: Floats) -
         if moved.keypoints is not None:
             points = moved.keypoints[row]
             points[points[:, 2] > 0, :2] = points[points[:, 2] > 0, :2] * scale + shift
-    return replace(moved, masks=masks)
+    return Shapes(masks, moved.quads, moved.keypoints, moved.native)
