@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,11 +38,10 @@ def load_project(
     kept = ReadingOptions()
     if saved:
         truth, brought, kept = saved_parts(saved, truth.name)
+    sources = list(detections.values() if isinstance(detections, Mapping) else detections)
+    sources[:1] = [_on_its_way(each, options.encoding) for each in sources[:1]]
     truth = read_side(truth, options.for_truth(), is_truth=True)[""]
-    found = [
-        read_side(each, options)
-        for each in (detections.values() if isinstance(detections, Mapping) else detections)
-    ]
+    found = [read_side(each, options) for each in sources]
     is_open = [any(len(model.layouts) > 1 for model in each.values()) for each in found]
     names = _given_names(detections, found) if isinstance(detections, Mapping) else model_names(found)
     models = [
@@ -65,6 +65,15 @@ def load_project(
     truth, *models = _without_folders([truth, *models])
     every = dict(zip(numbered([*brought, *names]), [*brought.values(), *models], strict=True))
     return replace(assemble(truth, every, shared), saved_view=saved.views["detection"] if saved else {})
+
+
+def _on_its_way(source: Any, encoding: str | None) -> Any:
+    """A JSON file's bytes are fetched while the truth is parsed. Its faults are told in their turn."""
+    if isinstance(source, str | os.PathLike) and Path(source).suffix == ".json" and os.path.isfile(source):
+        with suppress(InputError):
+            source = open_source(source, encoding)
+            source.only_file().read_ahead()
+    return source
 
 
 def opened_if_project(source: Any, encoding: str | None = None) -> tuple[Any, Work | None]:

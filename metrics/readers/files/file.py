@@ -16,6 +16,7 @@ from metrics.readers.files import limits
 from metrics.readers.files.text import to_utf8
 
 READ_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+_LARGE = 1 << 20
 
 
 @dataclass(eq=False)
@@ -30,6 +31,7 @@ class File:
     parts: tuple[File, ...] = ()
     """The files of a Parquet folder, which is one table."""
     _digest: Future[str] | str | None = None
+    _ahead: Future[bytes] | None = None
     notice: Notice | None = None
     """On its encoding, once it has been read as text."""
 
@@ -51,22 +53,30 @@ class File:
 
     def read(self, most: int | None = None) -> bytes:
         """The bytes, or only the first `most` of them."""
+        if most is not None:
+            return self._fetch(most)
+        ahead, self._ahead = self._ahead, None
+        data = ahead.result() if ahead else self._fetch()
+        # A large file is hashed on another core while it is parsed.
+        self._digest = ThreadPoolExecutor(1).submit(_sha256, data) if len(data) > _LARGE else _sha256(data)
+        return data
+
+    def read_ahead(self) -> None:
+        """Fetch a large file's bytes on another core, for the next `read`."""
+        if self.size > _LARGE:
+            self._ahead = ThreadPoolExecutor(1).submit(self._fetch)
+
+    def _fetch(self, most: int | None = None) -> bytes:
         if most is None:
             limits.check_bytes(self.size, self.name)
         try:
             with self.opener() as stream:
                 # A bounded read, because an archive may understate a member's size.
-                data = stream.read(self.size if most is None else min(most, self.size))
+                return stream.read(self.size if most is None else min(most, self.size))
         except MemoryError:
             raise limits.out_of_memory(self.name) from None
         except READ_ERRORS as error:
             raise unreadable(self.name, error) from error
-        if most is None:
-            # A large file is hashed on another core while it is parsed.
-            self._digest = (
-                ThreadPoolExecutor(1).submit(_sha256, data) if len(data) > 1 << 20 else _sha256(data)
-            )
-        return data
 
     @property
     def sha256(self) -> str | None:
