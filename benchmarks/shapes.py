@@ -11,7 +11,7 @@ from benchmarks.workloads import Workload
 POSES = Workload(classes=1, objects=2.2, detections=20)
 """COCO val2017 has about 11,000 people."""
 DENSE = Workload(images=667, classes=15, objects=150, detections=300)
-ROUNDS = {"boxscore": 7, "hotcoco": 7, "faster-coco-eval": 1, "pycocotools": 1}
+ROUNDS = {"boxscore": 15, "hotcoco": 15, "faster-coco-eval": 1, "pycocotools": 1}
 
 
 def time_geometry(workload: Workload, geometry: str) -> None:
