@@ -39,14 +39,16 @@ class KeypointMeasure(Measure):
         """By class: how many keypoints it has."""
         self._is_usable = self._check_count(found)
         self.is_labelled &= self._check_count(truth)[:, None]
+        self._labelled_points = self.is_labelled.sum(axis=1)
         self._variances = (2 * self._sigmas(protocol.sigmas, most)) ** 2
         self.object_area = BODY_SHARE * truth.box_area
         if protocol.shape_rules == "exact":
             self.object_area = self._area_unless_stated(self.object_area)
-            self.is_blank = self.is_labelled.sum(axis=1) == 0
+            self.is_blank = self._labelled_points == 0
             if "num_keypoints" in truth.fields:
                 self.is_blank |= truth.fields["num_keypoints"] == 0
-        self._found_reach = around_given(self._found)
+        known = found.shapes.around_keypoints
+        self._found_reach = around_given(self._found) if known is None else known
         self._truth_reach = around_given(np.where(self.is_labelled[..., None], self._truth, np.nan))
         self._truth_reach[truth.label == ALL_CLASSES] = np.nan
         own = np.arange(most) < self.counts[:, None]
@@ -57,17 +59,16 @@ class KeypointMeasure(Measure):
 
     def overlap(self, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
         label, result = self.dataset.objects.label[objects], np.empty(len(objects))
-        for start in range(0, len(objects), _BATCH):
-            batch = slice(start, start + _BATCH)
-            similarities = self.compare(detections[batch], objects[batch])[1]
-            counted = self.is_labelled[objects[batch]]
-            blank = np.flatnonzero(~counted.any(axis=1) & self.is_blank[objects[batch]])
-            if len(blank):
-                similarities[blank] = self._near_box(detections[batch][blank], objects[batch][blank])
-                counted[blank] = np.isfinite(self._found[detections[batch][blank], :, 0])
-            total = np.where(counted & (similarities > 0), similarities, 0).sum(axis=1)
-            result[batch] = total / np.maximum(counted.sum(axis=1), 1)
-        result *= self._is_usable[detections]
+        points = self._labelled_points.take(objects)
+        is_blank = (points == 0) & self.is_blank.take(objects)
+        for pairs in _batches(~is_blank):
+            similarities = self.compare(detections[pairs], objects[pairs])[1]
+            result[pairs] = _total(similarities, self.is_labelled.take(objects[pairs], axis=0))
+        for pairs in _batches(is_blank):
+            is_found = np.isfinite(self._found[detections[pairs], :, 0])
+            result[pairs] = _total(self._near_box(detections[pairs], objects[pairs]), is_found)
+            points[pairs] = is_found.sum(axis=1)
+        result = result / np.maximum(points, 1) * self._is_usable[detections]
         regions = np.flatnonzero(label == ALL_CLASSES)
         result[regions] = super().overlap(detections[regions], objects[regions], over_detection[regions])
         return result
@@ -134,7 +135,7 @@ class KeypointMeasure(Measure):
         return list(column[label]) if column is not None and isinstance(column[label], list | tuple) else []
 
     def _similarity(self, squared: Floats, objects: Ints) -> Floats:
-        variances = self._variances[self.dataset.objects.label[objects]]
+        variances = self._variances.take(self.dataset.objects.label.take(objects), axis=0)
         return np.exp(squared / variances / (-2 * (self.object_area[objects, None] + np.spacing(1))))
 
     def _near_box(self, detections: Ints, objects: Ints) -> Floats:
@@ -195,6 +196,16 @@ class KeypointMeasure(Measure):
             )
             self.notices.append(notice)
         return sigmas
+
+
+def _batches(chosen: Flags) -> list[Ints]:
+    pairs = np.flatnonzero(chosen)
+    return [pairs[start : start + _BATCH] for start in range(0, len(pairs), _BATCH)]
+
+
+def _total(similarities: Floats, counted: Flags) -> Floats:
+    """A point that was not found is NaN, and adds nothing."""
+    return np.vecdot(np.fmax(similarities, 0), counted)
 
 
 def _count_points(side: Boxes) -> Ints:

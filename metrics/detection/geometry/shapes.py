@@ -33,7 +33,9 @@ class Shapes:
     native: ShapeKind = "box"
     """`box` for a file that has boxes or is usually scored by them; else the shape that it has."""
     rle_facts: Floats | None = None
-    """What `measure_rles` gives for `masks`, where a reader has needed it already."""
+    """What `measure_rles` gives for `masks`, if a reader needed it. Changed shapes are built without it."""
+    around_keypoints: Floats | None = None
+    """Likewise what `around_given` gives for `keypoints`."""
 
     def mask(self, row: int) -> list[list[float]] | dict[str, Any] | None:
         value = None if self.masks is None else decoded(self.masks[row : row + 1])[0]
@@ -48,7 +50,7 @@ class Shapes:
         return corners if np.isfinite(corners).all() else None
 
     def take(self, rows: Ints | Flags) -> Shapes:
-        columns = {name: getattr(self, name) for name in ("masks", "quads", "keypoints", "rle_facts")}
+        columns = {name: each for name, each in vars(self).items() if name != "native"}
         taken: dict[str, Any] = {name: each[rows] for name, each in columns.items() if each is not None}
         return replace(self, **taken)
 

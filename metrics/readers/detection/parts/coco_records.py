@@ -179,8 +179,9 @@ class CocoRecords:
                 boxes[row] = left, top, right - left, bottom - top
         for points in (shapes.quads, shapes.keypoints):
             if points is not None and (wanting := is_absent & np.isnan(boxes[:, 0]) & ~is_rle).any():
-                fill(wanting, around_given(points))
-                has_keypoints = points is shapes.keypoints
+                fill(wanting, corners := around_given(points))
+                if has_keypoints := points is shapes.keypoints:
+                    shapes = replace(shapes, around_keypoints=corners)
         is_broken = np.isnan(boxes[:, 2] + boxes[:, 3])
         broken_mask = BadRecord(Message("Its mask is broken: the runs do not add up to its size."))
         self._refuse(is_broken & is_rle, broken_mask)

@@ -97,6 +97,8 @@ def as_flag(value: Any) -> bool | None:
 
 def whole_number(text: str) -> int | None:
     """2, “2.0” and NumPy's “2.000000e+00” are all 2."""
+    if text.isascii() and text.isdigit() and len(text) <= 18:
+        return int(text)
     if match := _WHOLE.fullmatch(text):
         return int(match[1])
     return int(float(text)) if _SCIENTIFIC.fullmatch(text) and float(text).is_integer() else None
