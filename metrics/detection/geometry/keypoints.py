@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -34,7 +35,8 @@ class KeypointMeasure(Measure):
         self._given: dict[Boxes, Ints] = {side: _count_points(side) for side in (truth, found)}
         most = max(each.max(initial=1) for each in self._given.values())
         self._truth, self._found = _points(truth, most), _points(found, most)
-        self.is_labelled: Flags = (self._truth[..., 2] > 0) & np.isfinite(self._truth).all(axis=2)
+        has_x, has_y, has_visibility = np.moveaxis(np.isfinite(self._truth), 2, 0)
+        self.is_labelled: Flags = (self._truth[..., 2] > 0) & has_x & has_y & has_visibility
         self.counts = self._count_by_class()
         """By class: how many keypoints it has."""
         self._is_usable = self._check_count(found)
@@ -78,7 +80,7 @@ class KeypointMeasure(Measure):
         found, truth = self._found_reach.take(detections, axis=0), self._truth_reach.take(objects, axis=0)
         x, y = (np.maximum(found[:, a] - truth[:, a + 2], truth[:, a] - found[:, a + 2]) for a in (0, 1))
         squared = np.maximum(x, 0) ** 2 + np.maximum(y, 0) ** 2
-        is_far = np.exp(-squared / self._widest.take(objects)) < floor * (1 - 1e-9)
+        is_far = squared > self._widest.take(objects) * (1e-9 - math.log(floor) if floor > 0 else math.inf)
         near, result = np.flatnonzero(~is_far), np.zeros(len(objects))
         result[near] = self.overlap(detections[near], objects[near], over_detection[near])
         return result

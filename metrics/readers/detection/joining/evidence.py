@@ -8,6 +8,7 @@ import numpy as np
 
 from metrics.core.arrays import Floats, Ints, expand_ranges, running_total
 from metrics.detection.geometry.overlaps import pair_iou
+from metrics.detection.geometry.shapes import Shapes
 from metrics.readers.detection.parts.annotations import Annotations, Reading
 from metrics.readers.detection.parts.corners import corners_of
 
@@ -38,6 +39,7 @@ class Overlaps:
 
 class Evidence:
     def __init__(self, truth: Annotations, model: Annotations, sizes: Floats | None) -> None:
+        truth, model = truth.changed(shapes=Shapes()), model.changed(shapes=Shapes())
         usable = np.zeros((2, len(truth.images)), dtype=bool)
         usable[0, truth.image] = usable[1, model.image] = True
         candidates = np.flatnonzero(usable.all(axis=0))
