@@ -295,3 +295,10 @@ def test_two_results_do_not_share_a_file(tmp_path):
         "audit", TRUTH, EAGER, "--output", tmp_path / "a.csv", "--decisions", tmp_path / "a.csv"
     )
     assert code == 2 and "a.csv: Two results" in err and not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("as_given", [str, Path])
+def test_a_model_without_a_name_is_asked_for_one(tmp_path, as_given):
+    truth = [{"boxes": [[0, 0, 10, 10]], "labels": [1]}]
+    with pytest.raises(TypeError, match="by name"):
+        metrics.save_project(tmp_path / "a.boxscore", truth, as_given("found.json"))

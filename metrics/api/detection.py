@@ -17,6 +17,8 @@ from metrics.project.saved_view import protocol_in
 from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.parts.options import ReadingOptions
 
+_BY_NAME = 'Give the models by name, as in {"small": "small.json", "large": "large.json"}.'
+
 
 @with_reading_keywords
 def evaluate(
@@ -111,7 +113,7 @@ def compare(
     """
     protocol_named(protocol, max_detections, geometry or "box")
     if models is not None and not (isinstance(models, Mapping) and models):
-        raise TypeError('Give the models by name, as in {"small": "small.json", "large": "large.json"}.')
+        raise TypeError(_BY_NAME)
     project = load_project(truth, models or [], ReadingOptions(**options))
     return Comparison(results_of(project, protocol, max_detections, geometry, sigmas))
 
@@ -155,6 +157,8 @@ def save_project(
     """
     from metrics.project.saving import save_detection
 
+    if models and (isinstance(models, str) or not isinstance(models, Iterable)):
+        raise TypeError(_BY_NAME)
     save_detection(path, truth, models or [], ReadingOptions(**options), photos=photos)
 
 
