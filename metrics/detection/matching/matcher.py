@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from metrics.core import parallel
 from metrics.core.arrays import Flags, Floats, Ints, first_highest, running_total, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Dataset
 from metrics.detection.geometry.choice import measure_for
@@ -42,9 +43,9 @@ class Nearest:
 class Matcher:
     def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
         self.dataset, self.protocol = dataset, protocol
-        self.ranking = rank_detections(dataset, protocol)
-        objects = dataset.objects
+        ranking = parallel.aside(lambda: rank_detections(dataset, protocol))
         self.geometry = measure_for(dataset, protocol)
+        self.ranking, objects = ranking.result(), dataset.objects
         nothing = np.zeros(len(objects), dtype=bool)
         removes_crowds = protocol.ignores == "crowds removed"
         self.is_removed: Flags = objects.crowd | repeated(objects) if removes_crowds else nothing

@@ -7,10 +7,11 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import IO
 
+from metrics.core import parallel
 from metrics.messages import InputError, Message, Notice
 from metrics.readers.files import limits
 from metrics.readers.files.text import to_utf8
@@ -58,13 +59,13 @@ class File:
         ahead, self._ahead = self._ahead, None
         data = ahead.result() if ahead else self._fetch()
         # A large file is hashed on another core while it is parsed.
-        self._digest = ThreadPoolExecutor(1).submit(_sha256, data) if len(data) > _LARGE else _sha256(data)
+        self._digest = parallel.aside(lambda: _sha256(data)) if len(data) > _LARGE else _sha256(data)
         return data
 
     def read_ahead(self) -> None:
         """Fetch a large file's bytes on another core, for the next `read`."""
         if self.size > _LARGE:
-            self._ahead = ThreadPoolExecutor(1).submit(self._fetch)
+            self._ahead = parallel.aside(self._fetch)
 
     def _fetch(self, most: int | None = None) -> bytes:
         if most is None:
