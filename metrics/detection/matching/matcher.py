@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -43,9 +43,11 @@ class Nearest:
 class Matcher:
     def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
         self.dataset, self.protocol = dataset, protocol
-        ranking = parallel.aside(lambda: rank_detections(dataset, protocol))
+        rank = partial(rank_detections, dataset, protocol)
+        # Another core ranks while shapes are prepared. For boxes it would only cost memory.
+        ranking = rank if protocol.geometry == "box" else parallel.aside(rank).result
         self.geometry = measure_for(dataset, protocol)
-        self.ranking, objects = ranking.result(), dataset.objects
+        self.ranking, objects = ranking(), dataset.objects
         nothing = np.zeros(len(objects), dtype=bool)
         removes_crowds = protocol.ignores == "crowds removed"
         self.is_removed: Flags = objects.crowd | repeated(objects) if removes_crowds else nothing
