@@ -1,14 +1,16 @@
-"""What programs may rely on, read off the product. `python -m tests.released.surface` prints it."""
+"""What programs may rely on. `python -m tests.released.surface` prints a release's file."""
 
 import ast
 import inspect
 import json
 import re
+import tempfile
 from pathlib import Path
 
 import metrics
 import sample_data
 from tests.commands import run
+from tests.released.python_calls import CALLS, names_for_calls, plain
 
 SAMPLES = Path(sample_data.__file__).parent
 ROOT = SAMPLES.parent
@@ -78,4 +80,9 @@ def notice_codes():
 PARTS = {part.__name__: part for part in (signatures, flags, json_keys, notice_codes)}
 
 if __name__ == "__main__":
-    print(json.dumps({name: part() for name, part in PARTS.items()}, indent=1))
+    with tempfile.TemporaryDirectory() as scratch:
+        names = names_for_calls(Path(scratch))
+        results = {call: plain(eval(call, names)) for call in CALLS}
+    sections = [f'"{name}": {json.dumps(part(), indent=0)}' for name, part in PARTS.items()]
+    lines = ",\n".join(f"{json.dumps(call)}: {json.dumps(value)}" for call, value in results.items())
+    print("{" + ",\n".join([*sections, f'"python": {{\n{lines}\n}}']) + "}")
