@@ -12,7 +12,7 @@ import numpy as np
 
 import metrics
 from metrics.core.arrays import Ints, expand_ranges, running_total
-from metrics.detection.dataset import Dataset, Objects, Predictions
+from metrics.detection.dataset import Dataset, Detections, Objects
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.subsets.estimates import estimate
 from metrics.detection.subsets.scorers import scorer_of
@@ -50,7 +50,7 @@ def simulate(random: np.random.Generator, count: int = POPULATION) -> list[Evalu
     objects = Objects(image, label, corners, area, area, crowd > 0, np.zeros(len(crowd), dtype=bool))
     frame = tuple(map(str, range(2 * count))), np.full((2 * count, 2), np.nan), CLASSES, len(CLASSES)
     sides = eager + twin, careful * 2, twin + eager
-    return [Evaluation(Dataset(*frame, objects, Predictions(*columns(side)))) for side in sides]
+    return [Evaluation(Dataset(*frame, objects, Detections(*columns(side)))) for side in sides]
 
 
 @lru_cache

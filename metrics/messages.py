@@ -110,6 +110,13 @@ class Notice(Message):
     def __init__(self, code: str, template: str, /, **values: object) -> None:
         super().__init__(template, **values)
         self.code = code
+        self.repair: Repair | None = None
+        """Options under which the files would fit better."""
+
+    def offering(self, repair: Repair) -> Notice:
+        changed = copy(self)
+        changed.repair = repair
+        return changed
 
     @property
     def message(self) -> str:
@@ -196,6 +203,15 @@ def choose_among(problem: Message, repairs: Sequence[Repair], **where: Any) -> N
     """The question whose answers are these repairs."""
     remedy = Message("Choose among: {choices}.", choices=Settings(*(each.changes for each in repairs)))
     return NeedsChoice(problem, remedy, options=list(repairs[0].changes), repairs=repairs, **where)
+
+
+def place(counts: str, number: int) -> Message:
+    return {
+        "line": Message("line {number}", number=number),
+        "row": Message("row {number}", number=number),
+        "object": Message("object {number}", number=number),
+        "record": Message("record {number}", number=number),
+    }[counts]
 
 
 def examples(names: Iterable[object], most: int = 5) -> str:

@@ -41,7 +41,7 @@ def options_that_matter(editor: Editor, entry: Entry) -> list[str]:
         has_ids = any(boxes.labels and all(label.id is not None for label in boxes.labels) for boxes in found)
         is_model = entry.role == "model"
         matters = {
-            "box_format": any(not boxes.layout_is_fixed for boxes in found),
+            "box_format": any(not boxes.hints.layout_is_fixed for boxes in found),
             "score_column": is_model and any(boxes.numbers.shape[1] == 5 for boxes in found),
             "class_offset": has_ids and is_model,
             "class_order": has_ids and is_model,

@@ -39,7 +39,7 @@ def show_file_cards(editor: Editor) -> None:
                 _show_row(editor, entry, inner, f"row{number}_{position}")
     truth = draft.truth.found[""] if draft.truth else None
     if truth is not None and (
-        truth.format == "voc" or (truth.difficult is not None and truth.difficult.any())
+        truth.origin.format == "voc" or (truth.difficult is not None and truth.difficult.any())
     ):
         st.caption(tr("Published Pascal VOC figures use the `voc` or `voc07` protocol, and not `coco`."))
 
@@ -87,7 +87,7 @@ def _cells(editor: Editor, entry: Entry, inner: str | None) -> list[str]:
     if side is None:
         state = tr("Not scored yet") if entry in editor.draft.in_use else tr("Not in use")
         return [
-            markdown_message(_TITLES[found.format]),
+            markdown_message(_TITLES[found.origin.format]),
             state,
             DASH,
             f"{len(found):,}",
@@ -96,7 +96,7 @@ def _cells(editor: Editor, entry: Entry, inner: str | None) -> list[str]:
         ]
     layout = markdown_message(side.layout)
     return [
-        markdown_message(side.format),
+        markdown_message(_TITLES[side.format]),
         (
             tr("{layout}, normalised", layout=layout)
             if side.is_normalised

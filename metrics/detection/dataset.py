@@ -2,44 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from metrics.core.arrays import Flags, Floats, Ints, Values
 from metrics.detection.geometry.shapes import Shapes
-from metrics.messages import Message, Notice
+from metrics.detection.origin import Origin
+from metrics.messages import Notice
 
 ALL_CLASSES = -1
 """The label of a region that is ignored for every class, such as KITTI's DontCare."""
-
-
-@dataclass(frozen=True, eq=False)
-class Origin:
-    """Where each box was read, for messages about its shape. Shapes are checked only once they are scored."""
-
-    name: str = ""
-    files: Sequence[str] = ()
-    file: Ints | None = None
-    record: Ints | None = None
-    place: Callable[[int], Message] | None = None
-    """Names a record's number as a line, a row or the like."""
-    skips_invalid: bool = False
-
-    def of(self, row: int) -> tuple[str, Message]:
-        if self.file is None or self.record is None or self.place is None:
-            return self.name, Message("record {number}", number=row + 1)
-        return self.files[self.file[row]], self.place(int(self.record[row]))
-
-    def first_of(self, rows: Ints) -> dict[str, object]:
-        """The `count` of these rows, and the `file` and `place` of the first, for a notice."""
-        file, place = self.of(int(rows[0]))
-        return {"file": file, "count": len(rows), "place": place}
-
-    def take(self, rows: Ints) -> Origin:
-        if self.file is None or self.record is None:
-            return self
-        return replace(self, file=self.file[rows], record=self.record[rows])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +34,14 @@ class Boxes:
     shapes: Shapes = field(default_factory=Shapes, kw_only=True)
     fields: Mapping[str, Values] = field(default_factory=dict, kw_only=True)
     """What else the file says of each box, such as `occluded`. `id` is the annotation's own id."""
-    format: str = field(default="", kw_only=True)
-    """The key of the format that the boxes were read from."""
     origin: Origin = field(default_factory=Origin, kw_only=True)
 
     def __len__(self) -> int:
         return len(self.image)
+
+    @property
+    def format(self) -> str:
+        return self.origin.format
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +57,7 @@ class Objects(Boxes):
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions(Boxes):
+class Detections(Boxes):
     """One model's detections."""
 
     score: Floats
@@ -102,7 +77,7 @@ class Dataset:
     truth_classes: int
     """How many of `classes` the truth declares."""
     objects: Objects
-    predictions: Predictions
+    predictions: Detections
     in_pixels: bool = True
     """False where both sides are normalised and the image sizes are unknown."""
     has_scores: bool = True

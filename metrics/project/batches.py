@@ -68,7 +68,7 @@ def project_of(pairs: Sequence[ImagePair], options: ReadingOptions) -> Project:
     truth = read_side([pair.target for pair in pairs], options.for_truth(), is_truth=True)[""]
     model = read_side([pair.output for pair in pairs], options)[""]
     # The two sides of a batch belong together by position, whatever the outputs call their images.
-    model = model.changed(images=truth.images, is_unnamed=True).noting(*notices)
+    model = model.changed(images=truth.images).hinted(is_unnamed=True).noting(*notices)
     try:
         return load_project(truth, [model], options)
     except InputError as error:
@@ -119,4 +119,4 @@ def _harmless(model: Annotations, truth: Annotations, layout: str) -> Annotation
     numbers[:, 2:] = np.maximum(numbers[:, 2:], 0 if layout.endswith("wh") else numbers[:, :2])
     if truth.is_normalised and model.is_normalised:
         numbers = numbers.clip(-1, 2)
-    return model.changed(numbers=numbers, normalised=truth.is_normalised and model.is_normalised)
+    return model.changed(numbers=numbers).hinted(normalised=truth.is_normalised and model.is_normalised)

@@ -42,7 +42,7 @@ def load_project(
     sources[:1] = [_on_its_way(each, options.encoding) for each in sources[:1]]
     truth = read_side(truth, options.for_truth(), is_truth=True)[""]
     found = [read_side(each, options) for each in sources]
-    is_open = [any(len(model.layouts) > 1 for model in each.values()) for each in found]
+    is_open = [any(len(model.hints.layouts) > 1 for model in each.values()) for each in found]
     names = _given_names(detections, found) if isinstance(detections, Mapping) else model_names(found)
     models = [
         # A box format is meant for the files that do not say, and not for a COCO file beside them.
@@ -119,20 +119,20 @@ def with_options(boxes: Annotations, changes: Mapping[str, Any]) -> Annotations:
 
 def _without_folders(sides: Sequence[Annotations]) -> list[Annotations]:
     """Pages, reports and saved projects go to other people, and need not say where files lie here."""
-    paths = [path_parts(side.source) for side in sides]
+    paths = [path_parts(side.origin.source) for side in sides]
     shortened = []
     for side, path in zip(sides, paths, strict=True):
         kept = "/".join(path[-_telling_depth(path, paths) :])
 
-        def short(text: Any, whole: str = side.source, kept: str = kept) -> Any:
+        def short(text: Any, whole: str = side.origin.source, kept: str = kept) -> Any:
             return (
                 kept + text.removeprefix(whole) if isinstance(text, str) and text.startswith(whole) else text
             )
 
-        if os.path.isabs(side.source):
+        if os.path.isabs(side.origin.source):
             notices = tuple(notice.with_values(short) for notice in side.notices)
-            side = side.changed(
-                name=short(side.name), source=kept, files=[*map(short, side.files)], notices=notices
+            side = side.changed(notices=notices).traced(
+                name=short(side.name), source=kept, files=[*map(short, side.origin.files)]
             )
         shortened.append(side)
     return shortened
@@ -156,7 +156,7 @@ def _given_names(names: Iterable[str], found: Sequence[Models]) -> list[str]:
 
 def model_names(found: Sequence[Models]) -> list[str]:
     """After the file, or after the nearest folder that tells two apart, unless the source names them."""
-    paths = [path_parts(next(iter(each.values())).source) for each in found]
+    paths = [path_parts(next(iter(each.values())).origin.source) for each in found]
     paths = [[*path[:-1], model_name(path[-1])] for path in paths]
     names: list[str] = []
     for path, models in zip(paths, found, strict=True):

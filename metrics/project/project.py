@@ -70,13 +70,17 @@ class Project:
 
     @property
     def truth_name(self) -> str:
-        return short_name(self.truth.source)
+        return short_name(self.truth.origin.source)
 
     @property
     def digests(self) -> list[tuple[str, str]]:
         """Each input's file name, with the SHA-256 of the bytes that were scored."""
         sides = (self.truth, *self.detections.values())
-        return list(dict.fromkeys((short_name(side.source), side.sha256) for side in sides if side.sha256))
+        return list(
+            dict.fromkeys(
+                (short_name(side.origin.source), side.origin.sha256) for side in sides if side.origin.sha256
+            )
+        )
 
     @cached_property
     def notices(self) -> tuple[Notice, ...]:

@@ -39,7 +39,7 @@ class Work:
         """Decisions end with the truth that they are about."""
         drafts = {name: each for name, each in {**self.drafts, task: draft}.items() if each is not None}
         before, after = (getattr(each.get("detection"), "truth", None) for each in (self.drafts, drafts))
-        digests = {each.found[""].sha256 for each in (before, after) if each and each.found}
+        digests = {each.found[""].origin.sha256 for each in (before, after) if each and each.found}
         return replace(self, drafts=drafts, decisions=self.decisions if after and len(digests) < 2 else ())
 
     def draft_of(self, task: str, file: str) -> Any:

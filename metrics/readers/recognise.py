@@ -29,6 +29,8 @@ class Format(Generic[Request, Result]):
     read: Callable[[Files, Request], Result]
     side: Literal["truth", "output", "either"] = "either"
     """What it usually holds. A claim on the other side counts only where there is no better one."""
+    unit: Literal["data set", "image", "class"] = "data set"
+    """What one of its files is about."""
     is_plain: bool = False
     """A plain format is asked only about the files that no named producer claims."""
     is_variant: bool = False

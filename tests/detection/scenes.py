@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics.detection.dataset import Dataset, Objects, Predictions
+from metrics.detection.dataset import Dataset, Detections, Objects
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.overlaps import area_of
 from metrics.detection.protocols import protocol_named
@@ -45,7 +45,7 @@ class Scene:
             classes=self.classes,
             truth_classes=len(self.classes),
             objects=Objects(*truth, truth[-1], *flags),
-            predictions=Predictions(*columns(self.detections), column(self.detections, "score", float)),
+            predictions=Detections(*columns(self.detections), column(self.detections, "score", float)),
         )
 
     def evaluate(self, protocol="coco", max_detections=None):

@@ -162,7 +162,7 @@ def test_two_formats_in_one_source_are_a_question():
     both = uploads({name: content for key, name, content in FILES if key in ("coco", "voc")})
     with pytest.raises(NeedsChoice, match="--truth-format coco; --truth-format voc"):
         read_truth(both)
-    assert read_truth(both, format="voc").format == "voc"
+    assert read_truth(both, format="voc").origin.format == "voc"
 
 
 @pytest.mark.parametrize("empty", ["[]", ""])

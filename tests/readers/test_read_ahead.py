@@ -24,7 +24,7 @@ def two_files(tmp_path):
 def test_it_is_read_whole_and_keeps_its_digest(files):
     assert metrics.evaluate(*files).at().map == 1
     (model,) = load_project(files[0], [files[1]]).detections.values()
-    assert model.sha256 == hashlib.sha256(files[1].read_bytes()).hexdigest()
+    assert model.origin.sha256 == hashlib.sha256(files[1].read_bytes()).hexdigest()
 
 
 @pytest.mark.parametrize("at_fault", ["truth.json", "found.json"])

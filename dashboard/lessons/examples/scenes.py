@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics.core.arrays import Floats, Ints
-from metrics.detection.dataset import Dataset, Objects, Predictions
+from metrics.detection.dataset import Dataset, Detections, Objects
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.overlaps import area_of
 from metrics.detection.protocols import PROTOCOLS
@@ -43,7 +43,7 @@ def evaluate_scene(
         classes=classes,
         truth_classes=len(classes),
         objects=Objects(*truth, area=truth[3], crowd=unflagged, difficult=unflagged),
-        predictions=Predictions(*columns(detections), score=np.array([each.score for each in detections])),
+        predictions=Detections(*columns(detections), score=np.array([each.score for each in detections])),
     )
     return Evaluation(dataset, PROTOCOLS[protocol])
 

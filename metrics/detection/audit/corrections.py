@@ -11,9 +11,10 @@ import numpy as np
 from metrics.core.arrays import Floats, stacked
 from metrics.detection.audit.clues import NONE
 from metrics.detection.audit.decisions import Decision, Locator
-from metrics.detection.dataset import Dataset, Origin
+from metrics.detection.dataset import Dataset
 from metrics.detection.geometry.overlaps import area_of
 from metrics.detection.geometry.shapes import Shapes, parts_of
+from metrics.detection.origin import Origin
 
 
 def corrected(
@@ -56,7 +57,7 @@ def corrected(
         crowd=grown(truth.crowd, [False] * count),
         difficult=grown(truth.difficult, [False] * count),
         states_area=None if truth.states_area is None else grown(truth.states_area, [False] * count),
-        origin=Origin(truth.origin.name),
+        origin=Origin(truth.origin.name, format=truth.format),
         shapes=_with_blanks(shapes, count),
         fields={name: _padded(column[kept], count) for name, column in truth.fields.items()},
     )

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from metrics.messages import InputError, Message, NeedsChoice
 from metrics.project.drafts.draft import Draft, Entry, Role, Scored
-from metrics.project.drafts.uploads import is_one_image, read_entry, sort_uploads
+from metrics.project.drafts.uploads import read_entry
 from metrics.project.project import Project, assemble, short_name
 from metrics.readers.detection.joining.checks import has_real_scores
 from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.parts.class_lists import read_names
-from metrics.readers.detection.parts.image_paths import base_name
 from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.readers.detection.uploads import completes, group_uploads
 from metrics.readers.files.sources import Source, Upload
 
-_CLASS_FILES = ("voc-results", "dota-results")
 _FEWEST_MATCHES = 0.1
 
 
@@ -34,7 +32,7 @@ class DetectionDraft(Draft[Project]):
                 "options", {}
             )
             return Entry(
-                short_name(boxes.source), role, (), options, {"": boxes}, is_sample=is_sample, **more
+                short_name(boxes.origin.source), role, (), options, {"": boxes}, is_sample=is_sample, **more
             )
 
         given = project.options.given
@@ -70,8 +68,8 @@ class DetectionDraft(Draft[Project]):
 
     def take(self, uploads: Sequence[Upload], role: Role) -> DetectionDraft:
         draft = self
-        for entry in sort_uploads(uploads, role, self._read):
-            entry = draft._read_if_new(entry)
+        for group in group_uploads(uploads, role):
+            entry = draft._read_if_new(Entry(*group))  # type: ignore[arg-type]
             if entry.role == "class_names" and entry.error is None:
                 draft = draft._with_names(entry, is_truth=role == "truth")
             elif whole := draft._whole_of(entry):
@@ -140,7 +138,9 @@ class DetectionDraft(Draft[Project]):
                 entry, found={}, error=error.with_traceback(None), columns=headings or entry.columns
             )
         first = next(iter(found.values()))
-        columns, sheets = (first.headings, first.sheets) if isinstance(first, Annotations) else ((), ())
+        columns, sheets = (
+            (first.hints.headings, first.hints.sheets) if isinstance(first, Annotations) else ((), ())
+        )
         return replace(entry, found=found, error=None, columns=columns, sheets=sheets)
 
     def _as(self, entry: Entry, role: Role) -> Entry:
@@ -155,23 +155,12 @@ class DetectionDraft(Draft[Project]):
 
     def _whole_of(self, part: Entry) -> Entry | None:
         """The entry that lacks this class's file, or this one image's."""
-        kinds = {boxes.format for boxes in part.found.values() if isinstance(boxes, Annotations)}
-        if not kinds or not (kinds <= set(_CLASS_FILES) or (len(part.uploads) == 1 and is_one_image(part))):
-            return None
-        names = {each.name for each in part.uploads}
-        lacking = [
-            entry
-            for entry in self.in_use
-            if entry.role == part.role
-            and {boxes.format for boxes in entry.found.values()} == kinds
-            and entry.uploads
-            and all(
-                Path(each.name).suffix != ".zip" and base_name(each.name) not in names
-                for each in entry.uploads
-            )
-            and (kinds <= set(_CLASS_FILES) or len(entry.uploads) > 1 or is_one_image(entry))
-        ]
-        return lacking[-1] if lacking and not any("/" in name for name in names) else None
+        rivals = [each for each in self.in_use if each.role == part.role and each.uploads]
+        is_boxes = part.role in ("truth", "model") and part.found
+        lacking = (
+            e for e in reversed(rivals) if completes(part.uploads, {**part.found}, e.uploads, {**e.found})
+        )
+        return next(lacking, None) if is_boxes else None
 
     def _with_names(self, names: Entry, *, is_truth: bool) -> DetectionDraft:
         """Used unasked only for a truth that lacks names, or where they make waiting models match."""

@@ -199,8 +199,7 @@ def _mark(grader: Grader, name: str, member: Member) -> Mark:
         if isinstance(error, NeedsChoice) and error.options == ("skip_invalid",):
             offered = (Repair({"skip_invalid": True}, Message("The bad records are left out.")),)
         return Mark(name, None, error, *_tried(grader, member, offered))
-    better = [each.values for each in grade.notices if each.code == "repair_fits_better"]
-    repairs = [Repair(each["flags"].choices[0], each["evidence"]) for each in better]  # type: ignore[attr-defined, arg-type]
+    repairs = [each.repair for each in grade.notices if each.repair]
     return Mark(name, grade, None, *_tried(grader, member, repairs))
 
 

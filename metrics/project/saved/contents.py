@@ -15,6 +15,7 @@ from metrics.classification.data import Predictions
 from metrics.core.arrays import as_values
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.detection.geometry.shapes import ShapeKind, Shapes
+from metrics.detection.origin import Origin
 from metrics.project.saved.values import (
     Tables,
     are_codes_of,
@@ -26,12 +27,12 @@ from metrics.project.saved.values import (
 )
 from metrics.project.work import Content
 from metrics.readers.detection.formats import TITLES
-from metrics.readers.detection.parts.annotations import Annotations, Image, Label
+from metrics.readers.detection.parts.annotations import Annotations, Hints, Image, Label
 from metrics.readers.detection.parts.class_lists import read_names
 from metrics.readers.files import limits
 from metrics.retrieval.data import Qrels, Run
 
-_PER_BOX = ("image", "label", "numbers", "file", "record", "score", "area", "crowd", "difficult")
+_PER_BOX = ("image", "label", "numbers", "score", "area", "crowd", "difficult")
 
 
 class _About(msgspec.Struct):
@@ -63,13 +64,21 @@ def content_json(content: Content, tables: Tables) -> dict[str, Any]:
     notices = [notice_json(notice) for notice in content.notices]
     if isinstance(content, Annotations):
         shapes = {name: getattr(content.shapes, name) for name in ("masks", "quads", "keypoints")}
-        columns = {name: getattr(content, name) for name in _PER_BOX} | shapes | prefixed(content.fields)
+        origin = Origin.of_several(content.name, [content.origin])
+        about = (
+            vars(content.origin)
+            | vars(content.hints)
+            | vars(content)
+            | {"unit": origin.counts, "files": origin.files}
+        )
+        columns = {"file": origin.file, "record": origin.record}
+        columns |= {name: getattr(content, name) for name in _PER_BOX} | shapes | prefixed(content.fields)
         images = {name: as_values([getattr(each, name) for each in content.images]) for name in Image._fields}
         return {
             "kind": "boxes",
-            **{name: getattr(content, name) for name in _About.__struct_fields__},
+            **{name: about[name] for name in _About.__struct_fields__},
             "classes": content.labels,
-            "own_names": content.own_names,
+            "own_names": content.hints.own_names,
             "native_shape": content.shapes.native,
             "boxes": tables.write(columns),
             "images": tables.write(images),
@@ -140,11 +149,24 @@ def _annotations(saved: Mapping[str, Any], tables: Tables) -> Annotations:
     require(columns["numbers"].shape[1:] in ((4,), (5,)) and np.isfinite(columns["numbers"]).all())
     native = msgspec.convert(saved["native_shape"], ShapeKind)
     return Annotations(
-        **msgspec.structs.asdict(about),
+        origin=Origin(
+            about.name,
+            about.files,
+            columns["file"],
+            columns["record"],
+            about.unit,
+            about.format,
+            about.source,
+            about.sha256,
+        ),
+        hints=Hints(
+            **{name: getattr(about, name) for name in _About.__struct_fields__ if name in vars(Hints())},
+            own_names=saved["own_names"] and read_names(saved["own_names"]),
+        ),
+        class_fields=about.class_fields,
         **{name: columns[name] for name in _PER_BOX if name in columns},
         images=images,
         labels=labels,
-        own_names=saved["own_names"] and read_names(saved["own_names"]),
         shapes=Shapes(columns.get("masks"), columns.get("quads"), columns.get("keypoints"), native),
         fields=fields_in(columns),
     )

@@ -125,7 +125,7 @@ def _with_reading(entry: Entry, project: Project) -> Entry:
             if entry.role == "truth"
             else project.summary.models.get(entry.names[inner] or "")
         )
-        if summary and len(boxes.layouts) > 1 and "box_format" not in entry.options:
+        if summary and len(boxes.hints.layouts) > 1 and "box_format" not in entry.options:
             inferred = [
                 n for n in project.notices if n.code == "layout_inferred" and n.values["file"] == boxes.name
             ]

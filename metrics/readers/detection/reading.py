@@ -64,11 +64,11 @@ def _read_value(value: Any, request: Request) -> Models | None:
         from metrics.readers.tables.reading import read_table
 
         found = read_box_table(with_boxes_spread(read_table(value)), request)
-        return {name: boxes.changed(format="table") for name, boxes in found.items()}
+        return {name: boxes.traced(format="table") for name, boxes in found.items()}
     value = without_batches(value)
     values = list(value.values()) if isinstance(value, Mapping) else value
     if isinstance(values, list | tuple) and values and is_image_entry(values[0]):
-        return {"": read_arrays(request.name, value, request).changed(format="arrays")}
+        return {"": read_arrays(request.name, value, request).traced(format="arrays")}
     return None
 
 
@@ -126,11 +126,8 @@ def _read_source(source: Source, request: Request) -> Models:
     notices = [*source.notices, *_unread_notices(source.name, read, others, claim.passed_over)]
     digest = source.digest
     return {
-        name: boxes.changed(
-            format=claim.format.key,
-            source=source.name,
-            sha256=digest,
-            notices=tuple(dict.fromkeys([*boxes.notices, *notices])),
+        name: boxes.traced(format=claim.format.key, source=source.name, sha256=digest).changed(
+            notices=tuple(dict.fromkeys([*boxes.notices, *notices]))
         )
         for name, boxes in found.items()
     }
@@ -231,4 +228,4 @@ def _checked(boxes: Annotations, request: Request) -> Annotations:
     if boxes.score is not None and not request.is_truth:
         problem = Message("It has no finite score, and other detections have one.")
         boxes = rejects.without(boxes, ~np.isfinite(boxes.score) & (boxes.label >= 0), problem)
-    return boxes.changed(options=request.options, source=boxes.source or request.name)
+    return boxes.changed(options=request.options).traced(source=boxes.origin.source or request.name)

@@ -53,13 +53,13 @@ class Surroundings:
             if file.syntax == "table" and file.error is None:
                 with suppress(InputError):
                     boxes = _with_sizes(boxes, read_sizes(file.table))
-        names = boxes.own_names
+        names = boxes.hints.own_names
         is_bare = all(label.name is None or is_code(label.name) for label in boxes.labels)
         if is_bare and self.names_files and request.options.class_names is None:
             names = self._agreed_names(request)
-        boxes = boxes.changed(photos=self.source.photos, own_names=names)
+        boxes = boxes.changed(photos=self.source.photos).hinted(own_names=names)
         is_named_here = request.is_truth and request.options.class_names is None
-        return with_names(boxes, names).changed(own_names=None) if names and is_named_here else boxes
+        return with_names(boxes, names).hinted(own_names=None) if names and is_named_here else boxes
 
     def _agreed_names(self, request: Request) -> Names:
         """A data.yaml is what training reads, so it counts before a labelling tool's classes.txt."""
@@ -77,7 +77,7 @@ class Surroundings:
 
     def _with_splits(self, boxes: Annotations, lists: Files) -> Annotations:
         """From data.yaml and the folders, else from lists such as VOC's val.txt."""
-        if len(boxes.files) == 1 or any(image.splits for image in boxes.images):
+        if len(boxes.origin.files) <= 1 or any(image.splits for image in boxes.images):
             return boxes
         titles = [image.title for image in boxes.images]
         splits = [set(split_of(title.rpartition("/")[0])) for title in titles]
@@ -132,7 +132,7 @@ def _listed_in(file: ParsedFile, titles: Sequence[str]) -> set[int]:
 
 def _with_background_photos(boxes: Annotations, photos: Sequence[File]) -> Annotations:
     """In YOLO, a photo that lies among labelled ones and has no label file is an empty image."""
-    if boxes.lists_empty_images or not photos:
+    if boxes.hints.lists_empty_images or not photos:
         return boxes
     labelled = {stem_key(image.title) for image in boxes.images}
     places = {photo.folder for photo in photos if stem_key(photo.path) in labelled}

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Annotations, Image, Label
+from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Annotations, Hints, Image, Label
 from metrics.readers.detection.parts.coco_records import CocoRecords
 from metrics.readers.detection.parts.image_paths import image_name_in
 from metrics.readers.detection.parts.per_image import first_record
@@ -82,7 +83,7 @@ def _read_document(file: ParsedFile, request: Request) -> Models:
         file=file.name,
     )
     is_lvis = any("neg_category_ids" in each for each in document.get("images") or ())
-    return {"": boxes.changed(class_fields=about, says_pixels=says_pixels).noting(*[notice] * is_lvis)}
+    return {"": boxes.changed(class_fields=about).hinted(says_pixels=says_pixels).noting(*[notice] * is_lvis)}
 
 
 def _boxes(
@@ -108,21 +109,18 @@ def _boxes(
     ]
     label_codes, labels = encode([*categories.values(), *used])
     boxes = Annotations(
-        name=file.name,
         images=images,
         labels=labels,
         image=np.array(image_codes, dtype=np.int32)[image],
         label=label_codes[len(categories) :][label],
         numbers=numbers,
-        files=[file.name],
-        file=np.zeros(records.count, dtype=np.int32),
-        record=np.arange(1, records.count + 1, dtype=np.int32),
+        origin=Origin(file.name, record=np.arange(1, records.count + 1, dtype=np.int32)),
         score=records.scores(),
         area=records.areas(),
         crowd=records.crowds(),
         shapes=shapes,
         fields=records.fields(),
-        layouts=("xywh",),
+        hints=Hints(layouts=("xywh",)),
     )
     records.report_faults()
     return boxes.take(~records.is_bad) if records.is_bad.any() else boxes

@@ -40,7 +40,7 @@ def _parse(row: Row) -> tuple[str, list[float]]:
 def _with_quads(boxes: Annotations) -> Annotations:
     quads = boxes.numbers[:, :8].reshape(-1, 4, 2)
     shapes = Shapes(quads=quads, native="rotated")
-    return replace(boxes, numbers=around(quads), shapes=shapes, layout_is_fixed=True)
+    return replace(boxes, numbers=around(quads), shapes=shapes).hinted(layout_is_fixed=True)
 
 
 def _read_labels(files: Files, request: Request) -> Models:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from metrics.messages import Message, Notice
+from metrics.readers.detection.parts.annotations import Hints
 from metrics.readers.detection.parts.request import BoxFormat, Models, Request
 from metrics.readers.detection.parts.text_lines import read_lines
 from metrics.readers.detection.parts.text_rows import (
@@ -26,7 +27,7 @@ def _read(files: Files, request: Request) -> Models:
         score=lines.numbers[:, _NUMBERS] if has_scores else None,
         fields=lines.fields(truncated=0, occluded=1, alpha=2, height_3d=7, width_3d=8, length_3d=9)
         | lines.fields(x_3d=10, y_3d=11, z_3d=12, rotation_y=13),
-        layout_is_fixed=True,
+        hints=Hints(layout_is_fixed=True),
     )
     notice = Notice(
         "kitti_rules",

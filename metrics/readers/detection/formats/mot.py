@@ -6,7 +6,7 @@ import numpy as np
 
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import Message, Notice
-from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Label
+from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Hints, Label
 from metrics.readers.detection.parts.frames import framed
 from metrics.readers.detection.parts.request import BoxFormat, Models, Request
 from metrics.readers.detection.parts.text_lines import read_lines
@@ -49,7 +49,7 @@ def _read(files: Files, request: Request) -> Models:
         numbers=lines.numbers[:, 1:5],
         score=None if request.is_truth and not (mark % 1).any() else mark,
         fields=lines.fields(track_id=0, **({"visibility": 7} if width == 8 else {})),
-        layouts=("xywh",),
+        hints=Hints(layouts=("xywh",)),
     )
     if is_scored.all():
         return {"": boxes}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from metrics.messages import Message
+from metrics.readers.detection.parts.annotations import Hints
 from metrics.readers.detection.parts.request import BoxFormat, Models, Request
 from metrics.readers.detection.parts.text_lines import read_lines
 from metrics.readers.detection.parts.text_rows import (
@@ -34,7 +35,7 @@ def _read(files: Files, request: Request) -> Models:
     if request.is_truth and has_shorter and all(not is_number(r[0]) and r[-5].isdigit() for r in longer):
         width = 4
     lines = read_lines(files, request, width)
-    boxes = lines.boxes(numbers=lines.numbers, layouts=("xyxy", "xywh", "cxcywh", "lbrt"))
+    boxes = lines.boxes(numbers=lines.numbers, hints=Hints(layouts=("xyxy", "xywh", "cxcywh", "lbrt")))
     # Beside the class “cat”, “cat 0” is a line with a number too many.
     names = {label.title for label in boxes.labels}
     parts = [label.title.rpartition(" ") for label in boxes.labels]

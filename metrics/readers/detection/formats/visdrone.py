@@ -6,7 +6,7 @@ import numpy as np
 
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Label
+from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Hints, Label
 from metrics.readers.detection.parts.frames import framed
 from metrics.readers.detection.parts.request import BoxFormat, Models, Request
 from metrics.readers.detection.parts.text_lines import read_lines
@@ -52,8 +52,9 @@ def _read(files: Files, request: Request) -> Models:
         score=None if request.is_truth and not (mark % 1).any() else mark,
         crowd=(mark == 0) if request.is_truth else None,
         fields=lines.fields(truncation=-2, occlusion=-1, **({"track_id": 0} if is_video else {})),
-        own_names=_NAMES if set(ids.tolist()) <= {*_NAMES, *_IGNORED} else None,
-        layouts=("xywh",),
+        hints=Hints(
+            layouts=("xywh",), own_names=_NAMES if set(ids.tolist()) <= {*_NAMES, *_IGNORED} else None
+        ),
     )
     return {"": boxes}
 

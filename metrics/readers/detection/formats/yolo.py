@@ -12,7 +12,7 @@ import numpy as np
 from metrics.core.arrays import as_values
 from metrics.detection.geometry.shapes import Shapes, padded
 from metrics.messages import Message, Notice, Settings
-from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Annotations, Reading
+from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Annotations, Hints, Reading
 from metrics.readers.detection.parts.corners import corners_of, is_outside
 from metrics.readers.detection.parts.options import SCORE_COLUMNS
 from metrics.readers.detection.parts.request import BoxFormat, Models, Request
@@ -68,17 +68,17 @@ def _read(kind: Kind | None, files: Files, request: Request) -> Models:
         return row[0], box
 
     lines = read_lines(files, request, 4 + variant.has_score, None if is_bare else parse)
-    boxes = lines.boxes(numbers=lines.numbers, layouts=("cxcywh",), lists_empty_images=False)
+    boxes = lines.boxes(numbers=lines.numbers, hints=Hints(layouts=("cxcywh",), lists_empty_images=False))
     if is_bare:
-        return {"": boxes if _lies_inside(boxes) else boxes.changed(layouts=("xyxy", "xywh", "cxcywh"))}
+        layouts = ("cxcywh",) if _lies_inside(boxes) else ("xyxy", "xywh", "cxcywh")
+        return {"": boxes.hinted(layouts=layouts, normalised=boxes.is_normalised)}
     boxes = replace(
         boxes,
         numbers=lines.numbers[:, :4],
         score=lines.numbers[:, 4] if variant.has_score else None,
         shapes=_shapes(variant, shapes),
         fields={"track_id": as_values(tracks)} if variant.is_tracked else {},
-        layout_is_fixed=True,
-    )
+    ).hinted(layout_is_fixed=True)
     return {"": boxes.noting(*_notices(boxes.name, variant, request))}
 
 

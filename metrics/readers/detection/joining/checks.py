@@ -14,7 +14,7 @@ from metrics.messages import (
     Settings,
     choose_among,
 )
-from metrics.readers.detection.parts.annotations import Annotations, place
+from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.parts.corners import is_bottom_first, is_inverted, to_corners
 from metrics.readers.detection.parts.request import Rejects
 
@@ -53,7 +53,7 @@ def without_bad_boxes(boxes: Annotations, *, is_truth: bool, xywh_fits: bool) ->
         stray = np.abs(boxes.numbers).max(axis=1, initial=0) > _NOT_NORMALISED
         problem = Message("The box is in pixels, and most of the others are normalised.")
         boxes = rejects.without(boxes, stray, problem)
-    layout = boxes.layouts[0]
+    layout = boxes.hints.layouts[0]
     is_sized = layout.endswith("wh")
     inverted = (
         (boxes.numbers[:, 2] < 0) | (boxes.numbers[:, 3] < 0)
@@ -67,10 +67,10 @@ def without_bad_boxes(boxes: Annotations, *, is_truth: bool, xywh_fits: bool) ->
             xywh_fits
             and (boxes.numbers[:, 2:] >= 0).all()
             and not is_bottom_first(boxes.numbers)
-            and not (is_sized or boxes.options.skip_invalid or boxes.layout_is_fixed)
+            and not (is_sized or boxes.options.skip_invalid or boxes.hints.layout_is_fixed)
         ):
             raise _hint_at_xywh(error, option)
-        if layout == "xyxy" and not boxes.layout_is_fixed and is_bottom_first(boxes.numbers):
+        if layout == "xyxy" and not boxes.hints.layout_is_fixed and is_bottom_first(boxes.numbers):
             repair = Repair(
                 {option: "lbrt"}, Message("With the bottom before the top, every box is upright.")
             )
@@ -78,9 +78,8 @@ def without_bad_boxes(boxes: Annotations, *, is_truth: bool, xywh_fits: bool) ->
         rejects.add(error, count)
         boxes = boxes.take(~inverted)
     elif count:
-        first = int(inverted.argmax())
-        where: Message = place(boxes.unit, int(boxes.record[first]))
-        if (inside := boxes.files[boxes.file[first]]) != boxes.name:
+        inside, where = boxes.origin.of(int(inverted.argmax()))
+        if inside != boxes.name:
             where = Message("{file}, {place}", file=inside.removeprefix(f"{boxes.name}/"), place=where)
         notice = Notice(
             "inverted_boxes",
@@ -100,7 +99,7 @@ def _inverted_error(boxes: Annotations, inverted: Flags) -> InputError:
         "The box {numbers} is inverted: read as {layout}, it ends before it starts. "
         "Inverted boxes: {count:,} of {total:,}.",
         numbers=", ".join(f"{value:g}" for value in boxes.numbers[at]),
-        layout=boxes.layouts[0],
+        layout=boxes.hints.layouts[0],
         count=int(inverted.sum()),
         total=len(inverted),
     )

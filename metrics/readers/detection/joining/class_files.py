@@ -25,13 +25,16 @@ def as_class_files(truth: Annotations, model: Annotations) -> Annotations:
         "{file}: each file is read as a class, and each line as an image, a score and four corners.",
         file=model.name,
     )
-    return model.changed(
-        format="voc-results",
-        images=images,
-        labels=[Label(None, stem) for stem in stems],
-        image=model.label,
-        label=model.image,
-        numbers=model.numbers[:, 1:],
-        score=model.numbers[:, 0],
-        layouts=("xyxy",),
-    ).noting(notice)
+    return (
+        model.changed(
+            images=images,
+            labels=[Label(None, stem) for stem in stems],
+            image=model.label,
+            label=model.image,
+            numbers=model.numbers[:, 1:],
+            score=model.numbers[:, 0],
+        )
+        .hinted(layouts=("xyxy",))
+        .traced(format="voc-results")
+        .noting(notice)
+    )

@@ -152,7 +152,7 @@ def _numbers_are_names(
         return any(known) and any(label.id is None for label in labels)
     if not truth.has_ids:
         return any(known)
-    return model.numbers_may_be_names and options.class_offset is None and all(known)
+    return model.hints.numbers_may_be_names and options.class_offset is None and all(known)
 
 
 def _by_name(truth: TruthClasses, labels: Sequence[Label], respelled: dict[str, str]) -> list[str | None]:

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from metrics.core.arrays import Floats
-from metrics.detection.dataset import ALL_CLASSES, Dataset, Objects, Origin, Predictions
+from metrics.detection.dataset import ALL_CLASSES, Dataset, Detections, Objects
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.formats import TITLES
 from metrics.readers.detection.joining import checks
 from metrics.readers.detection.joining.class_files import as_class_files
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
@@ -41,7 +39,7 @@ from metrics.readers.detection.joining.sizes import (
     read_sizes,
 )
 from metrics.readers.detection.joining.splits import choose_split
-from metrics.readers.detection.parts.annotations import Annotations, Image, Names, Reading, place
+from metrics.readers.detection.parts.annotations import Annotations, Image, Names, Reading
 from metrics.readers.detection.parts.class_lists import are_codes, read_names, with_codes_named, with_names
 from metrics.readers.detection.parts.corners import box_areas, corners_of, describe
 from metrics.readers.detection.parts.options import ReadingOptions
@@ -56,7 +54,7 @@ _CHANCE_MATCHES = 0.2
 class SideSummary:
     """How one side was read."""
 
-    format: Message
+    format: str
     reading: Reading
     is_normalised: bool
     images: int
@@ -93,7 +91,8 @@ def join_models(
     for model in models:
         checks.check_sides(truth, model)
     names = [
-        m.own_names if m.options.class_names is None else read_names(m.options.class_names) for m in models
+        m.hints.own_names if m.options.class_names is None else read_names(m.options.class_names)
+        for m in models
     ]
     codes = next(
         (
@@ -106,15 +105,15 @@ def join_models(
     if codes:
         truth, *models = (with_codes_named(side, codes) for side in (truth, *models))
         names = [None if each and are_codes(each) else each for each in names]
-    if truth.says_pixels and all(
-        m.is_normalised and m.layouts != ("cxcywh",) for m in models if len(m.image)
+    if truth.hints.says_pixels and all(
+        m.is_normalised and m.hints.layouts != ("cxcywh",) for m in models if len(m.image)
     ):
-        truth, *models = (side.changed(normalised=False) for side in (truth, *models))
+        truth, *models = (side.hinted(normalised=False) for side in (truth, *models))
     named = _named(truth, names)
     models = [as_class_files(named, model) for model in models]
     shared = share_images(choose_split(named, models, options.split), models)
     sides = [shared.truth, *shared.models]
-    needs_sizes = any(side.is_normalised or len(side.layouts) > 1 for side in sides)
+    needs_sizes = any(side.is_normalised or len(side.hints.layouts) > 1 for side in sides)
     found = find_photos(shared.truth.images, photos) if needs_sizes else {}
     sizes = find_sizes(shared.truth.images, read_sizes(options.image_sizes or {}), found)
     evidence = [
@@ -141,7 +140,7 @@ def join_models(
     return Joined(
         datasets=datasets,
         truth=SideSummary(
-            TITLES[truth.format],
+            truth.origin.format,
             reading,
             truth.is_normalised,
             len(first.images),
@@ -181,7 +180,7 @@ def _summary(
     found = dataset.predictions
     has_range = dataset.has_scores and len(found) > 0
     return SideSummary(
-        TITLES[model.format],
+        model.origin.format,
         reading,
         model.is_normalised,
         joined,
@@ -206,7 +205,7 @@ class _Joiner:
         evidence: Sequence[Evidence],
     ) -> None:
         self.reading, self.titles, self.sizes, self.class_map = reading, titles, sizes, class_map
-        theirs = Reading(evidence[0].model.options.box_format or evidence[0].model.layouts[0], "second")
+        theirs = Reading(evidence[0].model.options.box_format or evidence[0].model.hints.layouts[0], "second")
         as_read, as_xywh = (
             evidence[0].overlaps(each, theirs).closeness
             for each in (reading, reading._replace(layout="xywh"))
@@ -260,7 +259,7 @@ class _Joiner:
         own = {at: label for label, at in zip(self.truth.labels, links.truth.tolist(), strict=False)}
         labels = [own.get(at) for at in range(len(links.classes))]
         notices += [
-            *score_notices(kept, is_last=kept.unit == "line" and reading.score_column != "second"),
+            *score_notices(kept, is_last=kept.origin.counts == "line" and reading.score_column != "second"),
             *box_notices(kept, corners, areas, scale),
         ]
         dataset = Dataset(
@@ -269,7 +268,7 @@ class _Joiner:
             classes=links.classes,
             truth_classes=links.truth_classes,
             objects=objects,
-            predictions=Predictions(
+            predictions=Detections(
                 kept.image, kept.label, corners, areas, score, **_beside_boxes(kept, scale)
             ),
             in_pixels=scale is not None,
@@ -307,15 +306,8 @@ def _beside_boxes(boxes: Annotations, scale: Floats | None) -> dict[str, Any]:
     shapes = (
         boxes.shapes.scaled(scale[boxes.image]) if boxes.is_normalised and scale is not None else boxes.shapes
     )
-    origin = Origin(
-        boxes.name,
-        boxes.files,
-        boxes.file,
-        boxes.record,
-        partial(place, boxes.unit),
-        boxes.options.skip_invalid,
-    )
-    return {"shapes": shapes, "fields": boxes.fields, "format": boxes.format, "origin": origin}
+    origin = replace(boxes.origin, skips_invalid=boxes.options.skip_invalid)
+    return {"shapes": shapes, "fields": boxes.fields, "origin": origin}
 
 
 def _relabelled(boxes: Annotations, classes: np.ndarray, *, lowest: int) -> Annotations:

@@ -29,7 +29,7 @@ _TELLING_ROWS = 10
 def possible_readings(boxes: Annotations) -> list[Reading]:
     """What the format and the options allow, without readings that give the same boxes as an earlier one."""
     chosen = boxes.options.box_format
-    layouts = boxes.layouts if chosen is None or boxes.layout_is_fixed else (chosen,)
+    layouts = boxes.hints.layouts if chosen is None or boxes.hints.layout_is_fixed else (chosen,)
     readings = [Reading(layout, column) for column in _score_columns(boxes) for layout in layouts]
     if len(layouts) > 1:
         readings = [r for r in readings if r.layout != "lbrt" or is_bottom_first(boxes.read_as(r).numbers)]
@@ -86,7 +86,7 @@ def settle_detections(
 def inference_notices(boxes: Annotations, reading: Reading, option: str) -> list[Notice]:
     """Say what was inferred, and where an option overrules what the format says."""
     chosen = boxes.options.box_format
-    open_options = [option] * (chosen is None and len(boxes.layouts) > 1)
+    open_options = [option] * (chosen is None and len(boxes.hints.layouts) > 1)
     open_options += ["score_column"] * (reading.score_column is not None and not boxes.options.score_column)
     if open_options and len(boxes.image):
         changes = {name: reading.layout if name == option else reading.score_column for name in open_options}
@@ -98,7 +98,7 @@ def inference_notices(boxes: Annotations, reading: Reading, option: str) -> list
             flags=Settings(changes),
         )
         return [notice]
-    if chosen is not None and boxes.layout_is_fixed and chosen != reading.layout:
+    if chosen is not None and boxes.hints.layout_is_fixed and chosen != reading.layout:
         notice = Notice(
             "layout_fixed",
             "{file}: the format names each coordinate, so the box format that was set does not apply to it.",

@@ -67,7 +67,7 @@ class Diagnosis:
                 evidence=repair.evidence,
                 flags=Settings(repair.changes),
             )
-            return [better]
+            return [better.offering(repair)]
         little = Notice(
             "little_matches",
             "{file}: only {share:.0%} of confident boxes match an object at IoU 0.5, and no other layout or "
@@ -122,13 +122,13 @@ class Diagnosis:
         yield {}
         columns = SCORE_COLUMNS if self.reading.score_column else (None,)
         for column in columns:
-            for layout in (self.reading.layout,) if self.model.layout_is_fixed else LAYOUTS:
+            for layout in (self.reading.layout,) if self.model.hints.layout_is_fixed else LAYOUTS:
                 changes: Changes = {"box_format": layout} if layout != self.reading.layout else {}
                 if changes := changes | (
                     {"score_column": column} if column != self.reading.score_column else {}
                 ):
                     yield changes
-        if not self.evidence.truth.layout_is_fixed:
+        if not self.evidence.truth.hints.layout_is_fixed:
             yield from ({"truth_box_format": each} for each in LAYOUTS if each != self.truth_reading.layout)
 
     def _class_changes(self) -> Iterator[Changes]:

@@ -46,7 +46,7 @@ def share_images(truth: Annotations, models: Sequence[Annotations]) -> SharedIma
         index = links.index.copy()
         doubts.append(_doubt(truth, model, int((index >= 0).sum())))
         notices.append(_rule_notices(truth, model, links))
-        if not truth.lists_empty_images and (index < 0).any():
+        if not truth.hints.lists_empty_images and (index < 0).any():
             notices[-1] += _add_empty_images(images, truth, model, index)
         indexes.append(index)
     order = _tie_order(images)
@@ -86,7 +86,7 @@ def _doubt(truth: Annotations, model: Annotations, shared: int) -> InputError | 
 
 
 def _links(truth: Annotations, model: Annotations) -> ImageLinks:
-    if model.is_unnamed or truth.is_unnamed:
+    if model.hints.is_unnamed or truth.hints.is_unnamed:
         return _by_position(truth, model)
     rule = model.options.join_by
     links = link_by(rule, truth.images, model.images) if rule else link_images(truth.images, model.images)
@@ -122,7 +122,7 @@ def _check_against_names(truth: Annotations, model: Annotations, by_id: ImageLin
     by_name = link_by("name", truth.images, model.images)
     if by_name.clashes or not by_name.joined or truth.is_normalised != model.is_normalised:
         return
-    readings = [Reading(side.options.box_format or side.layouts[0], "last") for side in (truth, model)]
+    readings = [Reading(side.options.box_format or side.hints.layouts[0], "last") for side in (truth, model)]
     fit = {
         rule: Evidence(truth, model.on_images(truth.images, links.index), None).overlaps(*readings).closeness
         for rule, links in (("name", by_name), ("id", by_id))
@@ -142,7 +142,7 @@ def _check_against_names(truth: Annotations, model: Annotations, by_id: ImageLin
 
 
 def _by_position(truth: Annotations, model: Annotations) -> ImageLinks:
-    if not (truth.is_list and model.is_list):
+    if not (truth.hints.is_list and model.hints.is_list):
         raise InputError(
             Message("Entries without an “image_id” join by position, and the other side is not a list."),
             Message("Add “image_id” or “file_name” to each entry."),
@@ -167,7 +167,9 @@ def _add_empty_images(
     listed = len(truth.images)
     added = {(stem_key(image.title), folders(image.title)[-1:]): at for at, image in enumerate(images)}
     by_stem = {stem_key(image.title): at for at, image in enumerate(images[listed:], listed)}
-    missing = np.flatnonzero((index < 0) & (link_images(truth.other_splits, model.images).index < 0)).tolist()
+    missing = np.flatnonzero(
+        (index < 0) & (link_images(truth.hints.other_splits, model.images).index < 0)
+    ).tolist()
     repeats = Counter(stem_key(model.images[at].title) for at in missing)
     for at in missing:
         image = model.images[at]

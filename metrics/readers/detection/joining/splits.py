@@ -48,7 +48,7 @@ def choose_split(truth: Annotations, models: Sequence[Annotations], wanted: str 
     others = [image for image, is_kept in zip(truth.images, keep, strict=True) if not is_kept]
     return (
         truth.on_images(images, np.where(keep, np.cumsum(keep) - 1, -1))
-        .changed(other_splits=others)
+        .hinted(other_splits=others)
         .noting(notice)
     )
 

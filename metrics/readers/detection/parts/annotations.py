@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats, Ints, Values, stacked
+from metrics.core.arrays import Flags, Floats, Ints
 from metrics.detection.dataset import ALL_CLASSES
-from metrics.detection.geometry.shapes import Shapes, stacked_shapes
+from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message, Notice
+from metrics.readers.detection.parts.columns import Columns, stacked_columns
 from metrics.readers.detection.parts.options import ReadingOptions
 from metrics.readers.files.file import File
 
@@ -22,7 +23,6 @@ NORMALISED_BOUND = 1.5
 
 Names = Mapping[Any, str]
 """The name of each class id, or of each code such as Open Images' `/m/01yrx`."""
-_PER_BOX = ("image", "label", "numbers", "score", "area", "crowd", "difficult", "file", "record")
 
 
 class Image(NamedTuple):
@@ -57,41 +57,18 @@ class Reading(NamedTuple):
     score_column: str | None = None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Annotations:
-    """The truth, or one model's detections. `len` leaves out the regions ignored for all classes."""
+@dataclass(frozen=True)
+class Hints:
+    """What a format knows that the join needs. None of it reaches the engine."""
 
-    name: str
-    images: Sequence[Image]
-    labels: Sequence[Label]
-    image: Ints
-    label: Ints
-    numbers: Floats
-    """Shape (n, 4), or (n, 5) while it is open whether the score comes first or last."""
-    files: Sequence[str]
-    file: Ints
-    record: Ints
-    format: str = ""
-    """The format's key."""
-    unit: str = "record"
-    """What `record` counts: lines, rows, objects or records."""
-    score: Floats | None = None
-    area: Floats | None = None
-    crowd: Flags | None = None
-    difficult: Flags | None = None
-    shapes: Shapes = field(default_factory=Shapes)
-    fields: Mapping[str, Values] = field(default_factory=dict)
-    """What else the file says of each box. `id` is the annotation's own id."""
-    class_fields: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """What else it says of each class, by the class's title."""
-    normalised: bool | None = None
-    """None leaves the units to the numbers."""
-    says_pixels: bool = False
-    """Its boxes are pixels however small, unless the other side shows otherwise."""
     layouts: tuple[str, ...] = ("xyxy",)
     """The layouts that the format allows. With one, it is the format's own."""
     layout_is_fixed: bool = False
     """The format names each number, so that no option can change the layout."""
+    normalised: bool | None = None
+    """None leaves the units to the numbers."""
+    says_pixels: bool = False
+    """Its boxes are pixels however small, unless the other side shows otherwise."""
     lists_empty_images: bool = True
     """False for YOLO, where an image without objects needs no file."""
     other_splits: Sequence[Image] = ()
@@ -101,16 +78,24 @@ class Annotations:
     is_unnamed: bool = False
     numbers_may_be_names: bool = False
     """A table's label 7 may be the class named “7”; YOLO's is always an id."""
-    headings: tuple[str, ...] = ()
-    """All columns, where the file is a table."""
     own_names: Names | None = None
     """From a names file among the detections' files. They apply after the class offset."""
+    headings: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
+    """All columns and sheets, where the file is a table."""
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Annotations(Columns):
+    """The truth, or one model's detections. `len` leaves out the regions ignored for all classes."""
+
+    images: Sequence[Image]
+    labels: Sequence[Label]
+    origin: Origin
+    hints: Hints = Hints()
+    class_fields: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """What else the file says of each class, by the class's title."""
     photos: Sequence[File] = ()
-    source: str = ""
-    """The file, folder or zip that was given."""
-    sha256: str = ""
-    """Of the bytes that were read."""
     notices: tuple[Notice, ...] = ()
     options: ReadingOptions = field(default_factory=ReadingOptions)
 
@@ -118,9 +103,12 @@ class Annotations:
         return int(np.count_nonzero(self.label != ALL_CLASSES))
 
     def __repr__(self) -> str:
-        return (
-            f"<{self.format}: {len(self):,} boxes, {len(self.images):,} images, {len(self.labels):,} classes>"
-        )
+        counts = f"{len(self):,} boxes, {len(self.images):,} images, {len(self.labels):,} classes"
+        return f"<{self.origin.format}: {counts}>"
+
+    @property
+    def name(self) -> str:
+        return self.origin.name
 
     @property
     def has_scores(self) -> bool:
@@ -133,13 +121,13 @@ class Annotations:
 
     @cached_property
     def is_normalised(self) -> bool:
-        if self.normalised is not None:
-            return self.normalised
+        if self.hints.normalised is not None:
+            return self.hints.normalised
         sample = self.shared_numbers[:: len(self.numbers) // 2000 + 1]
         largest = np.abs(sample).max(axis=1, initial=0)
         # Some models pad their output with rows of zeros.
         small = (largest > 0) & (largest <= NORMALISED_BOUND)
-        is_whole = not (sample[small] % 1).any() and self.layouts != ("cxcywh",)
+        is_whole = not (sample[small] % 1).any() and self.hints.layouts != ("cxcywh",)
         return bool(small.sum() > (largest > NORMALISED_BOUND).sum()) and not is_whole
 
     @cached_property
@@ -151,17 +139,20 @@ class Annotations:
         if numbers.shape[1] == 5:
             is_last = reading.score_column == "last"
             numbers, score = (numbers[:, :4], numbers[:, 4]) if is_last else (numbers[:, 1:], numbers[:, 0])
-        return self.changed(numbers=numbers, score=score, layouts=(reading.layout,))
+        return self.changed(numbers=numbers, score=score).hinted(layouts=(reading.layout,))
 
     def take(self, keep: Flags | Ints) -> Annotations:
-        columns = {name: getattr(self, name) for name in _PER_BOX}
-        taken = {name: column[keep] for name, column in columns.items() if column is not None}
-        fields = {name: column[keep] for name, column in self.fields.items()}
-        return self.changed(**taken, shapes=self.shapes.take(keep), fields=fields)
+        return self.changed(**self.rows(keep), origin=self.origin.take(keep))
 
     def changed(self, **fields: Any) -> Annotations:
         """A copy that keeps the units, which a few rows alone could not tell."""
-        return replace(self, **{"normalised": self.is_normalised, **fields})
+        return replace(self, **{"hints": replace(self.hints, normalised=self.is_normalised), **fields})
+
+    def hinted(self, **hints: Any) -> Annotations:
+        return replace(self, hints=replace(self.hints, **hints))
+
+    def traced(self, **origin: Any) -> Annotations:
+        return self.changed(origin=replace(self.origin, **origin))
 
     def noting(self, *notices: Notice) -> Annotations:
         return self.changed(notices=(*self.notices, *notices)) if notices else self
@@ -172,17 +163,8 @@ class Annotations:
         return moved.take(moved.image >= 0) if (index < 0).any() else moved
 
     def error_at(self, box: int, problem: Message, remedy: Message) -> InputError:
-        where = place(self.unit, int(self.record[box]))
-        return InputError(problem, remedy, file=self.files[self.file[box]], place=where)
-
-
-def place(unit: str, number: int) -> Message:
-    return {
-        "line": Message("line {number}", number=number),
-        "row": Message("row {number}", number=number),
-        "object": Message("object {number}", number=number),
-        "record": Message("record {number}", number=number),
-    }[unit]
+        file, where = self.origin.of(box)
+        return InputError(problem, remedy, file=file, place=where)
 
 
 def concatenate(parts: Sequence[Annotations], name: str) -> Annotations:
@@ -191,7 +173,7 @@ def concatenate(parts: Sequence[Annotations], name: str) -> Annotations:
         return parts[0]
     filled = [part for part in parts if len(part.image)] or parts[:1]
     for part in filled:
-        if (part.has_scores, part.layouts) != (filled[0].has_scores, filled[0].layouts):
+        if (part.has_scores, part.hints.layouts) != (filled[0].has_scores, filled[0].hints.layouts):
             raise InputError(
                 Message("Its columns differ from those of {other}.", other=filled[0].name),
                 Message("Give files of one kind together."),
@@ -199,35 +181,17 @@ def concatenate(parts: Sequence[Annotations], name: str) -> Annotations:
             )
     labels: dict[Label, int] = {}
     images: list[Image] = []
-    files: list[str] = []
     moved = []
     for part in parts:
         codes = [labels.setdefault(label, len(labels)) for label in part.labels]
         label = np.array([*codes, ALL_CLASSES], dtype=np.int32)[part.label]
-        moved.append(replace(part, image=part.image + len(images), label=label, file=part.file + len(files)))
+        moved.append(replace(part, image=part.image + len(images), label=label))
         images += part.images
-        files += part.files
     return replace(
         filled[0],
-        name=name,
+        **stacked_columns(moved),
         images=images,
         labels=list(labels),
-        files=files,
-        shapes=stacked_shapes([(part.shapes, len(part.image)) for part in parts]),
-        fields={
-            key: stacked([(part.fields.get(key), len(part.image)) for part in parts])
-            for key in dict.fromkeys(key for part in parts for key in part.fields)
-        },
+        origin=Origin.of_several(name, [part.origin for part in parts]),
         notices=tuple(dict.fromkeys(notice for part in parts for notice in part.notices)),
-        **{column: _stacked(moved, column) for column in _PER_BOX},
-    )
-
-
-def _stacked(parts: Sequence[Annotations], name: str) -> Any:
-    columns = [(getattr(part, name), len(part.image)) for part in parts]
-    if all(column is None for column, count in columns if count) and getattr(parts[0], name) is None:
-        return None
-    missing = np.nan if name in ("area", "score") else False
-    return np.concatenate(
-        [np.full(count, missing) if column is None else column for column, count in columns]
     )

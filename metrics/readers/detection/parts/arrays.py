@@ -12,7 +12,9 @@ import numpy as np
 
 from metrics.core.arrays import Floats, Ints, as_written, first_seen_codes
 from metrics.detection.geometry.shapes import ShapeKind, around, stacked_shapes, turned
-from metrics.readers.detection.parts.annotations import Annotations, Image, Label, place
+from metrics.detection.origin import Origin
+from metrics.messages import place
+from metrics.readers.detection.parts.annotations import Annotations, Hints, Image, Label
 from metrics.readers.detection.parts.array_entry import ArrayEntry, image_of, is_image_entry, read_entry
 from metrics.readers.detection.parts.class_lists import with_names
 from metrics.readers.detection.parts.corners import to_corners
@@ -64,25 +66,24 @@ def read_arrays(name: str, given: Sequence[Any] | Mapping[Any, Any], request: Re
     images, is_settled = _images(entries), bool(entries) and all(entry.is_settled for entry in entries)
     names = next((dict(entry.names) for entry in entries if entry.names), None)
     boxes = Annotations(
-        name=name,
         images=[each if each.title else each._replace(name=str(at)) for at, each in enumerate(images)],
         labels=classes,
         image=image,
         label=label,
         numbers=numbers,
         shapes=shapes,
-        layout_is_fixed=native != "box" or is_settled,
-        files=[name],
-        file=np.zeros_like(image),
-        record=image + 1,
+        origin=Origin(name, record=image + 1),
         score=None if score is None or np.isnan(score).all() else score,
         # torchmetrics takes an area of 0 to mean that of the box.
         area=None if area is None else np.where(area > 0, area, np.nan),
         crowd=None if crowd is None else crowd > 0,
         difficult=None if difficult is None else difficult > 0,
-        own_names=None if request.is_truth else names,
-        is_list=not isinstance(given, Mapping),
-        is_unnamed=not all(each.title for each in images),
+        hints=Hints(
+            layout_is_fixed=native != "box" or is_settled,
+            own_names=None if request.is_truth else names,
+            is_list=not isinstance(given, Mapping),
+            is_unnamed=not all(each.title for each in images),
+        ),
     )
     return with_names(boxes, names) if names and request.is_truth else boxes
 

@@ -100,7 +100,7 @@ def with_codes_named(boxes: Annotations, names: Names) -> Annotations:
 
 def spells_names(boxes: Annotations, names: Names) -> bool:
     """Whether the labels only look like ids, as those of a dataset of digits do."""
-    return boxes.numbers_may_be_names and {label.title for label in boxes.labels} <= set(names.values())
+    return boxes.hints.numbers_may_be_names and {label.title for label in boxes.labels} <= set(names.values())
 
 
 def _names_file(source: Any, encoding: str | None) -> File:

@@ -14,8 +14,7 @@ from metrics.core.arrays import Flags, Floats, Ints, Values, as_values
 from metrics.detection.geometry.packed_rles import RlePacker
 from metrics.detection.geometry.rle import CORNERS, HEIGHT, measure_rles
 from metrics.detection.geometry.shapes import Shapes, around, around_given, padded, turned
-from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import place
+from metrics.messages import Message, place
 from metrics.readers.detection.parts.corners import to_corners
 from metrics.readers.detection.parts.request import Request
 from metrics.readers.detection.parts.values import (

@@ -15,8 +15,9 @@ import numpy as np
 from metrics.core.arrays import as_values
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.detection.geometry.shapes import ShapeKind, Shapes, around, padded
-from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.parts.annotations import Annotations, Image, Label, place
+from metrics.detection.origin import Origin
+from metrics.messages import InputError, Message, Notice, examples, place
+from metrics.readers.detection.parts.annotations import Annotations, Hints, Image, Label
 from metrics.readers.detection.parts.image_paths import base_name, stem
 from metrics.readers.detection.parts.outlines import Outline, united
 from metrics.readers.detection.parts.request import Request
@@ -137,7 +138,7 @@ class Collector:
     def add_keypoints(self, row: int, keypoints: Sequence[float]) -> None:
         self._shapes["keypoints"][row] = keypoints
 
-    def finish(self, native: ShapeKind = "box", **known: Any) -> Annotations:
+    def finish(self, native: ShapeKind = "box", **hints: Any) -> Annotations:
         values = np.array(self._numbers).reshape(-1, _NUMBERS)
         image, label, crowd, difficult, file, record = values[:, 5:].T.astype(np.int32)
         codes, labels = labels_of([text for text, _ in self._classes])
@@ -148,27 +149,21 @@ class Collector:
         shapes = Shapes(
             masks if self._shapes["masks"] else None, padded(quads, 2), padded(keypoints, 3), native
         )
-        boxes = Annotations(
-            name=name,
+        return Annotations(
             images=self.images,
             labels=labels,
             image=image,
             label=np.append(codes, np.int32(ALL_CLASSES))[label],
             numbers=values[:, :4].copy(),
-            files=self._files,
-            file=file,
-            record=record,
-            unit="object",
+            origin=Origin(name, self._files, file, record, "object"),
             score=None if np.isnan(values[:, 4]).all() else values[:, 4].copy(),
             crowd=crowd.astype(bool),
             difficult=difficult.astype(bool),
             shapes=shapes,
             fields={key: self._column(rows) for key, rows in self._fields.items()},
-            layout_is_fixed=True,
-            numbers_may_be_names=True,
+            hints=replace(Hints(layout_is_fixed=True, numbers_may_be_names=True), **hints),
             notices=self._notices(name),
         )
-        return replace(boxes, **known)
 
     def _column(self, rows: Mapping[int, Any]) -> Any:
         return as_values([rows.get(row) for row in range(len(self))] if rows else [])

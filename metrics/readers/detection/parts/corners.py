@@ -26,7 +26,7 @@ def to_corners(numbers: Floats, layout: str) -> Floats:
 
 def corners_of(boxes: Annotations, sizes: Floats | None) -> Floats:
     """The corners of boxes whose reading is settled: in pixels, unless `sizes` is None."""
-    corners = to_corners(boxes.numbers, boxes.layouts[0])
+    corners = to_corners(boxes.numbers, boxes.hints.layouts[0])
     if sizes is None or not boxes.is_normalised:
         return corners
     scale = np.tile(sizes, 2)[boxes.image]
@@ -42,7 +42,7 @@ def is_inverted(corners: Floats) -> Flags:
 
 
 def box_areas(boxes: Annotations, corners: Floats) -> Floats:
-    if boxes.layouts[0] == "xywh" and not boxes.is_normalised:
+    if boxes.hints.layouts[0] == "xywh" and not boxes.is_normalised:
         width, height = boxes.numbers[:, 2], boxes.numbers[:, 3]
     else:
         width, height = corners[:, 2] - corners[:, 0], corners[:, 3] - corners[:, 1]

@@ -55,7 +55,7 @@ def by_image(file: ParsedFile) -> Iterator[tuple[str, list[Any]]]:
 
 
 def read_records(
-    add: Callable[[Collector, str, dict[str, Any]], None], **known: Any
+    add: Callable[[Collector, str, dict[str, Any]], None], **hints: Any
 ) -> Callable[..., Models]:
     """The reader of a format in which `add` takes one record, and the image that it has by default."""
 
@@ -68,6 +68,6 @@ def read_records(
                         collector.image_named(name)
                     for record in records:
                         add(collector, name, mapping(record, name))
-        return {"": collector.finish(**known)}
+        return {"": collector.finish(**hints)}
 
     return read

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, Values, run_starts
+from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
-from metrics.readers.detection.parts.annotations import Annotations, Image, Label
+from metrics.readers.detection.parts.annotations import Annotations, Hints, Image, Label
 from metrics.readers.detection.parts.collector import ONE_CLASS, one_class_notice
 from metrics.readers.detection.parts.request import Models, Rejects, Request
 from metrics.readers.detection.parts.rival_columns import check_rivals
@@ -69,33 +69,29 @@ def _read(table: Table, columns: BoxColumns, request: Request) -> Annotations:
     if not has_box.all():
         table, image, fields = table.take(has_box), image[has_box], {k: v[has_box] for k, v in fields.items()}
     label, labels = _labels(table, roles)
-    file, files = (
-        table.codes(ORIGIN) if ORIGIN in table.cells else (np.zeros(len(table), np.int32), [table.name])
-    )
+    file, files = table.codes(ORIGIN) if ORIGIN in table.cells else (None, [])
     boxes = Annotations(
-        name=table.name,
         images=images,
         labels=labels,
         image=image,
         label=label,
         numbers=_box_numbers(table, columns.box),
-        files=files,
-        file=file,
-        record=table.rows,
-        unit="row",
+        origin=Origin(table.name, files, file, table.rows, "row"),
         score=table.numbers(roles["score"]) if "score" in roles else None,
         area=table.numbers_or_nan(roles["area"]) if "area" in roles else None,
         crowd=_flags(table, roles["crowd"]) == 1 if "crowd" in roles else None,
         difficult=_flags(table, roles["difficult"]) == 1 if "difficult" in roles else None,
         fields=fields,
-        layouts=columns.layouts,
-        numbers_may_be_names="class_id" not in roles,
-        headings=table.columns,
-        sheets=table.sheets,
+        hints=Hints(
+            layouts=columns.layouts,
+            numbers_may_be_names="class_id" not in roles,
+            headings=table.columns,
+            sheets=table.sheets,
+        ),
     )
     notices = []
     if columns.layouts == ("xywh", "cxcywh") and not boxes.is_normalised:
-        boxes = replace(boxes, layouts=("xywh",))
+        boxes = boxes.hinted(layouts=("xywh",))
         notice = Notice(
             "corner_assumed",
             "{file}: “{x}” and “{y}” are read as the top left corner. If they are the centre, set {option}.",

@@ -33,7 +33,9 @@ def with_table_shapes(boxes: Annotations, table: Table, columns: BoxColumns, req
     )
     if quads is None:
         return replace(boxes, shapes=shapes)
-    return replace(boxes, shapes=shapes, numbers=around(quads), layouts=("xyxy",), layout_is_fixed=True)
+    return replace(boxes, shapes=shapes, numbers=around(quads)).hinted(
+        layouts=("xyxy",), layout_is_fixed=True
+    )
 
 
 def _quads(boxes: Annotations, table: Table, columns: BoxColumns, request: Request) -> Floats | None:

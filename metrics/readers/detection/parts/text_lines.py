@@ -13,6 +13,7 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, Values, as_values
 from metrics.detection.dataset import ALL_CLASSES
+from metrics.detection.origin import Origin
 from metrics.readers.detection.parts.annotations import Annotations, Image, Label
 from metrics.readers.detection.parts.request import Request
 from metrics.readers.detection.parts.text_rows import (
@@ -47,20 +48,15 @@ class Lines:
     file: Ints
     difficult: Flags | None
 
-    def boxes(self, **known: Any) -> Annotations:
+    def boxes(self, name: str | None = None, **known: Any) -> Annotations:
         """Where nothing else is `known`, each file is an image and each line's first word a class."""
         if "labels" not in known:
             known |= self.classes()
         if "images" not in known:
             known |= {"images": [Image(each.file.path) for each in self.files], "image": self.file}
-        name = self.files[0].name if len(self.files) == 1 else self.request.name
-        return Annotations(
-            files=[each.name for each in self.files],
-            file=self.file,
-            record=self.record,
-            unit="line",
-            **{"difficult": self.difficult, "name": name, **known},
-        )
+        name = name or (self.files[0].name if len(self.files) == 1 else self.request.name)
+        origin = Origin(name, [each.name for each in self.files], self.file, self.record, "line")
+        return Annotations(origin=origin, **{"difficult": self.difficult, **known})
 
     def classes(self, region: str | None = None) -> dict[str, Any]:
         """`region` is the word for what is ignored for all classes."""

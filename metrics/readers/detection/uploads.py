@@ -1,0 +1,122 @@
+"""Which of the files that are dropped together belong together, and what they are for."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from metrics.messages import InputError
+from metrics.readers.detection.parts.image_paths import base_name, stem_key
+from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.readers.detection.parts.request import Models
+from metrics.readers.detection.parts.table_columns import guess_roles
+from metrics.readers.detection.reading import claimed_formats, read_models
+from metrics.readers.detection.surroundings import lists_names
+from metrics.readers.files.sources import Upload, open_source, shared_name
+from metrics.readers.tables.reading import read_table
+
+_CLASS_FILES = {"voc-results", "dota-results"}
+_MOST_SIZE_COLUMNS = 4
+_MOST_WHOLE_FILES = 50
+
+
+class Group(NamedTuple):
+    """The files of one input."""
+
+    name: str
+    role: str
+    uploads: tuple[Upload, ...]
+
+
+def group_uploads(uploads: Sequence[Upload], role: str) -> Iterator[Group]:
+    """A whole file is an input. Files for single images or classes, or a folder, make one together."""
+    if role not in ("truth", "model") or any("/" in each.name for each in uploads):
+        yield _group(uploads, role)
+        return
+    roles = {each: _role_beside_boxes(each) for each in uploads}
+    boxes = [each for each in uploads if roles[each] is None]
+    names = [each for each in uploads if roles[each] == "class_names"]
+    if photos := [each for each in uploads if roles[each] == "images"]:
+        # Beside YOLO's labels, a photo without a label file is an image without objects.
+        yield from () if boxes and role == "truth" else [_group(photos, "images")]
+    yield from (_group([each], "image_sizes") for each in uploads if roles[each] == "image_sizes")
+    if not boxes:
+        yield from (_group([each], "class_names") for each in names)
+    elif role == "truth":
+        yield _group(boxes, role, [*names, *photos])
+    else:
+        yield from (_group(group, role, names) for group in _models(boxes))
+
+
+def completes(part: Sequence[Upload], in_part: Models, whole: Sequence[Upload], in_whole: Models) -> bool:
+    """Whether files that come later hold a class, or one image, that an earlier input lacks."""
+    kinds, names = _formats(in_part), {each.name for each in part}
+    is_by_class = kinds <= _CLASS_FILES
+    return (
+        (is_by_class or (len(part) == 1 and _is_one_image(part[0], in_part)))
+        and _formats(in_whole) == kinds
+        and not any("/" in name for name in names)
+        and all(Path(each.name).suffix != ".zip" and base_name(each.name) not in names for each in whole)
+        and (is_by_class or len(whole) > 1 or _is_one_image(whole[0], in_whole))
+    )
+
+
+def _formats(found: Models) -> set[str]:
+    return {boxes.origin.format for boxes in found.values()}
+
+
+def _is_one_image(upload: Upload, found: Models) -> bool:
+    images = [image for boxes in found.values() for image in boxes.images]
+    return len(images) == 1 and stem_key(images[0].title) == stem_key(upload.name)
+
+
+def _group(uploads: Sequence[Upload], role: str, beside: Sequence[Upload] = ()) -> Group:
+    return Group(shared_name([each.name for each in uploads]), role, (*uploads, *beside))
+
+
+def _models(uploads: Sequence[Upload]) -> Iterator[Sequence[Upload]]:
+    by_suffix = defaultdict(list)
+    for each in uploads:
+        by_suffix[Path(each.name.lower().removesuffix(".gz")).suffix].append(each)
+    for suffix, group in by_suffix.items():
+        is_part = {}
+        if 1 < len(group) <= _MOST_WHOLE_FILES:
+            is_part = {each: _is_part(each, suffix) for each in group}
+        yield from ([each] for each in group if is_part.get(each) is False)
+        if parts := [each for each in group if is_part.get(each) is not False]:
+            yield parts
+
+
+def _is_part(upload: Upload, suffix: str) -> bool:
+    if len(upload.data) > 1 << 20 and suffix not in (".txt", ".json"):
+        return False
+    if len(upload.data) > 1 << 20 or len(upload.data.strip()) <= 2:
+        claims = claimed_formats(upload)
+        return suffix == ".txt" or not claims or "labelme" in claims
+    try:
+        found = read_models([upload], ReadingOptions())
+    except InputError:
+        return suffix in (".txt", ".xml")
+    return _is_one_image(upload, found) or bool(_formats(found) & _CLASS_FILES)
+
+
+def _role_beside_boxes(upload: Upload) -> str | None:
+    try:
+        source = open_source(upload)
+        if source.photos and not source.files:
+            return "images"
+        file = source.only_file()
+        if lists_names(file):
+            return "class_names"
+        if file.suffix not in (".csv", ".tsv", ".xlsx") or (file.suffix == ".xlsx" and file.size > 1 << 20):
+            return None
+        start = file if file.suffix == ".xlsx" else Upload(file.name, file.read(4096).rpartition(b"\n")[0])
+        headings = read_table(start).columns
+    except InputError:
+        return None
+    is_sizes = len(headings) <= _MOST_SIZE_COLUMNS and {"image_width", "image_height"} <= set(
+        guess_roles(headings)
+    )
+    return "image_sizes" if is_sizes else None
