@@ -24,6 +24,11 @@ def remedies_name_flags():
     option_wording.reset(token)
 
 
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 def pytest_sessionfinish(session):
     """With the data at hand, CI has no reason to skip anything."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")

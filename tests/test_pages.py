@@ -116,6 +116,7 @@ def test_the_sample_s_views_have_all_their_figures_in_valid_plotly(page, query):
     assert sum(element.proto.ByteSize() for element in app.get("bidi_component")) < 300_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_degenerate_data_breaks_no_page_and_no_report(case):
     truth, models, settings = CASES[case]

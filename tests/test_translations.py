@@ -137,6 +137,7 @@ def test_english_is_noticed():
     assert len(english_on(run_page(sample_cache(), "overview", {"lang": "en"}))) > 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("page", "query"), VIEWS + OTHER_VIEWS)
 def test_a_chinese_page_has_no_english_sentence(page, query):
     assert english_on(run_page(sample_cache(), page, query | {"lang": "zh"})) == set()
