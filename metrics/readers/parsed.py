@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import io
-import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 from xml.etree.ElementTree import Element
 
-import msgspec
-
 from metrics.messages import InputError
 from metrics.readers.files.file import File
 from metrics.readers.files.json_text import (
     first_value,
+    is_json,
     is_json_lines,
     load_json,
     load_json_lines,
+    load_members,
     nested_value,
-    without_comments,
 )
 from metrics.readers.files.sources import BINARY_TABLE_STARTS, PARQUET_START
 from metrics.readers.files.text import split_lines
@@ -65,15 +63,16 @@ class ParsedFile:
         try:
             if (self.is_alone or suffix in TABLE_SUFFIXES) and self.file.read(4) in BINARY_TABLE_STARTS:
                 return "table"
-            start = b"".join(without_comments(self.data[:_SMALL])[:2000].split()) or self.data.strip()[:9]
+            data = self.data
         except InputError as error:
             self.error = error
             return "other"
+        start = b"".join(data[:2000].split()) or data.strip()[:9]
         if start in (b"", b"[]", b'""'):
             return "empty"
         if suffix == ".xml" or start.startswith((b"<?xml", b"<annotation", b"<!")):
             return "xml"
-        if suffix in _JSON_SUFFIXES or start.startswith((b'{"', b"[{")):
+        if suffix in _JSON_SUFFIXES or is_json(data):
             return "json"
         return "table" if suffix in TABLE_SUFFIXES else "text"
 
@@ -92,14 +91,14 @@ class ParsedFile:
 
     @cached_property
     def root_tag(self) -> str:
-        return root_tag(self.data[:512].decode(errors="ignore")) or self.xml().tag.lower()
+        return root_tag(self.data, self.name)
 
     def xml(self) -> Element:
-        return load_xml(self.data.decode(), self.name)
+        return load_xml(self.data, self.name)
 
     @cached_property
     def is_json_lines(self) -> bool:
-        return self.syntax == "json" and is_json_lines(without_comments(self.data[: 1 << 20]))
+        return self.syntax == "json" and is_json_lines(self.data)
 
     def json(self) -> Any:
         """The whole value. JSON Lines and a table are a list of records."""
@@ -117,7 +116,7 @@ class ParsedFile:
         if self.file.size < _SMALL:
             return self._decoded()
         if self.is_json_lines or self.data[:_SMALL].lstrip().startswith(b"["):
-            first = first_value(without_comments(self.data[: 1 << 24]) if self.is_json_lines else self.data)
+            first = first_value(self.data)
             return self._decoded() if first is None else [first]
         members = self.members()
         filled = [key for key, raw in members.items() if len(raw) > 4 or len(members) < _SAMPLED_MEMBERS]
@@ -125,19 +124,11 @@ class ParsedFile:
 
     def members(self) -> Mapping[str, Any]:
         """The JSON of each member of an object, not yet decoded."""
-        return self._members if self._keeps else self._skim()
+        return self._members if self._keeps else load_members(self.data, self.name)
 
     @cached_property
     def _members(self) -> Mapping[str, Any]:
-        return self._skim()
-
-    def _skim(self) -> Mapping[str, Any]:
-        try:
-            return msgspec.json.decode(self.data, type=dict[str, msgspec.Raw])
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
-            value = self._decoded()
-            items = value.items() if isinstance(value, dict) else ()
-            return {key: json.dumps(member).encode() for key, member in items}
+        return load_members(self.data, self.name)
 
     def _start_of(self, raw: Any) -> Any:
         if len(raw) < _SMALL:
@@ -147,8 +138,8 @@ class ParsedFile:
 
     def _decoded(self) -> Any:
         if self.is_json_lines:
-            return list(load_json_lines(without_comments(self.data), self.name).values())
-        return load_json(without_comments(self.data), self.name)
+            return list(load_json_lines(self.data, self.name).values())
+        return load_json(self.data, self.name)
 
     @cached_property
     def _parquet(self) -> Any:

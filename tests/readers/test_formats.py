@@ -45,7 +45,6 @@ def test_any_truth_joins_any_detections(truth, model):
 SAVES = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
     "old mac": lambda text: text.replace("\n", "\r").encode(),
     "blank lines and spaces": lambda text: ("\n" + text.replace("\n", " \r\n\r\n")).encode(),
 }
@@ -65,6 +64,21 @@ def test_a_file_saved_again_reads_the_same(name, save):
     assert_is_the_scene(join(COCO, zipped(saved(MODELS[name]) | clutter)))
     if name in TRUTHS:
         assert_is_the_scene(join(zipped(saved(TRUTHS[name]) | clutter), TABLE, image_sizes=SIZES))
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_utf_16_without_a_mark_is_refused_until_the_encoding_is_set(name):
+    first, *others = uploads(MODELS[name])
+    files = [upload(first.name, first.data.decode().encode("utf-16-le")), *others]
+    with pytest.raises(InputError, match=r"UTF-16 without a byte-order mark.*--encoding utf-16-le"):
+        join(COCO, files)
+    assert_is_the_scene(join(COCO, files, encoding="utf-16-le"))
+
+
+@pytest.mark.parametrize("declaration", ['<?xml version="1.0" encoding="GBK"?>', "<!-- LabelImg -->", ""])
+def test_xml_in_an_encoding_that_expat_lacks(declaration):
+    text = uploads(TRUTHS["cvat"])[0].data.decode().replace("dog", "小狗")
+    assert "小狗" in join(upload("a.xml", (declaration + text).encode("gbk")), []).classes
 
 
 @pytest.mark.parametrize("name", TRUTHS)

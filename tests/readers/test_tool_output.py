@@ -122,6 +122,7 @@ def test_na_is_a_missing_number():
             lambda: text("y_true,y_pred\n" + "a,a\nb,a\n" * 4 + "Accuracy,0.5"),
             "row 10: “Accuracy” looks like",
         ),
+        (lambda: text('label,score,note\n1,0.9,\n0,0.2,"a\n1,0.1,b\n'), "row 3 has no end.*quotation mark"),
         (lambda: text("row id label score\n1 0 0.2\n2 1 0.9"), "row 1: The header has more cells"),
         (lambda: text("label;logits\n0;[1, 0]\n1;[0, 1, 2]"), "row 3: The lists in column “logits” differ"),
     ],
@@ -129,6 +130,13 @@ def test_na_is_a_missing_number():
 def test_rows_that_would_pass_unseen_are_refused(source, message):
     with pytest.raises(metrics.InputError, match=message):
         classified(source())
+
+
+def test_a_sheet_with_one_far_cell_is_refused_before_it_is_read():
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["XFD1000000"] = 1
+    with pytest.raises(metrics.InputError, match="100,000,000 cells"):
+        classified(written("book.xlsx", book.save))
 
 
 def test_a_list_of_logits_is_a_column_for_each_class():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import json
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -20,7 +21,11 @@ _STEP = np.zeros(256, dtype=np.int8)
 _STEP[list(b"[{")] = 1
 _STEP[list(b"]}")] = -1
 _CHUNK = 1 << 22
-_COMMENT = re.compile(rb"^[ \t]*(?:#|//)[^\r\n]*", re.MULTILINE)
+_COMMENT_STARTS = (b"#", b"//")
+_COMMENT_LINES = rb"(?:\s*+(?:#|//)[^\r\n]*+)*+"
+_RECORD_START = re.compile(_COMMENT_LINES + rb'\s*+(\{)\s*+"|\s*+\[\s*+\{')
+_BEFORE_FIRST_VALUE = re.compile(_COMMENT_LINES + rb"\s*+\[?\s*+")
+_ANOTHER_LINE = re.compile(rb"\s*+[{#/]")
 
 
 def check_nesting(data: bytes, file: str) -> None:
@@ -39,9 +44,13 @@ def check_nesting(data: bytes, file: str) -> None:
         depth, in_string = int(depths[-1]), bool(quoted[-1])
 
 
-def load_json(data: bytes, file: str, *, first_line: int = 1) -> Any:
-    """Decode UTF-8 JSON. The NaN that Python writes is let through, for the caller to refuse by record."""
+def load_json(data: bytes, file: str) -> Any:
     check_nesting(data, file)
+    return _decode(data, file, 1)
+
+
+def _decode(data: bytes, file: str, first_line: int) -> Any:
+    """msgspec refuses the NaN that Python writes. It is let through, for the caller to refuse by record."""
     try:
         return msgspec.json.decode(data)
     except (msgspec.DecodeError, UnicodeError):
@@ -65,41 +74,53 @@ def load_json_lines(data: bytes, file: str) -> dict[int, Any]:
     """The value on each line that has one, by line number."""
     check_nesting(data, file)
     limits.check_rows(data.count(b"\n"), file)
-    decode = msgspec.json.Decoder().decode
-    values = {}
-    for number, text in enumerate(data.splitlines(), 1):
-        if text.strip():
-            try:
-                values[number] = decode(text)
-            except (msgspec.DecodeError, UnicodeError):
-                values[number] = load_json(text, file, first_line=number)
-    return values
+    return {
+        number: _decode(text, file, number)
+        for number, text in enumerate(map(bytes.strip, data.splitlines()), 1)
+        if text and not text.startswith(_COMMENT_STARTS)
+    }
 
 
-def without_comments(data: bytes) -> bytes:
-    """JSON Lines with its comment lines blanked, so that the others keep their numbers."""
-    is_json = re.match(rb'\s*\{\s*"', _COMMENT.sub(b"", data[: 1 << 16]))
-    has_comment = is_json and (_COMMENT.match(data) or re.search(rb"\n[ \t]*[#/]", data))
-    return _COMMENT.sub(b"", data) if has_comment else data
+def load_members(data: bytes, file: str) -> Mapping[str, Any]:
+    """The JSON of each member of an object, not yet decoded. Any other value has no members."""
+    try:
+        return msgspec.json.decode(data, type=dict[str, msgspec.Raw])
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        value = load_json(data, file)
+        members = value if isinstance(value, dict) else {}
+        return {key: json.dumps(member).encode() for key, member in members.items()}
+
+
+def is_json(data: bytes) -> bool:
+    """Whether the text starts with an object or a list of objects."""
+    return _RECORD_START.match(data) is not None
 
 
 def is_json_lines(data: bytes) -> bool:
-    """Whether a line that is a whole object is followed by another object."""
-    first, _, rest = data[: 1 << 20].lstrip().replace(b"\r", b"\n").partition(b"\n")
-    return first.startswith(b"{") and first.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{")
+    """Whether the first object fills one line, and there are other objects or comments around it."""
+    found = _RECORD_START.match(data)
+    if found is None or (start := found.start(1)) < 0:
+        return False
+    end = min((at for mark in b"\r\n" if (at := data.find(mark, start)) > 0), default=len(data))
+    has_others = data[:start].strip() or _ANOTHER_LINE.match(data, end)
+    return bool(has_others) and data[start:end].rstrip().endswith(b"}")
 
 
 def first_value(data: Any) -> Any:
     """The first entry of a JSON list, or the first of JSON Lines. None where there is no whole one."""
+    start = _BEFORE_FIRST_VALUE.match(data).end()  # type: ignore[union-attr]
     for most in (1 << 12, 1 << 18, 1 << 24):
-        head = bytes(memoryview(data)[:most]).decode(errors="ignore").lstrip().removeprefix("[").lstrip()
+        head = bytes(memoryview(data)[start : start + most]).decode(errors="ignore")
         with suppress(ValueError, RecursionError):
             return json.JSONDecoder().raw_decode(head)[0]
     return None
 
 
 def nested_value(cell: str) -> Any:
-    """The list or mapping that JSON or Python wrote into a table's cell. Any other cell stays text."""
+    """The list or mapping in a table's cell. Any other cell stays text.
+
+    Label Studio writes such a cell as JSON, and pandas and Ultralytics write it as Python prints it.
+    """
     if cell.startswith(("[", "{")):
         for parse in (json.loads, ast.literal_eval):
             with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

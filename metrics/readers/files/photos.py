@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import io
 import warnings
 from typing import TYPE_CHECKING
 
 from metrics.readers.files import limits
-from metrics.readers.files.file import File
+from metrics.readers.files.file import READ_ERRORS, File
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Picture
 
-_HEADER_BYTES = 1 << 18
 _ORIENTATION = 0x0112
 
 
@@ -20,16 +18,24 @@ def photo_size(photo: File) -> tuple[int, int] | None:
     """Width and height as the photo is shown, after its EXIF rotation. None where it cannot be read."""
     from PIL import Image as Pillow
 
-    for most in (_HEADER_BYTES, None):
-        data = photo.read(most)
-        try:
-            with warnings.catch_warnings(action="ignore"), Pillow.open(io.BytesIO(data)) as opened:
-                return upright_size(opened)
-        except Pillow.DecompressionBombError:
-            return _large_size(data, photo)
-        except (OSError, ValueError, SyntaxError, EOFError):
-            continue
-    return None
+    limits.check_bytes(photo.size, photo.name)
+    # Pillow refuses twice its limit, which by default is a little under ours.
+    if Pillow.MAX_IMAGE_PIXELS is not None:
+        Pillow.MAX_IMAGE_PIXELS = max(Pillow.MAX_IMAGE_PIXELS, limits.PIXELS // 2)
+    try:
+        with (
+            warnings.catch_warnings(action="ignore"),
+            photo.opener() as stream,
+            Pillow.open(stream) as opened,
+        ):
+            width, height = upright_size(opened)
+    except Pillow.DecompressionBombError:
+        raise limits.too_many_pixels(photo.name) from None
+    except (*READ_ERRORS, SyntaxError):
+        return None
+    if width * height > limits.PIXELS:
+        raise limits.too_many_pixels(photo.name)
+    return width, height
 
 
 def orientation(opened: Picture) -> int:
@@ -40,17 +46,3 @@ def orientation(opened: Picture) -> int:
 def upright_size(opened: Picture) -> tuple[int, int]:
     width, height = opened.size
     return (height, width) if orientation(opened) in (5, 6, 7, 8) else (width, height)
-
-
-def _large_size(data: bytes, photo: File) -> tuple[int, int]:
-    """Pillow's own limit is a little under ours, and is shared by every thread, so it is left alone."""
-    from PIL import JpegImagePlugin, PngImagePlugin, TiffImagePlugin
-
-    for kind in (JpegImagePlugin.JpegImageFile, PngImagePlugin.PngImageFile, TiffImagePlugin.TiffImageFile):
-        try:
-            width, height = upright_size(kind(io.BytesIO(data)))
-        except (OSError, ValueError, SyntaxError):
-            continue
-        if width * height <= limits.PIXELS:
-            return width, height
-    raise limits.too_many_pixels(photo.name)

@@ -18,22 +18,25 @@ def to_utf8(data: bytes, file: str, encoding: str | None = None) -> tuple[bytes,
             Message("Write or copy it again."),
             file=file,
         )
-    if data.isascii() and b"\0" not in data and not data.endswith(b"\x1a"):
-        return data, None
-    from bs4.dammit import EncodingDetector
+    notice = None
+    if not data.isascii() or b"\0" in data:  # ASCII is UTF-8 already.
+        from bs4.dammit import EncodingDetector
 
-    stated = [name for name in (encoding, EncodingDetector.find_declared_encoding(data)) if name]
-    # An encoding of one byte a character fits any bytes, so valid UTF-8 counts before it.
-    is_wide = encoding is not None and bool("中".encode(encoding, errors="ignore"))
-    first = str(encoding) if is_wide else "utf-16-le" if data[1:2] == b"\0" else "utf-8"
-    text, notice = decode(data, file, [first, "utf-8", *stated])
-    # Old Windows tools end a file with Ctrl-Z, and joined files keep each one's mark.
-    text = text.rstrip("\x1a").replace("\ufeff", "")
-    if "\0" in text:
-        raise InputError(
-            Message("It is not a text file."), Message("Save it as CSV, JSON or plain text."), file=file
-        )
-    return text.encode(errors="replace"), notice
+        stated = [name for name in (encoding, EncodingDetector.find_declared_encoding(data)) if name]
+        # An encoding of one byte a character fits any bytes, so valid UTF-8 counts before it.
+        is_multibyte = encoding and "中".encode(encoding, errors="ignore")
+        text, notice = decode(data, file, [*stated, "utf-8"] if is_multibyte else ["utf-8", *stated])
+        data = text.replace("\ufeff", "").encode(errors="replace")  # Joined files keep each one's mark.
+        if "\0" in text:
+            raise InputError(
+                Message("It is not a text file, or it is UTF-16 without a byte-order mark."),
+                Message(
+                    "Save it as CSV, JSON or plain text in UTF-8, or set {option}.",
+                    option=Settings({"encoding": "utf-16-le"}),
+                ),
+                file=file,
+            )
+    return data.rstrip(b"\x1a"), notice  # Windows' `copy` ends a file with Ctrl-Z.
 
 
 def decode(data: bytes, file: str, stated: Sequence[str]) -> tuple[str, Notice | None]:

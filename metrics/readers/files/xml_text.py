@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
@@ -25,15 +24,36 @@ class _BoundedTree(TreeBuilder):
         return super().end(tag.rpartition("}")[2])
 
 
-def load_xml(text: str, file: str) -> Element:
+class _RootFound(Exception):
+    """Stops the parser at the first tag, which is its argument."""
+
+
+class _RootOnly(TreeBuilder):
+    def start(self, tag: Any, attributes: Any, /) -> Element:
+        raise _RootFound(tag.rpartition("}")[2])
+
+
+def load_xml(data: bytes, file: str) -> Element:
+    """`data` is UTF-8, whatever it declares: expat itself reads neither GBK nor Shift JIS."""
+    tree = _BoundedTree()
+    tree.file = file
+    return _parse(data, file, tree)
+
+
+def root_tag(data: bytes, file: str) -> str:
+    try:
+        return _parse(data, file, _RootOnly()).tag
+    except _RootFound as found:
+        return str(found).lower()
+
+
+def _parse(data: bytes, file: str, tree: TreeBuilder) -> Element:
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import DefusedXMLParser
 
-    tree = _BoundedTree()
-    tree.file = file
-    parser = DefusedXMLParser(target=tree)
+    parser = DefusedXMLParser(target=tree, encoding="utf-8")
     try:
-        parser.feed(text.lstrip())
+        parser.feed(data.lstrip())
         root: Element = parser.close()
     except DefusedXmlException:
         raise InputError(
@@ -49,8 +69,3 @@ def load_xml(text: str, file: str) -> Element:
             place=line(error.position[0]),
         ) from None
     return root
-
-
-def root_tag(start: str) -> str | None:
-    found = re.match(r"\s*(?:<\?[^>]*>\s*)?<([A-Za-z_][\w.-]*)[\s>/]", start)
-    return found[1].lower() if found else None

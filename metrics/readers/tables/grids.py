@@ -1,11 +1,10 @@
-"""A table's cells as columns, out of rows of text."""
+"""A table's cells as Arrow columns, before they are named."""
 
 from __future__ import annotations
 
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,7 @@ import pyarrow.compute as pc
 
 from metrics.core.arrays import Flags, Ints
 from metrics.messages import InputError, Message
-from metrics.readers.files import limits
-from metrics.readers.tables.header_words import filled_cells, find_header, headings_of, is_comment
+from metrics.readers.tables.header_words import COMMENT_START
 
 BOX_OBJECTS = ("box", "bbox", "bndbox")
 """Transformers and Ultralytics put a box's named numbers in an object of their own."""
@@ -25,6 +23,7 @@ _NUMPY_NUMBER = re.compile(r"-?\d\.\d{15,}e[+-]\d\d")
 @dataclass(frozen=True)
 class Grid:
     headings: list[str] | None
+    """None without a header. They may be fewer or more than the columns."""
     columns: list[pa.Array]
     rows: Ints
 
@@ -89,45 +88,19 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value.tolist() if hasattr(value, "tolist") else value)
 
 
-def from_rows(rows: list[list[str]], name: str, delimiter: str | None = None) -> Grid:
-    start, has_header = find_header(rows)
-    first = start + has_header
-    body = [[] if is_comment(row) and len(filled_cells(row)) < 3 else row for row in rows[first:]]
-    headings = headings_of(rows[start], body) if has_header else None
-    if headings is not None and delimiter is not None:
-        headings = [""] * _has_row_names(headings, body, delimiter) + headings
-        _check_widths(headings, body, delimiter, name, first + 1)
-    width = max(map(len, [headings or [], *body]))
-    limits.check_cells(width * len(body), name)
-    cells = list(zip_longest(*body, fillvalue=""))
-    cells += [("",) * len(body)] * (width - len(cells))
-    return Grid(
-        None if headings is None else headings + [""] * (width - len(headings)),
-        [pa.array(column, pa.large_string()) for column in cells],
-        np.arange(first + 1, first + len(body) + 1),
-    )
-
-
-def _has_row_names(headings: list[str], body: list[list[str]], delimiter: str) -> bool:
-    """R's write.table numbers the rows and leaves that column out of the header."""
-    if delimiter not in " \t" or not all(len(row) == len(headings) + 1 for row in body if row):
-        return False
-    rows = [row for row in body if row]
-    return len({row[0] for row in rows if row[0].isdigit() and row[-1]}) == len(rows) > 1
-
-
-def _check_widths(headings: list[str], body: list[list[str]], delimiter: str, name: str, first: int) -> None:
-    remedy = Message("Put quotation marks around cells that hold the separator, or name every column.")
-    for number, row in enumerate(body, first):
-        if len(row) > len(headings) and filled_cells(row[len(headings) :]):
-            place = Message("row {number}", number=number)
-            raise InputError(
-                Message("The row has more cells than the header."), remedy, file=name, place=place
-            )
-    # Between spaces, a heading of two words would move every later heading by one column.
-    if delimiter == " " and 0 < max(map(len, body), default=0) < len(headings):
-        place = Message("row {number}", number=first - 1)
-        raise InputError(Message("The header has more cells than any row."), remedy, file=name, place=place)
+def without_comments(grid: Grid) -> Grid:
+    """A row is a comment if it starts like one and fills under three cells."""
+    if not grid.columns or is_numeric(grid.columns[0]):
+        return grid
+    first = grid.columns[0]
+    is_coded = pa.types.is_dictionary(first.type)
+    marked = np.array(pc.match_substring_regex(first.dictionary if is_coded else first, COMMENT_START))
+    if not marked.any():
+        return grid
+    is_comment = marked[first.indices.to_numpy()] if is_coded else marked
+    is_comment &= sum(~is_among(column, "") for column in grid.columns) < 3
+    columns = [column.filter(~is_comment) for column in grid.columns]
+    return Grid(grid.headings, columns, grid.rows[~is_comment])
 
 
 def damaged(name: str, error: BaseException) -> InputError:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from metrics.readers.tables.numbers import looks_like_number
 
 SAMPLE_ROWS = 60
+COMMENT_START = "^ *(# |```)"
+"""Also the fence around a table that is copied from Markdown."""
 _MOST_NOTES = 10
 Rows = Sequence[Sequence[str]]
 
@@ -16,8 +19,7 @@ def filled_cells(row: Sequence[str]) -> list[str]:
 
 
 def is_comment(row: Sequence[str]) -> bool:
-    """Also the fence around a table that is copied from Markdown."""
-    return bool(row) and row[0].startswith(("# ", "```"))
+    return bool(row and re.match(COMMENT_START, row[0]))
 
 
 def find_header(rows: Rows) -> tuple[int, bool]:
@@ -46,7 +48,10 @@ def find_header(rows: Rows) -> tuple[int, bool]:
 
 def headings_of(row: Sequence[str], below: Rows) -> list[str]:
     """The header's cells, each above its own column."""
-    headings, widths = list(row), {len(each) for each in below[:SAMPLE_ROWS] if filled_cells(each)}
+    headings, widths = (
+        list(row),
+        {len(each) for each in below[:SAMPLE_ROWS] if filled_cells(each) and not is_comment(each)},
+    )
     # NumPy writes its header as a comment.
     if headings[0] == "#" and widths == {len(headings) - 1}:
         return headings[1:]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,11 +15,11 @@ from metrics.core.arrays import is_data_frame
 from metrics.messages import InputError, Message
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
-from metrics.readers.files.json_text import is_json_lines, load_json, load_json_lines, without_comments
+from metrics.readers.files.json_text import is_json, is_json_lines, load_json, load_json_lines
 from metrics.readers.files.sources import PARQUET_START, WORKBOOK_STARTS, SourceLike, open_source
 from metrics.readers.tables import grids
 from metrics.readers.tables.delimited import from_delimited
-from metrics.readers.tables.json_tables import frame_records
+from metrics.readers.tables.json_tables import table_records
 from metrics.readers.tables.parquet import parquet_grid, read_parquet
 from metrics.readers.tables.sheet_choice import TableWish, choose_sheet
 from metrics.readers.tables.table import Table
@@ -88,29 +88,13 @@ def _from_file(file: File, wish: TableWish, utf8: bytes | None) -> Table:
         if not sheets:
             raise _empty(file.name)
         return choose_sheet(file.name, sheets, wish)
-    data = without_comments(file.utf8() if utf8 is None else utf8)
-    start = b"".join(data[:200].split())
-    if start.startswith(b'{"') and is_json_lines(data):
+    data = file.utf8() if utf8 is None else utf8
+    if is_json_lines(data):
         lines = load_json_lines(data, file.name)
         return from_records(file.name, list(lines.values()), lines)
-    if start.startswith((b'{"', b"[{")):
-        value = load_json(data, file.name)
-        if (records := frame_records(value)) is not None:
-            value = records
-        elif isinstance(value, dict) and len(value) == 1 and start.partition(b":")[2].startswith(b"[{"):
-            [value] = value.values()  # Records under a key such as "predictions".
-        elif isinstance(value, dict) and all(isinstance(column, list) for column in value.values()):
-            value = [dict(zip(value, row, strict=False)) for row in _equal_columns(value, file.name)]
-        return from_records(file.name, value if isinstance(value, list) else [value])
+    if is_json(data):
+        return from_records(file.name, table_records(load_json(data, file.name), file.name))
     return _assemble(file.name, from_delimited(data, file.name, wish.numeric))
-
-
-def _equal_columns(columns: dict[str, list[Any]], name: str) -> Sequence[tuple[Any, ...]]:
-    if len({len(column) for column in columns.values()}) > 1:
-        raise InputError(
-            Message("Its columns differ in length."), Message("Write each row as a JSON object."), file=name
-        )
-    return list(zip(*columns.values(), strict=True))
 
 
 def _from_frame(frame: Any) -> Table:
@@ -131,8 +115,9 @@ def _assemble(name: str, grid: grids.Grid) -> Table:
     cells: dict[str, pa.Array] = {}
     blank = np.ones(len(grid.rows), dtype=bool)
     repeats_header = np.full(len(grid.rows), grid.headings is not None)
-    for position, column in enumerate(grid.columns):
-        heading = " ".join(grid.headings[position].split()) if grid.headings else ""
+    for position, (written, column) in enumerate(zip_longest(grid.headings or (), grid.columns)):
+        heading = " ".join((written or "").split())
+        column = pa.repeat("", len(grid.rows)) if column is None else column
         empty = grids.is_among(column, "")
         if not heading and empty.all():
             continue

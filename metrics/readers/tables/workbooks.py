@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import io
-import re
+from functools import partial
+from string import digits
 from typing import Any
+from xml.parsers import expat
 from zipfile import ZipFile
+
+import numpy as np
+import pyarrow as pa
 
 from metrics.messages import InputError
 from metrics.readers.files import limits
 from metrics.readers.files.archives import open_archive
 from metrics.readers.files.file import File
 from metrics.readers.files.xml_text import load_xml
-from metrics.readers.tables.grids import Grid, cell_text, damaged, from_rows
-from metrics.readers.tables.header_words import filled_cells
+from metrics.readers.tables.grids import Grid, cell_text, damaged, without_comments
+from metrics.readers.tables.header_words import filled_cells, find_header, headings_of
 
-_CELL_PLACE = re.compile(rb' r="([A-Z]{1,3})(\d{1,12})"')
-_ERROR_CELL = re.compile(rb'<c ([^<>]*?\bt="e"[^<>]*)>(?:<f[^<>]*/>|<f[^<>]*>[^<]*</f>)?<v>([^<]*)</v>')
 Errors = dict[tuple[int, int], str]
 
 
@@ -35,7 +38,16 @@ def from_workbook(file: File) -> dict[str, Grid]:
         raise
     except BaseException as error:  # A panic in the Rust library is not an Exception.
         raise damaged(file.name, error) from None
-    return {name: from_rows(rows, file.name) for name, rows in sheets.items() if any(map(filled_cells, rows))}
+    return {name: _grid(rows, file.name) for name, rows in sheets.items() if any(map(filled_cells, rows))}
+
+
+def _grid(rows: list[list[str]], name: str) -> Grid:
+    limits.check_cells(len(rows) * len(rows[0]), name)
+    start, has_header = find_header(rows)
+    first = start + has_header
+    columns = [pa.array(column, pa.large_string()) for column in zip(*rows[first:], strict=True)]
+    headings = headings_of(rows[start], rows[first:]) if has_header else None
+    return without_comments(Grid(headings, columns, np.arange(first, len(rows)) + 1))
 
 
 def _shown_cells(sheet: Any, errors: Errors, name: str) -> list[list[str]]:
@@ -57,45 +69,59 @@ def _shown_cells(sheet: Any, errors: Errors, name: str) -> list[list[str]]:
 
 
 def _scan_sheets(file: File) -> dict[str, Errors]:
-    """Check each sheet's size, and find cells such as #N/A, which the library reads as empty."""
+    """Check each sheet's size, and find its errors. calamine does neither."""
     archive, errors = open_archive(file), {}
     for member in archive.infolist():
         limits.check_bytes(member.file_size, file.name)
-        if member.filename.startswith("xl/worksheets/"):
+        if member.filename.startswith("xl/worksheets/") and member.filename.endswith(".xml"):
             with archive.open(member) as stream:
-                sheet = stream.read(member.file_size)
-            _check_size(sheet, file.name)
-            if b't="e"' in sheet:
-                errors[member.filename.rpartition("/")[2]] = _error_cells(sheet)
-    if not errors:
+                scan = _SheetScan(stream.read(member.file_size))
+            limits.check_cells(scan.height * max(map(_column_number, scan.columns), default=0), file.name)
+            errors[member.filename.rpartition("/")[2]] = scan.errors
+    if not any(errors.values()):
         return {}
     return {name: errors.get(part, {}) for name, part in _sheet_parts(archive, file.name).items()}
 
 
-def _check_size(sheet: bytes, name: str) -> None:
-    """The library allocates the whole rectangle of a sheet, however few of its cells are filled."""
-    width = max(map(_column_number, set(re.findall(rb' r="([A-Z]{1,3})\d', sheet))), default=0)
-    height = max(map(int, set(re.findall(rb' r="[A-Z]*(\d{1,12})"', sheet))), default=0)
-    limits.check_cells(width * height, name)
+class _SheetScan:
+    """calamine allocates a sheet's whole rectangle, however empty, and reads a cell of #N/A as empty."""
+
+    def __init__(self, sheet: bytes) -> None:
+        self.height = 0
+        self.columns: set[str] = set()
+        self.errors: Errors = {}
+        self._error_at: tuple[int, int] | None = None
+        # Bare expat, because a tree of a large sheet takes several times as long as calamine's reading.
+        self._parser = expat.ParserCreate()
+        self._parser.StartElementHandler = self._start
+        self._parser.EntityDeclHandler = self._refuse_entity
+        self._parser.Parse(sheet, True)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if place := attributes.get("r"):
+            letters = place.rstrip(digits)
+            row = int(place[len(letters) :])
+            self.columns.add(letters)
+            self.height = max(self.height, row)
+            self._error_at = (row - 1, _column_number(letters) - 1) if attributes.get("t") == "e" else None
+        elif self._error_at and tag.rpartition(":")[2] == "v":
+            self._parser.CharacterDataHandler = partial(self._keep_error, self._error_at)
+
+    def _keep_error(self, place: tuple[int, int], text: str) -> None:
+        self.errors[place], self._parser.CharacterDataHandler = text, None
+
+    def _refuse_entity(self, *_: object) -> None:
+        raise ValueError("a sheet declares XML entities")
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def _error_cells(sheet: bytes) -> Errors:
-    return {
-        (int(place[2]) - 1, _column_number(place[1]) - 1): text.decode()
-        for attributes, text in _ERROR_CELL.findall(sheet)
-        if (place := _CELL_PLACE.search(b" " + attributes))
-    }
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(letters[:8].upper())))
 
 
 def _sheet_parts(archive: ZipFile, name: str) -> dict[str, str]:
     """The name of the file that holds each sheet."""
     book, links = (
-        load_xml(archive.read(path).decode("utf-8-sig"), name)
-        for path in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
+        load_xml(archive.read(path), name) for path in ("xl/workbook.xml", "xl/_rels/workbook.xml.rels")
     )
     parts = {link.get("Id"): link.get("Target", "").rpartition("/")[2] for link in links}
     return {
