@@ -16,7 +16,7 @@ from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_tabs
 from dashboard.widgets.tables import clicked_column, csv_download, show_table
 from metrics.detection.analysis.errors import ERROR_TYPES
-from metrics.detection.analysis.object_groups import slicings
+from metrics.detection.analysis.object_groups import groupings
 
 if url.read("tab") == "labels":
     st.switch_page(LABELS)
@@ -26,7 +26,7 @@ views = view.every_model()
 tab = url_tabs(
     {
         "types": tr("Error types"),
-        **({} if view.protocol.geometry == "box" else {"shapes": tr("What the boxes hide")}),
+        **({"shapes": tr("What the boxes hide")} if view.protocol.scores_shapes else {}),
         "recall": tr("Recall by kind of object"),
     }
 )
@@ -56,7 +56,7 @@ elif tab == "shapes":
     show_shape_errors(view)
 else:
     columns = st.columns(2, gap="medium")
-    for position, (key, slicing) in enumerate(slicings(view.evaluation.dataset).items()):
+    for position, (key, slicing) in enumerate(groupings(view.evaluation.matcher).items()):
         with columns[position % 2]:
             show_chart(slice_recall_of(views, slicing), key=f"recall_by_{key}")
             groups = [name.render(translate) for name in slicing.names]

@@ -110,8 +110,8 @@ def _print_overall(views: Sequence[View], results: list[Result]) -> None:
     protocol = views[0].protocol
     rows = [[name, *(number(value, 4) for value in result["summary"].values())] for name, result in named]
     title = "COCO summary" if protocol.has_coco_summary else f"{protocol.name} summary"
-    title += "" if protocol.geometry == "box" else f" ({protocol.geometry})"
-    print_table(title, [["Model", *protocol.summary], *rows])
+    title += f" ({protocol.geometry})" if protocol.scores_shapes else ""
+    print_table(title, [["Model", *(row.name for row in protocol.summary)], *rows])
     for name, result in named:
         if "summary_confidence" in result:
             at = number(result["summary_confidence"])

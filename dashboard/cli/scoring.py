@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -19,7 +19,8 @@ from dashboard.state.project_cache import ProjectCache
 from dashboard.state.query import texts
 from dashboard.state.view import View, notices_of
 from metrics.core.fields import parse_where
-from metrics.detection.protocols import Geometry, ProtocolName, checked_sigmas
+from metrics.detection.geometry.registry import GEOMETRIES
+from metrics.detection.protocols import PROTOCOLS, checked_sigmas
 from metrics.detection.subsets import scorers
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.messages import Notice, as_flag_text
@@ -63,13 +64,21 @@ def _sigmas(text: str | None) -> str | None:
     return text
 
 
+if TYPE_CHECKING:
+    ProtocolName = str
+    GeometryName = str
+else:
+    # Typer reads its choices from a Literal.
+    ProtocolName, GeometryName = Literal[*PROTOCOLS], Literal[*GEOMETRIES]
+
+
 @dataclass(frozen=True)
 class Scoring:
     """Each field but the last is an option of every command that scores detections."""
 
     protocol: Annotated[ProtocolName, typer.Option(help="The rules of matching and AP.")] = "coco"
     geometry: Annotated[
-        Geometry | None,
+        GeometryName | None,
         typer.Option(help="What is compared; box, unless the files or a project say otherwise."),
     ] = None
     sigmas: Annotated[

@@ -8,7 +8,7 @@ from dashboard.data.editor import Editor
 from dashboard.data.rows import show_name, show_row_actions, shown_models
 from dashboard.i18n.language import tr
 from dashboard.output.text import DASH, for_markdown, markdown_message
-from metrics.detection.geometry.choice import GEOMETRY_NAMES
+from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.project.choices import Annotations
 from metrics.project.drafts.draft import Entry
 from metrics.project.formats import FORMATS
@@ -66,8 +66,9 @@ def _class_choices(entry: Entry) -> str:
 
 
 def _shape_badges(boxes: Annotations) -> str:
-    columns = {"mask": boxes.shapes.masks, "rotated": boxes.shapes.quads, "keypoints": boxes.shapes.keypoints}
-    names = (GEOMETRY_NAMES[geometry] for geometry, column in columns.items() if column is not None)
+    names = dict.fromkeys(
+        each.noun for each in GEOMETRIES.values() if each.is_in(boxes.shapes) and each.column
+    )
     return "".join(f" :blue-badge[{markdown_message(name)}]" for name in names)
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard.i18n.language import later, tr, translate
-from dashboard.output.glossary import explain
+from dashboard.i18n.language import tr
+from dashboard.output.glossary import TERMS, explain
+from dashboard.output.text import plain_message
 from dashboard.state import query, url
 from dashboard.state.session import current_cache
 from dashboard.state.view import IOU_SCALE, View, class_names, confidence_scale
@@ -16,16 +17,9 @@ from dashboard.widgets.slider import live_slider
 from metrics.core.natural_order import natural_key
 from metrics.detection.comparison.history import steps_of
 from metrics.detection.geometry.choice import default_geometry, geometries_of
+from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.protocols import PROTOCOLS, checked_sigmas, protocol_named
 from metrics.detection.subsets.images import has_metadata, image_fields
-
-GEOMETRY_TITLES = {
-    "box": later("Upright boxes"),
-    "mask": later("Masks"),
-    "boundary": later("Boundaries"),
-    "rotated": later("Rotated"),
-    "keypoints": later("Keypoints"),
-}
 
 
 def show_controls() -> View:
@@ -53,11 +47,13 @@ def show_controls() -> View:
         if view.where or has_metadata(first):
             show_slice_filter(fields, view.where, width=190)
         if len(offered := geometries_of(models.values())) > 1:
-            titles: dict[str, str] = {name: translate(GEOMETRY_TITLES[name]) for name in offered}
+            titles = {name: plain_message(GEOMETRIES[name].title) for name in offered}
             usual = default_geometry(models.values())
             url_select(tr("Geometry"), titles, key="geometry", default=usual, width=145)
-        term = "oks" if view.protocol.geometry == "keypoints" else "iou"
-        live_slider(view.threshold_title, key="iou", help=explain(term), **IOU_SCALE)
+        term = view.protocol.overlap_name.lower()
+        live_slider(
+            view.threshold_title, key="iou", help=explain(term if term in TERMS else "iou"), **IOU_SCALE
+        )
         live_slider(
             tr("Confidence threshold"),
             key="confidence",
@@ -89,7 +85,7 @@ def _show_settings(view: View) -> None:
             else tr("The most detections scored per image and class. 0 keeps them all."),
             width=220,
         )
-        if own.geometry == "keypoints":
+        if own.uses_sigmas:
             _show_sigmas()
 
 

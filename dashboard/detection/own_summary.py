@@ -9,7 +9,8 @@ from dashboard.output.tables.shapes import summary_note
 from dashboard.output.text import for_markdown, number
 from dashboard.state import url
 from dashboard.state.view import View
-from metrics.detection.rule_notices import TOOLS, tool_protocol
+from metrics.detection.protocols import PROTOCOLS
+from metrics.detection.rule_notices import tool_protocol
 
 
 def show_own_summary(view: View) -> None:
@@ -22,7 +23,9 @@ def show_own_summary(view: View) -> None:
         line = tr("As {protocol} prints it: {numbers}.", protocol=protocol.name, numbers=" · ".join(numbers))
         st.markdown(f"{line} :gray[{summary_note(view)}]" if summary_note(view) else line)
     elif protocol.has_coco_summary and (tool := tool_protocol(view.evaluation.dataset)):
-        label = tr("These files look like those of {tool}. Score them by its rules", tool=TOOLS[tool])
+        label = tr(
+            "These files look like those of {tool}. Score them by its rules", tool=PROTOCOLS[tool].tool
+        )
         icon = ":material/swap_horiz:"
         st.button(
             label,

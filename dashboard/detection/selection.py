@@ -21,7 +21,6 @@ from metrics.detection.analysis import cases
 from metrics.detection.analysis.case_filters import CaseFilter, Order, by_image, images_of
 from metrics.detection.analysis.shape_errors import box_only_pairs
 from metrics.detection.comparison.models import Changes
-from metrics.detection.protocols import SIZE_BANDS
 
 _FINDERS = {
     "mistakes": cases.all_mistakes,
@@ -87,7 +86,7 @@ def _cases(view: View, select: Select) -> tuple[cases.Cases, int]:
         "cell": tr("A matrix cell"),
         **{kind: tr("Error type: {name}", name=name) for kind, name in error_names().items()},
     }
-    if view.protocol.geometry != "box":
+    if view.protocol.scores_shapes:
         options["box_only"] = tr("Right box, wrong shape")
     if others:
         options |= {"fixed": tr("Fixed objects"), "broken": tr("Broken objects")}
@@ -151,9 +150,10 @@ def _case_filter(view: View) -> CaseFilter:
         query.number(url.parameters(), key, np.nan, -query.LARGEST, query.LARGEST)
         for key in ("least_score", "most_score")
     )
+    bands = view.protocol.size_bands if view.evaluation.dataset.in_pixels else ()
     return CaseFilter(
         url.read("search").strip(),
-        url.read("size") if url.read("size") in SIZE_BANDS and view.evaluation.dataset.in_pixels else "",
+        next((band for band in bands if band.name == url.read("size")), None),
         None if np.isnan(least) else least,
         None if np.isnan(most) else most,
         next((order for order in _orders() if order == url.read("order")), "worst"),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 
 import pandas as pd
 
@@ -41,7 +40,7 @@ def effect_table(audit: Audit, view: View) -> pd.DataFrame:
     """On boxes, since an added label has no other shape."""
 
     def score(dataset: Dataset) -> OperatingPoint:
-        evaluation = Evaluation(dataset, replace(view.protocol, geometry="box"))
+        evaluation = Evaluation(dataset, view.protocol.for_boxes)
         chosen = evaluation.only(set(view.classes) & set(dataset.classes)) if view.classes else evaluation
         return chosen.at(iou=view.iou, confidence=view.confidence)
 

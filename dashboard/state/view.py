@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypedDict
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import tr, translate
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.query import (
     NotHere,
@@ -27,6 +27,7 @@ from metrics.core.thresholds import Goal, GoalKind
 from metrics.detection.comparison.models import at_best_f1
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.choice import default_geometry, geometries_of
+from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import PROTOCOLS, Protocol, checked_sigmas, protocol_named
 from metrics.detection.rule_notices import still_true
@@ -147,7 +148,7 @@ class View:
     @property
     def at_rules(self) -> str:
         """Says what made a figure that neither threshold changes."""
-        geometry = "" if self.protocol.geometry == "box" else self.protocol.geometry
+        geometry = self.protocol.geometry if self.protocol.scores_shapes else ""
         return " · ".join(filter(None, (self.protocol.name, geometry, where_text(self.where))))
 
     @property
@@ -157,7 +158,7 @@ class View:
 
     @property
     def threshold_title(self) -> str:
-        return tr("OKS threshold") if self.protocol.geometry == "keypoints" else tr("IoU threshold")
+        return GEOMETRIES[self.protocol.geometry].measure.threshold_title.render(translate)
 
     @property
     def map_title(self) -> str:

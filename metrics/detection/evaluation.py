@@ -21,9 +21,10 @@ from metrics.detection.matching.best_f1 import PrintedRates, at_smoothed_best_f1
 from metrics.detection.matching.matcher import Matcher
 from metrics.detection.matching.summary import Summary, class_aps
 from metrics.detection.operating_point import OperatingPoint
-from metrics.detection.protocols import PROTOCOLS, Geometry, Protocol
+from metrics.detection.protocols import PROTOCOLS, Protocol
 from metrics.detection.rule_notices import rule_notices, still_true
 from metrics.detection.subsets.images import image_fields, narrowed
+from metrics.detection.summary_rows import COCO_SUMMARY, SummaryRow
 from metrics.messages import Notice
 
 if TYPE_CHECKING:
@@ -154,23 +155,27 @@ class Evaluation:
     @cached_property
     def protocol_summary(self) -> dict[str, float]:
         """The numbers that the protocol's own tool prints, under its names. No threshold changes them."""
-        names, rates = self.protocol.summary, self.printed_rates
-        own = {"P": rates.precision, "R": rates.recall} if rates else {}
-        return own | self.summary.numbers(self.selected, (name for name in names if name not in own))
+        return {row.name: self.summary_number(row) for row in self.protocol.summary}
+
+    def summary_number(self, row: SummaryRow) -> float:
+        if row.is_at_best_f1 and (rates := self.printed_rates):
+            return rates.precision if row.quantity == "precision" else rates.recall
+        return self.summary.mean(row, self.selected)
 
     @cached_property
     def printed_rates(self) -> PrintedRates | None:
         """The summary's P and R with the confidence that they are taken at, where it has them."""
-        return at_smoothed_best_f1(self.matcher, self.selected) if "P" in self.protocol.summary else None
+        is_printed = any(row.is_at_best_f1 for row in self.protocol.summary)
+        return at_smoothed_best_f1(self.matcher, self.selected) if is_printed else None
 
     @property
-    def geometry(self) -> Geometry:
+    def geometry(self) -> str:
         return self.protocol.geometry
 
     @cached_property
     def as_boxes(self) -> Evaluation:
         """The same detections and rules, with the boxes scored in place of the shapes."""
-        return self.under(replace(self.protocol, geometry="box"))
+        return self.under(self.protocol.for_boxes)
 
     def under(self, protocol: Protocol) -> Evaluation:
         """The same data and classes by other rules."""
@@ -189,7 +194,7 @@ class Evaluation:
     @cached_property
     def averages(self) -> dict[str, float]:
         """COCO's twelve averages over IoUs and sizes, by this protocol's rules."""
-        return self.summary.numbers(self.selected)
+        return {row.name: self.summary_number(row) for row in COCO_SUMMARY}
 
     @cached_property
     def image_sweep(self) -> Sweep:

@@ -15,14 +15,14 @@ from metrics.core.display import as_html, flat, key_parts, shown
 from metrics.core.thresholds import Advice, Goal
 from metrics.core.uncertainty import Interval
 from metrics.detection.analysis.errors import ERROR_TYPES
-from metrics.detection.analysis.shape_errors import box_only_columns, box_only_pairs, keypoint_rows
+from metrics.detection.analysis.shape_errors import box_only_columns, keypoint_rows, shape_facts
 from metrics.detection.matching.assignment import assign
 from metrics.detection.matching.matcher import FALSE, IGNORED, reachable
-from metrics.detection.matching.summary import AT_50, AT_75
 from metrics.detection.subsets.estimates import estimate
 from metrics.detection.subsets.scorers import scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
+from metrics.detection.summary_rows import SummaryRow
 from metrics.messages import Notice
 
 if TYPE_CHECKING:
@@ -249,10 +249,10 @@ class OperatingPoint:
         import pandas as pd
 
         table = pd.DataFrame(self._class_columns())
-        ap = self.evaluation.summary.ap[:, self.evaluation.selected]
-        over_ious = {"ap50": ap[AT_50], "ap75": ap[AT_75], "ap50_95": ap.mean(axis=0)}
-        for position, (name, values) in enumerate(over_ious.items(), start=4):
-            table.insert(position, name, values)
+        rows = SummaryRow("ap50", iou=0.5), SummaryRow("ap75", iou=0.75), SummaryRow("ap50_95")
+        for position, row in enumerate(rows, start=4):
+            aps = self.evaluation.summary.values(row)[:, self.evaluation.selected]
+            table.insert(position, row.name, aps.mean(axis=0))
         return table
 
     def box_only(self) -> pd.DataFrame:
@@ -314,8 +314,7 @@ class OperatingPoint:
             "ignored": self.ignored,
             "classes": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
             "confusion": self.confusion.to_dict(),
-            **({"box_only": len(box_only_pairs(self)[0])} if self.evaluation.geometry != "box" else {}),
-            **({"keypoints": keypoint_rows(self)} if self.evaluation.geometry == "keypoints" else {}),
+            **shape_facts(self),
         }
 
     def _class_columns(self) -> dict[str, np.ndarray]:

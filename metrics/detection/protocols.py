@@ -5,79 +5,151 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from numbers import Real
+from typing import Literal, NamedTuple
 
-import numpy as np
+from metrics.detection.geometry.measure import BOX, ShapeRules
+from metrics.detection.geometry.registry import GEOMETRIES
+from metrics.detection.matching.average_precision import Interpolation
+from metrics.detection.summary_rows import (
+    COCO_IOUS,
+    COCO_SIZES,
+    COCO_SUMMARY,
+    LVIS_SUMMARY,
+    ULTRALYTICS_SUMMARY,
+    VOC_SUMMARY,
+    SizeBand,
+    SummaryRow,
+)
+from metrics.messages import Message
 
-from metrics.core.arrays import Floats
 
-Geometry = Literal["box", "mask", "boundary", "rotated", "keypoints"]
-GEOMETRIES: tuple[Geometry, ...] = get_args(Geometry)
-ProtocolName = Literal["coco", "voc", "voc07", "ultralytics", "ultralytics-8.3", "lvis", "dota"]
-Interpolation = Literal["101-point", "all-point", "11-point", "trapezoid", "trapezoid with ramp"]
+class Rule(NamedTuple):
+    """One rule of a protocol in words, with the fields that set it."""
 
-# Spelled as the reference tools spell them: their rounding decides recalls that sit on a step.
-RECALL_GRIDS: dict[Interpolation, Floats | None] = {
-    "101-point": np.linspace(0, 1, 101),
-    "all-point": None,
-    "11-point": np.arange(0, 1.1, 0.1),
-    "trapezoid": np.linspace(0, 1, 101),
-    "trapezoid with ramp": np.linspace(0, 1, 101),
-}
-COCO_IOUS = np.linspace(0.5, 0.95, 10)
-SIZE_BANDS = {"small": (0.0, 32.0**2), "medium": (32.0**2, 96.0**2), "large": (96.0**2, 1e10)}
-
-COCO_SUMMARY = ("AP", "AP50", "AP75", "APs", "APm", "APl", "AR1", "AR10", "AR100", "ARs", "ARm", "ARl")
-KEYPOINT_SUMMARY = ("AP", "AP50", "AP75", "APm", "APl", "AR", "AR50", "AR75", "ARm", "ARl")
-LVIS_SUMMARY = (*COCO_SUMMARY[:6], "APr", "APc", "APf", "AR@300", "ARs@300", "ARm@300", "ARl@300")
-KEYPOINT_CAP = 20
+    title: Message
+    wording: Message
+    fields: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """Every rule of one scoring, with the geometry that it compares. The defaults are COCO's."""
+    """Every rule of one scoring, with the geometry that it compares. The defaults are COCO's.
+
+    `rules` says what each setting means.
+    """
 
     name: str
+    tool: str = "COCO"
     matching: Literal["best free", "best"] = "best free"
-    """Under `best`, a detection whose best object is taken does not try another."""
-    plus_one: bool = False
-    """Whether a pixel box is x2 - x1 + 1 wide."""
-    ignores: Literal["crowd", "crowd and difficult", "crowds removed", "nothing"] = "crowd"
-    """Under `crowd`, overlap with a crowd is over the detection's area. Repeated labels go with the crowds
-    that are removed."""
-    max_detections: int | None = 100
-    interpolation: Interpolation = "101-point"
-    main_metric: Literal["map", "ap50_95"] = "ap50_95"
-    """What its benchmark ranks by."""
-    cap_scope: Literal["image and class", "image"] = "image and class"
     score_ties: Literal["image", "file"] = "image"
     iou_ties: Literal["last", "first"] = "last"
-    """Which object is taken, of several that overlap alike."""
     is_strict: bool = False
-    """Whether the overlap must be above the threshold, and not merely reach it."""
+    plus_one: bool = False
+    shape_rules: ShapeRules = "exact"
+    ignores: Literal["crowd", "crowd and difficult", "crowds removed", "nothing"] = "crowd"
     is_federated: bool = False
-    """Whether a detection can be false only where all objects of its class are known to be labelled."""
-    shape_rules: Literal["exact", "ultralytics"] = "exact"
-    """Ultralytics compares rotated boxes by ProbIoU, and scales keypoints by their box."""
-    summary: tuple[str, ...] = COCO_SUMMARY
-    """The names of the numbers that its tool prints."""
-    geometry: Geometry = "box"
+    max_detections: int | None = 100
+    cap_scope: Literal["image and class", "image"] = "image and class"
+    interpolation: Interpolation = "101-point"
+    ious: tuple[float, ...] = COCO_IOUS
+    """The thresholds that AP50:95 averages over."""
+    size_bands: tuple[SizeBand, ...] = COCO_SIZES
+    summary: tuple[SummaryRow, ...] = COCO_SUMMARY
+    """The numbers that its tool prints."""
+    main_metric: Literal["map", "ap50_95"] = "ap50_95"
+    """What its benchmark ranks by."""
+    geometry: str = BOX.name
     sigmas: tuple[float, ...] = ()
     """The keypoints' constants, where they were given."""
 
     @property
+    def scores_shapes(self) -> bool:
+        return self.geometry != BOX.name
+
+    @property
+    def for_boxes(self) -> Protocol:
+        return replace(self, geometry=BOX.name)
+
+    @property
+    def adds_a_pixel(self) -> bool:
+        return self.plus_one and not self.scores_shapes
+
+    @property
+    def uses_sigmas(self) -> bool:
+        return GEOMETRIES[self.geometry].uses_sigmas
+
+    @property
     def overlap_name(self) -> str:
-        if self.geometry == "rotated" and self.shape_rules == "ultralytics":
-            return "ProbIoU"
-        return "OKS" if self.geometry == "keypoints" else "IoU"
+        return GEOMETRIES[self.geometry].measure_under(self.shape_rules).overlap_name
 
     @property
     def has_coco_summary(self) -> bool:
-        return self.summary in (COCO_SUMMARY, KEYPOINT_SUMMARY)
+        return self.tool == "COCO"
 
+    @property
+    def rules(self) -> list[Rule]:
+        """In the order in which a walk from one protocol to another changes them."""
+        if self.max_detections is None:
+            cap = Message("Every detection is scored.")
+        elif self.cap_scope == "image":
+            cap = Message("At most {cap} per image.", cap=self.max_detections)
+        else:
+            cap = Message("At most {cap} per image and class.", cap=self.max_detections)
+        return [
+            Rule(Message("Matching"), _MATCHING[self.matching], ("matching",)),
+            Rule(Message("Ties"), _TIES[self.score_ties, self.iou_ties], ("score_ties", "iou_ties")),
+            Rule(Message("At the threshold"), _IS_STRICT[self.is_strict], ("is_strict",)),
+            Rule(Message("+1 pixel"), _PLUS_ONE[self.plus_one], ("plus_one",)),
+            Rule(Message("Overlap of shapes"), _SHAPE_RULES[self.shape_rules], ("shape_rules",)),
+            Rule(Message("Difficult and crowd"), _IGNORES[self.ignores], ("ignores",)),
+            Rule(Message("Unchecked classes"), _IS_FEDERATED[self.is_federated], ("is_federated",)),
+            Rule(Message("Cap"), cap, ("max_detections", "cap_scope")),
+            Rule(Message("Interpolation"), _INTERPOLATION[self.interpolation], ("interpolation",)),
+        ]
+
+
+_MATCHING = {
+    "best free": Message("A detection takes the best free object."),
+    "best": Message("A detection takes the best object, and is false if that is taken."),
+}
+_TIES = {
+    ("image", "last"): Message("Tied scores go by image; of equal overlaps, the last object is taken."),
+    ("image", "first"): Message("Tied scores go by image; of equal overlaps, the first object is taken."),
+    ("file", "first"): Message("Tied scores keep file order; of equal overlaps, the first object is taken."),
+}
+_IS_STRICT = {
+    False: Message("An overlap equal to the threshold is enough."),
+    True: Message("The overlap must be above the threshold."),
+}
+_PLUS_ONE = {False: Message("A box is x2 − x1 wide."), True: Message("A box is x2 − x1 + 1 wide.")}
+_SHAPE_RULES = {
+    "exact": Message("Rotated boxes overlap exactly, and keypoints are scaled by the object's area."),
+    "ultralytics": Message("Rotated boxes overlap by ProbIoU, and keypoints are scaled by the box."),
+}
+_IGNORES = {
+    "crowd": Message("Crowds absorb the detections inside them; difficult objects count."),
+    "crowd and difficult": Message("Crowds and difficult objects are ignored, with their matches."),
+    "crowds removed": Message("Crowds and repeated labels are removed; difficult objects count."),
+    "nothing": Message("Crowds and difficult objects count as ordinary ones."),
+}
+_IS_FEDERATED = {
+    False: Message("Every class counts on every image."),
+    True: Message("A detection is false only where all objects of its class are known to be labelled."),
+}
+_INTERPOLATION = {
+    "101-point": Message("AP samples the envelope at 101 recalls."),
+    "all-point": Message("AP is the exact area under the envelope."),
+    "11-point": Message("AP samples the envelope at 11 recalls."),
+    "trapezoid": Message("AP joins 101 recalls by straight lines, and drops to 0 after the last."),
+    "trapezoid with ramp": Message(
+        "AP joins 101 recalls by straight lines, with a ramp from the last to recall 1."
+    ),
+}
 
 _VOC = Protocol(
     "voc",
+    tool="Pascal VOC",
     matching="best",
     plus_one=True,
     ignores="crowd and difficult",
@@ -86,17 +158,18 @@ _VOC = Protocol(
     main_metric="map",
     score_ties="file",
     iou_ties="first",
-    summary=("mAP",),
+    summary=VOC_SUMMARY,
 )
 _ULTRALYTICS = Protocol(
     "ultralytics",
+    tool="Ultralytics",
     ignores="crowds removed",
     max_detections=None,
     interpolation="trapezoid",
     cap_scope="image",
     iou_ties="first",
     shape_rules="ultralytics",
-    summary=("P", "R", "mAP50", "mAP75", "mAP50-95"),
+    summary=ULTRALYTICS_SUMMARY,
 )
 _ALL = (
     Protocol("coco"),
@@ -106,13 +179,14 @@ _ALL = (
     replace(_ULTRALYTICS, name="ultralytics-8.3", matching="best", interpolation="trapezoid with ramp"),
     Protocol(
         "lvis",
+        tool="LVIS",
         ignores="nothing",
         max_detections=300,
         cap_scope="image",
         is_federated=True,
         summary=LVIS_SUMMARY,
     ),
-    replace(_VOC, name="dota", interpolation="11-point", plus_one=False, is_strict=True),
+    replace(_VOC, name="dota", tool="DOTA", interpolation="11-point", plus_one=False, is_strict=True),
 )
 PROTOCOLS = {protocol.name: protocol for protocol in _ALL}
 
@@ -120,7 +194,7 @@ PROTOCOLS = {protocol.name: protocol for protocol in _ALL}
 def protocol_named(
     name: str,
     max_detections: int | None = None,
-    geometry: str = "box",
+    geometry: str = BOX.name,
     sigmas: Iterable[float] | None = None,
 ) -> Protocol:
     """A protocol for a geometry, with its own cap (None), no cap (0) or the given one."""
@@ -128,14 +202,22 @@ def protocol_named(
         raise ValueError(f"Unknown protocol {name!r}. Choose from {', '.join(PROTOCOLS)}.")
     if geometry not in GEOMETRIES:
         raise ValueError(f"Unknown geometry {geometry!r}. Choose from {', '.join(GEOMETRIES)}.")
-    if max_detections is not None and (max_detections < 0 or max_detections % 1 > 0):
-        raise ValueError("max_detections must be a positive whole number, or 0 for no cap.")
-    rules = replace(PROTOCOLS[name], geometry=geometry)
-    if geometry == "keypoints":
-        rules = replace(rules, sigmas=checked_sigmas(() if sigmas is None else sigmas))
-        if rules.has_coco_summary:
-            rules = replace(rules, max_detections=KEYPOINT_CAP, summary=KEYPOINT_SUMMARY)
-    return rules if max_detections is None else replace(rules, max_detections=max_detections or None)
+    if max_detections is not None and not _is_a_count(max_detections):
+        raise ValueError(
+            f"max_detections must be a positive whole number, or 0 for no cap, not {max_detections!r}."
+        )
+    rules, compared = replace(PROTOCOLS[name], geometry=geometry), GEOMETRIES[geometry]
+    if compared.uses_sigmas and sigmas is not None:
+        rules = replace(rules, sigmas=checked_sigmas(sigmas))
+    if rules.has_coco_summary:
+        rules = replace(rules, max_detections=compared.coco_cap, summary=compared.coco_summary)
+    return rules if max_detections is None else replace(rules, max_detections=int(max_detections) or None)
+
+
+def _is_a_count(value: object) -> bool:
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return False
+    return float(value).is_integer() and float(value) >= 0
 
 
 def checked_sigmas(sigmas: Iterable[float] | str) -> tuple[float, ...]:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from metrics.detection.dataset import Dataset
-from metrics.detection.geometry.choice import GEOMETRY_NAMES, geometries_of
+from metrics.detection.geometry.choice import usual_geometries
+from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.matching.exemptions import lists_checked_classes
 from metrics.detection.matching.matcher import Matcher
 from metrics.detection.protocols import PROTOCOLS, Protocol
 from metrics.messages import Notice
-
-TOOLS = {"ultralytics": "Ultralytics", "lvis": "LVIS", "dota": "DOTA"}
 
 
 def tool_protocol(dataset: Dataset) -> str | None:
@@ -30,9 +29,9 @@ def tool_protocol(dataset: Dataset) -> str | None:
 def still_true(notice: Notice, protocol: Protocol) -> bool:
     """The readers do not know the rules, and some of their notices hold only for the default ones."""
     if notice.code in ("rotated_boxes", "polygons_as_boxes"):
-        return protocol.geometry == "box"
+        return not protocol.scores_shapes
     if notice.code == "zero_area":
-        return protocol.geometry != "keypoints"
+        return GEOMETRIES[protocol.geometry].uses_box_area
     return not (notice.code == "lvis_rules" and protocol.is_federated)
 
 
@@ -63,7 +62,7 @@ def rule_notices(matcher: Matcher) -> Iterator[Notice]:
             count=difficult,
             protocol=protocol.name,
         )
-    if protocol.plus_one and protocol.geometry == "box" and not dataset.in_pixels:
+    if protocol.adds_a_pixel and not dataset.in_pixels:
         yield Notice(
             "plus_one_left_out",
             "The boxes are normalised and the image sizes are unknown, so VOC's extra pixel is "
@@ -79,15 +78,13 @@ def rule_notices(matcher: Matcher) -> Iterator[Notice]:
 
 
 def _offers(dataset: Dataset, protocol: Protocol) -> Iterator[Notice]:
-    others = geometries_of([dataset])[1:] if protocol.geometry == "box" and len(dataset.predictions) else []
-    if others:
-        # A pose model's files may carry the truth's masks along, but not the other way round.
-        geometry = "keypoints" if "keypoints" in others else others[0]
+    geometry = usual_geometries(dataset)[-1]
+    if not protocol.scores_shapes and len(dataset.predictions) and geometry != protocol.geometry:
         yield Notice(
             "other_geometry",
             "Only the boxes are scored, and both sides also have {shapes}. To score those, set the geometry "
             "(--geometry {geometry}).",
-            shapes=GEOMETRY_NAMES[geometry],
+            shapes=GEOMETRIES[geometry].noun,
             geometry=geometry,
         )
     tool = tool_protocol(dataset)
@@ -97,6 +94,6 @@ def _offers(dataset: Dataset, protocol: Protocol) -> Iterator[Notice]:
             "other_protocol",
             "These files look like those of {tool}, which scores by other rules. For its numbers, set the "
             "protocol (--protocol {protocol}).",
-            tool=TOOLS[tool],
+            tool=PROTOCOLS[tool].tool,
             protocol=tool,
         )

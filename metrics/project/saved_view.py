@@ -25,7 +25,7 @@ def protocol_in(
     if geometry is None and sigmas is None and "geometry" in view:
         geometry = next((each for each in geometries_of(datasets) if each == view["geometry"]), None)
     rules = protocol_for(datasets, name, max_detections, geometry, sigmas)
-    if rules.geometry == "keypoints" and sigmas is None:
+    if rules.uses_sigmas and sigmas is None:
         with suppress(ValueError):
             saved = checked_sigmas(str(view.get("sigmas", "")))
             return protocol_for(datasets, name, max_detections, rules.geometry, saved)

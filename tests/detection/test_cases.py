@@ -7,8 +7,9 @@ from metrics.detection.analysis import cases
 from metrics.detection.analysis.case_filters import CaseFilter, by_image
 from metrics.detection.analysis.errors import ERROR_TYPES
 from metrics.detection.analysis.findings import findings
-from metrics.detection.analysis.object_groups import slicings
+from metrics.detection.analysis.object_groups import groupings
 from metrics.detection.analysis.reasons import Explainer
+from metrics.detection.summary_rows import COCO_SIZES
 from tests.detection.scenes import A, B, Box, Scene, Z, random_scene, random_settings
 
 PETS = ("cat", "dog")
@@ -51,7 +52,7 @@ def test_the_images_boxes_and_every_slicing_add_up_to_the_counts(point):
     ]
     expected = [counts.tp, counts.tp, counts.fp, counts.fn, point.ignored]
     assert [outcomes.count(each) for each in ("tp", "found", "fp", "fn", "ignored")] == expected
-    for slicing in slicings(dataset).values():
+    for slicing in groupings(point.evaluation.matcher).values():
         assert slicing.recall(point)[["objects", "tp"]].sum().tolist() == [counts.tp + counts.fn, counts.tp]
     assert 1 <= len(findings(point)) <= 5
 
@@ -99,7 +100,7 @@ def test_cases_are_filtered_ordered_and_grouped():
         return CaseFilter(**wanted).apply(found[found.detections >= 0], matcher).detections.tolist()
 
     assert ranks(order="lowest") == [2, 1, 0] and ranks(order="largest")[0] == 1
-    assert ranks(size="large") == ranks(least_score=0.5, most_score=0.5) == [1]
+    assert ranks(size=COCO_SIZES[2]) == ranks(least_score=0.5, most_score=0.5) == [1]
     assert ranks(search=matcher.dataset.images[1].upper()) == [1, 2]
     assert [each.tolist() for each in by_image(found[found.detections >= 0], matcher, "worst")] == [
         [1, 0],
@@ -109,7 +110,9 @@ def test_cases_are_filtered_ordered_and_grouped():
 
 def test_slices_by_size_shape_and_overlap():
     boxes = [Box((0, 0, 10, 30)), Box((0, 0, 10, 20)), Box((5, 0, 205, 50)), Box((0, 0, 40, 40), image=1)]
-    groups = {name: each.group.tolist() for name, each in slicings(Scene(boxes, [], 2).dataset()).items()}
+    groups = {
+        name: each.group.tolist() for name, each in groupings(Scene(boxes, [], 2).evaluate().matcher).items()
+    }
     assert groups == {
         "size": [0, 0, 2, 1],
         "shape": [0, 1, 2, 1],

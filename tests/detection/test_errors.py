@@ -6,8 +6,8 @@ import pytest
 from pytest import approx
 
 import metrics
-from metrics.detection import protocols
 from metrics.detection.analysis.errors import ERROR_TYPES
+from metrics.detection.matching import average_precision
 from tests.detection.scenes import A, B, Box, Scene, Z
 
 TIDE_NAMES = dict(zip(("Loc", "Cls", "Dupe", "Bkg", "Both", "Miss"), ERROR_TYPES, strict=True))
@@ -50,7 +50,7 @@ def test_counts_and_costs_equal_tidecv(shared_data, monkeypatch, model, iou):
     results = json.loads((folder / f"yolact_{model}.json").read_text())
     # Its cap is per image, and its recall grid i/100.
     assert max(Counter(row["image_id"] for row in results).values()) <= 100
-    monkeypatch.setitem(protocols.RECALL_GRIDS, "101-point", np.arange(101) / 100)
+    monkeypatch.setitem(average_precision.RECALL_GRIDS, "101-point", np.arange(101) / 100)
     point = metrics.evaluate(folder / "ground_truth.json", folder / f"yolact_{model}.json").at(
         iou=iou, confidence=0
     )

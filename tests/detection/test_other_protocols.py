@@ -1,12 +1,18 @@
 """Ultralytics' AP wherever it is used, and finding the settings behind a printed number."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import metrics
 from dashboard.state.startup import STREET, sample_cache
 from metrics.detection.comparison.printed_number import readings_of, reproduce
+from metrics.detection.evaluation import Evaluation
 from metrics.detection.protocols import PROTOCOLS, protocol_named
+from metrics.detection.summary_rows import SizeBand, SummaryRow
+from metrics.messages import Message
 
 
 def drawn_area(is_hit, objects, has_ramp):
@@ -94,3 +100,43 @@ def test_under_lvis_an_image_is_a_negative_only_where_the_class_is_listed_as_abs
     assert (lvis.image_counts.fp, lvis.image_counts.tn, lvis.image_roc_auc) == (1, 1, 1)
     assert (coco.image_counts.fp, coco.image_counts.tn, coco.image_roc_auc) == (2, 2, 0.75)
     assert lvis.per_class["image_roc_auc"].tolist() == [1]
+
+
+@pytest.mark.parametrize("saved", [False, True])
+def test_lvis_s_rules_follow_the_truth_s_lists_even_where_all_are_empty(saved, tmp_path):
+    box = {"category_id": 1, "bbox": [0, 0, 10, 10]}
+    truth = {
+        "images": [{"id": at, "neg_category_ids": []} for at in (1, 2)],
+        "categories": [{"id": 1, "name": "cat"}],
+        "annotations": [box | {"id": 1, "image_id": 1}],
+    }
+    sides = truth, [box | {"image_id": 2, "score": 0.9}]
+    if saved:
+        metrics.save_project(tmp_path / "lvis.boxscore", truth, {"model": sides[1]})
+        sides = (tmp_path / "lvis.boxscore",)
+    dataset = replace(metrics.evaluate(*sides).dataset, notices=())
+    assert [Evaluation(dataset, PROTOCOLS[name]).at().counts.fp for name in ("coco", "lvis")] == [1, 0]
+
+
+@pytest.mark.parametrize("cap", [math.nan, math.inf, True, False, "100", -1, 2.5, [1]])
+def test_a_cap_must_be_a_whole_number(cap):
+    with pytest.raises(ValueError, match="max_detections must be"):
+        protocol_named("coco", cap)
+
+
+@pytest.mark.parametrize(("cap", "used"), [(None, 100), (0, None), (5.0, 5), (np.int64(7), 7)])
+def test_a_cap_may_be_any_kind_of_whole_number(cap, used):
+    assert repr(protocol_named("coco", cap).max_detections) == repr(used)
+
+
+def test_a_protocol_s_own_thresholds_sizes_and_rows_are_the_ones_used():
+    rules = replace(
+        PROTOCOLS["coco"],
+        ious=(0.25, 0.5, 0.75),
+        size_bands=(SizeBand("tiny", Message("small"), 0, 50), SizeBand("rest", Message("large"), 50, 1e10)),
+        summary=(SummaryRow("all"), SummaryRow("tiny", size="tiny"), SummaryRow("loose", "recall", iou=0.25)),
+    )
+    truth = [{"boxes": [[0, 0, 10, 10]], "labels": [1]}]
+    found = [{"boxes": [[0, 0, 10, 3]], "labels": [1], "scores": [0.9]}]
+    numbers = metrics.evaluate(truth, found).under(rules).protocol_summary
+    assert numbers == pytest.approx({"all": 1 / 3, "tiny": math.nan, "loose": 1}, nan_ok=True)

@@ -28,10 +28,10 @@ from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.examples.scenes import Placed, evaluate_scene
 from metrics.core.arrays import Flags, Floats
 from metrics.detection.geometry.keypoints import COCO_SIGMAS, KeypointMeasure
+from metrics.detection.geometry.measure import OverlapRules
 from metrics.detection.geometry.overlaps import pair_iou
 from metrics.detection.geometry.rotated import shared_area, signed_area
 from metrics.detection.geometry.shapes import Shapes, around
-from metrics.detection.protocols import protocol_named
 
 GRID, TRUTH, NEEDED = (22, 16), (6, 3, 16, 13), 0.5
 DETECTION = Box("shape_at", (7, 3, 17, 13), GRID)
@@ -141,7 +141,7 @@ def _bodies(turn: float, box: Corners) -> Picture:
         objects=replace(scene.objects, shapes=own),
         predictions=replace(scene.predictions, shapes=other),
     )
-    measure = KeypointMeasure(scene, protocol_named("coco", None, "keypoints", SIGMAS))
+    measure = KeypointMeasure(scene, OverlapRules(sigmas=tuple(SIGMAS)))
     terms = measure.compare(np.array([0]), np.array([0]))[1][0]
     # Where a keypoint's similarity has fallen to one half.
     radii = 2 * np.array(SIGMAS) * math.sqrt(2 * measure.object_area[0] * math.log(2))

@@ -157,7 +157,7 @@ def _add_model(report: Report, view: View) -> None:
         report.figures(detection.thresholds_of(view), detection.map_by_iou_of([view]))
     report.table(view.point.error_types.assign(type=list(error_names().values())))
     report.table(view.point.per_class, {"roc_auc": tr("Box AUC")})
-    if view.protocol.geometry != "box":
+    if view.protocol.scores_shapes:
         report.heading(tr("What the boxes hide"), 3)
         box_only = view.point.box_only()
         report.paragraph(box_only_sentence(view, len(box_only)))

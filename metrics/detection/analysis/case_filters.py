@@ -11,7 +11,7 @@ from metrics.core.arrays import Floats, Ints
 from metrics.core.natural_order import natural_key
 from metrics.detection.analysis.cases import NONE, Cases
 from metrics.detection.matching.matcher import Matcher
-from metrics.detection.protocols import SIZE_BANDS
+from metrics.detection.summary_rows import SizeBand
 
 Order = Literal["worst", "highest", "lowest", "largest", "smallest", "name"]
 
@@ -20,8 +20,8 @@ Order = Literal["worst", "highest", "lowest", "largest", "smallest", "name"]
 class CaseFilter:
     search: str = ""
     """Part of the image's name, in any case."""
-    size: str = ""
-    """A key of `SIZE_BANDS`, for the object's box or else the detection's."""
+    size: SizeBand | None = None
+    """Of the object's box or else the detection's."""
     least_score: float | None = None
     most_score: float | None = None
     """Either leaves out the cases that have no detection."""
@@ -34,7 +34,7 @@ class CaseFilter:
         if self.search:
             kept &= np.array([self.search.casefold() in name.casefold() for name in names], dtype=bool)[image]
         if self.size:
-            kept &= (area >= SIZE_BANDS[self.size][0]) & (area < SIZE_BANDS[self.size][1])
+            kept &= (area >= self.size.low) & (area < self.size.high)
         if self.least_score is not None:
             kept &= score >= self.least_score
         if self.most_score is not None:

@@ -11,7 +11,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from metrics.detection.analysis.errors import ERROR_NAMES, ERROR_TYPES
-from metrics.detection.analysis.object_groups import size_slicing
+from metrics.detection.analysis.object_groups import by_size
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.subsets.scorers import default_metric
 from metrics.detection.subsets.weak_spots import weak_spots
@@ -126,7 +126,7 @@ def _best_threshold(point: OperatingPoint) -> Finding | None:
 def _size_gap(point: OperatingPoint) -> Finding | None:
     if not point.evaluation.dataset.in_pixels:
         return None
-    size = size_slicing(point.evaluation.dataset)
+    size = by_size(point.evaluation.matcher)
     objects, found = size.counts(point)
     recall = {at: found[at] / objects[at] for at in np.flatnonzero(objects >= ENOUGH_OBJECTS).tolist()}
     if not recall or max(recall.values()) - min(recall.values()) < 0.05:

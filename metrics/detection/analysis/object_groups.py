@@ -7,18 +7,17 @@ from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from metrics.core.arrays import Floats, Ints, expand_ranges, ratios, running_total, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Dataset
 from metrics.detection.geometry.overlaps import chunks_of, pair_iou
+from metrics.detection.matching.matcher import Matcher
 from metrics.detection.operating_point import OperatingPoint
-from metrics.detection.protocols import SIZE_BANDS
 from metrics.messages import Message
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_slicings: WeakKeyDictionary[Dataset, dict[str, Grouping]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +47,17 @@ class Grouping:
         return objects, found
 
 
-def slicings(dataset: Dataset) -> dict[str, Grouping]:
+def groupings(matcher: Matcher) -> dict[str, Grouping]:
     """By `size`, `shape`, `overlap` and `company`. The first two need boxes in pixels."""
-    if dataset not in _slicings:
-        in_pixels = {"size": size_slicing(dataset), "shape": _by_shape(dataset)} if dataset.in_pixels else {}
-        _slicings[dataset] = in_pixels | {"overlap": _by_overlap(dataset), "company": _by_company(dataset)}
-    return _slicings[dataset]
+    dataset = matcher.dataset
+    in_pixels = {"size": by_size(matcher), "shape": _by_shape(dataset)} if dataset.in_pixels else {}
+    return in_pixels | {"overlap": _by_overlap(dataset), "company": _by_company(dataset)}
 
 
-def size_slicing(dataset: Dataset) -> Grouping:
-    names = (Message("small (< 32²)"), Message("medium"), Message("large (≥ 96²)"))
-    return Grouping(Message("Size"), names, np.digitize(dataset.objects.area, SIZE_BANDS["medium"]))
+def by_size(matcher: Matcher) -> Grouping:
+    bands = matcher.protocol.size_bands
+    group = np.digitize(matcher.dataset.objects.area, [band.low for band in bands[1:]])
+    return Grouping(Message("Size"), tuple(band.title for band in bands), group)
 
 
 def _by_shape(dataset: Dataset) -> Grouping:
@@ -67,6 +66,7 @@ def _by_shape(dataset: Dataset) -> Grouping:
     return Grouping(Message("Shape"), names, 1 + (width > 2 * height).astype(int) - (height > 2 * width))
 
 
+@cached(WeakKeyDictionary(), key=lambda dataset: dataset)
 def _by_overlap(dataset: Dataset) -> Grouping:
     names = (Message("alone"), Message("IoU < 0.3"), Message("IoU ≥ 0.3"))
     overlap = _closest_neighbour(dataset)

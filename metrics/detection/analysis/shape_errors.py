@@ -16,6 +16,16 @@ NEAR = 0.5
 """A keypoint counts as found from this similarity on."""
 
 
+def shape_facts(point: OperatingPoint) -> dict[str, Any]:
+    """The keys that a geometry adds to a model's JSON."""
+    facts: dict[str, Any] = {}
+    if point.evaluation.protocol.scores_shapes:
+        facts["box_only"] = len(box_only_pairs(point)[0])
+    if isinstance(point.evaluation.matcher.geometry, KeypointMeasure):
+        facts["keypoints"] = keypoint_rows(point)
+    return facts
+
+
 def box_only_pairs(point: OperatingPoint) -> tuple[Ints, Ints]:
     """The missed objects that are found when boxes are scored, and the ranks that find their boxes."""
     evaluation = point.evaluation

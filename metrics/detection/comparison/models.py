@@ -13,7 +13,7 @@ from metrics.core.confusion import ConfusionMatrix
 from metrics.core.display import as_html
 from metrics.core.fields import Conditions, conditions_of
 from metrics.core.natural_order import natural_key
-from metrics.detection.analysis.object_groups import size_slicing
+from metrics.detection.analysis.object_groups import by_size
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
 from metrics.detection.comparison.gate import Gate, gate
 from metrics.detection.comparison.history import History, history
@@ -192,7 +192,7 @@ class Changes:
     """
 
     def __init__(self, baseline: OperatingPoint, other: OperatingPoint) -> None:
-        self._dataset = baseline.evaluation.dataset
+        self._matcher, self._dataset = baseline.evaluation.matcher, baseline.evaluation.dataset
         selected = baseline.evaluation.selected[self._dataset.objects.label]
         self.fixed: Flags = selected & baseline.is_missed & ~other.is_missed
         self.broken: Flags = selected & other.is_missed & ~baseline.is_missed
@@ -212,7 +212,7 @@ class Changes:
 
     def by_size(self) -> pd.DataFrame | None:
         """A row for each of small, medium and large; None where the boxes are not in pixels."""
-        size = size_slicing(self._dataset)
+        size = by_size(self._matcher)
         return self._counts(size.group, len(size.names)) if self._dataset.in_pixels else None
 
     def _changed(self, column: str, names: tuple[str, ...], group: Ints) -> pd.DataFrame:

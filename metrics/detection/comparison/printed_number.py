@@ -11,9 +11,10 @@ import numpy as np
 
 from metrics.core.arrays import defined_mean
 from metrics.detection.evaluation import SLIDER_IOUS, Evaluation
-from metrics.detection.geometry.choice import geometries_of
+from metrics.detection.geometry.choice import usual_geometries
 from metrics.detection.iou_result import IouResult
-from metrics.detection.protocols import COCO_IOUS, PROTOCOLS, Protocol, protocol_named
+from metrics.detection.protocols import PROTOCOLS, Protocol, protocol_named
+from metrics.detection.summary_rows import SummaryRow
 from metrics.messages import InputError, Message
 
 CUT_OFFS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7)
@@ -125,7 +126,7 @@ def reproduce(printed: str, readings: Sequence[Reading]) -> Reproduction:
 def readings_of(evaluation: Evaluation, report: Callable[[float], None] = lambda _: None) -> list[Reading]:
     """Every protocol's summary in each geometry; and in this geometry, other IoUs, cut-offs and caps."""
     own, readings = evaluation.geometry, []
-    offered = [each for each in geometries_of([evaluation.dataset]) if each not in (own, "boundary")]
+    offered = [each for each in usual_geometries(evaluation.dataset) if each != own]
     jobs = [(geometry, name) for geometry in (own, *offered) for name in PROTOCOLS]
     for done, (geometry, name) in enumerate(jobs):
         report(done / len(jobs))
@@ -146,7 +147,7 @@ def _with_one_change(evaluation: Evaluation) -> Iterator[Reading]:
         yield Reading(IouResult(matcher, iou, selected).map, "mAP", protocol, change)
     kept = {cut: int((matcher.ranking.score >= cut).sum()) for cut in CUT_OFFS}
     kept = {cut: count for cut, count in kept.items() if 0 < count < len(matcher.ranking)}
-    results = (IouResult(matcher, iou, selected) for iou in COCO_IOUS)
+    results = (IouResult(matcher, iou, selected) for iou in protocol.ious)
     maps = np.array([[defined_mean(each.ap_within(n)[selected]) for n in kept.values()] for each in results])
     for cut, by_iou in zip(kept, maps.T, strict=True):
         change = Message("without the detections under {confidence:g}", confidence=cut)
@@ -158,6 +159,5 @@ def _with_one_change(evaluation: Evaluation) -> Iterator[Reading]:
         if len(capped.matcher.ranking) not in sizes:
             sizes.add(len(capped.matcher.ranking))
             change = Message("with a cap of {cap}", cap=cap) if cap else Message("with no cap")
-            numbers = capped.summary.numbers(selected, ("AP50", "AP"))
-            yield Reading(numbers["AP50"], "AP50", capped.protocol, change)
-            yield Reading(numbers["AP"], "AP50:95", capped.protocol, change)
+            for row in (SummaryRow("AP50", iou=0.5), SummaryRow("AP50:95")):
+                yield Reading(capped.summary_number(row), row.name, capped.protocol, change)

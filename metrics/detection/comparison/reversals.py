@@ -10,11 +10,11 @@ from typing import Literal
 import numpy as np
 
 from metrics.core.fields import Slice
-from metrics.detection.analysis.object_groups import size_slicing
+from metrics.detection.analysis.object_groups import by_size
 from metrics.detection.operating_point import OperatingPoint
-from metrics.detection.protocols import SIZE_BANDS
 from metrics.detection.subsets.images import image_fields
 from metrics.detection.subsets.scorers import METRICS, scorer_of
+from metrics.detection.summary_rows import SummaryRow
 
 Kind = Literal["metric", "size", "class", "slice"]
 
@@ -83,10 +83,14 @@ def _measures(
         for key in METRICS
     }
     if evaluation.dataset.in_pixels:
-        objects = size_slicing(evaluation.dataset).recall(point)
-        for band, count, recall in zip(SIZE_BANDS, objects["objects"], objects["recall"], strict=True):
+        objects = by_size(evaluation.matcher).recall(point)
+        bands = [band.name for band in evaluation.protocol.size_bands]
+        for band, count, recall in zip(bands, objects["objects"], objects["recall"], strict=True):
             if metric in overall:
-                measures["size", band, "ap50_95"] = evaluation.averages[f"AP{band[0]}"], count
+                measures["size", band, "ap50_95"] = (
+                    evaluation.summary_number(SummaryRow(band, size=band)),
+                    count,
+                )
             else:
                 measures["size", band, "recall"] = recall, count
     if len(scorer.classes) > 1:

@@ -4,37 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from metrics.detection.dataset import Boxes, Dataset
-from metrics.detection.geometry.measure import Measure
-from metrics.detection.protocols import GEOMETRIES, Geometry, Protocol, protocol_named
+from metrics.detection.dataset import Dataset
+from metrics.detection.geometry.keypoints import KEYPOINTS
+from metrics.detection.geometry.measure import BOX, Measure, OverlapRules
+from metrics.detection.geometry.registry import GEOMETRIES
+from metrics.detection.protocols import Protocol, protocol_named
 from metrics.messages import InputError, Message
 
-GEOMETRY_NAMES = {
-    "box": Message("boxes"),
-    "mask": Message("masks"),
-    "boundary": Message("mask boundaries"),
-    "rotated": Message("rotated boxes"),
-    "keypoints": Message("keypoints"),
-}
 
-
-def geometries_of(datasets: Iterable[Dataset]) -> list[Geometry]:
-    """Those that the truth and every model have."""
+def geometries_of(datasets: Iterable[Dataset]) -> list[str]:
+    """The names of those that the truth and every model have."""
     sides = [side for each in datasets for side in (each.objects, each.predictions) if len(side)]
     return [
-        geometry
-        for geometry in GEOMETRIES
-        if geometry == "box"
-        or (any(_has(side, geometry) for side in sides) and all(_serves(side, geometry) for side in sides))
+        name
+        for name, geometry in GEOMETRIES.items()
+        if geometry is BOX
+        or (any(geometry.is_in(side.shapes) for side in sides) and all(map(geometry.can_score, sides)))
     ]
 
 
-def default_geometry(datasets: Iterable[Dataset]) -> Geometry:
+def usual_geometries(dataset: Dataset) -> list[str]:
+    """Those of `geometries_of` that are worth suggesting."""
+    return [name for name in geometries_of([dataset]) if not GEOMETRIES[name].is_variant]
+
+
+def default_geometry(datasets: Iterable[Dataset]) -> str:
     """Boxes, unless a side has no boxes of its own and all have its shape."""
     datasets = list(datasets)
     offered = geometries_of(datasets)
     natives = [side.shapes.native for each in datasets for side in (each.predictions, each.objects)]
-    return next((each for each in natives if each != "box" and each in offered), "box")
+    return next((each for each in natives if each != BOX.name and each in offered), BOX.name)
 
 
 def protocol_for(
@@ -45,54 +44,25 @@ def protocol_for(
     sigmas: Iterable[float] | None = None,
 ) -> Protocol:
     """The rules that a caller asks for. Without a geometry, the sigmas or else the data decide."""
-    if sigmas is not None and geometry not in (None, "keypoints"):
+    if sigmas is not None and geometry in GEOMETRIES and not GEOMETRIES[geometry].uses_sigmas:
         raise InputError(
             Message("Sigmas are for keypoints, and the geometry is {geometry}.", geometry=geometry),
             Message("Leave them out, or score the keypoints."),
         )
-    geometry = geometry or (default_geometry(datasets) if sigmas is None else "keypoints")
+    geometry = geometry or (default_geometry(datasets) if sigmas is None else KEYPOINTS.name)
     return protocol_named(name, max_detections, geometry, sigmas)
 
 
 def measure_for(dataset: Dataset, protocol: Protocol) -> Measure:
-    """Each is imported when first needed, so that boxes wait for no library of shapes."""
-    geometry, sides = protocol.geometry, (dataset.objects, dataset.predictions)
-    if geometry == "box":
-        return Measure(dataset, protocol)
-    lacking = [side for side in sides if len(side) and not _serves(side, geometry)]
-    # An upright box is a rotated one, so one side's are enough.
-    if len(lacking) > (geometry == "rotated"):
+    geometry, sides = GEOMETRIES[protocol.geometry], (dataset.objects, dataset.predictions)
+    lacking = [side for side in sides if len(side) and not geometry.can_score(side)]
+    if lacking and (geometry.needs_both_sides or len(lacking) == len(sides)):
         raise InputError(
-            Message(
-                "It has no {shapes}.", shapes=GEOMETRY_NAMES["mask" if geometry == "boundary" else geometry]
-            ),
+            Message("It has no {shapes}.", shapes=geometry.noun),
             Message(
                 "Choose a geometry that both sides have: {names}.", names=", ".join(geometries_of([dataset]))
             ),
             file=lacking[0].origin.name or None,
         )
-    if geometry == "keypoints":
-        from metrics.detection.geometry.keypoints import KeypointMeasure
-
-        return KeypointMeasure(dataset, protocol)
-    if geometry == "rotated":
-        from metrics.detection.geometry.rotated import ProbIouMeasure, RotatedMeasure
-
-        return (RotatedMeasure if protocol.shape_rules == "exact" else ProbIouMeasure)(dataset, protocol)
-    from metrics.detection.geometry.masks import BoundaryMeasure, MaskMeasure
-
-    return (MaskMeasure if geometry == "mask" else BoundaryMeasure)(dataset, protocol)
-
-
-def _has(side: Boxes, geometry: Geometry) -> bool:
-    shapes = side.shapes
-    return {"rotated": shapes.quads, "keypoints": shapes.keypoints}.get(geometry, shapes.masks) is not None
-
-
-def _serves(side: Boxes, geometry: Geometry) -> bool:
-    """A quadrilateral is also a mask, and a polygon of four corners is also a rotated box."""
-    if _has(side, geometry):
-        return True
-    if geometry == "rotated":
-        return all(side.shapes.four_corners(row) is not None for row in range(min(len(side), 20)))
-    return geometry != "keypoints" and _has(side, "rotated")
+    rules = OverlapRules(protocol.adds_a_pixel, protocol.shape_rules, protocol.sigmas)
+    return geometry.measure_under(protocol.shape_rules)(dataset, rules)

@@ -10,9 +10,9 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
-from metrics.detection.geometry.measure import Measure, Outline
+from metrics.detection.geometry.measure import Geometry, Measure, Outline, OverlapRules
 from metrics.detection.geometry.shapes import around_given
-from metrics.detection.protocols import Protocol
+from metrics.detection.summary_rows import KEYPOINT_SUMMARY
 from metrics.messages import InputError, Message, Notice
 
 COCO_SIGMAS = np.array([26, 25, 25, 35, 35, 79, 79, 72, 72, 62, 62, 107, 107, 87, 87, 89, 89]) / 100 / 10
@@ -27,10 +27,11 @@ _BATCH = 1024
 
 
 class KeypointMeasure(Measure):
+    overlap_name, threshold_title = "OKS", Message("OKS threshold")
     is_costly = True
 
-    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
-        super().__init__(dataset, protocol)
+    def __init__(self, dataset: Dataset, rules: OverlapRules) -> None:
+        super().__init__(dataset, rules)
         truth, found = dataset.objects, dataset.predictions
         self._given: dict[Boxes, Ints] = {side: _count_points(side) for side in (truth, found)}
         most = max(each.max(initial=1) for each in self._given.values())
@@ -42,9 +43,9 @@ class KeypointMeasure(Measure):
         self._is_usable = self._check_count(found)
         self.is_labelled &= self._check_count(truth)[:, None]
         self._labelled_points = self.is_labelled.sum(axis=1)
-        self._variances = (2 * self._sigmas(protocol.sigmas, most)) ** 2
+        self._variances = (2 * self._sigmas(rules.sigmas, most)) ** 2
         self.object_area = BODY_SHARE * truth.box_area
-        if protocol.shape_rules == "exact":
+        if rules.shape_rules == "exact":
             self.object_area = self._area_unless_stated(self.object_area)
             self.is_blank = self._labelled_points == 0
             if "num_keypoints" in truth.fields:
@@ -198,6 +199,19 @@ class KeypointMeasure(Measure):
             )
             self.notices.append(notice)
         return sigmas
+
+
+KEYPOINTS = Geometry(
+    "keypoints",
+    Message("Keypoints"),
+    Message("keypoints"),
+    KeypointMeasure,
+    column="keypoints",
+    uses_sigmas=True,
+    uses_box_area=False,
+    coco_cap=20,
+    coco_summary=KEYPOINT_SUMMARY,
+)
 
 
 def _batches(chosen: Flags) -> list[Ints]:

@@ -1,22 +1,23 @@
-"""The overlap of masks, and of their boundaries. They stay run-length encoded throughout."""
+"""The overlap of masks, and of their boundaries. They stay run-length encoded throughout.
+
+hotcoco is imported where it is used, so that scoring boxes does not wait for it.
+"""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from threading import Lock
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from hotcoco import mask as coco
-from hotcoco.primitives import mask_iou
 
 from metrics.core.arrays import Flags, Floats, Ints, run_starts, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
 from metrics.detection.geometry import polygons
-from metrics.detection.geometry.measure import Measure, Outline
+from metrics.detection.geometry.measure import Geometry, Measure, Outline, OverlapRules
 from metrics.detection.geometry.overlaps import intersection_area
 from metrics.detection.geometry.packed_rles import MOST_PIXELS, Masks, Rle
 from metrics.detection.geometry.rle import (
@@ -30,7 +31,6 @@ from metrics.detection.geometry.rle import (
     rle_of,
     runs_of,
 )
-from metrics.detection.protocols import Protocol
 from metrics.messages import Message, Notice
 
 BOUNDARY_SHARE = 0.02
@@ -64,8 +64,8 @@ _filled: WeakKeyDictionary[Boxes, _Filled] = WeakKeyDictionary()
 class MaskMeasure(Measure):
     is_costly = gains_by_floor = True
 
-    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
-        super().__init__(dataset, protocol)
+    def __init__(self, dataset: Dataset, rules: OverlapRules) -> None:
+        super().__init__(dataset, rules)
         self._scale = 1 if dataset.in_pixels else UNIT_CANVAS
         self._canvases = self._find_canvases()
         self._truth, self._found = self._checked(dataset.objects), self._checked(dataset.predictions)
@@ -164,8 +164,8 @@ class MaskMeasure(Measure):
 class BoundaryMeasure(MaskMeasure):
     """The lower of the masks' IoU and their boundaries' (Cheng et al., CVPR 2021). Crowds keep the masks'."""
 
-    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
-        super().__init__(dataset, protocol)
+    def __init__(self, dataset: Dataset, rules: OverlapRules) -> None:
+        super().__init__(dataset, rules)
         self._boundaries: dict[tuple[_Filled, int], Rle] = {}
 
     def _needs_sizes(self) -> bool:
@@ -184,6 +184,19 @@ class BoundaryMeasure(MaskMeasure):
             rle = all_compressed(side.rles[row : row + 1])[0]
             self._boundaries[side, row] = boundary_of(rle, *map(int, side.facts[row, CORNERS]))
         return self._boundaries[side, row]
+
+
+MASK = Geometry(
+    "mask",
+    Message("Masks"),
+    Message("masks"),
+    MaskMeasure,
+    column="masks",
+    can_derive=lambda side: side.shapes.quads is not None,
+)
+BOUNDARY = replace(
+    MASK, name="boundary", title=Message("Boundaries"), measure=BoundaryMeasure, is_variant=True
+)
 
 
 def boundary_of(rle: Rle, left: int, top: int, right: int, bottom: int) -> Rle:
@@ -208,6 +221,8 @@ def boundary_of(rle: Rle, left: int, top: int, right: int, bottom: int) -> Rle:
 
 def _ious(found: list[Rle], truth: list[Rle], objects: Ints, over_detection: Flags) -> Floats:
     """`found` has a mask for each pair, and `truth` one for each run of equal `objects`."""
+    from hotcoco.primitives import mask_iou
+
     starts = np.flatnonzero(run_starts(objects))
     runs = zip(
         truth, pairwise([*starts.tolist(), len(objects)]), over_detection[starts].tolist(), strict=True
@@ -227,6 +242,8 @@ def _facts(side: Boxes) -> Floats:
 
 def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:
     """Turn polygons, quadrilaterals and bare boxes into RLEs. What cannot be used gets no area."""
+    from hotcoco import mask as coco
+
     facts, own = _facts(side), canvases.take(side.image, axis=0)
     height, width = facts[:, HEIGHT].copy(), facts[:, WIDTH]
     is_misfit = (height > 0) & ((height != own[:, 0]) | (width != own[:, 1]))

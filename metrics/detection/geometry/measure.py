@@ -1,17 +1,29 @@
-"""What the matcher asks of a geometry, and the simplest one: upright boxes."""
+"""What a geometry is, and the simplest one: upright boxes."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints
 from metrics.detection.dataset import Boxes, Dataset
 from metrics.detection.geometry.overlaps import area_of, overlap
-from metrics.detection.geometry.shapes import turned
-from metrics.detection.protocols import Protocol
+from metrics.detection.geometry.shapes import Shapes, turned
+from metrics.detection.summary_rows import COCO_SUMMARY, SummaryRow
 from metrics.messages import InputError, Message, Notice
+
+ShapeRules = Literal["exact", "ultralytics"]
+
+
+class OverlapRules(NamedTuple):
+    """The part of a protocol that a measure needs."""
+
+    plus_one: bool = False
+    shape_rules: ShapeRules = "exact"
+    sigmas: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +46,13 @@ class Outline:
 class Measure:
     """The overlaps, areas and outlines of upright boxes. Each other geometry is a subclass."""
 
+    overlap_name, threshold_title = "IoU", Message("IoU threshold")
     is_costly = False
     """Whether it pays to leave out the pairs whose overlap is not needed."""
     gains_by_floor = False
     """Whether `overlap_from` is quicker for a higher floor."""
 
-    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
+    def __init__(self, dataset: Dataset, rules: OverlapRules) -> None:
         self.dataset = dataset
         self.object_area: Floats = dataset.objects.area
         self.detection_area: Floats = dataset.predictions.box_area
@@ -47,7 +60,7 @@ class Measure:
         self.is_blank: Flags = np.zeros(len(dataset.objects), dtype=bool)
         """The objects that have nothing to be found by, and are ignored."""
         self.notices: list[Notice] = []
-        self._pad = float(protocol.plus_one and dataset.in_pixels and protocol.geometry == "box")
+        self._pad = float(rules.plus_one and dataset.in_pixels)
         self._areas = [
             area_of(side.corners, self._pad) if self._pad else side.box_area
             for side in (dataset.predictions, dataset.objects)
@@ -118,3 +131,40 @@ class Measure:
                 "Give the images or their sizes to make them exact.",
             )
         )
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """One way to compare a detection with an object. `registry.py` lists them."""
+
+    name: str
+    title: Message
+    noun: Message
+    """What its column holds, in a sentence."""
+    measure: type[Measure]
+    """Gives the overlaps, and the outlines that the dashboard draws."""
+    column: str | None = None
+    """The attribute of `Shapes` that it reads; None if the boxes are enough."""
+    can_derive: Callable[[Boxes], bool] = lambda side: False
+    """Whether a side without that column has other shapes that give these."""
+    needs_both_sides: bool = True
+    is_variant: bool = False
+    """Whether it is a rarer way to compare another geometry's column, and so is never suggested."""
+    ultralytics_measure: type[Measure] | None = None
+    uses_sigmas: bool = False
+    uses_box_area: bool = True
+    """Whether a box without area can match nothing."""
+    coco_cap: int = 100
+    coco_summary: tuple[SummaryRow, ...] = COCO_SUMMARY
+
+    def measure_under(self, rules: ShapeRules) -> type[Measure]:
+        return (self.ultralytics_measure or self.measure) if rules == "ultralytics" else self.measure
+
+    def is_in(self, shapes: Shapes) -> bool:
+        return self.column is None or getattr(shapes, self.column) is not None
+
+    def can_score(self, side: Boxes) -> bool:
+        return self.is_in(side.shapes) or self.can_derive(side)
+
+
+BOX = Geometry("box", Message("Upright boxes"), Message("boxes"), Measure)

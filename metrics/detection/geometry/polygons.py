@@ -1,4 +1,7 @@
-"""From polygons to run-length masks, and back for drawing."""
+"""From polygons to run-length masks, and back for drawing.
+
+Shapely and hotcoco are imported where they are used, so that scoring boxes does not wait for them.
+"""
 
 from __future__ import annotations
 
@@ -10,8 +13,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-import shapely
-from hotcoco import mask as coco
 
 from metrics.core.arrays import Flags, Floats, Ints, Values, expand_ranges, running_total
 from metrics.detection.dataset import Boxes
@@ -52,6 +53,8 @@ def filled(
     objects: Sequence[Parts | None], canvases: Ints, *, is_normalised: bool
 ) -> tuple[list[Rle | None], Flags]:
     """Each one's mask as pycocotools fills it, or None where unsafe; and whether it crosses itself."""
+    import shapely
+
     parts = [part for each in objects for part in each or ()]
     owner = np.repeat(np.arange(len(objects)), [len(each or ()) for each in objects])
     corners = np.array([len(part) // 2 for part in parts], dtype=np.int64)
@@ -80,6 +83,8 @@ def filled(
 
 
 def _mask_of(parts: Parts, height: int, width: int) -> Rle:
+    from hotcoco import mask as coco
+
     if not parts:
         return compressed({"size": [height, width], "counts": [height * width]})
     pieces = coco.frPyObjects(parts, height, width)
@@ -89,6 +94,8 @@ def _mask_of(parts: Parts, height: int, width: int) -> Rle:
 
 def traced(rle: Rle) -> list[Floats]:
     """The rings around a sound mask and its holes, true to about a pixel; coarser for a very ragged one."""
+    import shapely
+
     height, ends = rle["size"][0], np.cumsum(runs_of(rle))
     start, end = ends[: len(ends) - 1 : 2], ends[1::2]
     start, end = start[end > start], end[end > start]

@@ -6,19 +6,18 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints
 from metrics.detection.dataset import Boxes, Dataset
-from metrics.detection.geometry.measure import Measure, Outline
+from metrics.detection.geometry.measure import Geometry, Measure, Outline, OverlapRules
 from metrics.detection.geometry.overlaps import intersection_area
 from metrics.detection.geometry.shapes import turned
-from metrics.detection.protocols import Protocol
-from metrics.messages import Notice
+from metrics.messages import Message, Notice
 
 _BATCH = 2048
 _ROUNDING = 1e-12
 
 
 class RotatedMeasure(Measure):
-    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
-        super().__init__(dataset, protocol)
+    def __init__(self, dataset: Dataset, rules: OverlapRules) -> None:
+        super().__init__(dataset, rules)
         self._truth, self._found = self._quads(dataset.objects), self._quads(dataset.predictions)
         self._truth_area, self.detection_area = (
             np.abs(signed_area(self._truth)),
@@ -73,8 +72,10 @@ class RotatedMeasure(Measure):
 class ProbIouMeasure(RotatedMeasure):
     """Each box is a Gaussian, and the overlap is one minus their Hellinger distance."""
 
-    def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
-        super().__init__(dataset, protocol)
+    overlap_name = "ProbIoU"
+
+    def __init__(self, dataset: Dataset, rules: OverlapRules) -> None:
+        super().__init__(dataset, rules)
         self._gaussians = _gaussians(self._found), _gaussians(self._truth)
         if not dataset.in_pixels:
             self._note_unknown_sizes()
@@ -89,6 +90,22 @@ class ProbIouMeasure(RotatedMeasure):
             ) / 2
             similarity = 1 - np.sqrt(1 - np.exp(-distance.clip(1e-7, 100)) + 1e-7)
         return np.where((own > 0) & (similarity > 0), similarity, 0)
+
+
+def _has_polygons_of_four_corners(side: Boxes) -> bool:
+    return all(side.shapes.four_corners(row) is not None for row in range(min(len(side), 20)))
+
+
+ROTATED = Geometry(
+    "rotated",
+    Message("Rotated"),
+    Message("rotated boxes"),
+    RotatedMeasure,
+    column="quads",
+    can_derive=_has_polygons_of_four_corners,
+    needs_both_sides=False,  # An upright box is a rotated box too.
+    ultralytics_measure=ProbIouMeasure,
+)
 
 
 def signed_area(quads: Floats) -> Floats:

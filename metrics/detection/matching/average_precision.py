@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Literal
 
 import numpy as np
 
 from metrics.core.arrays import Floats, Ints, expand_ranges, ratios, running_maximum
-from metrics.detection.protocols import RECALL_GRIDS, Interpolation
+
+Interpolation = Literal["101-point", "all-point", "11-point", "trapezoid", "trapezoid with ramp"]
+# Spelled as the reference tools spell them: their rounding decides recalls that sit on a step.
+RECALL_GRIDS: dict[Interpolation, Floats | None] = {
+    "101-point": np.linspace(0, 1, 101),
+    "all-point": None,
+    "11-point": np.arange(0, 1.1, 0.1),
+    "trapezoid": np.linspace(0, 1, 101),
+    "trapezoid with ramp": np.linspace(0, 1, 101),
+}
 
 FalseTotals = Callable[[], Ints]
 """Gives each class's count of all its false positives. Only the ramp asks for it."""

@@ -23,9 +23,7 @@ def repeated(truth: Objects) -> Flags:
 
 def lists_checked_classes(dataset: Dataset) -> bool:
     """Whether the truth says, as LVIS does, which classes were looked for on each image."""
-    return bool({ABSENT, NOT_EXHAUSTIVE} & dataset.image_fields.keys()) or any(
-        notice.code == "lvis_rules" for notice in dataset.notices
-    )
+    return bool({ABSENT, NOT_EXHAUSTIVE} & dataset.image_fields.keys())
 
 
 def unverifiable(dataset: Dataset, group_keys: Ints, object_keys: Ints) -> Flags:

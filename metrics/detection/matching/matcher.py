@@ -45,7 +45,7 @@ class Matcher:
         self.dataset, self.protocol = dataset, protocol
         rank = partial(rank_detections, dataset, protocol)
         # Another core ranks while shapes are prepared. For boxes it would only cost memory.
-        ranking = rank if protocol.geometry == "box" else parallel.aside(rank).result
+        ranking = parallel.aside(rank).result if protocol.scores_shapes else rank
         self.geometry = measure_for(dataset, protocol)
         self.ranking, objects = ranking(), dataset.objects
         nothing = np.zeros(len(objects), dtype=bool)

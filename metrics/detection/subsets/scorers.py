@@ -15,9 +15,8 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, ratios, running_total
-from metrics.detection.matching.average_precision import average_precisions, hit_numbers
+from metrics.detection.matching.average_precision import Interpolation, average_precisions, hit_numbers
 from metrics.detection.matching.matcher import FALSE
-from metrics.detection.protocols import COCO_IOUS, Interpolation
 from metrics.messages import Message
 
 if TYPE_CHECKING:
@@ -212,7 +211,7 @@ def scorer_of(point: OperatingPoint, metric: str) -> Scorer:
     if metric not in METRICS:
         raise ValueError(f"Unknown metric {metric!r}. Choose from {', '.join(METRICS)}.")
     if metric in RANKED_METRICS:
-        return _ap_scorer(point, [point.iou] if metric == "map" else COCO_IOUS.tolist())
+        return _ap_scorer(point, [point.iou] if metric == "map" else point.evaluation.protocol.ious)
     matcher, selected = point.evaluation.matcher, point.evaluation.selected
     false = np.flatnonzero(point.matches.outcome[: point.kept] == FALSE)
     tp, fp = (

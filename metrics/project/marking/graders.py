@@ -17,7 +17,6 @@ from metrics.core.half_samples import Estimate
 from metrics.core.uncertainty import Gap, mean_gap
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.choice import default_geometry
-from metrics.detection.protocols import Geometry
 from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.estimates import LEAST_RESAMPLES, estimate
 from metrics.detection.subsets.images import narrowed
@@ -50,7 +49,7 @@ class Grade:
     by_class: pd.DataFrame | None = None
     errors: pd.DataFrame | None = None
     slices: list[dict[str, Any]] = field(default_factory=list)
-    own_geometry: Geometry | None = None
+    own_geometry: str | None = None
     """What its detections would be scored by on their own."""
 
     def minus(self, other: Grade) -> Gap:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from metrics.detection.matching.exemptions import ABSENT
 from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Annotations, Hints, Image, Label
@@ -82,7 +83,7 @@ def _read_document(file: ParsedFile, request: Request) -> Models:
         "(--protocol lvis).",
         file=file.name,
     )
-    is_lvis = any("neg_category_ids" in each for each in document.get("images") or ())
+    is_lvis = any(ABSENT in each for each in document.get("images") or ())
     return {"": boxes.changed(class_fields=about).hinted(says_pixels=says_pixels).noting(*[notice] * is_lvis)}
 
 
@@ -170,6 +171,9 @@ def _listed_images(entries: list[Any], file: str) -> list[Image]:
         name = id_text(entry.get("file_name") or entry.get("filename") or entry.get("coco_url"))
         name = name or image_name_in(entry)
         fields = other_fields(entry, "id", "file_name", "filename", "width", "height")
+        if ABSENT in entry:
+            # Even an empty list says that the truth follows LVIS's rules.
+            fields.setdefault(ABSENT, [])
         image = Image(name, key, as_size(entry.get("width")), as_size(entry.get("height")), fields=fields)
         if images.setdefault(key, image).name != name:
             raise _shared_id(key, images[key].title, image.title, file)
