@@ -121,7 +121,7 @@ class _PointView(View):
 
     @cached_property
     def evaluation(self) -> Evaluation:
-        return self.given.evaluation
+        return cast(Evaluation, self.given.evaluation)
 
     @cached_property
     def point(self) -> OperatingPoint:

@@ -18,7 +18,6 @@ from dashboard.widgets.charts import show_chart
 from dashboard.widgets.headline import show_headline
 from dashboard.widgets.live import still_part
 from dashboard.widgets.tables import show_table
-from metrics.detection.class_rates import class_rates
 
 UPPER = "clamp(330px, 100vh - 345px, 410px)"
 LOWER = "clamp(280px, 100vh - 680px, 520px)"
@@ -40,7 +39,7 @@ if click:
 with st.container(horizontal=True, key="answer_row"):
     findings = st.container(gap=None, key="findings")
     row = show_table(
-        lambda at: class_rates(at.point),
+        lambda at: at.point.class_rates(),
         key="class_ap",
         bars=["ap"],
         opens=True,
@@ -49,7 +48,7 @@ with st.container(horizontal=True, key="answer_row"):
     )
     show_chart(lambda at: map_by_iou_of([at]), key="map_by_iou", height=LOWER)
 if row is not None:
-    open_gallery(show="mistakes", of=class_rates(view.point)["name"].iloc[row])
+    open_gallery(show="mistakes", of=view.point.class_rates()["name"].iloc[row])
 
 
 def show_findings(at: View) -> None:

@@ -1,54 +1,30 @@
-"""Everything that follows from both thresholds: counts, the matrix and the per-class table."""
+"""What `Evaluation.at` gives: a point's result, with the documented tables and analyses."""
 
 from __future__ import annotations
 
-import math
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats, Ints, count_at_least, defined_mean, ratios
-from metrics.core.confusion import ConfusionMatrix
-from metrics.core.curves import Counts
 from metrics.core.display import as_html, flat, key_parts, shown
 from metrics.core.thresholds import Advice, Goal
 from metrics.core.uncertainty import Interval
+from metrics.detection.analysis.box_table import box_table
 from metrics.detection.analysis.errors import ERROR_TYPES
 from metrics.detection.analysis.shape_errors import box_only_columns, keypoint_rows, shape_facts
-from metrics.detection.matching.assignment import assign
-from metrics.detection.matching.matcher import FALSE, IGNORED, reachable
+from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.estimates import estimate
 from metrics.detection.subsets.scorers import scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
 from metrics.detection.summary_rows import SummaryRow
-from metrics.messages import Notice
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from metrics.detection.evaluation import Evaluation
 
-
-class OperatingPoint:
+class OperatingPoint(PointResult):
     """One model at one IoU and one confidence. Undefined values are NaN."""
-
-    def __init__(self, evaluation: Evaluation, iou: float, confidence: float) -> None:
-        if math.isnan(confidence):
-            raise ValueError("The confidence threshold must be a number.")
-        self.evaluation, self.iou, self.confidence = evaluation, iou, confidence
-        self._matcher = matcher = evaluation.matcher
-        self.matches = matches = evaluation.matches(iou)
-        ranking = matcher.ranking
-        self.kept = count_at_least(ranking.score, confidence) if matcher.dataset.has_scores else len(ranking)
-        is_kept = matches.hits < self.kept
-        self.hits: Ints = matches.hits[is_kept]
-        self.hit_objects: Ints = matches.match.hit_objects[is_kept]
-        self._tp = matcher.count_objects(self.hit_objects)
-        self._ignored = matcher.count_detections(matches.ignored[matches.ignored < self.kept])
-        self._fp = ranking.count_by_class(self.kept) - self._tp - self._ignored
-        self._fn = matcher.object_counts - self._tp
 
     def __repr__(self) -> str:
         counts = self.counts
@@ -64,99 +40,6 @@ class OperatingPoint:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return OperatingPoint, (self.evaluation, self.iou, self.confidence)
-
-    @cached_property
-    def counts(self) -> Counts:
-        """TP, FP and FN pooled over the classes, with their precision, recall and F1."""
-        tp, fp, fn = (
-            int(column[self.evaluation.selected].sum()) for column in (self._tp, self._fp, self._fn)
-        )
-        return Counts(tp, fp, fn)
-
-    @property
-    def ignored(self) -> int:
-        """Kept detections that count neither way: they lie on a crowd or a difficult object."""
-        return int(self._ignored[self.evaluation.selected].sum())
-
-    @property
-    def map(self) -> float:
-        """From all detections, whatever the confidence."""
-        return self.matches.map
-
-    @property
-    def map_of_kept(self) -> float:
-        """What mAP would be with the detections under the confidence thrown away."""
-        return self._class_mean(self.matches.ap_within(self.kept))
-
-    @property
-    def roc_auc(self) -> float:
-        return self.matches.if_scored(self.matches.sweep.roc_auc)
-
-    @property
-    def image_roc_auc(self) -> float:
-        return self.matches.if_scored(self.evaluation.image_sweep.roc_auc)
-
-    @property
-    def image_counts(self) -> Counts:
-        """The 2×2 table of the image view, with its true negatives."""
-        lowest = -np.finfo(float).max
-        scored = self._matcher.dataset.has_scores
-        return self.evaluation.image_sweep.at(max(self.confidence, lowest) if scored else lowest)
-
-    @property
-    def false_positives_per_image(self) -> float:
-        return float(ratios(self.counts.fp, len(self._matcher.dataset.images)))
-
-    @property
-    def mean_image_precision(self) -> float:
-        return self._class_mean(self._image_precisions)
-
-    @property
-    def class_means(self) -> dict[str, tuple[float, int]]:
-        """The mean precision, recall and F1 of the classes, each with how many it leaves out."""
-        selected = self.evaluation.selected
-        return {
-            name: (self._class_mean(values), int(np.isnan(values[selected]).sum()))
-            for name, values in self._rates.items()
-        }
-
-    @cached_property
-    def is_missed(self) -> Flags:
-        """By object: counted, and not found by a kept detection."""
-        missed = self._matcher.counted.copy()
-        missed[self.hit_objects] = False
-        return missed
-
-    @cached_property
-    def mix_ups(self) -> tuple[Ints, Ints]:
-        """The false positives that take a missed object of another class, and those objects."""
-        candidates, threshold = self._matcher.other_class(self.iou, self.kept), reachable(self.iou)
-        kept_rows = np.searchsorted(candidates.detection, self.kept)
-        rows = np.flatnonzero(candidates.best[:kept_rows] >= threshold)
-        rows = rows[self.matches.outcome[candidates.detection[rows]] == FALSE]
-        pairs = assign(candidates, rows, threshold, self.is_missed)
-        return candidates.detection[rows[pairs >= 0]], candidates.object[pairs[pairs >= 0]]
-
-    @cached_property
-    def confusion(self) -> ConfusionMatrix:
-        """Of all classes, selected or not. Diagonal, column and row sums give TP, FP and FN."""
-        matcher, (detections, objects) = self._matcher, self.mix_ups
-        names = matcher.dataset.classes
-        truth, predicted = matcher.dataset.objects.label[objects], matcher.ranking.label[detections]
-        mixed = ConfusionMatrix.from_pairs(truth, predicted, names)
-        each, background = np.arange(len(names)), np.full(len(names), len(names))
-        unseen, unfounded = (
-            self._fn - matcher.count_objects(objects),
-            self._fp - matcher.count_detections(detections),
-        )
-        rows = np.concatenate([mixed.rows, each, each, background])
-        columns = np.concatenate([mixed.columns, each, background, each])
-        values = np.concatenate([mixed.values, self._tp, unseen, unfounded])
-        return ConfusionMatrix(names, True, rows, columns, values)
-
-    @property
-    def notices(self) -> tuple[Notice, ...]:
-        return (*self.evaluation.notices, *self.matches.notices)
 
     def advice(self, goal: Goal) -> Advice:
         """The confidence that serves the goal best at this IoU, over the pooled classes."""
@@ -205,15 +88,6 @@ class OperatingPoint:
         return table if self._matcher.dataset.has_scores else table[:0]
 
     @property
-    def ranked_aps(self) -> pd.Series:
-        """The classes that have an AP, the highest first."""
-        import pandas as pd
-
-        names = pd.Index(self.evaluation.classes, name="name")
-        aps = pd.Series(self.matches.ap[self.evaluation.selected], names, name="ap")
-        return aps.dropna().sort_values(ascending=False, kind="stable")
-
-    @property
     def error_types(self) -> pd.DataFrame:
         """A row per TIDE type: its `count` among the kept detections, and its `cost` in mAP, from all."""
         import pandas as pd
@@ -221,12 +95,6 @@ class OperatingPoint:
         errors, selected = self.matches.errors, self.evaluation.selected
         counts = errors.counts(self.kept, self.is_missed)[:, selected].sum(axis=1)
         return pd.DataFrame({"type": ERROR_TYPES, "count": counts, "cost": self.error_costs})
-
-    @property
-    def error_costs(self) -> Floats:
-        """The mAP gained by fixing each type alone. The costs do not add up."""
-        fixed = [self._class_mean(ap) for ap in self.matches.errors.fixed_aps]
-        return np.maximum(np.array(fixed) - self.map, 0)
 
     def class_errors(self, measure: Literal["count", "cost"] = "count") -> pd.DataFrame:
         """A row per class and a column per type. A class error counts under the predicted class."""
@@ -248,7 +116,7 @@ class OperatingPoint:
         """A row per class: the keys of `to_dict()["classes"]`, and `ap50`, `ap75` and `ap50_95`."""
         import pandas as pd
 
-        table = pd.DataFrame(self._class_columns())
+        table = pd.DataFrame(self.class_columns())
         rows = SummaryRow("ap50", iou=0.5), SummaryRow("ap75", iou=0.75), SummaryRow("ap50_95")
         for position, row in enumerate(rows, start=4):
             aps = self.evaluation.summary.values(row)[:, self.evaluation.selected]
@@ -277,8 +145,6 @@ class OperatingPoint:
         The columns are `kind`, `image`, `name`, `x1 y1 x2 y2`, `score`, `outcome`, `partner` (the index of
         the row that it matches, or that its error is aimed at), their `iou`, and `error_type`.
         """
-        from metrics.detection.analysis.box_table import box_table
-
         return box_table(self)
 
     def to_flat_dict(self, prefix: str = "", *, per_class: bool = True) -> dict[str, float]:
@@ -299,7 +165,7 @@ class OperatingPoint:
 
     def to_dict(self) -> dict[str, Any]:
         """The keys that `boxscore evaluate --json` gives for a model."""
-        columns = {name: values.tolist() for name, values in self._class_columns().items()}
+        columns = {name: values.tolist() for name, values in self.class_columns().items()}
         counts = self.counts
         return {
             "map": self.map,
@@ -316,41 +182,3 @@ class OperatingPoint:
             "confusion": self.confusion.to_dict(),
             **shape_facts(self),
         }
-
-    def _class_columns(self) -> dict[str, np.ndarray]:
-        scored = self.matches.if_scored(1.0)
-        columns: dict[str, np.ndarray] = {
-            "name": np.array(self._matcher.dataset.classes, dtype=object),
-            "objects": self._matcher.object_counts,
-            "detections": np.diff(self._matcher.ranking.class_start),
-            "ap": self.matches.ap,
-            "tp": self._tp,
-            "fp": self._fp,
-            "fn": self._fn,
-            **self._rates,
-            "roc_auc": self.matches.class_aucs * scored,
-            "image_roc_auc": self.evaluation.image_level.class_aucs * scored,
-            "mean_image_precision": self._image_precisions,
-        }
-        return {name: values[self.evaluation.selected] for name, values in columns.items()}
-
-    @property
-    def _rates(self) -> dict[str, Floats]:
-        tp, fp, fn = self._tp, self._fp, self._fn
-        return {
-            "precision": ratios(tp, tp + fp),
-            "recall": ratios(tp, tp + fn),
-            "f1": ratios(2 * tp, 2 * tp + fp + fn),
-        }
-
-    @cached_property
-    def _image_precisions(self) -> Floats:
-        ranking, image_level, classes = self._matcher.ranking, self.evaluation.image_level, len(self._tp)
-        judged = ranking.group[: self.kept][self.matches.outcome[: self.kept] != IGNORED]
-        per_group = np.bincount(judged, minlength=len(ranking.group_keys))
-        total = np.bincount(ranking.label[self.hits], 1 / per_group[ranking.group[self.hits]], classes)
-        only_false = ranking.group_keys[(per_group > 0) & ~image_level.group_has_objects] % max(classes, 1)
-        return ratios(total, image_level.images_with_objects + np.bincount(only_false, minlength=classes))
-
-    def _class_mean(self, values: Floats) -> float:
-        return defined_mean(values[self.evaluation.selected])

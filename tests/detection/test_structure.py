@@ -1,7 +1,9 @@
 """A geometry is one record, boxes load no library of shapes, and the engine's imports form no circle."""
 
+import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 
 import numpy as np
 
@@ -39,3 +41,17 @@ def test_scoring_boxes_loads_no_library_of_shapes():
         "print([name for name in ('hotcoco', 'shapely') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code, *STREET], cwd=ROOT, text=True).strip() == "[]"
+
+
+def test_the_engine_s_imports_form_no_circle():
+    """Imports inside functions and under TYPE_CHECKING count too."""
+    imports = {}
+    for path in (ROOT / "metrics" / "detection").rglob("*.py"):
+        imported = imports[".".join(path.relative_to(ROOT).with_suffix("").parts)] = set()
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                imported |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+            elif isinstance(node, ast.Import):
+                imported |= {alias.name for alias in node.names}
+    order = list(TopologicalSorter(imports).static_order())
+    assert order.index("metrics.detection.point_result") < order.index("metrics.detection.evaluation")

@@ -9,7 +9,7 @@ import numpy as np
 from metrics.core.arrays import Flags, Ints
 from metrics.detection.analysis.errors import ERROR_TYPES, MISS
 from metrics.detection.matching.matcher import FALSE
-from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.point_result import PointResult
 
 NONE = -1
 
@@ -31,7 +31,7 @@ class Cases:
         return Cases(self.detections[chosen], self.objects[chosen])
 
 
-def cell_cases(point: OperatingPoint, row: int, column: int) -> Cases:
+def cell_cases(point: PointResult, row: int, column: int) -> Cases:
     """The cases that one cell of the confusion matrix counts."""
     matcher = point.evaluation.matcher
     background = len(matcher.dataset.classes)
@@ -45,14 +45,14 @@ def cell_cases(point: OperatingPoint, row: int, column: int) -> Cases:
     return missed[np.append(matcher.ranking.label, background)[missed.detections] == column]
 
 
-def true_positives(point: OperatingPoint, classes: Flags) -> Cases:
+def true_positives(point: PointResult, classes: Flags) -> Cases:
     """The loosest fit first."""
     matcher = point.evaluation.matcher
     hits = Cases(point.hits, point.hit_objects)[classes[matcher.ranking.label[point.hits]]]
     return hits[np.argsort(matcher.measure(hits.detections, hits.objects), kind="stable")]
 
 
-def false_positives(point: OperatingPoint, classes: Flags) -> Cases:
+def false_positives(point: PointResult, classes: Flags) -> Cases:
     """The most confident first, each with the object that the matrix pairs it with."""
     label = point.evaluation.matcher.ranking.label[: point.kept]
     ranks = np.flatnonzero((point.matches.outcome[: point.kept] == FALSE) & classes[label])
@@ -61,7 +61,7 @@ def false_positives(point: OperatingPoint, classes: Flags) -> Cases:
     return Cases(ranks, partner[ranks])
 
 
-def false_negatives(point: OperatingPoint, classes: Flags) -> Cases:
+def false_negatives(point: PointResult, classes: Flags) -> Cases:
     """Objects taken for another class, the most confident first; then the rest, the largest first."""
     label = point.evaluation.dataset.objects.label
     mixed = Cases(*point.mix_ups)
@@ -70,7 +70,7 @@ def false_negatives(point: OperatingPoint, classes: Flags) -> Cases:
     return mixed[classes[label[mixed.objects]]] + object_cases(point, np.flatnonzero(unseen))
 
 
-def all_mistakes(point: OperatingPoint, classes: Flags) -> Cases:
+def all_mistakes(point: PointResult, classes: Flags) -> Cases:
     """False positives and misses, each spread evenly through the list. A mix-up is listed once."""
     false, missed = false_positives(point, classes), false_negatives(point, classes)
     missed = missed[~np.isin(missed.detections, false.detections)]
@@ -78,7 +78,7 @@ def all_mistakes(point: OperatingPoint, classes: Flags) -> Cases:
     return (false + missed)[np.argsort(depth, kind="stable")]
 
 
-def object_cases(point: OperatingPoint, objects: Ints) -> Cases:
+def object_cases(point: PointResult, objects: Ints) -> Cases:
     """These objects, the largest first, each with the detection that finds it."""
     truth = point.evaluation.dataset.objects
     objects = objects[np.argsort(-truth.box_area[objects], kind="stable")]
@@ -87,7 +87,7 @@ def object_cases(point: OperatingPoint, objects: Ints) -> Cases:
     return Cases(finder[objects], objects)
 
 
-def error_cases(point: OperatingPoint, error_type: str, classes: Flags) -> Cases:
+def error_cases(point: PointResult, error_type: str, classes: Flags) -> Cases:
     """The cases of one TIDE type, each with the object that it comes nearest to."""
     matcher, errors, kind = point.evaluation.matcher, point.matches.errors, ERROR_TYPES.index(error_type)
     if kind == MISS:
@@ -98,7 +98,7 @@ def error_cases(point: OperatingPoint, error_type: str, classes: Flags) -> Cases
     return Cases(ranks, errors.aimed_at(ranks))
 
 
-def errors_not_kept(point: OperatingPoint, error_type: str, classes: Flags) -> int:
+def errors_not_kept(point: PointResult, error_type: str, classes: Flags) -> int:
     """How many errors of a type score under the threshold. Its cost counts them, and its count does not."""
     ranking = point.evaluation.matcher.ranking
     ranks = point.matches.errors.ranks(ERROR_TYPES.index(error_type), len(ranking.label))

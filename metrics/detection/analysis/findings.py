@@ -12,7 +12,7 @@ from cachetools import LRUCache
 
 from metrics.detection.analysis.errors import ERROR_NAMES, ERROR_TYPES
 from metrics.detection.analysis.object_groups import by_size
-from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.scorers import default_metric
 from metrics.detection.subsets.weak_spots import weak_spots
 from metrics.messages import Message
@@ -33,7 +33,7 @@ class Finding:
     """The error type, the classes or the slice's fields, for a link to the evidence."""
 
 
-def findings(point: OperatingPoint) -> list[Finding]:
+def findings(point: PointResult) -> list[Finding]:
     """Up to five, as far as the data support them."""
     finders = (
         _weak_spot,
@@ -47,7 +47,7 @@ def findings(point: OperatingPoint) -> list[Finding]:
     return [finding for find in finders if (finding := find(point))][:5]
 
 
-def _weak_spot(point: OperatingPoint) -> Finding | None:
+def _weak_spot(point: PointResult) -> Finding | None:
     # The search is by far the slowest finding, and one in mAP does not depend on the confidence.
     setting = point.iou, None if default_metric(point) == "map" else point.confidence
     known = _spots.setdefault(point.evaluation, LRUCache(_REMEMBERED_SEARCHES))
@@ -60,7 +60,7 @@ def _weak_spot(point: OperatingPoint) -> Finding | None:
     return Finding("slice", spots[0].message, tuple(dict(spots[0].where))) if spots else None
 
 
-def _costliest_error(point: OperatingPoint) -> Finding | None:
+def _costliest_error(point: PointResult) -> Finding | None:
     costs = np.nan_to_num(point.error_costs)
     if not costs.max() > 0:
         return None
@@ -73,7 +73,7 @@ def _costliest_error(point: OperatingPoint) -> Finding | None:
     return Finding("error", message, (kind,))
 
 
-def _weakest_class(point: OperatingPoint) -> Finding | None:
+def _weakest_class(point: PointResult) -> Finding | None:
     ap, objects = point.matches.ap, point.evaluation.matcher.object_counts
     scored = point.evaluation.selected & ~np.isnan(ap)
     if scored.sum() < 2:
@@ -94,7 +94,7 @@ def _weakest_class(point: OperatingPoint) -> Finding | None:
     return Finding("class", message, (name,))
 
 
-def _main_confusion(point: OperatingPoint) -> Finding | None:
+def _main_confusion(point: PointResult) -> Finding | None:
     matrix = point.confusion
     cells = matrix.mix_ups(np.flatnonzero(point.evaluation.selected).tolist())
     if not len(cells):
@@ -110,7 +110,7 @@ def _main_confusion(point: OperatingPoint) -> Finding | None:
     return Finding("confusion", message, (matrix.classes[row], matrix.classes[column]))
 
 
-def _best_threshold(point: OperatingPoint) -> Finding | None:
+def _best_threshold(point: PointResult) -> Finding | None:
     best = point.matches.best_f1
     if best.counts is None or not point.evaluation.dataset.has_scores:
         return None
@@ -123,7 +123,7 @@ def _best_threshold(point: OperatingPoint) -> Finding | None:
     return Finding("threshold", message)
 
 
-def _size_gap(point: OperatingPoint) -> Finding | None:
+def _size_gap(point: PointResult) -> Finding | None:
     if not point.evaluation.dataset.in_pixels:
         return None
     size = by_size(point.evaluation.matcher)
@@ -142,7 +142,7 @@ def _size_gap(point: OperatingPoint) -> Finding | None:
     return Finding("size", message)
 
 
-def _counts(point: OperatingPoint) -> Finding:
+def _counts(point: PointResult) -> Finding:
     counts = point.counts
     message = Message(
         "Objects found: {tp:,} of {objects:,}. False positives per image: {rate:.2f}.",

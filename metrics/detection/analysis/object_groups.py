@@ -13,7 +13,7 @@ from metrics.core.arrays import Floats, Ints, expand_ranges, ratios, running_tot
 from metrics.detection.dataset import ALL_CLASSES, Dataset
 from metrics.detection.geometry.overlaps import chunks_of, pair_iou
 from metrics.detection.matching.matcher import Matcher
-from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.point_result import PointResult
 from metrics.messages import Message
 
 if TYPE_CHECKING:
@@ -29,14 +29,14 @@ class Grouping:
     group: Ints
     """By object."""
 
-    def recall(self, point: OperatingPoint) -> pd.DataFrame:
+    def recall(self, point: PointResult) -> pd.DataFrame:
         """A row per group: `objects`, `tp` and `recall`, over the selected classes."""
         import pandas as pd
 
         objects, found = self.counts(point)
         return pd.DataFrame({"objects": objects, "tp": found, "recall": ratios(found, objects)})
 
-    def counts(self, point: OperatingPoint) -> tuple[Ints, Ints]:
+    def counts(self, point: PointResult) -> tuple[Ints, Ints]:
         """By group: its objects, and how many of them are found."""
         evaluation = point.evaluation
         counted = evaluation.matcher.counted & evaluation.selected[evaluation.dataset.objects.label]

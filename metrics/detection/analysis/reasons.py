@@ -22,7 +22,7 @@ from metrics.detection.analysis.errors import (
 )
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.detection.matching.matcher import HIT, IGNORED, reachable
-from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.point_result import PointResult
 from metrics.messages import Message
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class ExplainedBox:
 class Explainer:
     """Explains single boxes at one operating point."""
 
-    def __init__(self, point: OperatingPoint) -> None:
+    def __init__(self, point: PointResult) -> None:
         self._point, self._matcher, self._dataset = point, point.evaluation.matcher, point.evaluation.dataset
         self._overlap = point.evaluation.protocol.overlap_name
 

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from metrics.core.arrays import Ints, defined_mean
 from metrics.detection.geometry.keypoints import KeypointMeasure
-
-if TYPE_CHECKING:
-    from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.point_result import PointResult
 
 NEAR = 0.5
 """A keypoint counts as found from this similarity on."""
 
 
-def shape_facts(point: OperatingPoint) -> dict[str, Any]:
+def shape_facts(point: PointResult) -> dict[str, Any]:
     """The keys that a geometry adds to a model's JSON."""
     facts: dict[str, Any] = {}
     if point.evaluation.protocol.scores_shapes:
@@ -26,16 +24,16 @@ def shape_facts(point: OperatingPoint) -> dict[str, Any]:
     return facts
 
 
-def box_only_pairs(point: OperatingPoint) -> tuple[Ints, Ints]:
+def box_only_pairs(point: PointResult) -> tuple[Ints, Ints]:
     """The missed objects that are found when boxes are scored, and the ranks that find their boxes."""
     evaluation = point.evaluation
-    boxes = evaluation.as_boxes.at(iou=point.iou, confidence=point.confidence)
+    boxes = PointResult(evaluation.as_boxes, point.iou, point.confidence)
     label = evaluation.dataset.objects.label[boxes.hit_objects]
     chosen = point.is_missed[boxes.hit_objects] & evaluation.selected[label]
     return boxes.hit_objects[chosen], boxes.hits[chosen]
 
 
-def box_only_columns(point: OperatingPoint) -> dict[str, Any]:
+def box_only_columns(point: PointResult) -> dict[str, Any]:
     """The same pairs, with the widest gap between the two overlaps first."""
     evaluation, (objects, ranks) = point.evaluation, box_only_pairs(point)
     dataset, truth = evaluation.dataset, evaluation.dataset.objects
@@ -51,7 +49,7 @@ def box_only_columns(point: OperatingPoint) -> dict[str, Any]:
     return {name: values[order] for name, values in columns.items()}
 
 
-def keypoint_rows(point: OperatingPoint) -> list[dict[str, Any]]:
+def keypoint_rows(point: PointResult) -> list[dict[str, Any]]:
     """For each class and keypoint, over the matched objects on which it is labelled."""
     evaluation, rows = point.evaluation, []
     measure, dataset = evaluation.matcher.geometry, evaluation.dataset

@@ -10,7 +10,7 @@ from itertools import combinations
 from metrics.core.display import shown
 from metrics.core.half_samples import FEW_IMAGES, Estimate
 from metrics.core.uncertainty import Difference, Interval, differences
-from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.estimates import Estimates, Progress, estimate, resamples_for, shares_of
 from metrics.detection.subsets.scorers import Scorer, scorer_of
 from metrics.messages import Notice, examples
@@ -56,7 +56,7 @@ class Bootstrap:
 
 
 def bootstrap(
-    points: Mapping[str, OperatingPoint],
+    points: Mapping[str, PointResult],
     *,
     metric: str = "map",
     resamples: int | None = None,

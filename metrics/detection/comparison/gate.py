@@ -10,7 +10,7 @@ from typing import Any, Literal
 from metrics.core.fields import scope_of
 from metrics.core.half_samples import FEW_IMAGES, Estimate
 from metrics.core.uncertainty import Gap, Interval, count_tests
-from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.estimates import Progress, estimate, resamples_for
 from metrics.detection.subsets.scorers import scorer_of
 from metrics.detection.subsets.slices import slices_of
@@ -58,8 +58,8 @@ class Gate:
 
 
 def gate(
-    baseline: OperatingPoint,
-    candidate: OperatingPoint,
+    baseline: PointResult,
+    candidate: PointResult,
     *,
     metric: str | None = None,
     tolerance: float = 0.0,

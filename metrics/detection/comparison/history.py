@@ -15,7 +15,7 @@ from metrics.core.arrays import Ints
 from metrics.core.natural_order import split_at_numbers
 from metrics.core.uncertainty import Interval
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
-from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.point_result import PointResult
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -63,7 +63,7 @@ class LostClass:
 @dataclass(frozen=True, eq=False)
 class History:
     steps: dict[str, int]
-    points: dict[str, OperatingPoint]
+    points: Mapping[str, PointResult]
     bootstrap: Bootstrap
     """With the classes' estimates."""
 
@@ -136,7 +136,7 @@ class History:
         }
 
 
-def history(points: Mapping[str, OperatingPoint], *, metric: str = "map") -> History:
+def history(points: Mapping[str, PointResult], *, metric: str = "map") -> History:
     if not (steps := steps_of(points)):
         raise ValueError("No three models are named by their steps, as epoch1, epoch2 and epoch3 are.")
     return History(steps, dict(points), bootstrap(points, metric=metric, by_class=True))

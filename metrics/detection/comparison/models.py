@@ -19,6 +19,7 @@ from metrics.detection.comparison.gate import Gate, gate
 from metrics.detection.comparison.history import History, history
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
 from metrics.messages import examples
 
@@ -142,7 +143,7 @@ def at_best_f1(evaluation: Evaluation, *, iou: float = 0.5) -> OperatingPoint:
 
 
 def leaderboard(
-    points: Mapping[str, OperatingPoint], *, baseline: str | None = None, by: str = "map"
+    points: Mapping[str, PointResult], *, baseline: str | None = None, by: str = "map"
 ) -> pd.DataFrame:
     """A row per model, the best first. With a `baseline`, every value is the difference from that model's."""
     import pandas as pd
@@ -164,7 +165,7 @@ def leaderboard(
     return table.rename_axis("model").reset_index()
 
 
-def class_aps(points: Mapping[str, OperatingPoint]) -> pd.DataFrame:
+def class_aps(points: Mapping[str, PointResult]) -> pd.DataFrame:
     """AP with a column per model and a row per class that has objects, the most objects first."""
     import pandas as pd
 
@@ -173,13 +174,13 @@ def class_aps(points: Mapping[str, OperatingPoint]) -> pd.DataFrame:
     return table.loc[[name for name in by_objects if name in table.index]]
 
 
-def class_gains(baseline: OperatingPoint, other: OperatingPoint) -> pd.Series:
+def class_gains(baseline: PointResult, other: PointResult) -> pd.Series:
     """Each class's AP minus the baseline's, the largest gain first."""
     table = class_aps({"baseline": baseline, "other": other})
     return (table["other"] - table["baseline"]).dropna().sort_values(ascending=False, kind="stable")
 
 
-def aligned_matrices(points: Mapping[str, OperatingPoint]) -> dict[str, ConfusionMatrix]:
+def aligned_matrices(points: Mapping[str, PointResult]) -> dict[str, ConfusionMatrix]:
     """The confusion matrices on one list of classes."""
     classes = list(dict.fromkeys(name for point in points.values() for name in point.confusion.classes))
     return {name: point.confusion.with_classes(classes) for name, point in points.items()}
@@ -191,7 +192,7 @@ class Changes:
     Both were joined with the truth together, so their objects are in one order.
     """
 
-    def __init__(self, baseline: OperatingPoint, other: OperatingPoint) -> None:
+    def __init__(self, baseline: PointResult, other: PointResult) -> None:
         self._matcher, self._dataset = baseline.evaluation.matcher, baseline.evaluation.dataset
         selected = baseline.evaluation.selected[self._dataset.objects.label]
         self.fixed: Flags = selected & baseline.is_missed & ~other.is_missed

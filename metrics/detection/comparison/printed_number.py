@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics.core.arrays import defined_mean
-from metrics.detection.evaluation import SLIDER_IOUS, Evaluation
 from metrics.detection.geometry.choice import usual_geometries
 from metrics.detection.iou_result import IouResult
+from metrics.detection.model_result import SLIDER_IOUS, ModelResult
 from metrics.detection.protocols import PROTOCOLS, Protocol, protocol_named
 from metrics.detection.summary_rows import SummaryRow
 from metrics.messages import InputError, Message
@@ -123,7 +123,7 @@ def reproduce(printed: str, readings: Sequence[Reading]) -> Reproduction:
     return Reproduction(printed.strip(), matches, next(iter(ranked), None), len(ranked))
 
 
-def readings_of(evaluation: Evaluation, report: Callable[[float], None] = lambda _: None) -> list[Reading]:
+def readings_of(evaluation: ModelResult, report: Callable[[float], None] = lambda _: None) -> list[Reading]:
     """Every protocol's summary in each geometry; and in this geometry, other IoUs, cut-offs and caps."""
     own, readings = evaluation.geometry, []
     offered = [each for each in usual_geometries(evaluation.dataset) if each != own]
@@ -140,7 +140,7 @@ def readings_of(evaluation: Evaluation, report: Callable[[float], None] = lambda
     return [each for each in readings if not math.isnan(each.value)]
 
 
-def _with_one_change(evaluation: Evaluation) -> Iterator[Reading]:
+def _with_one_change(evaluation: ModelResult) -> Iterator[Reading]:
     protocol, matcher, selected = evaluation.protocol, evaluation.matcher, evaluation.selected
     for iou in SLIDER_IOUS[SLIDER_IOUS != 0.5].tolist():
         change = Message("at IoU {iou:g}", iou=iou)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from metrics.detection.evaluation import Evaluation
 from metrics.detection.iou_result import IouResult
-from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.model_result import ModelResult
+from metrics.detection.point_result import PointResult
 from metrics.detection.protocols import Protocol
 from metrics.messages import Message
 
@@ -41,13 +41,13 @@ def stages(start: Protocol, end: Protocol) -> list[Stage]:
     return route
 
 
-def maps_by_iou(evaluation: Evaluation, ious: Iterable[float]) -> Iterator[tuple[float, float]]:
+def maps_by_iou(evaluation: ModelResult, ious: Iterable[float]) -> Iterator[tuple[float, float]]:
     """Each IoU with its mAP. No match is kept."""
     for iou in ious:
         yield iou, IouResult(evaluation.matcher, iou, evaluation.selected).map
 
 
-def walk(route: Sequence[Stage], map_under: Callable[[Protocol], float], end: OperatingPoint) -> list[Step]:
+def walk(route: Sequence[Stage], map_under: Callable[[Protocol], float], end: PointResult) -> list[Step]:
     """Along the route, and then to `end`'s confidence cut-off. The moves depend on this order, and add up."""
     maps = [map_under(stage.protocol) for stage in route]
     steps = [

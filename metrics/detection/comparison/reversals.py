@@ -11,7 +11,7 @@ import numpy as np
 
 from metrics.core.fields import Slice
 from metrics.detection.analysis.object_groups import by_size
-from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.images import image_fields
 from metrics.detection.subsets.scorers import METRICS, scorer_of
 from metrics.detection.summary_rows import SummaryRow
@@ -36,7 +36,7 @@ class Reversal:
     leader_value: float
 
 
-def reversals(points: Mapping[str, OperatingPoint], leader: str, metric: str) -> list[Reversal]:
+def reversals(points: Mapping[str, PointResult], leader: str, metric: str) -> list[Reversal]:
     """In another metric, then on a size, a class or a slice; within a kind, the weightiest first."""
     slices = _useful_slices(points[leader])
     measured = {name: _measures(point, metric, slices) for name, point in points.items()}
@@ -52,9 +52,7 @@ def reversals(points: Mapping[str, OperatingPoint], leader: str, metric: str) ->
     return [each for _, each in sorted(found, key=lambda item: (kinds.index(item[1].kind), item[0]))]
 
 
-def vanishing_lead(
-    leader: OperatingPoint, rival: OperatingPoint, metric: str
-) -> tuple[str, float, float] | None:
+def vanishing_lead(leader: PointResult, rival: PointResult, metric: str) -> tuple[str, float, float] | None:
     """The largest slice where under a third of the lead is left, short of a reversal; and both values."""
     slices, first, second = _useful_slices(leader), scorer_of(leader, metric), scorer_of(rival, metric)
     subsets, weights = [each.chosen for each in slices], first.image_weights
@@ -67,13 +65,13 @@ def vanishing_lead(
     return slices[at].scope, float(ahead[at]), float(behind[at])
 
 
-def _useful_slices(point: OperatingPoint) -> list[Slice]:
+def _useful_slices(point: PointResult) -> list[Slice]:
     fields = image_fields(point.evaluation.dataset)
     return fields.slices(field.name for field in fields.useful)
 
 
 def _measures(
-    point: OperatingPoint, metric: str, slices: list[Slice]
+    point: PointResult, metric: str, slices: list[Slice]
 ) -> dict[tuple[Kind, str, str], tuple[float, float]]:
     """By kind, name and metric: the value, and how much it rests on."""
     evaluation, scorer = point.evaluation, scorer_of(point, metric)

@@ -17,12 +17,11 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints, ratios, running_total
 from metrics.detection.matching.average_precision import Interpolation, average_precisions, hit_numbers
 from metrics.detection.matching.matcher import FALSE
+from metrics.detection.point_result import PointResult
 from metrics.messages import Message
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-    from metrics.detection.operating_point import OperatingPoint
 
 Metric = Literal["map", "ap50_95", "precision", "recall", "f1"]
 METRICS: tuple[Metric, ...] = get_args(Metric)
@@ -201,12 +200,12 @@ class ApScorer(Scorer):
         return csr_array((ones, self.false_image, starts), shape=(hits, self.images))
 
 
-def default_metric(point: OperatingPoint) -> Metric:
+def default_metric(point: PointResult) -> Metric:
     """mAP, or F1 for detections without scores, which have no AP."""
     return "map" if point.evaluation.dataset.has_scores else "f1"
 
 
-def scorer_of(point: OperatingPoint, metric: str) -> Scorer:
+def scorer_of(point: PointResult, metric: str) -> Scorer:
     """For the point's thresholds and its evaluation's selected classes."""
     if metric not in METRICS:
         raise ValueError(f"Unknown metric {metric!r}. Choose from {', '.join(METRICS)}.")
@@ -225,7 +224,7 @@ def scorer_of(point: OperatingPoint, metric: str) -> Scorer:
     return RateScorer(tuple(point.evaluation.classes), weight, good)
 
 
-def _ap_scorer(point: OperatingPoint, ious: Sequence[float]) -> ApScorer:
+def _ap_scorer(point: PointResult, ious: Sequence[float]) -> ApScorer:
     from scipy.sparse import vstack
 
     matcher, dataset = point.evaluation.matcher, point.evaluation.dataset
@@ -263,12 +262,12 @@ def _ap_scorer(point: OperatingPoint, ious: Sequence[float]) -> ApScorer:
     )
 
 
-def _count_objects(point: OperatingPoint, classes: Flags) -> csr_array:
+def _count_objects(point: PointResult, classes: Flags) -> csr_array:
     truth, counted = point.evaluation.dataset.objects, point.evaluation.matcher.counted
     return _count(point, classes, truth.label[counted], truth.image[counted])
 
 
-def _count(point: OperatingPoint, classes: Flags, label: Ints, image: Ints) -> csr_array:
+def _count(point: PointResult, classes: Flags, label: Ints, image: Ints) -> csr_array:
     from scipy.sparse import csr_array
 
     shape = len(classes), len(point.evaluation.dataset.images)

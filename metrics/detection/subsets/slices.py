@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from metrics.core.arrays import ratio
 from metrics.core.fields import Fields, Slice
 from metrics.detection.dataset import Dataset
+from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.estimates import LEAST_RESAMPLES, Progress, estimate
 from metrics.detection.subsets.images import image_fields
 from metrics.detection.subsets.scorers import METRICS, Scorer, scorer_of
-
-if TYPE_CHECKING:
-    from metrics.detection.operating_point import OperatingPoint
 
 
 def slices_of(dataset: Dataset, fields: Iterable[str]) -> list[Slice]:
@@ -23,7 +21,7 @@ def slices_of(dataset: Dataset, fields: Iterable[str]) -> list[Slice]:
 
 
 def slice_rows(
-    point: OperatingPoint,
+    point: PointResult,
     slices: Sequence[Slice],
     *,
     interval_of: str | None = None,
@@ -52,7 +50,7 @@ def slice_rows(
     return rows
 
 
-def class_rows(point: OperatingPoint, classes: Sequence[str], *, interval_of: str) -> list[dict[str, Any]]:
+def class_rows(point: PointResult, classes: Sequence[str], *, interval_of: str) -> list[dict[str, Any]]:
     """As `slice_rows`, for classes that have objects."""
     scorers: dict[str, Scorer] = {metric: scorer_of(point, metric) for metric in METRICS}
     recall, estimates = scorers["recall"], estimate(scorer_of(point, interval_of), by_class=True)
@@ -72,7 +70,7 @@ def class_rows(point: OperatingPoint, classes: Sequence[str], *, interval_of: st
     ]
 
 
-def recall_by_attribute(point: OperatingPoint) -> list[dict[str, Any]]:
+def recall_by_attribute(point: PointResult) -> list[dict[str, Any]]:
     """For each value of each attribute of the counted objects, such as `occluded`."""
     evaluation, truth = point.evaluation, point.evaluation.dataset.objects
     counted = evaluation.matcher.counted.copy()

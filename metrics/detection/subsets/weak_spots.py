@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -14,12 +13,10 @@ from metrics.core.fields import Where, where_text
 from metrics.core.half_samples import FEW_IMAGES
 from metrics.core.slice_search import SliceSearch
 from metrics.detection.dataset import Dataset
+from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.images import image_fields
 from metrics.detection.subsets.scorers import METRIC_NAMES, Scorer, default_metric, scorer_of
 from metrics.messages import Message
-
-if TYPE_CHECKING:
-    from metrics.detection.operating_point import OperatingPoint
 
 LEAST_SHORTFALL = 0.01
 """A very large set makes even a trifle clear."""
@@ -55,7 +52,7 @@ class WeakSpot:
 
 
 def weak_spots(
-    point: OperatingPoint, metric: str | None = None, *, baseline: OperatingPoint | None = None, most: int = 3
+    point: PointResult, metric: str | None = None, *, baseline: PointResult | None = None, most: int = 3
 ) -> list[WeakSpot]:
     """The clearest first. A later one is also weak among the images that the earlier ones leave."""
     dataset, metric = point.evaluation.dataset, metric or default_metric(point)

@@ -1,0 +1,197 @@
+"""Everything that follows from both thresholds: the counts, the matrix and the classes' numbers."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from metrics.core.arrays import Flags, Floats, Ints, count_at_least, defined_mean, ratios
+from metrics.core.confusion import ConfusionMatrix
+from metrics.core.curves import Counts
+from metrics.detection.matching.assignment import assign
+from metrics.detection.matching.matcher import FALSE, IGNORED, reachable
+from metrics.detection.model_result import ModelResult
+from metrics.messages import Notice
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class PointResult:
+    """One model at one IoU and one confidence, as the analyses take it. Undefined values are NaN."""
+
+    def __init__(self, evaluation: ModelResult, iou: float, confidence: float) -> None:
+        if math.isnan(confidence):
+            raise ValueError("The confidence threshold must be a number.")
+        self.evaluation, self.iou, self.confidence = evaluation, iou, confidence
+        self._matcher = matcher = evaluation.matcher
+        self.matches = matches = evaluation.matches(iou)
+        ranking = matcher.ranking
+        self.kept = count_at_least(ranking.score, confidence) if matcher.dataset.has_scores else len(ranking)
+        is_kept = matches.hits < self.kept
+        self.hits: Ints = matches.hits[is_kept]
+        self.hit_objects: Ints = matches.match.hit_objects[is_kept]
+        self._tp = matcher.count_objects(self.hit_objects)
+        self._ignored = matcher.count_detections(matches.ignored[matches.ignored < self.kept])
+        self._fp = ranking.count_by_class(self.kept) - self._tp - self._ignored
+        self._fn = matcher.object_counts - self._tp
+
+    @cached_property
+    def counts(self) -> Counts:
+        """TP, FP and FN pooled over the classes, with their precision, recall and F1."""
+        tp, fp, fn = (
+            int(column[self.evaluation.selected].sum()) for column in (self._tp, self._fp, self._fn)
+        )
+        return Counts(tp, fp, fn)
+
+    @property
+    def ignored(self) -> int:
+        """Kept detections that count neither way: they lie on a crowd or a difficult object."""
+        return int(self._ignored[self.evaluation.selected].sum())
+
+    @property
+    def map(self) -> float:
+        """From all detections, whatever the confidence."""
+        return self.matches.map
+
+    @property
+    def map_of_kept(self) -> float:
+        """What mAP would be with the detections under the confidence thrown away."""
+        return self._class_mean(self.matches.ap_within(self.kept))
+
+    @property
+    def roc_auc(self) -> float:
+        return self.matches.if_scored(self.matches.sweep.roc_auc)
+
+    @property
+    def image_roc_auc(self) -> float:
+        return self.matches.if_scored(self.evaluation.image_sweep.roc_auc)
+
+    @property
+    def image_counts(self) -> Counts:
+        """The 2×2 table of the image view, with its true negatives."""
+        lowest = -np.finfo(float).max
+        scored = self._matcher.dataset.has_scores
+        return self.evaluation.image_sweep.at(max(self.confidence, lowest) if scored else lowest)
+
+    @property
+    def false_positives_per_image(self) -> float:
+        return float(ratios(self.counts.fp, len(self._matcher.dataset.images)))
+
+    @property
+    def mean_image_precision(self) -> float:
+        return self._class_mean(self._image_precisions)
+
+    @property
+    def class_means(self) -> dict[str, tuple[float, int]]:
+        """The mean precision, recall and F1 of the classes, each with how many it leaves out."""
+        selected = self.evaluation.selected
+        return {
+            name: (self._class_mean(values), int(np.isnan(values[selected]).sum()))
+            for name, values in self._rates.items()
+        }
+
+    @cached_property
+    def is_missed(self) -> Flags:
+        """By object: counted, and not found by a kept detection."""
+        missed = self._matcher.counted.copy()
+        missed[self.hit_objects] = False
+        return missed
+
+    @cached_property
+    def mix_ups(self) -> tuple[Ints, Ints]:
+        """The false positives that take a missed object of another class, and those objects."""
+        candidates, threshold = self._matcher.other_class(self.iou, self.kept), reachable(self.iou)
+        kept_rows = np.searchsorted(candidates.detection, self.kept)
+        rows = np.flatnonzero(candidates.best[:kept_rows] >= threshold)
+        rows = rows[self.matches.outcome[candidates.detection[rows]] == FALSE]
+        pairs = assign(candidates, rows, threshold, self.is_missed)
+        return candidates.detection[rows[pairs >= 0]], candidates.object[pairs[pairs >= 0]]
+
+    @cached_property
+    def confusion(self) -> ConfusionMatrix:
+        """Of all classes, selected or not. Diagonal, column and row sums give TP, FP and FN."""
+        matcher, (detections, objects) = self._matcher, self.mix_ups
+        names = matcher.dataset.classes
+        truth, predicted = matcher.dataset.objects.label[objects], matcher.ranking.label[detections]
+        mixed = ConfusionMatrix.from_pairs(truth, predicted, names)
+        each, background = np.arange(len(names)), np.full(len(names), len(names))
+        unseen, unfounded = (
+            self._fn - matcher.count_objects(objects),
+            self._fp - matcher.count_detections(detections),
+        )
+        rows = np.concatenate([mixed.rows, each, each, background])
+        columns = np.concatenate([mixed.columns, each, background, each])
+        values = np.concatenate([mixed.values, self._tp, unseen, unfounded])
+        return ConfusionMatrix(names, True, rows, columns, values)
+
+    @property
+    def error_costs(self) -> Floats:
+        """The mAP gained by fixing each type alone. The costs do not add up."""
+        fixed = [self._class_mean(ap) for ap in self.matches.errors.fixed_aps]
+        return np.maximum(np.array(fixed) - self.map, 0)
+
+    @property
+    def ranked_aps(self) -> pd.Series:
+        """The classes that have an AP, the highest first."""
+        import pandas as pd
+
+        names = pd.Index(self.evaluation.classes, name="name")
+        aps = pd.Series(self.matches.ap[self.evaluation.selected], names, name="ap")
+        return aps.dropna().sort_values(ascending=False, kind="stable")
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return (*self.evaluation.notices, *self.matches.notices)
+
+    def class_rates(self) -> pd.DataFrame:
+        """A short per-class table, the most objects first. It is cheap enough for every step of a slider."""
+        import pandas as pd
+
+        objects = self._matcher.object_counts
+        names = np.array(self._matcher.dataset.classes, dtype=object)
+        columns = {"name": names, "objects": objects, "ap": self.matches.ap, **self._rates}
+        order = np.argsort(-objects, kind="stable")
+        order = order[self.evaluation.selected[order]]
+        return pd.DataFrame({name: each[order] for name, each in columns.items() if name != "f1"}, copy=False)
+
+    def class_columns(self) -> dict[str, np.ndarray]:
+        scored = self.matches.if_scored(1.0)
+        columns: dict[str, np.ndarray] = {
+            "name": np.array(self._matcher.dataset.classes, dtype=object),
+            "objects": self._matcher.object_counts,
+            "detections": np.diff(self._matcher.ranking.class_start),
+            "ap": self.matches.ap,
+            "tp": self._tp,
+            "fp": self._fp,
+            "fn": self._fn,
+            **self._rates,
+            "roc_auc": self.matches.class_aucs * scored,
+            "image_roc_auc": self.evaluation.image_level.class_aucs * scored,
+            "mean_image_precision": self._image_precisions,
+        }
+        return {name: values[self.evaluation.selected] for name, values in columns.items()}
+
+    @property
+    def _rates(self) -> dict[str, Floats]:
+        tp, fp, fn = self._tp, self._fp, self._fn
+        return {
+            "precision": ratios(tp, tp + fp),
+            "recall": ratios(tp, tp + fn),
+            "f1": ratios(2 * tp, 2 * tp + fp + fn),
+        }
+
+    @cached_property
+    def _image_precisions(self) -> Floats:
+        ranking, image_level, classes = self._matcher.ranking, self.evaluation.image_level, len(self._tp)
+        judged = ranking.group[: self.kept][self.matches.outcome[: self.kept] != IGNORED]
+        per_group = np.bincount(judged, minlength=len(ranking.group_keys))
+        total = np.bincount(ranking.label[self.hits], 1 / per_group[ranking.group[self.hits]], classes)
+        only_false = ranking.group_keys[(per_group > 0) & ~image_level.group_has_objects] % max(classes, 1)
+        return ratios(total, image_level.images_with_objects + np.bincount(only_false, minlength=classes))
+
+    def _class_mean(self, values: Floats) -> float:
+        return defined_mean(values[self.evaluation.selected])
