@@ -10,10 +10,8 @@ import pandas as pd
 from metrics.classification.data import Predictions
 from metrics.core.arrays import Ints
 from metrics.messages import InputError, Message, examples
-from metrics.readers.classification.columns import ID_HEADINGS
-from metrics.readers.classification.label_columns import TRUTH_HEADINGS
 from metrics.readers.classification.reading import read_predictions
-from metrics.readers.tables.column_names import find_column
+from metrics.readers.classification.roles import LABEL, SAMPLE_ID
 from metrics.readers.tables.reading import read_table
 from metrics.readers.tables.table import Table
 
@@ -21,9 +19,9 @@ from metrics.readers.tables.table import Table
 class AnswerKey:
     def __init__(self, source: Any, label: str | None, encoding: str | None) -> None:
         self.table, self.encoding = read_table(source, encoding=encoding), encoding
-        self.id = find_column(self.table.columns, ID_HEADINGS)
+        self.id = SAMPLE_ID.find(self.table.columns)
         others = [each for each in self.table.columns if each != self.id]
-        found = label or (others[0] if len(others) == 1 else find_column(others, TRUTH_HEADINGS))
+        found = label or (others[0] if len(others) == 1 else LABEL.find(others))
         if found is None or found not in self.table.columns:
             raise InputError(
                 Message("The column of true labels is not among {names}.", names=examples(others, 10)),
@@ -35,7 +33,7 @@ class AnswerKey:
     def beside(self, source: Any, positive: str | None) -> list[Predictions]:
         """The models in a table. It joins by id where both have one, and else row by row."""
         table = read_table(source, encoding=self.encoding)
-        own_id = find_column(table.columns, ID_HEADINGS)
+        own_id = SAMPLE_ID.find(table.columns)
         rows = self._rows_of(table, own_id)
         kept = [each for each in table.columns if each != own_id and not table.is_index(each)]
         # The key's own heading holds the answers where it stands alone, and else a copy of the truth.

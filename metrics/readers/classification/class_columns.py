@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 
 from metrics.classification.labels import class_name
-from metrics.readers.tables.column_names import heading_key
+from metrics.readers.tables.roles import heading_key
 
 _CLASS_AFFIX = (
     r"(?:(?:y|pred(?:icted|iction)?|scores?|prob(?:a|s|ability|abilities)?|p|logits?|conf(?:idence)?|class|label"

@@ -1,4 +1,4 @@
-"""Which columns of a classifier's table hold the truth, the scores and the predicted labels."""
+"""Which columns of a classifier's table make up each model: its scores, its predicted labels or both."""
 
 from __future__ import annotations
 
@@ -11,21 +11,11 @@ import numpy as np
 from metrics.classification.labels import Labels, binary_classes, class_name, in_class_order
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.classification.class_columns import bind_classes
-from metrics.readers.classification.label_columns import answer_column, labels_in
-from metrics.readers.tables.column_names import MODEL_HEADINGS, chosen_column, find_column, heading_key
+from metrics.readers.classification.roles import PREDICTED, SAMPLE_ID, answer_column, labels_in
+from metrics.readers.tables.roles import MODEL, chosen_column, heading_key
 from metrics.readers.tables.score_tables import first_cells, holds_numbers, require_filled, unused_notices
 from metrics.readers.tables.table import Table
 
-PREDICTED_HEADINGS = (
-    "ypred", "predictedlabel", "predictedclass", "predlabel", "predclass", "predictionlabel",
-    "predicted", "prediction", "predictions", "pred", "preds", "yhat", "预测标签", "预测类别", "预测值",
-    "预测结果", "预测",
-)  # fmt: skip
-ID_HEADINGS = (
-    "id", "sampleid", "rowid", "patientid", "subjectid", "caseid", "userid", "imageid", "uid",
-    "uuid", "filename", "file", "path", "image", "sample", "patient", "person", "subject",
-    "name", "index", "idx", "row", "unnamed0", "编号", "序号", "样本", "文件名",
-)  # fmt: skip
 _BOOKKEEPING = re.compile(
     r"(.*[_ .-])?(id|ID|Id)|.*[a-z](ID|Id)|(?i:fold|split|epoch|seed|(sample.?)?weight|correct)"
 )
@@ -57,12 +47,12 @@ def names_a_score(heading: str) -> bool:
 def id_column(table: Table, label: str) -> str | None:
     others = [column for column in table.columns if column != label]
     unheaded_first = table.has_header and table.columns[0] == "column 1" != label
-    return find_column(others, ID_HEADINGS) or ("column 1" if unheaded_first else None)
+    return SAMPLE_ID.find(others) or ("column 1" if unheaded_first else None)
 
 
 def model_column(table: Table, taken: Sequence[str], classes: Sequence[str]) -> str | None:
     """The column that names each row's model. One that holds scores or labels is a model itself."""
-    column = find_column((each for each in table.columns if each not in taken), MODEL_HEADINGS)
+    column = MODEL.find(each for each in table.columns if each not in taken)
     if column is None or holds_numbers(table, column) or _holds_labels(table, column, classes):
         return None
     return column
@@ -81,7 +71,7 @@ def find_models(
         return _chosen_models(table, label, truth, list(dict.fromkeys(scores)), positive)
     spoken_for = {label, id_column(table, label)}
     spare = [column for column in table.columns if column not in spoken_for and not table.is_index(column)]
-    predicted = find_column(spare, PREDICTED_HEADINGS)
+    predicted = PREDICTED.find(spare)
     if predicted is not None and not _holds_labels(table, predicted, truth.names, headed_so=True):
         predicted = None
     predicted = predicted or answer_column(table, label)

@@ -7,13 +7,11 @@ import numpy as np
 from metrics.classification.labels import Labels, binary_classes, in_class_order
 from metrics.messages import Notice, Settings
 from metrics.readers.classification.columns import (
-    PREDICTED_HEADINGS,
     ModelColumns,
     names_a_score,
     read_labels,
 )
-from metrics.readers.classification.label_columns import answer_column, labels_in
-from metrics.readers.tables.column_names import find_column
+from metrics.readers.classification.roles import PREDICTED, answer_column, labels_in
 from metrics.readers.tables.score_tables import holds_numbers
 from metrics.readers.tables.table import Table
 
@@ -21,7 +19,7 @@ from metrics.readers.tables.table import Table
 def confident_answer(table: Table, label: str, truth: Labels, positive: object) -> tuple[str, str] | None:
     """In a plain table: the one score is never under a half, though some rows are predicted negative."""
     spare = [column for column in table.columns if column != label]
-    predicted = find_column(spare, PREDICTED_HEADINGS) or answer_column(table, label)
+    predicted = PREDICTED.find(spare) or answer_column(table, label)
     pair = binary_classes(truth.names, positive)
     scores = [
         each for each in spare if each != predicted and names_a_score(each) and holds_numbers(table, each)

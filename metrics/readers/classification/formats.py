@@ -9,15 +9,13 @@ from functools import partial
 from typing import Any
 
 from metrics.messages import Message
-from metrics.readers.classification.label_columns import TRUTH_HEADINGS
+from metrics.readers.classification.roles import CONFIDENCE, LABEL
 from metrics.readers.recognise import Files, Format
-from metrics.readers.tables.column_names import columns_headed, find_column
 from metrics.readers.tables.grids import to_column
 from metrics.readers.tables.score_tables import LabelledTable, first_cells, holds_numbers
 from metrics.readers.tables.table import Table
 
 _PYCARET = (("prediction_label", "prediction_score"), ("Label", "Score"))
-_CONFIDENCE_HEADINGS = ("score", "confidence", "conf", "probability", "prob", "predictionscore")
 _TRANSFORMERS_LABEL = re.compile(r"LABEL_(\d+)")
 _FASTTEXT_LABEL = re.compile(r"[(\[]?'?__label__([^\s']+)'?,?[)\]]?")
 
@@ -37,14 +35,12 @@ def _with_labels(pattern: re.Pattern[str], files: Files, label: str | None) -> L
         column: to_column([pattern.sub(r"\1", cell) for cell in table.text(column)]) for column in spelled
     }
     table = replace(table, cells={**table.cells, **bare})
-    truth = label or (find_column(table.columns, TRUTH_HEADINGS) if len(spelled) > 1 else None)
+    truth = label or (LABEL.find(table.columns) if len(spelled) > 1 else None)
     predicted = [column for column in spelled if column != truth]
     numeric = [column for column in table.columns if holds_numbers(table, column)]
-    scores = columns_headed(numeric, _CONFIDENCE_HEADINGS)
+    scores = CONFIDENCE.find_all(numeric)
     # With one such column and no other for the truth, it is the truth.
-    has_truth = label or find_column(
-        (each for each in table.columns if each not in predicted), TRUTH_HEADINGS
-    )
+    has_truth = label or LABEL.find(each for each in table.columns if each not in predicted)
     is_answer = len(predicted) == 1 and len(scores) == 1 and has_truth
     return LabelledTable(table, (predicted[0], scores[0]) if is_answer else None)
 

@@ -21,13 +21,13 @@ from metrics.readers.classification.columns import (
 )
 from metrics.readers.classification.confidence import answer_model, confident_answer, no_truth_notices
 from metrics.readers.classification.formats import FORMATS
-from metrics.readers.classification.label_columns import TRUTH_HEADINGS, label_column, label_notices
+from metrics.readers.classification.roles import LABEL, label_column
 from metrics.readers.classification.score_lists import with_lists_spread
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import read_one
-from metrics.readers.tables.column_names import find_column, heading_key
+from metrics.readers.tables.roles import Role, heading_key
 from metrics.readers.tables.score_tables import LabelledTable, named_inputs, rows_by_model, table_with_rows
 from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
@@ -68,8 +68,8 @@ def open_table(
 ) -> LabelledTable:
     if isinstance(source, LabelledTable):
         return source
-    headings = TRUTH_HEADINGS if label is None else (heading_key(str(label)),)
-    wish = TableWish(sheet, "sheet", lambda table: find_column(table.columns, headings) is not None)
+    role = LABEL if label is None else Role("label", heading_key(str(label)))
+    wish = TableWish(sheet, "sheet", lambda table: role.find(table.columns) is not None)
     file = (
         ParsedFile(source, wish) if isinstance(source, File) else ParsedFile.of(table_with_rows(source, wish))
     )
@@ -108,7 +108,8 @@ def _read_table(
     else:
         models = find_models(table, label, truth, scores, positive)
     taken = {column for model in models for column in (model.predicted, *model.scores)}
-    shared = (*table.notices, *(() if is_chosen else label_notices(table, label, taken)))
+    spare = [each for each in table.columns if each not in (label, *taken)]
+    shared = (*table.notices, *(() if is_chosen else LABEL.rival_notices(table, label, spare)))
     shared += () if is_chosen else no_truth_notices(table, label, truth, models)
     stacked = model_column(table, [label, *scores], truth.names)
     others = [
@@ -182,7 +183,7 @@ def _ends_in_summary(table: Table, label: str, truth: Labels) -> bool:
 
 
 def _answer_notices(label: str, model: ModelColumns) -> list[Notice]:
-    if model.predicted is None or heading_key(model.predicted) not in TRUTH_HEADINGS:
+    if model.predicted is None or not LABEL.find([model.predicted]):
         return []
     notice = Notice(
         "label_is_predicted",

@@ -14,7 +14,7 @@ from metrics.messages import InputError, Message
 from metrics.readers.files import limits
 from metrics.readers.files.json_text import nested_value
 from metrics.readers.tables import grids
-from metrics.readers.tables.column_names import find_column, heading_key
+from metrics.readers.tables.roles import find_column, heading_key
 from metrics.readers.tables.score_tables import first_cells
 from metrics.readers.tables.table import Table
 

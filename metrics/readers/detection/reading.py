@@ -31,7 +31,7 @@ from metrics.readers.files import limits
 from metrics.readers.files.sources import Source, Upload, open_source
 from metrics.readers.parsed import ParsedFile, parse_files
 from metrics.readers.recognise import Claim, Files, claims_on, each_file, recognise, unknown_format
-from metrics.readers.tables.column_names import find_column
+from metrics.readers.tables.roles import find_column
 from metrics.readers.tables.sheet_choice import TableWish
 
 

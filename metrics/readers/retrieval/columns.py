@@ -8,95 +8,41 @@ from collections.abc import Sequence
 import numpy as np
 
 from metrics.core.arrays import Floats, Ints
-from metrics.messages import InputError, Message, Notice, Settings, examples
+from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.files import limits
 from metrics.readers.retrieval.trec import is_trec_table
-from metrics.readers.tables.column_names import (
-    MODEL_HEADINGS,
-    chosen_column,
-    columns_headed,
-    find_column,
-    heading_key,
-)
+from metrics.readers.tables.roles import MODEL, Role, columns_differ, heading_key
 from metrics.readers.tables.score_tables import holds_numbers, require_filled
 from metrics.readers.tables.table import Table
 from metrics.retrieval.data import Names
 
-HEADINGS = {
-    "query": (
-        "queryid", "qid", "topicid", "query", "topic", "questionid", "question", "q", "查询编号",
-        "查询", "问题",
-    ),
-    "document": (
-        "docno", "documentid", "docid", "corpusid", "passageid", "pid", "itemid", "document",
-        "doc", "passage", "item", "文档编号", "文档",
-    ),
-    "relevance": (
-        "relevance", "rel", "relevant", "isrelevant", "grade", "judgement", "judgment", "label",
-        "target", "相关性", "相关度", "相关", "标签",
-    ),
-    "score": (
-        "score", "similarity", "sim", "prediction", "pred", "得分", "分数", "相似度",
-    ),
-    "rank": (
-        "rank", "ranking", "position", "pos", "positioninlist", "排名",
-    ),
-}  # fmt: skip
+QUERY = Role("query", "queryid qid topicid query topic questionid question q 查询编号 查询 问题")
+DOCUMENT = Role(
+    "document", "docno documentid docid corpusid passageid pid itemid document doc passage item 文档编号 文档"
+)
+RELEVANCE = Role(
+    "relevance",
+    "relevance rel relevant isrelevant grade judgement judgment label target 相关性 相关度 相关 标签",
+    conflict=columns_differ,
+)
+SCORE = Role("score", "score similarity sim prediction pred 得分 分数 相似度")
+RANK = Role("rank", "rank ranking position pos positioninlist 排名")
+ROLES = (QUERY, DOCUMENT, RELEVANCE, SCORE, RANK)
+_METHOD = Role("model", "method retriever ranker algorithm engine tag runtag name 方法")
+_NO_SCORE = Role("other", f"iteration iter q0 id {MODEL.synonyms} {QUERY.synonyms} {DOCUMENT.synonyms}")
 _NAMES_A_SCORE = re.compile(r"score|sim|logit|prob|得分|分数|相似度")
-_LOWEST_FIRST = {
-    "rank",
-    "ranks",
-    "ranking",
-    "pos",
-    "position",
-    "distance",
-    "distances",
-    "dist",
-    "l2",
-    "排名",
-    "距离",
-}
-_MAY_NAME_RUNS = ("method", "retriever", "ranker", "algorithm", "engine", "tag", "runtag", "name", "方法")
+_LOWEST_FIRST = re.compile(r"\b(ranks?|ranking|pos|position|distances?|dist|l2|排名|距离)\b")
 _WORD_GRADES = dict.fromkeys(("true", "yes", "relevant", "是", "相关"), 1.0) | dict.fromkeys(
     ("false", "no", "irrelevant", "not relevant", "否", "不相关"), 0.0
 )
 
 
-def role_column(table: Table, role: str, wanted: str | None) -> str:
+def role_column(table: Table, role: Role, chosen: str | None) -> str:
     # A TREC file has no headings to choose from, so an option meant for a table beside it does not apply.
-    if wanted is not None and not (is_trec_table(table) and role in table.columns):
-        return chosen_column(table, wanted)
-    found = find_column(table.columns, HEADINGS[role])
-    if found is None:
-        raise InputError(
-            Message("It is not in a TREC format, and no column is headed “{heading}”.", heading=role),
-            Message(
-                "Choose that column ({option}) among: {columns}.",
-                option=Settings(role),
-                columns=examples(table.columns, 20),
-            ),
-            file=table.name,
-        )
-    if role == "relevance":
-        rivals = [
-            c
-            for c in columns_headed(table.columns, HEADINGS[role])
-            if c != found and table.text(c) != table.text(found)
-        ]
-        if rivals:
-            raise InputError(
-                Message(
-                    "These columns differ, and each could be the one to read: {columns}.",
-                    columns=examples([found, *rivals]),
-                ),
-                Message(
-                    "Choose that column ({option}) among: {columns}.",
-                    option=Settings("relevance"),
-                    columns=examples(table.columns, 20),
-                ),
-                file=table.name,
-            )
-    return found
+    if is_trec_table(table) and role.name in table.columns:
+        return role.name
+    missing = Message("It is not in a TREC format, and no column is headed “{heading}”.", heading=role.name)
+    return role.match(table, chosen, missing)
 
 
 def tags_name_runs(table: Table) -> bool:
@@ -120,9 +66,9 @@ def tags_name_runs(table: Table) -> bool:
 def runs_column(table: Table, ids: Sequence[str], taken: Sequence[str]) -> str | None:
     """The column that names each row's run. A vaguer heading counts where a query has a document twice."""
     free = [column for column in table.columns if column not in (*ids, *taken)]
-    if sure := find_column(free, MODEL_HEADINGS):
+    if sure := MODEL.find(free):
         return sure
-    vague = None if is_trec_table(table) else find_column(free, _MAY_NAME_RUNS)
+    vague = None if is_trec_table(table) else _METHOD.find(free)
     if vague is None or len(table.codes(vague)[1]) > limits.MODELS:
         return None
     pairs = table.codes(ids[0])[0].astype(np.int64) * len(table) + table.codes(ids[1])[0]
@@ -131,17 +77,8 @@ def runs_column(table: Table, ids: Sequence[str], taken: Sequence[str]) -> str |
 
 
 def spare_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
-    unscored = {
-        "iteration",
-        "iter",
-        "q0",
-        "id",
-        *MODEL_HEADINGS,
-        *HEADINGS["query"],
-        *HEADINGS["document"],
-    }
     named = (column for column in table.columns if not table.is_index(column))
-    return [column for column in named if column not in taken and heading_key(column) not in unscored]
+    return [column for column in named if column not in taken and not _NO_SCORE.find([column])]
 
 
 def read_ids(table: Table, columns: Sequence[str]) -> tuple[Names, Names]:
@@ -168,10 +105,10 @@ def looks_like_grades(values: Floats) -> bool:
 
 
 def score_columns(table: Table, ids: Sequence[str]) -> list[str]:
-    spare = spare_columns(table, [*ids, *columns_headed(table.columns, HEADINGS["relevance"])])
-    if score := find_column(spare, HEADINGS["score"]):
-        return [c for c in columns_headed(spare, HEADINGS["score"]) if c == score or holds_numbers(table, c)]
-    rank = find_column(spare, HEADINGS["rank"])
+    spare = spare_columns(table, [*ids, *RELEVANCE.find_all(table.columns)])
+    if score := SCORE.find(spare):
+        return [c for c in SCORE.find_all(spare) if c == score or holds_numbers(table, c)]
+    rank = RANK.find(spare)
     numeric = [
         column for column in spare if column != rank and not np.isnan(table.numbers_or_nan(column)).all()
     ]
@@ -198,11 +135,11 @@ def score_columns(table: Table, ids: Sequence[str]) -> list[str]:
 
 def guess_notices(table: Table, columns: Sequence[str]) -> tuple[Notice, ...]:
     """Of the columns that are read as scores only because they hold numbers."""
-    known = (*HEADINGS["score"], *HEADINGS["rank"])
     guessed = [
         column
-        for column, key in zip(columns, map(heading_key, columns), strict=True)
-        if key not in known and not _NAMES_A_SCORE.search(key) and not _is_lowest_first(column)
+        for column in columns
+        if not (SCORE.find([column]) or RANK.find([column]) or _is_lowest_first(column))
+        and not _NAMES_A_SCORE.search(heading_key(column))
     ]
     notice = Notice(
         "score_columns_inferred",
@@ -215,8 +152,8 @@ def guess_notices(table: Table, columns: Sequence[str]) -> tuple[Notice, ...]:
 
 
 def _is_lowest_first(column: str) -> bool:
-    words = re.split(r"[\W_]+", re.sub(r"(?<=[a-z\d])(?=[A-Z])", " ", column).casefold())
-    return not _LOWEST_FIRST.isdisjoint(words) and not _NAMES_A_SCORE.search(heading_key(column))
+    words = re.sub(r"_|(?<=[a-z\d])(?=[A-Z])", " ", column).casefold()
+    return bool(_LOWEST_FIRST.search(words)) and not _NAMES_A_SCORE.search(heading_key(column))
 
 
 def _are_ranks(queries: Ints, values: Floats) -> bool:
@@ -239,7 +176,7 @@ def ranking_scores(table: Table, query: str, column: str) -> tuple[Floats, tuple
             file=table.name,
         )
         return -values, (notice,)
-    rank = find_column(table.columns, HEADINGS["rank"])
+    rank = RANK.find(table.columns)
     if rank is not None and _ignores_ranks(table.codes(query)[0], table.numbers_or_nan(rank), values):
         notice = Notice(
             "ranks_disagree",

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from metrics.messages import InputError, Message
-from metrics.readers.retrieval.columns import HEADINGS
-from metrics.readers.tables.column_names import find_column
+from metrics.readers.retrieval.columns import DOCUMENT, RANK, RELEVANCE, ROLES, SCORE
 from metrics.readers.tables.json_tables import frame_records
 from metrics.readers.tables.reading import from_records
 from metrics.readers.tables.score_tables import table_with_rows
@@ -67,13 +66,11 @@ def _hits_in(record: dict[str, Any]) -> list[dict[str, Any]] | None:
     lists = {
         str(key).removesuffix("s"): each for key, each in record.items() if isinstance(each, list | tuple)
     }
-    is_one_hit = find_column(
-        (str(k) for k, each in record.items() if isinstance(each, str | int)), HEADINGS["document"]
-    )
+    is_one_hit = DOCUMENT.find(str(k) for k, each in record.items() if isinstance(each, str | int))
     if is_one_hit or len(set(map(len, lists.values()))) != 1:
         return None
     hits = [dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)]
-    if find_column(lists, HEADINGS["document"]) is None:
+    if DOCUMENT.find(lists) is None:
         if len(lists) > 1:
             return None
         (listed,) = lists.values()
@@ -85,15 +82,14 @@ def _hits_in(record: dict[str, Any]) -> list[dict[str, Any]] | None:
         )
     if not all(isinstance(hit, dict) for hit in hits):
         return None
-    values = (*HEADINGS["score"], *HEADINGS["rank"], *HEADINGS["relevance"])
-    is_ordered = bool(hits) and find_column(map(str, hits[0]), values) is None
+    is_ordered = bool(hits) and not any(role.find(map(str, hits[0])) for role in (SCORE, RANK, RELEVANCE))
     return [hit | {POSITION: at} for at, hit in enumerate(hits, 1)] if is_ordered else hits
 
 
 def _are_headings(keys: Iterable[Any]) -> bool:
     """One such key may be a query that happens to be called “q”."""
     names = list(map(str, keys))
-    return len(names) < 100 and sum(find_column(names, each) is not None for each in HEADINGS.values()) > 1
+    return len(names) < 100 and sum(role.find(names) is not None for role in ROLES) > 1
 
 
 def _table(rows: Sequence[tuple[Any, Any, Any]], heading: str, name: str) -> Table:

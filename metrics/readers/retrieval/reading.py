@@ -14,7 +14,11 @@ from metrics.readers.files.file import File
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import read_one
 from metrics.readers.retrieval.columns import (
-    HEADINGS,
+    DOCUMENT,
+    QUERY,
+    RANK,
+    RELEVANCE,
+    SCORE,
     guess_notices,
     looks_like_grades,
     ranking_scores,
@@ -29,7 +33,7 @@ from metrics.readers.retrieval.columns import (
 from metrics.readers.retrieval.formats import FORMATS, Request
 from metrics.readers.retrieval.nested_runs import POSITION, from_nested
 from metrics.readers.retrieval.trec import is_trec_table
-from metrics.readers.tables.column_names import chosen_column, find_column
+from metrics.readers.tables.roles import chosen_column, find_column
 from metrics.readers.tables.score_tables import (
     holds_numbers,
     named_inputs,
@@ -97,14 +101,14 @@ def _qrels_of(table: Table, query: str | None, document: str | None, relevance: 
             "{file}: every document that is listed counts as relevant.",
             file=table.name,
         )
-        listed = [role_column(table, "query", None), role_column(table, "document", None)]
+        listed = [role_column(table, QUERY, None), role_column(table, DOCUMENT, None)]
         return Qrels(*read_ids(table, listed), np.ones(len(table)), (notice,))
-    score = find_column(table.columns, HEADINGS["score"])
-    if relevance is None and find_column(table.columns, HEADINGS["relevance"]) is None:
+    score = SCORE.find(table.columns)
+    if relevance is None and RELEVANCE.find(table.columns) is None:
         # BEIR heads its grades "score". A run's scores are seldom whole numbers, and it has ranks.
         relevance = score or find_column(table.columns, ["value"])
         is_run = relevance is not None and not looks_like_grades(table.numbers(relevance))
-        if is_run or find_column(table.columns, HEADINGS["rank"]):
+        if is_run or RANK.find(table.columns):
             raise InputError(
                 Message("It holds a run, with no relevance judgements."),
                 Message(
@@ -113,8 +117,8 @@ def _qrels_of(table: Table, query: str | None, document: str | None, relevance: 
                 ),
                 file=table.name,
             )
-    column = role_column(table, "relevance", relevance)
-    ids = [role_column(table, "query", query), role_column(table, "document", document)]
+    column = role_column(table, RELEVANCE, relevance)
+    ids = [role_column(table, QUERY, query), role_column(table, DOCUMENT, document)]
     if not any(holds_numbers(table, other) for other in spare_columns(table, [column, *ids])):
         return Qrels(*read_ids(table, ids), read_grades(table, column))
     judged = table.take(~table.lacks_number(column))
@@ -211,7 +215,7 @@ def read_collection(
     ]
     judged = read_qrels(tables, query=query, document=document, relevance=relevance)
     table = tables[0]
-    graded = relevance or find_column(table.columns, HEADINGS["relevance"])
+    graded = relevance or RELEVANCE.find(table.columns)
     if graded is None or len(table.columns) < 4:
         raise NoRun(
             Message("It holds judgements, and no run."),
@@ -242,12 +246,11 @@ def open_table(
     source: Any, sheet: str | None = None, format: str | None = None, *, is_qrels: bool = False
 ) -> Table:
     """Any retrieval input as a table with headings."""
-    values = HEADINGS["relevance"] if is_qrels else (*HEADINGS["score"], *HEADINGS["rank"])
+    values = (RELEVANCE,) if is_qrels else (SCORE, RANK)
 
     def fits(table: Table) -> bool:
-        return all(
-            find_column(table.columns, each) for each in (HEADINGS["query"], HEADINGS["document"], values)
-        )
+        has_ids = QUERY.find(table.columns) and DOCUMENT.find(table.columns)
+        return bool(has_ids) and any(role.find(table.columns) for role in values)
 
     wish = TableWish(sheet, "qrels_sheet" if is_qrels else "sheet", fits)
     if isinstance(source, File):
@@ -265,9 +268,9 @@ def _without_equal_rows(qrels: Qrels) -> Qrels:
 
 
 def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequence[str]) -> Iterator[Run]:
-    ids = [role_column(table, "query", query), role_column(table, "document", document)]
-    graded = find_column(table.columns, HEADINGS["relevance"])
-    columns = [role_column(table, "score", each) for each in scores] or score_columns(table, ids)
+    ids = [role_column(table, QUERY, query), role_column(table, DOCUMENT, document)]
+    graded = RELEVANCE.find(table.columns)
+    columns = [role_column(table, SCORE, each) for each in scores] or score_columns(table, ids)
     stacked = runs_column(table, ids, columns)
     shared = table.notices
     if is_trec_table(table) and "tag" in table.columns:
@@ -300,5 +303,5 @@ def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequ
 
 
 def _unused_columns(table: Table, taken: Sequence[str | None]) -> list[str]:
-    rank = find_column(table.columns, HEADINGS["rank"])
+    rank = RANK.find(table.columns)
     return [column for column in spare_columns(table, [*taken, rank]) if holds_numbers(table, column)]

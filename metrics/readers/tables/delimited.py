@@ -16,7 +16,7 @@ from metrics.core.arrays import Ints
 from metrics.messages import InputError, Message
 from metrics.readers.files import limits
 from metrics.readers.tables.grids import Grid, as_text, is_among, without_comments
-from metrics.readers.tables.header_words import SAMPLE_ROWS, filled_cells, find_header, headings_of
+from metrics.readers.tables.header_row import SAMPLE_ROWS, filled_cells, find_header, headings_of
 
 # Commas come late because they are also decimal marks.
 _DELIMITERS = ("\t", ";", "|", ",", "，", " ")
@@ -94,7 +94,7 @@ def _for_arrow(data: bytes, delimiter: str) -> tuple[bytes, str]:
 def _top_rows(data: bytes, delimiter: str, name: str) -> list[list[str]]:
     top = _top_of(data)
     table, widths = _parse_ragged(top, delimiter, top.splitlines()[0].count(delimiter.encode()) + 1, 0, name)
-    rows = zip(*(column.cast(pa.string()).to_pylist() for column in table.columns), strict=True)
+    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
     return [[cell.lstrip(" ") for cell in row[:width]] for row, width in zip(rows, widths, strict=True)]
 
 
@@ -102,10 +102,11 @@ def _parse(
     data: bytes, delimiter: str, width: int, skip: int, numbers: Container[int] = (), on_ragged: Any = None
 ) -> pa.Table:
     types = {str(at): pa.float64() if at in numbers else _TEXT for at in range(width)}
+    # Arrow knows a row's number only on one thread, and a second one gains nothing on a single block.
+    threads = not on_ragged and len(data) > csv.ReadOptions().block_size
     return csv.read_csv(
         pa.BufferReader(data),
-        # Arrow knows a row's number only on one thread.
-        csv.ReadOptions(column_names=list(types), skip_rows_after_names=skip, use_threads=not on_ragged),
+        csv.ReadOptions(column_names=list(types), skip_rows_after_names=skip, use_threads=threads),
         csv.ParseOptions(
             delimiter=delimiter,
             newlines_in_values=b'"' in data,

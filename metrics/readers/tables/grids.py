@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from metrics.core.arrays import Flags, Ints
 from metrics.messages import InputError, Message
-from metrics.readers.tables.header_words import COMMENT_START
+from metrics.readers.tables.header_row import COMMENT_START
 
 BOX_OBJECTS = ("box", "bbox", "bndbox")
 """Transformers and Ultralytics put a box's named numbers in an object of their own."""
@@ -34,11 +34,12 @@ def is_numeric(column: pa.Array) -> bool:
 
 def as_text(column: pa.Array) -> pa.Array:
     text = column.cast(pa.large_string())
-    if pa.types.is_floating(column.type):
+    if pa.types.is_floating(column.type) and (np.abs(column.to_numpy(zero_copy_only=False)) >= 1e10).any():
         # Arrow writes an id from 1e10 on with an exponent.
         is_whole = pc.and_(pc.equal(pc.floor(column), column), pc.less(pc.abs(column), 2.0**53))
         text = pc.if_else(is_whole, column.cast(pa.int64(), safe=False).cast(text.type), text)
-    return pc.utf8_trim(text.fill_null(""), " \t\r\n\xa0\u3000\u200b")
+    text = text.fill_null("") if text.null_count else text
+    return text if is_numeric(column) else pc.utf8_trim(text, " \t\r\n\xa0\u3000\u200b")
 
 
 def is_among(column: pa.Array, *texts: str) -> Flags:
@@ -49,7 +50,7 @@ def is_among(column: pa.Array, *texts: str) -> Flags:
     if pa.types.is_dictionary(column.type):
         found = is_among(column.dictionary, *texts)
         return found[column.indices.to_numpy()] if found.any() else np.zeros(len(column), dtype=bool)
-    return np.array(pc.is_in(as_text(column), pa.array(texts)), dtype=bool)
+    return np.array(pc.is_in(as_text(column), pa.array(texts, pa.large_string())), dtype=bool)
 
 
 def to_column(values: Any) -> pa.Array:

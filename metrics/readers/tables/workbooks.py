@@ -18,7 +18,7 @@ from metrics.readers.files.archives import open_archive
 from metrics.readers.files.file import File
 from metrics.readers.files.xml_text import load_xml
 from metrics.readers.tables.grids import Grid, cell_text, damaged, without_comments
-from metrics.readers.tables.header_words import filled_cells, find_header, headings_of
+from metrics.readers.tables.header_row import filled_cells, find_header, headings_of
 
 Errors = dict[tuple[int, int], str]
 

@@ -19,7 +19,7 @@ from metrics.readers.detection.parts.table_columns import box_roles, guess_roles
 from metrics.readers.files import limits
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files, each_file
-from metrics.readers.tables.column_names import heading_key
+from metrics.readers.tables.roles import heading_key
 
 Record = dict[str, Any]
 _BOX_OBJECTS = ("box", "bbox", "bndbox", "boundingbox", "box2d", "rectangle", "geometry", "coordinates")

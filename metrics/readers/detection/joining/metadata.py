@@ -13,7 +13,7 @@ from metrics.readers.detection.parts.annotations import Image
 from metrics.readers.detection.parts.image_paths import folders
 from metrics.readers.detection.parts.table_columns import guess_roles
 from metrics.readers.files import limits
-from metrics.readers.tables.column_names import find_column
+from metrics.readers.tables.roles import find_column
 
 
 def read_metadata(source: Any, encoding: str | None = None) -> dict[str, dict[str, Any]]:

@@ -14,11 +14,13 @@ from metrics.readers.detection.parts.table_columns import find_box_columns, unus
 from metrics.readers.files.json_text import nested_value
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files
-from metrics.readers.tables.column_names import columns_headed
 from metrics.readers.tables.grids import BOX_OBJECTS, to_column
 from metrics.readers.tables.reading import from_records
+from metrics.readers.tables.roles import Role
 from metrics.readers.tables.score_tables import first_cells
 from metrics.readers.tables.table import ORIGIN, Table
+
+_BOX_OBJECT = Role("box", " ".join(BOX_OBJECTS))
 
 
 def holds_boxes(file: ParsedFile, request: Request) -> bool:
@@ -70,7 +72,7 @@ def _stacked(files: Files, name: str) -> Table:
 
 def with_boxes_spread(table: Table) -> Table:
     """pandas writes a box with named corners as Python would print it."""
-    for heading in columns_headed(table.columns, BOX_OBJECTS):
+    for heading in _BOX_OBJECT.find_all(table.columns):
         if "".join(first_cells(table, heading, 5)).startswith("{"):
             boxes = [
                 box if isinstance(box := nested_value(cell), dict) else {} for cell in table.text(heading)

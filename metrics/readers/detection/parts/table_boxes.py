@@ -14,9 +14,9 @@ from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings,
 from metrics.readers.detection.parts.annotations import Annotations, Hints, Image, Label
 from metrics.readers.detection.parts.collector import ONE_CLASS, one_class_notice
 from metrics.readers.detection.parts.request import Models, Rejects, Request
-from metrics.readers.detection.parts.rival_columns import check_rivals
 from metrics.readers.detection.parts.table_columns import (
     BoxColumns,
+    check_rivals,
     find_box_columns,
     unknown_columns,
     unused_columns,

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
-from metrics.messages import InputError, Message, NeedsChoice, Settings, examples
+from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
 from metrics.readers.detection.parts.options import ReadingOptions
-from metrics.readers.tables.column_names import MODEL_HEADINGS, chosen_column, find_column, heading_key
+from metrics.readers.tables.roles import MODEL, Role, Side, chosen_column, columns_differ
 from metrics.readers.tables.sheet_choice import TableWish
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ _SYNONYMS = {
     "area": "area 面积",
     "image_width": "imagewidth imgwidth imgw imagew 图片宽度 图像宽度 图片宽 图像宽 width w 宽度 宽",
     "image_height": "imageheight imgheight imgh imageh 图片高度 图像高度 图片高 图像高 height h 高度 高",
-    "model": " ".join([*MODEL_HEADINGS, "modelversion"]),
+    "model": f"{MODEL.synonyms} modelversion",
     "angle": "angle rotation theta angledeg angledegrees rotationdeg anglerad angleradians rotationrad 角度",
     **{corner: corner for corner in QUAD[4:]},
     "id": "annotationid annid objectid id",
@@ -58,12 +59,24 @@ _BOXES = (
     (("x", "y", "w", "h"), ("xywh", "cxcywh")),
     (("bbox",), ("xyxy", "xywh", "cxcywh")),
 )
+_MEASURES = ("area", "angle", "image_width", "image_height")
 _BOX_ROLES = {role for roles, _ in _BOXES for role in roles}
-_OF_TRUTH = re.compile(r"(?:groundtruth|gt|truth|true|actual|真实)(.+)|(.+?)(?:gt|truth|true)")
-_OF_MODEL = re.compile(
-    r"(?:predicted|prediction|pred|detected|detection|det|预测)(.+)|(.+?)(?:predicted|pred)"
-)
 ROLES = tuple(_SYNONYMS)
+_ZERO_BASED = {name: Role(name, name, ignored=_UNIT) for name in ("x0", "y0", "x1", "y1")}
+
+
+@cache
+def _role(name: str, side: Side | None = None) -> Role:
+    """Only what describes a box can be one side's. Two classes or two scores are a question."""
+    is_decisive = name in ("label", "class_id", "score")
+    return Role(
+        name,
+        _SYNONYMS[name],
+        side if is_decisive or name in _BOX_ROLES else None,
+        vague="name type object 名称",
+        ignored=_UNIT,
+        conflict=columns_differ if is_decisive else None,
+    )
 
 
 @dataclass(frozen=True)
@@ -81,12 +94,10 @@ class BoxColumns:
 
 def guess_roles(headings: Sequence[str], roles: Sequence[str] = ROLES) -> dict[str, str]:
     """The heading that each role would take. Two roles may take the same one."""
-    bare = {_UNIT.sub("", heading) or heading: heading for heading in reversed(headings)}
-    found = {role: find_column(bare, _SYNONYMS[role].split()) for role in roles}
-    guessed = {role: bare[heading] for role, heading in found.items() if heading is not None}
-    zero_based = [find_column(bare, [name]) for name in ("x0", "y0", "x1", "y1")]
-    if "x2" not in guessed and "x2" in roles and all(zero_based):
-        guessed |= {role: bare[str(at)] for role, at in zip(_BOXES[0][0], zero_based, strict=True)}
+    guessed = {role: heading for role in roles if (heading := _role(role).find(headings))}
+    if "x2" not in guessed and "x2" in roles:
+        corners = [heading for role in _ZERO_BASED.values() if (heading := role.find(headings))]
+        guessed |= dict(zip(_BOXES[0][0], corners, strict=True)) if len(corners) == 4 else {}
     return guessed
 
 
@@ -97,9 +108,8 @@ def box_roles(roles: Mapping[str, str]) -> tuple[str, ...] | None:
 
 def side_columns(headings: Sequence[str], *, is_truth: bool) -> dict[str, str]:
     """The columns that are headed as this side's own, such as `pred_label` or `gt_x1`, by role."""
-    matches = {(_OF_TRUTH if is_truth else _OF_MODEL).fullmatch(heading_key(each)): each for each in headings}
-    own = {match[1] or match[2]: heading for match, heading in matches.items() if match}
-    guessed = {role: own[rest] for role, rest in guess_roles(list(own)).items()}
+    roles = [_role(name, "truth" if is_truth else "model") for name in ROLES]
+    guessed = {role.name: found for role in roles if (found := role.find(headings)) and role.is_marked(found)}
     box = box_roles(guessed) or ()
     return {role: guessed[role] for role in ("label", "class_id", "score", *box) if role in guessed}
 
@@ -113,7 +123,7 @@ def box_wish(options: ReadingOptions, *, is_truth: bool) -> TableWish:
         return columns is not None and columns.has_image
 
     def numeric(headings: Sequence[str]) -> list[str]:
-        guessed = guess_roles(headings, [*sorted(_BOX_ROLES - {"bbox"}), "score"]).values()
+        guessed = guess_roles(headings, [*sorted(_BOX_ROLES - {"bbox"}), "score", *_MEASURES]).values()
         return [heading for heading in guessed if heading not in options.columns.values()]
 
     return TableWish(options.sheet, "truth_sheet" if is_truth else "sheet", fits, numeric)
@@ -145,6 +155,25 @@ def find_box_columns(table: Table, chosen: Mapping[str, str], *, is_truth: bool)
                 layouts = ("xywh",)
             return BoxColumns(box, parts, layouts, others)
     return None
+
+
+def check_rivals(
+    table: Table, columns: BoxColumns, chosen: Mapping[str, str], *, is_truth: bool
+) -> list[Notice]:
+    """Refuse two columns that could equally be the class or the score, and report any other rivals."""
+    used = {**columns.others, **dict(zip(columns.box_roles, columns.box, strict=True))}
+    spare = [heading for heading in table.columns if heading not in used.values()]
+
+    def setting(name: str, heading: str) -> dict[str, Any]:
+        return {"truth_columns" if is_truth else "columns": {**chosen, name: heading}}
+
+    notices = []
+    for name, heading in used.items():
+        if name not in (*chosen, "id") and not (is_truth and name in ("score", "model")):
+            role = _role(name, "truth" if is_truth else "model")
+            role.refuse_conflict(table, heading, spare, partial(setting, name))
+            notices += role.rival_notices(table, heading, spare, partial(setting, name))
+    return notices
 
 
 def unused_columns(table: Table, columns: BoxColumns) -> list[str]:
