@@ -4,8 +4,8 @@ from threading import Event
 import pytest
 
 from dashboard.state import project_cache
+from dashboard.state.query import score_range
 from dashboard.state.startup import sample_cache
-from dashboard.widgets.slider import score_range
 from metrics.detection.protocols import PROTOCOLS, protocol_named
 
 
@@ -20,14 +20,28 @@ def test_evaluations_are_shared_until_their_bytes_pass_the_bound(cache, monkeypa
         cache.evaluation("eager", protocol_named("coco", cap))
     assert cache.evaluation("eager", PROTOCOLS["coco"]) is first
     monkeypatch.setattr(project_cache, "CACHE_BYTES", 2 * first.nbytes)
+    cache = project_cache.ProjectCache(cache.project)
+    first = cache.evaluation("eager", PROTOCOLS["coco"])
     for cap in range(1, 12):
         cache.evaluation("eager", protocol_named("coco", cap))
     assert cache.evaluation("eager", PROTOCOLS["coco"]) is not first
 
 
+def test_what_a_page_needs_at_once_is_kept_whatever_its_bytes(cache, monkeypatch):
+    monkeypatch.setattr(project_cache, "CACHE_BYTES", 1000)
+    cache = project_cache.ProjectCache(cache.project)
+
+    def page():
+        return [cache.evaluation(model, PROTOCOLS["coco"], ["car"]) for model in cache.project.models]
+
+    assert page() == page()
+
+
 def test_photos_are_kept_until_their_bytes_pass_the_bound(cache, monkeypatch):
     first = cache.photo("street_001.jpg")
     monkeypatch.setattr(project_cache, "PHOTO_BYTES", 2 * first.nbytes)
+    cache = project_cache.ProjectCache(cache.project)
+    first = cache.photo("street_001.jpg")
     cache.photo("street_002.jpg")
     assert cache.photo("street_001.jpg") is first
     cache.photo("street_003.jpg")

@@ -71,7 +71,9 @@ def test_classifiers_on_different_scales_keep_a_threshold_each_and_can_be_sliced
     monkeypatch.setattr("dashboard.data.table_inputs.load_classifiers", lambda: Loaded("markers", result))
 
     def recalls(**query):
-        app = run_page(sample_cache(), "classification", {"classifier": "large", "threshold": "25", **query})
+        app = run_page(
+            sample_cache(), "classification", {"classifier": "large", "threshold_1": "25", **query}
+        )
         return [float(cell) for table in tables_of(app).values() for cell in table.get("recall", ())]
 
     assert recalls(tab="compare") == [1, 0.75]

@@ -1,18 +1,18 @@
 """A view maps to the URL and back, and a link never shows other data in place of what it names."""
 
-import json
 import random
 from itertools import accumulate
 
 import pytest
 
+import metrics
 from dashboard.i18n.language import tr
-from dashboard.output.findings import findings_of
 from dashboard.output.report.detection import detection_report
 from dashboard.output.text import DASH, for_markdown
 from dashboard.state.project_cache import ProjectCache
-from dashboard.state.startup import sample_cache
+from dashboard.state.startup import FOLDER, sample_cache
 from dashboard.state.view import GOALS, View
+from metrics.detection.analysis.findings import findings
 from metrics.project.loader import load_project
 from tests.test_pages import figures_of, run_page, tables_of
 
@@ -62,7 +62,7 @@ def test_nonsense_for_a_number_gives_no_traceback(nonsense):
 
 def test_the_finding_and_the_report_follow_the_goal():
     view = View.from_query(sample_cache(), {"goal": "precision", "target": "0.995"})
-    [advice] = [finding.message for finding in findings_of(view) if finding.kind == "threshold"]
+    [advice] = [finding.message for finding in findings(view.point, view.goal) if finding.kind == "threshold"]
     assert view.evaluation.at(confidence=advice.values["threshold"]).counts.precision >= 0.995
     assert "a precision of 0.995 or more" in str(advice) and str(advice) in detection_report(view)
 
@@ -81,14 +81,16 @@ def test_every_threshold_shown_gives_the_counts_beside_it(shared_data):
         assert (counts.tp, counts.fp) == (int(tp), int(fp))
 
 
-def test_a_gallery_at_the_model_s_own_best_f1_shows_that_confidence_on_the_slider():
-    app = run_page(sample_cache(), "images", {"show": "fixed", "own": "1"})
-    [slider] = [each for each in app.get("bidi_component") if each.proto.id.endswith("confidence_slider")]
-    view = app.session_state["view"]
-    assert (
-        view.evaluation.at(confidence=json.loads(slider.proto.json)["value"]).counts.f1
-        == view.point.matches.best_f1.f1
-    )
+def test_a_count_at_each_model_s_own_best_f1_opens_a_gallery_of_that_many():
+    app = run_page(sample_cache(), "compare", {"tab": "changes", "own_best": "true"})
+    street = FOLDER / "street"
+    models = {name: street / f"{name}.json" for name in ("eager", "careful")}
+    both = metrics.compare(street / "ground_truth.json", models)
+    fixed = both.changes("careful", "eager", confidence=None).totals[0]
+    assert fixed != both.changes("careful", "eager").totals[0]
+    assert app.button(key="see_fixed").label.startswith(f"**{fixed} fixed")
+    app.button(key="see_fixed").click().run()
+    assert f"**Cases: {fixed}**" in [each.value for each in app.markdown]
 
 
 @pytest.mark.parametrize("name", ["\u202ecat", "\u05d7\u05ea\u05d5\u05dc", "\u2069\u202ecat", "\u2067cat"])

@@ -5,21 +5,17 @@ from functools import partial
 import streamlit as st
 
 from dashboard.detection.controls import current_view
-from dashboard.detection.links import LABELS, open_gallery
+from dashboard.detection.links import open_gallery
 from dashboard.detection.shape_errors import show_shape_errors
 from dashboard.i18n.language import tr, translate
 from dashboard.output.error_names import error_meanings, error_names
 from dashboard.output.exports import stacked
 from dashboard.output.figures.detection import errors_of, slice_recall_of
-from dashboard.state import url
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_tabs
 from dashboard.widgets.tables import clicked_column, csv_download, show_table
 from metrics.detection.analysis.errors import ERROR_TYPES
 from metrics.detection.analysis.object_groups import groupings
-
-if url.read("tab") == "labels":
-    st.switch_page(LABELS)
 
 view = current_view()
 views = view.every_model()

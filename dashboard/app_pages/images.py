@@ -5,12 +5,8 @@ import streamlit as st
 from dashboard.detection.controls import current_view
 from dashboard.detection.gallery import show_gallery
 from dashboard.detection.image_view import show_image
-from dashboard.detection.links import LABELS
 from dashboard.detection.selection import choose_cases
 from dashboard.state import url
-
-if url.read("show") == "suspects":
-    st.switch_page(LABELS)
 
 view = current_view()
 if images := url.names("image", view.evaluation.dataset.images):

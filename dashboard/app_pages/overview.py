@@ -11,13 +11,13 @@ from dashboard.detection.own_summary import show_own_summary
 from dashboard.i18n.language import tr
 from dashboard.output.figures.detection import map_by_iou_of, matrix_of, most_confused, pr_of, roc_of
 from dashboard.output.figures.matrix import cell_at
-from dashboard.output.findings import findings_of
 from dashboard.output.text import markdown_message
 from dashboard.state.view import View
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.headline import show_headline
 from dashboard.widgets.live import still_part
 from dashboard.widgets.tables import show_table
+from metrics.detection.analysis.findings import findings
 
 UPPER = "clamp(330px, 100vh - 345px, 410px)"
 LOWER = "clamp(280px, 100vh - 680px, 520px)"
@@ -37,7 +37,7 @@ if click:
     st.switch_page("app_pages/confusion.py")
 
 with st.container(horizontal=True, key="answer_row"):
-    findings = st.container(gap=None, key="findings")
+    findings_place = st.container(gap=None, key="findings")
     row = show_table(
         lambda at: at.point.class_rates(),
         key="class_ap",
@@ -52,12 +52,12 @@ if row is not None:
 
 
 def show_findings(at: View) -> None:
-    for finding in findings_of(at):
+    for finding in findings(at.point, at.goal):
         page, query = evidence_for(finding)
         label = markdown_message(finding.message)
         st.page_link(page, label=label, query_params=query, icon=":material/arrow_forward:")
 
 
-with findings:
+with findings_place:
     st.subheader(tr("Findings"))
     still_part(show_findings, outdates_page=lambda old, new: old.point.notices != new.point.notices)

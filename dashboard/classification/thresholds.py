@@ -19,14 +19,9 @@ def choose_thresholds(result: ClassificationResult, index: int) -> Thresholds:
     scales = [_scale(model) for model in result.models if isinstance(model, BinaryEvaluation)]
     if not scales:
         return DEFAULT_THRESHOLD
-    key = slider_key(result, index)
-    if key != "threshold" and (linked := url.read("threshold")):
-        # A link with one threshold means the model that it shows.
-        url.write(key, linked)
-        url.write("threshold", None)
     shown = live_slider(
         tr("Score threshold"),
-        key=key,
+        key=slider_key(result, index),
         help=tr("A row is predicted positive when its score is at or above this."),
         disabled=not result.models[index].has_scores,
         **scales[index],

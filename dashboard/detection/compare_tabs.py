@@ -8,7 +8,7 @@ import streamlit as st
 
 from dashboard.detection.compared_models import ComparedModels
 from dashboard.detection.controls import current_view
-from dashboard.detection.links import open_gallery
+from dashboard.detection.links import open_changes
 from dashboard.i18n.language import tr
 from dashboard.output.exports import stacked
 from dashboard.output.figures import comparison as figures
@@ -92,7 +92,6 @@ def show_matrices(compared: ComparedModels) -> None:
 def show_changes(compared: ComparedModels) -> None:
     baseline, other = compared.baseline, compared.challenger
     changes = Changes(baseline.point, other.point)
-    query = {"model": other.model, "against": baseline.model, "own": "1" * compared.at_own_best}
     names = {"a": for_markdown(other.model), "b": for_markdown(baseline.model)}
     fixed, broken = changes.totals
     labels = {
@@ -102,7 +101,7 @@ def show_changes(compared: ComparedModels) -> None:
     with st.container(horizontal=True):
         for side, label in labels.items():
             if st.button(label, key=f"see_{side}", icon=":material/image:"):
-                open_gallery(show=side, **query)
+                open_changes(side, other, baseline.model)
 
     left, right = st.columns(2, gap="medium")
     with left:
@@ -111,7 +110,7 @@ def show_changes(compared: ComparedModels) -> None:
             row := show_table(table, key="changes_by_class", signed=["net"], opens=True, most_rows=8)
         ) is not None:
             side = "broken" if clicked_column("changes_by_class") == "broken" else "fixed"
-            open_gallery(show=side, of=table["name"].iloc[row], **query)
+            open_changes(side, other, baseline.model, of=table["name"].iloc[row])
         if (by_size := changes.by_size()) is not None:
             by_size.insert(0, "size", [tr("small"), tr("medium"), tr("large")])
             show_table(by_size, key="changes_by_size", signed=["net"])
@@ -121,4 +120,4 @@ def show_changes(compared: ComparedModels) -> None:
             row := show_table(table, key="changes_by_image", signed=["net"], opens=True, most_rows=11)
         ) is not None:
             side = "fixed" if table["fixed"].iloc[row] else "broken"
-            open_gallery(show=side, image=table["image"].iloc[row], **query)
+            open_changes(side, other, baseline.model, image=table["image"].iloc[row])

@@ -25,18 +25,15 @@ from metrics.detection.subsets.images import has_metadata, image_fields
 def show_controls() -> View:
     cache = current_cache()
     models, classes = cache.project.models, class_names(cache)
-    if "next_model" in st.session_state:
-        url.write("model", st.session_state.pop("next_model"))
     # After an upload, the URL must not keep the names of the data before it.
     url.names("model", models)
     url.names("classes", classes)
     fields = image_fields(first := next(iter(models.values())))
     forget_lost_slices(fields)
     st.session_state["view"] = view = View.from_query(cache, url.parameters())
-    st.session_state["model"] = view.model
     whole = view.to_query()
     setting = {key: query.text(whole, key) for key in ("iou", "confidence")}
-    rest = url.parameters() | {"own": ""}
+    rest = url.parameters()
     start_film(cache.secret, setting, view, lambda moved: View.from_query(cache, {**rest, **moved}))
 
     with st.container(horizontal=True, key="controls", vertical_alignment="bottom"):
@@ -59,7 +56,6 @@ def show_controls() -> View:
             key="confidence",
             help=tr("Detections that score this or more are kept."),
             disabled=not any(dataset.has_scores for dataset in models.values()),
-            overruled_by=("own", view.confidence),
             **confidence_scale(cache),
         )
         _show_settings(view)

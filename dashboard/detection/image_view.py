@@ -26,7 +26,7 @@ MOST_BOXES = 200
 def show_image(selection: Selection, image: str) -> None:
     view, case = selection.view, url.read("case")
     others = [name for name in view.cache.project.models if name != view.model]
-    rival, is_at_own_best = next(iter(url.names("against", others)), ""), bool(url.read("own"))
+    rival, is_at_own_best = next(iter(url.names("against", others)), ""), url.is_on("own_best")
 
     def views_at(first: View) -> list[View]:
         second = [first.of(rival)] if rival else []

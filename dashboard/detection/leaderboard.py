@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard.detection.background import resampled
 from dashboard.detection.compared_models import ComparedModels
-from dashboard.detection.links import open_gallery
+from dashboard.detection.links import open_changes
 from dashboard.i18n.language import tr
 from dashboard.output.figures.estimates import history_figure, standings_figure
 from dashboard.output.paired_tests import pair_headings, pairs_table
@@ -54,13 +54,8 @@ def show_history(compared: ComparedModels) -> None:
             headings = {"last_found": tr("Last found by")}
             row = show_table(lost, key="lost_objects", headings=headings, opens=True, most_rows=7)
             if row is not None:
-                open_gallery(
-                    show="broken",
-                    model=list(history.steps)[-1],
-                    against=lost["last_found"].iloc[row],
-                    image=lost["image"].iloc[row],
-                    own="1" * compared.at_own_best,
-                )
+                last = next(view for view in compared.views if view.model == list(history.steps)[-1])
+                open_changes("broken", last, lost["last_found"].iloc[row], image=lost["image"].iloc[row])
     board = leaderboard({name: history.points[name] for name in history.steps})
     board.insert(0, "step", board["model"].map(history.steps))
     headings = {"step": tr("Step"), "roc_auc": tr("Box AUC")}

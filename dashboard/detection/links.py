@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import streamlit as st
 
+from dashboard.state.query import number_text
 from dashboard.state.view import View
 from metrics.detection.analysis.findings import Finding
 
 GALLERY = "app_pages/images.py"
-LABELS = "app_pages/labels.py"
 
 
 def open_gallery(**query: str | list[str]) -> None:
     st.switch_page(GALLERY, query_params=query)
+
+
+def open_changes(show: str, view: View, baseline: str, **query: str | list[str]) -> None:
+    """The objects that a model fixes or breaks, at the confidence at which it was compared."""
+    open_gallery(
+        show=show, model=view.model, against=baseline, confidence=number_text(view.confidence), **query
+    )
 
 
 def open_cell(view: View, row: int, column: int) -> None:

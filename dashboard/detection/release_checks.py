@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard.detection.background import resampled
 from dashboard.detection.compared_models import ComparedModels
-from dashboard.detection.links import open_gallery
+from dashboard.detection.links import open_changes
 from dashboard.detection.slices import show_weak_spots
 from dashboard.i18n.language import tr
 from dashboard.output.gate_summary import (
@@ -77,12 +77,6 @@ def show_gate(compared: ComparedModels) -> None:
     if row is not None:
         field, _, value = table["scope"].iloc[row].partition("=")
         where = new.where if field in ("all", "class") else new.narrowed(((field, value),)).where
-        open_gallery(
-            show="broken",
-            model=new.model,
-            against=old.model,
-            own="1" * compared.at_own_best,
-            of=value if field == "class" else "",
-            where=list(map(scope_of, where)),
-        )
+        of = value if field == "class" else ""
+        open_changes("broken", new, old.model, of=of, where=list(map(scope_of, where)))
     download(tr("Summary for a pull request"), lambda: gate_markdown(result, old, new), "gate.md")

@@ -71,7 +71,7 @@ def choose_cases(view: View, *, with_controls: bool) -> Selection:
         _show_filters(view, wanted)
     found = wanted.apply(found, matcher)
     images, counts = (
-        by_image(found, matcher, wanted.order) if _is_by_image() else (images_of(found, matcher), None)
+        by_image(found, matcher, wanted.order) if url.is_on("by_image") else (images_of(found, matcher), None)
     )
     return Selection(view, found, not_kept, counts, images)
 
@@ -108,7 +108,7 @@ def _cases(view: View, select: Select) -> tuple[cases.Cases, int]:
         return cases.error_cases(view.point, show, classes), cases.errors_not_kept(view.point, show, classes)
     rivals = {rival: tr("Baseline: {model}", model=rival) for rival in others}
     baseline = view.of(select(tr("Baseline"), rivals, key="against", hide_label=True))
-    if url.read("own"):
+    if url.is_on("own_best"):
         baseline = baseline.at_best_f1()
         if select is url_select:
             st.caption(tr("Baseline at confidence {value}", value=baseline.confidence), width="content")
@@ -158,10 +158,6 @@ def _case_filter(view: View) -> CaseFilter:
         None if np.isnan(most) else most,
         next((order for order in _orders() if order == url.read("order")), "worst"),
     )
-
-
-def _is_by_image() -> bool:
-    return url.read("by_image").lower() in ("true", "1")
 
 
 def _show_filters(view: View, wanted: CaseFilter) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, is_dataclass
 from numbers import Integral, Real
@@ -18,18 +19,8 @@ if TYPE_CHECKING:
 
 JSON_SCHEMA = 1
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_LATEX_ESCAPES = {ord(character): "\\" + character for character in "&%$#_{}"} | {
-    ord("\\"): r"\textbackslash{}",
-    ord("~"): r"\textasciitilde{}",
-    ord("^"): r"\textasciicircum{}",
-    ord("<"): r"\textless{}",
-    ord(">"): r"\textgreater{}",
-    ord("|"): r"\textbar{}",
-    ord("["): "{[}",
-    ord("]"): "{]}",
-    ord("*"): "{*}",
-    ord("\n"): " ",
-}
+# pandas escapes the rest. A row that began with [ or * would continue the line break before it.
+_MORE_LATEX = str.maketrans({"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}", "\n": " "})
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -66,11 +57,17 @@ def to_markdown(table: pd.DataFrame) -> str:
 
 
 def to_latex(table: pd.DataFrame) -> str:
-    rows = text_rows(table, lambda text: text.translate(_LATEX_ESCAPES))
-    header, *body = (" & ".join(row) + r" \\" for row in rows)
+    import pandas as pd
+
+    # By default, pandas silently leaves out the columns of a large table.
+    pd.set_option("styler.render.max_elements", sys.maxsize)
+    header, *rows = text_rows(table)
+    escaping: dict[str, Any] = {"formatter": lambda text: text.translate(_MORE_LATEX), "escape": "latex"}
+    styled = (
+        pd.DataFrame(rows, columns=header).style.hide().format(**escaping).format_index(axis=1, **escaping)
+    )
     alignment = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
-    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline", *body, r"\hline"]
-    return "\n".join([*lines, r"\end{tabular}", ""])
+    return styled.to_latex(column_format=alignment, hrules=True)
 
 
 def result_json(

@@ -13,7 +13,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 import msgspec
-from cachetools import TTLCache
+from cachetools import TTLCache, cached
 
 Setting = Mapping[str, str]
 """Each control's value, as the URL would hold it."""
@@ -53,20 +53,20 @@ class Film:
     context: Context = field(default_factory=copy_context)
     """Holds the language."""
 
+    def _place(self, key: str, setting: Setting, *_: object) -> tuple[object, ...]:
+        return self.name, key, *(setting[control] for control in self.controls)
+
+    @cached(_drawn, key=_place, lock=_lock)
     def part(self, key: str, setting: Setting, scene: Callable[[], Any]) -> Pieces:
-        if (pieces := self._kept(key, setting)) is None:
-            pieces = self.parts[key](scene())
-            with _lock:
-                if _drawn.getsizeof(pieces) < CACHE_BYTES:
-                    _drawn[self._place(key, setting)] = pieces
-        return pieces
+        return self.parts[key](scene())
+
+    def has(self, setting: Setting) -> bool:
+        with _lock:
+            return all(self._place(key, setting) in _drawn for key in self.parts)
 
     def frame(self, setting: Setting) -> dict[str, Pieces]:
         scene = cache(lambda: self.scene(setting))
         return self.context.copy().run(lambda: {key: self.part(key, setting, scene) for key in self.parts})
-
-    def has(self, setting: Setting) -> bool:
-        return all(self._kept(key, setting) is not None for key in self.parts)
 
     def answer(self, settings: Sequence[Setting], *, seconds: float) -> bytes:
         """The first settings' frames: those at hand, and more for `seconds`. Null repeats the last piece."""
@@ -92,13 +92,6 @@ class Film:
             frames.append(msgspec.Raw(encoded))
             last, size = frame, size + len(encoded)
         return msgspec.json.encode(frames)
-
-    def _kept(self, key: str, setting: Setting) -> Pieces | None:
-        with _lock:
-            return _drawn.get(self._place(key, setting))
-
-    def _place(self, key: str, setting: Setting) -> tuple[object, ...]:
-        return self.name, key, *(setting[control] for control in self.controls)
 
 
 def publish(film: Film) -> Film:

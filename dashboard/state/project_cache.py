@@ -6,8 +6,11 @@ import secrets
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Any
+
+from cachetools import LRUCache, cached
 
 from metrics.core.fields import Where
 from metrics.detection.evaluation import Evaluation
@@ -19,7 +22,7 @@ if TYPE_CHECKING:
     from dashboard.output.photos import Photo
 
 CACHE_BYTES = 256 << 20
-"""What a cache keeps beyond the evaluations that one page needs at once."""
+"""For evaluations. The ones that a page needs at once are kept even if they take more."""
 PHOTO_BYTES = 96 << 20
 REMEMBERED_JOBS = 16
 
@@ -52,9 +55,16 @@ class ProjectCache:
         self.project = project
         self.secret = secrets.token_hex(16)
         """Names these data where a browser asks for more of them."""
-        self._evaluations: dict[Hashable, Evaluation] = {}
-        self._jobs: dict[Hashable, Job] = {}
-        self._photos: dict[str, Photo] = {}
+        photos: LRUCache[Any, Any] = LRUCache(PHOTO_BYTES, lambda photo: photo.nbytes if photo else 1000)
+        self.photo = cached(photos, lock=Lock())(partial(_open_photo, project))
+        """Gives an image's photo, which is kept while a slider moves over the same page."""
+        # A page needs up to three for each model: all classes, the filter's, and one class.
+        largest = CACHE_BYTES // (3 * len(project.models))
+        self._evaluations: LRUCache[Hashable, Evaluation] = LRUCache(
+            CACHE_BYTES, lambda evaluation: min(evaluation.nbytes, largest)
+        )
+        self._running: dict[Hashable, Job] = {}
+        self._finished: LRUCache[Hashable, Job] = LRUCache(REMEMBERED_JOBS)
         self._lock = Lock()
 
     def evaluation(
@@ -71,48 +81,33 @@ class ProjectCache:
                 found = self._remember(
                     (model, protocol, where, frozenset(classes)), lambda: whole.only(known)
                 )
-            self._trim()
         return found
-
-    def photo(self, image: str) -> Photo | None:
-        """Decoded when first shown, and kept while a slider moves over the same page."""
-        from dashboard.output.photos import open_photo
-
-        with self._lock:
-            photo = self._photos.pop(image, None)
-        photo = photo or open_photo(self.project.photo(image))
-        if photo:
-            with self._lock:
-                self._photos[image] = photo
-                while sum(each.nbytes for each in self._photos.values()) > PHOTO_BYTES:
-                    del self._photos[next(iter(self._photos))]
-        return photo
 
     def job(self, key: Hashable, work: Callable[[Callable[[float], None]], Any], visitor: Hashable) -> Job:
         """Start or find the job for `key`. The job that this visitor waited for before is given up."""
         with self._lock:
-            for other_key, other in list(self._jobs.items()):
-                if other_key != key:
-                    other.waiting.discard(visitor)
-                    is_wanted = other.future.done() or other.waiting
-                    if not is_wanted or (other.future.done() and len(self._jobs) > REMEMBERED_JOBS):
-                        other.cancelled.set()
-                        other.future.cancel()
-                        del self._jobs[other_key]
-            if key not in self._jobs:
-                job = self._jobs[key] = Job()
+            for other_key, other in list(self._running.items()):
+                other.waiting.discard(visitor)
+                if other.future.done():
+                    self._finished[other_key] = self._running.pop(other_key)
+                elif other_key != key and not other.waiting:
+                    other.cancelled.set()
+                    self._running.pop(other_key).future.cancel()
+            if key in self._finished:
+                return self._finished[key]
+            if key not in self._running:
+                job = self._running[key] = Job()
                 job.future = _background.submit(work, job.report)
-            if not self._jobs[key].future.done():
-                self._jobs[key].waiting.add(visitor)
-            return self._jobs[key]
+            self._running[key].waiting.add(visitor)
+            return self._running[key]
 
     def _remember(self, key: Hashable, make: Callable[[], Evaluation]) -> Evaluation:
-        self._evaluations[key] = self._evaluations.pop(key) if key in self._evaluations else make()
-        return self._evaluations[key]
+        # An evaluation grows as it is used, so it is put back to be measured again.
+        found = self._evaluations[key] = self._evaluations.pop(key) if key in self._evaluations else make()
+        return found
 
-    def _trim(self) -> None:
-        needed_at_once = 2 * len(self.project.models)
-        spare = list(self._evaluations)[:-needed_at_once]
-        total = sum(self._evaluations[key].nbytes for key in spare)
-        while total > CACHE_BYTES and spare:
-            total -= self._evaluations.pop(spare.pop(0)).nbytes
+
+def _open_photo(project: Project, image: str) -> Photo | None:
+    from dashboard.output.photos import open_photo  # Commands need not wait for Pillow.
+
+    return open_photo(project.photo(image))

@@ -91,8 +91,3 @@ def truth_title() -> str:
     return (
         translate(SAMPLES[sample_name()].title) if truth and truth.is_sample else current_project().truth_name
     )
-
-
-def choose_model(name: str) -> None:
-    """For the next run: a widget cannot be changed once it is drawn."""
-    st.session_state["next_model"] = name

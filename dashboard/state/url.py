@@ -55,6 +55,10 @@ def read(key: str, default: str = "") -> str:
     return text({key: read_all(key)}, key, default)
 
 
+def is_on(key: str) -> bool:
+    return read(key).lower() in ("true", "1")
+
+
 def read_all(key: str) -> list[str]:
     held = _visit().held
     return [held[key]] if key in held else st.query_params.get_all(key)

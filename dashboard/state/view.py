@@ -23,7 +23,7 @@ from dashboard.state.query import (
     where_from_query,
 )
 from metrics.core.fields import Where, scope_of, where_json, where_text
-from metrics.core.thresholds import Goal, GoalKind
+from metrics.core.thresholds import BEST_F1, Goal, GoalKind
 from metrics.detection.comparison.models import at_best_f1
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.choice import default_geometry, geometries_of
@@ -46,7 +46,6 @@ class Scale(TypedDict):
 IOU_SCALE = Scale(low=0.05, high=0.95, step=0.01, default=0.5)
 IOU_STEPS = tuple(step / 100 for step in range(5, 96))
 GOALS: tuple[GoalKind, ...] = ("f_beta", "precision", "recall", "false_positives", "cost")
-BEST_F1 = Goal()
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class View:
         classes = tuple(dict.fromkeys(filter(None, texts(query, "classes"))))
         if classes and (absent := set(classes).difference(class_names(cache))):
             raise NotHere("classes", min(absent))
-        view = cls(
+        return cls(
             cache,
             model,
             _protocol(cache, query),
@@ -90,7 +89,6 @@ class View:
             baseline=text(query, "baseline") if text(query, "baseline") in cache.project.models else "",
             metric=next((each for each in METRICS if each == text(query, "metric")), "map"),
         )
-        return view.at_best_f1() if text(query, "own") else view
 
     def to_query(self) -> dict[str, str | list[str]]:
         """What `from_query` turns back into this view."""

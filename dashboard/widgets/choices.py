@@ -44,8 +44,7 @@ def url_multiselect(label: str, options: Mapping[str, str], *, key: str, **looks
 
 
 def url_toggle(label: str, *, key: str, help: str | None = None) -> bool:
-    is_on = url.read(key).lower() in ("true", "1")
-    return st.toggle(label, help=help, **_bound(key, is_on, lambda on: "true" if on else None))
+    return st.toggle(label, help=help, **_bound(key, url.is_on(key), lambda on: "true" if on else None))
 
 
 def url_text(label: str, *, key: str, **looks: Any) -> str:

@@ -10,7 +10,7 @@ from dashboard.i18n.language import tr
 from dashboard.output.text import markdown_message
 from metrics.messages import InputError, Message, Notice
 
-_MOST_DOUBTS = 4
+_MOST_WARNINGS = 4
 
 
 def show_notices(notices: Iterable[Message], *, expanded: bool = False) -> None:
@@ -30,9 +30,9 @@ def notices_popover(notices: Iterable[Message]) -> None:
 
 
 def show_doubts(notices: Iterable[Notice]) -> None:
-    """What casts doubt on the numbers is never folded away."""
+    """A notice that the numbers may be wrong is never folded away."""
     if lines := list(dict.fromkeys(markdown_message(each) for each in notices if each.casts_doubt)):
-        st.warning("\n\n".join(lines[:_MOST_DOUBTS]), icon=":material/warning:")
+        st.warning("\n\n".join(lines[:_MOST_WARNINGS]), icon=":material/warning:")
 
 
 def show_error(error: InputError) -> None:

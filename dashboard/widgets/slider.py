@@ -7,8 +7,6 @@ import math
 from dashboard.frontend import asset
 from dashboard.i18n.language import tr
 from dashboard.state import query, url
-from dashboard.state.query import score_range as score_range
-from dashboard.state.url import is_dragging as is_dragging
 from dashboard.widgets.live import keep_move, live_component, run_still_part_alone
 
 _HTML = """<div class="slider"><label id="name" for="range"></label>
@@ -25,13 +23,11 @@ def live_slider(
     default: float = 0.5,
     help: str = "",
     disabled: bool = False,
-    overruled_by: tuple[str, float] | None = None,
     is_whole: bool = False,
     most_typed: float = -math.inf,
 ) -> float:
     """Draw the slider and give its value. `key` is its name in the URL.
 
-    `overruled_by` is a parameter and the value that it stands for, until the slider is moved.
     A typed value may go beyond the slider's end, up to `most_typed`.
     """
 
@@ -40,8 +36,6 @@ def live_slider(
         return round(number) if is_whole else number
 
     value = allowed(url.parameters())
-    if overruled_by and url.read(overruled_by[0]):
-        value = overruled_by[1]
     decimals = max(0, -math.floor(math.log10(step)))
     text = f"{value:.{decimals}f}" if round(value, decimals) == value else repr(value)
 
@@ -50,8 +44,6 @@ def live_slider(
             return query.number_text(allowed({key: text}))
 
         if keep_move(f"{key}_slider", {key: on_scale}):
-            if overruled_by:
-                url.write(overruled_by[0], None)
             run_still_part_alone()
 
     shown = {"label": label, "help": help, "exactLabel": tr("Exact value"), "text": text}

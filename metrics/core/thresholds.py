@@ -35,6 +35,9 @@ class Goal:
     fn_cost: float = 1.0
 
 
+BEST_F1 = Goal()
+
+
 @dataclass(frozen=True)
 class Advice:
     """The best threshold and its counts. Both are NaN or None where the goal cannot be met."""

@@ -11,7 +11,6 @@ from dashboard.i18n.language import tr
 from dashboard.output.error_names import error_names
 from dashboard.output.figures import comparison, detection
 from dashboard.output.figures.estimates import history_figure, slices_figure, standings_figure
-from dashboard.output.findings import findings_of
 from dashboard.output.gate_summary import gate_sentences, gate_verdict
 from dashboard.output.pictures.outcomes import case_cards
 from dashboard.output.report.document import Report
@@ -22,6 +21,7 @@ from dashboard.output.tables.slices import attributes_table, readable_slices, sl
 from dashboard.state.view import View, notices_of, points_of
 from metrics.core.fields import where_text
 from metrics.detection.analysis.cases import all_mistakes
+from metrics.detection.analysis.findings import findings
 from metrics.detection.audit.decisions import Decision
 from metrics.detection.comparison.gate import gate
 from metrics.detection.comparison.models import Changes, leaderboard
@@ -143,7 +143,7 @@ def _add_slices(report: Report, views: list[View], fields: Sequence[str]) -> Non
 
 def _add_model(report: Report, view: View) -> None:
     report.heading(view.model)
-    report.bullets(finding.message for finding in findings_of(view))
+    report.bullets(finding.message for finding in findings(view.point, view.goal))
     report.table(summary_table(view))
     if note := summary_note(view):
         report.paragraph(note)

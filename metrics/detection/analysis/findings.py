@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import weakref
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import partial
 from threading import Lock
-from typing import Any, Literal
-from weakref import WeakKeyDictionary
+from typing import Literal
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import LRUCache, cached
 
+from metrics.core.thresholds import BEST_F1, Goal
 from metrics.detection.analysis.errors import ERROR_NAMES, ERROR_TYPES
 from metrics.detection.analysis.object_groups import by_size
 from metrics.detection.point_result import PointResult
@@ -19,10 +22,7 @@ from metrics.messages import Message
 
 ENOUGH_OBJECTS = 10
 """A class with fewer is called the weakest only where no class has this many."""
-
-_REMEMBERED_SEARCHES = 200
-_spots: WeakKeyDictionary[object, LRUCache[Any, Any]] = WeakKeyDictionary()
-_lock = Lock()
+REMEMBERED_SEARCHES = 2000
 
 
 @dataclass(frozen=True)
@@ -33,30 +33,32 @@ class Finding:
     """The error type, the classes or the slice's fields, for a link to the evidence."""
 
 
-def findings(point: PointResult) -> list[Finding]:
-    """Up to five, as far as the data support them."""
-    finders = (
+def findings(point: PointResult, goal: Goal = BEST_F1) -> list[Finding]:
+    """Up to five, as far as the data support them. The advised threshold serves `goal`."""
+    finders: tuple[Callable[[PointResult], Finding | None], ...] = (
         _weak_spot,
         _costliest_error,
         _weakest_class,
         _main_confusion,
-        _best_threshold,
+        partial(_best_threshold, goal=goal),
         _size_gap,
         _counts,
     )
     return [finding for find in finders if (finding := find(point))][:5]
 
 
-def _weak_spot(point: PointResult) -> Finding | None:
+def _search_key(point: PointResult) -> Hashable:
     # The search is by far the slowest finding, and one in mAP does not depend on the confidence.
-    setting = point.iou, None if default_metric(point) == "map" else point.confidence
-    known = _spots.setdefault(point.evaluation, LRUCache(_REMEMBERED_SEARCHES))
-    with _lock:
-        spots = known.get(setting)
-    if spots is None:
-        spots = weak_spots(point, most=1)
-        with _lock:
-            known[setting] = spots
+    return (
+        weakref.ref(point.evaluation),
+        point.iou,
+        None if default_metric(point) == "map" else point.confidence,
+    )
+
+
+@cached(LRUCache(REMEMBERED_SEARCHES), key=_search_key, lock=Lock())
+def _weak_spot(point: PointResult) -> Finding | None:
+    spots = weak_spots(point, most=1)
     return Finding("slice", spots[0].message, tuple(dict(spots[0].where))) if spots else None
 
 
@@ -110,17 +112,43 @@ def _main_confusion(point: PointResult) -> Finding | None:
     return Finding("confusion", message, (matrix.classes[row], matrix.classes[column]))
 
 
-def _best_threshold(point: PointResult) -> Finding | None:
-    best = point.matches.best_f1
-    if best.counts is None or not point.evaluation.dataset.has_scores:
+def _best_threshold(point: PointResult, goal: Goal) -> Finding | None:
+    if not (point.matches.best_f1.met and point.evaluation.dataset.has_scores):
         return None
-    message = Message(
-        "F1 peaks at {best:.3f}, at confidence {threshold}; here it is {now:.3f}.",
-        best=best.counts.f1,
-        threshold=point.matches.sweep.shortest_threshold(best.threshold),
-        now=point.counts.f1,
+    return Finding("threshold", _advice(point, goal))
+
+
+def _advice(point: PointResult, goal: Goal) -> Message:
+    advice = point.matches.advice(goal)
+    if advice.counts is None:
+        return Message("No confidence meets the goal of {goal}.", goal=_goal_name(goal))
+    threshold = point.matches.sweep.shortest_threshold(advice.threshold)
+    if goal == BEST_F1:
+        return Message(
+            "F1 peaks at {best:.3f}, at confidence {threshold}; here it is {now:.3f}.",
+            best=advice.f1,
+            threshold=threshold,
+            now=point.counts.f1,
+        )
+    return Message(
+        "For {goal}, use confidence {threshold}: precision is then {precision:.3f} and recall {recall:.3f}.",
+        goal=_goal_name(goal),
+        threshold=threshold,
+        precision=advice.counts.precision,
+        recall=advice.counts.recall,
     )
-    return Finding("threshold", message)
+
+
+def _goal_name(goal: Goal) -> Message:
+    return {
+        "f_beta": Message("the best F-beta with beta {target:g}", target=goal.target),
+        "precision": Message("a precision of {target:g} or more", target=goal.target),
+        "recall": Message("a recall of {target:g} or more", target=goal.target),
+        "false_positives": Message("at most {target:g} false positives per image", target=goal.target),
+        "cost": Message(
+            "the lowest cost, at {fp:g} a false positive and {fn:g} a miss", fp=goal.fp_cost, fn=goal.fn_cost
+        ),
+    }[goal.kind]
 
 
 def _size_gap(point: PointResult) -> Finding | None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from metrics.detection.iou_result import IouResult
 from metrics.detection.model_result import ModelResult
@@ -12,23 +13,21 @@ from metrics.detection.protocols import Protocol
 from metrics.messages import Message
 
 
-@dataclass(frozen=True)
-class Step:
-    """One rule, what it has become, mAP after the change and how far it moved."""
-
-    rule: Message
-    setting: Message
-    map: float
-    moved: float
-
-
-@dataclass(frozen=True)
-class Stage:
+class Stage(NamedTuple):
     """One rule, what it has become, and all the rules after that change."""
 
     rule: Message
     setting: Message
     protocol: Protocol
+
+
+class WalkStep(NamedTuple):
+    """A stage's rule and setting, with mAP after the change and how far it moved."""
+
+    rule: Message
+    setting: Message
+    map: float
+    moved: float
 
 
 def stages(start: Protocol, end: Protocol) -> list[Stage]:
@@ -47,12 +46,12 @@ def maps_by_iou(evaluation: ModelResult, ious: Iterable[float]) -> Iterator[tupl
         yield iou, IouResult(evaluation.matcher, iou, evaluation.selected).map
 
 
-def walk(route: Sequence[Stage], map_under: Callable[[Protocol], float], end: PointResult) -> list[Step]:
+def walk(route: Sequence[Stage], map_under: Callable[[Protocol], float], end: PointResult) -> list[WalkStep]:
     """Along the route, and then to `end`'s confidence cut-off. The moves depend on this order, and add up."""
     maps = [map_under(stage.protocol) for stage in route]
     steps = [
-        Step(stage.rule, stage.setting, after, after - before)
+        WalkStep(stage.rule, stage.setting, after, after - before)
         for stage, before, after in zip(route, [maps[0], *maps], maps, strict=False)
     ]
     cut = Message("Detections under {confidence:g} are thrown away first.", confidence=end.confidence)
-    return [*steps, Step(Message("Confidence cut-off"), cut, end.map_of_kept, end.map_of_kept - end.map)]
+    return [*steps, WalkStep(Message("Confidence cut-off"), cut, end.map_of_kept, end.map_of_kept - end.map)]

@@ -13,6 +13,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from metrics.core.arrays import Flags, Floats, Ints, run_starts, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
@@ -57,7 +58,6 @@ class _Filled:
 
 
 # Other models, protocols and visitors share a side.
-_measured: WeakKeyDictionary[Boxes, Floats] = WeakKeyDictionary()
 _filled: WeakKeyDictionary[Boxes, _Filled] = WeakKeyDictionary()
 
 
@@ -231,13 +231,12 @@ def _ious(found: list[Rle], truth: list[Rle], objects: Ints, over_detection: Fla
     return np.concatenate([np.zeros((0, 1)), *columns])[:, 0]
 
 
+@cached(WeakKeyDictionary(), key=lambda side: side)
 def _facts(side: Boxes) -> Floats:
-    if side not in _measured:
-        masks, facts = side.shapes.masks, side.shapes.rle_facts
-        if facts is None:
-            facts = np.full((len(side), 7), np.nan) if masks is None else measure_rles(masks)
-        _measured[side] = facts
-    return _measured[side]
+    masks, facts = side.shapes.masks, side.shapes.rle_facts
+    if facts is not None:
+        return facts
+    return np.full((len(side), 7), np.nan) if masks is None else measure_rles(masks)
 
 
 def _fill(side: Boxes, canvases: Ints, in_pixels: bool) -> _Filled:

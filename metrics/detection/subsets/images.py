@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from metrics.core.arrays import Flags, Ints, running_total
 from metrics.core.fields import MOST_UNBINNED, Field, Fields, Where
@@ -17,29 +18,26 @@ Side = TypeVar("Side", bound=Boxes)
 BOOKKEEPING = ("license", "date_captured", "neg_category_ids", "not_exhaustive_category_ids")
 """These say nothing of what an image shows, so they are not offered or searched."""
 
-_known: WeakKeyDictionary[Dataset, Fields] = WeakKeyDictionary()
 
-
+@cached(WeakKeyDictionary(), key=lambda dataset: dataset)
 def image_fields(dataset: Dataset) -> Fields:
     """The metadata, then `image_size` (of many sizes, `megapixels`) and `objects_per_image`."""
-    if dataset not in _known:
-        truth, images = dataset.objects, len(dataset.images)
-        objects = np.bincount(truth.image[(truth.label != ALL_CLASSES) & ~truth.crowd], minlength=images)
-        sizes = [f"{w:g}x{h:g}" if w + h > 0 else None for w, h in dataset.image_sizes.tolist()]
-        derived = {
-            "image_size": np.array(sizes, dtype=object),
-            "megapixels": np.prod(dataset.image_sizes, 1) / 1e6,
-        }
-        _known[dataset] = Fields(
-            images,
-            {
-                **dataset.image_fields,
-                **{name: each for name, each in derived.items() if name not in dataset.image_fields},
-            },
-            ready=[Field.of("objects_per_image", objects.astype(object), most_unbinned=5)],
-            unlisted=[*BOOKKEEPING, "image_size" if len(set(sizes)) > MOST_UNBINNED else "megapixels"],
-        )
-    return _known[dataset]
+    truth, images = dataset.objects, len(dataset.images)
+    objects = np.bincount(truth.image[(truth.label != ALL_CLASSES) & ~truth.crowd], minlength=images)
+    sizes = [f"{w:g}x{h:g}" if w + h > 0 else None for w, h in dataset.image_sizes.tolist()]
+    derived = {
+        "image_size": np.array(sizes, dtype=object),
+        "megapixels": np.prod(dataset.image_sizes, 1) / 1e6,
+    }
+    return Fields(
+        images,
+        {
+            **dataset.image_fields,
+            **{name: each for name, each in derived.items() if name not in dataset.image_fields},
+        },
+        ready=[Field.of("objects_per_image", objects.astype(object), most_unbinned=5)],
+        unlisted=[*BOOKKEEPING, "image_size" if len(set(sizes)) > MOST_UNBINNED else "megapixels"],
+    )
 
 
 def has_metadata(dataset: Dataset) -> bool:

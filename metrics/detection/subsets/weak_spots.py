@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 
 from metrics.core.arrays import Flags, ratio
 from metrics.core.fields import Where, where_text
@@ -21,8 +22,6 @@ from metrics.messages import Message
 LEAST_SHORTFALL = 0.01
 """A very large set makes even a trifle clear."""
 MOST_TRIED = 5
-
-_searches: WeakKeyDictionary[Dataset, SliceSearch] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -56,21 +55,19 @@ def weak_spots(
 ) -> list[WeakSpot]:
     """The clearest first. A later one is also weak among the images that the earlier ones leave."""
     dataset, metric = point.evaluation.dataset, metric or default_metric(point)
-    if not (fields := image_fields(dataset).useful):
+    if not image_fields(dataset).useful:
         return []
     scorers = [scorer_of(each, metric) for each in (point, baseline) if each]
     if any(math.isnan(scorer.whole[0]) for scorer in scorers):
         return []
-    if dataset not in _searches:
-        _searches[dataset] = SliceSearch(fields, len(dataset.images))
     weights = scorers[0].image_weights
     # On one scale, since two models' precisions are shares of different totals.
     own, *other = (each.residuals() * weights.sum() / each.image_weights.sum() for each in scorers)
     residuals, left = own - sum(other), np.ones(len(weights), dtype=bool)
     spots: list[WeakSpot] = []
-    clear = _searches[dataset].weakest(residuals, weights, left)
+    clear = _search(dataset).weakest(residuals, weights, left)
     while len(spots) < most:
-        still_clear = _searches[dataset].weakest(residuals, weights, left) if spots else clear
+        still_clear = _search(dataset).weakest(residuals, weights, left) if spots else clear
         for where in [where for where in still_clear if where in clear][:MOST_TRIED]:
             chosen = image_fields(dataset).choose(where)
             shortfall, *of_baseline = (_shortfall(scorer, chosen) for scorer in scorers)
@@ -83,6 +80,11 @@ def weak_spots(
         else:
             break
     return spots
+
+
+@cached(WeakKeyDictionary(), key=lambda dataset: dataset)
+def _search(dataset: Dataset) -> SliceSearch:
+    return SliceSearch(image_fields(dataset).useful, len(dataset.images))
 
 
 def _shortfall(scorer: Scorer, chosen: Flags) -> float:
