@@ -30,7 +30,9 @@ class Format(Generic[Request, Result]):
     side: Literal["truth", "output", "either"] = "either"
     """What it usually holds. A claim on the other side counts only where there is no better one."""
     unit: Literal["data set", "image", "class"] = "data set"
-    """What one of its files is about."""
+    """The most that one of its files can be about. A JSON file or a table may still hold just one image."""
+    empty_file: Literal["no boxes", "left out"] = "no boxes"
+    """What an empty file among its files means. A tool that always writes a header never makes one."""
     is_plain: bool = False
     """A plain format is asked only about the files that no named producer claims."""
     is_variant: bool = False

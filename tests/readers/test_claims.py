@@ -6,8 +6,9 @@ import json
 import pytest
 
 from metrics import InputError
-from metrics.readers.detection.formats import FORMATS
+from metrics.readers.detection.formats import BY_KEY, FORMATS
 from metrics.readers.detection.reading import claimed_formats
+from metrics.readers.detection.uploads import group_uploads
 from tests.commands import run
 from tests.readers.loading import NeedsChoice, Upload, join, read_detections, read_truth
 from tests.readers.scene import codes, rows_of, upload, uploads
@@ -131,10 +132,19 @@ def test_every_format_has_a_file_here_and_is_listed_by_the_command():
 @each_file
 def test_one_format_claims_it_and_reads_the_cat_also_gzipped(key, name, content):
     file = upload(name, content)
-    assert claimed_formats(file) == [key]
+    assert [each.key for each in claimed_formats(file)] == [key]
     for source in (file, Upload(f"{name}.gz", gzip.compress(file.data))):
         dataset = join(COCO, source, class_order="as-written" if key in ("mot", "visdrone") else None)
         assert [row[:6] for row in rows_of(dataset, "predictions")] == [("1", "cat", 10, 20, 110, 90)]
+
+
+@each_file
+def test_files_that_are_dropped_together_are_one_model_where_each_is_an_image_or_a_class(key, name, content):
+    files = [upload(name, content), upload(name.replace(".", "2.", 1), content)]
+    is_one_image = name.startswith("1.")
+    assert BY_KEY[key].unit != "image" or is_one_image
+    assert (BY_KEY[key].unit == "class") == ("cat" in name)
+    assert len(list(group_uploads(files, "model"))) == (1 if is_one_image or "cat" in name else 2)
 
 
 @each_file

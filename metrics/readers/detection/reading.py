@@ -14,15 +14,15 @@ import numpy as np
 
 from metrics.core.arrays import is_data_frame
 from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
-from metrics.readers.detection.formats import FORMATS
+from metrics.readers.detection.formats import FORMATS, coco, yolo
 from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.parts.array_entry import is_image_entry
 from metrics.readers.detection.parts.arrays import read_arrays, without_batches
 from metrics.readers.detection.parts.image_paths import is_photo_name, split_of
 from metrics.readers.detection.parts.library_objects import unwrapped
 from metrics.readers.detection.parts.options import ReadingOptions
-from metrics.readers.detection.parts.per_image import first_record, is_hollow
-from metrics.readers.detection.parts.request import Models, Request
+from metrics.readers.detection.parts.per_image import first_record, has_only_empty_lists
+from metrics.readers.detection.parts.request import BoxFormat, Models, Request
 from metrics.readers.detection.parts.table_columns import box_wish, unknown_columns
 from metrics.readers.detection.parts.text_rows import first_rows, is_box_row
 from metrics.readers.detection.parts.values import LARGEST_NUMBER
@@ -47,12 +47,12 @@ def read_models(source: Any, options: ReadingOptions, *, is_truth: bool = False)
     return {name: boxes.noting(*skipped) for name, boxes in found.items()}
 
 
-def claimed_formats(upload: Upload) -> list[str]:
-    """The keys of the formats that claim a model's file, which is not read any further."""
+def claimed_formats(upload: Upload) -> list[BoxFormat]:
+    """The formats that claim a model's file, which is not read any further."""
     request = Request(upload.name, ReadingOptions(), False)
     with suppress(InputError):
         files = parse_files(open_source(upload).files, box_wish(request.options, is_truth=False))
-        return [claim.format.key for claim in claims_on(FORMATS, files, request)]
+        return [claim.format for claim in claims_on(FORMATS, files, request)]
     return []
 
 
@@ -97,22 +97,8 @@ def _read_source(source: Source, request: Request) -> Models:
     request.name, request.files, request.data_yaml = source.name, source.files, around.data_yaml
     wish = box_wish(request.options, is_truth=request.is_truth)
     files = [file for file in parse_files(source.files, wish) if file.file not in around.names_files]
-    option = request.option("format")
-    keys = _json_keys(files)
-    filled = {keys[file] for file in keys if not is_hollow(file)}
-    claim = recognise(
-        FORMATS,
-        [file for file in files if not (keys.get(file) in filled and is_hollow(file))],
-        request,
-        name=source.name,
-        option=option,
-        chosen=request.options.format,
-        is_truth=request.is_truth,
-    ) or _only_empty(files, request)
-    # A file with the keys of those that are read is one of them, though it has no box to show for it.
-    alike, claimed = {keys.get(file) for file in claim.files} - {None}, {*claim.files, *claim.passed_over}
-    boxless = [file for file in keys if keys[file] in alike and file not in claimed]
-    read = [*_with_empty_neighbours(claim, files), *boxless]
+    claim = _claim_with_boxless_files(files, request)
+    read = claim.files
     taken, suffixes = set(read), {file.file.suffix for file in read}
     others = [file for file in files if file not in taken]
     for file in others:
@@ -133,10 +119,33 @@ def _read_source(source: Source, request: Request) -> Models:
     }
 
 
-def _json_keys(files: Files) -> dict[ParsedFile, frozenset[str]]:
-    """Those of each file's first record, where there are files to compare."""
-    texts = [file for file in files if not file.is_alone and file.syntax == "json"]
-    return {file: frozenset(first_record(file)) for file in each_file(first_record)(texts, None)}
+def _claim_with_boxless_files(files: Files, request: Request) -> Claim[Request, Models]:
+    """The source's format and its files, with those that cannot show a format because they have no boxes."""
+    json_files = [file for file in files if not file.is_alone and file.syntax == "json"]
+    keys = {file: frozenset(first_record(file)) for file in each_file(first_record)(json_files, None)}
+    keys_with_boxes = {keys[file] for file in keys if not has_only_empty_lists(file)}
+    claim = recognise(
+        FORMATS,
+        [file for file in files if not (keys.get(file) in keys_with_boxes and has_only_empty_lists(file))],
+        request,
+        name=request.name,
+        option=request.option("format"),
+        chosen=request.options.format,
+        is_truth=request.is_truth,
+    ) or _only_empty(files, request)
+    claimed_keys, claimed = {keys.get(file) for file in claim.files}, {*claim.files, *claim.passed_over}
+    boxless = [file for file in keys if keys[file] in claimed_keys and file not in claimed]
+    # A format with a file for each class knows its empty files by their names, and has claimed them.
+    if claim.format.empty_file == "no boxes" and claim.format.unit != "class":
+        suffixes = {file.file.suffix for file in claim.files}
+        folders = {file.file.folder for file in claim.files}
+        empty = [file for file in files if file.syntax == "empty" and file.file.suffix in suffixes]
+        boxless += [
+            each for each in empty if each.file.folder in folders or "/labels/" in f"/{each.file.path}"
+        ]
+    return replace(
+        claim, files=sorted(dict.fromkeys([*claim.files, *boxless]), key=lambda file: file.file.path)
+    )
 
 
 def _only_empty(files: Files, request: Request) -> Claim[Request, Models]:
@@ -144,15 +153,14 @@ def _only_empty(files: Files, request: Request) -> Claim[Request, Models]:
     empty = [file for file in files if file.syntax == "empty"]
     labels = [file for file in empty if file.file.suffix == ".txt"]
     rest = [file for file in files if file.syntax != "empty" and (file.error or file.syntax != "other")]
-    by_key = {each.key: each for each in FORMATS}
     if empty and all(map(is_image_list, rest)):
         is_blank_json = empty[0].file.suffix in (".json", ".xml") and not empty[0].data.strip()
         if not (request.is_truth or is_blank_json) and (len(empty) == 1 or not labels):
             nothing = ParsedFile(open_source(Upload(request.name, b"[]")).only_file(), TableWish())
             nothing.syntax = "json"
-            return Claim(by_key["coco-results"], [nothing])
+            return Claim(coco.RESULTS, [nothing])
         if labels:
-            return Claim(by_key["yolo"], labels)
+            return Claim(yolo.FORMAT, labels)
     if not rest:
         problem = Message("It is empty, or holds only photos.")
         raise InputError(problem, Message("Give the files that hold the boxes."), file=request.name)
@@ -176,17 +184,6 @@ def _unknown(files: Files, request: Request) -> InputError:
             if first.syntax == "table" or (is_wide and has_rows and is_named):
                 return unknown_columns(table, is_truth=request.is_truth)
     return unknown_format(FORMATS, files, request.name, request.option("format"))
-
-
-def _with_empty_neighbours(claim: Claim[Request, Models], files: Files) -> Files:
-    """An empty file among files for single images is an image without boxes."""
-    suffixes, claimed = {file.file.suffix for file in claim.files}, set(claim.files)
-    places = {file.file.folder for file in claim.files}
-    if "empty" in claim.format.syntaxes or "xml" in claim.format.syntaxes or claim.format.key == "labelme":
-        return claim.files
-    empty = [file for file in files if file.syntax == "empty" and file.file.suffix in suffixes]
-    empty = [each for each in empty if each.file.folder in places or "labels" in each.file.path.split("/")]
-    return sorted(claimed | set(empty), key=lambda file: file.file.path)
 
 
 def _unread_notices(name: str, read: Files, others: Files, passed_over: Files) -> Iterator[Notice]:

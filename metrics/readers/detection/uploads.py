@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from metrics.messages import InputError
+from metrics.readers.detection.formats import BY_KEY
 from metrics.readers.detection.parts.image_paths import base_name, stem_key
 from metrics.readers.detection.parts.options import ReadingOptions
 from metrics.readers.detection.parts.request import Models
@@ -17,9 +18,9 @@ from metrics.readers.detection.surroundings import lists_names
 from metrics.readers.files.sources import Upload, open_source, shared_name
 from metrics.readers.tables.reading import read_table
 
-_CLASS_FILES = {"voc-results", "dota-results"}
 _MOST_SIZE_COLUMNS = 4
 _MOST_WHOLE_FILES = 50
+_MOST_BYTES_OF_AN_IMAGE = 1 << 20
 
 
 class Group(NamedTuple):
@@ -53,7 +54,7 @@ def group_uploads(uploads: Sequence[Upload], role: str) -> Iterator[Group]:
 def completes(part: Sequence[Upload], in_part: Models, whole: Sequence[Upload], in_whole: Models) -> bool:
     """Whether files that come later hold a class, or one image, that an earlier input lacks."""
     kinds, names = _formats(in_part), {each.name for each in part}
-    is_by_class = kinds <= _CLASS_FILES
+    is_by_class = all(BY_KEY[key].unit == "class" for key in kinds)
     return (
         (is_by_class or (len(part) == 1 and _is_one_image(part[0], in_part)))
         and _formats(in_whole) == kinds
@@ -80,26 +81,24 @@ def _models(uploads: Sequence[Upload]) -> Iterator[Sequence[Upload]]:
     by_suffix = defaultdict(list)
     for each in uploads:
         by_suffix[Path(each.name.lower().removesuffix(".gz")).suffix].append(each)
-    for suffix, group in by_suffix.items():
-        is_part = {}
-        if 1 < len(group) <= _MOST_WHOLE_FILES:
-            is_part = {each: _is_part(each, suffix) for each in group}
-        yield from ([each] for each in group if is_part.get(each) is False)
-        if parts := [each for each in group if is_part.get(each) is not False]:
+    for group in by_suffix.values():
+        wholes = [each for each in group if _is_whole(each)] if 1 < len(group) <= _MOST_WHOLE_FILES else []
+        yield from ([each] for each in wholes)
+        if parts := [each for each in group if each not in wholes]:
             yield parts
 
 
-def _is_part(upload: Upload, suffix: str) -> bool:
-    if len(upload.data) > 1 << 20 and suffix not in (".txt", ".json"):
-        return False
-    if len(upload.data) > 1 << 20 or len(upload.data.strip()) <= 2:
-        claims = claimed_formats(upload)
-        return suffix == ".txt" or not claims or "labelme" in claims
+def _is_whole(upload: Upload) -> bool:
+    """Whether the file is a model by itself. An empty one, or a damaged one of text, goes with its like."""
+    units = {each.unit for each in claimed_formats(upload)}
+    if not units:
+        return len(upload.data.strip()) > len(b"[]") and not upload.name.lower().endswith((".txt", ".xml"))
+    if "data set" not in units or len(upload.data) > _MOST_BYTES_OF_AN_IMAGE:
+        return "data set" in units
     try:
-        found = read_models([upload], ReadingOptions())
+        return not _is_one_image(upload, read_models([upload], ReadingOptions()))
     except InputError:
-        return suffix in (".txt", ".xml")
-    return _is_one_image(upload, found) or bool(_formats(found) & _CLASS_FILES)
+        return True
 
 
 def _role_beside_boxes(upload: Upload) -> str | None:

@@ -57,4 +57,5 @@ FORMATS = (
     nested.FORMAT,
     tables.PLAIN,
 )
+BY_KEY = {each.key: each for each in FORMATS}
 TITLES = {each.key: each.title for each in FORMATS}

@@ -221,4 +221,5 @@ FORMAT = BoxFormat(
     each_file(lambda file: file.root_tag == "annotations"),
     file_by_file(_read),
     side="truth",
+    empty_file="left out",
 )

@@ -65,6 +65,7 @@ LABELS = BoxFormat(
     ("text",),
     by_rows(_is_label),
     _read_labels,
+    unit="image",
 )
 RESULTS = BoxFormat(
     "dota-results",
@@ -74,4 +75,5 @@ RESULTS = BoxFormat(
     each_file(lambda file: _RESULTS_NAME.fullmatch(file.file.stem)),
     _read_results,
     side="output",
+    unit="class",
 )

@@ -45,4 +45,5 @@ FORMAT = BoxFormat(
     ("text",),
     by_rows(lambda row: trailing_numbers(row) in (14, 15) and not is_number(row[0]) and ":" not in row[0]),
     _read,
+    unit="image",
 )

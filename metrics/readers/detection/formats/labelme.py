@@ -119,4 +119,6 @@ FORMAT = BoxFormat(
     each_file(lambda file: isinstance(file.sample, dict) and "shapes" in file.sample),
     _read,
     side="truth",
+    unit="image",
+    empty_file="left out",
 )

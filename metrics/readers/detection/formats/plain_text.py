@@ -52,4 +52,5 @@ FORMAT = BoxFormat(
     by_rows(_fits),
     _read,
     is_plain=True,
+    unit="image",
 )

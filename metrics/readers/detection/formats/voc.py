@@ -92,4 +92,6 @@ FORMAT = BoxFormat(
     each_file(lambda file: file.root_tag == "annotation"),
     _read,
     side="truth",
+    unit="image",
+    empty_file="left out",
 )

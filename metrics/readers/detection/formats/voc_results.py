@@ -26,4 +26,5 @@ FORMAT = BoxFormat(
     each_file(lambda file: file.file.suffix == ".txt" and _NAME.fullmatch(file.file.stem)),
     _read,
     side="output",
+    unit="class",
 )

@@ -129,6 +129,7 @@ FORMAT = BoxFormat(
     ("text",),
     _claim,
     partial(_read, None),
+    unit="image",
 )
 
 

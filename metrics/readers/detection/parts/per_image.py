@@ -36,8 +36,8 @@ def first_record(file: ParsedFile) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def is_hollow(file: ParsedFile) -> bool:
-    """Whether all its lists are empty, so that it cannot show which format it is in."""
+def has_only_empty_lists(file: ParsedFile) -> bool:
+    """Such a file has no box by which to tell its format."""
     lists = [each for each in first_record(file).values() if isinstance(each, list)]
     return bool(lists) and not any(lists) and not (isinstance(file.sample, list) and file.sample[1:])
 
