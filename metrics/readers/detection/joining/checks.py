@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats
-from metrics.messages import (
-    InputError,
-    Message,
-    NeedsChoice,
-    Notice,
-    Repair,
-    Settings,
-    choose_among,
-)
+from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, Settings
 from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.corners import is_bottom_first, is_inverted, to_corners
+from metrics.readers.detection.parts.corners import is_inverted, to_corners
 from metrics.readers.detection.parts.request import Rejects
 
 _INVERTED_SHARE = 0.01
@@ -46,8 +40,13 @@ def _are_flags(values: Floats) -> bool:
     return bool(((values == 0) | (values == 1)).all())
 
 
-def without_bad_boxes(boxes: Annotations, *, is_truth: bool, xywh_fits: bool) -> Annotations:
-    """Refuse inverted boxes, or skip them. A few inverted detections are what real models emit, and stay."""
+def without_bad_boxes(
+    boxes: Annotations, find_repair: Callable[[Annotations], Repair | None], *, is_truth: bool
+) -> Annotations:
+    """Refuse inverted boxes, or skip them. A few inverted detections are what real models emit, and stay.
+
+    `find_repair` looks for a layout under which none is inverted.
+    """
     rejects = Rejects()
     if boxes.is_normalised:
         stray = np.abs(boxes.numbers).max(axis=1, initial=0) > _NOT_NORMALISED
@@ -62,19 +61,21 @@ def without_bad_boxes(boxes: Annotations, *, is_truth: bool, xywh_fits: bool) ->
     )
     count = int(inverted.sum())
     if count > (0 if is_truth else _INVERTED_SHARE * len(inverted)):
-        error, option = _inverted_error(boxes, inverted), "truth_box_format" if is_truth else "box_format"
-        if (
-            xywh_fits
-            and (boxes.numbers[:, 2:] >= 0).all()
-            and not is_bottom_first(boxes.numbers)
-            and not (is_sized or boxes.options.skip_invalid or boxes.hints.layout_is_fixed)
-        ):
-            raise _hint_at_xywh(error, option)
-        if layout == "xyxy" and not boxes.hints.layout_is_fixed and is_bottom_first(boxes.numbers):
-            repair = Repair(
-                {option: "lbrt"}, Message("With the bottom before the top, every box is upright.")
+        error = _inverted_error(boxes, inverted)
+        if repair := find_repair(boxes):
+            remedy = Message(
+                "{evidence} Accept this with {flags}, or correct the boxes.",
+                evidence=repair.evidence,
+                flags=Settings(repair.changes),
             )
-            raise choose_among(error.problem, [repair], file=error.file, place=error.place)
+            raise NeedsChoice(
+                error.problem,
+                remedy,
+                options=[*repair.changes],
+                repairs=[repair],
+                file=error.file,
+                place=error.place,
+            )
         rejects.add(error, count)
         boxes = boxes.take(~inverted)
     elif count:
@@ -104,18 +105,3 @@ def _inverted_error(boxes: Annotations, inverted: Flags) -> InputError:
         total=len(inverted),
     )
     return boxes.error_at(at, problem, Message("Correct it or remove it."))
-
-
-def _hint_at_xywh(error: InputError, option: str) -> NeedsChoice:
-    repair = Repair({option: "xywh"}, Message("As a corner and a size (xywh), every box is upright."))
-    return NeedsChoice(
-        error.problem,
-        Message(
-            "If the last two numbers are a width and a height, use {flags}. Otherwise correct the boxes.",
-            flags=Settings(repair.changes),
-        ),
-        options=[option],
-        repairs=[repair],
-        file=error.file,
-        place=error.place,
-    )

@@ -15,11 +15,6 @@ from metrics.readers.detection.joining import checks
 from metrics.readers.detection.joining.class_files import as_class_files
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
 from metrics.readers.detection.joining.evidence import Evidence
-from metrics.readers.detection.joining.layouts import (
-    inference_notices,
-    settle_detections,
-    settle_truth,
-)
 from metrics.readers.detection.joining.metadata import as_columns, image_fields
 from metrics.readers.detection.joining.notices import (
     box_notices,
@@ -29,7 +24,7 @@ from metrics.readers.detection.joining.notices import (
     shape_notices,
     truth_notices,
 )
-from metrics.readers.detection.joining.repairs import Diagnosis
+from metrics.readers.detection.joining.search import RepairSearch, settle_model, settle_truth
 from metrics.readers.detection.joining.shared_images import share_images
 from metrics.readers.detection.joining.sizes import (
     estimate_notices,
@@ -119,9 +114,16 @@ def join_models(
     evidence = [
         Evidence(shared.truth, model, pixel_scale(shared.truth, model, sizes)) for model in shared.models
     ]
-    reading = settle_truth(shared.truth, list(zip(shared.models, evidence, strict=True)), sizes)
-    joiner = _Joiner(shared.truth, reading, shared.titles, sizes, options.class_map, evidence)
-    results = [joiner.join(*each) for each in zip(shared.models, names, evidence, shared.doubts, strict=True)]
+    reading, settled = settle_truth(shared.truth, list(zip(shared.models, evidence, strict=True)), sizes)
+    about_truth = (
+        *truth_notices(shared.truth),
+        *shape_notices(settled),
+        *copy_notices(shared.truth, evidence[0].truth),
+    )
+    joiner = _Joiner(settled.noting(*about_truth), reading, shared.titles, sizes, options.class_map)
+    results = [
+        joiner.join(*each) for each in zip(shared.models, names, evidence, shared.chance_errors, strict=True)
+    ]
     titles = frozenset().union(*(links.titles for _, _, links, _ in results))
     fields, notices = image_fields(shared.truth.images, options.metadata or {})
     ids = tuple(whole_number(image.id or "") for image in shared.truth.images)
@@ -202,19 +204,9 @@ class _Joiner:
         titles: tuple[str, ...],
         sizes: Floats,
         class_map: Mapping[str, str | None],
-        evidence: Sequence[Evidence],
     ) -> None:
         self.reading, self.titles, self.sizes, self.class_map = reading, titles, sizes, class_map
-        theirs = Reading(evidence[0].model.options.box_format or evidence[0].model.hints.layouts[0], "second")
-        as_read, as_xywh = (
-            evidence[0].overlaps(each, theirs).closeness
-            for each in (reading, reading._replace(layout="xywh"))
-        )
-        settled = truth.read_as(reading).noting(*inference_notices(truth, reading, "truth_box_format"))
-        settled = checks.without_bad_boxes(settled, is_truth=True, xywh_fits=as_xywh >= as_read)
-        self.truth = settled.noting(
-            *truth_notices(truth), *shape_notices(truth), *copy_notices(truth, evidence[0].truth)
-        )
+        self.truth = truth
         self.classes = TruthClasses(self.truth)
         self._objects: dict[bool, tuple[Objects, list[Notice]]] = {}
 
@@ -223,25 +215,18 @@ class _Joiner:
         model: Annotations,
         names: Names | None,
         evidence: Evidence,
-        doubt: InputError | None,
+        chance_error: InputError | None,
     ) -> tuple[Dataset, Reading, ClassLinks, float]:
         options = model.options.updated({"class_map": self.class_map})
-        reading = settle_detections(model, self.reading, evidence, self.sizes)
-        as_read, as_xywh = (
-            evidence.overlaps(self.reading, each).closeness
-            for each in (reading, reading._replace(layout="xywh"))
-        )
-        settled = model.read_as(reading).noting(*inference_notices(model, reading, "box_format"))
-        settled = checks.without_bad_boxes(settled, is_truth=False, xywh_fits=as_xywh >= as_read)
+        reading, settled = settle_model(model, self.reading, evidence, self.sizes)
         links = link_classes(self.classes, settled, names, options)
         limits.check_classes(len(links.classes), model.name)
         hits, confident = evidence.overlaps(self.reading, reading).matched(links.truth, links.detections)
         matched = hits / max(confident, 1)
-        if doubt and matched < _CHANCE_MATCHES:
-            raise doubt
-        advice = Diagnosis(evidence, self.classes, settled, names, options, self.reading, reading).check(
-            links
-        )
+        if chance_error and matched < _CHANCE_MATCHES:
+            raise chance_error
+        search = RepairSearch(evidence, self.classes, settled, names, options, self.reading, reading)
+        advice = search.check(links)
         scale = evidence.sizes
         if (scale is None) not in self._objects:
             self._objects[scale is None] = self._build_objects(links, scale)

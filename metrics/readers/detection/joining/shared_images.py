@@ -34,17 +34,17 @@ class SharedImages:
     models: list[Annotations]
     joined: list[int]
     """For each model, how many of its images are in the list."""
-    doubts: list[InputError | None]
+    chance_errors: list[InputError | None]
     """For a model that shares so few images that it may be by chance, the error if its boxes miss too."""
 
 
 def share_images(truth: Annotations, models: Sequence[Annotations]) -> SharedImages:
     images = list(truth.images)
-    indexes, notices, doubts = [], [], []
+    indexes, notices, chance_errors = [], [], []
     for model in models:
         links = _links(truth, model)
         index = links.index.copy()
-        doubts.append(_doubt(truth, model, int((index >= 0).sum())))
+        chance_errors.append(_chance_error(truth, model, int((index >= 0).sum())))
         notices.append(_rule_notices(truth, model, links))
         if not truth.hints.lists_empty_images and (index < 0).any():
             notices[-1] += _add_empty_images(images, truth, model, index)
@@ -65,11 +65,11 @@ def share_images(truth: Annotations, models: Sequence[Annotations]) -> SharedIma
             if at >= 0 and image.width > 0 and not ordered[at].width > 0:
                 ordered[at] = ordered[at]._replace(width=image.width, height=image.height)
     return SharedImages(
-        _unique_titles(ordered), placed, moved, [int((each >= 0).sum()) for each in indexes], doubts
+        _unique_titles(ordered), placed, moved, [int((each >= 0).sum()) for each in indexes], chance_errors
     )
 
 
-def _doubt(truth: Annotations, model: Annotations, shared: int) -> InputError | None:
+def _chance_error(truth: Annotations, model: Annotations, shared: int) -> InputError | None:
     if shared >= _TINY_SHARE * min(len(truth.images), len(model.images)):
         return None
     return InputError(
