@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
 import sys
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -128,6 +130,21 @@ def as_written(values: NDArray[Any]) -> Floats:
             short = exact.round(decimals)
             np.copyto(wide, short, where=short.astype(values.dtype) == values)
     return wide
+
+
+@cache
+def narrow_float(dtype: object) -> str | None:
+    """The name of a NumPy or tensor type that is narrower than a double, or None for any other."""
+    found = re.search(r"\bfloat(16|32)\b", str(dtype))
+    return found[0] if found else None
+
+
+def scalar_as_written(value: Any) -> Any:
+    """`as_written` for a NumPy scalar or a 0-d tensor among Python's values, which stay as they are."""
+    if getattr(value, "shape", None) != ():
+        return value
+    narrow = narrow_float(value.dtype)
+    return float(str(np.dtype(narrow).type(value.tolist()))) if narrow else value.tolist()
 
 
 def first_seen_codes(codes: Ints, count: int) -> tuple[Ints, Ints]:

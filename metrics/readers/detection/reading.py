@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from metrics.core.arrays import is_data_frame
+from metrics.core.arrays import as_written, is_data_frame, narrow_float
 from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
 from metrics.readers.detection.formats import FORMATS, coco, yolo
 from metrics.readers.detection.parts.annotations import Annotations
@@ -40,7 +40,8 @@ def read_models(source: Any, options: ReadingOptions, *, is_truth: bool = False)
     request = Request("the truth" if is_truth else "the detections", options, is_truth)
     source = unwrapped(source)
     with limits.within_memory(None):
-        found = _read_value(source, request) or _read_source(_opened(source, request), request)
+        found = _read_value(source, request) or _read_records(source, request)
+        found = found or _read_source(_opened(source, request), request)
         found = {name: _checked(boxes, request) for name, boxes in found.items()}
     left = sum(len(boxes.image) for boxes in found.values())
     skipped = request.rejects.settle(skip=options.skip_invalid, left=left)
@@ -72,18 +73,39 @@ def _read_value(value: Any, request: Request) -> Models | None:
     return None
 
 
+def _read_records(value: Any, request: Request) -> Models | None:
+    """Dictionaries and lists, read as the JSON that they would be saved as. None for anything else."""
+    is_list = isinstance(value, list | tuple) and all(isinstance(each, Mapping) for each in value[:1])
+    if not (is_list or isinstance(value, Mapping)):
+        return None
+    precisions = set()
+
+    def as_plain(array: Any) -> Any:
+        precisions.add(narrow_float(getattr(array, "dtype", None)))
+        return array.tolist()
+
+    try:
+        data = msgspec.json.encode(value, enc_hook=as_plain)
+    except (AttributeError, TypeError, ValueError, RecursionError):
+        raise unknown_format(FORMATS, [], request.name, request.option("format")) from None
+    found = _read_source(open_source(Upload(request.name, data)), request)
+    for precision in sorted(filter(None, precisions)):
+        found = {name: _with_scores_as_written(boxes, precision) for name, boxes in found.items()}
+    return found
+
+
+def _with_scores_as_written(boxes: Annotations, precision: str) -> Annotations:
+    """JSON has only doubles, in which a float32's 0.7 is 0.699999988 and misses a threshold of 0.7."""
+    if boxes.score is None:
+        return boxes
+    with np.errstate(over="ignore"):
+        narrow = boxes.score.astype(precision)
+    return boxes.changed(score=np.where(narrow == boxes.score, as_written(narrow), boxes.score))
+
+
 def _opened(value: Any, request: Request) -> Source:
     encoding = request.options.encoding
-    if isinstance(value, Mapping) or (
-        isinstance(value, list | tuple) and all(isinstance(v, Mapping) for v in value[:1])
-    ):
-        try:
-            value = Upload(request.name, msgspec.json.encode(value, enc_hook=lambda each: each.tolist()))
-        except (AttributeError, TypeError, ValueError, RecursionError):
-            raise unknown_format(FORMATS, [], request.name, request.option("format")) from None
-    elif (
-        request.is_truth and isinstance(value, str | os.PathLike) and Path(value).suffix in (".yaml", ".yml")
-    ):
+    if request.is_truth and isinstance(value, str | os.PathLike) and Path(value).suffix in (".yaml", ".yml"):
         # A data.yaml stands for the folder that it lies in, less any other data.yaml there.
         own = open_source(value, encoding).only_file()
         folder = open_source(Path(value).parent, encoding)

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics.core.arrays import Flags, Ints
+from metrics.core.arrays import Flags, Ints, as_written
 from metrics.messages import InputError, Message
 from metrics.readers.tables.header_row import COMMENT_START
 
@@ -62,6 +62,8 @@ def to_column(values: Any) -> pa.Array:
             column = column.combine_chunks()
         if pa.types.is_dictionary(column.type):
             column = column.dictionary_decode()
+        if pa.types.is_float16(column.type):
+            return pa.array(as_written(column.to_numpy(zero_copy_only=False)), from_pandas=True)
         if pa.types.is_floating(column.type):
             # By way of its digits, so that single-precision 0.7 reaches a threshold of 0.7, as in a CSV.
             return (column.cast(pa.string()) if column.type == pa.float32() else column).cast(pa.float64())

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats
+from metrics.core.arrays import Flags, Floats, narrow_float, scalar_as_written
 from metrics.detection.geometry.shapes import Shapes, around
 from metrics.messages import Message
 from metrics.readers.detection.parts.annotations import Image
@@ -139,6 +138,8 @@ def _boxes(entry: Mapping[str, Any], shapes: Shapes) -> tuple[np.ndarray, Shapes
 
 def _floats(value: Any, key: str) -> np.ndarray:
     try:
+        if key == "scores" and isinstance(value, list | tuple) and len(set(map(type, value))) > 1:
+            value = [scalar_as_written(each) for each in value]
         array = _array(value)
         is_narrow = key == "scores" and array.dtype in (np.float32, np.float16)
         return array.copy() if is_narrow else array.astype(float)
@@ -152,5 +153,4 @@ def _array(value: Any) -> np.ndarray:
         return np.array([_array(each) for each in value])
     if isinstance(value, np.ndarray | np.generic) or hasattr(value, "numpy"):
         return as_array(value)
-    precision = re.search(r"\bfloat(16|32)", str(getattr(value, "dtype", "")))
-    return np.asarray(plain(value), dtype=precision[0] if precision else float)
+    return np.asarray(plain(value), dtype=narrow_float(getattr(value, "dtype", None)) or float)
