@@ -7,9 +7,8 @@ from __future__ import annotations
 
 import json
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,10 @@ from metrics.detection.evaluation import Evaluation
 from sample_data.label_errors import Planted, plant
 
 SEEDS = range(3)
+STREET = [
+    Path(sample_data.__file__).parent / "street" / name
+    for name in ("ground_truth.json", "eager.json", "careful.json", "budget.csv")
+]
 OBJECTLAB_THRESHOLDS = {"default": (0.5, 0.95), "lowered": (0.2, 0.5)}
 """Few detections reach its default thresholds, so it is also run with lower ones."""
 Named = tuple[Any, int, Any]
@@ -82,14 +85,20 @@ def objectlab(dataset: Dataset, low: float, high: float) -> list[Named]:
     return [named for _, named in sorted(scored, key=lambda each: each[0])]
 
 
+def damaged_sets(
+    truth: Path, detections: Sequence[Path], seeds: Iterable[int]
+) -> Iterator[tuple[Mapping[str, Dataset], list[Planted]]]:
+    """For each seed: the models, joined with the truth after errors were planted in it; and those errors."""
+    models = {path.stem: metrics.read_detections(path) for path in detections}
+    for seed in seeds:
+        damaged, planted = plant(json.loads(truth.read_bytes()), seed)
+        results = metrics.compare(damaged, models).models
+        yield {name: result.dataset for name, result in results.items()}, planted
+
+
 def compare(truth: Path, detections: Sequence[Path]) -> None:
     shares: dict[str, list[float]] = {}
-    models = {path.stem: metrics.read_detections(path) for path in detections}
-    for seed in SEEDS:
-        damaged, planted = plant(json.loads(truth.read_bytes()), seed)
-        with tempfile.TemporaryDirectory() as folder:
-            (path := Path(folder, "truth.json")).write_text(json.dumps(damaged))
-            datasets = metrics.audit(path, models).project.models
+    for datasets, planted in damaged_sets(truth, detections, SEEDS):
         lists = {"Boxscore, all models": ours(datasets.values())}
         for name, dataset in datasets.items():
             lists[f"Boxscore, {name}"] = ours([dataset])
@@ -108,8 +117,7 @@ def _seconds(work: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    street = Path(sample_data.__file__).parent / "street"
-    compare(street / "ground_truth.json", [street / n for n in ("eager.json", "careful.json", "budget.csv")])
+    compare(STREET[0], STREET[1:])
     dataset = metrics.evaluate(*STANDARD.files()).dataset
     whole = min(_seconds(lambda: Evaluation(dataset).at().to_dict()) for _ in range(3))
     taken = min(_seconds(lambda: find_suspects({"": dataset})) for _ in range(3))

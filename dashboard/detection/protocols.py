@@ -18,7 +18,7 @@ from dashboard.widgets.headline import Tile, show_headline
 from dashboard.widgets.notices import show_error
 from dashboard.widgets.progress import when_done
 from dashboard.widgets.tables import show_table
-from metrics.detection.comparison.printed_number import parse_printed, readings_of, reproduce
+from metrics.detection.comparison.printed_number import parse_printed, possible_numbers, reproduce
 from metrics.detection.comparison.protocol_walk import maps_by_iou, stages, walk
 from metrics.detection.protocols import PROTOCOLS, Protocol, protocol_named
 from metrics.detection.rule_notices import tool_protocol
@@ -72,11 +72,11 @@ def _show_reproduction(view: View, printed: str) -> None:
     except InputError as error:
         show_error(error)
         return
-    key = ("readings", view.model, view.protocol.geometry, view.protocol.sigmas, view.classes, view.where)
+    key = ("numbers", view.model, view.protocol.geometry, view.protocol.sigmas, view.classes, view.where)
     text = tr("Trying each protocol, threshold and cap…")
-    readings = when_done(view.cache, key, partial(readings_of, view.evaluation), text)
-    if readings is not None:
-        found = reproduce(printed, readings)
+    numbers = when_done(view.cache, key, partial(possible_numbers, view.evaluation), text)
+    if numbers is not None:
+        found = reproduce(printed, numbers)
         lines = [markdown_message(found.verdict), *(f"- {markdown_message(line)}" for line in found.lines)]
         (st.success if found.matches and not found.matches[0].change else st.info)("\n".join(lines))
 

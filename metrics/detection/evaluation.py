@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from metrics.core.arrays import defined_mean
 from metrics.core.display import as_html, shown
 from metrics.core.fields import Conditions, conditions_of
-from metrics.detection.comparison.printed_number import Reproduction, readings_of, reproduce
+from metrics.detection.comparison.printed_number import Reproduction, possible_numbers, reproduce
 from metrics.detection.dataset import Dataset
 from metrics.detection.model_result import SLIDER_IOUS, ModelResult, Provenance
 from metrics.detection.operating_point import OperatingPoint
@@ -60,7 +60,7 @@ class Evaluation(ModelResult):
 
         It must agree to the last digit given. Print the result, or read its `matches`.
         """
-        return reproduce(str(printed), readings_of(self))
+        return reproduce(str(printed), possible_numbers(self))
 
     def ap_by_iou(self) -> pd.DataFrame:
         """AP with a row per class and a column per IoU from 0.05 to 0.95."""

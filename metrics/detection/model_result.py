@@ -19,7 +19,7 @@ from metrics.detection.dataset import Dataset
 from metrics.detection.iou_result import IouResult
 from metrics.detection.matching.best_f1 import PrintedRates, at_smoothed_best_f1
 from metrics.detection.matching.matcher import Matcher
-from metrics.detection.matching.summary import Summary, class_aps
+from metrics.detection.matching.summary import SummaryArrays, class_aps
 from metrics.detection.protocols import PROTOCOLS, Protocol
 from metrics.detection.rule_notices import rule_notices, still_true
 from metrics.detection.subsets.images import image_fields
@@ -48,9 +48,13 @@ class ModelResult:
     ) -> None:
         self.provenance = provenance or Provenance()
         matcher = Matcher(dataset, protocol)
-        self._bind(matcher, Summary(matcher), ImageLevel(matcher), np.ones(len(dataset.classes), dtype=bool))
+        self._bind(
+            matcher, SummaryArrays(matcher), ImageLevel(matcher), np.ones(len(dataset.classes), dtype=bool)
+        )
 
-    def _bind(self, matcher: Matcher, summary: Summary, image_level: ImageLevel, selected: Flags) -> None:
+    def _bind(
+        self, matcher: Matcher, summary: SummaryArrays, image_level: ImageLevel, selected: Flags
+    ) -> None:
         self.matcher, self.summary, self.image_level, self.selected = matcher, summary, image_level, selected
         self.dataset, self.protocol = matcher.dataset, matcher.protocol
         self._match_bytes = 200_000 + 48 * (len(matcher.ranking) + len(self.dataset.objects))

@@ -8,7 +8,7 @@ import pytest
 
 import metrics
 from dashboard.state.startup import STREET, sample_cache
-from metrics.detection.comparison.printed_number import readings_of, reproduce
+from metrics.detection.comparison.printed_number import possible_numbers, reproduce
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.protocols import PROTOCOLS, protocol_named
 from metrics.detection.summary_rows import SizeBand, SummaryRow
@@ -42,7 +42,7 @@ def test_the_trapezoids_hold_for_cut_offs_curves_and_slices(name):
 
 def test_a_printed_number_is_traced_to_its_protocol_geometry_threshold_or_cut_off():
     result = sample_cache("masks").evaluation("coarse", protocol_named("coco", None, "mask"))
-    readings = readings_of(result)
+    readings = possible_numbers(result)
 
     def first(printed):
         found = reproduce(printed, readings).matches[0]

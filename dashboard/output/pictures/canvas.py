@@ -13,7 +13,7 @@ from dashboard.output.figures.scene import canvas_size
 from dashboard.output.photos import Photo, crop_url
 from dashboard.state.view import View
 from metrics.core.arrays import Floats
-from metrics.detection.geometry.measure import Outline
+from metrics.detection.geometry.measure import Drawing
 
 CROP_ASPECT = 4 / 3
 CROP_MARGIN = 1.6
@@ -50,7 +50,7 @@ class Canvas:
         return cls(name, photo, canvas_size(dataset.extent(image), boxes, photo), np.ones(2))
 
     def shape(
-        self, id: str, corners: Any, look: Look, outline: Outline | None = None, /, **said: object
+        self, id: str, corners: Any, look: Look, outline: Drawing | None = None, /, **said: object
     ) -> Shape:
         """`said` has its class's `name`, a `title`, a `reason` and its `partner`'s id."""
         x1, y1, x2, y2 = box = (np.reshape(corners, (2, 2)) * self.scale).round(2).ravel().tolist()
@@ -84,7 +84,7 @@ class Canvas:
         return "M" + "L".join(f"{x:g} {y:g}" for x, y in (points * self.scale).round(2).tolist())
 
 
-def _joint_title(outline: Outline, at: int) -> str:
+def _joint_title(outline: Drawing, at: int) -> str:
     name = outline.names[at]
     if outline.distances is None or outline.similarities is None or np.isnan(outline.distances[at]):
         return name

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from metrics.core.arrays import Floats, stacked
-from metrics.detection.audit.clues import NONE
 from metrics.detection.audit.decisions import Decision, Locator
+from metrics.detection.audit.features import NONE
 from metrics.detection.dataset import Dataset
 from metrics.detection.geometry.overlaps import area_of
 from metrics.detection.geometry.shapes import Shapes, parts_of

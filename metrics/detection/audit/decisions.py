@@ -14,8 +14,8 @@ from typing import Literal
 import numpy as np
 
 from metrics.core.arrays import Ints, running_total, stable_order
-from metrics.detection.audit.clues import NONE, Kind
 from metrics.detection.audit.evidence import FITS
+from metrics.detection.audit.features import NONE, Kind
 from metrics.detection.audit.suspects import Box, Suspect, annotation_ids
 from metrics.detection.dataset import Dataset
 from metrics.detection.geometry.overlaps import pair_iou

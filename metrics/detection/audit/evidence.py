@@ -19,7 +19,7 @@ DETECTIONS_PER_OBJECT = 8
 """A model's lowest scores beyond this many say next to nothing, and would take most of the time."""
 
 
-class Placed(NamedTuple):
+class ImageBoxes(NamedTuple):
     image: Ints
     corners: Floats
 
@@ -35,7 +35,7 @@ class Pairs(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Sightings:
+class UnlabelledDetections:
     """Detections that no label of their class fits."""
 
     image: Ints
@@ -48,7 +48,7 @@ class Sightings:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class LabelEvidence:
     """By object, and each a mean over the models."""
 
     support: Floats
@@ -59,10 +59,10 @@ class Evidence:
     """The most that any detection, of any class, is trusted and overlaps it."""
     class_seen: Floats
     """The trust of the best detection of its class anywhere on its image."""
-    sightings: Sightings
+    unlabelled: UnlabelledDetections
 
 
-def touching(first: Placed, second: Placed, floor: float, *, share_of_first: bool = False) -> Pairs:
+def touching(first: ImageBoxes, second: ImageBoxes, floor: float, *, share_of_first: bool = False) -> Pairs:
     """The pairs on one image whose IoU, or else the share of the first that is covered, reaches `floor`."""
     if not len(first.image) or not len(second.image):
         return Pairs(np.zeros(0, dtype=int), np.zeros(0, dtype=int), np.zeros(0))
@@ -109,21 +109,21 @@ def adjusted(expected: Floats, happened: Floats, group: Ints, prior: float = 3.0
     return logistic(logit(expected) + (surplus / (weight + prior))[group])
 
 
-def gather(datasets: Sequence[Dataset]) -> Evidence:
-    each = [_testimony(dataset) for dataset in datasets]
+def gather(datasets: Sequence[Dataset]) -> LabelEvidence:
+    each = [_evidence_of_one(dataset) for dataset in datasets]
     means = (
         np.mean([getattr(one, name) for one in each], axis=0)
         for name in ("support", "fit", "attention", "class_seen")
     )
-    return Evidence(*means, sightings=_agreed([one.sightings for one in each]))  # type: ignore[misc]
+    return LabelEvidence(*means, unlabelled=_pooled([one.unlabelled for one in each]))  # type: ignore[misc]
 
 
-def _testimony(dataset: Dataset) -> Evidence:
+def _evidence_of_one(dataset: Dataset) -> LabelEvidence:
     truth, found, count = dataset.objects, dataset.predictions, len(dataset.objects)
     rows = np.flatnonzero(found.label < dataset.truth_classes)
     rows = rows[np.argsort(-found.score[rows], kind="stable")[: DETECTIONS_PER_OBJECT * count + 1000]]
-    boxes, label = Placed(found.image[rows], found.corners[rows]), found.label[rows]
-    pairs = touching(boxes, Placed(truth.image, truth.corners), TOUCHES)
+    boxes, label = ImageBoxes(found.image[rows], found.corners[rows]), found.label[rows]
+    pairs = touching(boxes, ImageBoxes(truth.image, truth.corners), TOUCHES)
     pairs = pairs.where(~truth.crowd[pairs.second])
     own = pairs.where(label[pairs.first] == truth.label[pairs.second])
     fitting = own.where(own.iou >= FITS)
@@ -139,20 +139,20 @@ def _testimony(dataset: Dataset) -> Evidence:
     keys[len(rows) :] += truth.label % classes
     _, group = np.unique(keys, return_inverse=True)
     free = is_free & (trust >= LEAST_TRUST)
-    return Evidence(
+    return LabelEvidence(
         support=highest(aimed.second, trust[aimed.first], count),
         fit=highest(own.second, own.iou, count),
         attention=highest(pairs.second, trust[pairs.first] * pairs.iou, count),
         class_seen=highest(group[: len(rows)], trust, len(keys))[group[len(rows) :]],
-        sightings=Sightings(
+        unlabelled=UnlabelledDetections(
             boxes.image[free], label[free], boxes.corners[free], trust[free], np.ones(free.sum(), dtype=int)
         ),
     )
 
 
-def _in_crowds(boxes: Placed, label: Ints, truth: Objects) -> Flags:
+def _in_crowds(boxes: ImageBoxes, label: Ints, truth: Objects) -> Flags:
     crowds = np.flatnonzero(truth.crowd)
-    pairs = touching(boxes, Placed(truth.image[crowds], truth.corners[crowds]), FITS, share_of_first=True)
+    pairs = touching(boxes, ImageBoxes(truth.image[crowds], truth.corners[crowds]), FITS, share_of_first=True)
     theirs = truth.label[crowds][pairs.second]
     inside = np.zeros(len(label), dtype=bool)
     inside[pairs.first[(theirs == label[pairs.first]) | (theirs == ALL_CLASSES)]] = True
@@ -177,20 +177,22 @@ def _trust(score: Floats, label: Ints, corners: Floats, is_hit: Flags, is_judged
     return trust
 
 
-def _agreed(each: Sequence[Sightings]) -> Sightings:
+def _pooled(each: Sequence[UnlabelledDetections]) -> UnlabelledDetections:
     """One for each thing that is seen, with the trust-weighted mean of the boxes on it."""
     image, label, corners, trust = (
         np.concatenate([getattr(one, name) for one in each])
         for name in ("image", "label", "corners", "trust")
     )
     model, count = np.repeat(np.arange(len(each)), [len(one.image) for one in each]), len(image)
-    pairs = touching(Placed(image, corners), Placed(image, corners), FITS)
+    pairs = touching(ImageBoxes(image, corners), ImageBoxes(image, corners), FITS)
     alike = pairs.where(label[pairs.first] == label[pairs.second])
     votes = highest(alike.first * len(each) + model[alike.second], trust[alike.second], count * len(each))
     votes = votes.reshape(count, len(each))
-    agreed, weight = votes.mean(axis=1), trust[alike.second] ** 2
-    standing = np.argsort(np.lexsort((trust, agreed))).astype(float)
-    leads = (highest(pairs.first, standing[pairs.second], count) == standing) & (agreed > 0)
+    pooled, weight = votes.mean(axis=1), trust[alike.second] ** 2
+    order = np.argsort(np.lexsort((trust, pooled))).astype(float)
+    is_best = (highest(pairs.first, order[pairs.second], count) == order) & (pooled > 0)
     sums = [np.bincount(alike.first, weight * side, count) for side in (*corners[alike.second].T, 1)]
-    mean_box = np.column_stack(sums[:4])[leads] / sums[4][leads, None]
-    return Sightings(image[leads], label[leads], mean_box, agreed[leads], (votes[leads] > 0).sum(axis=1))
+    mean_box = np.column_stack(sums[:4])[is_best] / sums[4][is_best, None]
+    return UnlabelledDetections(
+        image[is_best], label[is_best], mean_box, pooled[is_best], (votes[is_best] > 0).sum(axis=1)
+    )

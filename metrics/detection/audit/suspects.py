@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from metrics.detection.audit.clues import NONE, Inquiry, Kind
+from metrics.detection.audit.features import NONE, ErrorSearch, Kind
 from metrics.detection.dataset import Dataset, Objects
 from metrics.messages import Message
 
@@ -89,18 +89,18 @@ def annotation_ids(objects: Objects) -> list[Any]:
 def find_suspects(models: Mapping[str, Dataset]) -> list[Suspect]:
     """Likeliest first, with one suspect for a label and one for a thing that the models see."""
     datasets = list(models.values())
-    dataset, inquiry = datasets[0], Inquiry(datasets)
-    truth, seen, names = dataset.objects, inquiry.sightings, dataset.classes
+    dataset, search = datasets[0], ErrorSearch(datasets)
+    truth, seen, names = dataset.objects, search.unlabelled, dataset.classes
     ids, images, labels = annotation_ids(truth), truth.image.tolist(), truth.label.tolist()
     seen_boxes = seen.corners.round(2 if dataset.in_pixels else 6)
     suspects = []
-    for likelihood, kind, row, sighting, twin, iou in _likeliest(inquiry):
+    for likelihood, kind, row, detection, twin, iou in _likeliest(search):
         said, box, votes = None, None, 0
-        if sighting != NONE:
-            said, votes = names[seen.label[sighting]], int(seen.models[sighting])
-            box = tuple(seen_boxes[sighting].tolist())
+        if detection != NONE:
+            said, votes = names[seen.label[detection]], int(seen.models[detection])
+            box = tuple(seen_boxes[detection].tolist())
         if row == NONE:
-            image, own = int(seen.image[sighting]), (None, None, box)
+            image, own = int(seen.image[detection]), (None, None, box)
         else:
             image, own = images[row], (ids[row], names[labels[row]], tuple(truth.corners[row].tolist()))
         facts: Any = (*own, said, own[2] if kind == "wrong_class" else box, likelihood, image, row, twin, iou)
@@ -108,20 +108,26 @@ def find_suspects(models: Mapping[str, Dataset]) -> list[Suspect]:
     return suspects
 
 
-def _likeliest(inquiry: Inquiry) -> Iterator[tuple[float, Kind, int, int, int, float]]:
-    rows = np.append(inquiry.rows, NONE)
+def _likeliest(search: ErrorSearch) -> Iterator[tuple[float, Kind, int, int, int, float]]:
+    rows = np.append(search.rows, NONE)
     found: list[Any] = []
-    for leads in inquiry.leads():
-        twin = np.full(len(leads.object), NONE) if leads.twin is None else leads.twin
-        columns = (leads.likelihood, rows[leads.object], leads.sighting, rows[twin], leads.iou)
+    for candidates in search.candidates():
+        twin = np.full(len(candidates.object), NONE) if candidates.twin is None else candidates.twin
+        columns = (
+            candidates.likelihood,
+            rows[candidates.object],
+            candidates.detection,
+            rows[twin],
+            candidates.iou,
+        )
         likely = columns[0] >= LEAST_LIKELIHOOD
         chances, *rest = (column[likely].tolist() for column in columns)
-        found += zip(chances, [leads.kind] * len(chances), *rest, strict=True)
-    found.sort(key=lambda lead: -lead[0])
-    labels, sightings = set(), set()
-    for lead in found:
-        _, _, row, sighting, *_ = lead
-        if (row == NONE or row not in labels) and (sighting == NONE or sighting not in sightings):
+        found += zip(chances, [candidates.kind] * len(chances), *rest, strict=True)
+    found.sort(key=lambda candidate: -candidate[0])
+    labels, detections = set(), set()
+    for candidate in found:
+        _, _, row, detection, *_ = candidate
+        if (row == NONE or row not in labels) and (detection == NONE or detection not in detections):
             labels.add(row)
-            sightings.add(sighting)
-            yield lead
+            detections.add(detection)
+            yield candidate

@@ -24,7 +24,7 @@ _MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
-class Reading:
+class PossibleNumber:
     """One number that these files can give."""
 
     value: float
@@ -52,11 +52,11 @@ class Reading:
 
 @dataclass(frozen=True)
 class Reproduction:
-    """The readings that round to a printed number, the likeliest first; and the nearest summary number."""
+    """The numbers that round to a printed number, the likeliest first; and the nearest summary number."""
 
     printed: str
-    matches: tuple[Reading, ...]
-    nearest: Reading | None
+    matches: tuple[PossibleNumber, ...]
+    nearest: PossibleNumber | None
     tried: int
 
     @property
@@ -115,17 +115,19 @@ def parse_printed(printed: str) -> tuple[float, float]:
     return value / scale, max(0.5 * 10.0 ** -len(found[2] or "") / scale, 1e-7) + 1e-12
 
 
-def reproduce(printed: str, readings: Sequence[Reading]) -> Reproduction:
+def reproduce(printed: str, numbers: Sequence[PossibleNumber]) -> Reproduction:
     value, slack = parse_printed(printed)
-    ranked = sorted(readings, key=lambda each: (each.rarity, abs(each.value - value)))
+    ranked = sorted(numbers, key=lambda each: (each.rarity, abs(each.value - value)))
     close = [each for each in ranked if abs(each.value - value) <= slack]
     matches = tuple(each for each in close if each.rarity == close[0].rarity)
     return Reproduction(printed.strip(), matches, next(iter(ranked), None), len(ranked))
 
 
-def readings_of(evaluation: ModelResult, report: Callable[[float], None] = lambda _: None) -> list[Reading]:
+def possible_numbers(
+    evaluation: ModelResult, report: Callable[[float], None] = lambda _: None
+) -> list[PossibleNumber]:
     """Every protocol's summary in each geometry; and in this geometry, other IoUs, cut-offs and caps."""
-    own, readings = evaluation.geometry, []
+    own, numbers = evaluation.geometry, []
     offered = [each for each in usual_geometries(evaluation.dataset) if each != own]
     jobs = [(geometry, name) for geometry in (own, *offered) for name in PROTOCOLS]
     for done, (geometry, name) in enumerate(jobs):
@@ -134,25 +136,27 @@ def readings_of(evaluation: ModelResult, report: Callable[[float], None] = lambd
             under = evaluation.under(protocol_named(name, None, geometry, evaluation.protocol.sigmas))
         except InputError:
             continue  # Shapes that cannot be scored printed no number.
-        readings += [Reading(value, key, under.protocol) for key, value in under.protocol_summary.items()]
+        numbers += [
+            PossibleNumber(value, key, under.protocol) for key, value in under.protocol_summary.items()
+        ]
         if geometry == own:
-            readings += _with_one_change(under)
-    return [each for each in readings if not math.isnan(each.value)]
+            numbers += _with_one_change(under)
+    return [each for each in numbers if not math.isnan(each.value)]
 
 
-def _with_one_change(evaluation: ModelResult) -> Iterator[Reading]:
+def _with_one_change(evaluation: ModelResult) -> Iterator[PossibleNumber]:
     protocol, matcher, selected = evaluation.protocol, evaluation.matcher, evaluation.selected
     for iou in SLIDER_IOUS[SLIDER_IOUS != 0.5].tolist():
         change = Message("at IoU {iou:g}", iou=iou)
-        yield Reading(IouResult(matcher, iou, selected).map, "mAP", protocol, change)
+        yield PossibleNumber(IouResult(matcher, iou, selected).map, "mAP", protocol, change)
     kept = {cut: int((matcher.ranking.score >= cut).sum()) for cut in CUT_OFFS}
     kept = {cut: count for cut, count in kept.items() if 0 < count < len(matcher.ranking)}
     results = (IouResult(matcher, iou, selected) for iou in protocol.ious)
     maps = np.array([[defined_mean(each.ap_within(n)[selected]) for n in kept.values()] for each in results])
     for cut, by_iou in zip(kept, maps.T, strict=True):
         change = Message("without the detections under {confidence:g}", confidence=cut)
-        yield Reading(float(by_iou[0]), "AP50", protocol, change)
-        yield Reading(float(by_iou.mean()), "AP50:95", protocol, change)
+        yield PossibleNumber(float(by_iou[0]), "AP50", protocol, change)
+        yield PossibleNumber(float(by_iou.mean()), "AP50:95", protocol, change)
     sizes = {len(matcher.ranking)}
     for cap in CAPS:
         capped = evaluation.under(replace(protocol, max_detections=cap))
@@ -160,4 +164,4 @@ def _with_one_change(evaluation: ModelResult) -> Iterator[Reading]:
             sizes.add(len(capped.matcher.ranking))
             change = Message("with a cap of {cap}", cap=cap) if cap else Message("with no cap")
             for row in (SummaryRow("AP50", iou=0.5), SummaryRow("AP50:95")):
-                yield Reading(capped.summary_number(row), row.name, capped.protocol, change)
+                yield PossibleNumber(capped.summary_number(row), row.name, capped.protocol, change)

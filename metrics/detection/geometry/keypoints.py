@@ -10,7 +10,7 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
-from metrics.detection.geometry.measure import Geometry, Measure, Outline, OverlapRules
+from metrics.detection.geometry.measure import Drawing, Geometry, Measure, OverlapRules
 from metrics.detection.geometry.shapes import around_given
 from metrics.detection.summary_rows import KEYPOINT_SUMMARY
 from metrics.messages import InputError, Message, Notice
@@ -99,7 +99,7 @@ class KeypointMeasure(Measure):
             return tuple(map(str, stated))
         return COCO_NAMES if count == len(COCO_NAMES) else tuple(str(at + 1) for at in range(count))
 
-    def detection_outline(self, row: int, against: int | None = None) -> Outline:
+    def detection_outline(self, row: int, against: int | None = None) -> Drawing:
         outline = super().detection_outline(row)
         if against is None or outline.points is None:
             return outline
@@ -109,7 +109,7 @@ class KeypointMeasure(Measure):
         )
         return replace(outline, distances=np.sqrt(squared), similarities=similarities)
 
-    def _outline(self, side: Boxes, row: int) -> Outline:
+    def _outline(self, side: Boxes, row: int) -> Drawing:
         label, points = int(side.label[row]), self._found[:0, 0, :2]
         if label != ALL_CLASSES:
             is_truth = side is self.dataset.objects
@@ -118,7 +118,7 @@ class KeypointMeasure(Measure):
             points = points[: self.counts[label]]
         if np.isnan(points).all():
             return super()._outline(side, row)
-        return Outline(points=points, names=self.names(label), skeleton=self._skeleton(label))
+        return Drawing(points=points, names=self.names(label), skeleton=self._skeleton(label))
 
     def _skeleton(self, label: int) -> tuple[tuple[int, int], ...]:
         count = int(self.counts[label])

@@ -18,7 +18,7 @@ from cachetools import cached
 from metrics.core.arrays import Flags, Floats, Ints, run_starts, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
 from metrics.detection.geometry import polygons
-from metrics.detection.geometry.measure import Geometry, Measure, Outline, OverlapRules
+from metrics.detection.geometry.measure import Drawing, Geometry, Measure, OverlapRules
 from metrics.detection.geometry.overlaps import intersection_area
 from metrics.detection.geometry.packed_rles import MOST_PIXELS, Masks, Rle
 from metrics.detection.geometry.rle import (
@@ -101,13 +101,13 @@ class MaskMeasure(Measure):
         )
         return _ious(found, truth, objects, over_detection)
 
-    def _outline(self, side: Boxes, row: int) -> Outline:
+    def _outline(self, side: Boxes, row: int) -> Drawing:
         filled, mask = self._truth if side is self.dataset.objects else self._found, side.shapes.mask(row)
         if not filled.facts[row, AREA]:
             return super()._outline(side, row)
         if isinstance(mask, dict):
-            return Outline(tuple(ring / self._scale for ring in polygons.traced(mask)))
-        return Outline(tuple(np.reshape(part, (-1, 2)) for part in polygons.of_row(side, row, mask) or ()))
+            return Drawing(tuple(ring / self._scale for ring in polygons.traced(mask)))
+        return Drawing(tuple(np.reshape(part, (-1, 2)) for part in polygons.of_row(side, row, mask) or ()))
 
     def _find_canvases(self) -> Ints:
         """Each image's height and width: as stated, or those of an RLE on it, or enough for its boxes."""

@@ -27,7 +27,7 @@ class OverlapRules(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class Drawing:
     """A shape to draw, in the units of its box."""
 
     rings: tuple[Floats, ...] = ()
@@ -81,15 +81,15 @@ class Measure:
         """As `overlap`, but a pair that falls short of `floor` may be given as 0."""
         return self.overlap(detections, objects, over_detection)
 
-    def object_outline(self, row: int) -> Outline:
+    def object_outline(self, row: int) -> Drawing:
         return self._outline(self.dataset.objects, row)
 
-    def detection_outline(self, row: int, against: int | None = None) -> Outline:
+    def detection_outline(self, row: int, against: int | None = None) -> Drawing:
         """Of a row of `Dataset.predictions`. With an object's row, keypoints get their distances from it."""
         return self._outline(self.dataset.predictions, row)
 
-    def _outline(self, side: Boxes, row: int) -> Outline:
-        return Outline((turned(side.corners[row], 0.0),))
+    def _outline(self, side: Boxes, row: int) -> Drawing:
+        return Drawing((turned(side.corners[row], 0.0),))
 
     def _area_unless_stated(self, area: Floats) -> Floats:
         truth = self.dataset.objects

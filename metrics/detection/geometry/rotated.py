@@ -6,7 +6,7 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints
 from metrics.detection.dataset import Boxes, Dataset
-from metrics.detection.geometry.measure import Geometry, Measure, Outline, OverlapRules
+from metrics.detection.geometry.measure import Drawing, Geometry, Measure, OverlapRules
 from metrics.detection.geometry.overlaps import intersection_area
 from metrics.detection.geometry.shapes import turned
 from metrics.messages import Message, Notice
@@ -39,8 +39,8 @@ class RotatedMeasure(Measure):
             result[pairs] = np.where(iou > _ROUNDING, np.minimum(iou, 1), 0)
         return result
 
-    def _outline(self, side: Boxes, row: int) -> Outline:
-        return Outline(((self._truth if side is self.dataset.objects else self._found)[row],))
+    def _outline(self, side: Boxes, row: int) -> Drawing:
+        return Drawing(((self._truth if side is self.dataset.objects else self._found)[row],))
 
     def _quads(self, side: Boxes) -> Floats:
         """A row without one has its polygon of four corners, or else its box."""

@@ -94,7 +94,7 @@ class Matcher:
 
     @cached_property
     def object_keys(self) -> Ints:
-        """Each object's image and class, as in `Ranking.group_keys`."""
+        """Each object's image and class, as in `RankedDetections.group_keys`."""
         objects = self.dataset.objects
         return objects.image.astype(np.int64) * len(self.dataset.classes) + objects.label
 

@@ -13,7 +13,7 @@ from metrics.detection.protocols import Protocol
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class RankedDetections:
     """A group is one image and one class. Any confidence keeps a prefix of these arrays."""
 
     source: Ints
@@ -54,7 +54,7 @@ class Ranking:
         return self.label[self.by_class].astype(np.int64) * (len(self) + 1) + self.by_class
 
 
-def rank_detections(dataset: Dataset, protocol: Protocol) -> Ranking:
+def rank_detections(dataset: Dataset, protocol: Protocol) -> RankedDetections:
     found, classes = dataset.predictions, len(dataset.classes)
     keys = descending_ranks(found.score)
     if protocol.score_ties == "image":
@@ -81,7 +81,7 @@ def rank_detections(dataset: Dataset, protocol: Protocol) -> Ranking:
         kept = capped < protocol.max_detections
         source, group, place = source[kept], group[kept], place[kept]
     label = found.label.astype(np.int32, copy=False)[source]
-    return Ranking(
+    return RankedDetections(
         source=source,
         label=label,
         score=found.score[source],

@@ -38,7 +38,7 @@ def class_aps(matcher: Matcher, match: Assignment) -> Floats:
     )
 
 
-class Summary:
+class SummaryArrays:
     """Arrays of shape (the protocol's IoUs, classes), each computed when first asked for."""
 
     def __init__(self, matcher: Matcher) -> None:

@@ -12,7 +12,7 @@ _PRIOR_LABELS = 5
 """A class with few labels borrows this many from all classes."""
 
 
-class Habits:
+class ClassStatistics:
     def __init__(self, dataset: Dataset, rows: Ints) -> None:
         """`rows` are the objects to learn from."""
         truth = dataset.objects
