@@ -39,9 +39,9 @@ class Visitor:
     url: str
     socket: ClientConnection
     chance: random.Random
-    hand: dict[str, int] = field(default_factory=lambda: {"iou": 50, "confidence": 25})
+    steps: dict[str, int] = field(default_factory=lambda: {"iou": 50, "confidence": 25})
     dragged: str | None = None
-    film: str = ""
+    source: str = ""
     frames: set[tuple[int, ...]] = field(default_factory=set)
     sliders: dict[str, str] = field(default_factory=dict)
     cached: set[str] = field(default_factory=set)
@@ -70,18 +70,18 @@ class Visitor:
             if part.component_name == "live_slider":
                 self.sliders[part.id.split("-")[-1]] = part.id
             if part.component_name == "finished":
-                self.film = json.loads(part.json)["film"]["name"]
+                self.source = json.loads(part.json)["source"]["name"]
             shown += part.json
         return shown
 
     async def drag(self) -> None:
         self.dragged = key = self.chance.choice(list(STEPS))
-        path = np.linspace(self.hand[key], self.chance.choice(STEPS[key]), 10).round().astype(int).tolist()
+        path = np.linspace(self.steps[key], self.chance.choice(STEPS[key]), 10).round().astype(int).tolist()
         seconds = self.chance.uniform(*DRAG_SECONDS)
-        for self.hand[key] in path:
+        for self.steps[key] in path:
             await asyncio.sleep(seconds / len(path))
-            self.steps_with_frame.append(tuple(self.hand.values()) in self.frames)
-        self.dragged, value, start = None, self.hand[key] / 100, time.perf_counter()
+            self.steps_with_frame.append(tuple(self.steps.values()) in self.frames)
+        self.dragged, value, start = None, self.steps[key] / 100, time.perf_counter()
         shown = await self.page({"key": key, "value": value, "settled": True, "serial": str(start)})
         self.page_times.append(time.perf_counter() - start)
         if f"{WORDS[key]} {value:.2f}" not in shown:
@@ -89,16 +89,18 @@ class Visitor:
 
     def missing(self) -> list[dict[str, int]]:
         """Along the slider in use, or else the one with the nearest gap."""
-        lines = []
+        gaps = []
         for key in [self.dragged] if self.dragged else STEPS:
-            line = sorted(
-                (abs(step - self.hand[key]), step)
+            along = sorted(
+                (abs(step - self.steps[key]), step)
                 for step in STEPS[key]
-                if tuple((self.hand | {key: step}).values()) not in self.frames
+                if tuple((self.steps | {key: step}).values()) not in self.frames
             )
-            if line:
-                lines.append((line[0][0], key, [self.hand | {key: step} for _, step in line[:FRAMES_ASKED]]))
-        return min(lines)[2] if lines else []
+            if along:
+                gaps.append(
+                    (along[0][0], key, [self.steps | {key: step} for _, step in along[:FRAMES_ASKED]])
+                )
+        return min(gaps)[2] if gaps else []
 
     async def fetch_frames(self) -> None:
         while True:
@@ -106,13 +108,13 @@ class Visitor:
                 await asyncio.sleep(0.2)
                 continue
             asked = {"at": [",".join(f"{step / 100:g}" for step in each.values()) for each in wanted]}
-            if self.dragged and wanted[0] == self.hand:
+            if self.dragged and wanted[0] == self.steps:
                 asked["urgent"] = ["1"]
             query = urlencode(asked, doseq=True)
             address = urlsplit(self.url)
             reader, writer = await asyncio.open_connection(address.hostname, address.port)
             writer.write(
-                f"GET /frames/{self.film}?{query} HTTP/1.0\r\nHost: {address.netloc}\r\n\r\n".encode()
+                f"GET /frames/{self.source}?{query} HTTP/1.0\r\nHost: {address.netloc}\r\n\r\n".encode()
             )
             body = (await reader.read()).partition(b"\r\n\r\n")[2]
             writer.close()

@@ -17,7 +17,7 @@ from dashboard.widgets.history import keep_history
 from dashboard.widgets.language_switch import settle_language, show_language_switch
 from dashboard.widgets.live import live_page
 from dashboard.widgets.navigation import show_pages, show_tasks
-from dashboard.widgets.notices import show_doubts, show_error
+from dashboard.widgets.notices import show_error, show_warnings
 from dashboard.widgets.streamlit_adapter import came_by_history
 from metrics.messages import InputError, option_wording
 
@@ -75,7 +75,7 @@ def show_page() -> None:
             view = show_controls()
             with page_bar:
                 show_data_line(view)
-            show_doubts(view.point.notices)
+            show_warnings(view.point.notices)
     page.run()
 
 

@@ -1,4 +1,4 @@
-"""A page's frames are the page at other settings, and every setting that a hand can reach has one."""
+"""A page's frames are the page at other settings, and every setting that a drag can reach has one."""
 
 import json
 import random
@@ -15,7 +15,7 @@ from tests.test_pages import SCORED, TRUTH, cache_of, figures_of, run_page
 
 def frames_of(app, settings):
     """Unpacked as the browser does."""
-    frames = json.loads(app.session_state["live_film"].answer(settings, seconds=60))
+    frames = json.loads(app.session_state["frame_source"].answer(settings, seconds=60))
     for last, frame in pairwise(frames):
         for key, pieces in frame.items():
             pieces.update({name: last[key][name] for name, piece in pieces.items() if piece is None})
@@ -48,7 +48,7 @@ def test_a_frame_holds_the_figures_of_the_page_at_its_setting(page, query):
 
 def test_other_data_never_share_frames():
     apps = [run_page(cache_of(TRUTH, [SCORED]), "overview", {}) for _ in range(2)]
-    assert len({app.session_state["live_film"].name for app in apps}) == 2
+    assert len({app.session_state["frame_source"].name for app in apps}) == 2
 
 
 @pytest.mark.parametrize("lesson", ["iou", "matching"])

@@ -13,7 +13,7 @@ from dashboard.output.text import for_markdown
 from dashboard.state import url
 from dashboard.state.query import NotHere, where_from_query
 from dashboard.widgets.choices import url_select
-from dashboard.widgets.notices import notices_popover, show_doubts
+from dashboard.widgets.notices import notices_popover, show_warnings
 from dashboard.widgets.slice_filter import forget_lost_slices, show_slice_filter
 from dashboard.widgets.tables import download
 from metrics.core.fields import where_text
@@ -53,7 +53,7 @@ about.caption(
     )
 )
 
-show_doubts(result.notices(threshold))
+show_warnings(result.notices(threshold))
 if result.binary:
     show_binary(result, index, threshold, slider_key(whole, index))
 else:

@@ -15,7 +15,7 @@ from dashboard.i18n.language import tr
 from dashboard.state import url
 from dashboard.state.startup import SAMPLE_MODELS, STREET, cache_of
 from dashboard.state.view import notices_in_force
-from dashboard.widgets.notices import show_doubts, show_notices
+from dashboard.widgets.notices import show_notices, show_warnings
 from dashboard.widgets.tables import download
 
 header = st.container(horizontal=True, vertical_alignment="center", gap="small")
@@ -49,7 +49,7 @@ show_uploaders(editor, [truth, detections])
 with st.container():
     show_problems(editor)
     show_next_step(editor)
-    show_doubts(notices)
+    show_warnings(notices)
 
 with st.container(horizontal=True, vertical_alignment="center", gap="small"):
     st.markdown(tr("**What was understood**"), width="stretch")

@@ -15,7 +15,7 @@ from dashboard.output.text import markdown_message
 from dashboard.state.view import View
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.headline import show_headline
-from dashboard.widgets.live import still_part
+from dashboard.widgets.live import show_after_drag
 from dashboard.widgets.tables import show_table
 from metrics.detection.analysis.findings import findings
 
@@ -60,4 +60,4 @@ def show_findings(at: View) -> None:
 
 with findings_place:
     st.subheader(tr("Findings"))
-    still_part(show_findings, outdates_page=lambda old, new: old.point.notices != new.point.notices)
+    show_after_drag(show_findings, outdates_page=lambda old, new: old.point.notices != new.point.notices)

@@ -11,7 +11,7 @@ from dashboard.state import query, url
 from dashboard.state.session import current_cache
 from dashboard.state.view import IOU_SCALE, View, class_names, confidence_scale
 from dashboard.widgets.choices import url_multiselect, url_number, url_select, url_text
-from dashboard.widgets.live import start_film
+from dashboard.widgets.live import start_frames
 from dashboard.widgets.slice_filter import forget_lost_slices, show_slice_filter
 from dashboard.widgets.slider import live_slider
 from metrics.core.natural_order import natural_key
@@ -34,7 +34,7 @@ def show_controls() -> View:
     whole = view.to_query()
     setting = {key: query.text(whole, key) for key in ("iou", "confidence")}
     rest = url.parameters()
-    start_film(cache.secret, setting, view, lambda moved: View.from_query(cache, {**rest, **moved}))
+    start_frames(cache.secret, setting, view, lambda moved: View.from_query(cache, {**rest, **moved}))
 
     with st.container(horizontal=True, key="controls", vertical_alignment="bottom"):
         names = sorted(models, key=natural_key) if steps_of(models) else models

@@ -12,7 +12,7 @@ from dashboard.state import url
 from dashboard.state.session import current_work, is_sample, sample_name, truth_title
 from dashboard.state.startup import SAMPLES
 from dashboard.state.view import View
-from dashboard.widgets.live import latest_scene
+from dashboard.widgets.live import latest_view
 from dashboard.widgets.notices import notices_popover
 from dashboard.widgets.tables import download
 
@@ -33,7 +33,7 @@ def show_data_line(view: View) -> None:
     if is_sample():
         _show_samples()
     notices_popover(view.point.notices)
-    decisions, latest = current_work().decisions, latest_scene()
+    decisions, latest = current_work().decisions, latest_view()
     download(tr("Report"), lambda: detection_report(latest(), decisions=decisions), "boxscore-report.html")
     # Someone with their own data has the Data page, and needs no invitation.
     if is_sample() and st.button(

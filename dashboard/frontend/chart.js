@@ -1,5 +1,5 @@
 // Updates a Plotly chart in place. Streamlit's own chart is torn down and rebuilt whenever its figure changes.
-// While a hand moves, the chart is sketched; Plotly draws it once the hand rests.
+// During a drag the chart is sketched on a canvas; Plotly draws it once the drag pauses.
 const REST_MS = 350;
 const undrawn = (live.undrawn ??= new Set());
 
@@ -41,7 +41,7 @@ function draw(plot, Plotly) {
   }
 }
 
-// One chart at a time, so that a hand that starts again waits for one at most.
+// One chart at a time, so that a drag that starts again waits for one at most.
 async function schedule(plot) {
   const isUnderWay = undrawn.size > 0;
   undrawn.add(plot);
@@ -79,7 +79,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   if (!plot.observer) {
     plot.observer = new ResizeObserver(() => schedule(plot));
     plot.observer.observe(plot);
-    plot.watcher = new IntersectionObserver((sightings) => (plot.isInView = sightings.at(-1).isIntersecting));
+    plot.watcher = new IntersectionObserver((entries) => (plot.isInView = entries.at(-1).isIntersecting));
     plot.watcher.observe(plot);
   }
   const leave = follow(data.key, (pieces) => paint(plot, pieces));

@@ -1,22 +1,22 @@
 // The one loop behind every slider and dragged box. A move shows the frame that Python made for it, and
-// the server's page takes over once the hand lets go. Without frames, each move asks for the page.
-const PATIENCE_MS = 3000;
+// the server's page takes over when the drag ends. Without frames, each move asks for the page.
+const RESEND_MS = 3000;
 const KEY_PAUSE_MS = 300;
 const FRAME_BYTES = 16 << 20;
 const FRAMES_ASKED = 48;
 
 const waiting = new Map();
-let [film, frames, sent, unsettled, isFetching, isPainting] = [null, new Map(), null, null, false, false];
-let patience, keyPause;
+let [source, frames, sent, dragged, isFetching, isPainting] = [null, new Map(), null, null, false, false];
+let resendTimer, keyPause;
 
-const setting = () => Object.fromEntries(Object.entries(film.setting).map(([key, value]) => [key, live.hand[key] ?? value]));
+const setting = () => Object.fromEntries(Object.entries(source.setting).map(([key, value]) => [key, live.pending[key] ?? value]));
 const nameOf = (setting) => Object.values(setting).join();
-const isAhead = () => Object.keys(live.hand).length > 0;
+const hasPending = () => Object.keys(live.pending).length > 0;
 
 function show(frame) {
   if (frame === live.frame) return;
   live.frame = frame;
-  document.body.toggleAttribute("data-ahead", Boolean(frame) && isAhead());
+  document.body.toggleAttribute("data-pending", Boolean(frame) && hasPending());
   if (isPainting) return;
   isPainting = true;
   requestAnimationFrame(() => {
@@ -29,17 +29,17 @@ function show(frame) {
 function missing() {
   const here = setting();
   const gaps = Object.keys(here).flatMap((key) => {
-    if (unsettled && key !== unsettled) return [];
+    if (dragged && key !== dragged) return [];
     const along = (live.controls.get(key)?.nearby() ?? []).map((value) => ({ ...here, [key]: value }));
     const first = along.findIndex((each) => !frames.has(nameOf(each)));
     if (first < 0) return [];
-    return [{ distance: key === live.nearHand ? -1 : first, along }];
+    return [{ distance: key === live.focused ? -1 : first, along }];
   });
   const [nearest] = gaps.sort((a, b) => a.distance - b.distance);
   return nearest?.along.filter((each) => !frames.has(nameOf(each))).slice(0, FRAMES_ASKED) ?? [];
 }
 
-// Over the budget, only frames that one control can reach are kept, and only those under the hand fetched.
+// Over the budget, only frames that one control can reach are kept, and only the current one is fetched.
 function hasRoom() {
   const bytes = () => [...frames.values()].reduce((sum, each) => sum + each.bytes, 0);
   if (bytes() < FRAME_BYTES) return true;
@@ -52,8 +52,8 @@ function hasRoom() {
 }
 
 async function fetchFrames() {
-  if (isFetching || !film || document.hidden) return;
-  const [{ name }, urgent] = [film, isAhead() && !frames.has(nameOf(setting()))];
+  if (isFetching || !source || document.hidden) return;
+  const [{ name }, urgent] = [source, hasPending() && !frames.has(nameOf(setting()))];
   const ahead = hasRoom() ? missing() : [];
   const settings = urgent ? [setting(), ...ahead] : ahead;
   live.hasAllFrames = !settings.length;
@@ -62,11 +62,11 @@ async function fetchFrames() {
   const query = new URLSearchParams([...settings.map((each) => ["at", nameOf(each)]), ...(urgent ? [["urgent", "1"]] : [])]);
   const text = await fetch(`frames/${name}?${query}`).then((answer) => (answer.ok ? answer.text() : null)).catch(() => null);
   isFetching = false;
-  if (film?.name === name && text?.startsWith("[")) keep(JSON.parse(text), settings, text.length, urgent);
-  else if (film?.name === name) {
-    film = null;
+  if (source?.name === name && text?.startsWith("[")) keep(JSON.parse(text), settings, text.length, urgent);
+  else if (source?.name === name) {
+    source = null;
     show(null);
-    if (unsettled) ask(unsettled, false);
+    if (dragged) ask(dragged, false);
   }
   fetchFrames();
 }
@@ -78,8 +78,8 @@ function keep(arrived, settings, bytes, urgent) {
     }
     frames.set(nameOf(settings[at]), { frame, setting: settings[at], bytes: bytes / arrived.length });
   });
-  // A hand that has gone on still sees where it was a moment ago.
-  if (isAhead()) show(frames.get(nameOf(setting()))?.frame ?? (urgent ? arrived[0] : live.frame));
+  // A drag that has outrun the frames shows the latest one that has arrived.
+  if (hasPending()) show(frames.get(nameOf(setting()))?.frame ?? (urgent ? arrived[0] : live.frame));
 }
 
 // One move is on its way at a time, and each control's newest waits behind it.
@@ -90,20 +90,20 @@ function send() {
   const control = live.controls.get(key);
   if (!control) return send();
   sent = { ...move, serial: `${Date.now()}.${Math.random()}` };
-  patience = setTimeout(sendAgain, PATIENCE_MS);
+  resendTimer = setTimeout(sendAgain, RESEND_MS);
   control.send(sent);
 }
 
 // A move can be lost during a page change or a reconnection. A slow page is left to finish.
 function sendAgain() {
-  if (document.querySelector('[data-test-script-state="running"]')) return (patience = setTimeout(sendAgain, PATIENCE_MS));
+  if (document.querySelector('[data-test-script-state="running"]')) return (resendTimer = setTimeout(sendAgain, RESEND_MS));
   if (!waiting.has(sent.key)) waiting.set(sent.key, sent);
   sent = null;
   send();
 }
 
 function ask(key, settled) {
-  waiting.set(key, { key, value: live.hand[key], settled });
+  waiting.set(key, { key, value: live.pending[key], settled });
   send();
 }
 
@@ -111,57 +111,57 @@ function ask(key, settled) {
 live.isBusy = () => Boolean(keyPause || sent || waiting.size);
 
 live.move = (key, value, { byKey = false } = {}) => {
-  const isSameLine = unsettled === key && live.hasAllFrames;
-  if (unsettled !== key) live.letGo();
+  const isSameControl = dragged === key && live.hasAllFrames;
+  if (dragged !== key) live.release();
   clearTimeout(keyPause);
-  keyPause = byKey && setTimeout(live.letGo, KEY_PAUSE_MS);
-  [live.hand[key], unsettled, live.movedAt] = [value, key, performance.now()];
-  if (!film) return ask(key, false);
+  keyPause = byKey && setTimeout(live.release, KEY_PAUSE_MS);
+  [live.pending[key], dragged, live.movedAt] = [value, key, performance.now()];
+  if (!source) return ask(key, false);
   const found = frames.get(nameOf(setting()))?.frame;
   show(found ?? live.frame);
-  if (!(found && isSameLine)) fetchFrames();
+  if (!(found && isSameControl)) fetchFrames();
 };
 
-live.letGo = () => {
+live.release = () => {
   clearTimeout(keyPause);
-  const key = unsettled;
-  unsettled = keyPause = null;
+  const key = dragged;
+  dragged = keyPause = null;
   if (key) ask(key, true);
 };
 
-live.approach = (key) => {
-  live.nearHand = key;
+live.focus = (key) => {
+  live.focused = key;
   fetchFrames();
 };
 
-function handOver(frame) {
-  live.hand = {};
-  live.rested = frame ? film.setting : {};
+function showServerPage(frame) {
+  live.pending = {};
+  live.released = frame ? source.setting : {};
   show(frame ?? null);
-  document.body.removeAttribute("data-ahead");
+  document.body.removeAttribute("data-pending");
   for (const control of live.controls.values()) control.show();
 }
 
 // Frames wait for the first paint.
 function fetchWhenDrawn() {
-  live.hasAllFrames = !film;
-  const lacksControl = film && Object.keys(film.setting).some((key) => !live.controls.has(key));
+  live.hasAllFrames = !source;
+  const lacksControl = source && Object.keys(source.setting).some((key) => !live.controls.has(key));
   if (lacksControl || live.undrawn?.size) requestAnimationFrame(fetchWhenDrawn);
   else fetchFrames();
 }
 
 function pageFinished() {
   const detail = window.boxscoreFinished;
-  if (detail.film?.name !== film?.name) frames = new Map();
-  film = detail.film;
+  if (detail.source?.name !== source?.name) frames = new Map();
+  source = detail.source;
   if (sent && detail.serials.includes(sent.serial)) {
-    clearTimeout(patience);
+    clearTimeout(resendTimer);
     sent = null;
     send();
   }
-  // Where only a page's still part has run, its other parts go on showing a frame.
-  if (detail.frame) frames.set(nameOf(film.setting), { frame: JSON.parse(detail.frame), setting: film.setting, bytes: detail.frame.length });
-  if (!unsettled && !live.isBusy()) handOver(detail.frame && frames.get(nameOf(film.setting)).frame);
+  // Where only the part after a drag has run, the page's other parts go on showing a frame.
+  if (detail.frame) frames.set(nameOf(source.setting), { frame: JSON.parse(detail.frame), setting: source.setting, bytes: detail.frame.length });
+  if (!dragged && !live.isBusy()) showServerPage(detail.frame && frames.get(nameOf(source.setting)).frame);
   fetchWhenDrawn();
 }
 
@@ -169,9 +169,9 @@ function pageFinished() {
 if (window.boxscoreFinished) pageFinished();
 addEventListener("boxscore:finished", pageFinished);
 addEventListener("popstate", () => {
-  [patience, keyPause].forEach(clearTimeout);
+  [resendTimer, keyPause].forEach(clearTimeout);
   waiting.clear();
-  sent = unsettled = keyPause = null;
+  sent = dragged = keyPause = null;
 });
 document.addEventListener("visibilitychange", fetchFrames);
 

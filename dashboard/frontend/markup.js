@@ -1,4 +1,4 @@
-// Markup that follows the hand. Where only its words differ, its elements stay.
+// Markup that follows a drag. Where only its words differ, its elements stay.
 function rewrite(root, html) {
   if (root.html === html) return;
   const fresh = Object.assign(document.createElement("template"), { innerHTML: (root.html = html) }).content;

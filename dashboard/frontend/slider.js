@@ -7,12 +7,12 @@ function wire(slider) {
   const { range, exact } = slider;
   const move = (value, how) => live.move?.(slider.data.key, String(value), how);
   slider.show = () => {
-    if (slider.by === "pointer" || slider.data.key in live.hand) return;
-    const rested = live.rested?.[slider.data.key];
+    if (slider.by === "pointer" || slider.data.key in live.pending) return;
+    const released = live.released?.[slider.data.key];
     const { value, text, decimals } = slider.data;
-    range.value = rested ?? value;
-    const padded = Number(rested).toFixed(decimals);
-    if (!slider.typing) exact.value = rested === undefined ? text : Number(padded) === Number(rested) ? padded : rested;
+    range.value = released ?? value;
+    const padded = Number(released).toFixed(decimals);
+    if (!slider.typing) exact.value = released === undefined ? text : Number(padded) === Number(released) ? padded : released;
     fill(range);
   };
   slider.nearby = () => {
@@ -22,7 +22,7 @@ function wire(slider) {
     const here = range.valueAsNumber;
     return values.sort((a, b) => Math.abs(a - here) - Math.abs(b - here)).map(String);
   };
-  range.onpointerenter = range.onfocus = () => live.approach?.(slider.data.key);
+  range.onpointerenter = range.onfocus = () => live.focus?.(slider.data.key);
   range.onpointerdown = () => (slider.by = "pointer");
   range.onkeydown = () => (slider.by = "key");
   range.onkeyup = () => (slider.by = null);
@@ -30,11 +30,11 @@ function wire(slider) {
     exact.value = range.valueAsNumber.toFixed(slider.data.decimals);
     fill(range);
     move(range.valueAsNumber, { byKey: slider.by === "key" });
-    if (!slider.by) live.letGo?.();
+    if (!slider.by) live.release?.();
   };
   range.onpointerup = range.onpointercancel = range.onblur = () => {
     slider.by = null;
-    live.letGo?.();
+    live.release?.();
   };
   exact.oninput = () => (slider.typing = true);
   exact.onchange = () => {
@@ -43,7 +43,7 @@ function wire(slider) {
     range.value = exact.value;
     fill(range);
     move(exact.valueAsNumber);
-    live.letGo?.();
+    live.release?.();
   };
 }
 
@@ -60,5 +60,5 @@ export default function ({ data, parentElement, setStateValue }) {
     Object.assign(input, { min: data.low, max: data.high, step: data.step, disabled: data.disabled });
   }
   slider.show();
-  return offer(data.key, slider);
+  return addControl(data.key, slider);
 }

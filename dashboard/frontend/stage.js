@@ -66,10 +66,10 @@ function move(box, corners, how) {
   live.move?.(box.dataset.box, corners.join("_"), how);
 }
 
-// Where the box at hand can go: whole, or by the corner that is held.
+// Where the active box can go: whole, or by the corner that is held.
 function nearby(root, key) {
   const box = root.querySelector(`[data-box=${key}]`);
-  if (!box || live.nearHand !== key) return [];
+  if (!box || live.focused !== key) return [];
   const { width, height } = box.ownerSVGElement.viewBox.baseVal;
   const span = (reach) => Array.from({ length: 2 * reach + 1 }, (_, at) => at - reach);
   const shifts = span(width).flatMap((dx) => span(height).map((dy) => [dx, dy]));
@@ -96,7 +96,7 @@ function wire(root, stage) {
   };
   root.onpointerup = root.onpointercancel = () => {
     stage.grip = null;
-    live.letGo?.();
+    live.release?.();
   };
   root.onkeydown = (event) => {
     const box = event.target.closest("[data-box]");
@@ -107,7 +107,7 @@ function wire(root, stage) {
   for (const type of ["pointerover", "focusin"]) {
     root.addEventListener(type, ({ target }) => {
       const box = target.closest("[data-box]");
-      if (box && !stage.grip) live.approach?.(box.dataset.box);
+      if (box && !stage.grip) live.focus?.(box.dataset.box);
     });
   }
   // Browsers do not all honour touch-action inside an SVG, and would scroll the page instead.
@@ -124,11 +124,11 @@ export default function ({ data, parentElement, setStateValue }) {
     patch(root, [(pieces ?? data).picture]);
     // The picture may be older than the pointer.
     for (const key of data.boxes) {
-      if (live.hand[key]) place(root.querySelector(`[data-box=${key}]`), live.hand[key].split("_").map(Number));
+      if (live.pending[key]) place(root.querySelector(`[data-box=${key}]`), live.pending[key].split("_").map(Number));
     }
   };
   const send = (move) => setStateValue("move", move);
   const control = (key) => ({ send, nearby: () => nearby(root, key), show: () => paint() });
-  const leaves = [follow(data.key, paint), ...data.boxes.map((key) => offer(key, control(key)))];
+  const leaves = [follow(data.key, paint), ...data.boxes.map((key) => addControl(key, control(key)))];
   return () => leaves.forEach((leave) => leave());
 }

@@ -1,4 +1,4 @@
-// A sortable table that follows the hand. Python formats every cell; users' text goes in as text.
+// A sortable table that follows a drag. Python formats every cell; users' text goes in as text.
 const ROW_HEIGHT = 28;
 const ROWS_SPARE = 12;
 const BLANK = "–";

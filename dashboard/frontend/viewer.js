@@ -36,8 +36,8 @@ class Viewer {
     this.find("progress").textContent = data.review?.progress ?? "";
     this.find("switches").replaceChildren(...data.switches.map((each) => this.drawSwitch(...each)));
     for (const { photo } of data.slides) if (photo) new Image().src = photo;
-    const isAhead = this.pending.length > 0;
-    this.open(isAhead ? (data.slides.find((slide) => keyOf(slide) === keyOf(this.slide)) ?? this.slide) : data.slides[data.at]);
+    const hasPending = this.pending.length > 0;
+    this.open(hasPending ? (data.slides.find((slide) => keyOf(slide) === keyOf(this.slide)) ?? this.slide) : data.slides[data.at]);
   }
 
   drawSwitch(text, group, colour) {

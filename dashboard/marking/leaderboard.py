@@ -13,7 +13,7 @@ from dashboard.output.text import for_markdown, markdown_message
 from dashboard.state import url
 from dashboard.state.homework import Homework
 from dashboard.widgets.choices import url_multiselect
-from dashboard.widgets.notices import show_doubts
+from dashboard.widgets.notices import show_warnings
 from dashboard.widgets.tables import download, show_table
 from metrics.messages import InputError, examples
 from metrics.project.marking.graders import DetectionGrader
@@ -29,7 +29,7 @@ def show_marks(homework: Homework, settings: Settings) -> None:
     except InputError as error:
         show_fault_of_truth(homework, settings.task, error)
         return
-    show_doubts(found.grader.notices)
+    show_warnings(found.grader.notices)
     if not homework.batches:
         st.info(tr("Add the submissions."), icon=":material/pending:")
         return

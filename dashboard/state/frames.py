@@ -1,4 +1,4 @@
-"""Frames: what a page's live parts show at other values of its controls, made before a hand gets there."""
+"""Frames: what a page's live parts show at other values of its controls, made before a drag gets there."""
 
 from __future__ import annotations
 
@@ -24,11 +24,11 @@ CACHE_BYTES = 96 << 20
 CACHE_SECONDS = 900
 ANSWER_BYTES = 1 << 20
 ANSWER_SECONDS = 0.12
-GIVE_WAY_SECONDS = 0.25
+PAGE_WAIT_SECONDS = 0.25
 TURN_SECONDS = 1.0
 
-_films: WeakValueDictionary[str, Film] = WeakValueDictionary()
-_drawn: TTLCache[tuple[object, ...], Pieces] = TTLCache(
+_sources: WeakValueDictionary[str, FrameSource] = WeakValueDictionary()
+_cache: TTLCache[tuple[object, ...], Pieces] = TTLCache(
     CACHE_BYTES,
     CACHE_SECONDS,
     getsizeof=lambda pieces: 500 + sum(len(each) + 100 for each in pieces.values()),
@@ -40,36 +40,36 @@ _pages_running: set[object] = set()
 
 
 @dataclass(eq=False)
-class Film:
-    """A page's live parts. Each is a function of the scene alone, and the scene of the setting alone.
+class FrameSource:
+    """Makes a page's frames. Each live part is a function of the view, and the view of the setting.
 
     `name` stands for everything else that they depend on, so visitors with the same name share frames.
     """
 
     name: str
     controls: tuple[str, ...]
-    scene: Callable[[Setting], Any]
+    view_at: Callable[[Setting], Any]
     parts: dict[str, Callable[[Any], Pieces]] = field(default_factory=dict)
     context: Context = field(default_factory=copy_context)
     """Holds the language."""
 
-    def _place(self, key: str, setting: Setting, *_: object) -> tuple[object, ...]:
+    def _cache_key(self, key: str, setting: Setting, *_: object) -> tuple[object, ...]:
         return self.name, key, *(setting[control] for control in self.controls)
 
-    @cached(_drawn, key=_place, lock=_lock)
-    def part(self, key: str, setting: Setting, scene: Callable[[], Any]) -> Pieces:
-        return self.parts[key](scene())
+    @cached(_cache, key=_cache_key, lock=_lock)
+    def part(self, key: str, setting: Setting, view: Callable[[], Any]) -> Pieces:
+        return self.parts[key](view())
 
     def has(self, setting: Setting) -> bool:
         with _lock:
-            return all(self._place(key, setting) in _drawn for key in self.parts)
+            return all(self._cache_key(key, setting) in _cache for key in self.parts)
 
     def frame(self, setting: Setting) -> dict[str, Pieces]:
-        scene = cache(lambda: self.scene(setting))
-        return self.context.copy().run(lambda: {key: self.part(key, setting, scene) for key in self.parts})
+        view = cache(lambda: self.view_at(setting))
+        return self.context.copy().run(lambda: {key: self.part(key, setting, view) for key in self.parts})
 
     def answer(self, settings: Sequence[Setting], *, seconds: float) -> bytes:
-        """The first settings' frames: those at hand, and more for `seconds`. Null repeats the last piece."""
+        """The first settings' frames: those cached, and more for `seconds`. Null repeats the last piece."""
         end, size = time.monotonic() + seconds, 0
         frames: list[object] = []
         last: dict[str, Pieces] = {}
@@ -77,9 +77,9 @@ class Film:
             is_ready = self.has(setting)
             if size > ANSWER_BYTES or (frames and not is_ready and time.monotonic() > end):
                 break
-            # Only a hand that waits for a frame at hand goes before the pages.
+            # Running pages come first, except before a cached frame that a drag is waiting for.
             if not is_ready or (seconds and not frames):
-                _give_way_to_pages()
+                _wait_for_pages()
             frame = self.frame(setting)
             changes = {
                 key: {
@@ -94,19 +94,19 @@ class Film:
         return msgspec.json.encode(frames)
 
 
-def publish(film: Film) -> Film:
-    """The film can be asked for by name for as long as a visitor keeps what this returns."""
+def publish(source: FrameSource) -> FrameSource:
+    """The source can be asked for by name for as long as a visitor keeps what this returns."""
     with _lock:
-        return _films.setdefault(film.name, film)
+        return _sources.setdefault(source.name, source)
 
 
-def film_named(name: str) -> Film | None:
-    return _films.get(name)
+def source_named(name: str) -> FrameSource | None:
+    return _sources.get(name)
 
 
 @contextmanager
 def page_running() -> Iterator[None]:
-    """Someone waits for a page, so frames do."""
+    """Frames wait while a page runs, since a visitor is waiting for it."""
     mark = object()
     with _pages_changed:
         _pages_running.add(mark)
@@ -120,7 +120,7 @@ def page_running() -> Iterator[None]:
 
 @contextmanager
 def taking_turns() -> Iterator[None]:
-    """For short pieces of work, which end sooner one after another than all at once."""
+    """For short jobs, which end sooner one after another than all at once."""
     has_turn = _turn.acquire(timeout=TURN_SECONDS)
     try:
         yield
@@ -129,6 +129,6 @@ def taking_turns() -> Iterator[None]:
             _turn.release()
 
 
-def _give_way_to_pages() -> None:
+def _wait_for_pages() -> None:
     with _pages_changed:
-        _pages_changed.wait_for(lambda: not _pages_running, GIVE_WAY_SECONDS)
+        _pages_changed.wait_for(lambda: not _pages_running, PAGE_WAIT_SECONDS)

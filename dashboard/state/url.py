@@ -17,7 +17,7 @@ class _Visit:
     carried: dict[tuple[str, str], list[str]] = field(default_factory=dict)
     """By task and key, what to put back after Streamlit has emptied the URL for a new page."""
     held: dict[str, str] = field(default_factory=dict)
-    """Values under a hand that has not let go. In the URL, each would be a step for Back."""
+    """Values of a drag that has not ended. In the URL, each would be a step for Back."""
     seen: set[tuple[str, str]] = field(default_factory=set)
     """The names that the data have had during this visit."""
 

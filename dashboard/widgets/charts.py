@@ -36,7 +36,7 @@ def show_chart(
     Given a function of the view, the chart follows a drag frame by frame.
     """
     if callable(figure):
-        pieces = live_part(key, lambda scene: figure_pieces(figure(scene)))
+        pieces = live_part(key, lambda view: figure_pieces(figure(view)))
     else:
         pieces = figure_pieces(figure)
     layout = msgspec.json.decode(pieces["layout"])

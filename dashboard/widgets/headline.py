@@ -32,7 +32,7 @@ class Tile:
 def show_headline(tiles: Iterable[Tile] | Callable[[Any], Iterable[Tile]]) -> None:
     """Given a function of the view, the numbers follow a drag frame by frame."""
     if callable(tiles):
-        live_html(lambda scene: _row(tiles(scene)), key="headline")
+        live_html(lambda view: _row(tiles(view)), key="headline")
     else:
         st.html(_row(tiles))
 

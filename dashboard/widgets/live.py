@@ -15,133 +15,139 @@ import streamlit as st
 from dashboard.frontend import asset
 from dashboard.i18n.language import current_language
 from dashboard.state import url
-from dashboard.state.frames import Film, Pieces, Setting, page_running, publish, taking_turns
+from dashboard.state.frames import FrameSource, Pieces, Setting, page_running, publish, taking_turns
 from dashboard.state.query import NotHere
 from dashboard.widgets.fragments import fragment
 from dashboard.widgets.history import show_not_here
 from dashboard.widgets.streamlit_adapter import component
 
-_STILL = "still_part"
+_AFTER_DRAG = "after_drag"
 
 
 @dataclass
-class _Take:
-    film: Film
+class _PageState:
+    """What one run of a page has registered."""
+
+    source: FrameSource
     setting: Setting
-    scene: Any
+    view: Any
     subject: str
-    has_still_part: bool = False
-    is_complete: bool = False
+    has_part_after_drag: bool = False
+    has_ended: bool = False
 
 
 @contextmanager
 def live_page() -> Iterator[None]:
     """Around a page. At its end the controls learn that they may send again, and where the frames are."""
     state = st.session_state
-    state["live_take"] = None
+    state["live_page"] = None
     live_component("live", "live.js")(key="live", data={}, height=1)
     with page_running():
         try:
             yield
         except NotHere as missing:
-            state["live_take"] = None
+            state["live_page"] = None
             show_not_here(missing)
-    take: _Take | None = state["live_take"]
-    if take and take.film.parts:
-        state["live_film"] = publish(take.film)
-        take.is_complete = True
-    _report_end("finished", take if take and take.film.parts else None)
+    page: _PageState | None = state["live_page"]
+    if page and page.source.parts:
+        state["frame_source"] = publish(page.source)
+        page.has_ended = True
+    _report_end("finished", page if page and page.source.parts else None)
 
 
-def _report_end(key: str, take: _Take | None, **more: object) -> None:
+def _report_end(key: str, page: _PageState | None, **more: object) -> None:
     state = st.session_state
     state["live_runs"] = state.get("live_runs", 0) + 1
-    film = take and {"name": take.film.name, "setting": take.setting}
-    data = {"serials": list(state.get("live_serials", {}).values()), "film": film, "run": state["live_runs"]}
+    source = page and {"name": page.source.name, "setting": page.setting}
+    data = {
+        "serials": list(state.get("live_serials", {}).values()),
+        "source": source,
+        "run": state["live_runs"],
+    }
     component("finished", js=asset("finished.js"))(key=key, data=data | more, height=1)
 
 
-def still_part(show: Callable[[Any], None], *, outdates_page: Callable[[Any, Any], bool]) -> None:
-    """Draw the one part of a page that waits for the hand to let go.
+def show_after_drag(show: Callable[[Any], None], *, outdates_page: Callable[[Any, Any], bool]) -> None:
+    """Draw the one part of a page that is updated only when a drag ends.
 
-    All else follows by frames, so letting go then runs this part alone, and sends the last frame with it.
+    All else follows by frames, so the end of a drag runs this part alone, and sends the last frame with it.
     That is a fraction of a page's work, which lets one server serve a whole class.
     """
-    take: _Take = st.session_state["live_take"]
-    take.has_still_part = True
+    page: _PageState = st.session_state["live_page"]
+    page.has_part_after_drag = True
 
     def part() -> None:
-        if not take.is_complete:
-            show(take.scene)
+        if not page.has_ended:
+            show(page.view)
             return
         with page_running(), taking_turns():
-            setting = {key: url.read(key, value) for key, value in take.setting.items()}
-            scene = take.film.scene(setting)
-            if _film_name(take.subject, setting) != take.film.name or outdates_page(take.scene, scene):
+            setting = {key: url.read(key, value) for key, value in page.setting.items()}
+            view = page.source.view_at(setting)
+            if _source_name(page.subject, setting) != page.source.name or outdates_page(page.view, view):
                 st.rerun()
-            take.setting, take.scene = setting, scene
-            show(scene)
-            frame = {key: take.film.part(key, setting, lambda: scene) for key in take.film.parts}
+            page.setting, page.view = setting, view
+            show(view)
+            frame = {key: page.source.part(key, setting, lambda: view) for key in page.source.parts}
             raw = {
                 key: {name: msgspec.Raw(each) for name, each in part.items()} for key, part in frame.items()
             }
-            _report_end("released", take, frame=msgspec.json.encode(raw).decode())
+            _report_end("released", page, frame=msgspec.json.encode(raw).decode())
 
-    fragment(part, key=_STILL)()
-
-
-def latest_scene() -> Callable[[], Any]:
-    """For a download, which runs later: the scene as it is by then."""
-    take: _Take = st.session_state["live_take"]
-    return lambda: take.scene
+    fragment(part, key=_AFTER_DRAG)()
 
 
-def run_still_part_alone() -> None:
-    """At the end of a control's callback, where the page has such a part."""
-    take: _Take | None = st.session_state.get("live_take")
-    if take and take.has_still_part and take.is_complete and not url.is_dragging():
-        st.rerun(_STILL)
+def latest_view() -> Callable[[], Any]:
+    """For a download, which runs later: the view as it is by then."""
+    page: _PageState = st.session_state["live_page"]
+    return lambda: page.view
+
+
+def rerun_after_drag() -> None:
+    """At the end of a control's callback, where the page has a part from `show_after_drag`."""
+    page: _PageState | None = st.session_state.get("live_page")
+    if page and page.has_part_after_drag and page.has_ended and not url.is_dragging():
+        st.rerun(_AFTER_DRAG)
 
 
 def live_component(name: str, *scripts: str, **sources: Any) -> Any:
-    return component(name, js="".join(map(asset, ("meet.js", *scripts))), **sources)
+    return component(name, js="".join(map(asset, ("shared.js", *scripts))), **sources)
 
 
-def start_film(subject: str, setting: Setting, scene: Any, scene_at: Callable[[Setting], Any]) -> None:
+def start_frames(subject: str, setting: Setting, view: Any, view_at: Callable[[Setting], Any]) -> None:
     """Let the parts that follow be drawn for any value of the controls in `setting`.
 
     They may depend on the page, the rest of its URL and `subject`, which is secret where the data are.
     """
-    film = Film(_film_name(subject, setting), tuple(setting), scene_at)
-    st.session_state["live_take"] = _Take(film, setting, scene, subject)
+    source = FrameSource(_source_name(subject, setting), tuple(setting), view_at)
+    st.session_state["live_page"] = _PageState(source, setting, view, subject)
 
 
-def _film_name(subject: str, setting: Setting) -> str:
+def _source_name(subject: str, setting: Setting) -> str:
     rest = {key: value for key, value in url.current_query().items() if key not in setting}
     identity = subject, url.page(), sorted(rest.items()), current_language.get()
     return hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
 
 
 def live_part(key: str, draw: Callable[[Any], Pieces]) -> Pieces:
-    """Add a part to this page's film, and draw it for the controls' present values."""
-    take: _Take = st.session_state["live_take"]
-    take.film.parts[key] = draw
-    return take.film.part(key, take.setting, lambda: take.scene)
+    """Add a part to this page's frames, and draw it for the controls' present values."""
+    page: _PageState = st.session_state["live_page"]
+    page.source.parts[key] = draw
+    return page.source.part(key, page.setting, lambda: page.view)
 
 
-def current_scene() -> Any:
-    return st.session_state["live_take"].scene
+def view_of_this_run() -> Any:
+    return st.session_state["live_page"].view
 
 
 def live_html(markup: Callable[[Any], str], *, key: str) -> None:
     """`markup` escapes users' text itself."""
-    pieces = live_part(key, lambda scene: {"html": msgspec.json.encode(markup(scene))})
+    pieces = live_part(key, lambda view: {"html": msgspec.json.encode(markup(view))})
     mount = live_component("markup", "markup.js", html='<div class="markup"></div>\n', isolate_styles=False)
     mount(key=key, data={"key": key, "html": msgspec.json.decode(pieces["html"])})
 
 
 def live_text(words: Callable[[Any], str], *, key: str, quiet: bool = False) -> None:
-    live_html(lambda scene: f'<p class="{"quiet" * quiet}">{escape(words(scene))}</p>', key=key)
+    live_html(lambda view: f'<p class="{"quiet" * quiet}">{escape(words(view))}</p>', key=key)
 
 
 def keep_move(widget: str, checks: Mapping[str, Callable[[str], str]]) -> bool:

@@ -29,7 +29,7 @@ def notices_popover(notices: Iterable[Message]) -> None:
             st.markdown("\n".join(f"- {line}" for line in lines))
 
 
-def show_doubts(notices: Iterable[Notice]) -> None:
+def show_warnings(notices: Iterable[Notice]) -> None:
     """A notice that the numbers may be wrong is never folded away."""
     if lines := list(dict.fromkeys(markdown_message(each) for each in notices if each.casts_doubt)):
         st.warning("\n\n".join(lines[:_MOST_WARNINGS]), icon=":material/warning:")

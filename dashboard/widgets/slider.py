@@ -7,7 +7,7 @@ import math
 from dashboard.frontend import asset
 from dashboard.i18n.language import tr
 from dashboard.state import query, url
-from dashboard.widgets.live import keep_move, live_component, run_still_part_alone
+from dashboard.widgets.live import keep_move, live_component, rerun_after_drag
 
 _HTML = """<div class="slider"><label id="name" for="range"></label>
 <input id="range" type="range"><input type="number" aria-describedby="name"></div>"""
@@ -44,7 +44,7 @@ def live_slider(
             return query.number_text(allowed({key: text}))
 
         if keep_move(f"{key}_slider", {key: on_scale}):
-            run_still_part_alone()
+            rerun_after_drag()
 
     shown = {"label": label, "help": help, "exactLabel": tr("Exact value"), "text": text}
     scale = {"low": low, "high": max(high, value), "step": step, "decimals": decimals, "disabled": disabled}

@@ -17,7 +17,7 @@ from dashboard.output.exports import to_csv, to_latex, to_markdown
 from dashboard.output.glossary import TERMS, explain
 from dashboard.output.text import DASH
 from dashboard.state import query, url
-from dashboard.widgets.live import current_scene, live_component, live_part
+from dashboard.widgets.live import live_component, live_part, view_of_this_run
 
 _HTML = '<div class="boxscore-table"><table><thead><tr></tr></thead><tbody></tbody></table></div>\n'
 _ROW_HEIGHT = 28
@@ -62,7 +62,7 @@ def show_table(
         if selectable and (click := st.session_state[key]["click"]):
             url.write(f"{key}_row", str(click["row"]))
 
-    pieces = live_part(key, lambda scene: pieces_of(table(scene))) if callable(table) else pieces_of(table)
+    pieces = live_part(key, lambda view: pieces_of(table(view))) if callable(table) else pieces_of(table)
     chosen = query.count(url.parameters(), f"{key}_row") if selectable else None
     data = {
         "key": key,
@@ -75,7 +75,7 @@ def show_table(
     }
     mount = live_component("table", "table.js", html=_HTML, isolate_styles=False)
     click = mount(key=key, data=data, on_sort_change=sort, on_click_change=choose).click
-    whole = partial(table, current_scene()) if callable(table) else lambda: table
+    whole = partial(table, view_of_this_run()) if callable(table) else lambda: table
     if downloads:
         table_downloads(whole, key=key, headings=headings)
     row = int(click["row"]) if click else chosen

@@ -43,7 +43,7 @@ def show_lesson(slug: str, prose: Prose, *, presented: bool, go_on: Callable[[],
         show_example(lesson.examples[case], key=f"stage_{slug}_{case}", presented=presented, hidden=hidden)
     if words is not None:
         if step:
-            # Above the text, so that Continue stays under the hand.
+            # Above the text, so that Continue stays under the pointer.
             with words:
                 _show_step_buttons(step, last, go_on)
         with words, st.container(key="lesson_prose" if step in (None, last) else "lesson_step"):

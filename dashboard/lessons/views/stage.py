@@ -14,7 +14,7 @@ from dashboard.lessons.drawing.palette import stage_css
 from dashboard.state import url
 from dashboard.state.frames import Setting
 from dashboard.widgets.choices import bound_to_url
-from dashboard.widgets.live import keep_move, live_component, live_part, start_film
+from dashboard.widgets.live import keep_move, live_component, live_part, start_frames
 from dashboard.widgets.slider import live_slider
 
 
@@ -35,7 +35,7 @@ def show_example(example: Example, *, key: str, presented: bool, hidden: Set[str
         return choices | {control.key: control.parse(setting[control.key]) for control in moving}
 
     setting = {control.key: control.valid(url.read(control.key)) for control in moving}
-    start_film(key, setting, values_at(setting), values_at)
+    start_frames(key, setting, values_at(setting), values_at)
     pieces = live_part(
         key, lambda values: {"picture": msgspec.json.encode(example.draw(**values).without(hidden).to_data())}
     )

@@ -1,7 +1,8 @@
-// Components are separate modules, which load in any order. This is where they meet `live.js`.
-const live = (window.boxscoreLive ??= { controls: new Map(), parts: new Map(), frame: null, hand: {} });
+// Components are separate modules, which load in any order. They share this object with `live.js`.
+// `pending` has the values that the server's page does not show yet.
+const live = (window.boxscoreLive ??= { controls: new Map(), parts: new Map(), frame: null, pending: {} });
 
-// `paint` gets a part's pieces in the frame under the hand, or nothing while the server's page is current.
+// `paint` gets a part's pieces in the frame being shown, or nothing while the server's page is current.
 function follow(key, paint) {
   live.parts.set(key, paint);
   paint(live.frame?.[key]);
@@ -9,7 +10,7 @@ function follow(key, paint) {
 }
 
 // A control has `send(move)`, `nearby()` with the values that it may reach, nearest first, and `show()`.
-function offer(key, control) {
+function addControl(key, control) {
   live.controls.set(key, control);
   return () => live.controls.get(key) === control && live.controls.delete(key);
 }
