@@ -112,7 +112,7 @@ def show_changes(compared: ComparedModels) -> None:
             side = "broken" if clicked_column("changes_by_class") == "broken" else "fixed"
             open_changes(side, other, baseline.model, of=table["name"].iloc[row])
         if (by_size := changes.by_size()) is not None:
-            by_size.insert(0, "size", [tr("small"), tr("medium"), tr("large")])
+            by_size.insert(0, "size", [plain_message(band.word) for band in other.protocol.size_bands])
             show_table(by_size, key="changes_by_size", signed=["net"])
     with right:
         table = changes.by_image()

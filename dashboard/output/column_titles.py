@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from dashboard.i18n.language import later, translate
 from dashboard.output.glossary import TERMS
-
-if TYPE_CHECKING:
-    import pandas as pd
+from metrics.core import lazy_pandas as pd
 
 _HEADINGS = {key: term.name for key, term in TERMS.items()} | {
     "name": later("Class"),

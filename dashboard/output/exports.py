@@ -9,13 +9,11 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, is_dataclass
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from dashboard.output.text import DASH, for_markdown_file, number
+from metrics.core import lazy_pandas as pd
 from metrics.messages import Notice
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 JSON_SCHEMA = 1
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
@@ -57,8 +55,6 @@ def to_markdown(table: pd.DataFrame) -> str:
 
 
 def to_latex(table: pd.DataFrame) -> str:
-    import pandas as pd
-
     # By default, pandas silently leaves out the columns of a large table.
     pd.set_option("styler.render.max_elements", sys.maxsize)
     header, *rows = text_rows(table)
@@ -104,6 +100,4 @@ def _plain(value: Any) -> Any:
 
 def stacked(column: str, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """The tables as one, with their names in a first column."""
-    import pandas as pd
-
     return pd.concat(tables, names=[column]).reset_index(level=0) if tables else pd.DataFrame()

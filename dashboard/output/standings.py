@@ -23,7 +23,6 @@ from metrics.messages import Message, examples
 
 LISTED_PAIRS = 6
 NAMED_OF_A_KIND = {"metric": 4, "size": 1, "class": 2, "slice": 2}
-_SIZES = {"small": Message("small"), "medium": Message("medium"), "large": Message("large")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +121,8 @@ class Standings:
             "gap": Message("{a} against {b}", a=number(reversal.value), b=number(reversal.leader_value)),
         }
         if reversal.kind == "size":
-            return Message("on {size} objects ({metric} {gap})", size=_SIZES[reversal.name], **values)
+            size = self.views[0].protocol.size_band(reversal.name).word
+            return Message("on {size} objects ({metric} {gap})", size=size, **values)
         if reversal.kind == "class":
             return Message("on the class “{name}” ({gap})", **values)
         if reversal.kind == "slice":

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,14 +15,12 @@ from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 from metrics.classification.data import Predictions
 from metrics.classification.multiclass import MulticlassEvaluation
 from metrics.classification.slices import only_rows
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Ints
 from metrics.core.display import as_html, flat_by_model
 from metrics.core.fields import Conditions, Fields, Where, conditions_of
 from metrics.core.uncertainty import Difference, Gap, differences
 from metrics.messages import InputError, Message, Notice, examples
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Classifier = BinaryEvaluation | MulticlassEvaluation
 Thresholds = float | Mapping[str, float] | None
@@ -77,8 +74,6 @@ class ClassificationResult:
 
     def summary(self, threshold: Thresholds = DEFAULT_THRESHOLD) -> pd.DataFrame:
         """One row for each model. Binary models at thresholds of their own get a `threshold` column."""
-        import pandas as pd
-
         return pd.DataFrame([self._row(model, threshold) for model in self.models])
 
     def _row(self, model: Classifier, thresholds: Thresholds) -> dict[str, object]:
@@ -103,8 +98,6 @@ class ClassificationResult:
 
     def slices(self, *fields: str, threshold: Thresholds = DEFAULT_THRESHOLD) -> pd.DataFrame:
         """A row for each model and each value of the fields, or of every useful one."""
-        import pandas as pd
-
         if not is_shared(threshold):
             threshold = {model.name: threshold_of(model, threshold) for model in self.models}
         rows = []
@@ -212,8 +205,6 @@ def rows_in_cell(
     model: Classifier, truth: int, predicted: int, threshold: float = DEFAULT_THRESHOLD
 ) -> pd.DataFrame:
     """The rows behind one cell of the matrix, the model's surest first. `row` counts data rows from 1."""
-    import pandas as pd
-
     data = model.predictions
     rows = np.flatnonzero((data.truth == truth) & (model.predicted(threshold) == predicted))
     scores = {}
@@ -236,8 +227,6 @@ def _same_rows(a: Predictions, b: Predictions) -> Ints | slice | None:
         return None
     order: Ints | slice = slice(None)
     if a.ids is not None and b.ids is not None and a.ids is not b.ids and not np.array_equal(a.ids, b.ids):
-        import pandas as pd
-
         index = pd.Index(b.ids)
         if not (index.is_unique and pd.Index(a.ids).is_unique):
             return None

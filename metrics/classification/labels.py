@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Ints
 from metrics.messages import InputError, Message, examples
 
@@ -35,8 +36,6 @@ class Labels:
 
     @classmethod
     def of(cls, values: Any) -> Labels:
-        import pandas as pd
-
         column = values if isinstance(values, pd.Series) else pd.Series(_one_a_row(values))
         codes, distinct = pd.factorize(column)
         spelled = [class_name(value) for value in distinct.tolist()]

@@ -5,20 +5,17 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from metrics.classification.binary import DEFAULT_THRESHOLD, accuracy_notice, no_scores_notice
 from metrics.classification.data import Predictions
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Floats, Ints, defined_mean, ratio, ratios
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Sweep, sweep
 from metrics.core.display import shown
 from metrics.messages import Notice, examples
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MEASURES = ("precision", "recall", "f1", "roc_auc", "average_precision")
 
@@ -96,8 +93,6 @@ class MulticlassEvaluation:
 
     @property
     def per_class(self) -> pd.DataFrame:
-        import pandas as pd
-
         return pd.DataFrame({"name": self.predictions.classes, **self._by_class})
 
     @property

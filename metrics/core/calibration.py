@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Floats, ratio, ratios
 from metrics.core.curves import Sweep
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,8 +27,6 @@ class Reliability:
         return ratio(float(np.nansum(self.samples * gaps)), float(self.samples.sum()))
 
     def to_frame(self) -> pd.DataFrame:
-        import pandas as pd
-
         means = {"mean_score": self.mean_score, "share_positive": self.share_positive}
         return pd.DataFrame(
             {"low": self.edges[:-1], "high": self.edges[1:], "samples": self.samples, **means}

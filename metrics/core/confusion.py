@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Floats, Ints, ratios
 from metrics.core.unique_names import unlike_any
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Normalise = Literal["counts", "row", "column"]
 LARGEST_DENSE = 3000
@@ -88,8 +86,6 @@ class ConfusionMatrix:
 
     def top_confusions(self, limit: int | None = None, among: Sequence[int] | None = None) -> pd.DataFrame:
         """Mix-ups between two classes, largest first: `truth`, `predicted`, `count`, `share` of the row."""
-        import pandas as pd
-
         cells = self.mix_ups(among)[:limit]
         return pd.DataFrame(
             {
@@ -121,15 +117,11 @@ class ConfusionMatrix:
         )
 
     def to_frame(self) -> pd.DataFrame:
-        import pandas as pd
-
         rows = pd.Index(self.labels, name="truth")
         return pd.DataFrame(self.counts, index=rows, columns=list(self.labels)).astype("Int64")
 
     def to_table(self) -> pd.DataFrame:
         """For a download: the grid, or past `LARGEST_DENSE` labels a row for each filled cell."""
-        import pandas as pd
-
         if self.size <= LARGEST_DENSE:
             return self.to_frame().reset_index(allow_duplicates=True)
         (rows, columns, counts), labels = self._filled_cells().T, np.array(self.labels, dtype=object)

@@ -6,15 +6,12 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Flags, Floats, Ints, count_at_least, ratio, ratios, run_starts
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 DRAWING_CELLS = 500
 
@@ -97,8 +94,6 @@ class Curve:
         return Curve(self.x[keep], self.y[keep], self.scores[keep])
 
     def to_frame(self, x: str, y: str, scores: str = "score") -> pd.DataFrame:
-        import pandas as pd
-
         return pd.DataFrame({scores: self.scores, x: self.x, y: self.y})
 
 

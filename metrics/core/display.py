@@ -6,13 +6,11 @@ import math
 import re
 from collections.abc import Iterable, Mapping
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.unique_names import numbered
 from metrics.messages import Notice
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _MOST_ROWS = 30
 

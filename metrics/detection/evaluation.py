@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import defined_mean
 from metrics.core.display import as_html, shown
 from metrics.core.fields import Conditions, conditions_of
@@ -15,9 +16,6 @@ from metrics.detection.model_result import SLIDER_IOUS, ModelResult, Provenance
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import Protocol
 from metrics.detection.subsets.images import narrowed
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Evaluation(ModelResult):
@@ -30,8 +28,6 @@ class Evaluation(ModelResult):
         )
 
     def _repr_html_(self) -> str:
-        import pandas as pd
-
         return as_html(self, pd.DataFrame([self.protocol_summary]), self.notices)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -64,8 +60,6 @@ class Evaluation(ModelResult):
 
     def ap_by_iou(self) -> pd.DataFrame:
         """AP with a row per class and a column per IoU from 0.05 to 0.95."""
-        import pandas as pd
-
         return pd.DataFrame(self.slider_aps.T, index=pd.Index(self.classes, name="name"), columns=SLIDER_IOUS)
 
     def map_by_iou(self) -> pd.Series:
@@ -73,8 +67,6 @@ class Evaluation(ModelResult):
 
     @cached_property
     def _map_by_iou(self) -> pd.Series:
-        import pandas as pd
-
         means = [defined_mean(row) for row in self.slider_aps]
         return pd.Series(means, index=pd.Index(SLIDER_IOUS, name="iou"), name="map")
 

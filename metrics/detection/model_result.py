@@ -138,6 +138,9 @@ class ModelResult:
             return rates.precision if row.quantity == "precision" else rates.recall
         return self.summary.mean(row, self.selected)
 
+    def ap_of_size(self, band: str) -> float:
+        return self.summary_number(SummaryRow(band, size=band))
+
     @cached_property
     def printed_rates(self) -> PrintedRates | None:
         """The summary's P and R with the confidence that they are taken at, where it has them."""

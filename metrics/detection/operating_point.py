@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.display import as_html, flat, key_parts, shown
 from metrics.core.thresholds import Advice, Goal
 from metrics.core.uncertainty import Interval
@@ -18,9 +19,6 @@ from metrics.detection.subsets.scorers import scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
 from metrics.detection.summary_rows import SummaryRow
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class OperatingPoint(PointResult):
@@ -57,8 +55,6 @@ class OperatingPoint(PointResult):
 
         `interval_of` names a metric, whose 95% interval becomes the columns `low` and `high`.
         """
-        import pandas as pd
-
         slices = slices_of(self.evaluation.dataset, fields or self.evaluation.fields)
         return pd.DataFrame(slice_rows(self, slices, interval_of=interval_of))
 
@@ -90,16 +86,12 @@ class OperatingPoint(PointResult):
     @property
     def error_types(self) -> pd.DataFrame:
         """A row per TIDE type: its `count` among the kept detections, and its `cost` in mAP, from all."""
-        import pandas as pd
-
         errors, selected = self.matches.errors, self.evaluation.selected
         counts = errors.counts(self.kept, self.is_missed)[:, selected].sum(axis=1)
         return pd.DataFrame({"type": ERROR_TYPES, "count": counts, "cost": self.error_costs})
 
     def class_errors(self, measure: Literal["count", "cost"] = "count") -> pd.DataFrame:
         """A row per class and a column per type. A class error counts under the predicted class."""
-        import pandas as pd
-
         if measure not in ("count", "cost"):
             raise ValueError(f"The measure is count or cost, not {measure!r}.")
         errors = self.matches.errors
@@ -114,8 +106,6 @@ class OperatingPoint(PointResult):
     @property
     def per_class(self) -> pd.DataFrame:
         """A row per class: the keys of `to_dict()["classes"]`, and `ap50`, `ap75` and `ap50_95`."""
-        import pandas as pd
-
         table = pd.DataFrame(self.class_columns())
         rows = SummaryRow("ap50", iou=0.5), SummaryRow("ap75", iou=0.75), SummaryRow("ap50_95")
         for position, row in enumerate(rows, start=4):
@@ -125,8 +115,6 @@ class OperatingPoint(PointResult):
 
     def box_only(self) -> pd.DataFrame:
         """Objects whose box is found and shape is not: `image`, `name`, `score`, `box_iou`, `iou`."""
-        import pandas as pd
-
         return pd.DataFrame(box_only_columns(self))
 
     def keypoint_errors(self) -> pd.DataFrame:
@@ -135,8 +123,6 @@ class OperatingPoint(PointResult):
         `distance` is the median in pixels, `similarity` the mean of its term in OKS, and `found` the
         share of those terms that reach 0.5. It is empty for another geometry.
         """
-        import pandas as pd
-
         return pd.DataFrame(keypoint_rows(self))
 
     def boxes(self) -> pd.DataFrame:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Flags, Floats, Ints, count_at_least, defined_mean, ratios
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Counts
@@ -15,9 +15,6 @@ from metrics.detection.matching.assignment import assign
 from metrics.detection.matching.matcher import FALSE, IGNORED, reachable
 from metrics.detection.model_result import ModelResult
 from metrics.messages import Notice
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class PointResult:
@@ -137,8 +134,6 @@ class PointResult:
     @property
     def ranked_aps(self) -> pd.Series:
         """The classes that have an AP, the highest first."""
-        import pandas as pd
-
         names = pd.Index(self.evaluation.classes, name="name")
         aps = pd.Series(self.matches.ap[self.evaluation.selected], names, name="ap")
         return aps.dropna().sort_values(ascending=False, kind="stable")
@@ -149,8 +144,6 @@ class PointResult:
 
     def class_rates(self) -> pd.DataFrame:
         """A short per-class table, the most objects first. It is cheap enough for every step of a slider."""
-        import pandas as pd
-
         objects = self._matcher.object_counts
         names = np.array(self._matcher.dataset.classes, dtype=object)
         columns = {"name": names, "objects": objects, "ap": self.matches.ap, **self._rates}

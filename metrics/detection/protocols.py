@@ -87,6 +87,9 @@ class Protocol:
     def has_coco_summary(self) -> bool:
         return self.tool == "COCO"
 
+    def size_band(self, name: str) -> SizeBand:
+        return next(band for band in self.size_bands if band.name == name)
+
     @property
     def rules(self) -> list[Rule]:
         """In the order in which a walk from one protocol to another changes them."""

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Floats
 from metrics.core.display import as_html, flat_by_model
 from metrics.core.uncertainty import Difference, differences, mean_gap
@@ -17,9 +17,6 @@ from metrics.messages import InputError, Message, Notice, examples
 from metrics.retrieval.data import Qrels, Run
 from metrics.retrieval.measures import DEFAULT_K, Gains, RunEvaluation, Topics
 from metrics.retrieval.ranking import ideal_ranking, index_judgements, rank_run
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Equal APs that are summed from different ranks differ in their last bits.
 _TIE = 1e-12
@@ -60,14 +57,10 @@ class RetrievalResult:
 
     def summary(self, k: int = DEFAULT_K) -> pd.DataFrame:
         """One row for each run."""
-        import pandas as pd
-
         return pd.DataFrame([{"run": run.name, **run.summary(k)} for run in self.runs])
 
     def by_query(self, a: str, b: str) -> pd.DataFrame:
         """Two runs' AP on each query, from a's largest gain to its largest loss."""
-        import pandas as pd
-
         first, second = self[a].whole_list["ap"], self[b].whole_list["ap"]
         columns = {"query": self.topics.names, "a": first, "b": second, "difference": _gaps(self[a], self[b])}
         return pd.DataFrame(columns).sort_values(

@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Floats, Ints, defined_mean, ratios, running_total
 from metrics.core.curves import Curve
 from metrics.core.display import shown
 from metrics.messages import InputError, Message
 from metrics.retrieval.ranking import Ranking
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 DEFAULT_K = 10
 _MEAN_NAMES = {"ap": "map", "reciprocal_rank": "mrr"}
@@ -112,8 +109,6 @@ class RunEvaluation:
         }
 
     def per_query(self, k: int = DEFAULT_K) -> pd.DataFrame:
-        import pandas as pd
-
         counts = {
             "relevant": self.topics.relevant,
             "returned": self.ranking.lengths,
@@ -152,8 +147,6 @@ class RunEvaluation:
 
     def ranked_list(self, query: str) -> pd.DataFrame:
         """One query's documents in rank order, with precision and recall down to each."""
-        import pandas as pd
-
         at, rows = self._rows(self.ranking, query)
         hit = self.ranking.grades[rows] >= self.topics.relevance_level
         ranks = np.arange(1, len(hit) + 1)
@@ -171,8 +164,6 @@ class RunEvaluation:
 
     def missed(self, query: str) -> pd.DataFrame:
         """The relevant documents that the run does not return for one query."""
-        import pandas as pd
-
         ideal = self.topics.ideal
         rows, returned = self._rows(ideal, query)[1], self._rows(self.ranking, query)[1]
         judged = pd.DataFrame({"document": ideal.documents[rows], "grade": ideal.grades[rows]})

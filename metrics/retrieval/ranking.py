@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Floats, Ints, descending_ranks, run_starts, running_total, stable_order
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.retrieval.data import Names, Qrels, Run
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +52,6 @@ class Ranking:
 
 def index_judgements(qrels: Qrels) -> Judgements:
     """Of repeated judgements, the highest grade stands."""
-    import pandas as pd
-
     queries = pd.Index(sorted(pd.unique(qrels.queries), key=_natural_order), dtype=object)
     document_of, documents = pd.factorize(qrels.documents)
     keys = queries.get_indexer(pd.Index(qrels.queries, dtype=object)) * len(documents) + document_of
@@ -81,8 +76,6 @@ def ideal_ranking(judged: Judgements) -> Ranking:
 
 def rank_run(judged: Judgements, run: Run) -> Ranking:
     """Unjudged queries are left out, and a repeated document keeps its best rank."""
-    import pandas as pd
-
     query_of = judged.queries.get_indexer(pd.Index(run.queries, dtype=object))
     known = query_of >= 0
     if len(known) and len(judged.queries) and not known.any():

@@ -130,10 +130,11 @@ def test_a_cap_may_be_any_kind_of_whole_number(cap, used):
 
 
 def test_a_protocol_s_own_thresholds_sizes_and_rows_are_the_ones_used():
+    words = Message("small"), Message("small")
     rules = replace(
         PROTOCOLS["coco"],
         ious=(0.25, 0.5, 0.75),
-        size_bands=(SizeBand("tiny", Message("small"), 0, 50), SizeBand("rest", Message("large"), 50, 1e10)),
+        size_bands=(SizeBand("tiny", *words, 0, 50), SizeBand("rest", *words, 50, 1e10)),
         summary=(SummaryRow("all"), SummaryRow("tiny", size="tiny"), SummaryRow("loose", "recall", iou=0.25)),
     )
     truth = [{"boxes": [[0, 0, 10, 10]], "labels": [1]}]

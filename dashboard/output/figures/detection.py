@@ -172,8 +172,9 @@ def map_by_iou_of(views: Sequence[View], **frame: Any) -> Figure:
 
 
 def size_ap_of(views: Sequence[View], **frame: Any) -> Figure:
-    names = [tr("small"), tr("medium"), tr("large")]
-    series = {view.model: [view.evaluation.averages[key] for key in ("APs", "APm", "APl")] for view in views}
+    bands = views[0].protocol.size_bands
+    names = [band.word.render(translate) for band in bands]
+    series = {view.model: [view.evaluation.ap_of_size(band.name) for band in bands] for view in views}
     frame |= {
         "title": tr("AP by object size"),
         "subtitle": f"{views[0].at_rules} · {views[0].protocol.overlap_name} 0.50:0.95",

@@ -2,26 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Ints
 from metrics.detection.analysis.errors import ERROR_TYPES, MISS
 from metrics.detection.dataset import Boxes
 from metrics.detection.matching.matcher import FALSE, HIT
 from metrics.detection.point_result import PointResult
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _NONE = -1
 
 
 def box_table(point: PointResult) -> pd.DataFrame:
     """Detections in the order given, then objects. `partner` is the index of another row."""
-    import pandas as pd
-
     matcher, errors = point.evaluation.matcher, point.matches.errors
     found, truth, source = matcher.dataset.predictions, matcher.dataset.objects, matcher.ranking.source
     first, count = len(found), len(found) + len(truth)

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import cached
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Floats, Ints, expand_ranges, ratios, running_total, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Dataset
 from metrics.detection.geometry.overlaps import chunks_of, pair_iou
 from metrics.detection.matching.matcher import Matcher
 from metrics.detection.point_result import PointResult
 from metrics.messages import Message
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +28,6 @@ class Grouping:
 
     def recall(self, point: PointResult) -> pd.DataFrame:
         """A row per group: `objects`, `tp` and `recall`, over the selected classes."""
-        import pandas as pd
-
         objects, found = self.counts(point)
         return pd.DataFrame({"objects": objects, "tp": found, "recall": ratios(found, objects)})
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Floats, Ints
 from metrics.detection.analysis.cases import NONE, Cases
 from metrics.detection.analysis.errors import (
@@ -24,9 +25,6 @@ from metrics.detection.dataset import ALL_CLASSES
 from metrics.detection.matching.matcher import HIT, IGNORED, reachable
 from metrics.detection.point_result import PointResult
 from metrics.messages import Message
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Outcome = Literal["tp", "fp", "ignored", "not kept", "found", "fn", "not counted"]
 
@@ -101,8 +99,6 @@ class Explainer:
 
     def table(self, cases: Cases) -> pd.DataFrame:
         """A row per case: its outcome and error type, both sides' classes and corners, and their overlap."""
-        import pandas as pd
-
         ranking, truth, found = self._matcher.ranking, self._dataset.objects, self._dataset.predictions
         matches, paired, is_detection = self._point.matches, self.paired(cases), cases.detections != NONE
         ranks, objects = paired.detections, paired.objects

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 import numpy as np
 
 from metrics.core.arrays import Floats, Ints, running_total
-from metrics.detection.matching.average_precision import average_precisions
 from metrics.detection.matching.matcher import Assignment, Matcher, reachable
-from metrics.detection.matching.summary import false_positives_before, false_totals
+from metrics.detection.matching.summary import class_aps, false_positives_before
 
 
 def class_aps_at_tie_extremes(matcher: Matcher, match: Assignment, iou: float) -> tuple[Floats, Floats]:
@@ -26,12 +23,7 @@ def class_aps_at_tie_extremes(matcher: Matcher, match: Assignment, iou: float) -
     duplicates = _tied_duplicates(matcher, match, iou)
     before = running_total(duplicates[np.lexsort((-duplicates, tie))])
     last -= before[np.searchsorted(tie, tie, side="right")] - before[:-1]
-    totals = partial(false_totals, matcher, match)
-    worst, best = (
-        average_precisions(label, false_before, matcher.object_counts, matcher.protocol.interpolation, totals)
-        for false_before in (last, first)
-    )
-    return worst, best
+    return class_aps(matcher, match, last), class_aps(matcher, match, first)
 
 
 def _tied_duplicates(matcher: Matcher, match: Assignment, iou: float) -> Ints:

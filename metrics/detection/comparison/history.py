@@ -7,18 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Ints
 from metrics.core.natural_order import split_at_numbers
 from metrics.core.uncertainty import Interval
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
 from metrics.detection.point_result import PointResult
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LEAST_STEPS, LEAST_UNNAMED_STEPS = 3, 6
 """Without a word such as `epoch`, a few numbers are more often sizes: resnet18, resnet34, resnet50."""
@@ -82,8 +80,6 @@ class History:
     @property
     def table(self) -> pd.DataFrame:
         """A row per step: its `model`, and the metric's `value`, `low` and `high`."""
-        import pandas as pd
-
         estimates = {name: self.bootstrap.estimates[name].overall for name in self.steps}
         rows = [(self.steps[name], name, each.value, *each.interval) for name, each in estimates.items()]
         return pd.DataFrame(rows, columns=["step", "model", "value", "low", "high"])
@@ -106,8 +102,6 @@ class History:
     @cached_property
     def lost_objects(self) -> pd.DataFrame:
         """Those found at two steps in a row and missed at the last: `image`, `name` and `last_found`."""
-        import pandas as pd
-
         names, evaluation = list(self.steps), self.points[next(iter(self.steps))].evaluation
         dataset, truth = evaluation.dataset, evaluation.dataset.objects
         last_found: Ints = np.full(len(truth), -1)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Flags, Ints
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.display import as_html
@@ -22,9 +22,6 @@ from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
 from metrics.messages import examples
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _AVERAGES = {
     "ap50_95": "AP",
@@ -146,8 +143,6 @@ def leaderboard(
     points: Mapping[str, PointResult], *, baseline: str | None = None, by: str = "map"
 ) -> pd.DataFrame:
     """A row per model, the best first. With a `baseline`, every value is the difference from that model's."""
-    import pandas as pd
-
     rows = {
         name: {
             "map": point.map,
@@ -167,8 +162,6 @@ def leaderboard(
 
 def class_aps(points: Mapping[str, PointResult]) -> pd.DataFrame:
     """AP with a column per model and a row per class that has objects, the most objects first."""
-    import pandas as pd
-
     table = pd.DataFrame({name: point.ranked_aps for name, point in points.items()})
     by_objects = next(iter(points.values())).evaluation.largest_classes()
     return table.loc[[name for name in by_objects if name in table.index]]
@@ -223,7 +216,5 @@ class Changes:
         return table.loc[changed.index[changed > 0]].reset_index(drop=True)
 
     def _counts(self, group: Ints, groups: int) -> pd.DataFrame:
-        import pandas as pd
-
         fixed, broken = (np.bincount(group[side], minlength=groups) for side in (self.fixed, self.broken))
         return pd.DataFrame({"fixed": fixed, "broken": broken, "net": fixed - broken})

@@ -14,7 +14,6 @@ from metrics.detection.analysis.object_groups import by_size
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.images import image_fields
 from metrics.detection.subsets.scorers import METRICS, scorer_of
-from metrics.detection.summary_rows import SummaryRow
 
 Kind = Literal["metric", "size", "class", "slice"]
 
@@ -85,10 +84,7 @@ def _measures(
         bands = [band.name for band in evaluation.protocol.size_bands]
         for band, count, recall in zip(bands, objects["objects"], objects["recall"], strict=True):
             if metric in overall:
-                measures["size", band, "ap50_95"] = (
-                    evaluation.summary_number(SummaryRow(band, size=band)),
-                    count,
-                )
+                measures["size", band, "ap50_95"] = evaluation.ap_of_size(band), count
             else:
                 measures["size", band, "recall"] = recall, count
     if len(scorer.classes) > 1:

@@ -29,9 +29,11 @@ def false_totals(matcher: Matcher, match: Assignment, kept: int | None = None) -
     return false_positives_before(matcher, match, ends, label)
 
 
-def class_aps(matcher: Matcher, match: Assignment) -> Floats:
+def class_aps(matcher: Matcher, match: Assignment, false_before: Ints | None = None) -> Floats:
+    """`false_before` is for each hit, where they are to be ranked otherwise than they are."""
     label = matcher.dataset.objects.label[match.hit_objects]
-    false_before = false_positives_before(matcher, match, match.hits, label)
+    if false_before is None:
+        false_before = false_positives_before(matcher, match, match.hits, label)
     totals = partial(false_totals, matcher, match)
     return average_precisions(
         label, false_before, matcher.object_counts, matcher.protocol.interpolation, totals
@@ -55,7 +57,7 @@ class SummaryArrays:
             recall = recalls[row.limit]
         else:
             if row.size not in self._bands:
-                band = next(each for each in self._matcher.protocol.size_bands if each.name == row.size)
+                band = self._matcher.protocol.size_band(row.size)
                 self._bands[row.size] = self._band(band.low, band.high)
             ap, recall = self._bands[row.size]
         values = ap if row.quantity == "ap" else recall
