@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from metrics.classification.labels import MOST_CLASSES, Labels, binary_classes, class_name, in_class_order
-from metrics.core.arrays import Floats, Ints, Values
+from metrics.core.arrays import Floats, Ints, Values, as_written
 from metrics.messages import InputError, Message, Notice, examples
 
 
@@ -127,7 +127,7 @@ def _complete_labels(values: ArrayLike | Labels) -> Labels:
 def _finite_scores(scores: ArrayLike) -> Floats:
     remedy = Message("Give one finite number for each row, or one for each row and class.")
     try:
-        values = np.array(scores, dtype=float)
+        values = as_written(np.asarray(scores))
     except (TypeError, ValueError) as error:
         raise InputError(Message("The scores are not an array of numbers."), remedy) from error
     if values.ndim not in (1, 2):

@@ -87,7 +87,9 @@ class ParsedFile:
     def first_lines(self) -> list[str]:
         data = b"" if self.syntax == "table" and self.file.read(4) in BINARY_TABLE_STARTS else self.data
         lines = split_lines(data[:_SMALL].decode(errors="ignore"))
-        return lines[: min(20, len(lines) - (len(data) > _SMALL and len(lines) > 1))]
+        # The last line is cut short. It is kept only where it is most of what there is to see.
+        is_cut = len(data) > _SMALL and len(lines[-1]) < _SMALL // 2
+        return lines[: min(20, len(lines) - is_cut)]
 
     @cached_property
     def root_tag(self) -> str:

@@ -70,3 +70,7 @@ def test_a_classifier_s_table(dtype):
     scores = pd.Series([np.float32(0.9), 0.1], dtype=dtype)
     (model,) = metrics.read_predictions(pd.DataFrame({"label": [1, 0], "score": scores}))
     assert model.scores.tolist() == [0.9, 0.1]
+
+
+def test_a_classifier_s_arrays():
+    assert metrics.Predictions.from_arrays([1, 0], np.float32([0.7, 0.1])).scores.tolist() == [0.7, 0.1]

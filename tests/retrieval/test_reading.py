@@ -8,7 +8,7 @@ import pytest
 from metrics import evaluate_runs
 from metrics.messages import InputError
 from metrics.readers.files.sources import Upload
-from metrics.readers.retrieval.reading import read_collection
+from metrics.readers.retrieval.reading import read_collection, read_runs
 from sample_data import make_search
 
 QRELS = "7 0 a#1 1\n7 0 007 0\n7 0 NA 2\n8 0 a#1 1\n"
@@ -75,6 +75,11 @@ def test_a_table_may_hold_several_runs():
 def test_scores_that_rise_with_the_rank_get_a_notice():
     result = evaluate(QRELS, RUN.replace(" 1 ", " 9 ").replace(" 3 ", " 0 "))
     assert [notice.code for notice in result.notices] == ["ranks_disagree"]
+
+
+def test_whole_numbers_that_fall_down_every_list_are_scores_and_not_ranks():
+    (run,) = read_runs(Upload("run.tsv", b"q a 2\nr a 2\nq b 1\nr b 1\n"))
+    assert run.scores.tolist() == [2, 2, 1, 1]
 
 
 def test_one_rank_throughout_gets_no_notice():

@@ -157,10 +157,11 @@ def _is_lowest_first(column: str) -> bool:
 
 
 def _are_ranks(queries: Ints, values: Floats) -> bool:
-    """Whole scores differ from ranks in that they tie, or fall down the file."""
+    """Whole scores differ from ranks in that they tie, or fall down every query's list."""
     if not len(values) or values.min() not in (0, 1) or (values % 1).any():
         return False
-    steps = np.diff(values)[np.diff(queries) == 0]
+    order = np.argsort(queries, kind="stable")
+    steps = np.diff(values[order])[np.diff(queries[order]) == 0]
     distinct = len(np.unique(np.column_stack([queries, values]), axis=0))
     return distinct > 0.9 * len(values) and (bool((steps > 0).any()) or not (steps < 0).any())
 
@@ -196,5 +197,7 @@ def _ignores_ranks(queries: Ints, ranks: Floats, scores: Floats) -> bool:
 
 def _steps_by_rank(queries: Ints, ranks: Floats, scores: Floats) -> Floats:
     """For neighbouring rows of one query: 1 where the score grows with the rank, and -1 where it falls."""
-    rank_steps = np.sign(np.diff(ranks))
-    return (rank_steps * np.sign(np.diff(scores)))[(np.diff(queries) == 0) & (np.abs(rank_steps) > 0)]
+    order = np.argsort(queries, kind="stable")
+    rank_steps = np.sign(np.diff(ranks[order]))
+    is_step = (np.diff(queries[order]) == 0) & (np.abs(rank_steps) > 0)
+    return (rank_steps * np.sign(np.diff(scores[order])))[is_step]

@@ -63,10 +63,13 @@ def _by_place(
 def _is_colbert(table: Table) -> bool:
     """Its third field counts up within each query, where judgements have a document."""
     query, document, rank, _ = table.columns
-    steps = np.diff(table.numbers_or_nan(rank))[np.diff(table.codes(query)[0]) == 0]
-    repeats = np.diff(table.codes(document)[0]) == 0
-    starts_at_top = table.numbers_or_nan(rank)[0] in (0, 1)
-    return bool(starts_at_top and len(steps) and (steps == 1).all() and repeats.mean() < 0.5)
+    queries, ranks = table.codes(query)[0], table.numbers_or_nan(rank)
+    if np.fmin.reduce(ranks, initial=np.inf) not in (0, 1):
+        return False
+    order = np.lexsort((ranks, queries))
+    steps = np.diff(ranks[order])[np.diff(queries[order]) == 0]
+    repeats = np.diff(table.codes(document)[0][order]) == 0
+    return bool(len(steps) and (steps == 1).all() and repeats.mean() < 0.5)
 
 
 def _is_judgements(table: Table) -> bool:

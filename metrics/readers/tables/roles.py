@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -23,18 +23,18 @@ Side = Literal["truth", "model"]
 Setting = Callable[[str], Mapping[str, Any]]
 """The options that give a column its role."""
 
-_SIDE_WORDS: dict[Side, re.Pattern[str]] = {
-    "truth": re.compile(r"(?:groundtruth|gt|truth|true|actual|gold|真实|实际)(.+)|(.+?)(?:gt|truth|true)"),
-    "model": re.compile(
-        r"(?:predicted|prediction|pred|detected|detection|det|预测)(.+)|(.+?)(?:predicted|pred)"
-    ),
+_SIDE_PREFIXES = {
+    "truth": "groundtruth gt truth true actual gold 真实 实际",
+    "model": "predicted prediction pred detected detection det 预测",
 }
+_SIDE_SUFFIXES = {"truth": "gt truth true", "model": "predicted pred"}
 
 
-@lru_cache(maxsize=4096)
-def heading_key(heading: str) -> str:
-    """`True Label`, `true_label` and `trueLabel` are one heading."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", heading).casefold())
+@lru_cache(maxsize=1 << 17)
+def heading_key(heading: str, ignored: str = "") -> str:
+    """`True Label`, `true_label` and `trueLabel` are one heading. `ignored` is a pattern to leave out."""
+    kept = re.sub(ignored, "", heading) or heading
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", kept).casefold())
 
 
 def find_column(columns: Iterable[str], synonyms: Iterable[str]) -> str | None:
@@ -83,23 +83,23 @@ class Role:
     """Headings that count as marked by themselves."""
     vague: str = ""
     """Synonyms that as often head something else, and so are never worth a question."""
-    ignored: re.Pattern[str] | None = None
-    """What may stand around a synonym, such as a unit."""
+    ignored: str = ""
+    """A pattern for what may stand around a synonym, such as a unit."""
     conflict: Callable[[Table, str, str], bool] | None = None
     """Whether the user must choose between two columns that fit equally. Without it, the first is read."""
 
     def find(self, headings: Iterable[str]) -> str | None:
         """The heading that fits best, or the first of equals."""
-        ranks = {heading: rank for heading in headings if (rank := _rank(self, heading))}
+        ranks = {heading: rank for heading in headings if (rank := self._rank(heading))}
         return min(ranks, key=ranks.__getitem__, default=None)
 
     def find_all(self, headings: Iterable[str]) -> list[str]:
         """Also those with a remark in brackets, which is how a repeated heading gets its position."""
-        return [each for each in headings if _rank(self, each) or _rank(self, each.partition(" (")[0])]
+        return [each for each in headings if self._rank(each) or self._rank(each.partition(" (")[0])]
 
     def is_marked(self, heading: str) -> bool:
         """Whether the heading says that it is this side's."""
-        rank = _rank(self, heading)
+        rank = self._rank(heading)
         return rank is not None and rank[0] == 0
 
     def match(self, table: Table, chosen: str | None, missing: Message) -> str:
@@ -157,13 +157,31 @@ class Role:
         ]
 
     def _is_equal(self, rival: str, column: str) -> bool:
-        if self.is_marked(rival.partition(" (")[0]) or self.is_marked(rival):
+        if self.is_marked(rival) or self.is_marked(rival.partition(" (")[0]):
             return True
-        key = heading_key(rival)
-        is_other_side = self.side is not None and any(
-            _unmarked(key, side) in self.synonyms.split() for side in _SIDE_WORDS
+        is_other_side = self.side and heading_key(rival) in self._marked(
+            "model" if self.side == "truth" else "truth"
         )
-        return not (self.is_marked(column) or is_other_side or key in self.vague.split())
+        return not (self.is_marked(column) or is_other_side or heading_key(rival) in self.vague.split())
+
+    def _marked(self, side: Side) -> list[str]:
+        prefixes, suffixes = _SIDE_PREFIXES[side].split(), _SIDE_SUFFIXES[side].split()
+        patterns = [f"{each}{{}}" for each in prefixes] + [f"{{}}{each}" for each in suffixes]
+        return [pattern.format(synonym) for synonym in self.synonyms.split() for pattern in patterns]
+
+    @cached_property
+    def _ranks(self) -> dict[str, tuple[int, int]]:
+        """For each key that fits: 0 if it is marked and 1 if it is bare, then its place among those."""
+        marked = [*(self._marked(self.side) if self.side else ()), *self.sure.split()]
+        ranked = [
+            (key, (tier, at))
+            for tier, keys in enumerate((marked, self.synonyms.split()))
+            for at, key in enumerate(keys)
+        ]
+        return dict(reversed(ranked))
+
+    def _rank(self, heading: str) -> tuple[int, int] | None:
+        return self._ranks.get(heading_key(heading)) or self._ranks.get(heading_key(heading, self.ignored))
 
     def _setting(self, column: str) -> Mapping[str, Any]:
         return {self.name: column}
@@ -171,21 +189,3 @@ class Role:
 
 MODEL = Role("model", "model modelname run runid runname system 模型 系统")
 """In a table that stacks several models, the column that names each row's."""
-
-
-def _unmarked(key: str, side: Side | None) -> str | None:
-    found = _SIDE_WORDS[side].fullmatch(key) if side else None
-    return found[1] or found[2] if found else None
-
-
-@lru_cache(maxsize=1 << 14)
-def _rank(role: Role, heading: str) -> tuple[int, int] | None:
-    """0 for a marked heading and 1 for a bare one, then the synonym's place. None where it does not fit."""
-    bare = heading_key((role.ignored and role.ignored.sub("", heading)) or heading)
-    synonyms, sure = role.synonyms.split(), role.sure.split()
-    for key in (heading_key(heading), bare):
-        if (rest := _unmarked(key, role.side)) in synonyms:
-            return 0, synonyms.index(str(rest))
-    if bare in sure:
-        return 0, len(synonyms) + sure.index(bare)
-    return (1, synonyms.index(bare)) if bare in synonyms else None

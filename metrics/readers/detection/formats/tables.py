@@ -43,7 +43,10 @@ def _is_transformers(file: ParsedFile) -> bool:
 
 def _is_retinanet(file: ParsedFile) -> bool:
     """A class that is a number would fit the plain table without its header too."""
-    if file.syntax == "text" and not any(is_photo_name(row[0]) and len(row) > 5 for row in first_rows(file)):
+    rows_of_text = first_rows(file) if file.syntax == "text" else None
+    if rows_of_text is not None and not any(
+        is_photo_name(row[0]) and 5 < len(row) < 20 for row in rows_of_text
+    ):
         return False
     table = file.table.head(50)
     if table.has_header or len(table.columns) not in (6, 7):

@@ -66,8 +66,13 @@ def _lines(record: dict[str, object]) -> list[list[float]]:
     ]
 
 
+def _listed(lines: list[str]) -> list[list[str]]:
+    """Each line's photo, then its boxes. Blank lines and comments have none."""
+    return [_LISTED_BOX.split(line) for line in map(str.strip, lines) if line and not line.startswith("# ")]
+
+
 def _is_keras(file: ParsedFile) -> bool:
-    rows = [_LISTED_BOX.split(line.strip()) for line in file.first_lines if line.strip()]
+    rows = _listed(file.first_lines)
     boxes = [box for row in rows for box in row[1:2]]
     return bool(boxes) and all(is_photo_name(row[0]) for row in rows) and boxes[0].count(",") == 4
 
@@ -75,8 +80,7 @@ def _is_keras(file: ParsedFile) -> bool:
 def _read_keras(file: ParsedFile, request: Request) -> Models:
     collector = Collector(request)
     with collector.file(file):
-        for line in filter(str.strip, split_lines(file.data.decode())):
-            name, *boxes = _LISTED_BOX.split(line.strip())
+        for name, *boxes in _listed(split_lines(file.data.decode())):
             image = collector.image_named(name)
             for box in boxes:
                 with collector.record():

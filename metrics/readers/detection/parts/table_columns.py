@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -51,7 +50,7 @@ _SYNONYMS = {
     **{corner: corner for corner in QUAD[4:]},
     "id": "annotationid annid objectid id",
 }
-_UNIT = re.compile(r"^\w*box\.|\s*[(\[（].*[)\]）]\s*$|[_ ](px|pixels?|norm|normali[sz]ed)$", re.IGNORECASE)
+_UNIT = r"(?i)^\w*box\.|\s*[(\[（].*[)\]）]\s*$|[_ ](px|pixels?|norm|normali[sz]ed)$"
 _BOXES = (
     (("x1", "y1", "x2", "y2"), ("xyxy",)),
     (("cx", "cy", "w", "h"), ("cxcywh",)),
