@@ -26,7 +26,7 @@ class ComparedModels:
 
 def choose_compared(view: View) -> ComparedModels:
     others = [name for name in view.cache.project.models if name != view.model]
-    # A model is not its own baseline. The one that was not asked for gives way, and its control shows that.
+    # A model is not its own baseline. Change the model if the URL names none, and else the baseline.
     if view.baseline == view.model and not url.read("model"):
         url.write("model", others[0])
         st.rerun()

@@ -44,7 +44,7 @@ def show_image(selection: Selection, image: str) -> None:
         panels = [_panel(each, image, case if each is moved else "") for each in views_at(moved)]
         return {"panels": msgspec.json.encode(panels)}
 
-    # An image or a case that is not in the list stands before it.
+    # An image or a case that is not in the list is put first.
     views, place = views_at(view), selection.place_of(image, case)
     near = around(-1 if place is None else place, len(selection))
     slides = [slide(image, case, place) if at == place else slide(*selection.entry(at), at) for at in near]

@@ -42,7 +42,7 @@ class Selection:
     counts: Ints | None
     """Each image's cases, where the entries are images."""
     images: Ints
-    """Each entry's."""
+    """The image of each entry."""
 
     def __len__(self) -> int:
         return len(self.images)

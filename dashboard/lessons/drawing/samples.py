@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dashboard.i18n.language import later, tr, translate
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.plot import Plot
-from dashboard.lessons.examples.scored import Ranked, Scored
+from dashboard.lessons.examples.scored import Ranked, ScoredSamples
 from metrics.core.curves import Counts
 
 OUTCOME_NAMES = {
@@ -27,7 +27,7 @@ def chip(kind: str, text: str = "", style: str = "") -> Node:
     return node(f"i.chip.{shape}.{kind}.{style}", text)
 
 
-def score_line(samples: Scored, threshold: float, style: str = "") -> Node:
+def score_line(samples: ScoredSamples, threshold: float, style: str = "") -> Node:
     """The positives above the negatives, so that the threshold cuts the picture into the four outcomes."""
     plot = Plot(tr("Score"), x_ticks=[tenth / 10 for tenth in range(11)], y_ticks=(), x_range=(-0.04, 1.04))
     counts, (left, right) = samples.sweep.at(threshold), plot.x_range

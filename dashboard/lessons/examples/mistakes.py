@@ -13,7 +13,7 @@ from dashboard.lessons.drawing.plot import pr_plot, roc_plot
 from dashboard.lessons.drawing.samples import heap, score_line
 from dashboard.lessons.examples import ap, pr_curve, retrieval, roc
 from dashboard.lessons.examples.outcomes import MESSAGES
-from dashboard.lessons.examples.scored import Scored
+from dashboard.lessons.examples.scored import ScoredSamples
 from metrics.core.arrays import ratio
 from metrics.core.curves import Counts
 
@@ -24,11 +24,11 @@ def with_more_negatives(copies: int) -> Counts:
     return replace(roc.ITEMS, copies=copies).first(len(roc.ITEMS) // 2)
 
 
-def separated(gap: float) -> Scored:
+def separated(gap: float) -> ScoredSamples:
     """The same five scores for both classes, pulled apart around the threshold."""
     scores = (0.3, 0.4, 0.5, 0.6, 0.7)
     positives, negatives = (tuple(round(score + side * gap / 2, 3) for score in scores) for side in (1, -1))
-    return Scored(positives, negatives)
+    return ScoredSamples(positives, negatives)
 
 
 def union_share(k: int) -> tuple[int, float]:

@@ -7,9 +7,9 @@ from dashboard.lessons.controls import Slider
 from dashboard.lessons.drawing.layout import formula, formulas, joined, panel, term
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.samples import score_line, two_by_two
-from dashboard.lessons.examples.scored import Scored
+from dashboard.lessons.examples.scored import ScoredSamples
 
-MESSAGES = Scored(
+MESSAGES = ScoredSamples(
     positives=(0.96, 0.89, 0.82, 0.74, 0.66, 0.57, 0.44, 0.31),
     negatives=(0.78, 0.62, 0.53, 0.47, 0.41, 0.36, 0.28, 0.23, 0.18, 0.13, 0.08, 0.03),
 )

@@ -11,10 +11,10 @@ from dashboard.lessons.drawing.layout import exact, fraction, joined, term
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.plot import Plot
 from dashboard.lessons.drawing.samples import score_line
-from dashboard.lessons.examples.scored import Scored
+from dashboard.lessons.examples.scored import ScoredSamples
 from metrics.core.curves import Counts
 
-SAMPLES = Scored(
+SAMPLES = ScoredSamples(
     positives=(0.97, 0.91, 0.86, 0.81, 0.73, 0.68, 0.61, 0.54, 0.42, 0.27),
     negatives=(
         0.77, 0.64, 0.57, 0.51, 0.48, 0.45, 0.39, 0.36, 0.33, 0.30,

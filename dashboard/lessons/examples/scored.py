@@ -12,7 +12,7 @@ from metrics.core.thresholds import Goal, advise
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredSamples:
     positives: tuple[float, ...]
     negatives: tuple[float, ...]
 

@@ -78,10 +78,10 @@ def counts_figure(counts: Counts, names: Sequence[str], **frame: Any) -> Figure:
 
 def cell_at(matrix: ConfusionMatrix, shown: Ints, place: Sequence[int]) -> tuple[int, int] | None:
     """The matrix's row and column at a place in its figure. None among the other classes."""
-    lines: list[int | None] = shown.tolist()
+    classes: list[int | None] = shown.tolist()
     if len(shown) < matrix.size:
-        lines.insert(len(shown) - matrix.has_background, None)
-    row, column = lines[place[0]], lines[place[1]]
+        classes.insert(len(shown) - matrix.has_background, None)
+    row, column = classes[place[0]], classes[place[1]]
     return None if row is None or column is None else (row, column)
 
 

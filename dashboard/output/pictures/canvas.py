@@ -50,9 +50,9 @@ class Canvas:
         return cls(name, photo, canvas_size(dataset.extent(image), boxes, photo), np.ones(2))
 
     def shape(
-        self, id: str, corners: Any, look: Look, outline: Drawing | None = None, /, **said: object
+        self, id: str, corners: Any, look: Look, outline: Drawing | None = None, /, **texts: object
     ) -> Shape:
-        """`said` has its class's `name`, a `title`, a `reason` and its `partner`'s id."""
+        """`texts` has its class's `name`, a `title`, a `reason` and its `partner`'s id."""
         x1, y1, x2, y2 = box = (np.reshape(corners, (2, 2)) * self.scale).round(2).ravel().tolist()
         path, joints = f"M{x1} {y1}H{x2}V{y2}H{x1}Z", []
         if outline and outline.rings:
@@ -63,10 +63,10 @@ class Canvas:
             path = "".join(self._line(outline.points[bone]) for bone in bones)
             places = (outline.points * self.scale).round(2).tolist()
             joints = [[*places[at], _joint_title(outline, at)] for at in np.flatnonzero(is_there).tolist()]
-        return {"id": id, "corners": box, "path": path, "joints": joints, **look._asdict(), **said}
+        return {"id": id, "corners": box, "path": path, "joints": joints, **look._asdict(), **texts}
 
-    def card(self, shapes: Sequence[Shape], *, whole: bool = False, **said: object) -> dict[str, Any]:
-        """It says what its first shape says, unless told otherwise."""
+    def card(self, shapes: Sequence[Shape], *, whole: bool = False, **texts: object) -> dict[str, Any]:
+        """Its id, title, reason and colour are the first shape's, unless `texts` gives others."""
         window = _window([[0, 0, *self.size]] if whole else [each["corners"] for each in shapes], self.size)
         return {
             **{key: each.get(key) for each in shapes[:1] for key in ("id", "title", "reason", "colour")},
@@ -77,7 +77,7 @@ class Canvas:
             "shapes": [
                 {key: each[key] for key in ("path", "joints", "colour", "is_truth")} for each in shapes[::-1]
             ],
-            **said,
+            **texts,
         }
 
     def _line(self, points: Floats) -> str:

@@ -39,14 +39,14 @@ def suspect_shapes(suspect: Suspect, dataset: Dataset, canvas: Canvas) -> list[S
     shapes = []
     if suspect.label is not None:
         note = "" if suspect.annotation_id is None else f"id {suspect.annotation_id}"
-        said = {"name": suspect.label, "title": tr("Label: {name}", name=suspect.label), "note": note}
-        shapes.append(canvas.shape(shape_id(suspect.row, is_truth=True), suspect.box, SUSPECT, **said))
+        texts = {"name": suspect.label, "title": tr("Label: {name}", name=suspect.label), "note": note}
+        shapes.append(canvas.shape(shape_id(suspect.row, is_truth=True), suspect.box, SUSPECT, **texts))
     if suspect.suggested_box:
-        said = {
+        texts = {
             "name": suspect.suggested_label or "",
             "title": tr("Suggested: {name}", name=suspect.suggested_label),
         }
-        shapes.append(canvas.shape("suggestion", suspect.suggested_box, SUGGESTION, **said))
+        shapes.append(canvas.shape("suggestion", suspect.suggested_box, SUGGESTION, **texts))
     elif suspect.kind == "duplicate":
         shapes.append(_label(dataset, suspect.twin, canvas))
     for shape, partner in zip(shapes, shapes[::-1], strict=True):

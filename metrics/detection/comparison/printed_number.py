@@ -135,7 +135,7 @@ def possible_numbers(
         try:
             under = evaluation.under(protocol_named(name, None, geometry, evaluation.protocol.sigmas))
         except InputError:
-            continue  # Shapes that cannot be scored printed no number.
+            continue  # The other tool cannot have scored these shapes either.
         numbers += [
             PossibleNumber(value, key, under.protocol) for key, value in under.protocol_summary.items()
         ]

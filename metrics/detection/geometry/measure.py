@@ -58,7 +58,7 @@ class Measure:
         self.detection_area: Floats = dataset.predictions.box_area
         """Both decide the size band."""
         self.is_blank: Flags = np.zeros(len(dataset.objects), dtype=bool)
-        """The objects that have nothing to be found by, and are ignored."""
+        """The objects that are ignored because they have no shape, such as a person without keypoints."""
         self.notices: list[Notice] = []
         self._pad = float(rules.plus_one and dataset.in_pixels)
         self._areas = [

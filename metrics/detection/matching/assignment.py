@@ -11,7 +11,7 @@ _NOBODY = np.iinfo(np.intp).max
 
 
 class Claims:
-    """Who takes which object, at any threshold.
+    """Which detection takes which object, at any threshold. A row is a detection in `Candidates`.
 
     Most objects are wanted only by rows that have no other choice. Such a row wins when it reaches
     the threshold and no earlier one does, which is two comparisons. Only the rest need `assign`.

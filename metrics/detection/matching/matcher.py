@@ -51,7 +51,7 @@ class Matcher:
         nothing = np.zeros(len(objects), dtype=bool)
         removes_crowds = protocol.ignores == "crowds removed"
         self.is_removed: Flags = objects.crowd | repeated(objects) if removes_crowds else nothing
-        """These objects are as good as absent: a detection on one is false."""
+        """The protocol treats these objects as absent, so a detection on one is false."""
         self.is_region: Flags = (objects.label == ALL_CLASSES) & ~self.is_removed
         is_blank, crowd = (
             self.geometry.is_blank,
@@ -116,7 +116,7 @@ class Matcher:
             def measure_own(at: Ints, row: Ints, paired: Ints) -> Floats:
                 iou = self.measure(ranking.by_class[at], paired, row, floor)
                 if self.protocol.matching == "best":
-                    # It takes its best object or none, and an error is typed by the best that counts.
+                    # Two pairs matter: the best object, and for the error type the best counted one.
                     best = first_highest(iou, row) | first_highest(iou * self.counted.take(paired), row)
                     iou *= best
                 return iou
@@ -135,7 +135,7 @@ class Matcher:
         """Candidates among other classes' counted objects, for the first `kept` or more. Rows are ranks."""
         floor = _floor_for(threshold)
         if ("other", floor) not in self._candidates:
-            # Someone who asks once needs only the kept detections. Whoever asks again is exploring.
+            # A command asks once, and needs only the kept detections. A second call measures and keeps all.
             asks_once, self._asked_for_others = not self._asked_for_others, True
             if asks_once and kept is not None:
                 return self._within_images(self.counted, reachable(threshold), kept)
