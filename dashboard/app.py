@@ -12,6 +12,7 @@ from dashboard.output.option_titles import as_control_text
 from dashboard.state import url
 from dashboard.state.housekeeping import tidy_for_new_visitor
 from dashboard.state.session import NothingToScore, open_at_saved_view
+from dashboard.task_pages import pages_of
 from dashboard.widgets.builtin_texts import builtin_texts_css
 from dashboard.widgets.history import keep_history
 from dashboard.widgets.language_switch import settle_language, show_language_switch
@@ -20,27 +21,13 @@ from dashboard.widgets.navigation import show_pages, show_tasks
 from dashboard.widgets.notices import show_error, show_warnings
 from dashboard.widgets.streamlit_adapter import came_by_history
 from metrics.messages import InputError, option_wording
+from metrics.project.task import TASKS
 
-DETECTION_PAGES = {
-    "overview": later("Overview"),
-    "confusion": later("Confusion"),
-    "curves": later("Curves"),
-    "classes": later("Classes"),
-    "slices": later("Slices"),
-    "errors": later("Errors"),
-    "images": later("Images"),
-    "labels": later("Labels"),
-    "threshold": later("Threshold"),
-    "compare": later("Compare"),
-    "data": later("Data"),
-}
 WITHOUT_CONTROLS = ("data",)
-TASKS = {
-    "detection": later("Detection"),
-    "classification": later("Classification"),
-    "retrieval": later("Retrieval"),
-    "learn": later("Learn"),
-    "marking": later("Marking"),
+# The title of each page, by what the top bar offers.
+SECTIONS = {task: pages_of(task).pages for task in TASKS} | {
+    "learn": {"learn": later("Learn")},
+    "marking": {"marking": later("Marking")},
 }
 
 tidy_for_new_visitor()
@@ -48,19 +35,22 @@ settle_language()
 option_wording.set(as_control_text)
 pages = {
     name: st.Page(Path("app_pages", f"{name}.py"), title=translate(title), url_path=name)
-    for name, title in (DETECTION_PAGES | TASKS).items()
-    if name != "detection"
+    for section in SECTIONS.values()
+    for name, title in section.items()
 }
 page = st.navigation(list(pages.values()), position="hidden")
-task = page.url_path if page.url_path in TASKS else "detection"
+task = next((key for key, section in SECTIONS.items() if page.url_path in section), "detection")
 url.arrive(page.url_path, task, by_history=came_by_history())
 
 st.set_page_config(page_title=f"{page.title} · Boxscore", page_icon=FRONTEND / "icon.svg", layout="wide")
 st.html(
     f"<style>{asset('page.css')}{asset('navigation.css')}{asset('table.css')}{builtin_texts_css()}</style>"
 )
-first_pages = {translate(title): pages.get(name, pages["overview"]) for name, title in TASKS.items()}
-show_tasks(first_pages, list(TASKS).index(task))
+first_pages = {
+    TASKS[key].render(translate) if key in TASKS else pages[key].title: pages[next(iter(section))]
+    for key, section in SECTIONS.items()
+}
+show_tasks(first_pages, list(SECTIONS).index(task))
 show_language_switch()
 keep_history()
 
@@ -70,7 +60,7 @@ def show_page() -> None:
     if task == "detection":
         page_bar = st.container(horizontal=True, vertical_alignment="center", key="page_bar")
         with page_bar:
-            show_pages([pages[name] for name in DETECTION_PAGES], page)
+            show_pages([pages[name] for name in SECTIONS[task]], page)
         if page.url_path not in WITHOUT_CONTROLS:
             view = show_controls()
             with page_bar:

@@ -11,30 +11,17 @@ import tempfile
 import threading
 import time
 import webbrowser
-from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from html import escape
 from pathlib import Path
 from typing import Self
-from urllib.parse import urlencode
 
 from dashboard.cli.serve import LOOPBACK
-from dashboard.state.project_cache import ProjectCache
-from dashboard.state.view import View
-from metrics.classification.evaluation import ClassificationResult
-from metrics.core.fields import where_text
-from metrics.detection.comparison.models import Comparison
-from metrics.detection.evaluation import Evaluation
-from metrics.detection.operating_point import OperatingPoint
-from metrics.project.drafts.detection import DetectionDraft
-from metrics.project.drafts.tables import ClassificationDraft, RetrievalDraft
-from metrics.project.project import Project, assemble
+from dashboard.task_pages import pages_of
 from metrics.project.saved.file import project_bytes
+from metrics.project.task import TASKS
 from metrics.project.work import Work
-from metrics.retrieval.evaluation import RetrievalResult
 
-Detectors = OperatingPoint | Evaluation | Comparison | Mapping[str, Evaluation]
 _START_SECONDS = 120
 
 
@@ -109,7 +96,7 @@ class Dashboard:
 
 
 def show(
-    result: Detectors | ClassificationResult | RetrievalResult,
+    result: object,
     *,
     port: int | None = None,
     browser: bool = True,
@@ -156,46 +143,12 @@ def show(
 
 
 def _work_and_page(result: object) -> tuple[Work, str]:
-    if isinstance(result, ClassificationResult):
-        name = where_text(result.conditions) or "predictions"
-        tables = ClassificationDraft.of([model.predictions for model in result.models], name)
-        return Work({"classification": tables}), "classification"
-    if isinstance(result, RetrievalResult):
-        runs = RetrievalDraft.of(*result.inputs, "judgements")
-        # The page offers the grades that occur. The next one up makes the same documents relevant.
-        levels = [each for each in result.inputs[0].levels if each >= result.topics.relevance_level]
-        return Work({"retrieval": runs}), f"retrieval?level={levels[0]:g}" if levels else "retrieval"
-    models = _results_in(result)
-    name, first = next(iter(models.items()))
-    point, project = result if isinstance(result, OperatingPoint) else first.at(), _project_of(models)
-    classes = () if first.selected.all() else tuple(first.classes)
-    settings = name, first.protocol, point.iou, point.confidence, classes
-    query = View(ProjectCache(project), *settings, where=first.provenance.where).to_query()
-    page = "?" + urlencode({key: value for key, value in query.items() if value}, doseq=True)
-    return Work({"detection": DetectionDraft.of(project)}), page
-
-
-def _results_in(result: object) -> Mapping[str, Evaluation]:
-    result = result.evaluation if isinstance(result, OperatingPoint) else result
-    if isinstance(result, Evaluation):
-        return {result.provenance.model: result}
-    models = result.models if isinstance(result, Comparison) else result
-    if not (
-        isinstance(models, Mapping) and models and all(isinstance(m, Evaluation) for m in models.values())
-    ):
-        raise TypeError(
-            f"A {type(result).__name__} cannot be shown. Give a result, or detectors' results by name."
-        )
-    return models
-
-
-def _project_of(models: Mapping[str, Evaluation]) -> Project:
-    origins = {str(name): each.provenance for name, each in models.items()}
-    project: Project = next(iter(origins.values())).project
-    if all(each.project is project for each in origins.values()) and [*origins] == [*project.models]:
-        return project
-    detections = {name: each.project.detections[each.model] for name, each in origins.items()}
-    return replace(assemble(project.truth, detections, project.options), photo_files=project.photo_files)
+    for task in TASKS:
+        if shown := pages_of(task).shown(result):
+            return shown
+    raise TypeError(
+        f"A {type(result).__name__} cannot be shown. Give a result, or detectors' results by name."
+    )
 
 
 def _free_port(wanted: int | None) -> int:

@@ -21,7 +21,8 @@ TextFilter = Callable[[str], str]
 Wording = Callable[[str, Any, TextFilter], str]
 """Words an option's name, with its value unless that is None. The filter escapes users' text."""
 
-_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)", re.ASCII)
+_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)(?: ([\w.]+|\{\w+\})(?=[)）]))?", re.ASCII)
+"""A flag in a template. It has a value where the two end a bracket, as in “(--protocol lvis)”."""
 _DOUBTS = frozenset(
     {"all_ignored", "auc_below_chance", "duplicate_boxes", "image_sizes_differ", "little_matches"}
     | {
@@ -36,23 +37,28 @@ _DOUBTS = frozenset(
         "truth_has_scores",
     }
 )
-_KEYWORDS = {"score": "scores", "qrels_sheet": "sheet", "qrels_format": "format"}
 
 
 def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
 
 
+def keyword(option: str) -> str:
+    return "scores" if option == "score" else option
+
+
 def as_flag_text(option: str, value: Any, escape: TextFilter = str) -> str:
     """As it is typed on a command line."""
-    values = [f"{old}={new or ''}" for old, new in value.items()] if isinstance(value, Mapping) else [value]
+    values = value if isinstance(value, list) else [None if value is True else value]
+    if isinstance(value, Mapping):
+        values = [f"{old}={new or ''}" for old, new in value.items()]
     return escape(" ".join(flag(option) + ("" if v is None else f" {shlex.quote(str(v))}") for v in values))
 
 
 def as_keyword_text(option: str, value: Any, escape: TextFilter = str) -> str:
     """As it is typed in Python."""
     value = True if option == "skip_invalid" else value
-    return escape(f"{_KEYWORDS.get(option, option)}={'…' if value is None else repr(value)}")
+    return escape(f"{keyword(option)}={'…' if value is None else repr(value)}")
 
 
 option_wording: ContextVar[Wording] = ContextVar("option_wording", default=as_keyword_text)
@@ -87,9 +93,13 @@ class Message:
                 values[key] = value.render(escape)
             elif isinstance(value, str):
                 values[key] = escape(value)
-        word = option_wording.get()
-        template = _FLAG.sub(lambda m: word(m[1].replace("-", "_"), None, escape), translate(self.template))
+        template = _FLAG.sub(lambda found: self._worded(found[1], found[2], escape), translate(self.template))
         return template.format(**values)
+
+    def _worded(self, name: str, text: str | None, escape: TextFilter) -> str:
+        value = text and self.values.get(text.strip("{}"), int(text) if text.isdigit() else text)
+        worded = option_wording.get()(name.replace("-", "_"), value, escape)
+        return worded.replace("{", "{{").replace("}", "}}")
 
     def __str__(self) -> str:
         return self.render()

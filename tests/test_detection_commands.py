@@ -78,7 +78,7 @@ def test_fail_under_gates_on_every_model(tmp_path):
         (("evaluate", TRUTH, EAGER, "--protocol", "kitti"), "--protocol"),
         (("compare", TRUTH, EAGER), "only one model"),
         (("report", TRUTH, EAGER, "--output", "no/such/folder/report.html"), "report.html"),
-        (("serve", TRUTH), "no detections"),
+        (("serve", TRUTH), "no model to score"),
     ],
 )
 def test_bad_input_exits_2_with_a_message(arguments, said):

@@ -7,11 +7,8 @@ import pytest
 from dashboard.data.class_editor import edited_map
 from dashboard.state.startup import sample_draft
 from metrics.project import Upload
-from metrics.project.drafts.detection import DetectionDraft
-from metrics.project.drafts.tables import ClassificationDraft, RetrievalDraft
-from metrics.project.loader import opened_if_project
-from metrics.project.saved.file import project_bytes
 from metrics.project.work import Work
+from tests.projects import empty, reopened
 from tests.readers.scene import DETECTIONS, MODELS, TRUTHS, rows_of, upload, uploads, zipped
 
 STRANGER = {"other.csv": "image,label,x1,y1,x2,y2\nz,cat,0,0,9,9"}
@@ -110,11 +107,12 @@ def test_runs_of_one_name_wait_for_one_repair(shared_data):
     assert len(scored(draft.changed(list(draft.scored.waiting), {"class_offset": -1}))) == 4
 
 
-def test_detections_wait_for_their_truth_and_leave_the_sample_alone():
-    draft = given(("model", {"mine.json": []}))
-    assert not scored(draft)
-    assert scored(draft.against_sample()) == [*scored(sample_draft()), "mine"]
-    assert scored(draft.against_sample().take(uploads(TRUTHS["coco"]), "truth")) == ["mine"]
+def test_own_files_never_mix_with_the_sample():
+    merged = sample_draft().changed([], {"class_map": {"cat": "dog"}})
+    draft = merged.take(uploads(MODELS["table"]), "model")
+    assert not scored(draft) and not scored(reopened(Work({"detection": draft})).drafts["detection"])
+    (dataset,) = draft.take(uploads(TRUTHS["coco"]), "truth").scored.result.models.values()
+    assert "cat" in dataset.classes
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -128,7 +126,7 @@ def test_no_sequence_of_actions_loses_a_file_or_changes_an_earlier_version(seed)
         TRUTHS["voc"],
         *map(MODELS.get, ("table", "coco", "yolo")),
     ]
-    draft, held, history = DetectionDraft(), set(), []
+    draft, held, history = empty("detection"), set(), []
     for _ in range(14):
         history.append((draft, scored(draft)))
         entry = chance.choice(draft.entries) if draft.entries else None
@@ -158,41 +156,38 @@ def test_no_sequence_of_actions_loses_a_file_or_changes_an_earlier_version(seed)
             held = held_by(draft)
         assert held <= held_by(draft)
         for model in draft.with_role("model"):
-            assert draft.awaits_truth or (model in draft.scored.waiting) != (
+            assert draft.truth is None or (model in draft.scored.waiting) != (
                 set(model.models) <= set(scored(draft)) and not model.error
             )
     for earlier, names in history:
         earlier.forget_scores()
         assert scored(earlier) == names
-    reopened = opened_if_project(Upload("a.boxscore", project_bytes(Work({"detection": draft}))))[1].drafts[
-        "detection"
-    ]
-    assert (scored(reopened), len(reopened.entries)) == (scored(draft), len(draft.entries))
+    again = reopened(Work({"detection": draft})).drafts["detection"]
+    assert (scored(again), len(again.entries)) == (scored(draft), len(draft.entries))
+    assert {*map(str, again.scored.waiting.values())} == {*map(str, draft.scored.waiting.values())}
 
 
 def held_by(draft):
-    files = [each for entry in draft.entries for each in (*entry.uploads, entry.options.get("class_names"))]
+    files = [each for entry in draft.entries for each in (*entry.files, entry.options.get("class_names"))]
     return {id(each.data) for each in files if each}
 
 
 def test_each_classifier_s_table_has_its_own_options_and_a_bad_one_waits():
     files = {"a.csv": "label,score\n0,.1\n1,.9", "b.csv": "kind,p\n0,.3\n1,.6"}
-    draft = ClassificationDraft().take(uploads(files), "model")
-    assert [model.name for model in draft.scored.result.models] == ["a"]
+    draft = empty("classification").take(uploads(files), "model")
+    assert scored(draft) == ["a"]
     draft = draft.changed(list(draft.scored.waiting), {"label": "kind"})
-    assert [model.name for model in draft.scored.result.models] == ["a", "b"]
+    assert scored(draft) == ["a", "b"]
 
 
 def test_runs_wait_for_their_judgements():
     draft = (
-        RetrievalDraft()
+        empty("retrieval")
         .take([upload("mine.txt", "q1 Q0 a 1 4 x")], "model")
         .take([upload("q.txt", "q9 0 a 1")], "truth")
     )
     assert draft.scored.result is None and len(draft.scored.waiting) == 1
-    assert [run.name for run in draft.take([upload("q.txt", "q1 0 a 1")], "truth").scored.result.runs] == [
-        "mine"
-    ]
+    assert scored(draft.take([upload("q.txt", "q1 0 a 1")], "truth")) == ["mine"]
 
 
 def test_edits_to_the_class_table_make_a_class_map():

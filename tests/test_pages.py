@@ -11,10 +11,9 @@ from dashboard.output.report.detection import detection_report
 from dashboard.state import startup
 from dashboard.state.startup import sample_cache
 from dashboard.state.store import STORE
-from metrics.project.drafts.detection import DetectionDraft
 from metrics.project.loader import load_project
-from metrics.project.work import Work
 from tests.detection_pages import VIEWS
+from tests.projects import work_with
 from tests.readers.loading import Upload
 
 HEADER = "image,label,x1,y1,x2,y2"
@@ -49,7 +48,7 @@ def cache_of(truth, models):
 def run_page(cache, page, query):
     app = AppTest.from_file(str(APP), default_timeout=120)
     if cache is not sample_cache():
-        query = {"project": STORE.add(Work({"detection": DetectionDraft.of(cache.project)})).name, **query}
+        query = {"project": STORE.add(work_with(cache.project)).name, **query}
     app.switch_page(f"app_pages/{page}.py")
     app.query_params.update(query)
     app.run()

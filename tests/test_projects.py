@@ -13,12 +13,11 @@ import metrics
 from dashboard.state import store
 from dashboard.state.startup import STREET
 from metrics.project import Upload
-from metrics.project.drafts.detection import DetectionDraft
-from metrics.project.drafts.tables import ClassificationDraft, RetrievalDraft
-from metrics.project.loader import load_project, opened_if_project
+from metrics.project.loader import load, load_project
 from metrics.project.saved.file import project_bytes
 from metrics.project.work import Work
 from tests.commands import run
+from tests.projects import empty, opened, reopened
 from tests.readers.scene import MODELS, SIZES, TRUTHS, upload, uploads
 
 VERSION_1 = Path(__file__).parent / "released" / "version-1.boxscore"
@@ -34,15 +33,15 @@ def small_work():
         "segmentation": [[10, 20, 110, 20, 60, 90]],
         "keypoints": [20, 30, 2],
     }
-    draft = DetectionDraft().take([upload("truth.json", truth)], "truth")
+    draft = empty("detection").take([upload("truth.json", truth)], "truth")
     for files in (MODELS["table"], MODELS["text"], {"notes.xml": "<notes/>"}):
         draft = draft.take(uploads(files), "model")
     draft = draft.renamed(draft.entries[2], "", "lines").changed([], {"class_map": {"fire door": "door"}})
-    tables = ClassificationDraft().take(
+    tables = empty("classification").take(
         [upload("marker.csv", "label,score,site\n0,.1,a\n1,.9,a\n0,.6,b\n1,.4,b")], "model"
     )
     runs = (
-        RetrievalDraft()
+        empty("retrieval")
         .take([upload("q.txt", "q1 0 a 1")], "truth")
         .take([upload("mine.txt", "q1 Q0 b 1 4 x\nq1 Q0 a 2 3 x")], "model")
     )
@@ -66,7 +65,7 @@ def test_a_file_of_version_1_opens_whole():
     assert [each["name"] for each in models[0]["classes"]] == ["cat", "door", "dog"]
     assert result_of("classify", VERSION_1)["models"][0]["roc_auc"] == 0.75
     assert result_of("rank", VERSION_1)["models"][0]["mrr"] == 0.5
-    work = opened_if_project(VERSION_1)[1]
+    work = opened(VERSION_1)
     dataset = work.drafts["detection"].scored.result.models["boxes"]
     assert (
         dataset.objects.shapes.mask(0) == [[10, 20, 110, 20, 60, 90]] and dataset.objects.fields["id"][0] == 7
@@ -133,7 +132,7 @@ def rewritten(change):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        (b'"version":1', b'"version":2', "newer Boxscore"),
+        (b'"version":1', b'"version":3', "newer Boxscore"),
         (b'"tasks"', b'"tusks"', "damaged project"),
         (b'"table-1.parquet"', b'"table-0.parquet"', "damaged project"),
         (b'"options":{}', b'"options":{"class_names":"names.txt"}', "damaged project"),
@@ -193,7 +192,7 @@ def test_a_stored_project_outlives_the_server_until_it_is_deleted(tmp_path):
 
 
 def test_a_project_survives_being_saved_again():
-    again = opened_if_project(Upload("b.boxscore", project_bytes(opened_if_project(VERSION_1)[1])))[1]
+    again = reopened(opened(VERSION_1))
     assert {task: len(draft.entries) for task, draft in again.drafts.items()} == {
         "detection": 4,
         "classification": 1,
@@ -223,7 +222,7 @@ def test_a_full_disk_and_a_crash_exit_2(monkeypatch, tmp_path):
     monkeypatch.setattr("os.fsync", full)
     code, _, err = run("save", TRUTH, EAGER, "--output", tmp_path / "a.boxscore")
     assert code == 2 and "No space left" in err and "Traceback" not in err and not list(tmp_path.iterdir())
-    monkeypatch.setattr("dashboard.cli.scoring.load_project", lambda *_: 1 / 0)
+    monkeypatch.setattr("dashboard.cli.scoring.load", lambda *_: 1 / 0)
     assert run("evaluate", TRUTH, EAGER)[0] == 2
 
 
@@ -237,8 +236,8 @@ def test_a_file_name_need_not_be_utf_8(tmp_path):
 
 def saved_at(path, sample, models, **view):
     folder = STREET.parent / sample
-    project = load_project(folder / "ground_truth.json", [folder / f"{name}.json" for name in models])
-    work = Work({"detection": DetectionDraft.of(project)}, {"detection": view})
+    work = load("detection", folder / "ground_truth.json", [folder / f"{name}.json" for name in models])
+    work = Work(work.drafts, {"detection": view})
     path.write_bytes(project_bytes(work, photos=False))
     return path
 

@@ -8,12 +8,12 @@ import plotly.graph_objects as go
 import pytest
 
 import metrics
-from dashboard.data.table_inputs import Loaded
 from dashboard.output.report.detection import detection_report
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import STREET, sample_cache
+from dashboard.state.store import STORE
 from metrics.project import Upload
-from metrics.project.loader import load_project
+from metrics.project.loader import load, load_project
 from tests.commands import run
 from tests.test_pages import figures_of, run_page, tables_of
 
@@ -59,21 +59,21 @@ def test_checkpoints_get_a_history(monkeypatch):
     assert "The best step is 10" in detection_report(app.session_state["view"])
 
 
-def test_classifiers_on_different_scales_keep_a_threshold_each_and_can_be_sliced(monkeypatch):
+def test_classifiers_on_different_scales_keep_a_threshold_each_and_can_be_sliced():
     truth, site = [1, 1, 0, 0] * 2, np.array(["a"] * 4 + ["b"] * 4, dtype=object)
     scores = {"small": [0.9, 0.6, 0.2, 0.1] * 2, "large": [40, 30, 20, 10, 40, 10, 20, 30]}
-    result = metrics.evaluate_classifiers(
+    work = load(
+        "classification",
+        None,
         [
             replace(metrics.Predictions.from_arrays(truth, each, name=name), fields={"site": site})
             for name, each in scores.items()
-        ]
+        ],
     )
-    monkeypatch.setattr("dashboard.data.table_inputs.load_classifiers", lambda: Loaded("markers", result))
+    view = {"project": STORE.add(work).name, "classifier": "large", "threshold_1": "25"}
 
     def recalls(**query):
-        app = run_page(
-            sample_cache(), "classification", {"classifier": "large", "threshold_1": "25", **query}
-        )
+        app = run_page(sample_cache(), "classification", view | query)
         return [float(cell) for table in tables_of(app).values() for cell in table.get("recall", ())]
 
     assert recalls(tab="compare") == [1, 0.75]

@@ -9,8 +9,9 @@ import metrics
 from dashboard.cli import app
 from dashboard.lessons.examples import shapes
 from dashboard.output.report.detection import detection_report
-from dashboard.state.startup import FOLDER, SAMPLES, sample_cache
+from dashboard.state.startup import FOLDER, sample_cache
 from dashboard.state.view import View
+from dashboard.task_pages import pages_of
 from sample_data import make_shapes
 from tests.test_pages import run_page, tables_of, wait_for_resampling  # noqa: F401
 
@@ -23,7 +24,7 @@ PAGES = {
 
 
 def files_of(name):
-    return [str(FOLDER / each) for each in (SAMPLES[name].truth, *SAMPLES[name].models)]
+    return [str(FOLDER / each) for each in pages_of("detection").samples[name].files]
 
 
 @pytest.mark.parametrize("name", GEOMETRIES)

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.classification.binary import show_binary
 from dashboard.classification.multiclass import show_multiclass
 from dashboard.classification.thresholds import choose_thresholds, slider_key
-from dashboard.data.table_inputs import load_classifiers
+from dashboard.data.table_inputs import show_inputs
 from dashboard.i18n.language import tr
 from dashboard.output.report.classification import classification_report
 from dashboard.output.tables.classification import classification_json, settings_line
@@ -21,8 +21,8 @@ from metrics.messages import InputError
 
 data, extras = st.columns([7, 3])
 with data:
-    loaded = load_classifiers()
-whole = loaded.result
+    source, classifiers = show_inputs("classification")
+whole = classifiers.result
 names = [model.name for model in whole.models]
 forget_lost_slices(whole.fields)
 where = where_from_query(url.parameters(), whole.fields)
@@ -47,7 +47,7 @@ model = result.models[index]
 about.caption(
     tr(
         "**{source}**, {rows:,} rows  \n{settings}",
-        source=for_markdown(loaded.source),
+        source=for_markdown(source),
         rows=len(model.predictions.truth),
         settings=for_markdown(settings_line(result, threshold)),
     )

@@ -10,11 +10,12 @@ from dashboard.data.next_step import show_next_step
 from dashboard.data.preview import show_choice_preview, show_preview
 from dashboard.data.problems import show_problems
 from dashboard.data.project_bar import show_project_actions
-from dashboard.data.uploaders import Place, show_uploader, show_uploaders
+from dashboard.data.uploaders import show_uploader, show_uploaders
 from dashboard.i18n.language import tr
 from dashboard.state import url
-from dashboard.state.startup import SAMPLE_MODELS, STREET, cache_of
+from dashboard.state.startup import FOLDER, cache_of
 from dashboard.state.view import notices_in_force
+from dashboard.task_pages import pages_of
 from dashboard.widgets.notices import show_notices, show_warnings
 from dashboard.widgets.tables import download
 
@@ -28,24 +29,10 @@ with header:
     st.caption(tr("Formats are found from the content. This page's link brings your files back."))
     show_project_actions(editor)
     with st.popover(tr("Example files"), icon=":material/download:"):
-        for name in ("ground_truth.json", *SAMPLE_MODELS):
-            download(f"`{name}`", (STREET / name).read_bytes, name)
+        for path in (FOLDER / each for each in pages_of("detection").samples["street"].files):
+            download(f"`{path.name}`", path.read_bytes, path.name)
 
-truth = Place(
-    "truth",
-    "truth",
-    tr("Ground truth"),
-    tr("COCO, YOLO, VOC, CVAT, Label Studio, a table, a zip, or a saved project."),
-    "image,label,x1,y1,x2,y2\na.jpg,cat,10,20,110,90",
-)
-detections = Place(
-    "detections",
-    "model",
-    tr("Detections"),
-    tr("COCO results, predictions.json, a table, text files or a zip. Each upload adds a model."),
-    "image,label,x1,y1,x2,y2,score\na.jpg,cat,12,18,108,95,0.93",
-)
-show_uploaders(editor, [truth, detections])
+show_uploaders(editor)
 with st.container():
     show_problems(editor)
     show_next_step(editor)

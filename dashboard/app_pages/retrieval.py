@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.data.table_inputs import load_collection
+from dashboard.data.table_inputs import show_inputs
 from dashboard.i18n.language import tr
 from dashboard.output.report.retrieval import retrieval_report
 from dashboard.output.tables.retrieval import retrieval_json
@@ -16,12 +16,11 @@ from metrics.retrieval.measures import DEFAULT_K
 
 data, extras = st.columns([7, 3])
 with data:
-    loaded = load_collection()
-collection = loaded.result
+    source, collection = show_inputs("retrieval")
 
 choice, grade, slider, about = st.columns([3, 2.2, 6, 3], gap="medium", vertical_alignment="bottom")
 with choice:
-    name = url_select(tr("Run"), {run.name: run.name for run in collection.runs}, key="run", width=420)
+    name = url_select(tr("Run"), {name: name for name in collection.models}, key="run", width=420)
 with grade:
     levels = {str(level).removesuffix(".0"): f"{level:g}" for level in collection.qrels.levels}
     level = url_select(tr("Relevant from grade"), levels, key="level")
@@ -43,7 +42,7 @@ with slider:
 about.caption(
     tr(
         "**{source}**  \nJudged queries: {count:,}",
-        source=for_markdown(loaded.source),
+        source=for_markdown(source),
         count=len(result.topics.names),
     )
 )

@@ -10,15 +10,14 @@ from typing import Annotated
 import typer
 
 from dashboard.cli.audit import audit
-from dashboard.cli.classify import classify
 from dashboard.cli.detection import compare, evaluate, report
 from dashboard.cli.formats import formats
 from dashboard.cli.gate import gate
 from dashboard.cli.mark import mark
 from dashboard.cli.output import printable, sparing_inputs
-from dashboard.cli.rank import rank
 from dashboard.cli.save import save
 from dashboard.cli.serve import run_dashboard, serve
+from dashboard.cli.tasks import classify, rank
 from metrics.messages import InputError, as_flag_text, option_wording
 
 BAD_INPUT = 2

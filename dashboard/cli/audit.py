@@ -9,11 +9,11 @@ from typing import Annotated, Literal
 
 import typer
 
+from dashboard.cli.flags import with_flags
 from dashboard.cli.output import Json, print_notices, print_table, printable, write_file
-from dashboard.cli.reading import with_reading_options
-from dashboard.cli.scoring import Detections, Truth
+from dashboard.cli.scoring import Detections, Truth, loaded
 from dashboard.output.exports import result_json, text_rows, to_csv
-from metrics.project import ReadingOptions
+from metrics.options import Options
 
 SHOWN = 20
 
@@ -22,7 +22,7 @@ def _file(metavar: str, text: str) -> typer.models.OptionInfo:
     return typer.Option(metavar=metavar, help=text)
 
 
-@with_reading_options
+@with_flags(["detection"], "names")
 def audit(
     truth: Truth,
     detections: Detections = None,
@@ -34,13 +34,13 @@ def audit(
         Literal["coco", "yolo", "cvat", "label-studio"], typer.Option(help="yolo is a zip.")
     ] = "coco",
     json: Json = False,
-    options: ReadingOptions,
+    options: Options,
 ) -> None:
     """Rank likely mistakes in the ground truth. Several models that agree are stronger evidence."""
-    from metrics.api.audit import open_audit
-    from metrics.project.audit import FAVOURS
+    from metrics.tasks.detection.audit import FAVOURS, Audit
 
-    result = open_audit(truth, detections or [], options)
+    work = loaded(truth, detections, options)
+    result = Audit(work.joined("detection"), work.decisions)
     has_fixes = any(each.verdict == "accepted" for each in result.decisions)
     notices = [*result.project.notices, *[FAVOURS] * has_fixes]
     print_notices(notices)

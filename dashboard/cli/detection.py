@@ -9,7 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from dashboard.cli import detection_tables, scoring
+from dashboard.cli.flags import TaskName, with_flags
 from dashboard.cli.output import Json, print_notices, printable, write_file
+from dashboard.cli.tasks import scored
 from dashboard.output.exports import result_json
 from dashboard.output.standings import Standings, standings
 from dashboard.state.view import View, notices_of
@@ -19,15 +21,17 @@ from metrics.detection.subsets.images import has_metadata
 from metrics.detection.subsets.scorers import METRICS, scorer_of
 from metrics.detection.subsets.slices import recall_by_attribute, slice_rows, slices_of
 from metrics.messages import InputError, Message
+from metrics.options import Options
+from metrics.options.table import COMMANDS
+from metrics.project.task import TASKS
 
 Compared = Annotated[scoring.Metric, typer.Option(help="What the models are ranked and tested by.")]
 
 
-@scoring.with_scoring_options
+@scoring.with_scoring_flags
 def evaluate(
     truth: scoring.Truth,
     detections: scoring.Detections = None,
-    slice_by: scoring.SliceBy = None,
     intervals: Annotated[
         bool, typer.Option("--intervals", help="Add 95% intervals: of each metric, class and slice.")
     ] = False,
@@ -37,14 +41,14 @@ def evaluate(
     fail_under: scoring.FailUnder = None,
     json: Json = False,
     *,
-    scored: scoring.Scoring,
+    options: Options,
 ) -> None:
     """Score one or more detectors."""
-    views = scored.views(truth, detections)
-    models = [_with_findings(view, scoring.model_json(view, slice_by)) for view in views]
+    views = scoring.views_of(scoring.loaded(truth, detections, options), options)
+    models = [_with_findings(view, scoring.model_json(view, options.slice_by)) for view in views]
     if intervals:
         for view, model in zip(views, models, strict=True):
-            _add_intervals(view, model, slice_by)
+            _add_intervals(view, model, options.slice_by)
     found = [view.evaluation.reproduce(reproduce) for view in views] if reproduce else []
     for model, each in zip(models, found, strict=False):
         model["reproduction"] = each.to_dict()
@@ -57,11 +61,10 @@ def evaluate(
     scoring.check_floor(scoring.maps_of(views), fail_under)
 
 
-@scoring.with_scoring_options
+@scoring.with_scoring_flags
 def compare(
     truth: scoring.Truth,
     detections: scoring.Detections = None,
-    slice_by: scoring.SliceBy = None,
     metric: Compared = "map",
     baseline: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of many models, list the tests against this one.")
@@ -74,10 +77,10 @@ def compare(
     ] = None,
     json: Json = False,
     *,
-    scored: scoring.Scoring,
+    options: Options,
 ) -> None:
     """Score several detectors, and say whether their differences are real."""
-    views = scored.views(truth, detections, metric)
+    views = scoring.views_of(scoring.loaded(truth, detections, options), options, metric)
     if len(views) < 2:
         raise InputError(
             Message("There is only one model to compare."),
@@ -86,7 +89,7 @@ def compare(
         )
     if baseline not in (None, *(names := [view.model for view in views])):
         raise typer.BadParameter(f"choose from {', '.join(map(repr, names))}.", param_hint="--baseline")
-    models = [_with_findings(view, scoring.model_json(view, slice_by)) for view in views]
+    models = [_with_findings(view, scoring.model_json(view, options.slice_by)) for view in views]
     result = standings(views, resamples=resamples, seed=seed, progress=_show_progress)
     print_notices(result.bootstrap.notices)
     if json:
@@ -96,32 +99,40 @@ def compare(
     scoring.check_floor(scoring.maps_of(views), fail_under)
 
 
-@scoring.with_scoring_options
+@with_flags(TASKS, *COMMANDS)
 def report(
     truth: scoring.Truth,
     output: Annotated[Path, typer.Option(metavar="FILE.html", help="The file to write.")],
     detections: scoring.Detections = None,
-    slice_by: scoring.SliceBy = None,
+    task: TaskName = "detection",
     metric: Compared = "map",
     fail_under: scoring.FailUnder = None,
     seed: scoring.Seed = 0,
     crops: Annotated[bool, typer.Option("--crops", help="Include crops of the worst mistakes.")] = False,
     json: Json = False,
     *,
-    scored: scoring.Scoring,
+    options: Options,
 ) -> None:
     """Write one HTML file that opens offline."""
+    if task != "detection":
+        if metric != "map" or fail_under is not None or seed or crops:
+            raise typer.BadParameter("--metric, --fail-under, --seed and --crops are for detections.")
+        outputs = scored(task, [truth, *(detections or ())], options, output)
+        if json:
+            print(outputs.json())
+        return
     from dashboard.output.report.detection import detection_report
-    from metrics.project.loader import opened_if_project
 
-    views = scored.views(truth, detections, metric)
-    saved = opened_if_project(truth)[1] if truth.suffix == ".boxscore" else None
-    decisions = saved.decisions if saved else ()
+    work = scoring.loaded(truth, detections, options)
+    views = scoring.views_of(work, options, metric)
     write_file(
-        output, detection_report(views[0], seed=seed, slice_by=slice_by, crops=crops, decisions=decisions)
+        output,
+        detection_report(
+            views[0], seed=seed, slice_by=options.slice_by, crops=crops, decisions=work.decisions
+        ),
     )
     if json:
-        models = [_with_findings(view, scoring.model_json(view, slice_by)) for view in views]
+        models = [_with_findings(view, scoring.model_json(view, options.slice_by)) for view in views]
         print(result_json("detection", views[0].settings, notices_of(views), models))
     scoring.check_floor(scoring.maps_of(views), fail_under)
 

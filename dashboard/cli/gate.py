@@ -13,6 +13,7 @@ from dashboard.output.exports import result_json, text_rows
 from dashboard.state.view import View, notices_of
 from metrics.detection.comparison.gate import gate as run_gate
 from metrics.messages import InputError, Message, examples
+from metrics.options import Options
 
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="Needed with more than two models.")]
 
@@ -24,13 +25,12 @@ def _share(value: float) -> float:
     return value
 
 
-@scoring.with_scoring_options
+@scoring.with_scoring_flags
 def gate(
     truth: scoring.Truth,
     detections: Annotated[
         list[Path] | None, typer.Argument(metavar="BASELINE CANDIDATE", help="The two models' detections.")
     ] = None,
-    slice_by: scoring.SliceBy = None,
     metric: Annotated[
         scoring.Metric | None, typer.Option(help="ap50_95 where the protocol has it, and else map.")
     ] = None,
@@ -46,13 +46,13 @@ def gate(
     seed: scoring.Seed = 0,
     json: Json = False,
     *,
-    scored: scoring.Scoring,
+    options: Options,
 ) -> None:
     """Exit 1 if a candidate is worse than its baseline: overall, in a class or in a slice."""
     from dashboard.output import gate_summary
     from dashboard.output.column_titles import titled
 
-    views = scored.views(truth, detections, metric)
+    views = scoring.views_of(scoring.loaded(truth, detections, options), options, metric)
     old, new = _pair(views, baseline, candidate)
     result = run_gate(
         old.point,
@@ -60,7 +60,7 @@ def gate(
         metric=old.metric,
         tolerance=tolerance,
         by_class=by_class,
-        slice_by=slice_by or (),
+        slice_by=options.slice_by,
         strict=strict,
         seed=seed,
     )
@@ -73,7 +73,7 @@ def gate(
             "strict": strict,
             "seed": seed,
         }
-        models = [scoring.model_json(view, slice_by) for view in (old, new)]
+        models = [scoring.model_json(view, options.slice_by) for view in (old, new)]
         print(result_json("detection", settings, notices_of([old, new]), models, **result.to_dict()))
     else:
         table = titled(gate_summary.checks_table(result), gate_summary.check_headings())

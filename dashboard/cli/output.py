@@ -11,12 +11,10 @@ from typing import Annotated, Any
 
 import typer
 
-from metrics.messages import InputError, Message, Notice
+from metrics.messages import InputError, Message
 from metrics.project.writing import write_whole
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
-FormatKey = Annotated[str | None, typer.Option(metavar="KEY", help="A format that `boxscore formats` lists.")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that is not UTF-8.")]
 AlsoReport = Annotated[
     Path | None, typer.Option(metavar="FILE.html", help="Also write a report that works offline.")
 ]
@@ -29,9 +27,9 @@ def printable(text: str) -> str:
     return _CONTROL_CHARACTERS.sub(" ", text)
 
 
-def print_notices(notices: Iterable[Notice]) -> None:
+def print_notices(notices: Iterable[Message]) -> None:
     for notice in notices:
-        print(f"Notice: {printable(notice.message)}", file=sys.stderr)
+        print(f"Notice: {printable(str(notice))}", file=sys.stderr)
 
 
 def print_table(title: str, rows: Sequence[Sequence[str]], *, text_columns: int = 1) -> None:

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import socket
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from dashboard.cli.flags import TaskName, with_flags
 from dashboard.cli.output import print_notices
-from dashboard.cli.reading import with_reading_options
-from metrics.messages import InputError, Message
-from metrics.project import ReadingOptions
-from metrics.project.loader import load_project, opened_if_project
-
-if TYPE_CHECKING:
-    from metrics.project.work import Work
+from metrics.options import Options
+from metrics.project.inputs import Given
+from metrics.project.loader import load
+from metrics.project.task import TASKS, task_named
+from metrics.project.work import Work
 
 APP = Path(__file__).parent.parent / "app.py"
 LOOPBACK = "127.0.0.1"
 
 
-@with_reading_options
+@with_flags(TASKS, "names")
 def serve(
     files: Annotated[list[Path] | None, typer.Argument(metavar="[TRUTH DETECTIONS...]")] = None,
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="8501, or the next free one.")] = None,
@@ -31,35 +30,27 @@ def serve(
         Path | None, typer.Option(metavar="DIR", help="Keep visitors' projects here too.")
     ] = None,
     *,
-    options: ReadingOptions,
+    task: TaskName = "detection",
+    options: Options,
 ) -> None:
     """Run the dashboard, on the sample or on the given files."""
     from dashboard.state import startup
     from dashboard.state.store import STORE
 
     if files:
-        startup.serve_work(_work_of(files, options))
+        startup.serve_work(_work_of(task, files, options))
     if store is not None:
         STORE.keep_in(store)
     run_dashboard(port=port, host=host, open_browser=not no_browser)
 
 
-def _work_of(files: list[Path], options: ReadingOptions) -> Work:
-    from metrics.project.drafts.detection import DetectionDraft
-    from metrics.project.work import Work
-
-    truth, saved = opened_if_project(files[0], options.encoding)
-    if saved and not (files[1:] or options.given):
-        return saved
-    if not (saved or files[1:]):
-        raise InputError(
-            Message("There is a truth but no detections."),
-            Message("Name one or more detection files after it."),
-            file=str(files[0]),
-        )
-    project = load_project(truth, files[1:], options)
-    print_notices(project.notices)
-    return (saved or Work()).with_draft("detection", DetectionDraft.of(project))
+def _work_of(task: str, files: list[Path], options: Options) -> Work:
+    first = Given.of(files[0], options.encoding, is_truth=task_named(task).has_truth)
+    if first.saved and not (files[1:] or options.given):
+        return first.saved
+    work = load(task, first, files[1:], options)
+    print_notices(work.joined(task).notices)
+    return work
 
 
 def run_dashboard(*, port: int | None = None, host: str = LOOPBACK, open_browser: bool = True) -> None:

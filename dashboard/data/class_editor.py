@@ -10,7 +10,7 @@ import streamlit as st
 
 from dashboard.data.editor import Editor
 from dashboard.i18n.language import tr
-from metrics.project.project import Project
+from metrics.tasks.detection.project import Project
 
 
 def show_class_editor(editor: Editor, project: Project) -> None:

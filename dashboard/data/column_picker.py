@@ -8,19 +8,18 @@ import streamlit as st
 
 from dashboard.data.editor import Editor
 from dashboard.i18n.language import tr
-from metrics.project.choices import guessed_columns
-from metrics.project.drafts.draft import Entry
-from metrics.project.drafts.uploads import first_rows_of
+from metrics.project.entry import Entry
+from metrics.tasks.detection.inputs import first_rows_of, guessed_columns
 
 _SHAPES = (("x1", "y1", "x2", "y2"), ("x1", "y1", "w", "h"), ("cx", "cy", "w", "h"), ("bbox",))
 _ROWS_SHOWN = 3
 
 
 def show_column_picker(editor: Editor, entries: Sequence[Entry], option: str, place: str) -> None:
-    entry, headings = entries[0], entries[0].columns
+    entry, headings = entries[0], entries[0].choices.get("columns", ())
     if entry.error and (rows := first_rows_of(entry, _ROWS_SHOWN)):
         st.dataframe(rows, hide_index=True, row_height=28)
-    known = guessed_columns(headings, is_truth=entry.role == "truth") | dict(entry.options.get("columns", {}))
+    known = guessed_columns(entry) | dict(entry.options.get("columns", {}))
     titles = (
         tr("Two corners"),
         tr("Corner and size"),

@@ -11,13 +11,15 @@ import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.state import url
-from dashboard.state.session import commit, current_version, current_work, detection_draft
+from dashboard.state.session import commit, current_draft, current_version, current_work
+from dashboard.task_pages import pages_of
 from dashboard.widgets.notices import show_error
 from metrics.messages import InputError
 from metrics.project import Upload
-from metrics.project.drafts.draft import Draft, Role
-from metrics.project.loader import is_saved_project, opened_if_project
-from metrics.project.work import DRAFTS, Work
+from metrics.project.draft import Draft
+from metrics.project.inputs import Given
+from metrics.project.saved.file import is_project_upload
+from metrics.project.work import Work
 
 Action = Callable[..., Draft[Any] | None]
 
@@ -41,23 +43,22 @@ class Editor:
         """The arguments of a widget that hands its new value to `action`."""
         return {"key": key, "on_change": lambda: self.acting(action, st.session_state[key])()}
 
-    def receiving(self, read: Callable[[], Sequence[Upload]], role: Role) -> Callable[[], None]:
+    def receiving(self, read: Callable[[], Sequence[Upload]], role: str) -> Callable[[], None]:
         """The callback of an uploader. A saved project opens, wherever it is dropped."""
         return lambda: _queue(partial(self._receive, read(), role))
 
-    def _receive(self, uploads: Sequence[Upload], role: Role) -> None:
-        projects = [each for each in uploads if is_saved_project(each)]
-        if rest := [each for each in uploads if each not in projects]:
-            self._commit(self.draft.take(rest, role))
+    def _receive(self, uploads: Sequence[Upload], role: str) -> None:
+        projects = [each for each in uploads if is_project_upload(each)]
         for upload in projects:
-            saved = opened_if_project(upload)[1] or Work()
-            work = current_work()
-            decisions = (saved if "detection" in saved.drafts else work).decisions
-            commit(Work({**work.drafts, **saved.drafts}, {**work.views, **saved.views}, decisions))
+            saved = Given.of(upload, None).saved or Work()
+            commit(current_work().merged(saved))
             for task, view in saved.views.items():
                 url.apply_query(view, task)
             if self.task not in saved.drafts and saved.drafts:
                 st.session_state["opened_task"] = next(iter(saved.drafts))
+        # After the projects, so that files that come with one are added to it.
+        if rest := [each for each in uploads if each not in projects]:
+            self._commit(current_draft(self.task).take(rest, role))
 
     def _commit(self, draft: Draft[Any] | None) -> None:
         """None goes back to the sample."""
@@ -65,9 +66,9 @@ class Editor:
             return
         if draft is None or draft.truth is not self.draft.truth:
             url.write("level", None)
-        if self.task == "classification":
-            for key in [key for key in url.parameters() if key.startswith("threshold")]:
-                url.write(key, None)
+        # A classifier's threshold is on the scale of its own scores.
+        for key in [key for key in url.parameters() if key.startswith("threshold")]:
+            url.write(key, None)
         commit(current_work().with_draft(self.task, draft))
 
 
@@ -79,7 +80,7 @@ def open_editor(task: str) -> Editor:
             with st.spinner(tr("Reading…")):
                 try:
                     st.session_state["data_action"]()
-                    _ = _draft_of(task).scored
+                    _ = current_draft(task).scored
                 except InputError as error:
                     st.session_state["data_error"] = error
                 finally:
@@ -87,18 +88,14 @@ def open_editor(task: str) -> Editor:
         if error_shown := st.session_state.pop("data_error", None):
             show_error(error_shown)
     if other := st.session_state.pop("opened_task", None):
-        st.switch_page(f"app_pages/{'data' if other == 'detection' else other}.py")
-    return Editor(task, _draft_of(task))
+        st.switch_page(f"app_pages/{list(pages_of(other).pages)[-1]}.py")
+    return Editor(task, current_draft(task))
 
 
 def as_uploads(files: Any) -> list[Upload]:
     return [
         Upload(file.name, file.getvalue()) for file in (files if isinstance(files, list) else [files]) if file
     ]
-
-
-def _draft_of(task: str) -> Draft[Any]:
-    return detection_draft() if task == "detection" else current_work().drafts.get(task) or DRAFTS[task]()
 
 
 def _queue(action: Callable[[], None]) -> None:

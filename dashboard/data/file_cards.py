@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import streamlit as st
 
 from dashboard.data.editor import Editor
@@ -9,13 +11,9 @@ from dashboard.data.rows import show_name, show_row_actions, shown_models
 from dashboard.i18n.language import tr
 from dashboard.output.text import DASH, for_markdown, markdown_message
 from metrics.detection.geometry.registry import GEOMETRIES
-from metrics.project.choices import Annotations
-from metrics.project.drafts.draft import Entry
-from metrics.project.formats import FORMATS
+from metrics.project.entry import SIDES, Entry
 
 _WIDTHS = (2.5, 1.9, 3.0, 1.2, 1.0, 1.0, 1.7, 2.0)
-_ORDER = ("truth", "model")
-_TITLES = {each.key: each.title for each in FORMATS["detection"]}
 
 
 def show_file_cards(editor: Editor) -> None:
@@ -30,7 +28,7 @@ def show_file_cards(editor: Editor) -> None:
         tr("Scores"),
     )
     entries = [*reversed(draft.with_role("truth")), *draft.with_role("model")]
-    entries += [each for each in draft.entries if each.role not in _ORDER and not each.is_sample]
+    entries += [each for each in draft.entries if each.role not in SIDES and not draft.is_sample]
     with st.container(border=True, gap="xsmall", key="understood"):
         for column, heading in zip(st.columns(_WIDTHS), headings, strict=False):
             column.caption(heading)
@@ -48,9 +46,7 @@ def _show_row(editor: Editor, entry: Entry, inner: str | None, place: str) -> No
     first, *middle, last = st.columns(_WIDTHS, vertical_alignment="center")
     with first:
         show_name(editor, entry, inner, place)
-    # Beside a visitor's own files, the sample's must not pass for theirs.
-    is_guest = entry.is_sample and not all(each.is_sample for each in editor.draft.entries)
-    badges = (f" :gray-badge[{tr('Sample')}]" * is_guest, _class_choices(entry))
+    badges = ("", _class_choices(entry))
     for at, (column, cell) in enumerate(zip(middle, _cells(editor, entry, inner), strict=False)):
         column.markdown(cell + badges[at] if at < len(badges) else cell)
     with last.container(
@@ -65,18 +61,24 @@ def _class_choices(entry: Entry) -> str:
     return f" :gray-badge[{tr('class ids {offset}', offset=for_markdown(text[:30]))}]" if chosen else ""
 
 
-def _shape_badges(boxes: Annotations) -> str:
+def _shape_badges(boxes: Any) -> str:
     names = dict.fromkeys(
         each.noun for each in GEOMETRIES.values() if each.is_in(boxes.shapes) and each.column
     )
     return "".join(f" :blue-badge[{markdown_message(name)}]" for name in names)
 
 
+def _format_title(editor: Editor, key: str) -> str:
+    """A saved project may have been read in a format that is no longer listed."""
+    titles = (markdown_message(each.title) for each in editor.draft.task.formats if each.key == key)
+    return next(titles, for_markdown(key))
+
+
 def _cells(editor: Editor, entry: Entry, inner: str | None) -> list[str]:
     project, found = editor.draft.scored.result, entry.found.get(inner or "")
     if found is None:
         return [tr("Not read")]
-    if not isinstance(found, Annotations):
+    if entry.role not in SIDES:
         return [
             DASH,
             tr("Not used yet") if entry.role == "class_names" else DASH,
@@ -88,7 +90,7 @@ def _cells(editor: Editor, entry: Entry, inner: str | None) -> list[str]:
     if side is None:
         state = tr("Not scored yet") if entry in editor.draft.in_use else tr("Not in use")
         return [
-            markdown_message(_TITLES[found.origin.format]),
+            _format_title(editor, found.origin.format),
             state,
             DASH,
             f"{len(found):,}",
@@ -97,7 +99,7 @@ def _cells(editor: Editor, entry: Entry, inner: str | None) -> list[str]:
         ]
     layout = markdown_message(side.layout)
     return [
-        markdown_message(_TITLES[side.format]),
+        _format_title(editor, side.format),
         (
             tr("{layout}, normalised", layout=layout)
             if side.is_normalised

@@ -15,7 +15,7 @@ from dashboard.widgets.charts import show_chart
 from dashboard.widgets.fragments import fragment
 from metrics.detection.dataset import Dataset
 from metrics.messages import NeedsChoice, Settings
-from metrics.project.project import Project
+from metrics.tasks.detection.project import Project
 
 IMAGES = 4
 _MOST_BOXES = 60

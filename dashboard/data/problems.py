@@ -15,7 +15,7 @@ from dashboard.i18n.language import tr
 from dashboard.output.text import for_markdown, markdown_message
 from dashboard.widgets.notices import show_error
 from metrics.messages import InputError, Message, NeedsChoice, Settings, examples
-from metrics.project.drafts.draft import Entry
+from metrics.project.entry import Entry
 
 _LONGEST_LABEL = 56
 _OF_ONE_FILE = ("skip_invalid", "role", "format", "truth_format")
@@ -85,16 +85,20 @@ def _show_problem(editor: Editor, error: InputError, entries: Sequence[Entry], p
                 show_control(editor, entries, option, place)
 
 
+def _swapped(draft: Any, model: Entry, truth: Entry) -> Any:
+    return draft.moved(truth, "model").moved(model, "truth")
+
+
 def _ask_about_sides(editor: Editor, entry: Entry, place: str) -> None:
     draft = editor.draft
     unscored = [
         each for each in draft.with_role("model") if any(not b.has_scores for b in each.found.values())
     ]
-    answers = {tr("Swap the two"): partial(draft.swapped, entry, draft.truth)}
+    answers = {tr("Swap the two"): partial(_swapped, draft, entry, draft.truth)}
     if entry.role == "truth":
-        answers = {tr("Swap the two"): partial(draft.swapped, unscored[-1], entry)} if unscored else {}
+        answers = {tr("Swap the two"): partial(_swapped, draft, unscored[-1], entry)} if unscored else {}
         answers[tr("It is a model")] = partial(draft.moved, entry, "model")
-        answers[tr("It is the truth")] = partial(draft.changed, [entry], {"is_confirmed": True})
+        answers[tr("It is the truth")] = partial(draft.read_again, entry, is_confirmed=True)
     with st.container(horizontal=True, gap="small"):
         for number, (label, action) in enumerate(answers.items()):
             kind: Any = "secondary" if number else "primary"

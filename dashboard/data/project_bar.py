@@ -29,16 +29,15 @@ def show_project_actions(editor: Editor) -> None:
         )
     if editor.task in work.drafts:
         st.button(tr("Back to the sample"), key="to_sample", on_click=editor.acting(lambda: None))
-    if editor.task in work.drafts or editor.task == "detection":
-        with st.popover(tr("Save"), icon=":material/save:", key="save"), st.container(width=380):
-            _show_saving(editor, work, version)
+    with st.popover(tr("Save"), icon=":material/save:", key="save"), st.container(width=380):
+        _show_saving(editor, work, version)
 
 
 def _show_saving(editor: Editor, work: Work, version: Version | None) -> None:
     saved = replace(
         work.with_draft(editor.task, editor.draft), views={**work.views, editor.task: url.current_query()}
     )
-    result = saved.drafts["detection"].scored.result if "detection" in saved.drafts else None
+    result = saved.joined("detection")
     photos = bool(result and result.has_photos) and st.checkbox(tr("With the photos"), key="save_photos")
     st.caption(tr("One file with the data, their options and this view. Drop it on any uploader to open it."))
     download(tr("Download the project"), lambda: project_bytes(saved, photos=photos), "project.boxscore")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from functools import partial
 from typing import Any
 
@@ -13,7 +14,8 @@ from dashboard.i18n.language import tr
 from dashboard.output.option_titles import option_title
 from dashboard.output.text import for_markdown
 from dashboard.state import url
-from metrics.project.drafts.draft import Entry
+from metrics.project.entry import Entry
+from metrics.project.loader import MODEL_PARAMETERS
 
 
 def shown_models(entry: Entry) -> list[str | None]:
@@ -42,7 +44,10 @@ def show_name(editor: Editor, entry: Entry, inner: str | None, place: str) -> No
     st.markdown(tr("**{kind}:** {name}", kind=kind, name=name) if kind and name else name or f"**{kind}**")
 
 
-def show_row_actions(editor: Editor, entry: Entry, inner: str | None, place: str) -> None:
+def show_row_actions(
+    editor: Editor, entry: Entry, inner: str | None, place: str, shown: Container[str] = ()
+) -> None:
+    """`shown` are the options that have their controls elsewhere."""
     draft = editor.draft
     if entry.role == "truth" and not entry.error and entry is not draft.truth:
         st.button(
@@ -51,7 +56,9 @@ def show_row_actions(editor: Editor, entry: Entry, inner: str | None, place: str
             on_click=editor.acting(draft.preferred, entry),
             type="tertiary",
         )
-    elif entry.role in ("truth", "model") and (options := options_that_matter(editor, entry)):
+    elif entry.role in ("truth", "model") and (
+        options := [each for each in options_that_matter(editor, entry) if each not in shown]
+    ):
         with st.popover(tr("Options"), type="tertiary", key=f"options_{place}"), st.container(width=640):
             narrow = [option for option in options if option != "columns"]
             for start in range(0, len(narrow), 2):
@@ -60,7 +67,7 @@ def show_row_actions(editor: Editor, entry: Entry, inner: str | None, place: str
                         show_control(editor, [entry], option, place)
             if "columns" in options:
                 show_control(editor, [entry], "columns", place)
-    if entry.role == "model" or not entry.is_sample:
+    if entry.role == "model" or not draft.is_sample:
         st.button(
             tr("Remove"),
             key=editor.key(place, "remove"),
@@ -78,7 +85,7 @@ def _remove(editor: Editor, entry: Entry, inner: str | None) -> Any:
 def _rename(editor: Editor, entry: Entry, inner: str, name: str) -> Any:
     draft = editor.draft.renamed(entry, inner, name)
     new = draft.entries[editor.draft.entries.index(entry)].names[inner]
-    for key in ("model", "baseline", "classifier", "run"):
+    for key in MODEL_PARAMETERS:
         if url.read(key) == entry.names[inner]:
             url.write(key, new)
     return draft

@@ -7,11 +7,11 @@ import streamlit as st
 from dashboard.data.editor import Editor
 from dashboard.i18n.language import tr
 from dashboard.output.text import for_markdown
-from metrics.project.drafts.draft import Entry
+from metrics.project.entry import Entry
 
 
 def unsure_entries(editor: Editor) -> list[Entry]:
-    return list(filter(_is_guessed, editor.draft.in_use)) if editor.task == "classification" else []
+    return [] if editor.draft.is_sample else list(filter(_is_guessed, editor.draft.with_role("model")))
 
 
 def ask_about_scores(editor: Editor) -> None:
@@ -36,5 +36,5 @@ def ask_about_scores(editor: Editor) -> None:
 
 def _is_guessed(entry: Entry) -> bool:
     codes = {notice.code for model in entry.found.values() for notice in model.notices}
-    is_by_column = len(entry.found) > 1 and set(entry.found) <= set(entry.columns)
-    return bool(entry.uploads) and is_by_column and "score_columns_inferred" in codes
+    is_by_column = len(entry.found) > 1 and set(entry.found) <= set(entry.choices.get("score", ()))
+    return bool(entry.files) and is_by_column and "score_columns_inferred" in codes

@@ -3,41 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import streamlit as st
 
 from dashboard.data.editor import Editor, as_uploads
 from dashboard.i18n.language import tr, translate
 from dashboard.output.text import for_markdown
+from dashboard.task_pages import Place, pages_of
 from metrics.project import Upload
-from metrics.project.drafts.draft import Role
-from metrics.project.formats import FORMATS
 
 _CODE_FENCE = re.compile(r"^```\w*\s*$", re.MULTILINE)
 
 
-class Place(NamedTuple):
-    key: str
-    role: Role
-    label: str
-    hint: str
-    example: str
-    """Of what can be pasted there."""
-
-
-def show_uploaders(editor: Editor, places: Sequence[Place]) -> None:
+def show_uploaders(editor: Editor) -> None:
     """The main uploaders come first in the page, before those inside the popovers."""
-    known = ", ".join(each.title.render(translate) for each in FORMATS[editor.task] if not each.is_variant)
+    task, places = editor.draft.task, pages_of(editor.task).places
+    known = ", ".join(each.title.render(translate) for each in task.formats if not each.is_variant)
     rows = []
     for column, place in zip(st.columns(len(places)), places, strict=True):
         with column.container(border=True, gap="xsmall", height="stretch", key=f"upload_{place.key}"):
-            show_uploader(editor, place.role, f"**{place.label}**", place.key, help=for_markdown(known))
+            show_uploader(
+                editor, place.role, f"**{translate(place.label)}**", place.key, help=for_markdown(known)
+            )
             rows.append(st.container(horizontal=True, vertical_alignment="center", gap="small"))
-            rows[-1].caption(place.hint)
+            rows[-1].caption(translate(place.hint))
     for row, place in zip(rows, places, strict=True):
-        if editor.task == "detection":
+        if not task.file_is_input:
             with row.popover(tr("Folder"), type="tertiary", key=editor.key(place.key, "folder_popover")):
                 label = tr("A folder. Zip it if it has over 1,000 files.")
                 show_uploader(editor, place.role, label, f"{place.key}_folder", many="directory")
@@ -46,7 +38,7 @@ def show_uploaders(editor: Editor, places: Sequence[Place]) -> None:
 
 
 def show_uploader(
-    editor: Editor, role: Role, label: str, place: str, *, many: Any = True, help: str | None = None
+    editor: Editor, role: str, label: str, place: str, *, many: Any = True, help: str | None = None
 ) -> None:
     key = editor.key(place, role)
     receive = editor.receiving(lambda: as_uploads(st.session_state[key]), role)

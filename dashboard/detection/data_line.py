@@ -10,8 +10,8 @@ from dashboard.i18n.language import tr, translate
 from dashboard.output.report.detection import detection_report
 from dashboard.state import url
 from dashboard.state.session import current_work, is_sample, sample_name, truth_title
-from dashboard.state.startup import SAMPLES
 from dashboard.state.view import View
+from dashboard.task_pages import pages_of
 from dashboard.widgets.live import latest_view
 from dashboard.widgets.notices import notices_popover
 from dashboard.widgets.tables import download
@@ -44,7 +44,7 @@ def show_data_line(view: View) -> None:
 
 def _show_samples() -> None:
     with st.popover(tr("Samples"), type="tertiary", key=f"samples_{sample_name()}"):
-        for name, sample in SAMPLES.items():
+        for name, sample in pages_of("detection").samples.items():
             st.button(
                 translate(sample.label),
                 key=f"sample_{name}",

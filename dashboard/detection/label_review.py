@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,9 +17,9 @@ from dashboard.output.text import for_markdown, markdown_message, plain_message
 from dashboard.state import url
 from dashboard.state.session import (
     commit,
+    current_draft,
     current_project,
     current_work,
-    detection_draft,
     is_sample,
     sample_name,
 )
@@ -39,7 +38,7 @@ from dashboard.widgets.viewer import (
 )
 from metrics.detection.audit.suspects import KIND_NAMES
 from metrics.messages import InputError
-from metrics.project.audit import FAVOURS, Audit
+from metrics.tasks.detection.audit import FAVOURS, Audit
 from metrics.writers import WRITERS
 
 
@@ -189,4 +188,4 @@ def _act(view: View, action: Action) -> None:
         _open({"id": next((p for p, each in audit.decided.items() if each is audit.decisions[-1]), at) + 1})
         audit = audit.undo()
     if audit is not before:
-        commit(replace(current_work().with_draft("detection", detection_draft()), decisions=audit.decisions))
+        commit(current_work().with_draft("detection", current_draft()).with_decisions(audit.decisions))

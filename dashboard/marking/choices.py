@@ -3,54 +3,49 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import fields
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import tr, translate
 from dashboard.marking.files import ask_for_files, change
-from dashboard.marking.marked import Settings
+from dashboard.marking.marked import MarkingChoices
 from dashboard.output.option_titles import option_title
 from dashboard.output.text import for_markdown, markdown_message
 from dashboard.state import query, url
 from dashboard.state.homework import Homework
+from dashboard.task_pages import pages_of
 from dashboard.widgets.choices import url_number, url_select, url_text
 from dashboard.widgets.notices import show_error
-from metrics import messages
-from metrics.detection.protocols import PROTOCOLS
-from metrics.messages import InputError, Message, NeedsChoice, Repair
-from metrics.project import ReadingOptions
-
-_OPTIONS = {each.name for each in fields(ReadingOptions)}
-_SIDE_FILES = ("class_names", "truth_class_names", "images", "image_sizes")
-_OF_THE_TRUTH = ("truth_", "split")
+from metrics.messages import InputError, Message, NeedsChoice, Repair, Settings
+from metrics.options import OPTIONS, Option, Options, option_named
+from metrics.project.marking import repairs_of
+from metrics.project.task import TASKS
 
 
-def show_settings() -> Settings:
-    tasks = {
-        "detection": tr("Detection"),
-        "classification": tr("Classification"),
-        "retrieval": tr("Retrieval"),
-    }
-    task = url_select(tr("Task"), tasks, key="task", width=170)
-    if task == "detection":
-        protocol = url_select(tr("Protocol"), {name: name for name in PROTOCOLS}, key="protocol", width=170)
-        iou = query.number(url.parameters(), "iou", 0.5, 0.05, 0.95)
-        url_number("IoU", iou, key="iou", min_value=0.05, max_value=0.95, step=0.05, width=150)
-        return Settings(task, protocol, iou)
-    if task == "classification":
-        label, positive = (
-            url_text(option_title(key), key=key, placeholder=tr("Automatic"), width=170).strip() or None
-            for key in ("label", "positive")
-        )
-        return Settings(task, label=label, positive=positive)
-    return Settings(task)
+def show_settings() -> MarkingChoices:
+    task = url_select(
+        tr("Task"), {key: title.render(translate) for key, title in TASKS.items()}, key="task", width=170
+    )
+    return MarkingChoices(
+        task, {name: _show_option(OPTIONS[name]) for name in pages_of(task).marking_options}
+    )
+
+
+def _show_option(option: Option) -> Any:
+    title, key = option_title(option.name), option.name
+    if option.choices:
+        return url_select(title, {name: name for name in option.choices}, key=key, width=170)
+    if option.kind.typed_as is float:
+        value = query.number(url.parameters(), key, option.default, 0.05, 0.95)
+        url_number(title, value, key=key, min_value=0.05, max_value=0.95, step=0.05, width=150)
+        return value
+    return url_text(title, key=key, placeholder=tr("Automatic"), width=170).strip() or None
 
 
 def show_fault_of_truth(homework: Homework, task: str, error: InputError) -> None:
-    repairs = [each for each in _repairs(error) if _OPTIONS.issuperset(each.changes)]
+    repairs = repairs_of(error)
     if repairs:
         show_error(InputError(error.problem, Message("Settle it below."), file=error.file, place=error.place))
     else:
@@ -68,8 +63,8 @@ def show_shared_questions(homework: Homework, errors: Iterable[InputError]) -> N
     repairs = {
         each.flags: each
         for error in errors
-        for each in _repairs(error)
-        if all(option.startswith(_OF_THE_TRUTH) for option in each.changes)
+        for each in repairs_of(error)
+        if len(Options(**each.changes).of_truth_alone()) == len(each.changes)
     }
     _offer(homework, repairs.values())
     _ask_for_side_files(homework, errors)
@@ -88,19 +83,11 @@ def show_options_in_use(homework: Homework) -> None:
         )
 
 
-def _repairs(error: InputError) -> tuple[Repair, ...]:
-    if not isinstance(error, NeedsChoice):
-        return ()
-    if error.options == ("skip_invalid",):
-        return (Repair({"skip_invalid": True}, Message("The bad records are left out.")),)
-    return error.repairs
-
-
 def _offer(homework: Homework, repairs: Iterable[Repair]) -> None:
     for number, repair in enumerate(repairs):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(
-                tr("Use {choice}", choice=messages.Settings(repair.changes).render(for_markdown)),
+                tr("Use {choice}", choice=Settings(repair.changes).render(for_markdown)),
                 key=f"repair_{number}",
                 on_click=partial(change, homework, options={**homework.options, **repair.changes}),
             )
@@ -112,7 +99,7 @@ def _ask_for_side_files(homework: Homework, errors: Iterable[InputError]) -> boo
         change(homework, options={**homework.options, option: files})
 
     asked = {option for error in errors if isinstance(error, NeedsChoice) for option in error.options}
-    wanted = [option for option in _SIDE_FILES if option in asked]
+    wanted = sorted(name for name in asked if (row := option_named(name)) and row.kind.holds)
     for column, option in zip(st.columns(max(len(wanted), 2)) if wanted else (), wanted, strict=False):
         with column.container(key=f"upload_{option}"):
             label = tr("{option}, for all submissions", option=option_title(option))

@@ -6,21 +6,20 @@ import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.marking.choices import show_fault_of_truth, show_shared_questions
-from dashboard.marking.marked import Settings, marked, with_repairs
+from dashboard.marking.marked import MarkingChoices, marked, with_repairs
 from dashboard.output import marking as shown
 from dashboard.output.exports import to_csv
-from dashboard.output.text import for_markdown, markdown_message
+from dashboard.output.text import for_markdown, markdown_message, plain_message
 from dashboard.state import url
 from dashboard.state.homework import Homework
 from dashboard.widgets.choices import url_multiselect
 from dashboard.widgets.notices import show_warnings
 from dashboard.widgets.tables import download, show_table
 from metrics.messages import InputError, examples
-from metrics.project.marking.graders import DetectionGrader
-from metrics.project.marking.marks import Marking
+from metrics.project.marking import Marking
 
 
-def show_marks(homework: Homework, settings: Settings) -> None:
+def show_marks(homework: Homework, settings: MarkingChoices) -> None:
     if not homework.truth:
         st.info(tr("Add the ground truth."), icon=":material/pending:")
         return
@@ -38,7 +37,7 @@ def show_marks(homework: Homework, settings: Settings) -> None:
     bar.empty()
     repairable = {mark.name: mark.name for mark in as_given.marks if mark.repaired}
     marking = with_repairs(as_given, url.names("repaired", repairable))
-    rules = shown.rules_text(found.grader) if isinstance(found.grader, DetectionGrader) else ""
+    rules = plain_message(found.grader.rules) if found.grader.rules else ""
     show_shared_questions(homework, (mark.error for mark in marking.marks if mark.error))
     _show_leaderboard(marking, rules)
     if repairable:

@@ -5,30 +5,28 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from dashboard.state.homework import Batch, Homework
 from metrics.core.natural_order import natural_key
 from metrics.core.unique_names import numbered
 from metrics.messages import InputError
-from metrics.project import ReadingOptions, Upload
-from metrics.project.marking.graders import ClassificationGrader, DetectionGrader, Grader, RetrievalGrader
-from metrics.project.marking.marks import Mark, Marking, mark_all
+from metrics.options import Options, options_of
+from metrics.project import Upload
+from metrics.project.grading import Grader, grader_for
+from metrics.project.marking import Mark, Marking, mark_all
 from sample_data.submissions import STREET, sample_submissions
 
 
-class Settings(NamedTuple):
+class MarkingChoices(NamedTuple):
     task: str
-    protocol: str = "coco"
-    iou: float = 0.5
-    label: str | None = None
-    positive: str | None = None
+    options: dict[str, Any]
 
 
 @dataclass
 class Marked:
-    settings: Settings
+    settings: MarkingChoices
     grader: Grader
     by_batch: dict[Batch, tuple[Mark, ...]] = field(default_factory=dict)
 
@@ -45,13 +43,13 @@ class Marked:
         names = numbered(mark.name for mark in marks)
         named = (replace(mark, name=name) for mark, name in zip(marks, names, strict=True))
         in_order = sorted(named, key=lambda mark: natural_key(mark.name))
-        return Marking(self.grader.task, self.grader.measure, tuple(in_order))
+        return Marking(self.settings.task, self.grader.measure, tuple(in_order))
 
 
 _latest: WeakKeyDictionary[Homework, Marked] = WeakKeyDictionary()
 
 
-def marked(homework: Homework, settings: Settings) -> Marked:
+def marked(homework: Homework, settings: MarkingChoices) -> Marked:
     """A reload, or a late submission, marks nothing again."""
     for other, found in list(_latest.items()):
         if other.truth is homework.truth and other.options == homework.options:
@@ -79,10 +77,7 @@ def sample_homework() -> Homework:
     return Homework((truth,), (tuple(Upload(*each) for each in sample_submissions().items()),))
 
 
-def _grader(homework: Homework, settings: Settings) -> Grader:
-    truth, options = list(homework.truth), ReadingOptions(**homework.options)
-    if settings.task == "detection":
-        return DetectionGrader(truth, options, (settings.protocol, None, None, None), iou=settings.iou)
-    if settings.task == "classification":
-        return ClassificationGrader(truth, options, settings.label, settings.positive)
-    return RetrievalGrader(truth, options)
+def _grader(homework: Homework, settings: MarkingChoices) -> Grader:
+    known = options_of([settings.task])
+    options = {name: value for name, value in homework.options.items() if name in known}
+    return grader_for(settings.task, list(homework.truth), Options(**options).updated(settings.options))

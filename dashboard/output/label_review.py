@@ -12,7 +12,7 @@ from metrics.detection.dataset import Dataset
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.subsets.images import image_fields
-from metrics.project.audit import Audit
+from metrics.tasks.detection.audit import Audit
 
 
 def suspects_in_view(audit: Audit, view: View) -> list[int]:

@@ -14,8 +14,7 @@ from dashboard.output.error_names import error_names
 from dashboard.output.report.document import Report
 from dashboard.output.text import number, plain_message
 from metrics.core.unique_names import numbered
-from metrics.project.marking.graders import DetectionGrader
-from metrics.project.marking.marks import Mark, Marking
+from metrics.project.marking import Mark, Marking
 
 MOST_CLASSES = 12
 """So that a sheet stays one page."""
@@ -45,12 +44,6 @@ def leaderboard_table(marking: Marking) -> pd.DataFrame:
     table = marking.leaderboard().drop(columns="message")
     table["status"] = table["status"].map(status_name)
     return table.loc[:, (table.notna() & table.ne("")).any()]
-
-
-def rules_text(grader: DetectionGrader) -> str:
-    protocol = grader.protocol
-    at_iou = f"{protocol.name} · {protocol.geometry} · {protocol.overlap_name} {grader.iou:g}"
-    return tr("{at_iou} · confidence {value}", at_iou=at_iou, value=f"{grader.confidence:g}")
 
 
 def tier_note() -> str:

@@ -16,7 +16,7 @@ from metrics.core.fields import Where
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.protocols import Protocol
 from metrics.detection.subsets.images import narrowed
-from metrics.project.project import Project
+from metrics.tasks.detection.project import Project
 
 if TYPE_CHECKING:
     from dashboard.output.photos import Photo

@@ -13,41 +13,8 @@ Query = Mapping[str, str | Sequence[str]]
 """A repeated parameter is a list."""
 
 EVERYWHERE = ("lang", "project")
-_GOAL = ("goal", "target", "fp_cost", "fn_cost")
-_MATRIX = ("cells", "hide_diagonal", "matrix_classes")
-_OWN_THRESHOLDS = tuple(f"threshold_{model}" for model in range(20))
-LASTING = {
-    "detection": (
-        "sample",
-        "model",
-        "protocol",
-        "geometry",
-        "sigmas",
-        "classes",
-        "iou",
-        "confidence",
-        "max_detections",
-        "where",
-        "metric",
-        "baseline",
-        "own_best",
-        *_GOAL,
-        *_MATRIX,
-    ),
-    "classification": (
-        "sample",
-        "classifier",
-        "where",
-        "threshold",
-        *_OWN_THRESHOLDS,
-        "own_best",
-        *_GOAL,
-        *_MATRIX,
-    ),
-    "retrieval": ("run", "level", "k"),
-    "marking": ("homework", "task", "protocol", "iou", "label", "positive", "repaired"),
-}
-"""By task, what follows the visitor from page to page. Any other parameter ends with its page."""
+GOAL_PARAMETERS = ("goal", "target", "fp_cost", "fn_cost")
+MATRIX_PARAMETERS = ("cells", "hide_diagonal", "matrix_classes")
 
 NAMED: dict[str, Callable[[str], Message]] = {
     **dict.fromkeys(

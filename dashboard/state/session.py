@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import streamlit as st
 
 from dashboard.i18n.language import translate
 from dashboard.state import url
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.query import NotHere
-from dashboard.state.startup import FIRST_SAMPLE, SAMPLES, cache_of, first_work, sample_draft
+from dashboard.state.startup import cache_of, first_work, sample_draft
 from dashboard.state.store import STORE, Version
-from metrics.project.drafts.draft import Draft
-from metrics.project.project import Project
+from dashboard.task_pages import pages_of
+from metrics.project.draft import Draft
 from metrics.project.work import Work
+from metrics.tasks.detection.project import Project
 
 
 class NothingToScore(Exception):
@@ -62,16 +65,17 @@ def open_at_saved_view(task: str) -> None:
     st.session_state[f"has_opened_{task}"] = True
 
 
-def sample_name() -> str:
-    return url.read("sample") if url.read("sample") in SAMPLES else FIRST_SAMPLE
+def sample_name(task: str = "detection") -> str:
+    samples = pages_of(task).samples
+    return url.read("sample") if url.read("sample") in samples else next(iter(samples))
 
 
-def detection_draft() -> Draft[Project]:
-    return current_work().drafts.get("detection") or sample_draft(sample_name())
+def current_draft(task: str = "detection") -> Draft[Any]:
+    return current_work().drafts.get(task) or sample_draft(task, sample_name(task))
 
 
 def current_cache() -> ProjectCache:
-    project = detection_draft().scored.result
+    project = current_draft().scored.result
     if project is None:
         raise NothingToScore
     st.session_state["cache"] = cache = cache_of(project)
@@ -87,7 +91,6 @@ def is_sample() -> bool:
 
 
 def truth_title() -> str:
-    truth = detection_draft().truth
-    return (
-        translate(SAMPLES[sample_name()].title) if truth and truth.is_sample else current_project().truth_name
-    )
+    if current_draft().is_sample:
+        return translate(pages_of("detection").samples[sample_name()].title)
+    return current_project().truth_name

@@ -16,7 +16,7 @@ from threading import Lock
 
 from dashboard.state.homework import Homework
 from metrics.messages import InputError, Message
-from metrics.project.loader import opened_if_project
+from metrics.project.inputs import Given
 from metrics.project.saved.file import project_bytes
 from metrics.project.work import Work
 from metrics.project.writing import unwritable, write_whole
@@ -89,7 +89,7 @@ class Store:
             path = self.folder / f"{name}.boxscore"
             with suppress(OSError, InputError):
                 os.utime(path)
-                version = version or Version(name, opened_if_project(path)[1] or Work())
+                version = version or Version(name, Given.of(path, None).saved or Work())
         return version and self.hold(version)
 
     def hold(self, version: Version) -> Version:

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from dashboard.state.query import EVERYWHERE, LASTING, NAMED, NotHere, Query, text, texts
+from dashboard.state.query import EVERYWHERE, NAMED, NotHere, Query, text, texts
+from dashboard.task_pages import pages_of
+from metrics.project.task import TASKS
 
 
 @dataclass
@@ -32,7 +34,7 @@ def arrive(page: str, task: str, *, by_history: bool) -> None:
         visit.held.clear()
     visit.page, visit.task = page, task
     present, missing = st.query_params.to_dict(), {}
-    for key in (*EVERYWHERE, *LASTING.get(task, ())):
+    for key in (*EVERYWHERE, *_lasting(task)):
         if key in present or (by_history and key not in EVERYWHERE):
             visit.carried[visit.place(key)] = st.query_params.get_all(key)
         elif values := visit.carried.get(visit.place(key)):
@@ -118,11 +120,23 @@ def apply_query(query: Query, task: str | None = None) -> None:
     """Replace the view. That of another `task` than this page's waits until the visitor goes there."""
     visit = _visit()
     if task not in (None, visit.task):
-        visit.carried |= {(task, key): texts(query, key) for key in LASTING[task]}
+        visit.carried |= {(task, key): texts(query, key) for key in _lasting(task)}
         return
-    for key in dict.fromkeys((*parameters(), *query, *LASTING.get(visit.task, ()))):
+    for key in dict.fromkeys((*parameters(), *query, *_lasting(visit.task))):
         if key not in EVERYWHERE:
             write(key, query.get(key))
+
+
+def _lasting(task: str) -> Sequence[str]:
+    """What follows the visitor from page to page."""
+    if task == "marking":
+        return (
+            "homework",
+            "task",
+            "repaired",
+            *(key for each in TASKS for key in pages_of(each).marking_options),
+        )
+    return pages_of(task).lasting if task in TASKS else ()
 
 
 def _visit() -> _Visit:

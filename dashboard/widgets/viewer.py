@@ -15,7 +15,7 @@ from dashboard.state import url
 from dashboard.widgets.choices import PAGE
 from dashboard.widgets.live import live_component
 from dashboard.widgets.streamlit_adapter import component, serve_jpeg
-from metrics.project.project import Project
+from metrics.tasks.detection.project import Project
 
 PER_PAGE = 18
 BEHIND, AHEAD = 2, 3

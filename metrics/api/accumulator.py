@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, Unpack
+from typing import Any
 
-from metrics.api.detection import results_of
-from metrics.api.keywords import ReadingKeywords, with_reading_keywords
+from metrics.api.keywords import with_options
+from metrics.core.arrays import is_data_frame
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.geometry.choice import protocol_for
-from metrics.detection.protocols import checked_sigmas
-from metrics.messages import InputError, Message
-from metrics.project.batches import ImagePair, project_of, read_batch
-from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.messages import InputError, Message, Settings
+from metrics.options import Options
+from metrics.tasks.detection.batches import ImagePair, as_they_are, project_of, read_batch
+from metrics.tasks.detection.inputs import with_names_opened
+from metrics.tasks.detection.rules import evaluations, protocol_of
 
 
 class Accumulator:
@@ -35,23 +34,14 @@ class Accumulator:
     1.0
     """
 
-    @with_reading_keywords
-    def __init__(
-        self,
-        *,
-        protocol: str = "coco",
-        max_detections: int | None = None,
-        geometry: str | None = None,
-        sigmas: Iterable[float] | None = None,
-        **options: Unpack[ReadingKeywords],
-    ) -> None:
-        self._rules = protocol, max_detections, geometry, None if sigmas is None else checked_sigmas(sigmas)
-        protocol_for([], *self._rules)  # A slip is refused now, and not after the first epoch.
-        self._options = ReadingOptions(**options)
+    @with_options(["detection"], "rules")
+    def __init__(self, **options: Any) -> None:
+        self._options = Options(**with_names_opened(options))
+        protocol_of(self._options, [], {})  # A slip is refused now, and not after the first epoch.
         self._pairs: list[ImagePair] = []
 
     def __repr__(self) -> str:
-        return f"<Accumulator: {self._rules[0]}, {len(self._pairs):,} images>"
+        return f"<Accumulator: {self._options.protocol}, {len(self._pairs):,} images>"
 
     def update(self, targets: Any, outputs: Any) -> None:
         """Add a batch. One that is malformed raises `InputError` and adds nothing.
@@ -66,8 +56,12 @@ class Accumulator:
 
     def merge(self, other: Accumulator) -> Accumulator:
         """Add another's images to this one, and give this one. An `image_id` that repeats counts once."""
-        if other._rules != self._rules:
-            raise ValueError("These accumulators differ in their protocol, cap, geometry or sigmas.")
+        ours, theirs = (_comparable(each._options) for each in (self, other))
+        if differing := [name for name in ours | theirs if ours.get(name) != theirs.get(name)]:
+            raise InputError(
+                Message("These accumulators differ in {options}.", options=Settings(*differing)),
+                Message("Make them with the same options."),
+            )
         if other is not self:
             self._pairs += other._pairs
         return self
@@ -91,5 +85,13 @@ class Accumulator:
         """
         if not self._pairs:
             raise InputError(Message("There is nothing to score."), Message("Call update first."))
-        (result,) = results_of(project_of(self._pairs, self._options), *self._rules).values()
+        (result,) = evaluations(project_of(self._pairs, self._options), self._options, {}).values()
         return result
+
+
+def _comparable(options: Options) -> dict[str, object]:
+    """A copy from another process has tables and files of its own."""
+    return {
+        name: value.to_csv() if is_data_frame(value) else getattr(value, "data", value)
+        for name, value in as_they_are(options).given.items()
+    }

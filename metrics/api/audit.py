@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Mapping
+from typing import Any
 
-from metrics.api.keywords import ReadingKeywords, with_reading_keywords
-from metrics.project.audit import Audit
-from metrics.project.loader import load_project, opened_if_project
-from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.api.keywords import with_options
+from metrics.options import Options
+from metrics.project.loader import load
+from metrics.tasks.detection.audit import Audit
 
 
-@with_reading_keywords
-def audit(truth: Any, models: Mapping[str, Any] | Any = None, **options: Unpack[ReadingKeywords]) -> Audit:
+@with_options(["detection"])
+def audit(truth: Any, models: Mapping[str, Any] | Any = None, **options: Any) -> Audit:
     """Rank the truth's likely mistakes.
 
     Parameters
@@ -34,9 +34,5 @@ def audit(truth: Any, models: Mapping[str, Any] | Any = None, **options: Unpack[
     True
     """
     named = models if isinstance(models, Mapping) else [] if models is None else [models]
-    return open_audit(truth, named, ReadingOptions(**options))
-
-
-def open_audit(truth: Any, models: Mapping[str, Any] | Sequence[Any], options: ReadingOptions) -> Audit:
-    truth, saved = opened_if_project(truth, options.encoding)
-    return Audit(load_project(truth, models, options), saved.decisions if saved else ())
+    work = load("detection", truth, named, Options(**options))
+    return Audit(work.joined("detection"), work.decisions)

@@ -4,32 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Unpack
+from typing import Any
 
-from metrics.api.keywords import ReadingKeywords, with_reading_keywords
+from metrics.api.keywords import with_options
 from metrics.detection.comparison.models import Comparison
-from metrics.detection.evaluation import Evaluation, Provenance
-from metrics.detection.protocols import protocol_named
+from metrics.detection.evaluation import Evaluation
 from metrics.messages import InputError, Message, examples
-from metrics.project.loader import load_project, read_side
-from metrics.project.project import Project
-from metrics.project.saved_view import protocol_in
+from metrics.options import Options
+from metrics.project.loader import load, read_side, results_of
+from metrics.project.saved.file import save_work
+from metrics.project.task import TASKS
 from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.options import ReadingOptions
 
 _BY_NAME = 'Give the models by name, as in {"small": "small.json", "large": "large.json"}.'
 
 
-@with_reading_keywords
+@with_options(["detection"], "rules")
 def evaluate(
     truth: Any,
     detections: Any = None,
-    *,
-    protocol: str = "coco",
-    max_detections: int | None = None,
-    geometry: str | None = None,
-    sigmas: Iterable[float] | None = None,
-    **options: Unpack[ReadingKeywords],
+    **options: Any,
 ) -> Evaluation:
     """Score one model's detections.
 
@@ -71,22 +65,15 @@ def evaluate(
     >>> metrics.evaluate(truth, found, protocol="voc").at(iou=0.5).map
     0.5
     """
-    protocol_named(protocol, max_detections, geometry or "box")
-    project = load_project(truth, [] if detections is None else [detections], ReadingOptions(**options))
-    name = _only(project.detections, None)
-    return results_of(project, protocol, max_detections, geometry, sigmas)[name]
+    results = results_of("detection", truth, [] if detections is None else [detections], Options(**options))
+    return results[_only({name: each.dataset.predictions for name, each in results.items()}, None)]
 
 
-@with_reading_keywords
+@with_options(["detection"], "rules")
 def compare(
     truth: Any,
     models: Mapping[str, Any] | None = None,
-    *,
-    protocol: str = "coco",
-    max_detections: int | None = None,
-    geometry: str | None = None,
-    sigmas: Iterable[float] | None = None,
-    **options: Unpack[ReadingKeywords],
+    **options: Any,
 ) -> Comparison:
     """Score several models on the same images.
 
@@ -111,29 +98,20 @@ def compare(
     >>> metrics.compare(truth, {"idle": idle, "half": found}).leaderboard()["model"].tolist()
     ['half', 'idle']
     """
-    protocol_named(protocol, max_detections, geometry or "box")
     if models is not None and not (isinstance(models, Mapping) and models):
         raise TypeError(_BY_NAME)
-    project = load_project(truth, models or [], ReadingOptions(**options))
-    return Comparison(results_of(project, protocol, max_detections, geometry, sigmas))
+    return Comparison(results_of("detection", truth, models or [], Options(**options)))
 
 
-def results_of(project: Project, *rules: Any) -> dict[str, Evaluation]:
-    """`rules` are the protocol, the cap, the geometry and the sigmas."""
-    protocol = protocol_in(project.saved_view, project.models.values(), *rules)
-    return {
-        name: Evaluation(each, protocol, Provenance(project, name)) for name, each in project.models.items()
-    }
-
-
-@with_reading_keywords
+@with_options(TASKS)
 def save_project(
     path: str | os.PathLike[str],
     truth: Any,
     models: Mapping[str, Any] | None = None,
     *,
+    task: str = "detection",
     photos: bool = False,
-    **options: Unpack[ReadingKeywords],
+    **options: Any,
 ) -> None:
     """Write a `.boxscore` file, which then stands for the truth and the models in any call or command.
 
@@ -142,7 +120,9 @@ def save_project(
     path : path
         It is written whole or not at all.
     truth, models, **options
-        As in `compare`.
+        As in `compare`. A saved project keeps all that it holds.
+    task : {"detection", "classification", "retrieval"}
+        A classifier's table holds its truth, so there `truth` is one more table, a project, or None.
     photos : bool
         Whether to pack the photos too.
 
@@ -155,15 +135,13 @@ def save_project(
     >>> list(metrics.compare("run.boxscore").models)
     ['first']
     """
-    from metrics.project.saving import save_detection
-
     if models and (isinstance(models, str) or not isinstance(models, Iterable)):
         raise TypeError(_BY_NAME)
-    save_detection(path, truth, models or [], ReadingOptions(**options), photos=photos)
+    save_work(path, load(task, truth, models or [], Options(**options)), photos=photos)
 
 
-@with_reading_keywords
-def read_truth(source: Any, **options: Unpack[ReadingKeywords]) -> Annotations:
+@with_options(["detection"])
+def read_truth(source: Any, **options: Any) -> Annotations:
     """Read the ground truth once, to score many models against it.
 
     Parameters
@@ -188,14 +166,13 @@ def read_truth(source: Any, **options: Unpack[ReadingKeywords]) -> Annotations:
     >>> len(metrics.read_truth(truth))
     2
     """
-    given = ReadingOptions(**options)
-    return read_side(source, given.updated(given.for_truth().given), is_truth=True)[""]
+    given = Options(**options)
+    (entry,) = read_side("detection", "truth", [source], given).entries
+    return entry.found[""].changed(options=Options(**entry.options, **given.of("project")))
 
 
-@with_reading_keywords
-def read_detections(
-    source: Any, *, model: str | None = None, **options: Unpack[ReadingKeywords]
-) -> Annotations:
+@with_options(["detection"])
+def read_detections(source: Any, *, model: str | None = None, **options: Any) -> Annotations:
     """Read one model's detections.
 
     Parameters
@@ -219,17 +196,22 @@ def read_detections(
     >>> len(metrics.read_detections([np.array([[0, 0, 10, 10, 0.9, 1]])]))
     1
     """
-    found = read_side(source, ReadingOptions(**options))
+    given = Options(**options)
+    found = {
+        name: boxes.changed(options=Options(**entry.options, **given.of("project")))
+        for entry in read_side("detection", "model", [source], given).entries
+        for name, boxes in entry.models.items()
+    }
     return found[_only(found, model)]
 
 
-def _only(found: Mapping[str, Annotations], model: str | None) -> str:
+def _only(found: Mapping[str, Any], model: str | None) -> str:
     if model is None and len(found) == 1:
         return next(iter(found))
     if model is None or model not in found:
         raise InputError(
             Message("It holds these models: {names}.", names=examples(found, 10)),
             Message("Use compare, or choose one, as in read_detections(source, model=name)."),
-            file=next(iter(found.values())).name,
+            file=next(iter(found.values())).origin.name,
         )
     return model

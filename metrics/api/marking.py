@@ -3,34 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
-from typing import Any, Literal, Unpack
+from typing import Any
 
-from metrics.api.keywords import ReadingKeywords, with_reading_keywords
-from metrics.core.fields import Conditions, conditions_of
-from metrics.project.marking.graders import ClassificationGrader, DetectionGrader, Grader, RetrievalGrader
-from metrics.project.marking.marks import Marking, files_in, mark_all
-from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.api.keywords import with_options
+from metrics.options import Options
+from metrics.project.grading import grader_for
+from metrics.project.marking import Marking, mark_all
+from metrics.project.task import TASKS
 
 
-@with_reading_keywords
-def mark(
-    truth: Any,
-    folder: str | os.PathLike[str],
-    *,
-    task: Literal["detection", "classification", "retrieval"] = "detection",
-    iou: float = 0.5,
-    confidence: float = 0.25,
-    protocol: str = "coco",
-    max_detections: int | None = None,
-    geometry: str | None = None,
-    sigmas: Iterable[float] | None = None,
-    where: Conditions = (),
-    slice_by: str | Sequence[str] = (),
-    label: str | None = None,
-    positive: str | None = None,
-    **options: Unpack[ReadingKeywords],
-) -> Marking:
+@with_options(TASKS, "rules", "point")
+def mark(truth: Any, folder: str | os.PathLike[str], *, task: str = "detection", **options: Any) -> Marking:
     """Score a class's submissions, each on its own.
 
     Parameters
@@ -39,7 +22,9 @@ def mark(
     folder : path
         A folder or a zip, with a file, a folder or a zip for each student.
     task : {"detection", "classification", "retrieval"}
-    iou, confidence, protocol, max_detections, geometry, sigmas, **options
+    **options
+        The task's reading options. One of another task is refused.
+    iou, confidence, protocol, max_detections, geometry, sigmas
         For detections, as in `evaluate`.
     where, slice_by : mapping from a field to values, and fields
         For detections: score these images alone, and also each value of these fields.
@@ -59,22 +44,4 @@ def mark(
     >>> metrics.mark(f"{runs}/qrels.txt", runs, task="retrieval")
     <Marking: 3 of 3 submissions scored>
     """
-    reading = ReadingOptions(**options)
-    grader: Grader
-    if task == "detection":
-        grader = DetectionGrader(
-            truth,
-            reading,
-            (protocol, max_detections, geometry, None if sigmas is None else tuple(sigmas)),
-            iou=iou,
-            confidence=confidence,
-            where=conditions_of(where, {}),
-            slice_by=[slice_by] if isinstance(slice_by, str) else slice_by,
-        )
-    elif task == "classification":
-        grader = ClassificationGrader(truth, reading, label, positive)
-    elif task == "retrieval":
-        grader = RetrievalGrader(truth, reading)
-    else:
-        raise ValueError("The task is detection, classification or retrieval.")
-    return mark_all(grader, folder, reading.encoding, besides=[truth, *files_in(reading)])
+    return mark_all(grader_for(task, truth, Options(**options)), folder, besides=[truth])

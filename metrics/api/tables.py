@@ -2,33 +2,107 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from metrics.api.keywords import with_checked_keywords
-from metrics.classification import evaluation as classification
+from metrics.api.keywords import with_options
 from metrics.classification.data import Predictions
+from metrics.classification.evaluation import ClassificationResult
 from metrics.core.arrays import is_data_frame
-from metrics.project import tables
-from metrics.project.loader import opened_if_project
-from metrics.readers.retrieval import reading
-from metrics.retrieval import evaluation as retrieval
+from metrics.options import Options
+from metrics.project.loader import Models, read_side, results_of
 from metrics.retrieval.data import Qrels, Run
-
-read_predictions = with_checked_keywords(tables.read_predictions)
-read_qrels = with_checked_keywords(reading.read_qrels)
-read_runs = with_checked_keywords(reading.read_runs)
+from metrics.retrieval.evaluation import RetrievalResult
 
 
-@with_checked_keywords
-def evaluate_classifiers(predictions: Any) -> classification.ClassificationResult:
+@with_options(["classification"])
+def read_predictions(*sources: Any, **options: Any) -> list[Predictions]:
+    """Read every classifier in the given tables.
+
+    Parameters
+    ----------
+    *sources : paths, saved projects or DataFrames, with a row for each sample
+    label, scores : str, and str or several
+        The columns of the truth and of the scores. These and the rest are inferred where left out.
+    positive : the positive class
+    sheet, format, encoding : str
+
+    Returns
+    -------
+    list of Predictions
+        A table with one model names it after the file; a table with several, after the columns.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> [each.binary for each in metrics.read_predictions({"label": [0, 1], "score": [0.2, 0.7]})]
+    [True]
+    """
+    return _read_models("classification", sources, Options(**options))
+
+
+@with_options(["retrieval"])
+def read_qrels(source: Any, **options: Any) -> Qrels:
+    """Read relevance judgements.
+
+    Parameters
+    ----------
+    source : a TREC file, a table, or `{query: {document: grade}}`
+    query, document, relevance : str
+        A table's columns. These and the rest are inferred where left out.
+    sheet, format, encoding : str
+
+    Returns
+    -------
+    Qrels
+        In a table that holds scores too, a row without a grade is a document that was not judged.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> metrics.read_qrels({"q": {"a": 2, "b": 0}}).grades.tolist()
+    [2.0, 0.0]
+    """
+    return read_side("retrieval", "truth", [source], Options(**options)).entries[0].found[""]
+
+
+@with_options(["retrieval"])
+def read_runs(*sources: Any, **options: Any) -> list[Run]:
+    """Read every ranked run in the given sources.
+
+    Parameters
+    ----------
+    *sources : TREC files, tables, or `{query: {document: score}}`
+    query, document, scores : str, and for `scores` several
+        A table's columns. These and the rest are inferred where left out.
+    sheet, format, encoding : str
+
+    Returns
+    -------
+    list of Run
+        In a table that holds grades too, a row without a score is a document that was not returned.
+
+    Examples
+    --------
+    >>> import metrics
+    >>> metrics.read_runs({"q": {"a": 0.9}})[0].scores.tolist()
+    [0.9]
+    """
+    return _read_models("retrieval", sources, Options(**options))
+
+
+@with_options(["classification"])
+def evaluate_classifiers(predictions: Any, **options: Any) -> ClassificationResult:
     """Score one classifier or several.
 
     Parameters
     ----------
     predictions : `Predictions`, or anything that `read_predictions` reads
         One, a list, or a mapping by name. All are binary, or all multiclass.
+    **options
+        As in `read_predictions`.
 
     Returns
     -------
@@ -46,14 +120,11 @@ def evaluate_classifiers(predictions: Any) -> classification.ClassificationResul
     >>> metrics.evaluate_classifiers(table).models[0].roc_auc
     0.75
     """
-    models: list[Predictions] = []
-    for name, each in _entries(predictions):
-        models += _named([each] if isinstance(each, Predictions) else read_predictions(each), name)
-    return classification.evaluate_classifiers(models)
+    return results_of("classification", None, _models_in(predictions), Options(**options))
 
 
-@with_checked_keywords
-def evaluate_runs(qrels: Any, runs: Any = (), *, relevance_level: float = 1) -> retrieval.RetrievalResult:
+@with_options(["retrieval"], "rules")
+def evaluate_runs(qrels: Any, runs: Any = (), **options: Any) -> RetrievalResult:
     """Score one ranked run or several.
 
     Parameters
@@ -63,6 +134,8 @@ def evaluate_runs(qrels: Any, runs: Any = (), *, relevance_level: float = 1) -> 
         One, a list, or a mapping by name.
     relevance_level : float
         A document is relevant from this grade up. nDCG uses the grades themselves.
+    **options
+        As in `read_qrels` and `read_runs`. The judgements' own are `qrels_format` and `qrels_sheet`.
 
     Returns
     -------
@@ -79,42 +152,31 @@ def evaluate_runs(qrels: Any, runs: Any = (), *, relevance_level: float = 1) -> 
     >>> metrics.evaluate_runs({"q": {"b": 1}}, {"q": {"a": 0.9, "b": 0.5}}).runs[0].summary(10)["map"]
     0.5
     """
-    found: list[Run] = []
-    if not isinstance(qrels, Qrels):
-        qrels, saved = opened_if_project(qrels)
-        if saved or (isinstance(runs, tuple) and not runs):
-            qrels, found = tables.read_collection(qrels, ())
-    for name, each in _entries(runs):
-        found += _named([each] if isinstance(each, Run) else read_runs(each), name)
-    judged = qrels if isinstance(qrels, Qrels) else read_qrels(qrels)
-    return retrieval.evaluate_runs(judged, found, relevance_level=relevance_level)
+    return results_of("retrieval", qrels, _models_in(runs), Options(**options))
 
 
-def _entries(given: Any) -> list[tuple[str | None, Any]]:
-    if isinstance(given, Mapping):
-        is_by_name = bool(given) and all(map(_is_whole_input, given.values()))
-        return [(str(name), each) for name, each in given.items()] if is_by_name else [(None, given)]
-    if (
-        isinstance(given, str)
-        or is_data_frame(given)
-        or hasattr(given, "read")
-        or not hasattr(given, "__iter__")
-    ):
-        return [(None, given)]
-    items = list(given)
-    read = [each for each in items if isinstance(each, Predictions | Run)]
-    # Unread inputs go to the reader together, so that it names them apart.
-    return [(None, each) for each in items] if read or not items else [(None, items)]
+def _read_models(task: str, sources: Sequence[Any], options: Options) -> list[Any]:
+    entries = read_side(task, "model", _flattened(sources), options).entries
+    return [replace(model, name=name) for entry in entries for name, model in entry.models.items()]
+
+
+def _models_in(given: Any) -> Models:
+    if isinstance(given, Mapping) and given and all(map(_is_whole_input, given.values())):
+        return given
+    return _flattened([given])
+
+
+def _flattened(sources: Iterable[Any]) -> list[Any]:
+    return [inner for each in sources for inner in (_flattened(each) if _is_several(each) else [each])]
+
+
+def _is_several(value: Any) -> bool:
+    is_one = isinstance(value, str | bytes | Mapping) or is_data_frame(value) or hasattr(value, "read")
+    return isinstance(value, Iterable) and not is_one
 
 
 def _is_whole_input(value: Any) -> bool:
     """As against one column of a table, or one query of a run."""
     if isinstance(value, Mapping):
         return bool(value) and all(isinstance(inner, Mapping | list) for inner in value.values())
-    return isinstance(value, Predictions | Run) or is_data_frame(value)
-
-
-def _named(models: list[Any], name: str | None) -> list[Any]:
-    if name is None:
-        return models
-    return [replace(each, name=name if len(models) == 1 else f"{name}: {each.name}") for each in models]
+    return isinstance(value, Predictions | Run | str | os.PathLike) or is_data_frame(value)

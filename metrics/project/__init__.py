@@ -1,8 +1,8 @@
-"""The one loader, and the saved file. An interface reaches the readers through this package alone."""
+"""What every task shares: the loader, drafts, the saved file and marking."""
 
-from metrics.readers.detection.parts.options import ReadingOptions
 from metrics.readers.files import limits
 from metrics.readers.files.photos import orientation, upright_size
 from metrics.readers.files.sources import Upload
 
-__all__ = ["ReadingOptions", "Upload", "limits", "orientation", "upright_size"]
+# An interface reaches the readers through this package alone.
+__all__ = ["Upload", "limits", "orientation", "upright_size"]

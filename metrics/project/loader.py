@@ -1,171 +1,194 @@
-"""The one way from what a user gives to a project, for Python, the command and the Data page."""
+"""From what a caller gives to a draft. It raises the first problem, where a page shows them all."""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from itertools import zip_longest
+from typing import Any
 
-from metrics.core.unique_names import numbered
 from metrics.messages import InputError, Message
-from metrics.project.project import Project, assemble, model_name, path_parts
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.options import SHARED_OPTIONS, ReadingOptions
-from metrics.readers.detection.parts.request import Models
-from metrics.readers.detection.reading import read_models
-from metrics.readers.files.sources import Source, Upload, open_source
+from metrics.options import OPTIONS, Options
+from metrics.project.draft import Draft, Scored
+from metrics.project.entry import SIDES, Entry
+from metrics.project.inputs import Given, nothing_to_score
+from metrics.project.naming import model_name, own_folders, told_apart, without_folders
+from metrics.project.task import SavedView, task_named
+from metrics.project.work import Work
 
-if TYPE_CHECKING:
-    from metrics.project.work import Work
+Models = Sequence[Any] | Mapping[Any, Any]
+"""Sources, perhaps by name. A source may hold several models."""
+MODEL_PARAMETERS = ("model", "baseline", "against", "candidate", "classifier", "run")
+"""Those of a view that name a model."""
 
-MANIFEST = "boxscore.json"
-"""The member by which a zip is known for a saved project."""
+
+def load(task: str, truth: Any, models: Models = (), options: Options | None = None) -> Work:
+    """Read and join. A saved project may stand for the truth, and the models are then added to its own.
+
+    In a task without a truth, `truth` is one more model, or None.
+    """
+    kind, options = task_named(task), options or Options()
+    options.check_task(task)
+    names = [*map(str, models)] if isinstance(models, Mapping) else list(options.name)
+    sources = list(models.values() if isinstance(models, Mapping) else models)
+    sources[:1] = [Given.ahead(each, options.encoding) for each in sources[:1]]
+    first = Given.of(truth, options.encoding, is_truth=kind.has_truth)
+    if not (kind.has_truth or first.saved or truth is None):
+        sources, names = [first, *sources], [""] * isinstance(models, Mapping) + names
+    given = [Given.of(each, options.encoding) for each in sources]
+    if len(names) > len(given):
+        raise InputError(
+            Message("There are more names than models' files."), Message("Give one name for each.")
+        )
+    for each in (*reversed(given), first):
+        options = Options(**each.shared_options()).updated(options.given)
+
+    work = first.saved or Work()
+    before = first.draft(kind) if first.saved else Draft(kind)
+    is_mending = before.scored.result is None and not given
+    waiting = {} if is_mending else before.scored.waiting
+    draft = untouched = replace(before, entries=tuple(each for each in before.entries if each not in waiting))
+    draft = with_shared(draft, options)
+    if kind.has_truth or first.saved:
+        draft = with_truth(draft, first, options, takes_all=not given)
+    draft = with_models(with_others(draft, options), given, options, names)
+    if kind.has_truth and not (given or first.saved):
+        draft = kind.without_models(draft, first.value, options)
+    if draft is untouched and before.scored.result is not None:
+        return work
+
+    draft = _without_paths(draft, first, given)
+    joined = draft.join(draft.with_role("model"))
+    if joined is None:
+        raise nothing_to_score(first.path)
+    truths = [each for each in waiting if each.role == "truth"]
+    entries = (*truths, *draft.entries, *(each for each in waiting if each not in truths))
+    whole = replace(draft, entries=entries).settled_as(Scored(joined, waiting))
+    view = _following_names(work.views.get(task, {}), untouched, draft)
+    return replace(work.with_draft(task, whole), views={**work.views, task: view})
 
 
 def load_project(
-    truth: Any, detections: Sequence[Any] | Mapping[str, Any], options: ReadingOptions | None = None
-) -> Project:
-    """Each side is anything that `read_models` reads, or what it gave, or a saved project.
-
-    An entry of `detections` is a model, or several where the source names them.
-    """
-    options = options or ReadingOptions()
-    truth, saved = opened_if_project(truth, options.encoding)
-    brought: Models = {}
-    kept = ReadingOptions()
-    if saved:
-        truth, brought, kept = saved_parts(saved, truth.name)
-    sources = list(detections.values() if isinstance(detections, Mapping) else detections)
-    sources[:1] = [_on_its_way(each, options.encoding) for each in sources[:1]]
-    truth = read_side(truth, options.for_truth(), is_truth=True)[""]
-    found = [read_side(each, options) for each in sources]
-    is_open = [any(len(model.hints.layouts) > 1 for model in each.values()) for each in found]
-    names = _given_names(detections, found) if isinstance(detections, Mapping) else model_names(found)
-    models = [
-        # A box format is meant for the files that do not say, and not for a COCO file beside them.
-        model
-        if its or not any(is_open) or options.box_format is None
-        else with_options(model, {"box_format": None})
-        for each, its in zip(found, is_open, strict=True)
-        for model in each.values()
-    ]
-    stated = (
-        kept.given
-        | {name: value for side in (truth, *models) for name, value in side.options.given.items()}
-        | options.given
-    )
-    shared = ReadingOptions(
-        **{name: stated[name] for name in (*SHARED_OPTIONS, "encoding") if name in stated}
-    )
-    if not detections:
-        brought = {name: with_options(model, options.given) for name, model in brought.items()}
-    truth, *models = _without_folders([truth, *models])
-    every = dict(zip(numbered([*brought, *names]), [*brought.values(), *models], strict=True))
-    return replace(assemble(truth, every, shared), saved_view=saved.views["detection"] if saved else {})
+    truth: Any, models: Models = (), options: Options | None = None, task: str = "detection"
+) -> Any:
+    return load(task, truth, models, options).joined(task)
 
 
-def _on_its_way(source: Any, encoding: str | None) -> Any:
-    """A JSON file's bytes are fetched while the truth is parsed. Its faults are told in their turn."""
-    if isinstance(source, str | os.PathLike) and Path(source).suffix == ".json" and os.path.isfile(source):
-        with suppress(InputError):
-            source = open_source(source, encoding)
-            source.only_file().read_ahead()
-    return source
+def results_of(task: str, truth: Any, models: Models, options: Options) -> Any:
+    """Load and evaluate."""
+    work = load(task, truth, models, options)
+    return task_named(task).evaluate(work.joined(task), options, work.views.get(task, {}))
 
 
-def opened_if_project(source: Any, encoding: str | None = None) -> tuple[Any, Work | None]:
-    """A file is opened once, whatever it turns out to hold."""
-    is_path = isinstance(source, str | os.PathLike)
-    if not (isinstance(source, Upload | Source) or hasattr(source, "readinto") or is_path):
-        return source, None
-    if is_path and Path(source).suffix in (".yaml", ".yml"):
-        return source, None
-    opened = open_source(source, encoding)
-    if not (opened.name.endswith(".boxscore") or any(file.path == MANIFEST for file in opened.files)):
-        return opened, None
-    from metrics.project.saved.file import open_work
-
-    return opened, open_work(opened)
+def read_side(task: str, role: str, sources: Sequence[Any], options: Options) -> Draft[Any]:
+    """The truth or some models, read and not joined. For a truth, an option's plain name serves too."""
+    options.check_task(task)
+    draft = with_shared(Draft(task_named(task)), options)
+    given = [Given.of(each, options.encoding, is_truth=role == "truth") for each in sources]
+    if role == "model":
+        return _named(draft, {e: "" for each in given for e in _read(draft, each, role, options.of_models())})
+    return draft.added(*_read(draft, given[0], role, options.of_models() | options.of_truth_alone()))
 
 
-def saved_parts(work: Work, file: str) -> tuple[Annotations, Models, ReadingOptions]:
-    draft = work.draft_of("detection", file)
-    if draft.truth is None:
-        raise InputError(
-            Message("It has no ground truth yet."), Message("Add one on the Data page."), file=file
-        )
-    return draft.parts(draft.with_role("model"))
+def with_truth(draft: Draft[Any], truth: Given, options: Options, *, takes_all: bool = False) -> Draft[Any]:
+    """`takes_all` says that no model follows, to take the models' options."""
+    own, of_models = options.of_truth_alone(), options.of_models()
+    if not truth.saved:
+        own = (of_models if takes_all else options.of("both sides")) | own
+        draft = draft.added(*_read(draft, truth, "truth", own))
+    elif draft.task.has_truth and not draft.with_role("truth"):
+        raise truth.lacks_truth()
+    else:
+        if takes_all and draft.with_role("model"):
+            draft = draft.changed(draft.with_role("model"), of_models)
+        elif takes_all:
+            own = of_models | own
+        draft = draft.changed([draft.truth] if draft.truth else draft.with_role("truth")[-1:], own)
+        for entry in draft.entries:
+            if entry.error and (entry.role != "truth" or draft.truth is None):
+                raise entry.error
+    return draft
 
 
-def read_side(source: Any, options: ReadingOptions, *, is_truth: bool = False) -> Models:
-    if isinstance(source, Annotations):
-        return {"": with_options(source, options.given)}
-    source, saved = opened_if_project(source, options.encoding)
-    if saved is None:
-        return read_models(source, options, is_truth=is_truth)
-    truth, models, _ = saved_parts(saved, source.name)
-    return {
-        name: with_options(each, options.given)
-        for name, each in ({"": truth} if is_truth else models).items()
+def with_others(draft: Draft[Any], options: Options) -> Draft[Any]:
+    """With the inputs that options name, such as photos."""
+    for name, value in options.of("project").items():
+        if OPTIONS[name].is_input:
+            draft = draft.added(
+                *_read(draft, Given.of(value, options.encoding), name, options.of("both sides"))
+            )
+    return draft
+
+
+def with_shared(draft: Draft[Any], options: Options) -> Draft[Any]:
+    """A further class map goes on from the one before, so that no merge is lost."""
+    shared = {name: value for name, value in options.of("project").items() if not OPTIONS[name].is_input}
+    if new := shared.get("class_map"):
+        earlier = {old: new.get(to, to) for old, to in draft.shared.get("class_map", {}).items()}
+        shared["class_map"] = {old: to for old, to in (earlier | new).items() if old != to}
+    return draft.changed([], shared)
+
+
+def with_models(
+    draft: Draft[Any], given: Sequence[Given], options: Options, names: Sequence[str] = ()
+) -> Draft[Any]:
+    count = len(draft.entries)
+    new = {
+        entry: name
+        for each, name in zip_longest(given, names, fillvalue="")
+        for entry in _read(draft, each, "model", options.of_models())  # type: ignore[arg-type]
     }
+    draft = _named(draft, new) if new else draft
+    return draft.task.finish(draft, draft.entries[count:], options)
 
 
-def with_options(boxes: Annotations, changes: Mapping[str, Any]) -> Annotations:
-    return boxes.changed(options=boxes.options.updated(changes))
+def _read(draft: Draft[Any], given: Given, role: str, options: dict[str, Any]) -> Iterator[Entry]:
+    for entry, source in given.entries(draft.task, role, dict(draft.task.opened(options))):
+        entry = entry if entry.found else draft.read(entry, source)
+        if entry.error:
+            raise entry.error
+        yield entry
 
 
-def _without_folders(sides: Sequence[Annotations]) -> list[Annotations]:
+def _named(draft: Draft[Any], new: Mapping[Entry, str]) -> Draft[Any]:
+    """Add models, each with the name that was asked for, if any.
+
+    An earlier one that bears its file's name gives it up for its folder's, once another file has that name.
+    """
+    files = [*draft.with_role("model"), *(each for each in new if not new[each])]
+    titles = dict(zip(files, told_apart(files), strict=True))
+    for entry in draft.with_role("model"):
+        if list(entry.names.values()) == [model_name(entry.name)]:
+            draft = draft.renamed(entry, next(iter(entry.names)), titles[entry])
+    is_among_several = draft.task.file_is_input and len(new) > 1
+    for entry, asked in new.items():
+        title, is_titled = asked or titles[entry], bool(asked) or is_among_several
+        if asked or not entry.names:
+            inners = [inner for inner in entry.found if entry.names.get(inner, inner) is not None]
+            names = {inner: f"{title}: {inner}" if is_titled else inner for inner in inners}
+            if len(inners) == 1:
+                names = {inners[0]: title if is_titled else inners[0] or title}
+            entry = replace(entry, names={**entry.names, **names})
+        draft = draft.added(entry)
+    return draft
+
+
+def _without_paths(draft: Draft[Any], first: Given, given: Sequence[Given]) -> Draft[Any]:
     """Pages, reports and saved projects go to other people, and need not say where files lie here."""
-    paths = [path_parts(side.origin.source) for side in sides]
-    shortened = []
-    for side, path in zip(sides, paths, strict=True):
-        kept = "/".join(path[-_telling_depth(path, paths) :])
-
-        def short(text: Any, whole: str = side.origin.source, kept: str = kept) -> Any:
-            return (
-                kept + text.removeprefix(whole) if isinstance(text, str) and text.startswith(whole) else text
-            )
-
-        if os.path.isabs(side.origin.source):
-            notices = tuple(notice.with_values(short) for notice in side.notices)
-            side = side.changed(notices=notices).traced(
-                name=short(side.name), source=kept, files=[*map(short, side.origin.files)]
-            )
-        shortened.append(side)
-    return shortened
+    sources = [each.path for each in (first, *given)]
+    entries = []
+    for entry in draft.entries:
+        found = entry.found
+        if entry.role in SIDES:
+            found = {inner: without_folders(each, sources) for inner, each in found.items()}
+        folders = own_folders(entry, "" if first in given else first.path)
+        entries.append(replace(entry, found=found, folders=folders if entry.role == "model" else ()))
+    return replace(draft, entries=tuple(entries))
 
 
-def _telling_depth(path: Sequence[str], paths: Sequence[Sequence[str]]) -> int:
-    """How many of its last parts tell a path from the others."""
-    rivals = [other for other in paths if other != path]
-    return next(
-        (at for at in range(1, len(path) + 1) if all(other[-at:] != path[-at:] for other in rivals)), 1
-    )
-
-
-def _given_names(names: Iterable[str], found: Sequence[Models]) -> list[str]:
-    return [
-        f"{name}: {inner}" if len(each) > 1 else str(name)
-        for name, each in zip(names, found, strict=True)
-        for inner in each
-    ]
-
-
-def model_names(found: Sequence[Models]) -> list[str]:
-    """After the file, or after the nearest folder that tells two apart, unless the source names them."""
-    paths = [path_parts(next(iter(each.values())).origin.source) for each in found]
-    paths = [[*path[:-1], model_name(path[-1])] for path in paths]
-    names: list[str] = []
-    for path, models in zip(paths, found, strict=True):
-        own_name = path[-_telling_depth(path, paths)]
-        names += [inner or own_name for inner in models]
-    return numbered(names)
-
-
-def is_saved_project(upload: Upload) -> bool:
-    """By its name, or by the list of members at a zip's end."""
-    is_zip = upload.data.startswith(b"PK")
-    return upload.name.endswith(".boxscore") or (is_zip and MANIFEST.encode() in upload.data[-(1 << 16) :])
+def _following_names(view: SavedView, before: Draft[Any], after: Draft[Any]) -> SavedView:
+    new = dict(zip(before.model_names, after.model_names, strict=False))
+    return {
+        key: new.get(value, value) if key in MODEL_PARAMETERS and isinstance(value, str) else value
+        for key, value in view.items()
+    }

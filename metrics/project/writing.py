@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 import secrets
+import shutil
+from functools import partial
 from pathlib import Path
 
 from metrics.messages import InputError, Message
@@ -16,11 +18,15 @@ def write_whole(path: str | os.PathLike[str], data: bytes) -> None:
             return
         target = Path(os.path.realpath(path))
         unfinished = target.with_name(f".{secrets.token_hex(8)}.part")
+        # Until it has the mode of the file that it replaces, it is for its owner alone.
+        opener = partial(os.open, mode=0o600 if target.exists() else 0o666)
         try:
-            with unfinished.open("xb") as stream:
+            with open(unfinished, "xb", opener=opener) as stream:
                 stream.write(data)
                 stream.flush()
                 os.fsync(stream.fileno())
+            if target.exists():
+                shutil.copymode(target, unfinished)
             unfinished.replace(target)
         finally:
             unfinished.unlink(missing_ok=True)

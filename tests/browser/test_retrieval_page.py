@@ -17,7 +17,7 @@ def test_from_upload_to_slider(page, server):
     visit(page, f"{server}/retrieval?k=2")
     page.get_by_text("Load your own data").click()
     upload(page, 0, "qrels.txt", QRELS)
-    expect(page.get_by_text("Now add a run")).to_be_visible()
+    expect(page.get_by_text("Still needed: Runs")).to_be_visible()
     upload(page, 1, "mine.txt", RUN)
     expect(tile(page, "MAP")).to_have_text("0.556")
     expect(tile(page, "precision_at_k")).to_have_text("0.500")

@@ -13,11 +13,11 @@ import metrics
 import sample_data
 from benchmarks.audit import ours, share_found
 from metrics.detection.geometry.rle import rle_of_image
-from metrics.project.drafts.detection import DetectionDraft
+from metrics.project import Upload
 from metrics.project.saved.file import project_bytes
-from metrics.project.work import Work
 from sample_data.label_errors import KINDS, plant
 from tests.commands import run
+from tests.projects import reopened, work_with
 
 STREET = Path(sample_data.__file__).parent / "street"
 MODELS = {name: STREET / f"{name}.json" for name in ("eager", "careful")}
@@ -231,21 +231,22 @@ def test_a_yolo_truth_keeps_its_class_ids(tmp_path):
     assert zipfile.Path(tmp_path / "out.zip", "labels/a.b.txt").read_text() == lines
 
 
-def test_decisions_end_with_their_truth_alone(street):
+def test_decisions_belong_to_their_truth_and_return_with_it(street):
     fixed = street[2].accept(0)
-    draft = DetectionDraft.of(fixed.project)
-    work = Work({"detection": draft}, {}, fixed.decisions)
+    work = work_with(fixed.project, fixed.decisions)
+    draft = work.drafts["detection"]
     assert work.with_draft("detection", draft.removed(draft.with_role("model")[0])).decisions
-    assert work.with_draft("retrieval", None).decisions
-    other = DetectionDraft.of(metrics.audit(STREET / "ground_truth.json", MODELS).project)
+    other = draft.take([Upload("other.json", (STREET / "ground_truth.json").read_bytes())], "truth")
     assert work.with_draft("detection", other).decisions == work.with_draft("detection", None).decisions == ()
+    saved = reopened(work.with_draft("detection", other))
+    again = saved.drafts["detection"]
+    assert saved.with_draft("detection", again.preferred(again.entries[0])).decisions == fixed.decisions
+    assert not reopened(saved.with_draft("detection", again.removed(again.entries[0]))).reviews
 
 
 def test_the_report_has_the_review_and_on_request_the_crops(street, tmp_path):
     fixed, saved, report = street[2].accept(0), tmp_path / "review.boxscore", tmp_path / "report.html"
-    saved.write_bytes(
-        project_bytes(Work({"detection": DetectionDraft.of(fixed.project)}, {}, fixed.decisions))
-    )
+    saved.write_bytes(project_bytes(work_with(fixed.project, fixed.decisions)))
     for flags in ([], ["--crops"]):
         run("report", saved, "--output", report, "--images", STREET / "images", *flags)
         text = report.read_text(encoding="utf-8")
@@ -261,9 +262,7 @@ def test_a_format_of_fractions_asks_for_the_sizes():
 
 def test_the_command_gives_a_saved_review(street, tmp_path):
     fixed, saved = street[2].accept(0, 1, 2).reject(3), tmp_path / "review.boxscore"
-    saved.write_bytes(
-        project_bytes(Work({"detection": DetectionDraft.of(fixed.project)}, {}, fixed.decisions))
-    )
+    saved.write_bytes(project_bytes(work_with(fixed.project, fixed.decisions)))
     files = [f"--{name}={tmp_path / name}" for name in ("output", "decisions", "corrected")]
     result = json.loads(run("audit", saved, "--json", *files)[1])
     assert result["models"][0]["map_after"] > 0

@@ -8,7 +8,6 @@ import re
 import subprocess
 import sys
 import urllib.request
-from dataclasses import fields
 from unittest.mock import Mock
 
 import nbclient
@@ -19,8 +18,6 @@ import pytest
 
 import dashboard
 import metrics
-from metrics.api.keywords import ReadingKeywords
-from metrics.project import ReadingOptions
 from metrics.project.saved.file import project_bytes
 from tests.servers import ROOT
 
@@ -143,7 +140,6 @@ def test_docstring_examples_run(name, tmp_path, monkeypatch):
 
 def test_keywords_are_named_and_a_slip_names_the_nearest():
     assert set(metrics.__all__) <= set(dir(metrics))
-    assert list(ReadingKeywords.__annotations__) == [each.name for each in fields(ReadingOptions)]
     assert inspect.signature(metrics.evaluate).parameters["class_offset"].annotation == "int | None"
     with pytest.raises(TypeError, match="Did you mean 'class_offset'"):
         metrics.evaluate("a", "b", class_ofset=1)

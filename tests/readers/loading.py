@@ -2,7 +2,7 @@
 
 from metrics import read_detections, read_truth
 from metrics.messages import NeedsChoice
-from metrics.project import ReadingOptions
+from metrics.options import Options
 from metrics.project.loader import load_project
 from metrics.readers.files.sources import Upload
 
@@ -10,5 +10,5 @@ __all__ = ["NeedsChoice", "Upload", "join", "read_detections", "read_truth"]
 
 
 def join(truth, detections, **options):
-    (dataset,) = load_project(truth, [detections], ReadingOptions(**options)).models.values()
+    (dataset,) = load_project(truth, [detections], Options(**options)).models.values()
     return dataset

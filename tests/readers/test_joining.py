@@ -7,7 +7,7 @@ from PIL import Image
 
 from metrics.detection.evaluation import Evaluation
 from metrics.messages import InputError
-from metrics.project import ReadingOptions
+from metrics.options import Options
 from metrics.project.loader import load_project
 from tests.readers import scene
 from tests.readers.loading import join
@@ -269,7 +269,7 @@ def test_models_are_named_after_their_file_folder_or_column():
 
 def test_a_box_format_is_for_the_files_that_do_not_say():
     models = [uploads(scene.MODELS[name]) for name in ("coco", "text")]
-    project = load_project(uploads(scene.TRUTHS["coco"]), models, ReadingOptions(box_format="xyxy"))
+    project = load_project(uploads(scene.TRUTHS["coco"]), models, Options(box_format="xyxy"))
     assert [rows_of(each, "predictions") for each in project.models.values()] == [
         sorted(scene.DETECTIONS)
     ] * 2

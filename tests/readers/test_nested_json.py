@@ -3,7 +3,7 @@
 import pytest
 
 from metrics import InputError
-from metrics.project import ReadingOptions
+from metrics.options import Options
 from metrics.project.loader import load_project
 from tests.readers.loading import join
 from tests.readers.scene import codes, rows_of, upload
@@ -113,7 +113,7 @@ def samples(**fields):
 
 def test_fiftyone_holds_the_truth_beside_its_models():
     file = samples(old={"confidence": 0.4}, truth={}, new={"confidence": 0.8})
-    models = load_project(file, [file], ReadingOptions()).models
+    models = load_project(file, [file], Options()).models
     assert [{row[6] for row in rows_of(each, "predictions")} for each in models.values()] == [{0.4}, {0.8}]
     assert all(boxes_of(each, "objects") == EXPECTED for each in models.values())
     with pytest.raises(InputError, match="several lists of boxes"):
@@ -147,7 +147,7 @@ def found_on(image, **said):
     ],
 )
 def test_two_models_stay_apart(source):
-    models = load_project(upload("t.csv", TABLE), [source], ReadingOptions()).models
+    models = load_project(upload("t.csv", TABLE), [source], Options()).models
     assert [boxes_of(each, "predictions") for each in models.values()] == [EXPECTED] * 2
 
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from metrics.detection.evaluation import Evaluation
-from metrics.project import ReadingOptions
+from metrics.options import Options
 from metrics.project.loader import load_project
 from tests.readers.loading import read_truth
 
@@ -62,7 +62,7 @@ def test_every_format_gives_the_same_ap(shared_data, truth):
     folder = shared_data / "voc100-many-formats"
     expected = json.loads((folder / "expected.json").read_text())["coco"]["stats"]["AP"]
     for layout in ("abs_xywh", "abs_xyx2y2", "rel_xywh", "coco_format"):
-        options = ReadingOptions(
+        options = Options(
             class_names=None if layout == "coco_format" else folder / "voc.names",
             images=folder / "images"
             if layout.startswith("abs") and truth.startswith(("open", "yolo"))

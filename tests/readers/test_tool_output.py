@@ -11,7 +11,6 @@ from pytest import approx
 
 import metrics
 from metrics.readers.files.sources import Upload
-from metrics.readers.retrieval.reading import read_collection
 
 # Shuffled indexes, as a sort leaves them, which Parquet stores as a column.
 PEOPLE = pd.DataFrame(
@@ -83,7 +82,7 @@ def classified(source, **options):
 
 
 def maps(*sources, **options):
-    result = metrics.evaluate_runs(*read_collection(sources[0], sources[1:], **options))
+    result = metrics.evaluate_runs(sources[0], sources[1:], **options)
     return result.summary()["map"].tolist(), {notice.code for notice in result.notices}
 
 

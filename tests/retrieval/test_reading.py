@@ -5,10 +5,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from metrics import evaluate_runs
+from metrics import evaluate_runs, read_runs
 from metrics.messages import InputError
 from metrics.readers.files.sources import Upload
-from metrics.readers.retrieval.reading import read_collection, read_runs
 from sample_data import make_search
 
 QRELS = "7 0 a#1 1\n7 0 007 0\n7 0 NA 2\n8 0 a#1 1\n"
@@ -24,7 +23,7 @@ def evaluate(*contents):
         Upload(name, data.encode() if isinstance(data, str) else data)
         for name, data in zip(names, contents, strict=False)
     )
-    return evaluate_runs(*read_collection(qrels, runs))
+    return evaluate_runs(qrels, runs)
 
 
 def saved(method):

@@ -13,8 +13,8 @@ from dashboard.lessons.drawing import layout
 from dashboard.lessons.drawing.layout import fraction, joined, term
 from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.samples import outcome
+from metrics import read_predictions
 from metrics.classification.binary import BinaryEvaluation
-from metrics.project.tables import read_predictions
 
 COLUMNS = 40
 MODELS = {

@@ -26,7 +26,7 @@ from metrics.detection.audit.decisions import Decision
 from metrics.detection.comparison.gate import gate
 from metrics.detection.comparison.models import Changes, leaderboard
 from metrics.detection.subsets.weak_spots import weak_spots
-from metrics.project.audit import Audit
+from metrics.tasks.detection.audit import Audit
 
 MATRIX_CLASSES = 12
 CHART_CLASSES = 20

@@ -10,7 +10,7 @@ from dashboard.output.pictures.suspects import suspect_title, verdict_text
 from dashboard.output.report.document import Report
 from dashboard.output.text import plain_message
 from dashboard.state.view import View
-from metrics.project.audit import FAVOURS, Audit
+from metrics.tasks.detection.audit import FAVOURS, Audit
 
 LISTED = 10
 

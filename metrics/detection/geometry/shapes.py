@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import msgspec
@@ -32,9 +32,9 @@ class Shapes:
     """Shape (n, points, 3): x, y and visibility. A row with fewer points ends in NaN."""
     native: ShapeKind = "box"
     """`box` for a file that has boxes or is usually scored by them; else the shape that it has."""
-    rle_facts: Floats | None = None
+    rle_facts: Floats | None = field(default=None, metadata={"derived": True})
     """What `measure_rles` gives for `masks`, if a reader needed it. Changed shapes are built without it."""
-    around_keypoints: Floats | None = None
+    around_keypoints: Floats | None = field(default=None, metadata={"derived": True})
     """Likewise what `around_given` gives for `keypoints`."""
 
     def mask(self, row: int) -> list[list[float]] | dict[str, Any] | None:

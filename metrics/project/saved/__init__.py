@@ -1,1 +1,1 @@
-"""The `.boxscore` file: a zip of a versioned JSON manifest and Parquet. docs/projects.md has the format."""
+"""The `.boxscore` file: a zip of a versioned JSON manifest and blobs. docs/projects.md has the format."""

@@ -1,126 +1,244 @@
-"""Columns as Parquet and messages as JSON, and back."""
+"""Dataclasses as JSON with blobs, and back, by their fields' types. Nothing that is read here is run."""
 
 from __future__ import annotations
 
+import hashlib
 import io
 import json
-import math
-import re
-from collections.abc import Container, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields, is_dataclass
+from functools import cache, partial
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 import numpy as np
-import pyarrow as pa
 
-from metrics.core.arrays import Values, as_values
-from metrics.messages import Message, Notice, Settings, TextFilter, rebuilt_message
+from metrics.core.arrays import as_values
+from metrics.messages import Notice
+from metrics.options import Options, option_named
+from metrics.project.naming import short_name
+from metrics.project.saved.messages import message_from, message_json
+from metrics.project.task import require
+from metrics.readers.files import limits
 from metrics.readers.files.file import File
-from metrics.readers.files.json_text import load_json
-from metrics.readers.tables.parquet import read_parquet
+from metrics.readers.files.sources import Upload
 
-_PLAIN_FIELDS = re.compile(r"(?:[^{}]|\{\w+(?::,?(?:\.\d)?[%fgd]?)?\})*")
-
-
-class Tables:
-    """The Parquet members of one file. A column of mixed values is stored as JSON text."""
-
-    def __init__(self, files: Iterable[File] = ()) -> None:
-        self.files = {file.path: file for file in files}
-        self.written: dict[str, bytes] = {}
-
-    def write(self, columns: Mapping[str, Any]) -> str:
-        import pyarrow.parquet as pq
-
-        arrays, about = {}, {}
-        for name, column in columns.items():
-            if column is None:
-                continue
-            values = np.asarray(column)
-            about[name] = json.dumps("json" if values.dtype == object else values.shape[1:])
-            if values.dtype == object:
-                arrays[name] = pa.array(map(_json_text, values), pa.large_string(), size=len(values))
-            elif values.ndim > 1:
-                arrays[name] = pa.FixedSizeListArray.from_arrays(values.ravel(), math.prod(values.shape[1:]))
-            else:
-                arrays[name] = pa.array(values)
-        name, sink = f"table-{len(self.written)}.parquet", io.BytesIO()
-        pq.write_table(pa.table(arrays, metadata=about), sink, compression="zstd")
-        self.written[name] = sink.getvalue()
-        return name
-
-    def read(self, name: str, *, undecoded: Container[str] = ()) -> dict[str, Any]:
-        table = read_parquet(self.files[name])
-        columns: dict[str, Any] = {}
-        for heading, chunks in zip(table.column_names, table.columns, strict=True):
-            column, shape = chunks.combine_chunks(), json.loads(table.schema.metadata[heading.encode()])
-            if shape == "json":
-                texts = [text.encode() for text in column.to_pylist()]
-                whole = load_json(b"[" + b",".join(texts) + b"]", name)
-                columns[heading] = as_values(texts if heading in undecoded else whole)
-            else:
-                columns[heading] = np.array(column.flatten() if shape else column).reshape(
-                    len(column), *shape
-                )
-            require(len(columns[heading]) == table.num_rows)
-        return columns
+_LARGEST_INLINE = 2048
+"""The bytes of JSON. A larger field is a blob of its own, so that what two parts share is stored once."""
 
 
-def _json_text(value: Any) -> bytes:
-    return value if isinstance(value, bytes) else msgspec.json.encode(value, enc_hook=plain_value)
+def to_json(value: Any) -> bytes:
+    """With Python's NaN, which must come back as it was."""
+    return json.dumps(value, separators=(",", ":"), default=_plain).encode()
 
 
-def plain_value(value: Any) -> Any:
-    return value.tolist() if hasattr(value, "tolist") else str(value)
+class Writer:
+    def __init__(self) -> None:
+        self.blobs: dict[str, bytes] = {}
+        self.photos: dict[File, str] = {}
+        self._written: dict[int, tuple[Any, Any]] = {}
+
+    def keep_photos(self, photos: Iterable[File]) -> None:
+        """Any other is left out."""
+        total = 0
+        for photo in photos:
+            limits.check_bytes(total := total + photo.size, "project")
+            self.photos[photo] = self.blob(photo.read())
+
+    def blob(self, data: bytes) -> str:
+        digest = hashlib.sha256(data).hexdigest()
+        self.blobs[digest] = data
+        return digest
+
+    def value(self, value: Any, kind: Any) -> Any:
+        kind = _without_none(kind)
+        if value is None or _is_plain(kind):
+            return value
+        if _dtype_of(kind):
+            return self._column(value)
+        if kind is Notice:
+            return message_json(value)
+        if kind is Options:
+            return self.options(value.given)
+        if kind is File:
+            return {"path": value.path, "sha256": self.photos[value]}
+        if is_dataclass(kind):
+            return self._record(value, kind)
+        if isinstance(value, Mapping):
+            return [(key, self.value(each, get_args(kind)[1])) for key, each in value.items()]
+        inner = get_args(kind)[0]
+        return [self.value(each, inner) for each in value if inner is not File or each in self.photos]
+
+    def stored(self, value: Any, kind: Any) -> str:
+        """The digest of a blob that holds the value."""
+        return self.blob(to_json(self.value(value, kind)))
+
+    def options(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """An option that names a file holds that file, or its contents."""
+        return {name: self._option(name, value) for name, value in given.items()}
+
+    def _option(self, name: str, value: Any) -> Any:
+        holds = _holds(name)
+        if holds and isinstance(value, Upload):
+            return {"name": short_name(value.name), "sha256": self.blob(value.data)}
+        return {"holds": self.stored(value, holds)} if holds else value
+
+    def _record(self, value: Any, kind: Any) -> dict[str, Any]:
+        if id(value) not in self._written:
+            record: dict[str, Any] = {}
+            for name, inner in _fields_of(kind).items():
+                saved = self.value(getattr(value, name), inner)
+                text = to_json(saved)
+                record |= {name: saved} if len(text) <= _LARGEST_INLINE else {f"@{name}": self.blob(text)}
+            self._written[id(value)] = value, record  # The value is held, so that its id is not used again.
+        return self._written[id(value)][1]
+
+    def _column(self, column: Any) -> dict[str, Any]:
+        values = np.asarray(column)
+        if values.dtype != object:
+            dtype = values.dtype.newbyteorder("<")
+            data = values.astype(dtype, copy=False).tobytes()
+            return {"dtype": dtype.str, "shape": values.shape, "sha256": self.blob(data)}
+        # Masks are held as JSON until they are needed, and stay so.
+        if any(isinstance(each, bytes | msgspec.Raw) for each in values):
+            cells = (
+                bytes(each) if isinstance(each, bytes | msgspec.Raw) else to_json(each) for each in values
+            )
+            return {"dtype": "json-text", "sha256": self.blob(b"[" + b",".join(cells) + b"]")}
+        return {"dtype": "json", "sha256": self.blob(to_json(values.tolist()))}
 
 
-def require(holds: object) -> None:
-    if not holds:
-        raise ValueError("its parts do not fit together")
+class Reader:
+    """It raises ValueError, TypeError or LookupError for what does not have the type that is asked for."""
+
+    def __init__(self, file_of: Callable[[str, str], File]) -> None:
+        """`file_of` gives the blob with a digest, as a file with a path."""
+        self.file = file_of
+        self._read: dict[tuple[bytes, Any], Any] = {}
+
+    @classmethod
+    def of(cls, blobs: Mapping[str, bytes]) -> Reader:
+        return cls(
+            lambda digest, path: File(path, path, len(blobs[digest]), partial(io.BytesIO, blobs[digest]))
+        )
+
+    @property
+    def has_photos(self) -> bool:
+        return any(kind is File for _, kind in self._read)
+
+    def blob(self, digest: str) -> bytes:
+        data = self.file(digest, "").read()
+        require(hashlib.sha256(data).hexdigest() == digest)
+        return data
+
+    def value(self, saved: Any, kind: Any) -> Any:
+        if _is_plain(kind):
+            return msgspec.convert(saved, kind)
+        if saved is None and NoneType in get_args(kind):
+            return None
+        kind = _without_none(kind)
+        if _dtype_of(kind):
+            return self._once(saved, kind, lambda: self._column(saved, _dtype_of(kind)))
+        if kind is Notice:
+            return message_from(saved)
+        if kind is Options:
+            return Options(**self.options(saved))
+        if kind is File:
+            return self._once(
+                saved, kind, lambda: self.file(saved["sha256"], msgspec.convert(saved["path"], str))
+            )
+        if is_dataclass(kind):
+            return self._once(saved, kind, lambda: self._record(saved, kind))
+        if issubclass(get_origin(kind), Mapping):
+            keys, values = get_args(kind)
+            return {msgspec.convert(key, keys): self.value(each, values) for key, each in saved}
+        return tuple(self.value(each, get_args(kind)[0]) for each in saved)
+
+    def stored(self, digest: str, kind: Any) -> Any:
+        return self._once(digest, kind, lambda: self.value(json.loads(self.blob(digest)), kind))
+
+    def options(self, saved: Mapping[str, Any]) -> dict[str, Any]:
+        """None can name a path on this machine."""
+        return Options(**{name: self._option(name, value) for name, value in saved.items()}).given
+
+    def _option(self, name: str, saved: Any) -> Any:
+        if not (holds := _holds(name)):
+            return saved
+        if "name" in saved:
+            return Upload(msgspec.convert(saved["name"], str), self.blob(saved["sha256"]))
+        return self.stored(saved["holds"], holds)
+
+    def _once(self, saved: Any, kind: Any, read: Callable[[], Any]) -> Any:
+        """What was one object when it was saved is one again."""
+        key = to_json(saved), kind
+        if key not in self._read:
+            self._read[key] = read()
+        return self._read[key]
+
+    def _record(self, saved: Mapping[str, Any], kind: Any) -> Any:
+        kinds = _fields_of(kind)
+        inline = {name: self.value(value, kinds[name]) for name, value in saved.items() if name[0] != "@"}
+        apart = {
+            name[1:]: self.stored(value, kinds[name[1:]]) for name, value in saved.items() if name[0] == "@"
+        }
+        return kind(**inline, **apart)
+
+    def _column(self, saved: Mapping[str, Any], dtype: Any) -> np.ndarray:
+        data = self.blob(saved["sha256"])
+        if saved["dtype"] == "json-text":
+            column = as_values([*map(bytes, msgspec.json.decode(data, type=list[msgspec.Raw]))])
+        elif saved["dtype"] == "json":
+            column = as_values(msgspec.convert(json.loads(data), list))
+        else:
+            column = np.frombuffer(bytearray(data), np.dtype(str(saved["dtype"]))).reshape(saved["shape"])
+        require(column.ndim and (dtype is Any or np.issubdtype(column.dtype, dtype)))
+        return column
 
 
-def are_codes_of(codes: Any, count: int, lowest: int = 0) -> bool:
-    return bool(codes.dtype.kind == "i" and codes.ndim == 1 and ((codes >= lowest) & (codes < count)).all())
-
-
-def prefixed(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {f"field:{name}": values for name, values in fields.items()}
-
-
-def fields_in(columns: Mapping[str, Any]) -> dict[str, Values]:
-    return {name[6:]: as_values(values) for name, values in columns.items() if name.startswith("field:")}
-
-
-class SavedNotice(Notice):
-    """Its template comes from a file, so all of it is users' text."""
-
-    def render(self, translate: TextFilter = str, escape: TextFilter = str) -> str:
-        return escape(super().render(translate))
-
-
-def notice_json(message: Any) -> Any:
-    if isinstance(message, Settings):
-        return {"settings": message.choices}
-    if not isinstance(message, Message):
-        return message
-    values = {name: notice_json(value) for name, value in message.values.items()}
-    return {"template": message.template, "values": values, "code": getattr(message, "code", None)}
-
-
-def notices_from(saved: Sequence[Any]) -> tuple[Notice, ...]:
-    messages = [(str(each["code"]), _message(each)) for each in saved]
-    notices = tuple(SavedNotice(code, message.template, **message.values) for code, message in messages)
-    require(all(notice.render() for notice in notices))
-    return notices
-
-
-def _message(saved: Any) -> Any:
-    if not isinstance(saved, dict):
-        require(not isinstance(saved, list))
-        return saved
-    if "settings" in saved:
-        return Settings(*saved["settings"])
-    require(_PLAIN_FIELDS.fullmatch(saved["template"]))
-    return rebuilt_message(
-        saved["template"], {name: _message(value) for name, value in saved["values"].items()}
+def _plain(value: Any) -> Any:
+    return (
+        dict(value)
+        if isinstance(value, Mapping)
+        else value.tolist()
+        if hasattr(value, "tolist")
+        else str(value)
     )
+
+
+def _holds(option: str) -> Any:
+    row = option_named(option)
+    return row and row.kind.holds
+
+
+@cache
+def _fields_of(kind: Any) -> dict[str, Any]:
+    """Those that are not `derived`, which their class makes again when it needs them."""
+    hints = get_type_hints(kind)
+    return {
+        each.name: hints[each.name] for each in fields(kind) if each.init and not each.metadata.get("derived")
+    }
+
+
+def _without_none(kind: Any) -> Any:
+    """Of a union, the first choice: a column that has a packed form too comes back as an array."""
+    if get_origin(kind) not in (Union, UnionType) or _is_plain(kind):
+        return kind
+    return next(each for each in get_args(kind) if each is not NoneType)
+
+
+def _dtype_of(kind: Any) -> Any:
+    """None where the kind is no NumPy array."""
+    if get_origin(kind) is not np.ndarray:
+        return None
+    (scalar,) = get_args(get_args(kind)[1])
+    return get_origin(scalar) or scalar
+
+
+@cache
+def _is_plain(kind: Any) -> bool:
+    """Whether JSON holds it as it is. JSON's keys are text, so a mapping with other keys is not."""
+    if kind in (Notice, Options, File) or is_dataclass(kind) or get_origin(kind) is np.ndarray:
+        return False
+    has_any_keys = get_origin(kind) in (dict, Mapping) and get_args(kind)[0] is Any
+    return not has_any_keys and all(map(_is_plain, get_args(kind)))

@@ -10,18 +10,20 @@ import pandas as pd
 from metrics.classification.data import Predictions
 from metrics.core.arrays import Ints
 from metrics.messages import InputError, Message, examples
-from metrics.readers.classification.reading import read_predictions
+from metrics.options import Options
+from metrics.readers.classification.reading import read_classifiers
 from metrics.readers.classification.roles import LABEL, SAMPLE_ID
 from metrics.readers.tables.reading import read_table
+from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
 
 
 class AnswerKey:
-    def __init__(self, source: Any, label: str | None, encoding: str | None) -> None:
-        self.table, self.encoding = read_table(source, encoding=encoding), encoding
+    def __init__(self, source: Any, options: Options) -> None:
+        self.table = read_table(source, TableWish(options.sheet, "truth_sheet"), encoding=options.encoding)
         self.id = SAMPLE_ID.find(self.table.columns)
         others = [each for each in self.table.columns if each != self.id]
-        found = label or (others[0] if len(others) == 1 else LABEL.find(others))
+        found = options.label or (others[0] if len(others) == 1 else LABEL.find(others))
         if found is None or found not in self.table.columns:
             raise InputError(
                 Message("The column of true labels is not among {names}.", names=examples(others, 10)),
@@ -30,9 +32,15 @@ class AnswerKey:
             )
         self.label = found
 
-    def beside(self, source: Any, positive: str | None) -> list[Predictions]:
+    @classmethod
+    def of(cls, data: Predictions) -> AnswerKey:
+        """The true labels in a classifier's table."""
+        ids = {} if data.ids is None else {"id": data.ids}
+        return cls(pd.DataFrame(ids | {"label": np.array(data.classes)[data.truth]}), Options())
+
+    def beside(self, source: Any, options: Options) -> dict[str, Predictions]:
         """The models in a table. It joins by id where both have one, and else row by row."""
-        table = read_table(source, encoding=self.encoding)
+        table = read_table(source, TableWish(options.sheet), encoding=options.encoding)
         own_id = SAMPLE_ID.find(table.columns)
         rows = self._rows_of(table, own_id)
         kept = [each for each in table.columns if each != own_id and not table.is_index(each)]
@@ -42,9 +50,10 @@ class AnswerKey:
             columns = {"prediction": table.values(self.label)[rows]}
         frame = pd.DataFrame({self.label: self.table.values(self.label), **columns})
         try:
-            return read_predictions(frame, label=self.label, positive=positive)
+            return read_classifiers(frame, options.updated({"label": self.label}), {})
         except InputError as error:
-            raise InputError(error.problem, error.remedy, file=table.name) from None
+            error.file = table.name
+            raise
 
     def _rows_of(self, table: Table, own_id: str | None) -> Ints:
         if self.id and own_id:

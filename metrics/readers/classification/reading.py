@@ -12,6 +12,7 @@ from metrics.classification.data import Predictions
 from metrics.classification.labels import Labels
 from metrics.core.unique_names import numbered
 from metrics.messages import InputError, Message, Notice
+from metrics.options import Options
 from metrics.readers.classification.columns import (
     ModelColumns,
     find_models,
@@ -24,11 +25,11 @@ from metrics.readers.classification.formats import FORMATS
 from metrics.readers.classification.roles import LABEL, label_column
 from metrics.readers.classification.score_lists import with_lists_spread
 from metrics.readers.files import limits
-from metrics.readers.files.file import File
+from metrics.readers.files.sources import Source
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import read_one
 from metrics.readers.tables.roles import Role, heading_key
-from metrics.readers.tables.score_tables import LabelledTable, named_inputs, rows_by_model, table_with_rows
+from metrics.readers.tables.score_tables import LabelledTable, rows_by_model, table_with_rows
 from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
 
@@ -36,53 +37,42 @@ _SUMMARY_WORDS = {"total", "totals", "sum", "mean", "accuracy", "合计", "总�
 _STANDS_FOR_MISSING = {"na", "n/a", "#n/a", "nan", "null", "none", "?", "-"}
 
 
-def read_predictions(
-    *sources: Any,
-    label: str | None = None,
-    scores: str | Sequence[str] = (),
-    positive: object = None,
-    sheet: str | None = None,
-    format: str | None = None,
-    encoding: str | None = None,
-) -> list[Predictions]:
-    columns = [scores] if isinstance(scores, str) else list(scores)
-    inputs = named_inputs(sources, "model", encoding)
-    models: list[Predictions] = []
-    for name, source in inputs.items():
-        opened = open_table(source, sheet, label, format)
-        try:
-            found = list(_read_table(opened, label, columns, positive))
-        except InputError as error:
-            raise InputError(error.problem, error.remedy, file=opened.table.name, place=error.place) from None
-        if len(found) == 1 and (len(inputs) > 1 or len(columns) != 1):
-            found = [replace(found[0], name=name)]
-        elif len(inputs) > 1:
-            found = [replace(model, name=f"{name}: {model.name}") for model in found]
-        models += found
-    names = numbered([model.name for model in models])
-    return [replace(model, name=name) for model, name in zip(models, names, strict=True)]
+def read_classifiers(
+    source: Any, options: Options, choices: dict[str, Sequence[str]]
+) -> dict[str, Predictions]:
+    """The models in one table, by their columns. A lone one whose column was not chosen is under "".
+
+    `choices` gets what the table offers for each option.
+    """
+    opened = _open_table(source, options)
+    table = opened.table
+    choices |= {"sheet": table.sheets, "label": table.columns, "score": table.columns, "positive": ()}
+    try:
+        classes = read_labels(table, _label_column(opened, options.label)).names
+        limits.check_classes(len(classes), table.name)
+        choices["positive"] = classes
+        found = list(_read_table(opened, options.label, options.score, options.positive))
+    except InputError as error:
+        error.file = table.name
+        raise
+    if len(found) == 1 and len(options.score) != 1:
+        return {"": found[0]}
+    return dict(zip(numbered(model.name for model in found), found, strict=True))
 
 
-def open_table(
-    source: Any, sheet: str | None = None, label: str | None = None, format: str | None = None
-) -> LabelledTable:
-    if isinstance(source, LabelledTable):
-        return source
-    role = LABEL if label is None else Role("label", heading_key(str(label)))
-    wish = TableWish(sheet, "sheet", lambda table: role.find(table.columns) is not None)
-    file = (
-        ParsedFile(source, wish) if isinstance(source, File) else ParsedFile.of(table_with_rows(source, wish))
-    )
+def _open_table(source: Any, options: Options) -> LabelledTable:
+    label = options.label
+    role = LABEL if label is None else Role("label", heading_key(label))
+    wish = TableWish(options.sheet, "sheet", lambda table: role.find(table.columns) is not None)
+    if isinstance(source, Source):
+        file = ParsedFile(source.only_file(), wish)
+    else:
+        file = ParsedFile.of(table_with_rows(source, wish))
     if file.syntax not in ("empty", "other"):
         file.table = with_lists_spread(table_with_rows(file.table))
-    return replace(read_one(FORMATS, file, label, "format", format), is_plain=format == "table")
-
-
-def label_choices(opened: LabelledTable, label: str | None) -> tuple[str, ...]:
-    """The classes that may be chosen as positive."""
-    names = read_labels(opened.table, _label_column(opened, label)).names
-    limits.check_classes(len(names), opened.table.name)
-    return names
+    return replace(
+        read_one(FORMATS, file, label, "format", options.format), is_plain=options.format == "table"
+    )
 
 
 def _label_column(opened: LabelledTable, label: str | None) -> str:

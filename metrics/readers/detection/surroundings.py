@@ -38,7 +38,7 @@ class Surroundings:
         names = [file for file in source.files if len(source.files) > 1 and lists_names(file)]
         given = options.class_names
         is_file = isinstance(given, str | os.PathLike | Upload | Source)
-        candidates = [*(open_source(given, options.encoding).files if is_file else ()), *names]  # type: ignore[arg-type]
+        candidates = [*(open_source(given, options.encoding).files if is_file else ()), *names]
         settings = [
             load_yaml(file.text(), file.name) for file in candidates if file.suffix in (".yaml", ".yml")
         ]

@@ -16,7 +16,6 @@ from metrics.readers.detection.parts.table_columns import guess_roles
 from metrics.readers.detection.reading import claimed_formats, read_models
 from metrics.readers.detection.surroundings import lists_names
 from metrics.readers.files.sources import Upload, open_source, shared_name
-from metrics.readers.tables.reading import read_table
 
 _MOST_SIZE_COLUMNS = 4
 _MOST_WHOLE_FILES = 50
@@ -102,6 +101,8 @@ def _is_whole(upload: Upload) -> bool:
 
 
 def _role_beside_boxes(upload: Upload) -> str | None:
+    from metrics.readers.tables.reading import read_table  # COCO's files need no Arrow.
+
     try:
         source = open_source(upload)
         if source.photos and not source.files:

@@ -10,7 +10,8 @@ import numpy as np
 
 from metrics.core.unique_names import numbered
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.files.file import File
+from metrics.options import Options
+from metrics.readers.files.sources import Source
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import read_one
 from metrics.readers.retrieval.columns import (
@@ -36,7 +37,6 @@ from metrics.readers.retrieval.trec import is_trec_table
 from metrics.readers.tables.roles import chosen_column, find_column
 from metrics.readers.tables.score_tables import (
     holds_numbers,
-    named_inputs,
     rows_by_model,
     table_with_rows,
     unused_notices,
@@ -46,51 +46,9 @@ from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
 from metrics.retrieval.data import Qrels, Run
 
-__all__ = ["read_collection", "read_qrels", "read_runs"]
 
-
-class NoRun(InputError):
-    """The judgements are fine, and there is nothing to score yet."""
-
-
-def read_qrels(
-    source: Any,
-    *,
-    query: str | None = None,
-    document: str | None = None,
-    relevance: str | None = None,
-    sheet: str | None = None,
-    format: str | None = None,
-    encoding: str | None = None,
-) -> Qrels:
-    """Read relevance judgements.
-
-    Parameters
-    ----------
-    source : a TREC file, a table, or `{query: {document: grade}}`
-    query, document, relevance : str
-        A table's columns. These and the rest are inferred where left out.
-    sheet, format, encoding : str
-
-    Returns
-    -------
-    Qrels
-        In a table that holds scores too, a row without a grade is a document that was not judged.
-
-    Examples
-    --------
-    >>> import metrics
-    >>> metrics.read_qrels({"q": {"a": 2, "b": 0}}).grades.tolist()
-    [2.0, 0.0]
-    """
-    inputs = list(named_inputs([source], "qrels", encoding).values())
-    if len(inputs) != 1:
-        raise InputError(
-            Message("There are {count} files of judgements.", count=len(inputs)),
-            Message("Give the file itself."),
-        )
-    table = open_table(inputs[0], sheet, format, is_qrels=True)
-    qrels = _qrels_of(table, query, document, relevance)
+def qrels_in(table: Table, options: Options) -> Qrels:
+    qrels = _qrels_of(table, options.query, options.document, options.relevance)
     return replace(qrels, notices=(*table.notices, *qrels.notices))
 
 
@@ -129,95 +87,17 @@ def _qrels_of(table: Table, query: str | None, document: str | None, relevance: 
     return _without_equal_rows(qrels) if runs_column(table, ids, [column]) else qrels
 
 
-def read_runs(
-    *sources: Any,
-    query: str | None = None,
-    document: str | None = None,
-    scores: str | Sequence[str] = (),
-    sheet: str | None = None,
-    format: str | None = None,
-    encoding: str | None = None,
-) -> list[Run]:
-    """Read every ranked run in the given sources.
-
-    Parameters
-    ----------
-    *sources : TREC files, tables, or `{query: {document: score}}`
-    query, document, scores : str, and for `scores` several
-        A table's columns. These and the rest are inferred where left out.
-    sheet, format, encoding : str
-
-    Returns
-    -------
-    list of Run
-        In a table that holds grades too, a row without a score is a document that was not returned.
-
-    Examples
-    --------
-    >>> import metrics
-    >>> metrics.read_runs({"q": {"a": 0.9}})[0].scores.tolist()
-    [0.9]
-    """
-    columns = [scores] if isinstance(scores, str) else list(scores)
-    inputs = named_inputs(sources, "run", encoding)
-    runs: list[Run] = []
-    for name, source in inputs.items():
-        found = list(_runs_of(open_table(source, sheet, format), query, document, columns))
-        if len(found) == 1:
-            found = [replace(found[0], name=name)]
-        elif len(inputs) > 1:
-            found = [replace(run, name=f"{name}: {run.name}") for run in found]
-        runs += found
-    return [
-        replace(run, name=name) for run, name in zip(runs, numbered([run.name for run in runs]), strict=True)
-    ]
+def runs_in(table: Table, options: Options) -> dict[str, Run]:
+    """By their columns or tags."""
+    runs = list(_runs_of(table, options.query, options.document, options.score))
+    return dict(zip(numbered(run.name for run in runs), runs, strict=True))
 
 
-def read_collection(
-    qrels: Any,
-    runs: Sequence[Any],
-    *,
-    query: str | None = None,
-    document: str | None = None,
-    relevance: str | None = None,
-    scores: Sequence[str] = (),
-    sheet: str | None = None,
-    qrels_sheet: str | None = None,
-    format: str | None = None,
-    qrels_format: str | None = None,
-    encoding: str | None = None,
-) -> tuple[Qrels, list[Run]]:
-    """Judgements and runs or, with no runs, the one table that holds both."""
-    if not runs and sheet and qrels_sheet and sheet != qrels_sheet:
-        runs = [qrels]
-    if runs:
-        judged = read_qrels(
-            qrels,
-            query=query,
-            document=document,
-            relevance=relevance,
-            sheet=qrels_sheet,
-            format=qrels_format,
-            encoding=encoding,
-        )
-        return judged, read_runs(
-            *runs,
-            query=query,
-            document=document,
-            scores=scores,
-            sheet=sheet,
-            format=format,
-            encoding=encoding,
-        )
-    tables = [
-        open_table(each, qrels_sheet or sheet, qrels_format or format, is_qrels=True)
-        for each in named_inputs([qrels], "run", encoding).values()
-    ]
-    judged = read_qrels(tables, query=query, document=document, relevance=relevance)
-    table = tables[0]
-    graded = relevance or RELEVANCE.find(table.columns)
+def runs_beside_qrels(table: Table, judged: Qrels, options: Options) -> dict[str, Run]:
+    """Those in a table that holds both sides."""
+    graded = options.relevance or RELEVANCE.find(table.columns)
     if graded is None or len(table.columns) < 4:
-        raise NoRun(
+        raise InputError(
             Message("It holds judgements, and no run."),
             Message("Give at least one run too, or one table of query, document, score and relevance."),
             file=table.name,
@@ -237,14 +117,13 @@ def read_collection(
         "Only the relevant documents in the table are known, so recall and AP are too high if it leaves any"
         " out. List them with an empty score.",
     )
-    found = read_runs(table, query=query, document=document, scores=scores)
-    lists_missed = any(len(run.scores) < len(judged.grades) for run in found)
-    return replace(judged, notices=judged.notices + (() if lists_missed else (notice,))), found
+    runs = runs_in(table, options)
+    if any(len(run.scores) < len(judged.grades) for run in runs.values()):
+        return runs
+    return {name: replace(run, notices=(notice, *run.notices)) for name, run in runs.items()}
 
 
-def open_table(
-    source: Any, sheet: str | None = None, format: str | None = None, *, is_qrels: bool = False
-) -> Table:
+def open_table(source: Any, options: Options, *, is_qrels: bool) -> Table:
     """Any retrieval input as a table with headings."""
     values = (RELEVANCE,) if is_qrels else (SCORE, RANK)
 
@@ -252,11 +131,13 @@ def open_table(
         has_ids = QUERY.find(table.columns) and DOCUMENT.find(table.columns)
         return bool(has_ids) and any(role.find(table.columns) for role in values)
 
-    wish = TableWish(sheet, "qrels_sheet" if is_qrels else "sheet", fits)
-    if isinstance(source, File):
-        file = ParsedFile(source, wish)
-        table = read_one(FORMATS, file, Request(file), "qrels_format" if is_qrels else "format", format)
-        return table_with_rows(with_encoding_notice(table, source))
+    wish = TableWish(options.sheet, "qrels_sheet" if is_qrels else "sheet", fits)
+    if isinstance(source, Source):
+        file = ParsedFile(source.only_file(), wish)
+        table = read_one(
+            FORMATS, file, Request(file), "qrels_format" if is_qrels else "format", options.format
+        )
+        return table_with_rows(with_encoding_notice(table, file.file))
     return from_nested(source, "the dictionary") or table_with_rows(source, wish)
 
 

@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 
-from metrics.core.arrays import Flags, is_data_frame
-from metrics.core.unique_names import numbered
+from metrics.core.arrays import Flags
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
-from metrics.readers.files.sources import open_source
 from metrics.readers.tables.numbers import looks_like_number
 from metrics.readers.tables.reading import read_table
 from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
-
-_FORMAT_SUFFIX = re.compile(
-    r"\.(csv|tsv|txt|tab|xlsx?|ods|parquet|jsonl?|ndjson|run|trec|res)(\.gz)?$", re.IGNORECASE
-)
 
 
 @dataclass(frozen=True)
@@ -33,37 +25,6 @@ class LabelledTable:
     """Where the format fixes them: the predicted labels' column, and that of the confidence in them."""
     is_plain: bool = False
     """The user has said that a score is the positive class's."""
-
-    @property
-    def name(self) -> str:
-        return self.table.name
-
-
-def named_inputs(sources: Iterable[Any], unnamed: str, encoding: str | None = None) -> dict[str, Any]:
-    """Each file under its name, or under the folder that tells it apart. Data in memory is numbered."""
-    found: list[Any] = []
-    for source in sources:
-        if isinstance(source, list | tuple):
-            found += named_inputs(source, unnamed, encoding).values()
-        elif isinstance(source, Table | File | Mapping | LabelledTable) or is_data_frame(source):
-            found.append(source)
-        else:
-            opened = open_source(source, encoding)
-            found += opened.files or [opened.only_file()]
-    paths = [
-        PurePosixPath(each.name.replace("\\", "/") if _has_file_name(each) else unnamed) for each in found
-    ]
-    names = [_FORMAT_SUFFIX.sub("", path.name) or path.name for path in paths]
-    told_apart = []
-    for name, path in zip(names, paths, strict=True):
-        rivals = [other for same, other in zip(names, paths, strict=True) if same == name and other != path]
-        own = (part for part in reversed(path.parts[:-1]) if any(part not in rival.parts for rival in rivals))
-        told_apart.append(next(own, path.name if rivals else name))
-    return dict(zip(numbered(told_apart), found, strict=True))
-
-
-def _has_file_name(source: object) -> bool:
-    return isinstance(source, Table | File | LabelledTable) and source.name != "DataFrame"
 
 
 def table_with_rows(source: Any, wish: TableWish | None = None, encoding: str | None = None) -> Table:

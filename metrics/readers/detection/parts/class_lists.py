@@ -47,7 +47,7 @@ def read_names(source: Any, encoding: str | None = None) -> dict[Any, str]:
     is_list = isinstance(source, list | tuple) and all(isinstance(each, str) for each in source)
     if is_list:
         return _by_id(source, None)
-    file = source if isinstance(source, File) else _names_file(source, encoding)
+    file = source if isinstance(source, File) else names_file(source, encoding)
     if file.size > _LARGEST_FILE:
         limits.check_classes(file.read().count(b"\n"), file.name)
         raise _no_names(file.name)
@@ -103,7 +103,7 @@ def spells_names(boxes: Annotations, names: Names) -> bool:
     return boxes.hints.numbers_may_be_names and {label.title for label in boxes.labels} <= set(names.values())
 
 
-def _names_file(source: Any, encoding: str | None) -> File:
+def names_file(source: Any, encoding: str | None) -> File:
     opened = open_source(source, encoding)
     named = [file for file in opened.files if is_names_file(file)]
     return named[0] if len(named) == 1 and not os.path.isfile(opened.name) else opened.only_file()

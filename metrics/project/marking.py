@@ -14,9 +14,8 @@ from metrics.core.display import as_html
 from metrics.core.natural_order import natural_key
 from metrics.core.unique_names import numbered
 from metrics.messages import InputError, Message, NeedsChoice, Repair
-from metrics.project.marking.graders import DetectionGrader, Grade, Grader
-from metrics.project.project import model_name
-from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.project.grading import Grade, Grader
+from metrics.project.naming import model_name
 from metrics.readers.files.bundles import Member, members_of
 from metrics.readers.files.sources import Upload
 
@@ -141,15 +140,17 @@ class Marking:
 def mark_all(
     grader: Grader,
     bundle: str | os.PathLike[str] | Sequence[Upload],
-    encoding: str | None = None,
     *,
     besides: Iterable[object] = (),
     progress: Callable[[float], object] | None = None,
 ) -> Marking:
     """`besides` are the teacher's own inputs and outputs, whose files may lie among the submissions."""
-    own = {Path(each).resolve() for each in besides if isinstance(each, str | os.PathLike)}
+    named = [*besides, *grader.options.files()]
+    own = {Path(each).resolve() for each in named if isinstance(each, str | os.PathLike)}
     members = [
-        each for each in members_of(bundle, encoding) if not (each.path and each.path.resolve() in own)
+        each
+        for each in members_of(bundle, grader.options.encoding)
+        if not (each.path and each.path.resolve() in own)
     ]
     if not members:
         problem, remedy = (
@@ -160,19 +161,17 @@ def mark_all(
     members.sort(key=lambda member: natural_key(member.name))
     marks = _marks(grader, members, progress)
     grades = [grade for mark in marks if (grade := mark.grade or mark.repaired)]
-    if isinstance(grader, DetectionGrader) and grader.adapt_to(grades):
+    if grader.adapt_to(grades):
         marks = _marks(grader, members, progress)
-    return Marking(grader.task, grader.measure, tuple(marks))
+    return Marking(grader.draft.task.key, grader.measure, tuple(marks))
 
 
-def files_in(options: ReadingOptions) -> list[object]:
-    return [
-        options.metadata,
-        options.images,
-        options.image_sizes,
-        options.class_names,
-        options.truth_class_names,
-    ]
+def repairs_of(error: InputError) -> tuple[Repair, ...]:
+    if not isinstance(error, NeedsChoice):
+        return ()
+    if error.options == ("skip_invalid",):
+        return (Repair({"skip_invalid": True}, Message("The bad records are left out.")),)
+    return error.repairs
 
 
 def _marks(
@@ -195,10 +194,7 @@ def _mark(grader: Grader, name: str, member: Member) -> Mark:
         error.__context__ = error.__cause__ = None
         if error.file and member.path:
             error.file = error.file.removeprefix(f"{member.path.parent}{os.sep}")
-        offered = error.repairs[:1] if isinstance(error, NeedsChoice) else ()
-        if isinstance(error, NeedsChoice) and error.options == ("skip_invalid",):
-            offered = (Repair({"skip_invalid": True}, Message("The bad records are left out.")),)
-        return Mark(name, None, error, *_tried(grader, member, offered))
+        return Mark(name, None, error, *_tried(grader, member, repairs_of(error)[:1]))
     repairs = [each.repair for each in grade.notices if each.repair]
     return Mark(name, grade, None, *_tried(grader, member, repairs))
 

@@ -22,9 +22,9 @@ from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.subsets.images import narrowed
 from metrics.messages import InputError, Message, Notice
-from metrics.project.project import Project, assemble
 from metrics.project.writing import write_whole
 from metrics.readers.detection.joining.sizes import find_photos, find_sizes
+from metrics.tasks.detection.project import Project, assemble
 from metrics.writers import WRITERS
 from metrics.writers.labels import Truth
 
@@ -138,7 +138,12 @@ class Audit:
         project = self.project
         if project.options.class_map:
             with suppress(InputError):  # The models may not fit the truth without the merge.
-                project = assemble(project.truth, project.detections, replace(project.options, class_map={}))
+                project = assemble(
+                    project.truth,
+                    project.detections,
+                    project.options.updated({"class_map": None}),
+                    project.photo_files,
+                )
         dataset = next(iter(project.models.values()))
         sizes = find_sizes(project.images, [], find_photos(project.images, self.project.photo_files))
         sizes = np.where(np.isnan(dataset.image_sizes), sizes, dataset.image_sizes)

@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 
 from metrics.messages import InputError, Message, Notice
-from metrics.project.loader import load_project, read_side
-from metrics.project.project import Project
+from metrics.options import Options
+from metrics.project.loader import load_project
 from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.detection.parts.array_entry import ArrayEntry, is_image_entry
 from metrics.readers.detection.parts.arrays import read_entries
 from metrics.readers.detection.parts.library_objects import unwrapped
-from metrics.readers.detection.parts.options import ReadingOptions
 from metrics.readers.detection.parts.request import Request
 from metrics.readers.detection.parts.values import LARGEST_NUMBER
+from metrics.readers.detection.reading import read_models
+from metrics.tasks.detection.project import Project
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class ImagePair:
     notices: tuple[Notice, ...] = ()
 
 
-def read_batch(targets: Any, outputs: Any, options: ReadingOptions) -> list[ImagePair]:
+def read_batch(targets: Any, outputs: Any, options: Options) -> list[ImagePair]:
     truth, skipped = _entries(targets, Request("the truth", options.for_truth(), True))
     found, more = _entries(outputs, Request("the detections", options, False))
     if len(truth) != len(found):
@@ -53,7 +54,7 @@ def read_batch(targets: Any, outputs: Any, options: ReadingOptions) -> list[Imag
     return pairs
 
 
-def project_of(pairs: Sequence[ImagePair], options: ReadingOptions) -> Project:
+def project_of(pairs: Sequence[ImagePair], options: Options) -> Project:
     """Where `load_project` would ask or refuse because of the detections, they are scored as they are."""
     pairs, notices = _without_repeats(pairs)
     if dropped := sum(pair.dropped for pair in pairs):
@@ -65,20 +66,23 @@ def project_of(pairs: Sequence[ImagePair], options: ReadingOptions) -> Project:
             )
         )
     notices += dict.fromkeys(notice for pair in pairs for notice in pair.notices)
-    truth = read_side([pair.target for pair in pairs], options.for_truth(), is_truth=True)[""]
-    model = read_side([pair.output for pair in pairs], options)[""]
+    truth = read_models([pair.target for pair in pairs], options.for_truth(), is_truth=True)[""]
+    model = read_models([pair.output for pair in pairs], options)[""]
     # The two sides of a batch belong together by position, whatever the outputs call their images.
     model = model.changed(images=truth.images).hinted(is_unnamed=True).noting(*notices)
     try:
         return load_project(truth, [model], options)
     except InputError as error:
-        doubt = Notice(
+        as_given = Notice(
             "scored_as_given", "The detections are scored as they are. {error}", error=error.as_message()
         )
-        as_given: dict[str, Any] = {"box_format": "xyxy", "truth_box_format": "xyxy", "class_offset": 0}
-        as_given |= options.given
-        model = _harmless(model, truth, as_given["box_format"]).noting(doubt)
-        return load_project(truth, [model], ReadingOptions(**as_given))
+        stated = as_they_are(options)
+        return load_project(truth, [_harmless(model, truth, stated.box_format).noting(as_given)], stated)
+
+
+def as_they_are(options: Options) -> Options:
+    """With every choice that could be questioned made as arrays usually mean it."""
+    return Options(box_format="xyxy", truth_box_format="xyxy", class_offset=0).updated(options.given)
 
 
 def _entries(given: Any, request: Request) -> tuple[list[ArrayEntry], tuple[Notice, ...]]:

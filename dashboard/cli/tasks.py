@@ -1,0 +1,63 @@
+"""`boxscore classify` and `rank`: the tasks whose results are a few tables."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dashboard.cli.flags import with_flags
+from dashboard.cli.output import AlsoReport, Json, print_notices, print_table, write_file
+from dashboard.task_pages import Outputs, pages_of
+from metrics.options import Options
+from metrics.options.table import COMMANDS
+from metrics.project.loader import results_of
+
+
+@with_flags(["classification"], *COMMANDS, has_truth=False)
+def classify(
+    tables: Annotated[
+        list[Path], typer.Argument(metavar="TABLE...", help="True labels beside scores or predicted labels.")
+    ],
+    json: Json = False,
+    output: AlsoReport = None,
+    *,
+    options: Options,
+) -> None:
+    """Score and compare binary or multiclass classifiers."""
+    _print(scored("classification", tables, options, output), as_json=json)
+
+
+@with_flags(["retrieval"], *COMMANDS)
+def rank(
+    qrels: Annotated[
+        Path,
+        typer.Argument(help="Relevance judgements, or one table of query, document, score and relevance."),
+    ],
+    runs: Annotated[list[Path] | None, typer.Argument(metavar="RUN...", help="Ranked results.")] = None,
+    json: Json = False,
+    output: AlsoReport = None,
+    *,
+    options: Options,
+) -> None:
+    """Score and compare ranked retrieval runs, as trec_eval does."""
+    _print(scored("retrieval", [qrels, *(runs or ())], options, output), as_json=json)
+
+
+def scored(task: str, files: list[Path], options: Options, report: Path | None) -> Outputs:
+    """With the notices printed, and any report written."""
+    result, outputs_of = results_of(task, files[0], files[1:], options), pages_of(task).outputs
+    assert outputs_of
+    outputs = outputs_of(result, options)
+    print_notices(outputs.notices)
+    if report is not None:
+        write_file(report, outputs.report())
+    return outputs
+
+
+def _print(outputs: Outputs, *, as_json: bool) -> None:
+    if as_json:
+        print(outputs.json())
+    for title, rows, text_columns in () if as_json else outputs.tables():
+        print_table(title, rows, text_columns=text_columns)

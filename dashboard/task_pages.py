@@ -1,0 +1,69 @@
+"""What the dashboard and the commands know of a task. `metrics.project.task` lists the tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from metrics.messages import Notice
+from metrics.options import Options
+from metrics.project.work import Work
+
+
+class Place(NamedTuple):
+    """Where files of one role are dropped. The label and the hint are templates."""
+
+    key: str
+    role: str
+    label: str
+    hint: str
+    example: str
+    """Of what can be pasted there."""
+
+
+class Sample(NamedTuple):
+    label: str
+    """What it shows, in a word or two."""
+    title: str
+    files: tuple[str, ...]
+    """Within `sample_data`, with the truth first."""
+    images: str | None = None
+
+
+class TextTable(NamedTuple):
+    title: str
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1
+
+
+class Outputs(NamedTuple):
+    """A result in each form that a command gives."""
+
+    notices: Iterable[Notice]
+    report: Callable[[], str]
+    json: Callable[[], str]
+    tables: Callable[[], Iterable[TextTable]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskPages:
+    pages: Mapping[str, str]
+    """The title of each script in `app_pages`. The task opens on the first, and files go to the last."""
+    places: Sequence[Place]
+    samples: Mapping[str, Sample]
+    """By the URL's `sample`."""
+    lasting: Sequence[str]
+    """The URL's parameters that follow the visitor from page to page. Any other ends with its page."""
+    marking_options: Sequence[str] = ()
+    """Those that have a control on the Marking page."""
+    shown: Callable[[Any], tuple[Work, str] | None]
+    """For a result of this task, its data and the address that shows it."""
+    outputs: Callable[[Any, Options], Outputs] | None = None
+    """None for a task that has commands of its own."""
+
+
+def pages_of(task: str) -> TaskPages:
+    pages: TaskPages = import_module(f"dashboard.tasks.{task}").PAGES
+    return pages

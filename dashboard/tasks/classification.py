@@ -1,0 +1,121 @@
+"""Classification's page, samples and outputs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from dashboard.i18n.language import later
+from dashboard.state.query import GOAL_PARAMETERS, MATRIX_PARAMETERS
+from dashboard.task_pages import Outputs, Place, Sample, TaskPages, TextTable
+from metrics.messages import InputError, Message, Settings, examples
+from metrics.options import Options
+from metrics.project.loader import load
+from metrics.project.work import Work
+
+if TYPE_CHECKING:
+    from metrics.classification.evaluation import ClassificationResult, Thresholds
+
+LARGEST_PRINTED_MATRIX = 20
+
+
+def _outputs(result: ClassificationResult, options: Options) -> Outputs:
+    from dashboard.output.tables.classification import classification_json
+
+    settings = result, _thresholds(options.threshold, result), options.slice_by
+
+    def report() -> str:
+        from dashboard.output.report.classification import classification_report
+
+        return classification_report(*settings)
+
+    return Outputs(
+        result.notices(settings[1]),
+        report,
+        lambda: classification_json(*settings),
+        lambda: _tables(*settings),
+    )
+
+
+def _thresholds(texts: Sequence[str], result: ClassificationResult) -> Thresholds:
+    from metrics.classification.binary import DEFAULT_THRESHOLD
+    from metrics.classification.evaluation import threshold_of
+
+    names = [model.name for model in result.models]
+    given: dict[str, float | None] = {"": DEFAULT_THRESHOLD}
+    for text in texts:
+        name, _, value = text.rpartition("=")
+        try:
+            given[name] = number = None if value == "best" else float(value)
+        except ValueError:
+            number = math.nan
+        if name not in ("", *names) or not math.isfinite(number or 0):
+            raise InputError(
+                Message("“{value}” is not a value of {option}.", value=text, option=Settings("threshold")),
+                Message(
+                    "Give a finite number or best, or MODEL=VALUE for one of {names}.",
+                    names=examples(names, 20),
+                ),
+            )
+    if len(given) == 1:
+        return given[""]
+    return {model.name: threshold_of(model, given.get(model.name, given[""])) for model in result.models}
+
+
+def _tables(
+    result: ClassificationResult, thresholds: Thresholds, slice_by: Sequence[str]
+) -> Iterator[TextTable]:
+    from dashboard.output.column_titles import titled
+    from dashboard.output.exports import text_rows
+    from dashboard.output.tables.classification import model_tables, overview_tables, own_headings
+
+    for tables in (overview_tables(result, thresholds, slice_by), *map(model_tables, result.models)):
+        for title, table in tables.items():
+            yield TextTable(
+                title, text_rows(titled(table, own_headings())), 1 + ("b" in table or "value" in table)
+            )
+    for model in () if result.binary else result.models:
+        if (matrix := model.confusion()).size <= LARGEST_PRINTED_MATRIX:
+            rows = text_rows(matrix.to_frame().reset_index(allow_duplicates=True))
+            yield TextTable(f"{model.name}: truth in rows, predictions in columns", rows)
+
+
+def _shown(result: object) -> tuple[Work, str] | None:
+    from metrics.classification.evaluation import ClassificationResult
+
+    if not isinstance(result, ClassificationResult):
+        return None
+    return load("classification", None, [model.predictions for model in result.models]), "classification"
+
+
+PAGES = TaskPages(
+    pages={"classification": later("Classification")},
+    places=(
+        Place(
+            "tables",
+            "model",
+            later("Tables of labels and scores"),
+            later(
+                "A label column, and a score column for each model, a score column for each class, or "
+                "predicted labels. Several files compare as several models."
+            ),
+            "label,score\n1,0.93\n0,0.12",
+        ),
+    ),
+    samples={
+        "screening": Sample("", later("Synthetic screening"), ("classification/screening.csv",)),
+        "animals": Sample(
+            "",
+            later("Synthetic animal photos"),
+            ("classification/animals-large.csv", "classification/animals-small.csv"),
+        ),
+    },
+    lasting=(
+        *("sample", "classifier", "where", "threshold", "own_best", *GOAL_PARAMETERS, *MATRIX_PARAMETERS),
+        *(f"threshold_{model}" for model in range(20)),
+    ),
+    marking_options=("label", "positive"),
+    shown=_shown,
+    outputs=_outputs,
+)

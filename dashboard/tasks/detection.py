@@ -1,0 +1,111 @@
+"""Detection's pages, samples and places for files."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from urllib.parse import urlencode
+
+from dashboard.i18n.language import later
+from dashboard.state.project_cache import ProjectCache
+from dashboard.state.query import GOAL_PARAMETERS, MATRIX_PARAMETERS
+from dashboard.state.view import View
+from dashboard.task_pages import Place, Sample, TaskPages
+from metrics.detection.comparison.models import Comparison
+from metrics.detection.evaluation import Evaluation
+from metrics.detection.operating_point import OperatingPoint
+from metrics.project.work import Work
+from metrics.tasks.detection.project import work_of
+
+_STREET_MODELS = ("street/eager.json", "street/careful.json", "street/budget.csv")
+
+
+def _shown(result: object) -> tuple[Work, str] | None:
+    models = _results_in(result.evaluation if isinstance(result, OperatingPoint) else result)
+    if not models:
+        return None
+    name, first = next(iter(models.items()))
+    work = work_of({str(name): each.provenance for name, each in models.items()})
+    point = result if isinstance(result, OperatingPoint) else first.at()
+    classes = () if first.selected.all() else tuple(first.classes)
+    settings = name, first.protocol, point.iou, point.confidence, classes
+    query = View(ProjectCache(work.joined("detection")), *settings, where=first.provenance.where).to_query()
+    return work, "?" + urlencode({key: value for key, value in query.items() if value}, doseq=True)
+
+
+def _results_in(result: object) -> Mapping[str, Evaluation]:
+    if isinstance(result, Evaluation):
+        return {result.provenance.model: result}
+    models = result.models if isinstance(result, Comparison) else result
+    is_by_name = isinstance(models, Mapping) and all(isinstance(each, Evaluation) for each in models.values())
+    return models if isinstance(models, Mapping) and is_by_name else {}
+
+
+PAGES = TaskPages(
+    pages={
+        "overview": later("Overview"),
+        "confusion": later("Confusion"),
+        "curves": later("Curves"),
+        "classes": later("Classes"),
+        "slices": later("Slices"),
+        "errors": later("Errors"),
+        "images": later("Images"),
+        "labels": later("Labels"),
+        "threshold": later("Threshold"),
+        "compare": later("Compare"),
+        "data": later("Data"),
+    },
+    places=(
+        Place(
+            "truth",
+            "truth",
+            later("Ground truth"),
+            later("COCO, YOLO, VOC, CVAT, Label Studio, a table, a zip, or a saved project."),
+            "image,label,x1,y1,x2,y2\na.jpg,cat,10,20,110,90",
+        ),
+        Place(
+            "detections",
+            "model",
+            later("Detections"),
+            later("COCO results, predictions.json, a table, text files or a zip. Each upload adds a model."),
+            "image,label,x1,y1,x2,y2,score\na.jpg,cat,12,18,108,95,0.93",
+        ),
+    ),
+    samples={
+        "street": Sample(
+            later("Upright boxes"),
+            later("Synthetic street sample"),
+            ("street/ground_truth.json", *_STREET_MODELS),
+            "street/images",
+        ),
+        "masks": Sample(
+            later("Masks"),
+            later("Synthetic garden sample"),
+            ("masks/ground_truth.json", "masks/coarse.json", "masks/fine.json"),
+            "masks/images",
+        ),
+        "rotated": Sample(
+            later("Rotated"),
+            later("Synthetic harbour sample"),
+            ("rotated/labelTxt", "rotated/askew", "rotated/steady"),
+            "rotated/images",
+        ),
+        "keypoints": Sample(
+            later("Keypoints"),
+            later("Synthetic pose sample"),
+            ("keypoints/ground_truth.json", "keypoints/mirrored.json", "keypoints/sharp.json"),
+            "keypoints/images",
+        ),
+        "labels": Sample(
+            later("Label errors"),
+            later("Synthetic street sample, with planted label errors"),
+            ("street/flawed_truth.json", *_STREET_MODELS),
+            "street/images",
+        ),
+    },
+    lasting=(
+        *("sample", "model", "protocol", "geometry", "sigmas", "classes", "iou", "confidence"),
+        *("max_detections", "where", "metric", "baseline", "own_best", *GOAL_PARAMETERS, *MATRIX_PARAMETERS),
+    ),
+    marking_options=("protocol", "iou"),
+    shown=_shown,
+)

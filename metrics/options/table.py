@@ -1,0 +1,280 @@
+"""Every option. A new one is a row here, and its translation."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, Literal
+
+from metrics.detection.geometry.registry import GEOMETRIES
+from metrics.detection.protocols import PROTOCOLS
+from metrics.messages import InputError, Message, Settings
+from metrics.options import kinds
+
+Whose = Literal["each side", "both sides", "model", "truth", "project", "rules", "point", "command", "names"]
+"""
+each side    the models'; the truth has its own, such as `truth_format`
+both sides   one name serves the models and the truth
+project      it holds for all inputs alike. If it is a file, it is an input itself.
+rules        how the files are scored
+point        where a result is looked at. Python has methods for these, such as `at`; marking takes them.
+command      what a command shows
+names        what the models are called. Python gives them as the keys of a mapping.
+"""
+READING: tuple[Whose, ...] = ("each side", "both sides", "model", "truth", "project")
+COMMANDS: tuple[Whose, ...] = ("rules", "point", "command", "names")
+"""What a command that scores has, beside the reading options."""
+_TRUTH_IS_CALLED = {"retrieval": "qrels"}
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    kind: kinds.Kind
+    whose: Whose
+    title: Message
+    """Of its control."""
+    metavar: str
+    help: str
+    _: KW_ONLY
+    tasks: tuple[str, ...] = ("detection",)
+    """Empty for an option of every task."""
+    default: Any = None
+    """None leaves the matter to the files."""
+    choices: Mapping[str, object] = field(default_factory=dict)
+    """Each value. One that maps to a message has that as its title."""
+    takes_others: bool = False
+    """Its choices are only the usual ones."""
+    step: Literal["read", "join", "both"] = "read"
+    """Which step uses it. A change to one of the join alone reads no file again."""
+
+    @property
+    def is_input(self) -> bool:
+        return self.whose == "project" and self.kind.holds is not None
+
+    @property
+    def annotation(self) -> str:
+        """As a Python signature shows it."""
+        return self.kind.annotation + " | None" * (self.default is None)
+
+    def checked(self, value: Any, called: str, *, is_typed: bool = False) -> Any:
+        """The value in its one form. `is_typed` is for what the command line gives."""
+        is_closed = self.choices and not self.takes_others
+        try:
+            plain = self.kind.check(self.kind.parse(value) if is_typed else value)
+            if not is_closed or plain in self.choices:
+                return plain
+        except InputError:
+            raise
+        except (TypeError, ValueError):
+            pass
+        shown = " ".join(value) if is_typed and isinstance(value, list) else str(value)
+        raise InputError(
+            Message("“{value}” is not a value of {option}.", value=shown[:60], option=Settings(called)),
+            Message("Choose among: {choices}.", choices=", ".join(self.choices))
+            if is_closed
+            else self.kind.remedy,
+        )
+
+
+_ENCODINGS = "utf-8 utf-16-le gb18030 big5 shift_jis euc-kr cp1250 cp1251 cp1252 cp437"
+
+_ROWS = (
+    Option(
+        "format", kinds.TEXT, "each side", Message("Format"),
+        "KEY", "The format, as `boxscore formats` lists it.", tasks=(),
+    ),
+    Option(
+        "encoding", kinds.TEXT, "both sides", Message("Encoding"),
+        "NAME", "Of text that is not UTF-8, and of a zip's member names.", tasks=(),
+        choices=dict.fromkeys(_ENCODINGS.split()), takes_others=True,
+    ),
+    Option(
+        "sheet", kinds.TEXT, "each side", Message("Sheet"),
+        "NAME", "The sheet of a workbook.", tasks=(),
+    ),
+    Option(
+        "join_by", kinds.TEXT, "model", Message("Join images by"),
+        "KEY", "Where the two would pair the images differently.", step="join",
+        choices={"name": Message("File name"), "id": Message("Id")},
+    ),
+    Option(
+        "box_format", kinds.TEXT, "each side", Message("Box layout"),
+        "LAYOUT", "What four numbers mean, in files that do not say.", step="both",
+        choices={
+            "xyxy": Message("corners (xyxy)"),
+            "xywh": Message("corner and size (xywh)"),
+            "cxcywh": Message("centre and size (cxcywh)"),
+            "yxyx": Message("corners with y first (yxyx)"),
+            "lbrt": Message("left, bottom, right, top (lbrt)"),
+        },
+    ),
+    Option(
+        "angles", kinds.TEXT, "each side", Message("Angles"),
+        "UNIT", "The unit and direction of rotated boxes' angles.",
+        choices={
+            "radians": Message("Radians, clockwise"),
+            "degrees": Message("Degrees, clockwise"),
+            "degrees-anticlockwise": Message("Degrees, anticlockwise"),
+        },
+    ),
+    Option(
+        "score_column", kinds.TEXT, "model", Message("Where the score is"),
+        "PLACE", "Where the score is in text files.", step="join",
+        choices={"second": Message("Second, after the class"), "last": Message("Last")},
+    ),
+    Option(
+        "class_names", kinds.file_of("PathLike | Sequence[str] | Mapping[int, str]", dict[Any, str]),
+        "each side", Message("Class names"),
+        "FILE", "A names file or data.yaml for the class ids.", step="both",
+    ),
+    Option(
+        "class_offset", kinds.WHOLE, "model", Message("Add to the class ids"),
+        "N", "Added to the detections' class ids.", step="join",
+    ),
+    Option(
+        "class_order", kinds.TEXT, "model", Message("What the class ids count"),
+        "ORDER", "What the detections' class ids count. It may be the truth's classes, with commas between.",
+        step="join", takes_others=True,
+        choices={
+            "as-written": Message("The truth's own ids"),
+            "listed": Message("Positions in the truth's list"),
+            "alphabetical": Message("Positions in alphabetical order"),
+            "coco80": Message("COCO's classes, from 0 to 79"),
+            "coco91": Message("COCO's classes, from 1 to 90"),
+        },
+    ),
+    Option(
+        "class_map", kinds.RENAMING, "project", Message("Classes"),
+        "OLD=NEW", "Rename or merge a class on both sides; OLD= drops it.", step="join", default={},
+    ),
+    Option(
+        "columns", kinds.HEADINGS, "each side", Message("Columns"),
+        "ROLE=HEADING", "A column of a table of boxes, as in x1=left.", default={},
+    ),
+    Option(
+        "split", kinds.TEXT, "truth", Message("Split to score"),
+        "NAME", "The part of an export to score, such as valid, or all.", step="join",
+        choices={"all": Message("All")}, takes_others=True,
+    ),
+    Option(
+        "images", kinds.file_of("PathLike", list), "project", Message("Photos"),
+        "DIR", "The photos: shown under the boxes, and read for their sizes.",
+    ),
+    Option(
+        "image_sizes", kinds.file_of("PathLike | DataFrame | Mapping", dict[str, tuple[float, float]]),
+        "project", Message("Image sizes"),
+        "CSV", "A table of image, width and height, where one side is normalised.", step="join",
+    ),
+    Option(
+        "metadata", kinds.file_of("PathLike | DataFrame | Mapping", dict[str, dict[str, Any]]),
+        "project", Message("Metadata"),
+        "FILE", "A table with a row for each image, to slice by.",
+    ),
+    Option(
+        "skip_invalid", kinds.SWITCH, "project", Message("Skip bad records"),
+        "", "Go on without bad records, and count them.", default=False, step="both",
+    ),
+    Option(
+        "label", kinds.TEXT, "both sides", Message("Label column"),
+        "COLUMN", "The column of true labels.", tasks=("classification",),
+    ),
+    Option(
+        "query", kinds.TEXT, "both sides", Message("Query column"),
+        "COLUMN", "A table's query ids.", tasks=("retrieval",),
+    ),
+    Option(
+        "document", kinds.TEXT, "both sides", Message("Document column"),
+        "COLUMN", "A table's document ids.", tasks=("retrieval",),
+    ),
+    Option(
+        "relevance", kinds.TEXT, "truth", Message("Relevance column"),
+        "COLUMN", "A table's grades.", tasks=("retrieval",),
+    ),
+    Option(
+        "score", kinds.TEXTS, "model", Message("Score columns"),
+        "COLUMN", "A column of scores or predicted labels.", tasks=("classification", "retrieval"),
+        default=(),
+    ),
+    Option(
+        "positive", kinds.TEXT, "both sides", Message("Positive class"),
+        "LABEL", "The positive class.", tasks=("classification",),
+    ),
+    Option(
+        "protocol", kinds.TEXT, "rules", Message("Protocol"),
+        "NAME", "The rules of matching and AP.", default="coco", choices=PROTOCOLS,
+    ),
+    Option(
+        "geometry", kinds.TEXT, "rules", Message("Geometry"),
+        "NAME", "What is compared; box, unless the files or a project say otherwise.",
+        choices=GEOMETRIES,
+    ),
+    Option(
+        "sigmas", kinds.SIGMAS, "rules", Message("Sigmas"),
+        "A,B,…", "The keypoints' constants; COCO's for 17.",
+    ),
+    Option(
+        "max_detections", kinds.COUNT, "rules", Message("Cap"),
+        "N", "The cap; 0 for none. coco has 100 per image and class, lvis 300 per image.",
+    ),
+    Option(
+        "relevance_level", kinds.GRADE, "rules", Message("Relevant from grade"),
+        "GRADE", "The lowest grade that counts as relevant.", tasks=("retrieval",), default=1,
+    ),
+    Option(
+        "iou", kinds.OVERLAP, "point", Message("IoU"),
+        "NUMBER", "The least IoU, or OKS, of a match.", default=0.5,
+    ),
+    Option(
+        "confidence", kinds.NUMBER, "point", Message("Confidence"),
+        "NUMBER", "The least score of a kept detection.", default=0.25,
+    ),
+    Option(
+        "where", kinds.CONDITIONS, "point", Message("Slice"),
+        "FIELD=VALUE", "Score this slice alone.", tasks=("detection", "classification"), default=(),
+    ),
+    Option(
+        "slice_by", kinds.TEXTS, "point", Message("Slice by"),
+        "FIELD", "Also score each value of a field.", tasks=("detection", "classification"), default=(),
+    ),
+    Option(
+        "threshold", kinds.TEXTS, "command", Message("Threshold"),
+        "VALUE",
+        "Scores from this value up are positive: 0.5, or best for each model's best F1. "
+        "MODEL=VALUE is for one model.",
+        tasks=("classification",), default=(),
+    ),
+    Option(
+        "k", kinds.RANK, "command", Message("Cut-off k"),
+        "N", "The cut-off.", tasks=("retrieval",), default=10,
+    ),
+    Option(
+        "name", kinds.TEXTS, "names", Message("Name"),
+        "NAME", "A model's name, in the order of the files.", tasks=(), default=(),
+    ),
+)  # fmt: skip
+OPTIONS = {row.name: row for row in _ROWS}
+
+
+def truth_name(option: str, task: str) -> str:
+    """What an option is called where it is meant for the truth."""
+    is_twin = OPTIONS[option].whose == "each side"
+    return f"{_TRUTH_IS_CALLED.get(task, 'truth')}_{option}" if is_twin else option
+
+
+def option_named(name: str) -> Option | None:
+    """By its own name, or by the truth's name for it."""
+    side, _, plain = name.partition("_")
+    twin = OPTIONS.get(plain) if side in ("truth", *_TRUTH_IS_CALLED.values()) else None
+    return twin if twin and twin.whose == "each side" else OPTIONS.get(name)
+
+
+def options_of(tasks: Collection[str], whose: Collection[Whose] = READING) -> dict[str, Option]:
+    """By every name that these tasks know them by."""
+    return {
+        name: row
+        for row in _ROWS
+        for task in tasks
+        if row.whose in whose and task in (row.tasks or tasks)
+        for name in (row.name, truth_name(row.name, task))
+    }

@@ -1,0 +1,237 @@
+"""A task's inputs, whether or not they can be scored yet. A draft never changes: an edit gives a new one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Generic
+
+from metrics.core.unique_names import unused_name
+from metrics.messages import InputError
+from metrics.options import OPTIONS, Options
+from metrics.project.entry import SIDES, Entry, leaves_of
+from metrics.project.naming import model_name
+from metrics.project.task import Joined, Sides, Task, require
+from metrics.readers.files.file import File
+from metrics.readers.files.sources import Source, Upload, open_source
+
+_OWN_FILES = object()
+
+
+@dataclass(frozen=True)
+class Scored(Generic[Joined]):
+    result: Joined | None
+    """Of all that can be scored."""
+    waiting: Mapping[Entry, InputError]
+    """Why each of the rest cannot."""
+
+
+@dataclass(frozen=True, eq=False)
+class Draft(Generic[Joined]):
+    task: Task[Joined]
+    entries: tuple[Entry, ...] = ()
+    shared: Mapping[str, Any] = field(default_factory=dict)
+    """The options that hold for all entries."""
+    is_sample: bool = False
+    settled: Scored[Joined] | None = field(default=None, init=False)
+    """The join as it was loaded or saved. It holds until an edit, so no later release changes its numbers."""
+
+    def with_role(self, role: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.role == role]
+
+    @property
+    def truth(self) -> Entry | None:
+        """The latest that could be read. Those before it are kept, to go back to."""
+        return next((each for each in reversed(self.with_role("truth")) if each.error is None), None)
+
+    @property
+    def in_use(self) -> list[Entry]:
+        truth = self.truth
+        return [
+            each for each in self.entries if each.error is None and (each.role != "truth" or each is truth)
+        ]
+
+    @property
+    def model_names(self) -> list[str]:
+        return [name for entry in self.entries for name in entry.names.values() if name]
+
+    @property
+    def photos(self) -> list[File]:
+        return [photo for entry in self.with_role("images") for photo in entry.found.get("", ())]
+
+    def check(self) -> None:
+        """Raises ValueError where the parts of a saved draft do not fit together."""
+        for entry in self.entries:
+            Options(**entry.options).check_task(self.task.key)
+            require(entry.role != "truth" or entry.error or "" in entry.found)
+            require(entry.options == Options(**entry.options).of("each side", "both sides", "model", "truth"))
+            for content in entry.found.values() if entry.role in SIDES else ():
+                self.task.check(content)
+        require(len(set(self.model_names)) == len(self.model_names))
+        if (joined := self.scored.result) is not None:
+            scored = [each for each in self.with_role("model") if each not in self.scored.waiting]
+            names = [name for entry in scored or filter(None, [self.truth]) for name in entry.models]
+            require(names and names == list(joined.models) and (self.truth or not self.task.has_truth))
+            self.task.check(joined)
+
+    def join(self, models: Sequence[Entry]) -> Joined | None:
+        """None while a side is missing. Without models, those in the truth's own file are scored."""
+        truth = self.truth
+        models = models or ([truth] if truth and truth.models else [])
+        if not models or (self.task.has_truth and truth is None):
+            return None
+        others = [each for each in self.in_use if each.role not in SIDES]
+        return self.task.join(Sides(truth, models, others, self.shared))
+
+    @cached_property
+    def scored(self) -> Scored[Joined]:
+        """A model that cannot be scored does not hold up the others."""
+        if self.settled:
+            return self.settled
+        waiting = {entry: entry.error for entry in self.entries if entry.error}
+        usable = [entry for entry in self.with_role("model") if entry.error is None]
+        result = self._tried(usable)
+        if isinstance(result, InputError):
+            for entry in usable:
+                if isinstance(alone := result if len(usable) == 1 else self._tried([entry]), InputError):
+                    waiting[entry] = alone
+            rest = [entry for entry in usable if entry not in waiting]
+            if not usable and self.truth:
+                waiting[self.truth] = result
+            # Models that each fit the truth may still not fit each other, and then the latest waits.
+            while rest and isinstance(result := self._tried(rest), InputError):
+                waiting[rest.pop()] = result
+        return Scored(None if isinstance(result, InputError) else result, waiting)
+
+    def settled_as(self, scored: Scored[Joined]) -> Draft[Joined]:
+        draft = replace(self)
+        object.__setattr__(draft, "settled", scored)
+        return draft
+
+    def forget_scores(self) -> None:
+        """To free their memory. They are made again when they are asked for."""
+        self.__dict__.pop("scored", None)
+
+    def take(self, uploads: Sequence[Upload], role: str) -> Draft[Joined]:
+        """Add dropped files. They never mix with a sample's."""
+        draft = Draft(self.task) if self.is_sample else self
+        if self.task.take:
+            return self.task.take(draft, uploads, role)
+        return draft.added(*(entry for each in uploads for entry in _entries_in(each, role)))
+
+    def added(self, *entries: Entry) -> Draft[Joined]:
+        draft = self
+        for entry in entries:
+            draft = replace(draft, entries=(*draft.entries, draft.named(draft.read_if_new(entry))))
+        return draft
+
+    def replaced(self, old: Entry, new: Entry | None) -> Draft[Joined]:
+        return replace(self, entries=tuple(filter(None, (new if e is old else e for e in self.entries))))
+
+    def removed(self, entry: Entry, inner: str | None = None) -> Draft[Joined]:
+        names = {**entry.names, inner: None} if inner is not None else {}
+        return self.replaced(entry, replace(entry, names=names) if any(names.values()) else None)
+
+    def renamed(self, entry: Entry, inner: str, name: str) -> Draft[Joined]:
+        taken = [each for each in self.model_names if each != entry.names[inner]]
+        new = unused_name(name.strip(), taken) if name.strip() else entry.names[inner]
+        return self.replaced(entry, replace(entry, names={**entry.names, inner: new}))
+
+    def preferred(self, truth: Entry) -> Draft[Joined]:
+        return replace(self, entries=(*(each for each in self.entries if each is not truth), truth))
+
+    def moved(self, entry: Entry, role: str) -> Draft[Joined]:
+        """The same files in another role."""
+        found = {} if entry.files else entry.found
+        return self.removed(entry).added(Entry(entry.name, role, entry.files, found=found))
+
+    def read_again(self, old: Entry, **changes: Any) -> Draft[Joined]:
+        return self.replaced(old, self.named(self.read(replace(old, **changes)), instead_of=old))
+
+    def changed(self, entries: Sequence[Entry], changes: Mapping[str, Any]) -> Draft[Joined]:
+        """Set options, named as on the command line, for these entries or for whatever they belong to."""
+        changes = self.task.opened(changes)
+        shared = {name: value for name, value in changes.items() if _whose(name) == "project"}
+        settings = Options(**self.shared).updated(shared).given
+        draft = self if settings == self.shared else replace(self, shared=settings)
+        for entry in self.entries:
+            own = {
+                name if name in OPTIONS else name.partition("_")[2]: value
+                for name, value in changes.items()
+                if name not in shared and entry in self._owners(name, entries)
+            }
+            options = Options(**entry.options).updated(own).given
+            differing = _differing(entry.options, options)
+            # Leave to skip bad records changes nothing for an input that has none.
+            if entry.role in SIDES and (entry.error or not settings.get("skip_invalid")):
+                differing |= _differing(self.shared, settings)
+            if entry.files and any(OPTIONS[name].step != "join" for name in differing):
+                draft = draft.read_again(entry, options=options)
+            elif options != entry.options:
+                draft = draft.replaced(entry, replace(entry, options=options))
+        return draft
+
+    def read(self, entry: Entry, given: Any = _OWN_FILES) -> Entry:
+        """With what its files hold, or with their error. `given` is read in the files' place."""
+        choices: dict[str, Sequence[str]] = {}
+        try:
+            source = entry.opened() if given is _OWN_FILES else given
+            found = self.task.read(entry, source, Options(**self.shared, **entry.options), choices)
+        except InputError as error:
+            # Its traceback would keep all that was parsed in memory.
+            error.__traceback__ = error.__context__ = error.__cause__ = None
+            return replace(entry, found={}, error=error, choices={**entry.choices, **choices})
+        read = leaves_of(source) if isinstance(source, Source) else ()
+        digests = {file.path: file.sha256 for file in read if file.sha256}
+        return replace(entry, found=found, digests=digests, error=None, choices=choices)
+
+    def read_if_new(self, entry: Entry) -> Entry:
+        if entry.found or entry.error:
+            return entry
+        # Every run writes predictions.json, and a message must say which one it is about.
+        taken = [each.name for each in self.entries if each.role == entry.role == "model"]
+        stem, suffix = os.path.splitext(entry.name)
+        name = unused_name(stem, [each.removesuffix(suffix) for each in taken if each.endswith(suffix)])
+        return self.read(replace(entry, name=name + suffix))
+
+    def named(self, entry: Entry, instead_of: Entry | None = None) -> Entry:
+        """With a name for each of its models that no other has."""
+        taken = [name for each in self.entries if each is not instead_of for name in each.names.values()]
+        names: dict[str, str | None] = {}
+        for inner in entry.found if entry.role in SIDES else ():
+            if inner or entry.role == "model":
+                wanted = entry.names.get(inner, inner or model_name(entry.name))
+                names[inner] = wanted and unused_name(wanted, {*filter(None, (*taken, *names.values()))})
+        return replace(entry, names=names or entry.names)
+
+    def _owners(self, option: str, entries: Sequence[Entry]) -> Sequence[Entry | None]:
+        if _whose(option) != "truth":
+            return entries
+        return [each for each in entries if each.role == "truth"] or [self.truth]
+
+    def _tried(self, models: Sequence[Entry]) -> Joined | InputError | None:
+        try:
+            return self.join(models)
+        except InputError as error:
+            return error.with_traceback(None)
+
+
+def _whose(option: str) -> str:
+    return OPTIONS[option].whose if option in OPTIONS else "truth"
+
+
+def _differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> set[str]:
+    return {name for name in {*old, *new} if old.get(name) != new.get(name)}
+
+
+def _entries_in(upload: Upload, role: str) -> Iterable[Entry]:
+    """One for each file of a zip."""
+    try:
+        files = open_source(upload).files
+    except InputError:
+        files = ()  # Reading the entry gives the same error.
+    if len(files) < 2 or role != "model":
+        return [Entry(upload.name, role, (upload,))]
+    return [Entry(file.path, role, file.parts or (file,)) for file in files]

@@ -1,0 +1,108 @@
+"""One submission's score. Only what a leaderboard and a feedback sheet need is kept."""
+
+from __future__ import annotations
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+
+from metrics.core.arrays import Floats
+from metrics.core.half_samples import Estimate
+from metrics.core.uncertainty import Gap, mean_gap
+from metrics.messages import InputError, Message, Notice, examples
+from metrics.options import Options
+from metrics.project.draft import Draft
+from metrics.project.inputs import Given
+from metrics.project.loader import with_models, with_others, with_shared, with_truth
+from metrics.project.task import SavedView, task_named
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Model = TypeVar("Model")
+
+
+@dataclass(frozen=True, eq=False)
+class Grade:
+    score: float
+    numbers: dict[str, float]
+    """Others that describe the submission. None counts the truth's labels."""
+    content: str
+    """A digest of the predictions, whatever their file's name, layout or order."""
+    sample: Estimate | Floats
+    """The score on random halves of the images, or on each row or query."""
+    notices: tuple[Notice, ...] = ()
+    by_class: pd.DataFrame | None = None
+    errors: pd.DataFrame | None = None
+    slices: list[dict[str, Any]] = field(default_factory=list)
+    own_geometry: str | None = None
+    """What its detections would be scored by on their own."""
+
+    def minus(self, other: Grade) -> Gap:
+        if isinstance(self.sample, Estimate) and isinstance(other.sample, Estimate):
+            return self.sample.minus(other.sample)
+        return mean_gap(np.subtract(np.asarray(self.sample), np.asarray(other.sample), dtype=float))
+
+
+class Grader(ABC):
+    """A task's way of scoring submissions against one truth."""
+
+    measure: str
+    """The key of the score."""
+    notices: tuple[Notice, ...] = ()
+    """About the truth."""
+    rules: Message | None = None
+    """How the scores were made, where there is a choice."""
+
+    def __init__(self, draft: Draft[Any], options: Options, view: SavedView) -> None:
+        """The draft has the truth, and any models of a saved project."""
+        self.draft = replace(draft, entries=tuple(each for each in draft.entries if each.role != "model"))
+        self.options, self.view = options, view
+
+    @abstractmethod
+    def grade(self, source: Any, repair: Mapping[str, Any]) -> Grade: ...
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """For the JSON."""
+        return {}
+
+    def adapt_to(self, grades: Sequence[Grade]) -> bool:
+        """True where the class's grades show that all must be marked again, by other rules."""
+        return False
+
+    def joined(self, source: Any, repair: Mapping[str, Any]) -> Any:
+        """The truth is read one way for all, whichever way would suit one submission."""
+        options = Options(**self.options.of_models()).updated(repair)
+        given = Given.of(source, options.encoding)
+        draft = with_models(with_shared(self.draft, options), [given], options)
+        return draft.join(draft.with_role("model"))
+
+
+def grader_for(task: str, truth: Any, options: Options) -> Grader:
+    """A saved project gives its truth, with the options and the inputs that go with it."""
+    kind = task_named(task)
+    options.check_task(task)
+    given = Given.of(truth, options.encoding, is_truth=True)
+    draft = given.draft(kind) if given.saved else Draft(kind)
+    draft = replace(draft, entries=tuple(draft.in_use))
+    draft = with_others(with_truth(with_shared(draft, options), given, options), options)
+    grader: Grader = kind.grader(draft, options, given.saved.views.get(task, {}) if given.saved else {})
+    return grader
+
+
+def only_model(models: Mapping[str, Model]) -> Model:
+    if len(models) != 1:
+        raise InputError(
+            Message("It holds these models: {names}.", names=examples(models)), Message("Hand in one.")
+        )
+    return next(iter(models.values()))
+
+
+def content_digest(values: np.ndarray) -> str:
+    """Empty for no predictions: two who hand in nothing have not copied."""
+    return hashlib.sha256(values.tobytes()).hexdigest() if values.size else ""

@@ -1,1 +1,0 @@
-"""Scoring many people's submissions against one truth, each on its own."""

@@ -1,0 +1,110 @@
+"""Marking detections."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from metrics.core.fields import where_json, where_text
+from metrics.detection.evaluation import Evaluation
+from metrics.detection.geometry.choice import default_geometry
+from metrics.detection.geometry.measure import BOX
+from metrics.detection.rule_notices import still_true
+from metrics.detection.subsets.estimates import LEAST_RESAMPLES, estimate
+from metrics.detection.subsets.images import narrowed
+from metrics.detection.subsets.scorers import scorer_of
+from metrics.detection.subsets.slices import slice_rows, slices_of
+from metrics.messages import Message
+from metrics.options import Options
+from metrics.project.draft import Draft
+from metrics.project.entry import Entry
+from metrics.project.grading import Grade, Grader, content_digest, only_model
+from metrics.project.task import SavedView
+from metrics.tasks.detection.rules import protocol_of
+
+
+class DetectionGrader(Grader):
+    measure = "map"
+
+    def __init__(self, draft: Draft[Any], options: Options, view: SavedView) -> None:
+        super().__init__(draft, options, view)
+        assert draft.truth
+        # Scored against no detections, so that a fault of the truth is not laid on every student.
+        nothing = draft.truth.found[""].take(np.zeros(0, dtype=int)).changed(notices=())
+        project = self.draft.join([Entry("", "model", found={"": nothing}, names={"": "nothing"})])
+        assert project
+        self._blank, self._truth_notices = (
+            narrowed(project.models["nothing"], options.where),
+            project.truth.notices,
+        )
+        self._is_open = not (options.geometry or options.sigmas or view.get("geometry"))
+        self._score_by(BOX.name if self._is_open else options.geometry)
+        slices_of(self._blank, options.slice_by)  # It refuses an unknown field.
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        protocol, options = self.protocol, self.options
+        return {
+            "protocol": protocol.name,
+            "geometry": protocol.geometry,
+            **({"sigmas": list(protocol.sigmas)} if protocol.sigmas else {}),
+            "iou": options.iou,
+            "confidence": options.confidence,
+            "max_detections": protocol.max_detections,
+            "where": where_json(options.where),
+        }
+
+    def adapt_to(self, grades: Sequence[Grade]) -> bool:
+        """Where no geometry was chosen, take the one that most of the class has."""
+        votes = Counter(each.own_geometry for each in grades if each.content)
+        usual = max((BOX.name, *votes), key=votes.__getitem__)
+        if self._is_open and usual != BOX.name:
+            self._score_by(usual)
+            return True
+        offers = [notice for each in grades for notice in each.notices if notice.code == "other_geometry"]
+        self.notices += tuple(offers[:1])
+        return False
+
+    def grade(self, source: Any, repair: Mapping[str, Any]) -> Grade:
+        project, options = self.joined(source, repair), self.options
+        dataset = narrowed(only_model(project.models), options.where)
+        point = Evaluation(dataset, self.protocol).at(iou=options.iou, confidence=options.confidence)
+        found, counts, own = dataset.predictions, point.counts, only_model(project.detections).name
+        rows = np.column_stack([found.image, found.label, found.corners.round(2), found.score.round(4)])
+        notices = [
+            n for n in point.notices if n.values.get("file") == own or n in point.evaluation.protocol_notices
+        ]
+        return Grade(
+            point.map,
+            {
+                "ap50_95": point.evaluation.averages["AP"],
+                "precision": counts.precision,
+                "recall": counts.recall,
+            },
+            content_digest(rows[np.lexsort(rows.T)]),
+            estimate(scorer_of(point, "map"), LEAST_RESAMPLES).overall,
+            tuple(notices),
+            point.per_class.query("objects > 0")[["name", "ap", "precision", "recall"]],
+            point.error_types[["type", "cost"]],
+            slice_rows(point, slices_of(dataset, options.slice_by)) if options.slice_by else [],
+            default_geometry([dataset]),
+        )
+
+    def _score_by(self, geometry: str | None) -> None:
+        options = self.options
+        self.protocol = protocol = protocol_of(
+            options.updated({"geometry": geometry}), [self._blank], self.view
+        )
+        Evaluation(self._blank, protocol)  # It refuses a truth without that geometry.
+        self.notices = tuple(each for each in self._truth_notices if still_true(each, protocol))
+        parts = (
+            protocol.name,
+            protocol.geometry,
+            where_text(options.where),
+            f"{protocol.overlap_name} {options.iou:g}",
+        )
+        at_iou = " · ".join(filter(None, parts))
+        self.rules = Message("{at_iou} · confidence {value}", at_iou=at_iou, value=f"{options.confidence:g}")

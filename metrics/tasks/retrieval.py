@@ -1,0 +1,133 @@
+"""Retrieval: ranked runs against relevance judgements."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from metrics.messages import InputError, Notice
+from metrics.options import Options
+from metrics.project.draft import Draft
+from metrics.project.entry import Entry
+from metrics.project.grading import Grade, Grader, content_digest, only_model
+from metrics.project.inputs import Given
+from metrics.project.loader import with_models
+from metrics.project.naming import model_name
+from metrics.project.task import SavedView, Sides, Task, require
+from metrics.readers.retrieval.formats import FORMATS
+from metrics.readers.retrieval.reading import open_table, qrels_in, runs_beside_qrels, runs_in
+from metrics.readers.retrieval.trec import is_trec_table
+from metrics.retrieval.data import Qrels, Run
+from metrics.retrieval.evaluation import RetrievalResult, evaluate_runs
+
+_COLUMN_OPTIONS = ("query", "document", "relevance", "score")
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    qrels: Qrels
+    models: dict[str, Run]
+    _results: dict[float, RetrievalResult] = field(default_factory=dict, init=False)
+
+    def result(self, level: float) -> RetrievalResult:
+        if level not in self._results:
+            self._results[level] = evaluate_runs(self.qrels, self.models.values(), relevance_level=level)
+        return self._results[level]
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self.result(self.qrels.levels[0]).notices
+
+
+class RetrievalGrader(Grader):
+    measure = "map"
+
+    def __init__(self, draft: Draft[Any], options: Options, view: SavedView) -> None:
+        super().__init__(draft, options, view)
+        self.notices = draft.truth.found[""].notices if draft.truth else ()
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"relevance_level": self.options.relevance_level}
+
+    def grade(self, source: Any, repair: Mapping[str, Any]) -> Grade:
+        collection = self.joined(source, repair)
+        given: Run = only_model(collection.models)
+        (run,) = collection.result(self.options.relevance_level).runs
+        summary = run.summary()
+        lines = sorted(
+            zip(given.queries.tolist(), given.documents.tolist(), given.scores.tolist(), strict=True)
+        )
+        numbers = {key: summary[key] for key in ("mrr", "ndcg", "r_precision")}
+        content = content_digest(np.frombuffer(repr(lines).encode(), np.uint8))
+        return Grade(summary["map"], numbers, content, run.whole_list["ap"], tuple(run.ranking.notices))
+
+
+def _read(entry: Entry, source: Any, options: Options, choices: dict[str, Sequence[str]]) -> dict[str, Any]:
+    table = open_table(source, options, is_qrels=entry.role == "truth")
+    columns = () if is_trec_table(table) else table.columns
+    choices |= {"sheet": table.sheets, **dict.fromkeys(_COLUMN_OPTIONS, columns)}
+    if entry.role == "model":
+        runs = runs_in(table, options)
+        return {"": next(iter(runs.values()))} if len(runs) == 1 else runs
+    qrels = qrels_in(table, options)
+    with suppress(
+        InputError
+    ):  # One table may hold the runs too. If none other comes, the loader says why not.
+        runs = runs_beside_qrels(table, qrels, options)
+        return {"": qrels, **({model_name(entry.name): runs.popitem()[1]} if len(runs) == 1 else runs)}
+    return {"": qrels}
+
+
+def _runs_with_truth(draft: Draft[Any], source: Any, options: Options) -> Draft[Any]:
+    """The judgements' file must hold a run: on another sheet, or in the same table."""
+    assert draft.truth
+    if options.sheet and options.qrels_sheet and options.sheet != options.qrels_sheet:
+        return with_models(draft, [Given(source)], options)
+    if not draft.truth.models:
+        own = Options(**draft.truth.options)
+        runs_beside_qrels(open_table(source, own, is_qrels=True), draft.truth.found[""], own)
+    return draft
+
+
+def _join(sides: Sides) -> Collection:
+    assert sides.truth
+    collection = Collection(sides.truth.found[""], sides.named_models())
+    _ = collection.notices  # Scoring refuses a run that has none of the queries.
+    return collection
+
+
+def _check(saved: Qrels | Run | Collection) -> None:
+    if isinstance(saved, Collection):
+        require(all(run.name == name for name, run in saved.models.items()))
+        _check(saved.qrels)
+        for run in saved.models.values():
+            _check(run)
+        return
+    values = saved.scores if isinstance(saved, Run) else saved.grades
+    require(values.shape == saved.queries.shape == saved.documents.shape == (len(values),))
+    require(
+        np.isfinite(values).all()
+        and all(isinstance(each, str) for each in chain(saved.queries, saved.documents))
+    )
+
+
+TASK = Task(
+    key="retrieval",
+    formats=FORMATS,
+    roles={"truth": Qrels, "model": Run},
+    joined=Collection,
+    unnamed="run",
+    read=_read,
+    join=_join,
+    evaluate=lambda joined, options, view: joined.result(options.relevance_level),
+    grader=RetrievalGrader,
+    check=_check,
+    needless=lambda entry: [name for name in _COLUMN_OPTIONS if not entry.choices.get(name)],
+    without_models=_runs_with_truth,
+)
