@@ -16,6 +16,7 @@ from metrics.classification.data import Predictions
 from metrics.core.arrays import as_values
 from metrics.detection.audit.decisions import Decision
 from metrics.detection.geometry.shapes import Shapes
+from metrics.detection.matching.exemptions import ABSENT
 from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message
 from metrics.options import Options
@@ -135,7 +136,12 @@ def _checked(content: Any, kind: Any) -> Any:
 def _content(saved: Mapping[str, Any], files: _Files) -> Any:
     notices = tuple(map(message_from, saved["notices"]))
     if saved["kind"] == "boxes":
-        return replace(_annotations(saved, files), notices=notices)
+        boxes = replace(_annotations(saved, files), notices=notices)
+        if any(each.code == "lvis_rules" for each in notices):
+            # Empty lists were dropped, so only this notice may say that the truth follows LVIS's rules.
+            images = [each._replace(fields={ABSENT: [], **(each.fields or {})}) for each in boxes.images]
+            return replace(boxes, images=images)
+        return boxes
     rows = _table(files[saved["rows"]])
     if saved["kind"] == "predictions":
         columns: dict[str, Any] = {name: rows.get(name) for name in ("truth", "scores", "predicted", "ids")}
