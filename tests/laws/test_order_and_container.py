@@ -187,7 +187,9 @@ def test_a_dozen_records_or_a_megabyte_of_them(case):
 
 @pytest.mark.parametrize("count", [100, 40_000], ids=["small", "large"])
 @pytest.mark.parametrize("place", [0, 1, 90], ids=["above the header", "below it", "far down"])
-@pytest.mark.parametrize("odd", ["# note,,,,,,", "# note", "# a note, of two cells", "", ",,,,,,", " "])
+@pytest.mark.parametrize(
+    "odd", ["# note,,,,,", "# note,,,,,,", "# note", "# a note, of two cells", "", ",,,,,,", " "]
+)
 def test_a_comment_or_a_blank_row_in_a_csv_is_no_image(odd, place, count):
     header = ["image", "label", "x1", "y1", "x2", "y2", "score"]
     rows = as_csv(header, [("a.jpg", "cat", 10, 20, 110, 90.5, 0.875)] * count).splitlines()

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import metrics
+from metrics.readers.tables.reading import read_table
 
 TRUTH = [{"boxes": [[10, 20, 110, 90]], "labels": [1], "image_id": 1}]
 BOX = {"xmin": 10, "ymin": 20, "xmax": 110, "ymax": 90}
@@ -74,3 +75,8 @@ def test_a_classifier_s_table(dtype):
 
 def test_a_classifier_s_arrays():
     assert metrics.Predictions.from_arrays([1, 0], np.float32([0.7, 0.1])).scores.tolist() == [0.7, 0.1]
+
+
+def test_long_ids_in_a_column_of_objects_with_a_gap_keep_their_digits():
+    ids = pd.Series([2**60 + 1, None], dtype=object)
+    assert read_table(pd.DataFrame({"id": ids, "other": 1})).text("id") == [str(2**60 + 1), ""]

@@ -12,9 +12,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from metrics.messages import InputError, Message
+from metrics.messages import InputError, Message, place
 from metrics.readers.files import limits
-from metrics.readers.files.text import line
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _STEP = np.zeros(256, dtype=np.int8)
@@ -65,7 +64,7 @@ def _decode(data: bytes, file: str, first_line: int) -> Any:
             ),
             Message("Export it again; it may have been cut short or edited by hand."),
             file=file,
-            place=line(first_line - 1 + getattr(error, "lineno", 1)),
+            place=place("line", first_line - 1 + getattr(error, "lineno", 1)),
         ) from None
     return value
 

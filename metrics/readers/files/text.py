@@ -71,8 +71,3 @@ def check_encoding(name: str | None) -> None:
 def split_lines(text: str) -> list[str]:
     """Split at the three line endings only: `str.splitlines` also breaks at characters in names."""
     return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-
-
-def line(number: int) -> Message:
-    """A place in a text file, for an `InputError`."""
-    return Message("line {number}", number=number)

@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Any
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 
-from metrics.messages import InputError, Message
+from metrics.messages import InputError, Message, place
 from metrics.readers.files import limits
-from metrics.readers.files.text import line
 
 
 class _BoundedTree(TreeBuilder):
@@ -66,6 +65,6 @@ def _parse(data: bytes, file: str, tree: TreeBuilder) -> Element:
             Message("It is not valid XML ({reason}).", reason=str(error).partition(":")[0]),
             Message("Export it again; it may have been cut short or edited by hand."),
             file=file,
-            place=line(error.position[0]),
+            place=place("line", error.position[0]),
         ) from None
     return root

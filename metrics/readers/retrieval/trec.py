@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from metrics.messages import InputError, Message
+from metrics.messages import InputError, Message, place
 from metrics.readers.files import limits
-from metrics.readers.files.text import line, split_lines
+from metrics.readers.files.text import split_lines
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.tables.grids import without_numpy_notation
 from metrics.readers.tables.numbers import looks_like_number
@@ -55,7 +55,7 @@ def bare_table(file: ParsedFile) -> Table | None:
                 "name”."
             ),
             file=file.name,
-            place=line(int(numbers[at])),
+            place=place("line", int(numbers[at])),
         )
     cells = {f"column {at + 1}": without_numpy_notation(pc.list_element(fields, at)) for at in range(width)}
     return Table(file.name, cells, numbers, has_header=False)

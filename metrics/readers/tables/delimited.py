@@ -13,7 +13,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from metrics.core.arrays import Ints
-from metrics.messages import InputError, Message
+from metrics.messages import InputError, Message, place
 from metrics.readers.files import limits
 from metrics.readers.tables.grids import Grid, as_text, is_among, without_comments
 from metrics.readers.tables.header_row import SAMPLE_ROWS, filled_cells, find_header, headings_of
@@ -146,12 +146,12 @@ def _under_headings(grid: Grid, headings: list[str], delimiter: str, name: str) 
     remedy = Message("Put quotation marks around cells that hold the separator, or name every column.")
     is_long = np.any([~is_among(column, "") for column in grid.columns[len(headings) :]], axis=0)
     if is_long.any():
-        place = Message("row {number}", number=int(grid.rows[is_long.argmax()]))
-        raise InputError(Message("The row has more cells than the header."), remedy, file=name, place=place)
+        row = place("row", int(grid.rows[is_long.argmax()]))
+        raise InputError(Message("The row has more cells than the header."), remedy, file=name, place=row)
     # Between spaces, a heading of two words would move every later heading by one column.
     if delimiter == " " and len(grid.rows) and len(grid.columns) < len(headings):
-        place = Message("row {number}", number=int(grid.rows[0]) - 1)
-        raise InputError(Message("The header has more cells than any row."), remedy, file=name, place=place)
+        row = place("row", int(grid.rows[0]) - 1)
+        raise InputError(Message("The header has more cells than any row."), remedy, file=name, place=row)
     return grid
 
 

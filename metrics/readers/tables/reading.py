@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from metrics.core.arrays import is_data_frame, scalar_as_written
+from metrics.core.arrays import as_values, is_data_frame, scalar_as_written
 from metrics.messages import InputError, Message
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
@@ -100,12 +100,14 @@ def _from_file(file: File, wish: TableWish, utf8: bytes | None) -> Table:
 def _from_frame(frame: Any) -> Table:
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    series = (frame.iloc[:, position] for position in range(frame.shape[1]))
-    columns = [
-        grids.to_column(each.map(scalar_as_written) if each.dtype == object else each) for each in series
-    ]
+    columns = [_frame_column(frame.iloc[:, position]) for position in range(frame.shape[1])]
     headings = [str(heading) for heading in frame.columns]
     return _assemble("DataFrame", grids.Grid(headings, columns, np.arange(1, len(frame) + 1)))
+
+
+def _frame_column(series: Any) -> pa.Array:
+    is_objects = series.dtype == object
+    return grids.to_column(as_values([*map(scalar_as_written, series)]) if is_objects else series)
 
 
 def _empty(name: str) -> InputError:

@@ -17,7 +17,7 @@ from metrics.readers.detection.parts.image_paths import uploaded_name
 from metrics.readers.detection.parts.label_studio_tasks import (
     Region,
     Task,
-    Version,
+    TaskVersion,
     as_task,
     dictionaries,
     is_task,
@@ -114,7 +114,7 @@ def _size(regions: list[Region]) -> tuple[float, float]:
     return next((size for size in sizes if size[0] > 0 and size[1] > 0), (math.nan, math.nan))
 
 
-def _image(collector: Collector, task: Task, at: int, regions: list[Region], version: Version) -> int:
+def _image(collector: Collector, task: Task, at: int, regions: list[Region], version: TaskVersion) -> int:
     name, size = (
         task.names[at],
         _size([each for each in regions if as_number(each.get("item_index", 0)) == at]),

@@ -30,7 +30,7 @@ _BOX_MODES = {"0": "xyxy", "1": "xywh"}
 """Detectron2's."""
 
 
-class Entry(NamedTuple):
+class NestedRecord(NamedTuple):
     kind: Literal["box", "image", "other"]
     path: str
     """The keys that lead to it."""
@@ -97,15 +97,19 @@ def _under(said: Record, box: Record) -> Record:
     return {key: value for key, value in said.items() if key not in overruled} | box
 
 
-def _count_images(entries: Iterable[Entry]) -> int:
+def _count_images(entries: Iterable[NestedRecord]) -> int:
     return len({_image_of(row) for kind, _, row in entries if kind != "other"})
 
 
-def _walk(value: Any, said: Record, path: str, classes: list[Any]) -> Iterator[Entry]:
+def _walk(value: Any, said: Record, path: str, classes: list[Any]) -> Iterator[NestedRecord]:
     if isinstance(value, list):
         for each in (each for each in value if isinstance(each, dict | list)):
             box = _as_box(each, classes) if isinstance(each, dict) else None
-            yield Entry("other", path, {}) if box is None else Entry("box", path, _under(said, box))
+            yield (
+                NestedRecord("other", path, {})
+                if box is None
+                else NestedRecord("box", path, _under(said, box))
+            )
             yield from _walk(each, said, path, classes) if box is None else ()
     elif is_keyed(value) and not _names_image(said):
         for name, inner in value.items():
@@ -114,12 +118,12 @@ def _walk(value: Any, said: Record, path: str, classes: list[Any]) -> Iterator[E
             if _count_images(below) > 1:
                 yield from below
             else:
-                yield Entry("image", path, own := said | {"image": name})
+                yield NestedRecord("image", path, own := said | {"image": name})
                 yield from _walk(inner, own, path, classes)
     elif isinstance(value, dict):
         own = said | _said_in(value)
         if _image_of(own) != _image_of(said) and _names_image(own):
-            yield Entry("image", path, own)
+            yield NestedRecord("image", path, own)
         for key, inner in value.items():
             yield from _walk(inner, own, f"{path}.{key}".lstrip("."), classes)
 
@@ -135,7 +139,7 @@ def _is_nested(file: ParsedFile) -> bool:
 
 def _read(files: Files, request: Request) -> Models:
     """A folder's files of one image each are one table. Several tables may be splits or models."""
-    tables: defaultdict[Any, list[tuple[ParsedFile, list[Entry]]]] = defaultdict(list)
+    tables: defaultdict[Any, list[tuple[ParsedFile, list[NestedRecord]]]] = defaultdict(list)
     for file in files:
         entries = _entries_in(file)
         tables[file if _count_images(entries) > 1 else file.file.folder].append((file, entries))
@@ -146,14 +150,14 @@ def _read(files: Files, request: Request) -> Models:
     return parts[0][1] if len(parts) == 1 else combined(parts, request)
 
 
-def _entries_in(file: ParsedFile) -> list[Entry]:
+def _entries_in(file: ParsedFile) -> list[NestedRecord]:
     from metrics.readers.tables.table import ORIGIN
 
     value = file.json()
     classes = value.get("classes") if isinstance(value, dict) else None
     entries = list(_walk(value, {}, "", classes if isinstance(classes, list) else []))
     if not any(kind != "other" and _names_image(row) for kind, _, row in entries):
-        entries.append(Entry("image", "", {}))
+        entries.append(NestedRecord("image", "", {}))
     own = {"image": file.file.path}
     return [
         each._replace(row=each.row | ({} if _names_image(each.row) else own) | {ORIGIN: file.name})
@@ -161,7 +165,7 @@ def _entries_in(file: ParsedFile) -> list[Entry]:
     ]
 
 
-def _models(entries: list[Entry], name: str, request: Request) -> Models:
+def _models(entries: list[NestedRecord], name: str, request: Request) -> Models:
     from metrics.readers.detection.parts.table_boxes import read_box_table
     from metrics.readers.tables.reading import from_records
 

@@ -37,8 +37,8 @@ _FEWEST_TO_LEARN = 10
 _LAYOUT_OPTIONS = frozenset({"box_format", "truth_box_format", "score_column"})
 
 
-class Comparison(NamedTuple):
-    """One side's readings, scored against the other side."""
+class Scorer(NamedTuple):
+    """Scores one side's readings against the other side, whose own reading may still be open."""
 
     closeness: Callable[[Reading], float]
     is_other_side_open: bool = False
@@ -49,10 +49,10 @@ def settle_truth(
 ) -> tuple[Reading, Annotations]:
     """The truth's reading, and its boxes as read so."""
 
-    def against(model: Annotations, evidence: Evidence) -> Comparison:
+    def against(model: Annotations, evidence: Evidence) -> Scorer:
         possible = possible_readings(model)
         theirs = plausible_readings(model, possible, sizes)
-        return Comparison(
+        return Scorer(
             lambda ours: max(evidence.overlaps(ours, each).closeness for each in theirs), len(possible) > 1
         )
 
@@ -62,28 +62,26 @@ def settle_truth(
 def settle_model(
     model: Annotations, truth_reading: Reading, evidence: Evidence, sizes: Floats
 ) -> tuple[Reading, Annotations]:
-    comparison = Comparison(lambda ours: evidence.overlaps(truth_reading, ours).closeness)
-    return _settle(model, [comparison], sizes, "box_format")
+    scorer = Scorer(lambda ours: evidence.overlaps(truth_reading, ours).closeness)
+    return _settle(model, [scorer], sizes, "box_format")
 
 
 def _settle(
-    boxes: Annotations, comparisons: Sequence[Comparison], sizes: Floats, option: str
+    boxes: Annotations, scorers: Sequence[Scorer], sizes: Floats, option: str
 ) -> tuple[Reading, Annotations]:
-    reading = _accepted_reading(boxes, comparisons, sizes, option)
+    reading = _accepted_reading(boxes, scorers, sizes, option)
     settled = boxes.read_as(reading).noting(*questions.inference_notices(boxes, reading, option))
-    repair = partial(_upright_repair, reading, comparisons[0], option)
+    repair = partial(_upright_repair, reading, scorers[0], option)
     return reading, without_bad_boxes(settled, repair, is_truth=option == "truth_box_format")
 
 
-def _accepted_reading(
-    boxes: Annotations, comparisons: Sequence[Comparison], sizes: Floats, option: str
-) -> Reading:
+def _accepted_reading(boxes: Annotations, scorers: Sequence[Scorer], sizes: Floats, option: str) -> Reading:
     """The one that alone lands on the other side's boxes, or else the only plausible one."""
     possible = possible_readings(boxes)
     if len(possible) == 1:
         return possible[0]
     plausible = plausible_readings(boxes, possible, sizes)
-    for closeness, is_other_side_open in comparisons:
+    for closeness, is_other_side_open in scorers:
         # Two sides that are misread in the same way agree with each other, so agreement is no proof.
         if is_other_side_open and Reading("lbrt") in plausible and len(plausible) > 1:
             raise questions.which_reading(boxes, plausible, [option, "box_format"], None)
@@ -93,17 +91,15 @@ def _accepted_reading(
             if is_alone and closeness(best) >= _LEAST_ACCEPTED_CLOSENESS:
                 return best
     if len(plausible) > 1:
-        shown = comparisons[0].closeness if option == "box_format" else None
+        shown = scorers[0].closeness if option == "box_format" else None
         raise questions.which_reading(boxes, plausible, [option], shown)
     return plausible[0]
 
 
-def _upright_repair(
-    reading: Reading, comparison: Comparison, option: str, boxes: Annotations
-) -> Repair | None:
-    best = max(candidates.upright_readings(boxes, reading), key=comparison.closeness, default=None)
+def _upright_repair(reading: Reading, scorer: Scorer, option: str, boxes: Annotations) -> Repair | None:
+    best = max(candidates.upright_readings(boxes, reading), key=scorer.closeness, default=None)
     # Any positive numbers are upright as sizes, so that reading must also land on the other side's boxes.
-    if best is None or (best.layout != "lbrt" and comparison.closeness(best) < comparison.closeness(reading)):
+    if best is None or (best.layout != "lbrt" and scorer.closeness(best) < scorer.closeness(reading)):
         return None
     return questions.upright_repair(option, best)
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from metrics.messages import place
 from metrics.readers.detection.parts.annotations import Image
 from metrics.readers.detection.parts.request import Request
 from metrics.readers.detection.parts.text_lines import Lines
 from metrics.readers.detection.parts.values import as_size, missing, whole_number
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
-from metrics.readers.files.text import line
 
 _GENERIC = ("gt", "det", "data", "annotations", "")
 
@@ -28,7 +28,7 @@ def framed(lines: Lines) -> dict[str, Any]:
     for at, file in enumerate(lines.files):
         own = lines.file == at
         if (frame[own] < 0).any():
-            raise missing("frame").at(file.name, line(int(lines.record[own & (frame < 0)][0])))
+            raise missing("frame").at(file.name, place("line", int(lines.record[own & (frame < 0)][0])))
         path = PurePosixPath(file.file.path).with_suffix("").parts
         sequence = next((part for part in reversed(path) if part.lower() not in _GENERIC), "")
         about = _sequence_info(lines.request, file.file) if lines.request.is_truth else {}

@@ -19,7 +19,7 @@ _SHAPE_KEYS = {"x", "points", "rle", "sequence"}
 _BOOKKEEPING = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement")
 
 
-class Version(NamedTuple):
+class TaskVersion(NamedTuple):
     """One annotation, or one prediction."""
 
     regions: list[Region]
@@ -34,7 +34,7 @@ class Task:
     names: list[str]
     """Its image, or its several images."""
     fields: dict[str, Any]
-    versions: list[Version] = field(default_factory=list)
+    versions: list[TaskVersion] = field(default_factory=list)
     """Those that were not cancelled, oldest first."""
 
 
@@ -79,11 +79,11 @@ def tasks_of(records: list[dict[str, Any]], *, use_predictions: bool) -> list[Ta
             ]
             task.versions += map(_version, kept)
         elif record.get("annotation_id") or _minimal_regions(record):
-            task.versions.append(Version(_minimal_regions(record), {}))
+            task.versions.append(TaskVersion(_minimal_regions(record), {}))
     return list(tasks.values())
 
 
-def _version(made: dict[str, Any]) -> Version:
+def _version(made: dict[str, Any]) -> TaskVersion:
     """A shape, its labels and its choices may be separate results with one id."""
     regions: dict[Any, Region] = {}
     choices: dict[str, Any] = {}
@@ -98,7 +98,7 @@ def _version(made: dict[str, Any]) -> Version:
         key = id_text(result.get("id")), str([value.get(part) for part in ("x", "y", "points")])
         region = regions.setdefault(key if key[0] else position, {})
         region.update({**result, **value, "said": region.get("said", {}) | said})
-    return Version(
+    return TaskVersion(
         list(regions.values()), choices, id_text(made.get("model_version")) or "", made.get("score")
     )
 

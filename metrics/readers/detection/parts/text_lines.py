@@ -14,6 +14,7 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints, Values, as_values
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.detection.origin import Origin
+from metrics.messages import place
 from metrics.readers.detection.parts.annotations import Annotations, Image, Label
 from metrics.readers.detection.parts.request import Request
 from metrics.readers.detection.parts.text_rows import (
@@ -28,7 +29,6 @@ from metrics.readers.detection.parts.text_rows import (
 )
 from metrics.readers.detection.parts.values import BadRecord, encode, labels_of
 from metrics.readers.files import limits
-from metrics.readers.files.text import line
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files
 
@@ -153,7 +153,7 @@ def _one_by_one(
         try:
             yield *parse(row[:-1] if is_difficult else row), number, is_difficult
         except BadRecord as bad:
-            request.rejects.add(bad.at(file.name, line(number)))
+            request.rejects.add(bad.at(file.name, place("line", number)))
 
 
 def _plain(width: int, row: Row) -> tuple[str, list[float]]:
