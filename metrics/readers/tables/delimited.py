@@ -94,7 +94,9 @@ def _for_arrow(data: bytes, delimiter: str) -> tuple[bytes, str]:
 def _top_rows(data: bytes, delimiter: str, name: str) -> list[list[str]]:
     top = _top_of(data)
     table, widths = _parse_ragged(top, delimiter, top.splitlines()[0].count(delimiter.encode()) + 1, 0, name)
-    rows = zip(*(column.to_pylist() for column in table.columns), strict=True)
+    rows = zip(
+        *(column.combine_chunks().dictionary_decode().to_pylist() for column in table.columns), strict=True
+    )
     return [[cell.lstrip(" ") for cell in row[:width]] for row, width in zip(rows, widths, strict=True)]
 
 

@@ -39,7 +39,7 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
-    @property
+    @cached_property
     def columns(self) -> tuple[str, ...]:
         return tuple(heading for heading in self.cells if heading != ORIGIN)
 

@@ -61,20 +61,21 @@ _BOXES = (
 _MEASURES = ("area", "angle", "image_width", "image_height")
 _BOX_ROLES = {role for roles, _ in _BOXES for role in roles}
 ROLES = tuple(_SYNONYMS)
+_DECISIVE_ROLES = ("label", "class_id", "score")
+_SIDED_ROLES = (*_DECISIVE_ROLES, *sorted(_BOX_ROLES))
 _ZERO_BASED = {name: Role(name, name, ignored=_UNIT) for name in ("x0", "y0", "x1", "y1")}
 
 
 @cache
 def _role(name: str, side: Side | None = None) -> Role:
     """Only what describes a box can be one side's. Two classes or two scores are a question."""
-    is_decisive = name in ("label", "class_id", "score")
     return Role(
         name,
         _SYNONYMS[name],
-        side if is_decisive or name in _BOX_ROLES else None,
+        side if name in _SIDED_ROLES else None,
         vague="name type object 名称",
         ignored=_UNIT,
-        conflict=columns_differ if is_decisive else None,
+        conflict=columns_differ if name in _DECISIVE_ROLES else None,
     )
 
 
@@ -107,10 +108,10 @@ def box_roles(roles: Mapping[str, str]) -> tuple[str, ...] | None:
 
 def side_columns(headings: Sequence[str], *, is_truth: bool) -> dict[str, str]:
     """The columns that are headed as this side's own, such as `pred_label` or `gt_x1`, by role."""
-    roles = [_role(name, "truth" if is_truth else "model") for name in ROLES]
+    roles = [_role(name, "truth" if is_truth else "model") for name in _SIDED_ROLES]
     guessed = {role.name: found for role in roles if (found := role.find(headings)) and role.is_marked(found)}
     box = box_roles(guessed) or ()
-    return {role: guessed[role] for role in ("label", "class_id", "score", *box) if role in guessed}
+    return {role: guessed[role] for role in (*_DECISIVE_ROLES, *box) if role in guessed}
 
 
 def box_wish(options: ReadingOptions, *, is_truth: bool) -> TableWish:
