@@ -14,7 +14,7 @@ from metrics.options import Options
 from metrics.project.loader import load, read_side, results_of
 from metrics.project.saved.file import save_work
 from metrics.project.task import TASKS
-from metrics.readers.detection.parts.annotations import Annotations
+from metrics.readers.detection.boxes.annotations import Annotations
 
 _BY_NAME = 'Give the models by name, as in {"small": "small.json", "large": "large.json"}.'
 

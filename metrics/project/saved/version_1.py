@@ -27,8 +27,8 @@ from metrics.project.saved.messages import message_from
 from metrics.project.saved.values import Reader, Writer
 from metrics.project.task import Task, require, task_named
 from metrics.project.work import Work, digest_of
-from metrics.readers.detection.parts.annotations import Annotations, Hints, Image, Label
-from metrics.readers.detection.parts.class_lists import read_names
+from metrics.readers.detection.boxes.annotations import Annotations, Hints, Image, Label
+from metrics.readers.detection.boxes.class_lists import read_names
 from metrics.readers.files.file import File
 from metrics.readers.files.sources import Source, Upload
 from metrics.readers.tables.parquet import read_parquet

@@ -14,19 +14,19 @@ import numpy as np
 
 from metrics.core.arrays import as_written, is_data_frame, narrow_float
 from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
+from metrics.readers.detection.arrays.array_entry import is_image_entry
+from metrics.readers.detection.arrays.arrays import read_arrays, without_batches
+from metrics.readers.detection.arrays.library_objects import unwrapped
+from metrics.readers.detection.boxes.annotations import Annotations
+from metrics.readers.detection.boxes.image_paths import is_photo_name, split_of
+from metrics.readers.detection.boxes.options import ReadingOptions
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import LARGEST_NUMBER
 from metrics.readers.detection.formats import FORMATS, coco, yolo
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.array_entry import is_image_entry
-from metrics.readers.detection.parts.arrays import read_arrays, without_batches
-from metrics.readers.detection.parts.image_paths import is_photo_name, split_of
-from metrics.readers.detection.parts.library_objects import unwrapped
-from metrics.readers.detection.parts.options import ReadingOptions
-from metrics.readers.detection.parts.per_image import first_record, has_only_empty_lists
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.table_columns import box_wish, unknown_columns
-from metrics.readers.detection.parts.text_rows import first_rows, is_box_row
-from metrics.readers.detection.parts.values import LARGEST_NUMBER
+from metrics.readers.detection.lines.text_rows import first_rows, is_box_row
+from metrics.readers.detection.records.per_image import first_record, has_only_empty_lists
 from metrics.readers.detection.surroundings import Surroundings, is_image_list
+from metrics.readers.detection.tables.table_columns import box_wish, unknown_columns
 from metrics.readers.files import limits
 from metrics.readers.files.sources import Source, Upload, open_source
 from metrics.readers.parsed import ParsedFile, parse_files
@@ -60,8 +60,8 @@ def claimed_formats(upload: Upload) -> list[BoxFormat]:
 def _read_value(value: Any, request: Request) -> Models | None:
     """A DataFrame or arrays. None for anything else."""
     if is_data_frame(value):
-        from metrics.readers.detection.parts.box_tables import with_boxes_spread
-        from metrics.readers.detection.parts.table_boxes import read_box_table
+        from metrics.readers.detection.tables.box_tables import with_boxes_spread
+        from metrics.readers.detection.tables.table_boxes import read_box_table
         from metrics.readers.tables.reading import read_table
 
         found = read_box_table(with_boxes_spread(read_table(value)), request)

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from metrics.messages import InputError, Message, NeedsChoice, Settings, examples
+from metrics.readers.detection.boxes.annotations import Annotations, Image, Names
+from metrics.readers.detection.boxes.class_lists import is_code, is_names_file, read_names, with_names
+from metrics.readers.detection.boxes.image_paths import base_name, folders, is_photo_name, split_of, stem_key
+from metrics.readers.detection.boxes.options import ReadingOptions
+from metrics.readers.detection.boxes.request import Request
 from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.detection.joining.sizes import read_sizes
-from metrics.readers.detection.parts.annotations import Annotations, Image, Names
-from metrics.readers.detection.parts.class_lists import is_code, is_names_file, read_names, with_names
-from metrics.readers.detection.parts.image_paths import base_name, folders, is_photo_name, split_of, stem_key
-from metrics.readers.detection.parts.options import ReadingOptions
-from metrics.readers.detection.parts.request import Request
-from metrics.readers.detection.parts.text_rows import first_rows, is_box_row, split_rows
+from metrics.readers.detection.lines.text_rows import first_rows, is_box_row, split_rows
 from metrics.readers.files.file import File
 from metrics.readers.files.sources import Source, Upload, open_source
 from metrics.readers.files.text import split_lines

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from metrics.messages import InputError
+from metrics.readers.detection.boxes.image_paths import base_name, stem_key
+from metrics.readers.detection.boxes.options import ReadingOptions
+from metrics.readers.detection.boxes.request import Models
 from metrics.readers.detection.formats import BY_KEY
-from metrics.readers.detection.parts.image_paths import base_name, stem_key
-from metrics.readers.detection.parts.options import ReadingOptions
-from metrics.readers.detection.parts.request import Models
-from metrics.readers.detection.parts.table_columns import guess_roles
 from metrics.readers.detection.reading import claimed_formats, read_models
 from metrics.readers.detection.surroundings import lists_names
+from metrics.readers.detection.tables.table_columns import guess_roles
 from metrics.readers.files.sources import Upload, open_source, shared_name
 
 _MOST_SIZE_COLUMNS = 4

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from metrics.options import OPTIONS
 from metrics.project.task import Task
+from metrics.readers.detection.boxes.annotations import Annotations
 from metrics.readers.detection.formats import FORMATS
-from metrics.readers.detection.parts.annotations import Annotations
 from metrics.readers.files.file import File
 from metrics.tasks.detection import dropped, inputs, project, rules, saved
 from metrics.tasks.detection.grader import DetectionGrader

@@ -11,12 +11,12 @@ import numpy as np
 from metrics.messages import InputError, Message, Notice
 from metrics.options import Options
 from metrics.project.loader import load_project
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.array_entry import ArrayEntry, is_image_entry
-from metrics.readers.detection.parts.arrays import read_entries
-from metrics.readers.detection.parts.library_objects import unwrapped
-from metrics.readers.detection.parts.request import Request
-from metrics.readers.detection.parts.values import LARGEST_NUMBER
+from metrics.readers.detection.arrays.array_entry import ArrayEntry, is_image_entry
+from metrics.readers.detection.arrays.arrays import read_entries
+from metrics.readers.detection.arrays.library_objects import unwrapped
+from metrics.readers.detection.boxes.annotations import Annotations
+from metrics.readers.detection.boxes.request import Request
+from metrics.readers.detection.boxes.values import LARGEST_NUMBER
 from metrics.readers.detection.reading import read_models
 from metrics.tasks.detection.project import Project
 

@@ -9,13 +9,13 @@ from metrics.messages import InputError, Message, NeedsChoice
 from metrics.options import Options
 from metrics.project.draft import Draft
 from metrics.project.entry import SIDES, Entry
+from metrics.readers.detection.boxes.class_lists import names_file, read_names
 from metrics.readers.detection.joining.checks import has_real_scores
 from metrics.readers.detection.joining.metadata import read_metadata
 from metrics.readers.detection.joining.sizes import read_sizes
 from metrics.readers.detection.joining.splits import splits_in
-from metrics.readers.detection.parts.class_lists import names_file, read_names
-from metrics.readers.detection.parts.table_columns import box_wish, guess_roles, side_columns
 from metrics.readers.detection.reading import read_models
+from metrics.readers.detection.tables.table_columns import box_wish, guess_roles, side_columns
 from metrics.readers.files.sources import Source, Upload
 
 

@@ -16,10 +16,10 @@ from metrics.project.loader import load
 from metrics.project.naming import short_name
 from metrics.project.task import Sides
 from metrics.project.work import Work
+from metrics.readers.detection.boxes.annotations import Annotations, Image
+from metrics.readers.detection.boxes.class_lists import read_names
 from metrics.readers.detection.joining.datasets import SideSummary, join_models
 from metrics.readers.detection.joining.sizes import find_photos
-from metrics.readers.detection.parts.annotations import Annotations, Image
-from metrics.readers.detection.parts.class_lists import read_names
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.files.photos import photo_size

@@ -11,7 +11,7 @@ from metrics.detection.dataset import ALL_CLASSES, Dataset
 from metrics.options import OPTIONS
 from metrics.project.entry import Entry
 from metrics.project.task import are_codes_of, require
-from metrics.readers.detection.parts.annotations import Annotations
+from metrics.readers.detection.boxes.annotations import Annotations
 from metrics.readers.files import limits
 from metrics.tasks.detection.project import Project
 

@@ -9,13 +9,10 @@ import numpy as np
 from metrics.detection.matching.exemptions import ABSENT
 from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Annotations, Hints, Image, Label
-from metrics.readers.detection.parts.coco_records import CocoRecords
-from metrics.readers.detection.parts.image_paths import image_name_in
-from metrics.readers.detection.parts.per_image import first_record
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.several_files import file_by_file
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.annotations import NORMALISED_BOUND, Annotations, Hints, Image, Label
+from metrics.readers.detection.boxes.image_paths import image_name_in
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import (
     BadRecord,
     as_size,
     class_name,
@@ -27,6 +24,9 @@ from metrics.readers.detection.parts.values import (
     other_fields,
     whole_number,
 )
+from metrics.readers.detection.records.coco_records import CocoRecords
+from metrics.readers.detection.records.per_image import first_record
+from metrics.readers.detection.records.several_files import file_by_file
 from metrics.readers.files import limits
 from metrics.readers.files.json_text import load_json
 from metrics.readers.parsed import ParsedFile

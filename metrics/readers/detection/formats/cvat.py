@@ -13,12 +13,9 @@ import numpy as np
 from metrics.core.arrays import Floats
 from metrics.detection.geometry.shapes import around
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.collector import Collector
-from metrics.readers.detection.parts.outlines import Outline, ellipse, patch, polygon, rectangle
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.several_files import file_by_file
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import (
     as_flag,
     as_size,
     finite,
@@ -29,6 +26,9 @@ from metrics.readers.detection.parts.values import (
     points_in,
     whole_number,
 )
+from metrics.readers.detection.records.collector import Collector
+from metrics.readers.detection.records.outlines import Outline, ellipse, patch, polygon, rectangle
+from metrics.readers.detection.records.several_files import file_by_file
 from metrics.readers.files import limits
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file

@@ -5,11 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.collector import Collector
-from metrics.readers.detection.parts.outlines import Outline, centred
-from metrics.readers.detection.parts.per_image import first_record, having, read_records
-from metrics.readers.detection.parts.request import BoxFormat
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.request import BoxFormat
+from metrics.readers.detection.boxes.values import (
     entries,
     id_text,
     label_text,
@@ -17,6 +14,9 @@ from metrics.readers.detection.parts.values import (
     numbers_in,
     other_fields,
 )
+from metrics.readers.detection.records.collector import Collector
+from metrics.readers.detection.records.outlines import Outline, centred
+from metrics.readers.detection.records.per_image import first_record, having, read_records
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 

@@ -8,13 +8,10 @@ import numpy as np
 
 from metrics.detection.geometry.rle import rle_boxes
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.collector import Collector
-from metrics.readers.detection.parts.corners import to_corners
-from metrics.readers.detection.parts.outlines import Outline, ellipse, polygon, rectangle
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.several_files import file_by_file
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.corners import to_corners
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import (
     as_size,
     entries,
     finite,
@@ -24,6 +21,9 @@ from metrics.readers.detection.parts.values import (
     missing,
     other_fields,
 )
+from metrics.readers.detection.records.collector import Collector
+from metrics.readers.detection.records.outlines import Outline, ellipse, polygon, rectangle
+from metrics.readers.detection.records.several_files import file_by_file
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 

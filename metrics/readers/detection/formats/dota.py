@@ -8,10 +8,11 @@ from typing import Any
 
 from metrics.detection.geometry.shapes import Shapes, around
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.text_lines import read_class_files, read_lines
-from metrics.readers.detection.parts.text_rows import (
+from metrics.readers.detection.boxes.annotations import Annotations
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import BadRecord
+from metrics.readers.detection.lines.text_lines import read_class_files, read_lines
+from metrics.readers.detection.lines.text_rows import (
     Row,
     by_rows,
     is_number,
@@ -19,7 +20,6 @@ from metrics.readers.detection.parts.text_rows import (
     sampled_rows,
     usual_count,
 )
-from metrics.readers.detection.parts.values import BadRecord
 from metrics.readers.recognise import Files, each_file
 
 _RESULTS_NAME = re.compile(r"Task[12]_(.+)", re.IGNORECASE)

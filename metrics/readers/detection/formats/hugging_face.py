@@ -8,14 +8,10 @@ from typing import Any
 import numpy as np
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.collector import Collector
-from metrics.readers.detection.parts.image_paths import image_name_in
-from metrics.readers.detection.parts.outlines import Outline
-from metrics.readers.detection.parts.per_image import first_record
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.several_files import file_by_file
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.image_paths import image_name_in
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import (
     BadRecord,
     as_flag,
     as_number,
@@ -29,6 +25,10 @@ from metrics.readers.detection.parts.values import (
     other_fields,
     score_key,
 )
+from metrics.readers.detection.records.collector import Collector
+from metrics.readers.detection.records.outlines import Outline
+from metrics.readers.detection.records.per_image import first_record
+from metrics.readers.detection.records.several_files import file_by_file
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 

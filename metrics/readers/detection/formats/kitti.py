@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from metrics.messages import Message, Notice
-from metrics.readers.detection.parts.annotations import Hints
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.text_lines import read_lines
-from metrics.readers.detection.parts.text_rows import (
+from metrics.readers.detection.boxes.annotations import Hints
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.lines.text_lines import read_lines
+from metrics.readers.detection.lines.text_rows import (
     by_rows,
     is_number,
     sampled_rows,

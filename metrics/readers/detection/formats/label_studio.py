@@ -11,23 +11,10 @@ import numpy as np
 
 from metrics.core.arrays import Floats
 from metrics.messages import InputError, Message, Notice
-from metrics.readers.detection.parts.annotations import Annotations, Image
-from metrics.readers.detection.parts.collector import ONE_CLASS, Collector, one_class_notice
-from metrics.readers.detection.parts.image_paths import uploaded_name
-from metrics.readers.detection.parts.label_studio_tasks import (
-    Region,
-    Task,
-    TaskVersion,
-    as_task,
-    dictionaries,
-    is_task,
-    tasks_of,
-)
-from metrics.readers.detection.parts.outlines import Outline, ellipse, polygon, rectangle
-from metrics.readers.detection.parts.per_image import first_record
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.several_files import file_by_file
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.annotations import Annotations, Image
+from metrics.readers.detection.boxes.image_paths import uploaded_name
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import (
     BadRecord,
     as_number,
     as_size,
@@ -40,6 +27,19 @@ from metrics.readers.detection.parts.values import (
     points_in,
     score_key,
 )
+from metrics.readers.detection.records.collector import ONE_CLASS, Collector, one_class_notice
+from metrics.readers.detection.records.label_studio_tasks import (
+    Region,
+    Task,
+    TaskVersion,
+    as_task,
+    dictionaries,
+    is_task,
+    tasks_of,
+)
+from metrics.readers.detection.records.outlines import Outline, ellipse, polygon, rectangle
+from metrics.readers.detection.records.per_image import first_record
+from metrics.readers.detection.records.several_files import file_by_file
 from metrics.readers.files import limits
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file

@@ -13,11 +13,9 @@ import numpy as np
 from metrics.core.arrays import Flags
 from metrics.detection.geometry.shapes import around
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.collector import Collector, image_of_file
-from metrics.readers.detection.parts.outlines import Outline, ellipse, patch, polygon, quadrilateral
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import (
     as_flag,
     id_text,
     label_text,
@@ -27,6 +25,8 @@ from metrics.readers.detection.parts.values import (
     points_in,
     score_key,
 )
+from metrics.readers.detection.records.collector import Collector, image_of_file
+from metrics.readers.detection.records.outlines import Outline, ellipse, patch, polygon, quadrilateral
 from metrics.readers.recognise import Files, each_file
 
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")

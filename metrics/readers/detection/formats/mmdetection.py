@@ -7,12 +7,12 @@ from itertools import repeat
 from typing import Any
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.collector import Collector
-from metrics.readers.detection.parts.image_paths import image_name_in
-from metrics.readers.detection.parts.outlines import Outline, centred
-from metrics.readers.detection.parts.per_image import having, read_records
-from metrics.readers.detection.parts.request import BoxFormat
-from metrics.readers.detection.parts.values import entries, finite, id_text, label_text, missing
+from metrics.readers.detection.boxes.image_paths import image_name_in
+from metrics.readers.detection.boxes.request import BoxFormat
+from metrics.readers.detection.boxes.values import entries, finite, id_text, label_text, missing
+from metrics.readers.detection.records.collector import Collector
+from metrics.readers.detection.records.outlines import Outline, centred
+from metrics.readers.detection.records.per_image import having, read_records
 
 
 def _add(collector: Collector, name: str, record: dict[str, Any]) -> None:

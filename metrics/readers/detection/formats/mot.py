@@ -6,12 +6,12 @@ import numpy as np
 
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import Message, Notice
-from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Hints, Label
-from metrics.readers.detection.parts.frames import framed
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.text_lines import read_lines
-from metrics.readers.detection.parts.text_rows import Row, by_rows, is_number, sampled_rows, usual_count
-from metrics.readers.detection.parts.values import as_number, whole_number
+from metrics.readers.detection.boxes.annotations import NORMALISED_BOUND, Hints, Label
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import as_number, whole_number
+from metrics.readers.detection.lines.frames import framed
+from metrics.readers.detection.lines.text_lines import read_lines
+from metrics.readers.detection.lines.text_rows import Row, by_rows, is_number, sampled_rows, usual_count
 from metrics.readers.files.text import split_lines
 from metrics.readers.recognise import Files
 

@@ -11,11 +11,11 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from metrics.messages import InputError, Message, Notice, examples
-from metrics.readers.detection.parts.image_paths import image_name_in
-from metrics.readers.detection.parts.per_image import is_keyed
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.several_files import combined
-from metrics.readers.detection.parts.table_columns import box_roles, guess_roles
+from metrics.readers.detection.boxes.image_paths import image_name_in
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.records.per_image import is_keyed
+from metrics.readers.detection.records.several_files import combined
+from metrics.readers.detection.tables.table_columns import box_roles, guess_roles
 from metrics.readers.files import limits
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files, each_file
@@ -166,7 +166,7 @@ def _entries_in(file: ParsedFile) -> list[NestedRecord]:
 
 
 def _models(entries: list[NestedRecord], name: str, request: Request) -> Models:
-    from metrics.readers.detection.parts.table_boxes import read_box_table
+    from metrics.readers.detection.tables.table_boxes import read_box_table
     from metrics.readers.tables.reading import from_records
 
     lists = defaultdict(list)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Hints
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.text_lines import read_lines
-from metrics.readers.detection.parts.text_rows import (
+from metrics.readers.detection.boxes.annotations import Hints
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.lines.text_lines import read_lines
+from metrics.readers.detection.lines.text_rows import (
     Row,
     by_rows,
     is_number,

@@ -7,12 +7,12 @@ from itertools import chain
 from typing import Any
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.collector import Collector
-from metrics.readers.detection.parts.image_paths import image_name_in
-from metrics.readers.detection.parts.outlines import centred
-from metrics.readers.detection.parts.per_image import first_record, read_records
-from metrics.readers.detection.parts.request import BoxFormat
-from metrics.readers.detection.parts.values import BadRecord, entries, label_text, numbers_in, other_fields
+from metrics.readers.detection.boxes.image_paths import image_name_in
+from metrics.readers.detection.boxes.request import BoxFormat
+from metrics.readers.detection.boxes.values import BadRecord, entries, label_text, numbers_in, other_fields
+from metrics.readers.detection.records.collector import Collector
+from metrics.readers.detection.records.outlines import centred
+from metrics.readers.detection.records.per_image import first_record, read_records
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.array_entry import is_image_entry
-from metrics.readers.detection.parts.arrays import read_arrays
-from metrics.readers.detection.parts.image_paths import image_name_in
-from metrics.readers.detection.parts.per_image import first_record, is_keyed
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.several_files import file_by_file
-from metrics.readers.detection.parts.values import missing
+from metrics.readers.detection.arrays.array_entry import is_image_entry
+from metrics.readers.detection.arrays.arrays import read_arrays
+from metrics.readers.detection.boxes.image_paths import image_name_in
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import missing
+from metrics.readers.detection.records.per_image import first_record, is_keyed
+from metrics.readers.detection.records.several_files import file_by_file
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 

@@ -5,24 +5,24 @@ from __future__ import annotations
 from dataclasses import replace
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.image_paths import is_photo_name
-from metrics.readers.detection.parts.per_image import first_record, having
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.several_files import file_by_file
-from metrics.readers.detection.parts.text_rows import first_rows
+from metrics.readers.detection.boxes.image_paths import is_photo_name
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.lines.text_rows import first_rows
+from metrics.readers.detection.records.per_image import first_record, having
+from metrics.readers.detection.records.several_files import file_by_file
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files, each_file
 from metrics.readers.tables.numbers import looks_like_number
 
 
 def _read(files: Files, request: Request) -> Models:
-    from metrics.readers.detection.parts.box_tables import read_tables
+    from metrics.readers.detection.tables.box_tables import read_tables
 
     return read_tables(files, request)
 
 
 def _claim_plain(files: Files, request: Request) -> Files:
-    from metrics.readers.detection.parts.box_tables import holds_boxes
+    from metrics.readers.detection.tables.box_tables import holds_boxes
 
     return each_file(lambda file: holds_boxes(file, request))(files, request)
 
@@ -57,7 +57,7 @@ def _is_retinanet(file: ParsedFile) -> bool:
 
 
 def _read_retinanet(file: ParsedFile, request: Request) -> Models:
-    from metrics.readers.detection.parts.table_boxes import read_box_table
+    from metrics.readers.detection.tables.table_boxes import read_box_table
 
     headings = ("image", "x1", "y1", "x2", "y2", "label", "score")
     cells = dict(zip(headings, file.table.cells.values(), strict=False))

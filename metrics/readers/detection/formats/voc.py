@@ -9,10 +9,8 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.collector import Collector, image_of_file
-from metrics.readers.detection.parts.outlines import Outline, centred, polygon, rectangle
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import (
     as_flag,
     finite,
     label_text,
@@ -20,6 +18,8 @@ from metrics.readers.detection.parts.values import (
     numbers_in,
     other_fields,
 )
+from metrics.readers.detection.records.collector import Collector, image_of_file
+from metrics.readers.detection.records.outlines import Outline, centred, polygon, rectangle
 from metrics.readers.recognise import Files, each_file
 
 _USED = ("name", "difficult", "Difficult", "score", "confidence", "deleted", "attributes", "rotation")

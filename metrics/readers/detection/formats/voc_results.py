@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.text_lines import read_class_files
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.lines.text_lines import read_class_files
 from metrics.readers.recognise import Files, each_file
 
 _NAME = re.compile(

@@ -12,12 +12,13 @@ import numpy as np
 from metrics.core.arrays import as_values
 from metrics.detection.geometry.shapes import Shapes, padded
 from metrics.messages import Message, Notice, Settings
-from metrics.readers.detection.parts.annotations import NORMALISED_BOUND, Annotations, Hints, Reading
-from metrics.readers.detection.parts.corners import corners_of, is_outside
-from metrics.readers.detection.parts.options import SCORE_COLUMNS
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.text_lines import read_lines
-from metrics.readers.detection.parts.text_rows import (
+from metrics.readers.detection.boxes.annotations import NORMALISED_BOUND, Annotations, Hints, Reading
+from metrics.readers.detection.boxes.corners import corners_of, is_outside
+from metrics.readers.detection.boxes.options import SCORE_COLUMNS
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import as_number, whole_number
+from metrics.readers.detection.lines.text_lines import read_lines
+from metrics.readers.detection.lines.text_rows import (
     Row,
     by_rows,
     is_box_row,
@@ -26,8 +27,7 @@ from metrics.readers.detection.parts.text_rows import (
     sampled_rows,
     trailing_numbers,
 )
-from metrics.readers.detection.parts.values import as_number, whole_number
-from metrics.readers.detection.parts.yolo_rows import Kind, Variant, find_variant, kpt_shape_in
+from metrics.readers.detection.lines.yolo_rows import Kind, Variant, find_variant, kpt_shape_in
 from metrics.readers.recognise import Files
 
 _SAMPLE_LINES = 2000

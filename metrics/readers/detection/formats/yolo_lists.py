@@ -7,15 +7,15 @@ import re
 import numpy as np
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.collector import Collector
-from metrics.readers.detection.parts.image_paths import is_photo_name
-from metrics.readers.detection.parts.outlines import Outline, centred
-from metrics.readers.detection.parts.per_image import having
-from metrics.readers.detection.parts.request import BoxFormat, Models, Request
-from metrics.readers.detection.parts.several_files import file_by_file
-from metrics.readers.detection.parts.values import as_size, entries, finite, label_text, mapping, missing
-from metrics.readers.detection.parts.yolo_rows import Kind, Variant, find_variant, kpt_shape_in
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.image_paths import is_photo_name
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import as_size, entries, finite, label_text, mapping, missing
+from metrics.readers.detection.lines.yolo_rows import Kind, Variant, find_variant, kpt_shape_in
+from metrics.readers.detection.records.collector import Collector
+from metrics.readers.detection.records.outlines import Outline, centred
+from metrics.readers.detection.records.per_image import having
+from metrics.readers.detection.records.several_files import file_by_file
 from metrics.readers.files.text import split_lines
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file

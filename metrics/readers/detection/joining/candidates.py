@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from metrics.core.arrays import Floats
+from metrics.readers.detection.boxes.annotations import Annotations, Names, Reading
+from metrics.readers.detection.boxes.corners import is_bottom_first, is_inverted, is_outside, to_corners
+from metrics.readers.detection.boxes.options import LAYOUTS, SCORE_COLUMNS, ReadingOptions
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses
 from metrics.readers.detection.joining.evidence import Overlaps
-from metrics.readers.detection.parts.annotations import Annotations, Names, Reading
-from metrics.readers.detection.parts.corners import is_bottom_first, is_inverted, is_outside, to_corners
-from metrics.readers.detection.parts.options import LAYOUTS, SCORE_COLUMNS, ReadingOptions
 
 Changes = dict[str, Any]
 """Options with their new values."""

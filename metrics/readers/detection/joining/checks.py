@@ -8,9 +8,9 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, Settings
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.corners import is_inverted, to_corners
-from metrics.readers.detection.parts.request import Rejects
+from metrics.readers.detection.boxes.annotations import Annotations
+from metrics.readers.detection.boxes.corners import is_inverted, to_corners
+from metrics.readers.detection.boxes.request import Rejects
 
 _INVERTED_SHARE = 0.01
 _NOT_NORMALISED = 3

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import PurePosixPath
 
 from metrics.messages import Notice
+from metrics.readers.detection.boxes.annotations import Annotations, Image, Label
 from metrics.readers.detection.joining.image_links import link_images
-from metrics.readers.detection.parts.annotations import Annotations, Image, Label
 
 
 def as_class_files(truth: Annotations, model: Annotations) -> Annotations:

@@ -13,9 +13,9 @@ import numpy as np
 from metrics.core.arrays import Ints
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import InputError, Message, examples
-from metrics.readers.detection.parts.annotations import Annotations, Label, Names
-from metrics.readers.detection.parts.class_lists import spells_names
-from metrics.readers.detection.parts.options import CLASS_ORDERS, ReadingOptions
+from metrics.readers.detection.boxes.annotations import Annotations, Label, Names
+from metrics.readers.detection.boxes.class_lists import spells_names
+from metrics.readers.detection.boxes.options import CLASS_ORDERS, ReadingOptions
 
 DROPPED = -2
 COCO_IDS = [each for each in range(1, 91) if each not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]

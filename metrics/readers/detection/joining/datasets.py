@@ -11,6 +11,11 @@ import numpy as np
 from metrics.core.arrays import Floats
 from metrics.detection.dataset import ALL_CLASSES, Dataset, Detections, Objects
 from metrics.messages import InputError, Message, Notice, examples
+from metrics.readers.detection.boxes.annotations import Annotations, Image, Names, Reading
+from metrics.readers.detection.boxes.class_lists import are_codes, read_names, with_codes_named, with_names
+from metrics.readers.detection.boxes.corners import box_areas, corners_of, describe
+from metrics.readers.detection.boxes.options import ReadingOptions
+from metrics.readers.detection.boxes.values import whole_number
 from metrics.readers.detection.joining import checks
 from metrics.readers.detection.joining.class_files import as_class_files
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
@@ -34,11 +39,6 @@ from metrics.readers.detection.joining.sizes import (
     read_sizes,
 )
 from metrics.readers.detection.joining.splits import choose_split
-from metrics.readers.detection.parts.annotations import Annotations, Image, Names, Reading
-from metrics.readers.detection.parts.class_lists import are_codes, read_names, with_codes_named, with_names
-from metrics.readers.detection.parts.corners import box_areas, corners_of, describe
-from metrics.readers.detection.parts.options import ReadingOptions
-from metrics.readers.detection.parts.values import whole_number
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 

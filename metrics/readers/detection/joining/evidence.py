@@ -9,8 +9,8 @@ import numpy as np
 from metrics.core.arrays import Floats, Ints, expand_ranges, running_total
 from metrics.detection.geometry.overlaps import pair_iou
 from metrics.detection.geometry.shapes import Shapes
-from metrics.readers.detection.parts.annotations import Annotations, Reading
-from metrics.readers.detection.parts.corners import corners_of
+from metrics.readers.detection.boxes.annotations import Annotations, Reading
+from metrics.readers.detection.boxes.corners import corners_of
 
 _IMAGES = 400
 _MOST_BOXES = 1000

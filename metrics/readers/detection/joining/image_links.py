@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics.core.arrays import Ints
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.image_paths import (
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.image_paths import (
     base_name,
     folders,
     is_photo_name,

@@ -8,10 +8,10 @@ from typing import Any
 
 from metrics.core.arrays import Values, as_values
 from metrics.messages import InputError, Message, Notice, examples
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.image_paths import folders
 from metrics.readers.detection.joining.image_links import link_images
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.image_paths import folders
-from metrics.readers.detection.parts.table_columns import guess_roles
+from metrics.readers.detection.tables.table_columns import guess_roles
 from metrics.readers.files import limits
 from metrics.readers.tables.roles import find_column
 

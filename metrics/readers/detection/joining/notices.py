@@ -9,10 +9,10 @@ import numpy as np
 from metrics.core.arrays import Floats
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import Notice, examples
+from metrics.readers.detection.boxes.annotations import Annotations
+from metrics.readers.detection.boxes.corners import is_inverted, is_outside
 from metrics.readers.detection.joining.checks import has_real_scores
 from metrics.readers.detection.joining.classes import ClassLinks, alike
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.corners import is_inverted, is_outside
 
 _PREFILTERED = 0.25
 _SUSPECT_SHARE = 0.3

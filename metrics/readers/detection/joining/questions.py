@@ -7,9 +7,9 @@ from operator import attrgetter
 from typing import Any
 
 from metrics.messages import Message, NeedsChoice, Notice, Repair, Settings, choose_among, examples
+from metrics.readers.detection.boxes.annotations import Annotations, Reading
+from metrics.readers.detection.boxes.corners import describe
 from metrics.readers.detection.joining.classes import TruthClasses
-from metrics.readers.detection.parts.annotations import Annotations, Reading
-from metrics.readers.detection.parts.corners import describe
 
 
 def inference_notices(boxes: Annotations, reading: Reading, option: str) -> list[Notice]:

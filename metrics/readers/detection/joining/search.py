@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 from metrics.core.arrays import Floats
 from metrics.messages import Message, Notice, Repair
+from metrics.readers.detection.boxes.annotations import Annotations, Names, Reading
+from metrics.readers.detection.boxes.options import ReadingOptions
 from metrics.readers.detection.joining import candidates, questions
 from metrics.readers.detection.joining.candidates import Changes, plausible_readings, possible_readings
 from metrics.readers.detection.joining.checks import without_bad_boxes
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
 from metrics.readers.detection.joining.evidence import Evidence, Overlaps
-from metrics.readers.detection.parts.annotations import Annotations, Names, Reading
-from metrics.readers.detection.parts.options import ReadingOptions
 
 # Of a reading's closeness: the mean IoU of the confident detections with their nearest objects.
 _LEAST_ACCEPTED_CLOSENESS = 0.35

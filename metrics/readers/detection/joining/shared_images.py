@@ -10,17 +10,17 @@ import numpy as np
 
 from metrics.core.arrays import Ints
 from metrics.messages import InputError, Message, Notice, Repair, choose_among, examples
-from metrics.readers.detection.joining.evidence import Evidence
-from metrics.readers.detection.joining.image_links import ImageLinks, link_by, link_images
-from metrics.readers.detection.parts.annotations import Annotations, Image, Reading
-from metrics.readers.detection.parts.image_paths import (
+from metrics.readers.detection.boxes.annotations import Annotations, Image, Reading
+from metrics.readers.detection.boxes.image_paths import (
     base_name,
     folders,
     stem_key,
     value_key,
     without_label_suffix,
 )
-from metrics.readers.detection.parts.values import whole_number
+from metrics.readers.detection.boxes.values import whole_number
+from metrics.readers.detection.joining.evidence import Evidence
+from metrics.readers.detection.joining.image_links import ImageLinks, link_by, link_images
 
 _SUBSET_SHARE = 0.2
 _TINY_SHARE = 0.1

@@ -9,11 +9,11 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats
 from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
+from metrics.readers.detection.boxes.annotations import Annotations, Image
+from metrics.readers.detection.boxes.image_paths import without_label_suffix
+from metrics.readers.detection.boxes.values import as_size
 from metrics.readers.detection.joining.image_links import link_images
-from metrics.readers.detection.parts.annotations import Annotations, Image
-from metrics.readers.detection.parts.image_paths import without_label_suffix
-from metrics.readers.detection.parts.table_columns import guess_roles
-from metrics.readers.detection.parts.values import as_size
+from metrics.readers.detection.tables.table_columns import guess_roles
 from metrics.readers.files.file import File
 from metrics.readers.files.photos import photo_size
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from metrics.messages import Message, NeedsChoice, Notice, Repair, examples
+from metrics.readers.detection.boxes.annotations import Annotations
+from metrics.readers.detection.boxes.image_paths import split_of
 from metrics.readers.detection.joining.image_links import link_images
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.image_paths import split_of
 
 ALL_SPLITS = "all"
 

@@ -14,8 +14,8 @@ from metrics.core.arrays import Flags, Floats, Ints
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message, Notice
-from metrics.readers.detection.parts.columns import Columns, stacked_columns
-from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.readers.detection.boxes.columns import Columns, stacked_columns
+from metrics.readers.detection.boxes.options import ReadingOptions
 from metrics.readers.files.file import File
 
 NORMALISED_BOUND = 1.5

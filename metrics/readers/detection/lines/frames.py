@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from metrics.messages import place
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.request import Request
-from metrics.readers.detection.parts.text_lines import Lines
-from metrics.readers.detection.parts.values import as_size, missing, whole_number
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.request import Request
+from metrics.readers.detection.boxes.values import as_size, missing, whole_number
+from metrics.readers.detection.lines.text_lines import Lines
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 

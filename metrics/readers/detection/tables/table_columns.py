@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
-from metrics.readers.detection.parts.options import ReadingOptions
+from metrics.readers.detection.boxes.options import ReadingOptions
 from metrics.readers.tables.roles import MODEL, Role, Side, chosen_column, columns_differ
 from metrics.readers.tables.sheet_choice import TableWish
 

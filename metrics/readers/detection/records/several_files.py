@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from metrics.messages import InputError, Message
-from metrics.readers.detection.parts.annotations import Annotations, concatenate
-from metrics.readers.detection.parts.image_paths import folders, split_of, stem_key
-from metrics.readers.detection.parts.request import Models, Request
-from metrics.readers.detection.parts.values import BadRecord
+from metrics.readers.detection.boxes.annotations import Annotations, concatenate
+from metrics.readers.detection.boxes.image_paths import folders, split_of, stem_key
+from metrics.readers.detection.boxes.request import Models, Request
+from metrics.readers.detection.boxes.values import BadRecord
 from metrics.readers.files.file import File
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from metrics.readers.detection.parts.text_rows import expect_count
-from metrics.readers.detection.parts.values import whole_number
+from metrics.readers.detection.boxes.values import whole_number
+from metrics.readers.detection.lines.text_rows import expect_count
 
 Kind = Literal["box", "segment", "obb", "pose"]
 Numbers = list[list[float]]

@@ -12,7 +12,7 @@ from metrics.detection.geometry.packed_rles import MOST_PIXELS
 from metrics.detection.geometry.rle import CORNERS, HEIGHT, measure_rles, rle_of_image
 from metrics.detection.geometry.shapes import ShapeKind, Shapes, around
 from metrics.messages import Message
-from metrics.readers.detection.parts.values import BadRecord, missing
+from metrics.readers.detection.boxes.values import BadRecord, missing
 
 SHAPE_KEYS = ("masks", "keypoints")
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from metrics.readers.detection.parts.collector import Collector
-from metrics.readers.detection.parts.image_paths import is_photo_name
-from metrics.readers.detection.parts.request import Models, Request
-from metrics.readers.detection.parts.values import mapping
+from metrics.readers.detection.boxes.image_paths import is_photo_name
+from metrics.readers.detection.boxes.request import Models, Request
+from metrics.readers.detection.boxes.values import mapping
+from metrics.readers.detection.records.collector import Collector
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files, each_file
 

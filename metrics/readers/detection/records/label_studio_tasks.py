@@ -10,8 +10,8 @@ from itertools import chain
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from metrics.readers.detection.parts.image_paths import is_photo_name
-from metrics.readers.detection.parts.values import as_size, id_text, other_fields
+from metrics.readers.detection.boxes.image_paths import is_photo_name
+from metrics.readers.detection.boxes.values import as_size, id_text, other_fields
 
 Region = dict[str, Any]
 _GEOMETRY = ("x", "y", "width", "height", "points", "radiusX", "item_index")

@@ -11,18 +11,9 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints, Values, run_starts
 from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
-from metrics.readers.detection.parts.annotations import Annotations, Hints, Image, Label
-from metrics.readers.detection.parts.collector import ONE_CLASS, one_class_notice
-from metrics.readers.detection.parts.request import Models, Rejects, Request
-from metrics.readers.detection.parts.table_columns import (
-    BoxColumns,
-    check_rivals,
-    find_box_columns,
-    unknown_columns,
-    unused_columns,
-)
-from metrics.readers.detection.parts.table_shapes import SHAPE_COLUMNS, with_table_shapes
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.annotations import Annotations, Hints, Image, Label
+from metrics.readers.detection.boxes.request import Models, Rejects, Request
+from metrics.readers.detection.boxes.values import (
     as_flag,
     as_number,
     as_size,
@@ -31,6 +22,15 @@ from metrics.readers.detection.parts.values import (
     labels_of,
     whole_number,
 )
+from metrics.readers.detection.records.collector import ONE_CLASS, one_class_notice
+from metrics.readers.detection.tables.table_columns import (
+    BoxColumns,
+    check_rivals,
+    find_box_columns,
+    unknown_columns,
+    unused_columns,
+)
+from metrics.readers.detection.tables.table_shapes import SHAPE_COLUMNS, with_table_shapes
 from metrics.readers.files import limits
 from metrics.readers.tables.score_tables import rows_by_model
 from metrics.readers.tables.table import ORIGIN, Table

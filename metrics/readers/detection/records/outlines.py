@@ -12,8 +12,8 @@ from metrics.core.arrays import Flags, Floats, as_values
 from metrics.detection.geometry.rle import compressed, measure_rles, rle_of
 from metrics.detection.geometry.shapes import around, turned
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.values import BadRecord
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.values import BadRecord
 from metrics.readers.files import limits
 
 _ELLIPSE_POINTS = 72

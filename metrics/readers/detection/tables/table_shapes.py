@@ -11,11 +11,11 @@ import numpy as np
 from metrics.core.arrays import Floats, as_values
 from metrics.detection.geometry.shapes import Shapes, around, padded, turned
 from metrics.messages import InputError, Message, Repair, choose_among
-from metrics.readers.detection.parts.annotations import Annotations, Reading
-from metrics.readers.detection.parts.corners import describe, to_corners
-from metrics.readers.detection.parts.request import Request
-from metrics.readers.detection.parts.table_columns import QUAD, BoxColumns
-from metrics.readers.detection.parts.values import as_number
+from metrics.readers.detection.boxes.annotations import Annotations, Reading
+from metrics.readers.detection.boxes.corners import describe, to_corners
+from metrics.readers.detection.boxes.request import Request
+from metrics.readers.detection.boxes.values import as_number
+from metrics.readers.detection.tables.table_columns import QUAD, BoxColumns
 from metrics.readers.files.json_text import nested_value
 from metrics.readers.tables.table import Table
 

@@ -15,9 +15,9 @@ from metrics.detection.geometry.packed_rles import RlePacker
 from metrics.detection.geometry.rle import CORNERS, HEIGHT, measure_rles
 from metrics.detection.geometry.shapes import Shapes, around, around_given, padded, turned
 from metrics.messages import Message, place
-from metrics.readers.detection.parts.corners import to_corners
-from metrics.readers.detection.parts.request import Request
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.corners import to_corners
+from metrics.readers.detection.boxes.request import Request
+from metrics.readers.detection.boxes.values import (
     BadRecord,
     as_flag,
     as_number,

@@ -14,12 +14,12 @@ from metrics.core.arrays import Floats, Ints, as_written, first_seen_codes
 from metrics.detection.geometry.shapes import ShapeKind, around, stacked_shapes, turned
 from metrics.detection.origin import Origin
 from metrics.messages import place
-from metrics.readers.detection.parts.annotations import Annotations, Hints, Image, Label
-from metrics.readers.detection.parts.array_entry import ArrayEntry, image_of, is_image_entry, read_entry
-from metrics.readers.detection.parts.class_lists import with_names
-from metrics.readers.detection.parts.corners import to_corners
-from metrics.readers.detection.parts.request import Request
-from metrics.readers.detection.parts.values import BadRecord, encode, labels_of
+from metrics.readers.detection.arrays.array_entry import ArrayEntry, image_of, is_image_entry, read_entry
+from metrics.readers.detection.boxes.annotations import Annotations, Hints, Image, Label
+from metrics.readers.detection.boxes.class_lists import with_names
+from metrics.readers.detection.boxes.corners import to_corners
+from metrics.readers.detection.boxes.request import Request
+from metrics.readers.detection.boxes.values import BadRecord, encode, labels_of
 from metrics.readers.files import limits
 
 _NO_BOXES = {"boxes": (), "labels": ()}

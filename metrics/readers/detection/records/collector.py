@@ -17,11 +17,10 @@ from metrics.detection.dataset import ALL_CLASSES
 from metrics.detection.geometry.shapes import ShapeKind, Shapes, around, padded
 from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message, Notice, examples, place
-from metrics.readers.detection.parts.annotations import Annotations, Hints, Image, Label
-from metrics.readers.detection.parts.image_paths import base_name, stem
-from metrics.readers.detection.parts.outlines import Outline, united
-from metrics.readers.detection.parts.request import Request
-from metrics.readers.detection.parts.values import (
+from metrics.readers.detection.boxes.annotations import Annotations, Hints, Image, Label
+from metrics.readers.detection.boxes.image_paths import base_name, stem
+from metrics.readers.detection.boxes.request import Request
+from metrics.readers.detection.boxes.values import (
     BadRecord,
     as_number,
     as_size,
@@ -32,6 +31,7 @@ from metrics.readers.detection.parts.values import (
     labels_of,
     whole_number,
 )
+from metrics.readers.detection.records.outlines import Outline, united
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.parsed import ParsedFile

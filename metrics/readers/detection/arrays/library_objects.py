@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from metrics.readers.detection.parts.annotations import NORMALISED_BOUND
-from metrics.readers.detection.parts.array_shapes import as_array
-from metrics.readers.detection.parts.corners import to_corners
+from metrics.readers.detection.arrays.array_shapes import as_array
+from metrics.readers.detection.boxes.annotations import NORMALISED_BOUND
+from metrics.readers.detection.boxes.corners import to_corners
 
 IS_SETTLED = "boxes_are_pixel_corners"
 """An entry's key which says that its library fixes the layout."""

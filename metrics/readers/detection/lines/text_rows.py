@@ -10,8 +10,8 @@ from itertools import chain
 from typing import Any
 
 from metrics.messages import Message
-from metrics.readers.detection.parts.image_paths import is_photo_name
-from metrics.readers.detection.parts.values import BadRecord, as_number
+from metrics.readers.detection.boxes.image_paths import is_photo_name
+from metrics.readers.detection.boxes.values import BadRecord, as_number
 from metrics.readers.files.text import split_lines
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files

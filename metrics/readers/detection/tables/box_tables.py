@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from metrics.messages import InputError
-from metrics.readers.detection.parts.image_paths import is_photo_name
-from metrics.readers.detection.parts.per_image import by_image, is_keyed
-from metrics.readers.detection.parts.request import Models, Request
-from metrics.readers.detection.parts.several_files import file_by_file
-from metrics.readers.detection.parts.table_boxes import read_box_table
-from metrics.readers.detection.parts.table_columns import find_box_columns, unused_columns
+from metrics.readers.detection.boxes.image_paths import is_photo_name
+from metrics.readers.detection.boxes.request import Models, Request
+from metrics.readers.detection.records.per_image import by_image, is_keyed
+from metrics.readers.detection.records.several_files import file_by_file
+from metrics.readers.detection.tables.table_boxes import read_box_table
+from metrics.readers.detection.tables.table_columns import find_box_columns, unused_columns
 from metrics.readers.files.json_text import nested_value
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files

@@ -13,8 +13,8 @@ import numpy as np
 
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import InputError, Message, examples
-from metrics.readers.detection.parts.annotations import Annotations, Label, Names
-from metrics.readers.detection.parts.values import class_name, encode, whole_number
+from metrics.readers.detection.boxes.annotations import Annotations, Label, Names
+from metrics.readers.detection.boxes.values import class_name, encode, whole_number
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.files.json_text import load_json

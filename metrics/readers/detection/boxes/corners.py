@@ -6,7 +6,7 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Annotations, Reading
+from metrics.readers.detection.boxes.annotations import Annotations, Reading
 
 
 def to_corners(numbers: Floats, layout: str) -> Floats:

@@ -10,8 +10,8 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, choose_among
-from metrics.readers.detection.parts.annotations import Annotations
-from metrics.readers.detection.parts.options import ANGLES, ReadingOptions
+from metrics.readers.detection.boxes.annotations import Annotations
+from metrics.readers.detection.boxes.options import ANGLES, ReadingOptions
 from metrics.readers.files.file import File
 from metrics.readers.recognise import Format
 

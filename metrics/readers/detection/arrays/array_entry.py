@@ -11,11 +11,11 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, narrow_float, scalar_as_written
 from metrics.detection.geometry.shapes import Shapes, around
 from metrics.messages import Message
-from metrics.readers.detection.parts.annotations import Image
-from metrics.readers.detection.parts.array_shapes import SHAPE_KEYS, as_array, boxes_around, read_shapes
-from metrics.readers.detection.parts.image_paths import image_name_in
-from metrics.readers.detection.parts.library_objects import IS_SETTLED, as_entry, is_library_object
-from metrics.readers.detection.parts.values import BadRecord, as_size, id_text, missing, score_key
+from metrics.readers.detection.arrays.array_shapes import SHAPE_KEYS, as_array, boxes_around, read_shapes
+from metrics.readers.detection.arrays.library_objects import IS_SETTLED, as_entry, is_library_object
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.image_paths import image_name_in
+from metrics.readers.detection.boxes.values import BadRecord, as_size, id_text, missing, score_key
 
 _LABEL_KEYS = ("labels", "class_labels")
 _OPTIONAL = ("scores", "area", "iscrowd", "difficult")

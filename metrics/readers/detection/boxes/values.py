@@ -12,7 +12,7 @@ import numpy as np
 
 from metrics.core.arrays import Floats, Ints
 from metrics.messages import InputError, Message
-from metrics.readers.detection.parts.annotations import Label
+from metrics.readers.detection.boxes.annotations import Label
 from metrics.readers.tables.numbers import parse_number
 
 LARGEST_NUMBER = 1e12

@@ -15,9 +15,10 @@ from metrics.core.arrays import Flags, Floats, Ints, Values, as_values
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.detection.origin import Origin
 from metrics.messages import place
-from metrics.readers.detection.parts.annotations import Annotations, Image, Label
-from metrics.readers.detection.parts.request import Request
-from metrics.readers.detection.parts.text_rows import (
+from metrics.readers.detection.boxes.annotations import Annotations, Image, Label
+from metrics.readers.detection.boxes.request import Request
+from metrics.readers.detection.boxes.values import BadRecord, encode, labels_of
+from metrics.readers.detection.lines.text_rows import (
     Row,
     expect_count,
     is_header,
@@ -27,7 +28,6 @@ from metrics.readers.detection.parts.text_rows import (
     split_rows,
     trailing_numbers,
 )
-from metrics.readers.detection.parts.values import BadRecord, encode, labels_of
 from metrics.readers.files import limits
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files

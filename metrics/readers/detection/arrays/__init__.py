@@ -1,0 +1,1 @@
+"""Boxes that are given in Python as arrays, tensors or a library's objects."""

@@ -1,0 +1,1 @@
+"""Boxes from lines of a word and some numbers."""

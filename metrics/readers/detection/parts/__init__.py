@@ -1,1 +1,0 @@
-"""What the formats and the joining share."""

@@ -1,0 +1,1 @@
+"""Boxes from JSON's and XML's records, in one file or several."""

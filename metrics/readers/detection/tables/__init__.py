@@ -1,0 +1,1 @@
+"""Boxes from a table with a row for each."""
