@@ -1,31 +1,42 @@
 """Saved projects, the server's store, and what the commands write."""
 
+import hashlib
 import io
 import json
 import random
+import re
 import shutil
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import metrics
 from dashboard.state import store
-from dashboard.state.startup import STREET
+from dashboard.state.startup import STREET, sample_cache
+from metrics.options import Options
 from metrics.project import Upload
 from metrics.project.loader import load, load_project
 from metrics.project.saved.file import project_bytes
+from metrics.project.task import task_named
 from metrics.project.work import Work
+from metrics.readers.detection.formats import BY_KEY
 from tests.commands import run
+from tests.laws.scenes import numbers_of, write
 from tests.projects import empty, opened, reopened
-from tests.readers.scene import MODELS, SIZES, TRUTHS, upload, uploads
+from tests.readers.scene import MODELS, SIZES, TRUTHS, upload, uploads, zipped
+from tests.test_pages import run_page
 
 VERSION_1 = Path(__file__).parent / "released" / "version-1.boxscore"
+VERSION_2 = VERSION_1.with_name("version-2.boxscore")
 TRUTH, EAGER, BUDGET = (STREET / name for name in ("ground_truth.json", "eager.json", "budget.csv"))
 
 
 def small_work():
-    """What `VERSION_1` holds."""
+    """What `VERSION_1` holds. `VERSION_2` has a decision too."""
     truth = json.loads(json.dumps(TRUTHS["coco"]["coco.json"]))
     truth["images"][0]["weather"] = "rain"
     truth["annotations"][0] |= {
@@ -301,3 +312,162 @@ def test_a_model_without_a_name_is_asked_for_one(tmp_path, as_given):
     truth = [{"boxes": [[0, 0, 10, 10]], "labels": [1]}]
     with pytest.raises(TypeError, match="by name"):
         metrics.save_project(tmp_path / "a.boxscore", truth, as_given("found.json"))
+
+
+def test_a_further_class_map_keeps_the_merges_that_were_saved(tmp_path):
+    saved = tmp_path / "a.boxscore"
+    assert run("save", TRUTH, EAGER, "--output", saved, "--class-map", "van=car")[0] == 0
+    assert run("save", saved, BUDGET, "--output", saved, "--class-map", "bus=truck")[0] == 0
+    both = result_of("evaluate", TRUTH, EAGER, BUDGET, "--class-map", "van=car", "--class-map", "bus=truck")
+    assert result_of("evaluate", saved)["models"] == both["models"]
+    chained = metrics.compare(saved, class_map={"car": "vehicle"}).models["eager"]
+    assert {"van", "car", "bus"}.isdisjoint(chained.classes) and "vehicle" in chained.classes
+    assert "van" in metrics.compare(saved, class_map={"van": "van"}).models["eager"].classes
+
+
+def test_runs_that_are_saved_in_turn_are_named_after_their_folders(tmp_path):
+    saved = tmp_path / "a.boxscore"
+    runs = [tmp_path / "runs" / "detect" / f"val{at}" / "predictions.json" for at in (3, 4, 5, 6)]
+    for path in runs:
+        path.parent.mkdir(parents=True)
+        shutil.copy(EAGER, path)
+    work = load("detection", TRUTH, runs[:1])
+    saved.write_bytes(project_bytes(Work(work.drafts, {"detection": {"model": "predictions"}})))
+    for path, flags in zip(runs[1:], ([], [], ["--name", "best"]), strict=True):
+        assert run("save", saved, path, "--output", saved, *flags)[0] == 0
+    assert list(metrics.compare(saved).models) == ["val3", "val4", "val5", "best"]
+    assert opened(saved).views["detection"] == {"model": "val3"}
+    assert run("evaluate", TRUTH, EAGER, "--name", "a", "--name", "b")[0] == 2
+
+
+def test_a_project_that_is_updated_keeps_its_mode(tmp_path):
+    saved = tmp_path / "a.boxscore"
+    run("save", TRUTH, EAGER, "--output", saved)
+    for mode in (0o600, 0o664):
+        saved.chmod(mode)
+        assert run("save", saved, BUDGET, "--output", saved)[0] == 0 and saved.stat().st_mode & 0o777 == mode
+
+
+def test_a_waiting_input_stays_when_a_model_of_its_name_is_added(tmp_path):
+    work = small_work()
+    stranger = upload("late.csv", "image,label,x1,y1,x2,y2\nz,cat,0,0,9,9")
+    saved = Upload(
+        "a.boxscore",
+        project_bytes(work.with_draft("detection", work.drafts["detection"].take([stranger], "model"))),
+    )
+    draft = reopened(load("detection", saved, [upload("late.csv", MODELS["table"]["boxes.csv"])])).drafts[
+        "detection"
+    ]
+    assert list(draft.scored.result.models) == ["boxes", "lines", "late"]
+    assert [each.name for each in draft.scored.waiting] == ["notes.xml", "late.csv"]
+
+
+def members_of(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_a_project_holds_the_files_that_were_read_and_no_others(tmp_path):
+    files = TRUTHS["yolo"] | {"secrets.json": {"token": "hunter2"}, "notes.txt": "ask about the invoice"}
+    metrics.save_project(
+        tmp_path / "a.boxscore", write(tmp_path / "set", files), {"m": uploads(MODELS["yolo"])}
+    )
+    held = set(members_of((tmp_path / "a.boxscore").read_bytes()).values())
+    assert {each.name for each in uploads(files) if each.data in held} == set(TRUTHS["yolo"])
+
+
+def test_a_file_that_changed_after_it_was_read_is_not_saved_as_the_original(tmp_path):
+    copy = Path(shutil.copy(EAGER, tmp_path))
+    work = load("detection", TRUTH, [copy])
+    copy.write_text("[]")
+    again = reopened(work)
+    assert [bool(each.files) for each in again.drafts["detection"].entries] == [True, False]
+    assert len(again.joined("detection").models["eager"].predictions) == len(
+        work.joined("detection").models["eager"].predictions
+    )
+
+
+def test_a_file_of_version_2_opens_whole():
+    for command in ("evaluate", "classify", "rank"):
+        assert result_of(command, VERSION_2)["models"] == result_of(command, VERSION_1)["models"]
+    work = opened(VERSION_2)
+    draft = work.drafts["detection"]
+    assert [entry.name for entry in draft.scored.waiting] == ["notes.xml"] and work.views["detection"] == {
+        "iou": "0.6"
+    }
+    assert draft.scored.result.models["boxes"].objects.shapes.mask(0) == [[10, 20, 110, 20, 60, 90]]
+    assert draft.entries[1].opened().files[0].read().decode() == MODELS["table"]["boxes.csv"]
+    assert [(each.verdict, each.image) for each in work.decisions] == [("accepted", "c.jpg")]
+    assert list(draft.read_again(draft.entries[2]).scored.result.models) == ["boxes", "lines"]
+
+
+@pytest.mark.parametrize("path", [VERSION_1, VERSION_2])
+def test_a_project_outlasts_the_key_of_its_format(path, monkeypatch):
+    task = task_named("detection")
+    kept = [each for each in task.formats if each.key != "text"]
+    monkeypatch.setattr("metrics.tasks.detection.TASK", replace(task, formats=kept))
+    monkeypatch.delitem(BY_KEY, "text")
+    assert [each["tp"] for each in result_of("evaluate", path, "--class-map", "dog=hound")["models"]] == [
+        3,
+        3,
+    ]
+    assert not run_page(sample_cache(), "data", {"project": store.STORE.add(opened(path)).name}).error
+
+
+def test_the_released_projects_keep_their_numbers_through_the_migration(shared_data):
+    paths = sorted((shared_data.parent / "released" / "saved").glob("*.boxscore"))
+    assert paths
+    for path in paths:
+        again = Upload("b.boxscore", project_bytes(opened(path), photos=True))
+        before, after = (metrics.compare(each).leaderboard() for each in (path, again))
+        assert before.equals(after) and opened(again).decisions == opened(path).decisions
+
+
+def malformed_tables():
+    """Each column of each table of `VERSION_1`, in each wrong shape."""
+    members = members_of(VERSION_1.read_bytes())
+    for name in (each for each in members if each.endswith(".parquet")):
+        table = pq.read_table(io.BytesIO(members[name]))
+        for at, heading in enumerate(table.column_names):
+            rows = table.num_rows
+            for values in (["x"] * rows, [None] * rows, [-7] * rows, [0.5] * rows, [[1, 2]] * rows, None):
+                changed = (
+                    table.remove_column(at)
+                    if values is None
+                    else table.set_column(at, heading, pa.array(values))
+                )
+                pq.write_table(changed, packed := io.BytesIO())
+                yield members | {name: packed.getvalue()}
+
+
+def malformed_blobs():
+    """Each column of `VERSION_2` under a wrong type, shape or content, with digests that fit."""
+    members, chance = members_of(VERSION_2.read_bytes()), random.Random(0)
+    column = re.compile(rb'\{"dtype":"[^"]+",("shape":\[[\d,]*\],)?"sha256":"\w+"\}')
+    columns = sorted({found[0] for data in members.values() for found in column.finditer(data)})
+    for old in columns:
+        for new in (b"null", *chance.sample(columns, 4)):
+            yield with_replaced(members, old, new)
+
+
+def with_replaced(members, old, new):
+    changed = {name: data.replace(old, new) for name, data in members.items()}
+    for name, data in changed.items():
+        if name.startswith("blobs/") and (digest := hashlib.sha256(data).hexdigest()) != name[6:]:
+            renamed = {f"blobs/{digest}" if each == name else each: value for each, value in changed.items()}
+            return with_replaced(renamed, name[6:].encode(), digest.encode())
+    return changed
+
+
+@pytest.mark.parametrize("projects", [malformed_tables, malformed_blobs])
+def test_a_malformed_table_gets_a_refusal_or_a_result(projects):
+    refused = 0
+    for members in projects():
+        try:
+            work = opened(zipped(members, "a.boxscore"))
+            for task, draft in work.drafts.items():
+                if joined := draft.scored.result:
+                    numbers_of(task, draft.task.evaluate(joined, Options(), {}))
+        except metrics.InputError as error:
+            refused += "a.boxscore: It is a damaged project" in str(error)
+    assert refused > 50

@@ -69,7 +69,8 @@ class Draft(Generic[Joined]):
             require(entry.options == Options(**entry.options).of("each side", "both sides", "model", "truth"))
             for content in entry.found.values() if entry.role in SIDES else ():
                 self.task.check(content)
-        require(len(set(self.model_names)) == len(self.model_names))
+        names = [name for entry in self.entries for name in entry.models]
+        require(len(set(names)) == len(names))
         if (joined := self.scored.result) is not None:
             scored = [each for each in self.with_role("model") if each not in self.scored.waiting]
             names = [name for entry in scored or filter(None, [self.truth]) for name in entry.models]
@@ -206,10 +207,11 @@ class Draft(Generic[Joined]):
                 names[inner] = wanted and unused_name(wanted, {*filter(None, (*taken, *names.values()))})
         return replace(entry, names=names or entry.names)
 
-    def _owners(self, option: str, entries: Sequence[Entry]) -> Sequence[Entry | None]:
+    def _owners(self, option: str, entries: Sequence[Entry]) -> Sequence[Entry]:
         if _whose(option) != "truth":
             return entries
-        return [each for each in entries if each.role == "truth"] or [self.truth]
+        truths = [self.truth] if self.truth else self.with_role("truth")[-1:]
+        return [each for each in entries if each.role == "truth"] or truths
 
     def _tried(self, models: Sequence[Entry]) -> Joined | InputError | None:
         try:

@@ -28,6 +28,8 @@ class Given:
     value: Any
     """A `Source`, or a value in memory."""
     saved: Work | None = None
+    name: str = ""
+    """What its model is to be called."""
 
     @classmethod
     def of(cls, value: Any, encoding: str | None, *, is_truth: bool = False) -> Given:

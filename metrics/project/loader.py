@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 from typing import Any
 
 from metrics.messages import InputError, Message
@@ -13,7 +12,7 @@ from metrics.project.draft import Draft, Scored
 from metrics.project.entry import SIDES, Entry
 from metrics.project.inputs import Given, nothing_to_score
 from metrics.project.naming import model_name, own_folders, told_apart, without_folders
-from metrics.project.task import SavedView, task_named
+from metrics.project.task import SavedView, Task, task_named
 from metrics.project.work import Work
 
 Models = Sequence[Any] | Mapping[Any, Any]
@@ -29,49 +28,39 @@ def load(task: str, truth: Any, models: Models = (), options: Options | None = N
     """
     kind, options = task_named(task), options or Options()
     options.check_task(task)
-    names = [*map(str, models)] if isinstance(models, Mapping) else list(options.name)
-    sources = list(models.values() if isinstance(models, Mapping) else models)
-    sources[:1] = [Given.ahead(each, options.encoding) for each in sources[:1]]
-    first = Given.of(truth, options.encoding, is_truth=kind.has_truth)
-    if not (kind.has_truth or first.saved or truth is None):
-        sources, names = [first, *sources], [""] * isinstance(models, Mapping) + names
-    given = [Given.of(each, options.encoding) for each in sources]
-    if len(names) > len(given):
-        raise InputError(
-            Message("There are more names than models' files."), Message("Give one name for each.")
-        )
+    first, given = _opened(kind, truth, models, options)
     for each in (*reversed(given), first):
         options = Options(**each.shared_options()).updated(options.given)
 
     work = first.saved or Work()
-    before = first.draft(kind) if first.saved else Draft(kind)
-    is_mending = before.scored.result is None and not given
-    waiting = {} if is_mending else before.scored.waiting
-    draft = untouched = replace(before, entries=tuple(each for each in before.entries if each not in waiting))
-    draft = with_shared(draft, options)
+    saved = first.draft(kind) if first.saved else Draft(kind)
+    # Inputs that were waiting stay aside, unless the options are all that could mend the project.
+    waiting = saved.scored.waiting if saved.scored.result or given else {}
+    before = replace(saved, entries=tuple(each for each in saved.entries if each not in waiting))
+    draft = with_shared(before, options)
     if kind.has_truth or first.saved:
         draft = with_truth(draft, first, options, takes_all=not given)
-    draft = with_models(with_others(draft, options), given, options, names)
+    draft = with_models(with_others(draft, options), given, options)
     if kind.has_truth and not (given or first.saved):
         draft = kind.without_models(draft, first.value, options)
-    if draft is untouched and before.scored.result is not None:
+    if draft is before and saved.scored.result:
         return work
 
     draft = _without_paths(draft, first, given)
-    joined = draft.join(draft.with_role("model"))
-    if joined is None:
+    if (joined := draft.join(draft.with_role("model"))) is None:
         raise nothing_to_score(first.path)
-    truths = [each for each in waiting if each.role == "truth"]
-    entries = (*truths, *draft.entries, *(each for each in waiting if each not in truths))
-    whole = replace(draft, entries=entries).settled_as(Scored(joined, waiting))
-    view = _following_names(work.views.get(task, {}), untouched, draft)
-    return replace(work.with_draft(task, whole), views={**work.views, task: view})
+    view = _following_names(work.views.get(task, {}), before, draft)
+    whole = draft.added(*waiting)
+    errors = dict(zip(whole.entries[len(draft.entries) :], waiting.values(), strict=True))
+    whole = whole.preferred(draft.truth) if waiting and draft.truth else whole
+    return replace(
+        work.with_draft(task, whole.settled_as(Scored(joined, errors))), views={**work.views, task: view}
+    )
 
 
-def load_project(
-    truth: Any, models: Models = (), options: Options | None = None, task: str = "detection"
-) -> Any:
-    return load(task, truth, models, options).joined(task)
+def load_project(truth: Any, models: Models = (), options: Options | None = None) -> Any:
+    """Of detections."""
+    return load("detection", truth, models, options).joined("detection")
 
 
 def results_of(task: str, truth: Any, models: Models, options: Options) -> Any:
@@ -129,17 +118,31 @@ def with_shared(draft: Draft[Any], options: Options) -> Draft[Any]:
     return draft.changed([], shared)
 
 
-def with_models(
-    draft: Draft[Any], given: Sequence[Given], options: Options, names: Sequence[str] = ()
-) -> Draft[Any]:
-    count = len(draft.entries)
-    new = {
-        entry: name
-        for each, name in zip_longest(given, names, fillvalue="")
-        for entry in _read(draft, each, "model", options.of_models())  # type: ignore[arg-type]
-    }
-    draft = _named(draft, new) if new else draft
-    return draft.task.finish(draft, draft.entries[count:], options)
+def with_models(draft: Draft[Any], given: Sequence[Given], options: Options) -> Draft[Any]:
+    new = {entry: each.name for each in given for entry in _read(draft, each, "model", options.of_models())}
+    named = _named(draft, new)
+    return draft.task.finish(named, named.entries[len(draft.entries) :], options)
+
+
+def _opened(task: Task[Any], truth: Any, models: Models, options: Options) -> tuple[Given, list[Given]]:
+    """The truth or the project, and the models with the names that they are to have."""
+    is_by_name = isinstance(models, Mapping)
+    sources = list(models.values() if isinstance(models, Mapping) else models)
+    if truth is None and not (task.has_truth or is_by_name) and sources:
+        truth, *sources = sources
+    sources[:1] = [Given.ahead(each, options.encoding) for each in sources[:1]]
+    first = Given.of(truth, options.encoding, is_truth=task.has_truth)
+    given = [Given.of(each, options.encoding) for each in sources]
+    is_model = not (task.has_truth or first.saved or truth is None)
+    given = [first] * is_model + given
+    names = [""] * is_model + [*map(str, models)] if is_by_name else options.name
+    if len(names) > len(given):
+        raise InputError(
+            Message("There are more names than models' files."), Message("Give one name for each.")
+        )
+    return first, [
+        replace(each, name=name) for each, name in zip(given, [*names, *[""] * len(given)], strict=False)
+    ]
 
 
 def _read(draft: Draft[Any], given: Given, role: str, options: dict[str, Any]) -> Iterator[Entry]:
@@ -158,7 +161,7 @@ def _named(draft: Draft[Any], new: Mapping[Entry, str]) -> Draft[Any]:
     files = [*draft.with_role("model"), *(each for each in new if not new[each])]
     titles = dict(zip(files, told_apart(files), strict=True))
     for entry in draft.with_role("model"):
-        if list(entry.names.values()) == [model_name(entry.name)]:
+        if new and list(entry.names.values()) == [model_name(entry.name)] != [titles[entry]]:
             draft = draft.renamed(entry, next(iter(entry.names)), titles[entry])
     is_among_several = draft.task.file_is_input and len(new) > 1
     for entry, asked in new.items():
@@ -181,7 +184,7 @@ def _without_paths(draft: Draft[Any], first: Given, given: Sequence[Given]) -> D
         found = entry.found
         if entry.role in SIDES:
             found = {inner: without_folders(each, sources) for inner, each in found.items()}
-        folders = own_folders(entry, "" if first in given else first.path)
+        folders = own_folders(entry, first.path if draft.task.has_truth or first.saved else "")
         entries.append(replace(entry, found=found, folders=folders if entry.role == "model" else ()))
     return replace(draft, entries=tuple(entries))
 

@@ -5,6 +5,7 @@ import pickle
 import weakref
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import metrics
@@ -135,3 +136,12 @@ def test_a_malformed_batch_adds_nothing_and_reset_forgets():
     seen.reset()
     with pytest.raises(metrics.InputError, match="update"):
         seen.compute()
+
+
+def test_accumulators_that_read_boxes_differently_do_not_merge():
+    corners, sized, stated = (metrics.Accumulator(box_format=each) for each in (None, "xywh", "xyxy"))
+    with pytest.raises(metrics.InputError, match="differ in --box-format"):
+        corners.merge(sized)
+    assert corners.merge(stated) is corners
+    table = pd.DataFrame({"image": ["a"], "light": ["day"]})
+    assert metrics.Accumulator(metadata=table).merge(metrics.Accumulator(metadata=table.copy()))
