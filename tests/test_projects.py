@@ -411,7 +411,8 @@ def test_a_project_outlasts_the_key_of_its_format(path, monkeypatch):
         3,
         3,
     ]
-    assert not run_page(sample_cache(), "data", {"project": store.STORE.add(opened(path)).name}).error
+    page = run_page(sample_cache(), "data", {"project": store.STORE.add(opened(path)).name})
+    assert "text" in [each.value.strip() for each in page.markdown]
 
 
 def test_the_released_projects_keep_their_numbers_through_the_migration(shared_data):

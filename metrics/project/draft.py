@@ -11,7 +11,7 @@ from typing import Any, Generic
 from metrics.core.unique_names import unused_name
 from metrics.messages import InputError
 from metrics.options import OPTIONS, Options
-from metrics.project.entry import SIDES, Entry, leaves_of
+from metrics.project.entry import SIDES, Entry
 from metrics.project.naming import model_name
 from metrics.project.task import Joined, Sides, Task, require
 from metrics.readers.files.file import File
@@ -184,8 +184,8 @@ class Draft(Generic[Joined]):
             # Its traceback would keep all that was parsed in memory.
             error.__traceback__ = error.__context__ = error.__cause__ = None
             return replace(entry, found={}, error=error, choices={**entry.choices, **choices})
-        read = leaves_of(source) if isinstance(source, Source) else ()
-        digests = {file.path: file.sha256 for file in read if file.sha256}
+        used = [file for file in source.files if file.is_used] if isinstance(source, Source) else ()
+        digests = {part.path: part.sha256 for file in used for part in file.parts or [file] if part.sha256}
         return replace(entry, found=found, digests=digests, error=None, choices=choices)
 
     def read_if_new(self, entry: Entry) -> Entry:

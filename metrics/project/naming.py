@@ -15,7 +15,6 @@ from metrics.project.entry import Entry
 _FORMAT_SUFFIX = re.compile(
     r"\.(jsonl?|ndjson|csv|tsv|tab|txt|xlsx?|ods|parquet|xml|zip|run|trec|res)(\.gz)?$", re.IGNORECASE
 )
-_MOST_FOLDERS = 2
 
 
 def path_parts(name: str) -> list[str]:
@@ -44,11 +43,11 @@ def told_apart(entries: Sequence[Entry]) -> list[str]:
 
 
 def own_folders(entry: Entry, beside: str) -> tuple[str, ...]:
-    """The few that may name a model later. A project goes to other people, and says no more than that."""
+    """The one that may name a model later. A project goes to other people, and says no more than that."""
     places = (os.path.dirname(os.path.abspath(beside)), os.getcwd(), os.path.expanduser("~"))
     pairs = (zip(entry.folders, path_parts(each), strict=False) for each in places)
     shared = max(len([*takewhile(lambda pair: pair[0] == pair[1], each)]) for each in pairs)
-    return entry.folders[shared:][-_MOST_FOLDERS:]
+    return entry.folders[shared:][-1:]
 
 
 def without_folders(content: Any, sources: Sequence[str]) -> Any:

@@ -76,7 +76,7 @@ def test_a_page_its_report_and_a_saved_project_show_the_commands_number(task, tm
     project = STORE.add(Work({task: dropped(case)})).name
     page = run_page(sample_cache(), next(iter(pages_of(task).pages)), {"project": project})
     tiles = " ".join(str(each.proto) for kind in ("html", "bidi_component") for each in page.get(kind))
-    assert re.search(rf"data-metric=\W+(map|auc)\W+{shown}<", tiles)
+    assert re.search(rf"data-metric=\W+{MEASURES[task]}\W+{shown}<", tiles)
 
     assert run("report", *files, "--task", task, *flags(options), "--output", tmp_path / "a.html")[0] == 0
     assert f">{shown}<" in (tmp_path / "a.html").read_text(encoding="utf-8")

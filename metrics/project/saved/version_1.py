@@ -119,7 +119,7 @@ def _entry(saved: _Input, task: Task[Any], files: _Files) -> Entry:
     found = {str(each["model"] or ""): _content(each, files) for each in saved.contents}
     found = {inner: _checked(each, task.content_type(saved.role, inner)) for inner, each in found.items()}
     require(found)
-    folders = path_parts(str(saved.contents[0].get("source", "")))[:-1][-2:]
+    folders = path_parts(str(saved.contents[0].get("source", "")))[-2:-1]
     return replace(
         entry, found=found, names={inner: inner for inner in found if inner}, folders=tuple(folders)
     )

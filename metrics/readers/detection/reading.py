@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -41,7 +39,7 @@ def read_models(source: Any, options: ReadingOptions, *, is_truth: bool = False)
     source = unwrapped(source)
     with limits.within_memory(None):
         found = _read_value(source, request) or _read_records(source, request)
-        found = found or _read_source(_opened(source, request), request)
+        found = found or _read_source(open_source(source, options.encoding), request)
         found = {name: _checked(boxes, request) for name, boxes in found.items()}
     left = sum(len(boxes.image) for boxes in found.values())
     skipped = request.rejects.settle(skip=options.skip_invalid, left=left)
@@ -103,17 +101,6 @@ def _with_scores_as_written(boxes: Annotations, precision: str) -> Annotations:
     return boxes.changed(score=np.where(narrow == boxes.score, as_written(narrow), boxes.score))
 
 
-def _opened(value: Any, request: Request) -> Source:
-    encoding = request.options.encoding
-    if request.is_truth and isinstance(value, str | os.PathLike) and Path(value).suffix in (".yaml", ".yml"):
-        # A data.yaml stands for the folder that it lies in, less any other data.yaml there.
-        own = open_source(value, encoding).only_file()
-        folder = open_source(Path(value).parent, encoding)
-        files = [file for file in folder.files if file.suffix == ".txt"]
-        return replace(folder, name=own.name, files=(own, *files))
-    return open_source(value, encoding)
-
-
 def _read_source(source: Source, request: Request) -> Models:
     around = Surroundings.of(source, request.options)
     request.name, request.files, request.data_yaml = source.name, source.files, around.data_yaml
@@ -123,7 +110,9 @@ def _read_source(source: Source, request: Request) -> Models:
     read = claim.files
     taken, suffixes = set(read), {file.file.suffix for file in read}
     others = [file for file in files if file not in taken]
+    rivals = set(claim.passed_over)  # Another format may still be chosen for them.
     for file in others:
+        file.file.is_used = file in rivals
         # A damaged file among its like is an image or a split that would go missing.
         if file.error and file.file.suffix in suffixes:
             if isinstance(file.error, NeedsChoice):

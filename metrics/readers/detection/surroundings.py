@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,8 +36,10 @@ class Surroundings:
     def of(cls, source: Source, options: ReadingOptions) -> Surroundings:
         names = [file for file in source.files if len(source.files) > 1 and lists_names(file)]
         given = options.class_names
-        is_file = isinstance(given, str | os.PathLike | Upload | Source)
-        candidates = [*(open_source(given, options.encoding).files if is_file else ()), *names]
+        candidates = [
+            *(open_source(given, options.encoding).files if isinstance(given, Upload) else ()),
+            *names,
+        ]
         settings = [
             load_yaml(file.text(), file.name) for file in candidates if file.suffix in (".yaml", ".yml")
         ]
@@ -53,6 +54,7 @@ class Surroundings:
             if file.syntax == "table" and file.error is None:
                 with suppress(InputError):
                     boxes = _with_sizes(boxes, read_sizes(file.table))
+                    file.file.is_used = True
         names = boxes.hints.own_names
         is_bare = all(label.name is None or is_code(label.name) for label in boxes.labels)
         if is_bare and self.names_files and request.options.class_names is None:
@@ -126,6 +128,7 @@ def is_image_list(file: ParsedFile) -> bool:
 
 
 def _listed_in(file: ParsedFile, titles: Sequence[str]) -> set[int]:
+    file.file.is_used = True
     names = [Image(name.strip()) for name in dict.fromkeys(split_lines(file.data.decode())) if name.strip()]
     return set(link_images([Image(title) for title in titles], names, by_id=False).index.tolist()) - {-1}
 

@@ -33,6 +33,8 @@ class File:
     """The files of a Parquet folder, which is one table."""
     _digest: Future[str] | str | None = None
     _ahead: Future[bytes] | None = None
+    is_used: bool = True
+    """False for one that a reader has found to hold nothing for it. A project leaves those out."""
     notice: Notice | None = None
     """On its encoding, once it has been read as text."""
 

@@ -126,7 +126,7 @@ def _with_parquet_joined(name: str, files: Sequence[File]) -> tuple[File, ...]:
 def _list_part(part: object, unpacker: Unpacker, *, among_others: bool) -> tuple[str, list[File]]:
     encoding = unpacker.encoding
     if isinstance(part, File):
-        return part.name, [replace(part, encoding=encoding)]
+        return part.name, [replace(part, encoding=encoding, is_used=True)]
     if isinstance(part, str | os.PathLike):
         path = Path(part)
         if os.path.isdir(path):

@@ -43,5 +43,7 @@ def framed(lines: Lines) -> dict[str, Any]:
 
 def _sequence_info(request: Request, file: File) -> dict[str, str]:
     path = str(PurePosixPath(file.folder).parent / "seqinfo.ini")
-    texts = (each.text().lower() for each in request.files if each.path == path)
-    return dict(re.findall(r"(\w+) *= *(\S+)", "".join(texts)))
+    for info in (each for each in request.files if each.path == path):
+        info.is_used = True
+        return dict(re.findall(r"(\w+) *= *(\S+)", info.text().lower()))
+    return {}
