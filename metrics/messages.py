@@ -2,6 +2,7 @@
 
 A message keeps its English template apart from its values, so that an interface can translate
 the first and escape the second. Templates are string literals, where extraction finds them.
+A sentence with a plural gives two templates, and its value `count` chooses between them.
 A template names an option by its flag, and `option_wording` rewords that for where it is shown.
 """
 
@@ -18,6 +19,8 @@ from itertools import islice
 from typing import Any
 
 TextFilter = Callable[[str], str]
+Translate = Callable[[str, str | None, Any], str]
+"""Gives the wording for a template, its plural or None, and the count."""
 Wording = Callable[[str, Any, TextFilter], str]
 """Words an option's name, with its value unless that is None. The filter escapes users' text."""
 
@@ -37,6 +40,10 @@ _DOUBTS = frozenset(
         "truth_has_scores",
     }
 )
+
+
+def english(template: str, plural: str | None = None, count: Any = 1) -> str:
+    return template if plural is None or count == 1 else plural
 
 
 def flag(option: str) -> str:
@@ -79,11 +86,12 @@ class Settings:
 class Message:
     """A `str.format` template and its values. A value may itself be a message."""
 
-    def __init__(self, template: str, /, **values: object) -> None:
+    def __init__(self, template: str, plural: str | None = None, /, **values: object) -> None:
         self.template = template
+        self.plural = plural
         self.values = values
 
-    def render(self, translate: TextFilter = str, escape: TextFilter = str) -> str:
+    def render(self, translate: Translate = english, escape: TextFilter = str) -> str:
         """Fill the translated template. `escape` sees only string values, which may be users' text."""
         values = dict(self.values)
         for key, value in self.values.items():
@@ -93,8 +101,8 @@ class Message:
                 values[key] = value.render(escape)
             elif isinstance(value, str):
                 values[key] = escape(value)
-        template = _FLAG.sub(lambda found: self._worded(found[1], found[2], escape), translate(self.template))
-        return template.format(**values)
+        template = translate(self.template, self.plural, self.values.get("count"))
+        return _FLAG.sub(lambda found: self._worded(found[1], found[2], escape), template).format(**values)
 
     def _worded(self, name: str, text: str | None, escape: TextFilter) -> str:
         value = text and self.values.get(text.strip("{}"), int(text) if text.isdigit() else text)
@@ -117,8 +125,8 @@ class Message:
 class Notice(Message):
     """Something that the reader of a result should know. `code` is stable; the wording is not."""
 
-    def __init__(self, code: str, template: str, /, **values: object) -> None:
-        super().__init__(template, **values)
+    def __init__(self, code: str, template: str, plural: str | None = None, /, **values: object) -> None:
+        super().__init__(template, plural, **values)
         self.code = code
         self.repair: Repair | None = None
         """Options under which the files would fit better."""
@@ -162,7 +170,7 @@ class InputError(ValueError):
         # An exception is rebuilt from its `args`, which hold the text alone.
         return BaseException.__new__, (type(self), *self.args), self.__dict__
 
-    def render(self, translate: TextFilter = str, escape: TextFilter = str) -> str:
+    def render(self, translate: Translate = english, escape: TextFilter = str) -> str:
         return self.as_message().render(translate, escape)
 
     def as_message(self) -> Message:
@@ -232,10 +240,3 @@ def examples(names: Iterable[object], most: int = 5) -> str:
 
 def listed(messages: Iterable[Message]) -> Message:
     return reduce(lambda first, second: Message("{first}; {second}", first=first, second=second), messages)
-
-
-def rebuilt_message(template: str, values: Mapping[str, object]) -> Message:
-    """A message that was stored, whose template is no literal."""
-    message = Message.__new__(Message)
-    message.template, message.values = template, dict(values)
-    return message

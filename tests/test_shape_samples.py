@@ -47,7 +47,9 @@ def test_the_pages_show_it(name):
 
 def test_shapes_that_cannot_be_scored_leave_the_controls_on_the_page():
     shown = run_page(sample_cache(), "overview", {"sample": "keypoints", "sigmas": "0.1,0.2"})
-    assert "2 sigmas for 17" in shown.error[0].value and shown.selectbox(key="geometry_choice")
+    assert "17 keypoints, and the list of sigmas has 2" in shown.error[0].value and shown.selectbox(
+        key="geometry_choice"
+    )
 
 
 @pytest.mark.parametrize("name", GEOMETRIES)

@@ -5,15 +5,18 @@ import re
 from contextvars import copy_context
 
 import pytest
+from babel.messages import Message as Entry
+from babel.messages.pofile import read_po
 
-from dashboard.i18n import catalogues
-from dashboard.i18n.__main__ import refresh
-from dashboard.i18n.language import LANGUAGES, LOCALES, current_language, translate
+from dashboard.i18n import language
+from dashboard.i18n.__main__ import fault, forms, refresh
+from dashboard.i18n.language import LANGUAGES, LOCALES, current_language, tr, translate
 from dashboard.i18n.templates import all_uses, uses_in
 from dashboard.lessons.course import LESSONS
 from dashboard.output.report.detection import detection_report
 from dashboard.state.startup import sample_cache
-from metrics.messages import InputError, Message
+from metrics.messages import InputError, Message, Notice
+from metrics.project.saved.messages import message_from, message_json
 from tests.detection_pages import VIEWS
 from tests.test_pages import CASES, cache_of, run_page
 
@@ -32,9 +35,14 @@ NOT_PROSE = re.compile(r"<(style|script)>.*?</\1>|<[^>]*>", re.DOTALL)
 TEXT_FIELDS = ("label", "body", "help", "placeholder", "options", "content", "columns", "json")
 
 
+def entries(path):
+    with path.open("rb") as file:
+        return {entry.id: entry for entry in read_po(file) if entry.id}
+
+
 @pytest.fixture(params=[code for code in LANGUAGES if code != "en"])
 def translations(request):
-    return catalogues.translations(catalogues.read(LOCALES / f"{request.param}.po"))
+    return entries(LOCALES / f"{request.param}.po")
 
 
 def test_every_template_is_a_literal():
@@ -42,31 +50,36 @@ def test_every_template_is_a_literal():
 
 
 def test_no_translation_is_missing(translations):
-    assert {use.template for use in USES if not translations.get(use.template)} == set(), ADVICE
+    assert {use.template for use in USES} - translations.keys() == set(), ADVICE
+    assert [entry.id for entry in translations.values() if fault(entry)] == [], ADVICE
 
 
 def test_no_translation_is_unused(translations):
     assert translations.keys() - {use.template for use in USES} == set(), ADVICE
 
 
-def test_translations_keep_their_fields_options_and_markup(translations):
+def test_translations_keep_their_options_and_markup(translations):
     kept = re.compile(r"--[a-z][a-z-]*|\*\*|`|\n")
-    for template, translation in translations.items():
-        if translation:
-            assert catalogues.keeps_fields(template, translation), template
-            assert sorted(kept.findall(template)) == sorted(kept.findall(translation)), template
+    for entry in translations.values():
+        texts = forms(entry.id) + forms(entry.string)
+        assert len({tuple(sorted(kept.findall(text))) for text in texts if text}) == 1, entry.id
+
+
+def test_a_singular_needs_no_value_that_its_plural_lacks():
+    for singular, plural in (use.template for use in USES if isinstance(use.template, tuple)):
+        assert fault(Entry((singular, plural), (singular, plural))) is None, singular
 
 
 def test_bold_text_closes(translations):
     """Markdown does not close `**` between punctuation and a letter, and Chinese puts no space there."""
-    for translation in translations.values():
+    for translation in (text for entry in translations.values() for text in forms(entry.string)):
         for inside, after in re.findall(r"\*\*(.+?)\*\*(.?)", translation):
             assert inside[-1].isalnum() or not (after.isalnum() or after == "{"), translation
 
 
 @pytest.mark.parametrize("translation", ["{n} 个", "{count:,} 个", "个", "{n:,} 个 {", "{n:,} {n!r}"])
 def test_a_changed_field_is_caught(translation):
-    assert not catalogues.keeps_fields("{n:,} boxes", translation)
+    assert fault(Entry("{n:,} boxes", translation)) == "fields differ in"
 
 
 def test_templates_are_found_in_f_strings_and_after_a_notice_s_code():
@@ -80,12 +93,42 @@ def test_the_tool_adds_keeps_and_drops(tmp_path, capsys):
     path.write_text('# A note\nmsgid "Kept"\nmsgstr "保留"\n\nmsgid "Old"\nmsgstr "旧"\n', encoding="utf-8")
     uses = list(uses_in('tr("Kept"), tr("95% interval")', "page.py"))
     assert refresh(path, uses) == ["zh.po: untranslated '95% interval'"]
-    assert catalogues.translations(catalogues.read(path)) == {"Kept": "保留", "95% interval": ""}
+    assert {key: entry.string for key, entry in entries(path).items()} == {"Kept": "保留", "95% interval": ""}
     assert "dropped 'Old' = '旧'" in capsys.readouterr().out
     written = path.read_text(encoding="utf-8")
     assert "# A note\n#: page.py\n" in written and "python-format" not in written
     refresh(path, uses)
     assert path.read_text(encoding="utf-8") == written
+
+
+def test_a_plural_needs_a_count():
+    found = uses_in('tr("a", "b", count=n)\nNotice("code", "c", "d", count=n)\ntr("a", "b", n=n)', "page.py")
+    assert [use.template for use in found] == [("a", "b"), ("c", "d"), None]
+
+
+def test_a_new_language_has_its_own_plural_forms(tmp_path, monkeypatch):
+    path, uses = tmp_path / "pl.po", list(uses_in('tr("{count} file", "{count} files", count=n)', "page.py"))
+    assert refresh(path, uses) == ["pl.po: untranslated ('{count} file', '{count} files')"]
+    text = path.read_text(encoding="utf-8")
+    for form, word in enumerate(["plik", "pliki", "plików"]):
+        text = text.replace(f'msgstr[{form}] ""', f'msgstr[{form}] "{{count}} {word}"')
+    path.write_text(text, encoding="utf-8")
+    assert refresh(path, uses) == []
+    monkeypatch.setattr(language, "LOCALES", tmp_path)
+    context = copy_context()
+    context.run(current_language.set, "pl")
+    said = [context.run(tr, "{count} file", "{count} files", count=count) for count in (1, 2, 5)]
+    assert said == ["1 plik", "2 pliki", "5 plików"]
+    assert context.run(tr, "a cat", "cats", count=2) == "cats"
+    assert context.run(translate, "") == ""
+
+
+@pytest.mark.parametrize(("count", "text"), [(0, "0 objects"), (1, "1 object"), (1200, "1,200 objects")])
+def test_a_saved_plural_reads_the_same_in_both_languages(count, text):
+    notice = Notice("code", "{count:,} object", "{count:,} objects", count=count)
+    for each in (notice, message_from(json.loads(json.dumps(message_json(notice))))):
+        assert str(each) == text
+        assert in_chinese(each.render, translate) == f"{count:,} 个目标"
 
 
 def in_chinese(function, *arguments):

@@ -90,7 +90,7 @@ def test_a_count_at_each_model_s_own_best_f1_opens_a_gallery_of_that_many():
     assert fixed != both.changes("careful", "eager").totals[0]
     assert app.button(key="see_fixed").label.startswith(f"**{fixed} fixed")
     app.button(key="see_fixed").click().run()
-    assert f"**Cases: {fixed}**" in [each.value for each in app.markdown]
+    assert f"**{fixed} cases**" in [each.value for each in app.markdown]
 
 
 @pytest.mark.parametrize("name", ["\u202ecat", "\u05d7\u05ea\u05d5\u05dc", "\u2069\u202ecat", "\u2067cat"])

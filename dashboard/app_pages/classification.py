@@ -46,9 +46,10 @@ except InputError:
 model = result.models[index]
 about.caption(
     tr(
-        "**{source}**, {rows:,} rows  \n{settings}",
+        "**{source}**, {count:,} row  \n{settings}",
+        "**{source}**, {count:,} rows  \n{settings}",
         source=for_markdown(source),
-        rows=len(model.predictions.truth),
+        count=len(model.predictions.truth),
         settings=for_markdown(settings_line(result, threshold)),
     )
 )

@@ -41,7 +41,8 @@ with slider:
     )
 about.caption(
     tr(
-        "**{source}**  \nJudged queries: {count:,}",
+        "**{source}**  \n{count:,} judged query",
+        "**{source}**  \n{count:,} judged queries",
         source=for_markdown(source),
         count=len(result.topics.names),
     )

@@ -29,7 +29,14 @@ def show_rows(model: Classifier, cell: tuple[int, int], threshold: float) -> Non
     def listing() -> None:
         rows = rows_in_cell(model, *cell, threshold)
         shown = rows.head(MOST_SHOWN).drop(columns=["truth", "predicted"])
-        st.caption(tr("Rows shown: {shown:,} of {count:,}", shown=len(shown), count=len(rows)))
+        st.caption(
+            tr(
+                "{shown:,} of {count:,} row shown",
+                "{shown:,} of {count:,} rows shown",
+                shown=len(shown),
+                count=len(rows),
+            )
+        )
         if len(rows):
             show_table(shown, key="cell_rows", headings=own_headings(), most_rows=12, downloads=False)
             csv_download(lambda: rows, key="rows")

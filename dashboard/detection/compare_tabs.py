@@ -95,8 +95,18 @@ def show_changes(compared: ComparedModels) -> None:
     names = {"a": for_markdown(other.model), "b": for_markdown(baseline.model)}
     fixed, broken = changes.totals
     labels = {
-        "fixed": tr("**{count:,} fixed**: {a} finds them and {b} does not", count=fixed, **names),
-        "broken": tr("**{count:,} broken**: {b} finds them and {a} does not", count=broken, **names),
+        "fixed": tr(
+            "**{count:,} fixed**: {a} finds it and {b} does not",
+            "**{count:,} fixed**: {a} finds them and {b} does not",
+            count=fixed,
+            **names,
+        ),
+        "broken": tr(
+            "**{count:,} broken**: {b} finds it and {a} does not",
+            "**{count:,} broken**: {b} finds them and {a} does not",
+            count=broken,
+            **names,
+        ),
     }
     with st.container(horizontal=True):
         for side, label in labels.items():

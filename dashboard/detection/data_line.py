@@ -19,15 +19,12 @@ from dashboard.widgets.tables import download
 
 def show_data_line(view: View) -> None:
     dataset = view.evaluation.dataset
-    objects = tr("{count:,} objects", count=view.evaluation.counted_objects)
+    objects = tr("{count:,} object", "{count:,} objects", count=view.evaluation.counted_objects)
     if ignored := view.evaluation.ignored_objects:
         objects = tr("{objects} and {count:,} ignored", objects=objects, count=ignored)
-    sizes = tr(
-        "{images:,} images · {objects} · {detections:,} detections",
-        images=len(dataset.images),
-        objects=objects,
-        detections=len(dataset.predictions),
-    )
+    images = tr("{count:,} image", "{count:,} images", count=len(dataset.images))
+    detections = tr("{count:,} detection", "{count:,} detections", count=len(dataset.predictions))
+    sizes = f"{images} · {objects} · {detections}"
     name = escape(truth_title())
     st.html(f'<div class="data-line" title="{name} · {sizes}"><b><bdi>{name}</bdi></b> · {sizes}</div>')
     if is_sample():

@@ -29,7 +29,7 @@ def show_gallery(selection: Selection, toolbar: Container) -> None:
     view, cases = selection.view, selection.cases
     explainer = Explainer(view.point)
     with toolbar:
-        st.markdown(tr("**Cases: {count:,}**", count=len(cases)), width="stretch")
+        st.markdown(tr("**{count:,} case**", "**{count:,} cases**", count=len(cases)), width="stretch")
         if selection.not_kept:
             st.button(
                 tr("{count:,} more under the threshold", count=selection.not_kept),
@@ -68,5 +68,5 @@ def _image_card(selection: Selection, explainer: Explainer, place: int) -> dict[
     own = selection.cases[images_of(selection.cases, view.evaluation.matcher) == selection.images[place]]
     boxes = [explainer.case(own, at)[0] for at in range(min(len(own), MOST_ON_A_CARD))]
     names = ", ".join(dict.fromkeys(box.name for box in boxes))
-    title = tr("Cases: {count:,}", count=len(own))
+    title = tr("{count:,} case", "{count:,} cases", count=len(own))
     return canvas.card(judged_shapes(view, canvas, boxes), whole=True, id="", title=title, reason=names)

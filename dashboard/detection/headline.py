@@ -16,7 +16,9 @@ def headline_tiles(view: View) -> list[Tile]:
     kept = tr("{map} from kept boxes only", map=number(point.map_of_kept))
     empty = point.matches.classes_without_objects
     hint = tr(
-        "mAP uses every detection, and only classes with objects. Classes without: {count}.", count=empty
+        "mAP uses every detection, and only classes with objects. {count} class has none.",
+        "mAP uses every detection, and only classes with objects. {count} classes have none.",
+        count=empty,
     )
     strict = f"AP50 {number(averages['AP50'])} · AP75 {number(averages['AP75'])}"
     return [
@@ -31,7 +33,11 @@ def headline_tiles(view: View) -> list[Tile]:
         *(_rate(view, term) for term in ("precision", "recall", "f1")),
         Tile("tp", f"{counts.tp:,}", tr("{count:,} ignored", count=point.ignored) if point.ignored else ""),
         Tile("fp", f"{counts.fp:,}", tr("{rate} per image", rate=number(point.false_positives_per_image, 2))),
-        Tile("fn", f"{counts.fn:,}", tr("of {count:,} objects", count=point.matches.objects)),
+        Tile(
+            "fn",
+            f"{counts.fn:,}",
+            tr("of {count:,} object", "of {count:,} objects", count=point.matches.objects),
+        ),
     ]
 
 
@@ -40,8 +46,10 @@ def _rate(view: View, term: str) -> Tile:
     counted = int(view.evaluation.selected.sum()) - left_out
     note = tr("mean of {count:,} classes: {mean}", count=counted, mean=number(mean)) if counted > 1 else ""
     hint = tr(
-        "The large number pools all boxes. The mean gives each class the same weight, and leaves out "
-        "those for which it is 0/0: {count:,} here.",
+        "The large number pools all boxes. The mean gives each class the same weight, and leaves out those "
+        "for which it is 0/0. Here that is {count:,} class.",
+        "The large number pools all boxes. The mean gives each class the same weight, and leaves out those "
+        "for which it is 0/0. Here that is {count:,} classes.",
         count=left_out,
     )
     why = tr("nothing is kept") if term == "precision" else tr("no objects")

@@ -67,7 +67,11 @@ def _panel(view: View, image: str, case: str) -> dict[str, Any]:
     row = int(case[1:]) if case[1:].isdecimal() and len(case) < 12 else -1
     boxes, left_out = explainer.image(index, MOST_BOXES, explainer.pair(index, row, is_truth=case[:1] == "o"))
     boxes.sort(key=lambda box: list(LOOKS).index(box.outcome))
-    note = tr("Boxes not drawn: {count:,}. Raise the confidence or choose classes.", count=left_out)
+    note = tr(
+        "{count:,} box is not drawn. Raise the confidence or choose classes.",
+        "{count:,} boxes are not drawn. Raise the confidence or choose classes.",
+        count=left_out,
+    )
     return {
         "title": f"{view.model} · {view.at_both}",
         "shapes": judged_shapes(view, Canvas.of(view, image), boxes),

@@ -171,7 +171,8 @@ def _show_filters(view: View, wanted: CaseFilter) -> None:
         width=140,
     )
     in_use = bool(wanted.size) + (wanted.least_score is not None) + (wanted.most_score is not None)
-    label = _orders()[wanted.order] + (f" · {tr('Filters: {count}', count=in_use)}" if in_use else "")
+    filters = tr("{count} filter", "{count} filters", count=in_use)
+    label = _orders()[wanted.order] + (f" · {filters}" if in_use else "")
     with st.popover(label, icon=":material/filter_list:", key="case_filters"):
         url_select(tr("Order"), {str(key): text for key, text in _orders().items()}, key="order", width=260)
         url_toggle(tr("One card for each image"), key="by_image")

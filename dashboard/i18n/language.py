@@ -5,7 +5,10 @@ from __future__ import annotations
 import unicodedata
 from contextvars import ContextVar
 from functools import cache
+from gettext import GNUTranslations, NullTranslations
+from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 LANGUAGES = {"en": "English", "zh": "中文"}
 LOCALES = Path(__file__).parent
@@ -17,24 +20,30 @@ current_language: ContextVar[str] = ContextVar("language", default="en")
 
 
 @cache
-def catalogue(language: str) -> dict[str, str]:
-    """Read the `.po` file itself, so that an edit needs a restart and no compile step."""
+def _translations(language: str) -> NullTranslations:
+    """Compile the `.po` file in memory, so that an edit needs only a restart."""
     path = LOCALES / f"{language}.po"
     if not path.exists():
-        return {}
+        return NullTranslations()
+    from babel.messages.mofile import write_mo
     from babel.messages.pofile import read_po
 
-    with path.open("rb") as file:
-        return {str(entry.id): str(entry.string) for entry in read_po(file) if entry.id and entry.string}
+    compiled = BytesIO()
+    write_mo(compiled, read_po(BytesIO(path.read_bytes())))
+    return GNUTranslations(BytesIO(compiled.getvalue()))
 
 
-def translate(template: str) -> str:
-    return catalogue(current_language.get()).get(template, template)
+def translate(template: str, plural: str | None = None, count: Any = 1) -> str:
+    translations = _translations(current_language.get())
+    if plural is not None:
+        return translations.ngettext(template, plural, int(count))
+    # To gettext, the empty string names the catalogue's header.
+    return template and translations.gettext(template)
 
 
-def tr(template: str, /, **values: object) -> str:
-    """Translate a literal template and fill it. The caller escapes users' text."""
-    translated = translate(template)
+def tr(template: str, plural: str | None = None, /, **values: object) -> str:
+    """Translate a literal template, or its plural as `count` says, and fill it. The caller escapes text."""
+    translated = translate(template, plural, values.get("count"))
     texts = {name: isolated(value) for name, value in values.items() if isinstance(value, str)}
     return translated.format(**(values | texts)) if values else translated
 

@@ -1,4 +1,7 @@
-"""Find the translatable templates in the source."""
+"""Find the translatable templates in the source.
+
+Babel's own extractor passes in silence over a template that is no literal.
+"""
 
 from __future__ import annotations
 
@@ -13,11 +16,11 @@ _TEMPLATE_POSITION = {"tr": 0, "later": 0, "Message": 0, "Notice": 1}
 
 
 class Use(NamedTuple):
-    """One call that takes a template. `template` is None if it is not a string literal."""
+    """One call with a template. `template` is None if it is no literal, or a plural with no `count`."""
 
     file: str
     line: int
-    template: str | None
+    template: str | tuple[str, str] | None
 
 
 def uses_in(source: str, file: str) -> Iterator[Use]:
@@ -27,9 +30,12 @@ def uses_in(source: str, file: str) -> Iterator[Use]:
         position = _TEMPLATE_POSITION.get(getattr(node.func, "id", None) or getattr(node.func, "attr", ""))
         if position is None:
             continue
+        counts = any(keyword.arg in ("count", None) for keyword in node.keywords)
         match node.args[position:]:
-            case [ast.Constant(value=str(template)), *_]:
+            case [ast.Constant(value=str(template))]:
                 yield Use(file, node.lineno, template)
+            case [ast.Constant(value=str(template)), ast.Constant(value=str(plural))] if counts:
+                yield Use(file, node.lineno, (template, plural))
             case _:
                 yield Use(file, node.lineno, None)
 

@@ -27,22 +27,26 @@ def gate_verdict(gate: Gate, baseline: View, candidate: View) -> Message:
         "candidate": candidate.model,
         "baseline": baseline.model,
         "measure": measure_of([baseline, candidate]),
-        "checks": len(gate.checks),
+        "count": len(gate.checks),
         "tolerance": gate.tolerance,
     }
     if math.isnan(gate.checks[0].difference):
         return Message("Failed: {measure} is undefined for {candidate} or for {baseline}.", **values)
     if gate.passed:
         return Message(
-            "Passed: no check shows {candidate} to be worse than {baseline} in {measure}. "
-            "Checks: {checks}; undecided: {count}; tolerance: {tolerance:g}.",
-            count=sum(check.is_open for check in gate.checks),
+            "Passed: no check shows {candidate} to be worse than {baseline} in {measure}. That leaves "
+            "{undecided} of {count} check undecided, at a tolerance of {tolerance:g}.",
+            "Passed: no check shows {candidate} to be worse than {baseline} in {measure}. That leaves "
+            "{undecided} of {count} checks undecided, at a tolerance of {tolerance:g}.",
+            undecided=sum(check.is_open for check in gate.checks),
             **values,
         )
     return Message(
-        "Failed: {candidate} falls short of {baseline} in {measure}, in {count} of {checks} checks. "
-        "Tolerance: {tolerance:g}.",
-        count=sum(check.fails for check in gate.checks),
+        "Failed: {candidate} falls short of {baseline} in {measure}, in {failed} of {count} check, at a "
+        "tolerance of {tolerance:g}.",
+        "Failed: {candidate} falls short of {baseline} in {measure}, in {failed} of {count} checks, at a "
+        "tolerance of {tolerance:g}.",
+        failed=sum(check.fails for check in gate.checks),
         **values,
     )
 
@@ -56,13 +60,28 @@ def gate_sentences(gate: Gate) -> list[Message]:
     tested = [check for check in still_open if not math.isnan(check.interval[0])]
     lines = [*map(_failure, failed[:MOST_LISTED]), *map(_undecided, tested[:MOST_OPEN])]
     if more := failed[MOST_LISTED:]:
-        lines.append(Message("Also failed ({count}): {scopes}.", count=len(more), scopes=_scopes(more)))
+        lines.append(
+            Message(
+                "{count} more check failed: {scopes}.",
+                "{count} more checks failed: {scopes}.",
+                count=len(more),
+                scopes=_scopes(more),
+            )
+        )
     if more := tested[MOST_OPEN:]:
-        lines.append(Message("Also undecided ({count}): {scopes}.", count=len(more), scopes=_scopes(more)))
+        lines.append(
+            Message(
+                "{count} more check is undecided: {scopes}.",
+                "{count} more checks are undecided: {scopes}.",
+                count=len(more),
+                scopes=_scopes(more),
+            )
+        )
     if few := [check for check in still_open if math.isnan(check.interval[0])]:
         lines.append(
             Message(
-                "Too few images to test, since each needs {few} or more ({count}): {scopes}.",
+                "{count} check has fewer than the {few} images that a test needs: {scopes}.",
+                "{count} checks have fewer than the {few} images that a test needs: {scopes}.",
                 few=FEW_IMAGES,
                 count=len(few),
                 scopes=_scopes(few),
@@ -71,7 +90,8 @@ def gate_sentences(gate: Gate) -> list[Message]:
     if undefined := [check for check in gate.checks[1:] if math.isnan(check.difference)]:
         lines.append(
             Message(
-                "The metric is undefined in ({count}): {scopes}.",
+                "The metric is undefined in {count} check: {scopes}.",
+                "The metric is undefined in {count} checks: {scopes}.",
                 count=len(undefined),
                 scopes=_scopes(undefined),
             )
@@ -118,7 +138,8 @@ def gate_markdown(gate: Gate, baseline: View, candidate: View) -> str:
     )
     table = to_markdown(titled(checks_table(gate).head(1 + MOST_LISTED), check_headings()))
     note = tr(
-        "Checks shown: {shown} of {count}. The intervals are corrected for all of them.",
+        "The only check is shown.",
+        "The table shows {shown} of {count} checks. The intervals are corrected for all of them.",
         shown=min(len(gate.checks), 1 + MOST_LISTED),
         count=len(gate.checks),
     )

@@ -29,7 +29,7 @@ def suspects_in_view(audit: Audit, view: View) -> list[int]:
 def progress_sentence(audit: Audit) -> str:
     verdicts = Counter(each.verdict for each in audit.decisions)
     return tr(
-        "Accepted: {accepted:,}. Rejected: {rejected:,}. Undecided: {left:,}.",
+        "{accepted:,} accepted, {rejected:,} rejected and {left:,} undecided.",
         accepted=verdicts["accepted"],
         rejected=verdicts["rejected"],
         left=len(audit.suspects) - len(audit.decided),

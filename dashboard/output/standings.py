@@ -63,7 +63,13 @@ class Standings:
             for rival in dict.fromkeys(each.rival for each in named)
         ]
         if rest:
-            leads.append(Message("more sizes, classes or slices reverse too ({count})", count=rest))
+            leads.append(
+                Message(
+                    "{count} more size, class or slice reverses too",
+                    "{count} more sizes, classes or slices reverse too",
+                    count=rest,
+                )
+            )
         joined = reduce(lambda a, b: Message("{a}; {b}", a=a, b=b), leads)
         return Message("{lead} But {reversals}.", lead=lead, reversals=joined)
 
@@ -82,10 +88,12 @@ class Standings:
     @property
     def method(self) -> Message:
         return Message(
-            "From {count:,} random halves of the images, the same for every model. The differences' "
-            "intervals and p-values are corrected for the number of pairs ({pairs}).",
-            count=self.bootstrap.resamples,
-            pairs=len(self.bootstrap.pairs),
+            "From {halves:,} random halves of the images, the same for every model. With one pair, the "
+            "difference's interval and p-value need no correction.",
+            "From {halves:,} random halves of the images, the same for every model. The differences' "
+            "intervals and p-values are corrected for {count} pairs.",
+            halves=self.bootstrap.resamples,
+            count=len(self.bootstrap.pairs),
         )
 
     def _shrinking_lead(self) -> Message | None:
@@ -174,7 +182,8 @@ def history_sentences(history: History) -> list[Message]:
         for each in history.lost_classes[:10]
     ]
     objects = Message(
-        "Objects found at two steps in a row, and missed at the last: {count:,}.",
+        "{count:,} object was found at two steps in a row, and missed at the last.",
+        "{count:,} objects were found at two steps in a row, and missed at the last.",
         count=len(history.lost_objects),
     )
     return [first, *lost, objects]

@@ -75,7 +75,13 @@ def _queries(run: RunEvaluation, k: int) -> None:
         show_table(_whole_grades(ranked), key="ranked_list", headings=own_headings(k), most_rows=10)
     with missed:
         absent = _whole_grades(run.missed(query))
-        st.caption(tr("Relevant and never returned: {count:,}", count=len(absent)))
+        st.caption(
+            tr(
+                "{count:,} relevant document was never returned",
+                "{count:,} relevant documents were never returned",
+                count=len(absent),
+            )
+        )
         if len(absent):
             show_table(absent, key="missed", headings=own_headings(k), most_rows=9, downloads=False)
 

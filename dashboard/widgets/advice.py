@@ -86,6 +86,7 @@ def show_advice(advice: Advice, sweep: Sweep, *, slider: str) -> None:
     if advice.rests_on_few:
         st.caption(
             tr(
+                "This rests on only {count} true positive, so other data may give another threshold.",
                 "This rests on only {count} true positives, so other data may give another threshold.",
                 count=counts.tp,
             )

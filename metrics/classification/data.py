@@ -60,9 +60,10 @@ class Predictions:
             if column is not None and len(column) != len(actual.codes):
                 raise InputError(
                     Message(
-                        "The labels number {labels}, and the predictions {rows}.",
+                        "There is {count} prediction, and the true labels call for {labels}.",
+                        "There are {count} predictions, and the true labels call for {labels}.",
                         labels=len(actual.codes),
-                        rows=len(column),
+                        count=len(column),
                     ),
                     Message("Give one prediction for each label."),
                 )
@@ -176,6 +177,7 @@ def _column_classes(
     if len(set(columns)) != count or len(columns) != count or not set(seen) <= set(columns):
         raise InputError(
             Message(
+                "The score column does not fit the labels {labels}.",
                 "The {count} score columns do not fit the labels {labels}.",
                 count=count,
                 labels=examples(seen),

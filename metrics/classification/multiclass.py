@@ -172,8 +172,10 @@ class MulticlassEvaluation:
             found.append(
                 Notice(
                     "class_without_samples",
-                    "{model}: classes with no true rows are left out of the means of recall, AUC and AP "
-                    "({count} in all): {labels}.",
+                    "{model}: {count} class with no true rows is left out of the means of recall, AUC and "
+                    "AP: {labels}.",
+                    "{model}: {count} classes with no true rows are left out of the means of recall, AUC "
+                    "and AP: {labels}.",
                     model=self.name,
                     count=len(absent),
                     labels=examples(absent),

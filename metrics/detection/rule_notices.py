@@ -41,24 +41,30 @@ def rule_notices(matcher: Matcher) -> Iterator[Notice]:
     if (dropped := matcher.ranking.dropped) and protocol.cap_scope == "image":
         yield Notice(
             "detections_capped",
-            "The cap of {cap} detections per image dropped {count:,}. "
-            "Set the maximum to 0 (--max-detections 0) to keep them all.",
+            "The cap of {cap} per image dropped {count:,} detection. Set the maximum to 0 (--max-detections "
+            "0) to keep them all.",
+            "The cap of {cap} per image dropped {count:,} detections. Set the maximum to 0 "
+            "(--max-detections 0) to keep them all.",
             cap=protocol.max_detections,
             count=dropped,
         )
     elif dropped:
         yield Notice(
             "detections_capped",
-            "The cap of {cap} detections per image and class dropped {count:,}. "
-            "Set the maximum to 0 (--max-detections 0) to keep them all.",
+            "The cap of {cap} per image and class dropped {count:,} detection. Set the maximum to 0 "
+            "(--max-detections 0) to keep them all.",
+            "The cap of {cap} per image and class dropped {count:,} detections. Set the maximum to 0 "
+            "(--max-detections 0) to keep them all.",
             cap=protocol.max_detections,
             count=dropped,
         )
     if difficult := int((dataset.objects.difficult & matcher.counted).sum()):
         yield Notice(
             "difficult_counted",
-            "Objects marked difficult ({count:,}) count as ordinary ones under {protocol}. "
-            "The voc and dota protocols ignore them.",
+            "{count:,} object marked difficult counts as an ordinary one under {protocol}. The voc and dota "
+            "protocols ignore it.",
+            "{count:,} objects marked difficult count as ordinary ones under {protocol}. The voc and dota "
+            "protocols ignore them.",
             count=difficult,
             protocol=protocol.name,
         )

@@ -97,8 +97,10 @@ def evaluate_runs(qrels: Qrels, runs: Run | Iterable[Run], *, relevance_level: f
         notices.append(
             Notice(
                 "repeated_judgements",
-                "A document that is judged more than once for a query keeps its highest grade ({count} left"
-                " out).",
+                "A document that is judged more than once for a query keeps its highest grade, so {count} "
+                "judgement is left out.",
+                "A document that is judged more than once for a query keeps its highest grade, so {count} "
+                "judgements are left out.",
                 count=judged.repeats,
             )
         )
@@ -106,8 +108,10 @@ def evaluate_runs(qrels: Qrels, runs: Run | Iterable[Run], *, relevance_level: f
         notices.append(
             Notice(
                 "no_relevant_documents",
-                "Queries with no document of grade {level:g} or more score 0 and count in the means "
-                "({count} in all): {queries}.",
+                "{count} query with no document of grade {level:g} or more scores 0 and counts in the "
+                "means: {queries}.",
+                "{count} queries with no document of grade {level:g} or more score 0 and count in the "
+                "means: {queries}.",
                 level=relevance_level,
                 count=len(empty),
                 queries=examples(empty),

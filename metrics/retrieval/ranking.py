@@ -104,7 +104,8 @@ def rank_run(judged: Judgements, run: Run) -> Ranking:
         notices.append(
             Notice(
                 "unjudged_queries",
-                "{run}: queries without judgements are left out ({count} in all): {queries}.",
+                "{run}: {count} query without judgements is left out: {queries}.",
+                "{run}: {count} queries without judgements are left out: {queries}.",
                 run=run.name,
                 count=len(unjudged),
                 queries=examples(unjudged),
@@ -114,7 +115,8 @@ def rank_run(judged: Judgements, run: Run) -> Ranking:
         notices.append(
             Notice(
                 "missing_queries",
-                "{run}: judged queries that the run leaves out score 0 ({count} in all): {queries}.",
+                "{run}: {count} judged query that the run leaves out scores 0: {queries}.",
+                "{run}: {count} judged queries that the run leaves out score 0: {queries}.",
                 run=run.name,
                 count=len(missing),
                 queries=examples(missing),
@@ -124,8 +126,10 @@ def rank_run(judged: Judgements, run: Run) -> Ranking:
         notices.append(
             Notice(
                 "repeated_documents",
-                "{run}: a document that is repeated for a query counts once, at its best rank ({count} left"
-                " out).",
+                "{run}: a document that is repeated for a query counts once, at its best rank, so {count} "
+                "row is left out.",
+                "{run}: a document that is repeated for a query counts once, at its best rank, so {count} "
+                "rows are left out.",
                 run=run.name,
                 count=repeats,
             )

@@ -160,30 +160,30 @@ def test_a_matrix_cell_leads_to_its_crops_and_on_to_a_photo(page, serve, shared_
         visit(page, f"{url}/?iou=0.6")
         # Background comes after the line of the other classes.
         click_at(page, "matrix", int(column + (column == 10)), int(row + (row == 10)))
-        expect(page.get_by_text(f"Cases: {counts.max():.0f}")).to_be_visible()
+        expect(page.get_by_text(f"{counts.max():.0f} case")).to_be_visible()
         expect(page.locator(".gallery image")).to_have_count(min(int(counts.max()), 18))
         page.locator(".gallery button").first.click()
         photo = page.locator(".viewer image").get_attribute("href")
         assert page.request.get(f"{url}/{photo}").headers["content-type"] == "image/jpeg"
         page.get_by_role("button", name="Back to the gallery").click()
-        expect(page.get_by_text(f"Cases: {counts.max():.0f}")).to_be_visible()
+        expect(page.get_by_text(f"{counts.max():.0f} case")).to_be_visible()
 
 
 def test_findings_error_bars_and_changes_lead_to_exactly_their_cases(page, server, eager):
     visit(page, server)
     page.get_by_text("The main confusion is").click()
-    expect(page.get_by_text(f"Cases: {eager.at().confusion.top_confusions()['count'][0]}")).to_be_visible()
+    expect(page.get_by_text(f"{eager.at().confusion.top_confusions()['count'][0]} case")).to_be_visible()
 
     budget = metrics.evaluate(STREET / "ground_truth.json", STREET / "budget.csv").at()
     go_to(page, "Errors")
     click_at(page, "error_count", 20, 5.25)
-    expect(page.get_by_text(f"Cases: {budget.error_types['count'][5]}")).to_be_visible()
+    expect(page.get_by_text(f"{budget.error_types['count'][5]} case")).to_be_visible()
 
     visit(page, f"{server}/compare?tab=changes&own_best=true")
     button = page.locator(".st-key-see_broken button")
     broken = re.search(r"(\d+) broken", button.inner_text())[1]
     button.click()
-    expect(page.get_by_text(f"Cases: {broken}")).to_be_visible()
+    expect(page.get_by_text(f"{broken} case")).to_be_visible()
     page.locator(".gallery button").first.click()
     expect(page.locator(".viewer .panel").nth(1)).to_contain_text("careful")
 
@@ -197,7 +197,7 @@ def test_a_sorted_table_opens_the_right_row_and_back_restores_sort_and_scroll(pa
     main.evaluate("(main) => main.scrollTop = 150")
     settle(page)
     table(page).locator("tbody tr").first.click()
-    expect(page.get_by_text(f"Cases: {weakest['fp'] + weakest['fn']}", exact=True)).to_be_visible()
+    expect(page.get_by_text(f"{weakest['fp'] + weakest['fn']} cases", exact=True)).to_be_visible()
     settle(page)
     page.go_back()
     expect(table(page).locator("tbody tr").first).to_contain_text(weakest["name"])

@@ -56,12 +56,12 @@ def test_runs_and_the_chosen_one_outlast_a_change_of_page(page, server):
 
 def test_an_error_type_offers_its_cases_under_the_threshold(page, server):
     visit(page, f"{server}/images?show=class&confidence=1")
-    expect(page.get_by_text("Cases: 0")).to_be_visible()
+    expect(page.get_by_text("0 cases", exact=True)).to_be_visible()
     more = page.locator(".st-key-lower_confidence button").first
     count = more.inner_text().split()[0]
     settle(page)
     more.click()
-    expect(page.get_by_text(f"Cases: {count}")).to_be_visible()
+    expect(page.get_by_text(f"{count} case")).to_be_visible()
 
 
 def test_the_controls_keep_to_one_line_at_1024_pixels(page, server):

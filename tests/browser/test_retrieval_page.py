@@ -33,7 +33,7 @@ def test_from_upload_to_slider(page, server):
 
     page.get_by_role("radio", name="Queries").click()
     expect(page.locator(".ranked")).to_have_text("✓·✓·")
-    expect(page.get_by_text("Relevant and never returned: 1")).to_be_visible()
+    expect(page.get_by_text("1 relevant document was never returned")).to_be_visible()
     pick(page, "Relevant from grade", "2")
     expect(tile(page, "MAP")).to_have_text("1.000")
 

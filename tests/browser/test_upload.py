@@ -49,7 +49,7 @@ def test_a_class_offset_is_one_click(page, server, shared_data):
     give(page, "upload_truth", [*(folder / "valid" / "labels").iterdir(), folder / "data.yaml"])
     for run in sorted(folder.glob("val*/predictions.json")):
         give(page, "upload_detections", [run])
-    expect(page.get_by_role("alert")).to_contain_text("the size of some images (19) is unknown")
+    expect(page.get_by_role("alert")).to_contain_text("the size of 19 images is unknown")
     give(page, "problem_0", {"sizes.csv": "a,b\n1,2"}, nth=1)
     give(page, "problem_0", [folder / "image_sizes.csv"], nth=1)
     expect(page.locator(".st-key-problem_0")).to_contain_text(

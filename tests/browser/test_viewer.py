@@ -61,11 +61,11 @@ def test_quick_decisions_are_all_kept_and_outlast_a_reload(page, server):
     progress = page.locator(".viewer .progress")
     for key in "ara":
         page.keyboard.press(key)
-    expect(progress).to_contain_text("Accepted: 2. Rejected: 1.")
+    expect(progress).to_contain_text("2 accepted, 1 rejected")
     page.keyboard.press("u")
     expect(page.locator(".viewer .position")).to_contain_text("3 of")
     page.keyboard.type("scdo\n")
-    expect(progress).to_contain_text("Accepted: 2. Rejected: 1.")
+    expect(progress).to_contain_text("2 accepted, 1 rejected")
     settle(page)
     visit(page, re.sub(r"suspect=\d+", "tab=effect", page.url))
     expect(page.get_by_text("favour that model")).to_be_visible()

@@ -250,7 +250,7 @@ def test_the_report_has_the_review_and_on_request_the_crops(street, tmp_path):
     for flags in ([], ["--crops"]):
         run("report", saved, "--output", report, "--images", STREET / "images", *flags)
         text = report.read_text(encoding="utf-8")
-        assert "Accepted: 1." in text and "favour that model" in text
+        assert "1 accepted," in text and "favour that model" in text
         assert text.count("data:image/jpeg;base64,/9j/") == 24 * len(flags)
 
 

@@ -183,7 +183,7 @@ def test_keypoints_are_counted_and_need_as_many_sigmas():
     assert "sigmas_assumed" in codes(scored(truth, [good], geometry="keypoints"))
     with pytest.raises(metrics.InputError, match="record 2: It has 2 keypoints"):
         scored(truth, [good, {**good, "keypoints": points[:6]}], geometry="keypoints")
-    with pytest.raises(metrics.InputError, match="2 sigmas for 3 keypoints"):
+    with pytest.raises(metrics.InputError, match="3 keypoints, and the list of sigmas has 2"):
         scored(truth, [good], sigmas=[0.1, 0.1])
     with pytest.raises(metrics.InputError, match="has no masks"):
         scored(truth, [good], geometry="mask")

@@ -128,7 +128,7 @@ def test_a_bad_epoch_gets_a_score(spoil, code):
 def test_a_malformed_batch_adds_nothing_and_reset_forgets():
     targets, outputs = images(6)
     seen = accumulated(targets, outputs)
-    with pytest.raises(metrics.InputError, match="2 targets and 1 outputs"):
+    with pytest.raises(metrics.InputError, match="2 targets, and its list of outputs has 1"):
         seen.update(targets[:2], outputs[:1])
     with pytest.raises(metrics.InputError, match="record 2"):
         seen.update(targets[:2], [outputs[0], {"boxes": [[0, 0, 1, 1]], "labels": []}])

@@ -92,8 +92,7 @@ def test_detections_on_unlisted_images_are_left_out():
     dataset = join(truth(f"a,cat,{A}"), model(f"a,cat,{A},.1", f"z,cat,{A},.9", f"z,cat,{B},.9"))
     assert counts(dataset) == (1, 0, 0)
     assert [str(notice) for notice in dataset.notices] == [
-        "model.csv: detections are left out (2), because the truth does not list their images. "
-        "The images (1): z."
+        "model.csv: 2 detections are left out, because they are on 1 image that the truth does not list: z."
     ]
 
 

@@ -184,7 +184,7 @@ def test_devkit_rows_in_files_named_after_classes(folder):
 def test_a_notice_names_the_file_inside(folder):
     (folder / "d").mkdir()
     save("d/comp4_det_test_cat.txt", "a 0.1 10 20 110 90\n" * 200 + "a 0.1 50 20 10 90")
-    assert "the first in comp4_det_test_cat.txt, line 201" in run("evaluate", "t.csv", "d")[2]
+    assert "ends before it starts, in comp4_det_test_cat.txt, line 201" in run("evaluate", "t.csv", "d")[2]
 
 
 def test_ordinary_files():

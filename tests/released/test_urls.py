@@ -46,7 +46,7 @@ class Page:
 
     @property
     def cases(self):
-        return int(re.search(r"Cases: ([\d,]+)", self.text)[1].replace(",", ""))
+        return int(re.search(r"\*\*([\d,]+) cases?\*\*", self.text)[1].replace(",", ""))
 
     @property
     def slide(self):

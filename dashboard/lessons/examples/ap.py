@@ -131,7 +131,7 @@ def _ranked_table(detector: str, confidence: float) -> Node:
     ]
     header = [tr("Score"), tr("Image"), "", tr("Precision"), tr("Recall")]
     listed = layout.table(header, rows, ["later" * bool(score < confidence) for score in raw.scores])
-    return layout.panel(tr("{count} cats to find", count=matches.objects), listed)
+    return layout.panel(tr("{count} cat to find", "{count} cats to find", count=matches.objects), listed)
 
 
 def _area_formula(detector: str, method: str) -> Node:

@@ -94,9 +94,18 @@ def draw(judged: float, fit: float, **boxes: Corners) -> Node:
             rows.append([name, "", "…"])
         marks.append(movable(box, corners, name, style))
     left_over = (
-        layout.verdict(tr("FN: objects that nothing took: {count}", count=point.counts.fn), "fn")
+        layout.verdict(
+            tr(
+                "FN: {count} object that nothing took",
+                "FN: {count} objects that nothing took",
+                count=point.counts.fn,
+            ),
+            "fn",
+        )
         if is_done
-        else layout.verdict(tr("Objects still free: {count}", count=point.counts.fn), "tn")
+        else layout.verdict(
+            tr("{count} object still free", "{count} objects still free", count=point.counts.fn), "tn"
+        )
     )
     styles = ["current" * (rank + 1 == count) for rank in range(len(rows))]
     return node(

@@ -80,7 +80,14 @@ def draw_matching(point: OperatingPoint, image: int, count: int, canvas: Canvas)
     )
     return layout.row(
         layout.panel(
-            tr("{found} of {total} objects found", found=len(taken), total=len(objects)), picture, legend
+            tr(
+                "{found} of {count} object found",
+                "{found} of {count} objects found",
+                found=len(taken),
+                count=len(objects),
+            ),
+            picture,
+            legend,
         ),
         node(
             "div",

@@ -118,7 +118,12 @@ def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequen
         spots = weak_spots(other.point, other.metric, baseline=baseline.point)
         report.bullets([*gate_sentences(checks), *(spot.message for spot in spots)])
         fixed, broken = Changes(baseline.point, other.point).totals
-        changes = tr("Objects fixed: {fixed:,}. Objects broken: {broken:,}.", fixed=fixed, broken=broken)
+        changes = tr(
+            "{count:,} object is fixed, and {broken:,} broken.",
+            "{count:,} objects are fixed, and {broken:,} broken.",
+            count=fixed,
+            broken=broken,
+        )
         report.bullets(
             [
                 comparison.pr_verdict(other, baseline),

@@ -49,7 +49,9 @@ def settings_line(result: ClassificationResult, threshold: Thresholds) -> str:
 def _rules(result: ClassificationResult, threshold: Thresholds) -> str:
     first = result.models[0].predictions
     if not result.binary:
-        return tr("Macro means over {count} classes", count=len(first.classes))
+        return tr(
+            "Macro means over {count} class", "Macro means over {count} classes", count=len(first.classes)
+        )
     if not any(model.has_scores for model in result.models):
         return tr("Positive class “{label}”, from predicted labels", label=first.classes[1])
     if not is_shared(threshold):

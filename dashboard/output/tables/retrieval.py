@@ -39,7 +39,8 @@ def runs_table(result: RetrievalResult, k: int) -> pd.DataFrame:
 
 def settings_line(result: RetrievalResult, k: int) -> str:
     return tr(
-        "Means over the judged queries ({count:,}), cut-off {k}, relevant from grade {level:g}",
+        "Means over {count:,} judged query, cut-off {k}, relevant from grade {level:g}",
+        "Means over {count:,} judged queries, cut-off {k}, relevant from grade {level:g}",
         count=len(result.topics.names),
         k=k,
         level=result.topics.relevance_level,

@@ -29,8 +29,10 @@ def summary_note(view: View) -> str:
 
 def box_only_sentence(view: View, count: int) -> str:
     return tr(
-        "Of {missed:,} missed objects, {count:,} have the right box and the wrong shape. Scoring the boxes "
-        "alone would give mAP {boxes} in place of {shapes}.",
+        "{count:,} missed object has the right box and the wrong shape, out of {missed:,}. Scoring the "
+        "boxes alone would give mAP {boxes} in place of {shapes}.",
+        "{count:,} missed objects have the right box and the wrong shape, out of {missed:,}. Scoring the "
+        "boxes alone would give mAP {boxes} in place of {shapes}.",
         missed=view.point.counts.fn,
         count=count,
         boxes=number(view.evaluation.as_boxes.matches(view.iou).map),

@@ -83,16 +83,22 @@ def _weakest_class(point: PointResult) -> Finding | None:
     sizeable = scored & (objects >= ENOUGH_OBJECTS)
     weakest = int(np.where(sizeable if sizeable.any() else scored, ap, np.inf).argmin())
     name = point.evaluation.dataset.classes[weakest]
-    values = {"name": name, "ap": ap[weakest], "objects": objects[weakest]}
+    values = {"name": name, "ap": ap[weakest], "count": objects[weakest]}
     if ap[scored].min() < ap[weakest]:
         message = Message(
-            "Of the classes with {enough} objects or more, the weakest is “{name}”, "
-            "with AP {ap:.3f} (objects: {objects:,}).",
+            "Of the classes with {enough} objects or more, the weakest is “{name}”, with AP {ap:.3f} on "
+            "{count:,} object.",
+            "Of the classes with {enough} objects or more, the weakest is “{name}”, with AP {ap:.3f} on "
+            "{count:,} objects.",
             enough=ENOUGH_OBJECTS,
             **values,
         )
     else:
-        message = Message("The weakest class is “{name}”, with AP {ap:.3f} (objects: {objects:,}).", **values)
+        message = Message(
+            "The weakest class is “{name}”, with AP {ap:.3f} on {count:,} object.",
+            "The weakest class is “{name}”, with AP {ap:.3f} on {count:,} objects.",
+            **values,
+        )
     return Finding("class", message, (name,))
 
 
@@ -103,11 +109,12 @@ def _main_confusion(point: PointResult) -> Finding | None:
         return None
     row, column = matrix.rows[cells[0]], matrix.columns[cells[0]]
     message = Message(
-        "The main confusion is “{truth}” taken for “{predicted}”: {count:,} of {objects:,} objects.",
+        "The main confusion is “{truth}” taken for “{predicted}”: {confused:,} of {count:,} object.",
+        "The main confusion is “{truth}” taken for “{predicted}”: {confused:,} of {count:,} objects.",
         truth=matrix.classes[row],
         predicted=matrix.classes[column],
-        count=matrix.values[cells[0]],
-        objects=point.evaluation.matcher.object_counts[row],
+        confused=matrix.values[cells[0]],
+        count=point.evaluation.matcher.object_counts[row],
     )
     return Finding("confusion", message, (matrix.classes[row], matrix.classes[column]))
 
@@ -173,9 +180,10 @@ def _size_gap(point: PointResult) -> Finding | None:
 def _counts(point: PointResult) -> Finding:
     counts = point.counts
     message = Message(
-        "Objects found: {tp:,} of {objects:,}. False positives per image: {rate:.2f}.",
+        "The model finds {tp:,} of {count:,} object, with {rate:.2f} false positives per image.",
+        "The model finds {tp:,} of {count:,} objects, with {rate:.2f} false positives per image.",
         tp=counts.tp,
-        objects=counts.tp + counts.fn,
+        count=counts.tp + counts.fn,
         rate=point.false_positives_per_image,
     )
     return Finding("counts", message)

@@ -88,6 +88,7 @@ def _scarcity_notices(scorer: Scorer, overall: Estimate) -> list[Notice]:
         return [
             Notice(
                 "too_few_images",
+                "Too few images for an interval: {count} bears on this metric, and {few} are needed.",
                 "Too few images for an interval: {count} bear on this metric, and {few} are needed.",
                 count=overall.images,
                 few=FEW_IMAGES,
@@ -100,8 +101,10 @@ def _scarcity_notices(scorer: Scorer, overall: Estimate) -> list[Notice]:
     return [
         Notice(
             "rare_classes_resampled",
-            "Classes in fewer than {few} images ({count}: {names}) widen the intervals. "
-            "Leave them out for a sharper answer.",
+            "{count} class is in fewer than {few} images, which widens the intervals: {names}. Leave it out "
+            "for a sharper answer.",
+            "{count} classes are in fewer than {few} images, which widens the intervals: {names}. Leave "
+            "them out for a sharper answer.",
             few=FEW_IMAGES,
             count=len(rare),
             names=examples(rare),

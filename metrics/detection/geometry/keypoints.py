@@ -166,8 +166,9 @@ class KeypointMeasure(Measure):
             is_wrong &= self.is_labelled.any(axis=1)
         if len(rows := np.flatnonzero(is_wrong)):
             problem = Message(
-                "It has {found} keypoints, and the objects of its class have {wanted}.",
-                found=int(own[rows[0]]),
+                "It has {count} keypoint, and the objects of its class have {wanted}.",
+                "It has {count} keypoints, and the objects of its class have {wanted}.",
+                count=int(own[rows[0]]),
                 wanted=int(wanted[rows[0]]),
             )
             self._refuse(side, rows, problem, Message("Give x, y and a third number for every keypoint."))
@@ -180,7 +181,10 @@ class KeypointMeasure(Measure):
         if given and counts and len(given) not in counts:
             raise InputError(
                 Message(
-                    "There are {given} sigmas for {count} keypoints.", given=len(given), count=counts[-1]
+                    "The objects have {count} keypoint, and the list of sigmas has {given}.",
+                    "The objects have {count} keypoints, and the list of sigmas has {given}.",
+                    given=len(given),
+                    count=counts[-1],
                 ),
                 Message("Give one for each keypoint."),
             )
@@ -193,6 +197,8 @@ class KeypointMeasure(Measure):
         if assumed:
             notice = Notice(
                 "sigmas_assumed",
+                "No sigmas are known for this keypoint, so its sigma is 1, as in Ultralytics. Give your "
+                "data set's own (--sigmas) to compare with its published numbers.",
                 "No sigmas are known for these {count} keypoints, so each is 1/{count}, as in Ultralytics. "
                 "Give your data set's own (--sigmas) to compare with its published numbers.",
                 count=max(assumed),

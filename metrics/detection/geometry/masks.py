@@ -153,8 +153,10 @@ class MaskMeasure(Measure):
         if len(rows := np.flatnonzero(filled.crosses_itself)):
             notice = Notice(
                 "self_crossing",
-                "{file}: polygons that cross or touch themselves ({count:,}) are filled by the even-odd "
-                "rule, as pycocotools fills them. The first is {place}.",
+                "{file}: {count:,} polygon that crosses or touches itself is filled by the even-odd rule, "
+                "as pycocotools fills it. It is {place}.",
+                "{file}: {count:,} polygons that cross or touch themselves are filled by the even-odd rule, "
+                "as pycocotools fills them. The first is {place}.",
                 **side.origin.first_of(rows),
             )
             self.notices.append(notice)

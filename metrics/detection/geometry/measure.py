@@ -105,8 +105,8 @@ class Measure:
         self.notices.append(
             Notice(
                 "shapes_skipped",
-                "{file}: shapes that cannot be used ({count:,}) match nothing. "
-                "The first is {place}: {problem}",
+                "{file}: {count:,} shape that cannot be used matches nothing. It is {place}: {problem}",
+                "{file}: {count:,} shapes that cannot be used match nothing. The first is {place}: {problem}",
                 **side.origin.first_of(rows),
                 problem=problem,
             )
@@ -117,8 +117,8 @@ class Measure:
             self.notices.append(
                 Notice(
                     "shapes_missing",
-                    "{file}: where there is no such shape ({count:,}), the box stands for it. "
-                    "The first is {place}.",
+                    "{file}: {count:,} box has no such shape, and stands for it. It is {place}.",
+                    "{file}: {count:,} boxes have no such shape, and stand for it. The first is {place}.",
                     **side.origin.first_of(rows),
                 )
             )

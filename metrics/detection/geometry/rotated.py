@@ -61,8 +61,10 @@ class RotatedMeasure(Measure):
             quads[rows] = np.take_along_axis(quads[rows], np.argsort(np.arctan2(y, x))[..., None], axis=1)
             notice = Notice(
                 "self_crossing",
-                "{file}: where a quadrilateral's sides cross ({count:,}), its corners are taken in order "
-                "around it. The first is {place}.",
+                "{file}: {count:,} quadrilateral has sides that cross, so its corners are taken in order "
+                "around it. It is {place}.",
+                "{file}: {count:,} quadrilaterals have sides that cross, so their corners are taken in "
+                "order around them. The first is {place}.",
                 **side.origin.first_of(rows),
             )
             self.notices.append(notice)

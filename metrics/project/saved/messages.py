@@ -8,7 +8,17 @@ from typing import Any
 
 import msgspec
 
-from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, Settings, TextFilter
+from metrics.messages import (
+    InputError,
+    Message,
+    NeedsChoice,
+    Notice,
+    Repair,
+    Settings,
+    TextFilter,
+    Translate,
+    english,
+)
 from metrics.options import Options, option_named
 from metrics.project.task import require
 
@@ -16,7 +26,7 @@ _PLAIN_FIELDS = re.compile(r"(?:[^{}]|\{\w+(?::,?(?:\.\d)?[%fgd]?)?\})*")
 
 
 class SavedMessage(Notice):
-    def render(self, translate: TextFilter = str, escape: TextFilter = str) -> str:
+    def render(self, translate: Translate = english, escape: TextFilter = str) -> str:
         return escape(super().render(translate))
 
 
@@ -36,13 +46,16 @@ def message_json(message: Any) -> Any:
     if not isinstance(message, Message):
         return message
     values = {name: message_json(value) for name, value in message.values.items()}
-    return {"template": message.template, "values": values, "code": getattr(message, "code", None)}
+    saved = {"template": message.template, "values": values, "code": getattr(message, "code", None)}
+    return saved if message.plural is None else saved | {"plural": message.plural}
 
 
 def message_from(saved: Mapping[str, Any]) -> Notice:
     require(_PLAIN_FIELDS.fullmatch(saved["template"]))
+    plural = saved.get("plural")
+    require(plural is None or (_PLAIN_FIELDS.fullmatch(plural) and type(saved["values"]["count"]) is int))
     values = {name: _value_from(value) for name, value in saved["values"].items()}
-    message = SavedMessage(str(saved["code"] or ""), saved["template"], **values)
+    message = SavedMessage(str(saved["code"] or ""), saved["template"], plural, **values)
     require(message.render())
     return message
 

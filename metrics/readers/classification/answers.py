@@ -65,7 +65,10 @@ class AnswerKey:
             elif ((rows := ids.get_indexer(pd.Index(wanted))) < 0).any():
                 absent = [wanted[at] for at in np.flatnonzero(rows < 0)]
                 problem = Message(
-                    "Some ids have no row ({count:,}): {names}.", count=len(absent), names=examples(absent)
+                    "{count:,} id has no row: {names}.",
+                    "{count:,} ids have no row: {names}.",
+                    count=len(absent),
+                    names=examples(absent),
                 )
             else:
                 return rows
@@ -73,6 +76,9 @@ class AnswerKey:
             return np.arange(len(table))
         else:
             problem = Message(
-                "It has {ours:,} rows, and the truth has {theirs:,}.", ours=len(table), theirs=len(self.table)
+                "It has {count:,} row, and the truth has {theirs:,}.",
+                "It has {count:,} rows, and the truth has {theirs:,}.",
+                count=len(table),
+                theirs=len(self.table),
             )
         raise InputError(problem, Message("Give one row for each sample of the test set."), file=table.name)

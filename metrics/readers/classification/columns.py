@@ -262,6 +262,7 @@ def _no_scores(table: Table, truth: Labels, numeric: Sequence[str]) -> InputErro
     rarest = int(np.bincount(truth.codes).argmin())
     return InputError(
         Message(
+            "There is {count} label ({labels}), and the score columns are not named after it.",
             "There are {count} labels ({labels}), and the score columns are not named after them.",
             count=len(truth.names),
             labels=examples(truth.names),

@@ -218,8 +218,8 @@ def _unread_notices(name: str, read: Files, others: Files, passed_over: Files) -
     if unread := list(dict.fromkeys([*passed_over, *strays])):
         yield Notice(
             "files_unread",
-            "{file}: files of another kind are not read ({count:,}): {names}. To read those, give them "
-            "alone.",
+            "{file}: {count:,} file of another kind is not read: {names}. To read it, give it alone.",
+            "{file}: {count:,} files of another kind are not read: {names}. To read those, give them alone.",
             file=name,
             count=len(unread),
             names=examples((file.file.path for file in unread), 3),

@@ -36,8 +36,9 @@ def read_batch(targets: Any, outputs: Any, options: Options) -> list[ImagePair]:
     if len(truth) != len(found):
         raise InputError(
             Message(
-                "The batch has {targets} targets and {outputs} outputs.",
-                targets=len(truth),
+                "The batch has {count} target, and its list of outputs has {outputs}.",
+                "The batch has {count} targets, and its list of outputs has {outputs}.",
+                count=len(truth),
                 outputs=len(found),
             ),
             Message("Give one of each for every image, in the same order."),
@@ -61,7 +62,8 @@ def project_of(pairs: Sequence[ImagePair], options: Options) -> Project:
         notices.append(
             Notice(
                 "not_finite",
-                "Detections with a number that is not finite are left out: {count:,}.",
+                "{count:,} detection with a number that is not finite is left out.",
+                "{count:,} detections with a number that is not finite are left out.",
                 count=dropped,
             )
         )

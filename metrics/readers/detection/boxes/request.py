@@ -55,7 +55,8 @@ class Rejects:
             ) from None
         notice = Notice(
             "invalid_skipped",
-            "Bad records were skipped: {count:,}. The first is in {file}, {place}: {problem}",
+            "{count:,} bad record was skipped. It is in {file}, {place}: {problem}",
+            "{count:,} bad records were skipped. The first is in {file}, {place}: {problem}",
             count=self.count,
             file=error.file or "",
             place=error.place or Message("the whole file"),

@@ -139,7 +139,8 @@ def _only_listed(boxes: Annotations, images: int, categories: int) -> Annotation
     if images and len(boxes.images) > images:
         notice = Notice(
             "annotations_unlisted",
-            "{file}: annotations on images that it does not list are left out ({count:,}): {names}.",
+            "{file}: {count:,} annotation on an image that it does not list is left out: {names}.",
+            "{file}: {count:,} annotations on images that it does not list are left out: {names}.",
             file=boxes.name,
             count=int((boxes.image >= images).sum()),
             names=examples(image.title for image in boxes.images[images:]),
@@ -148,7 +149,8 @@ def _only_listed(boxes: Annotations, images: int, categories: int) -> Annotation
     if categories and len(boxes.labels) > categories:
         notice = Notice(
             "annotations_unlisted",
-            "{file}: annotations of categories that it does not list are left out ({count:,}): {names}.",
+            "{file}: {count:,} annotation of a category that it does not list is left out: {names}.",
+            "{file}: {count:,} annotations of categories that it does not list are left out: {names}.",
             file=boxes.name,
             count=int((boxes.label >= categories).sum()),
             names=examples(label.title for label in boxes.labels[categories:]),

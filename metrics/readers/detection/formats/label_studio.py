@@ -160,15 +160,16 @@ def _notices(file: str, tasks: list[Task], *, are_parts: bool, is_truth: bool) -
     if not are_parts and (several := sum(len(task.versions) > 1 for task in tasks)):
         yield Notice(
             "several_annotations",
-            "{file}: some tasks ({count:,}) have several annotations. The last that is not cancelled "
-            "is used.",
+            "{file}: {count:,} task has several annotations. The last that is not cancelled is used.",
+            "{file}: {count:,} tasks have several annotations. The last that is not cancelled is used.",
             file=file,
             count=several,
         )
     if is_truth and (unlabelled := sum(not task.versions for task in tasks)):
         yield Notice(
             "tasks_unlabelled",
-            "{file}: some tasks ({count:,}) were skipped or never annotated, and their images are left out.",
+            "{file}: {count:,} task was skipped or never annotated, and its images are left out.",
+            "{file}: {count:,} tasks were skipped or never annotated, and their images are left out.",
             file=file,
             count=unlabelled,
         )

@@ -55,7 +55,8 @@ def _read(files: Files, request: Request) -> Models:
         return {"": boxes}
     notice = Notice(
         "mot_rules",
-        "{file}: rows that are marked 0 ({count:,}) are no objects. Those of people are ignored regions.",
+        "{file}: {count:,} row that is marked 0 is no object. If it is a person's, it is an ignored region.",
+        "{file}: {count:,} rows that are marked 0 are no objects. Those of people are ignored regions.",
         file=boxes.name,
         count=int((~is_scored).sum()),
     )

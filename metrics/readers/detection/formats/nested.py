@@ -194,7 +194,8 @@ def _models(entries: list[NestedRecord], name: str, request: Request) -> Models:
         return models
     notice = Notice(
         "shapes_skipped",
-        "{file}: records that lack the box that the others have are left out ({count:,}).",
+        "{file}: {count:,} record that lacks the box that the others have is left out.",
+        "{file}: {count:,} records that lack the box that the others have are left out.",
         file=name,
         count=count,
     )

@@ -84,8 +84,9 @@ def without_bad_boxes(
             where = Message("{file}, {place}", file=inside.removeprefix(f"{boxes.name}/"), place=where)
         notice = Notice(
             "inverted_boxes",
-            "{file}: some boxes ({count:,}) end before they start, the first in {place}. "
-            "They are kept and match nothing.",
+            "{file}: {count:,} box ends before it starts, in {place}. It is kept and matches nothing.",
+            "{file}: {count:,} boxes end before they start, the first in {place}. They are kept and match "
+            "nothing.",
             file=boxes.name,
             count=count,
             place=where,
@@ -97,8 +98,10 @@ def without_bad_boxes(
 def _inverted_error(boxes: Annotations, inverted: Flags) -> InputError:
     at = int(inverted.argmax())
     problem = Message(
-        "The box {numbers} is inverted: read as {layout}, it ends before it starts. "
-        "Inverted boxes: {count:,} of {total:,}.",
+        "The box {numbers} is inverted: read as {layout}, it ends before it starts. Of {total:,} in all, "
+        "{count:,} box is inverted.",
+        "The box {numbers} is inverted: read as {layout}, it ends before it starts. Of {total:,} in all, "
+        "{count:,} boxes are inverted.",
         numbers=", ".join(f"{value:g}" for value in boxes.numbers[at]),
         layout=boxes.hints.layouts[0],
         count=int(inverted.sum()),

@@ -69,7 +69,8 @@ def image_fields(
     strays = [name for name, at in zip(table, index, strict=True) if at < 0]
     notice = Notice(
         "metadata_unjoined",
-        "Some rows of the metadata ({count:,} of {total:,}) name no image that is scored: {names}.",
+        "{count:,} row of the metadata, out of {total:,}, names no image that is scored: {names}.",
+        "{count:,} rows of the metadata, out of {total:,}, name no image that is scored: {names}.",
         count=len(strays),
         total=len(listed),
         names=examples(strays),

@@ -26,7 +26,8 @@ def box_notices(boxes: Annotations, corners: Floats, areas: Floats, sizes: Float
         notices.append(
             Notice(
                 "zero_area",
-                "{file}: some boxes ({count:,}) have no area. They are kept and match nothing.",
+                "{file}: {count:,} box has no area. It is kept and matches nothing.",
+                "{file}: {count:,} boxes have no area. They are kept and match nothing.",
                 file=boxes.name,
                 count=flat,
             )
@@ -39,8 +40,10 @@ def box_notices(boxes: Annotations, corners: Floats, areas: Floats, sizes: Float
         notices.append(
             Notice(
                 "outside_image",
-                "{file}: some boxes ({count:,} of {total:,}) reach outside their image. They are kept, but "
-                "so many suggest another box layout or image size.",
+                "{file}: {count:,} box of {total:,} reaches outside its image. It is kept, but it suggests "
+                "another box layout or image size.",
+                "{file}: {count:,} boxes of {total:,} reach outside their image. They are kept, but so many "
+                "suggest another box layout or image size.",
                 file=boxes.name,
                 count=int(outside.sum()),
                 total=len(outside),
@@ -50,8 +53,8 @@ def box_notices(boxes: Annotations, corners: Floats, areas: Floats, sizes: Float
         notices.append(
             Notice(
                 "outside_image",
-                "{file}: some boxes ({count:,} of {total:,}) reach outside their image. They are kept as "
-                "they are.",
+                "{file}: {count:,} box of {total:,} reaches outside its image. It is kept as it is.",
+                "{file}: {count:,} boxes of {total:,} reach outside their image. They are kept as they are.",
                 file=boxes.name,
                 count=int(outside.sum()),
                 total=len(outside),
@@ -115,7 +118,8 @@ def shape_notices(boxes: Annotations) -> list[Notice]:
     count = 0 if quads is None else int((~np.isnan(quads[:, 0, 0])).sum())
     notice = Notice(
         "rotated_boxes",
-        "{file}: rotated boxes ({count:,}) are scored as the upright boxes that enclose them.",
+        "{file}: {count:,} rotated box is scored as the upright box that encloses it.",
+        "{file}: {count:,} rotated boxes are scored as the upright boxes that enclose them.",
         file=boxes.name,
         count=count,
     )
@@ -134,7 +138,9 @@ def copy_notices(boxes: Annotations, sample: Annotations) -> list[Notice]:
         return []
     notice = Notice(
         "duplicate_boxes",
-        "{file}: some boxes ({count:,} of {total:,}) are exact copies of others, and each copy counts. YOLO "
+        "{file}: {count:,} box of {total:,} is an exact copy of another, and each copy counts. YOLO appends "
+        "to its text files, so a second run into one folder doubles every line.",
+        "{file}: {count:,} boxes of {total:,} are exact copies of others, and each copy counts. YOLO "
         "appends to its text files, so a second run into one folder doubles every line.",
         file=boxes.name,
         count=copies(boxes),
@@ -167,6 +173,8 @@ def class_notices(model: Annotations, links: ClassLinks) -> list[Notice]:
         notices.append(
             Notice(
                 "classes_not_in_truth",
+                "{file}: the truth lacks {count:,} of its classes: {names}. That class's detections are "
+                "false positives and do not enter mAP. Rename, merge or drop classes with --class-map.",
                 "{file}: the truth lacks {count:,} of its classes: {names}. Their detections are false "
                 "positives and do not enter mAP. Rename, merge or drop classes with --class-map.",
                 file=model.name,

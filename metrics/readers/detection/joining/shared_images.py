@@ -181,11 +181,13 @@ def _add_empty_images(
     count = int(np.isin(model.image, missing).sum())
     notice = Notice(
         "images_without_labels",
-        "{file}: images with no label file count as empty, as in YOLO, so their detections ({count:,}) are "
-        "false positives. The images ({images:,}): {names}.",
+        "{file}: an image with no label file counts as empty, as in YOLO, so {count:,} detection is a false "
+        "positive. It is on {images}: {names}.",
+        "{file}: an image with no label file counts as empty, as in YOLO, so {count:,} detections are false "
+        "positives. They are on {images}: {names}.",
         file=model.name,
         count=count,
-        images=len(missing),
+        images=Message("{count:,} image", "{count:,} images", count=len(missing)),
         names=examples(model.images[at].title for at in missing),
     )
     return [notice] if count else []
@@ -233,11 +235,13 @@ def _unlisted_notices(model: Annotations, index: Ints) -> list[Notice]:
     images = np.unique(left_out)
     notice = Notice(
         "images_not_in_truth",
-        "{file}: detections are left out ({count:,}), because the truth does not list their images. "
-        "The images ({images:,}): {names}.",
+        "{file}: {count:,} detection is left out, because it is on {images} that the truth does not list: "
+        "{names}.",
+        "{file}: {count:,} detections are left out, because they are on {images} that the truth does not "
+        "list: {names}.",
         file=model.name,
         count=len(left_out),
-        images=len(images),
+        images=Message("{count:,} image", "{count:,} images", count=len(images)),
         names=examples(model.images[at].title for at in images),
     )
     return [notice] if len(left_out) else []
@@ -251,7 +255,9 @@ def _size_notices(images: Sequence[Image], model: Annotations, index: Ints) -> l
     ]
     notice = Notice(
         "image_sizes_differ",
-        "{file}: some images ({count:,}) have another size than in the truth, so the boxes may be on another "
+        "{file}: {count:,} image has another size than in the truth, so the boxes may be on another scale: "
+        "{names}.",
+        "{file}: {count:,} images have another size than in the truth, so the boxes may be on another "
         "scale: {names}.",
         file=model.name,
         count=len(differing),
@@ -266,8 +272,10 @@ def _subset_notices(truth: Annotations, model: Annotations) -> list[Notice]:
     unseen[model.image] = False
     notice = Notice(
         "images_without_detections",
-        "{file}: some images ({count:,} of {total:,}) have objects and no detections, and their objects "
-        "count as misses. The model may have run on a subset.",
+        "{file}: {count:,} image of {total:,} has objects and no detections, and its objects count as "
+        "misses. The model may have run on a subset.",
+        "{file}: {count:,} images of {total:,} have objects and no detections, and their objects count as "
+        "misses. The model may have run on a subset.",
         file=model.name,
         count=int(unseen.sum()),
         total=len(unseen),

@@ -72,8 +72,10 @@ def pixel_scale(truth: Annotations, model: Annotations, sizes: Floats) -> Floats
     unknown = is_unknown & _has_boxes(normalised[0])
     raise NeedsChoice(
         Message(
-            "Its boxes are normalised and the other side's are in pixels, and the size of some images "
-            "({count:,}) is unknown: {names}.",
+            "Its boxes are normalised and the other side's are in pixels, and the size of {count:,} image "
+            "is unknown: {names}.",
+            "Its boxes are normalised and the other side's are in pixels, and the size of {count:,} images "
+            "is unknown: {names}.",
             count=int(unknown.sum()),
             names=examples(
                 (without_label_suffix(truth.images[at].title) for at in np.flatnonzero(unknown).tolist()), 3
@@ -95,8 +97,10 @@ def estimate_notices(boxes: Annotations, sizes: Floats, scale: Floats | None) ->
     estimated = np.flatnonzero(np.isnan(sizes).any(axis=1) & _has_boxes(boxes)).tolist()
     notice = Notice(
         "sizes_estimated",
-        "{file}: some images ({count:,}) have no known size and boxes from this side only, so the usual "
-        "size stands in. That bears on the size bands alone: {names}.",
+        "{file}: {count:,} image has no known size and boxes from this side only, so the usual size stands "
+        "in. That bears on the size bands alone: {names}.",
+        "{file}: {count:,} images have no known size and boxes from this side only, so the usual size "
+        "stands in. That bears on the size bands alone: {names}.",
         file=boxes.name,
         count=len(estimated),
         names=examples((without_label_suffix(boxes.images[at].title) for at in estimated), 3),

@@ -37,8 +37,10 @@ def choose_split(truth: Annotations, models: Sequence[Annotations], wanted: str 
         return truth
     notice = Notice(
         "split_chosen",
-        "{file}: only the images of “{split}” are scored ({count:,} of {total:,}). "
-        "Choose another split, or all, with --split.",
+        "{file}: only the {count:,} image of “{split}” is scored, out of {total:,}. Choose another split, "
+        "or all, with --split.",
+        "{file}: only the {count:,} images of “{split}” are scored, out of {total:,}. Choose another split, "
+        "or all, with --split.",
         file=truth.name,
         count=int(keep.sum()),
         total=len(keep),
@@ -84,7 +86,12 @@ def _joined_splits(truth: Annotations, models: Sequence[Annotations], splits: li
         repairs=[
             Repair(
                 {"split": split},
-                Message("Images in “{split}”: {count:,}.", split=split, count=len(members[split])),
+                Message(
+                    "“{split}” has {count:,} image.",
+                    "“{split}” has {count:,} images.",
+                    split=split,
+                    count=len(members[split]),
+                ),
             )
             for split in whole
         ],

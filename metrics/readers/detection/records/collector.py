@@ -179,7 +179,8 @@ class Collector:
             )
         notice = Notice(
             "shapes_skipped",
-            "{file}: shapes that enclose no area are left out ({count:,}): {kinds}.",
+            "{file}: {count:,} shape that encloses no area is left out: {kinds}.",
+            "{file}: {count:,} shapes that enclose no area are left out: {kinds}.",
             file=name,
             count=self.skipped.total(),
             kinds=examples(self.skipped),
