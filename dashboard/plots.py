@@ -25,6 +25,7 @@ from dashboard.state.view import View
 from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 from metrics.classification.evaluation import ClassificationResult, Classifier
 from metrics.classification.multiclass import MulticlassEvaluation
+from metrics.core import lazy_pandas as pd
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
@@ -93,8 +94,6 @@ def roc_curve(
 
 def ap_by_class(result: Detectors, *, most: int | None = None) -> go.Figure:
     """A bar for each class that has objects, or for the `most` that have the most."""
-    import pandas as pd
-
     views = _views(result)
     names = views[0].evaluation.largest_classes(most)
     if len(views) == 1:

@@ -39,7 +39,7 @@ else:
         if bins is None:
             st.info(tr("A reliability diagram needs scores between 0 and 1."))
         else:
-            figure = reliability_figure({view.model: bins}, first_index=view.index, subtitle=view.at_both)
+            figure = reliability_figure(view.model, bins, view.index, view.at_both)
             show_chart(figure, key="reliability", height=HEIGHT)
             csv_download(bins.to_frame, key="reliability")
             st.caption(

@@ -153,7 +153,7 @@ def _calibration(model: BinaryEvaluation, index: int) -> None:
         return
     chart, words = st.columns(2, gap="medium")
     with chart:
-        show_chart(reliability_figure({model.name: bins}, first_index=index), key="bins", height=CHART_HEIGHT)
+        show_chart(reliability_figure(model.name, bins, index), key="bins", height=CHART_HEIGHT)
     words.markdown(
         tr(
             "A score is calibrated when it can be read as a probability: of the rows that score about 0.8, "

@@ -8,11 +8,10 @@ import streamlit as st
 from dashboard.data.editor import Editor
 from dashboard.data.problems import waiting_groups
 from dashboard.i18n.language import tr
-from dashboard.output.figures.scene import Layer, scene_figure
 from dashboard.output.photos import open_photo
-from dashboard.output.text import for_markdown
-from dashboard.widgets.charts import show_chart
+from dashboard.output.pictures.canvas import Canvas, Look, Shape
 from dashboard.widgets.fragments import fragment
+from dashboard.widgets.viewer import show_cards
 from metrics.detection.dataset import Dataset
 from metrics.messages import NeedsChoice, Settings
 from metrics.tasks.detection.project import Project
@@ -21,7 +20,7 @@ IMAGES = 4
 _MOST_BOXES = 60
 _MOST_TAGS = 4
 # Not the colours of outcomes, since nothing here has been matched.
-_TRUTH_COLOUR, _DETECTION_COLOUR = "#1673e6", "#f2a900"
+_TRUTH, _DETECTION = Look("", "#1673e6", True), Look("", "#f2a900", False)
 
 
 def show_choice_preview(editor: Editor) -> bool:
@@ -59,15 +58,12 @@ def show_preview(project: Project, first: str | None = None) -> None:
         if st.button(tr("Other images"), icon=":material/refresh:"):
             st.session_state["preview_turn"] = st.session_state.get("preview_turn", 0) + 1
     dataset = project.models[model]
-    images = preview_images(dataset, st.session_state.get("preview_turn", 0))
-    for number, (column, image) in enumerate(zip(st.columns(IMAGES), images, strict=False)):
+    cards = []
+    for image in preview_images(dataset, st.session_state.get("preview_turn", 0)):
         name = dataset.images[image]
-        photo = open_photo(project.photo(name), longest=640)
-        size = dataset.extent(image)
-        with column:
-            figure = scene_figure(preview_layers(dataset, image), size, photo, legend=False)
-            show_chart(figure, key=f"preview_{number}", height="16vw")
-            st.caption(for_markdown(name if len(name) <= 40 else f"{name[:39]}…"), text_alignment="center")
+        canvas = Canvas.of_image(dataset, name, open_photo(project.photo(name), longest=640))
+        cards.append(canvas.card(_shapes(dataset, image, canvas), whole=True, colour="transparent"))
+    show_cards(cards)
 
 
 def preview_images(dataset: Dataset, turn: int) -> list[int]:
@@ -79,25 +75,21 @@ def preview_images(dataset: Dataset, turn: int) -> list[int]:
     return np.roll(candidates, -turn)[::step][:IMAGES].tolist()
 
 
-def preview_layers(dataset: Dataset, image: int) -> list[Layer]:
+def _shapes(dataset: Dataset, image: int, canvas: Canvas) -> list[Shape]:
     """As many detections as there are objects, so that a low threshold does not bury the picture."""
     objects, found = dataset.objects, dataset.predictions
     truth = np.flatnonzero((objects.image == image) & (objects.label >= 0))[:_MOST_BOXES]
     own = np.flatnonzero(found.image == image)
     best = own[np.argsort(-found.score[own], kind="stable")][: max(len(truth), 1)]
-    truth_names = [dataset.classes[label] for label in objects.label[truth]]
-    names = [dataset.classes[label] for label in found.label[best]]
-    hover = [f"{name} {score:.3g}" for name, score in zip(names, found.score[best], strict=True)]
-    tags = truth_names if len(truth) <= _MOST_TAGS else ()
-    # A class that the image lacks is the sign of shifted ids.
-    strangers = [name * (name not in truth_names) for name in names] if tags else ()
-    return [
-        Layer(tr("Truth"), objects.corners[truth], _TRUTH_COLOUR, "dot", tags=tags, hover=truth_names),
-        Layer(
-            tr("Detections"),
-            found.corners[best],
-            _DETECTION_COLOUR,
-            tags=strangers,
-            hover=hover if dataset.has_scores else names,
-        ),
-    ]
+    names = [dataset.classes[label] for label in objects.label[truth]]
+    has_tags = 0 < len(truth) <= _MOST_TAGS
+    shapes = []
+    for row in best:
+        name = dataset.classes[found.label[row]]
+        hover = f"{name} {found.score[row]:.3g}" if dataset.has_scores else name
+        # A class that the image lacks is the sign of shifted ids.
+        tag = name if has_tags and name not in names else ""
+        shapes.append(canvas.shape("", found.corners[row], _DETECTION, tag=tag, hover=hover))
+    for corners, name in zip(objects.corners[truth], names, strict=True):
+        shapes.append(canvas.shape("", corners, _TRUTH, tag=name if has_tags else "", hover=name))
+    return shapes

@@ -24,10 +24,6 @@ def number(value: float | None, digits: int = 3, *, signed: bool = False) -> str
     return f"{value:{'+' if signed else ''}.{digits}f}"
 
 
-def percent(value: float, digits: int = 0) -> str:
-    return DASH if math.isnan(value) else f"{value:.{digits}%}"
-
-
 def for_markdown(text: str) -> str:
     """For labels, captions, errors and anything else that Streamlit renders as Markdown."""
     return isolated(for_markdown_file(_AUTO_MARKUP.sub(_WORD_JOINER, text)))

@@ -26,11 +26,11 @@ _MOVED = ("project", "image", "case", "against", "suspect", PAGE)
 Action = Mapping[str, Any]
 
 
-def show_cards(cards: Sequence[Mapping[str, Any]], on_open: Callable[[Action], None]) -> None:
-    """`on_open` is a callback, which gets the card's `id` and `image`."""
+def show_cards(cards: Sequence[Mapping[str, Any]], on_open: Callable[[Action], None] | None = None) -> None:
+    """`on_open` is a callback, which gets the card's `id` and `image`. Without it, cards are only shown."""
 
     def opened() -> None:
-        if card := st.session_state["gallery"]["open"]:
+        if on_open and (card := st.session_state["gallery"]["open"]):
             on_open(card)
 
     sources = {
@@ -38,7 +38,7 @@ def show_cards(cards: Sequence[Mapping[str, Any]], on_open: Callable[[Action], N
         "js": asset("shapes.js") + asset("gallery.js"),
     }
     mount = component("gallery", html='<div class="gallery"></div>\n', **sources)
-    data = {"cards": cards, "left": st.session_state.pop("left_card", None)}
+    data = {"cards": cards, "opens": bool(on_open), "left": st.session_state.pop("left_card", None)}
     mount(key="gallery", data=data, on_open_change=opened)
 
 

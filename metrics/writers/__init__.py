@@ -7,7 +7,7 @@ from metrics.writers import coco, cvat, label_studio, yolo
 from metrics.writers.labels import Truth
 
 
-class Writer(NamedTuple):
+class ExportFormat(NamedTuple):
     title: str
     suffix: str
     write: Callable[[Truth], bytes]
@@ -16,8 +16,8 @@ class Writer(NamedTuple):
 
 
 WRITERS = {
-    "coco": Writer("COCO", ".json", coco.write),
-    "yolo": Writer("YOLO", ".zip", yolo.write, in_fractions=True),
-    "cvat": Writer("CVAT XML", ".xml", cvat.write),
-    "label-studio": Writer("Label Studio", ".json", label_studio.write, in_fractions=True),
+    "coco": ExportFormat("COCO", ".json", coco.write),
+    "yolo": ExportFormat("YOLO", ".zip", yolo.write, in_fractions=True),
+    "cvat": ExportFormat("CVAT XML", ".xml", cvat.write),
+    "label-studio": ExportFormat("Label Studio", ".json", label_studio.write, in_fractions=True),
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from metrics.writers.labels import Label, Truth, as_json, fields_at, short, whole_ids
+from metrics.writers.labels import ExportedLabel, Truth, as_json, fields_at, short, whole_ids
 
 
 def write(truth: Truth) -> bytes:
@@ -33,7 +33,7 @@ def write(truth: Truth) -> bytes:
     return as_json({"info": {}, "images": images, "categories": categories, "annotations": annotations})
 
 
-def _annotation(label: Label) -> dict[str, Any]:
+def _annotation(label: ExportedLabel) -> dict[str, Any]:
     x1, y1, x2, y2 = label.corners
     record: dict[str, Any] = {"bbox": [*map(short, (x1, y1, x2 - x1, y2 - y1))], "area": short(label.area)}
     record["iscrowd"] = int(label.crowd)

@@ -11,7 +11,7 @@ import numpy as np
 
 from metrics.core.arrays import Floats
 from metrics.detection.geometry.rle import rle_boxes, runs_of
-from metrics.writers.labels import Label, Truth, as_text, fields_at, short
+from metrics.writers.labels import ExportedLabel, Truth, as_text, fields_at, short
 
 _OWN = ("occluded", "source", "z_order", "group_id")
 """CVAT keeps these on the shape's tag."""
@@ -31,7 +31,7 @@ def write(truth: Truth) -> bytes:
     return ('<?xml version="1.0" encoding="utf-8"?>\n' + _NOT_XML.sub("", tostring(root, "unicode"))).encode()
 
 
-def _attributes(label: Label) -> dict[str, Any]:
+def _attributes(label: ExportedLabel) -> dict[str, Any]:
     said = {"id": label.id, "is_crowd": label.crowd or None, **label.attributes}
     return {name: value for name, value in said.items() if value is not None and name not in _OWN}
 
@@ -57,7 +57,7 @@ def _declare(labels: Element, truth: Truth) -> dict[int, list[str]]:
     return joints
 
 
-def _shape(image: Element, label: Label, name: str, joints: list[str], number: int) -> None:
+def _shape(image: Element, label: ExportedLabel, name: str, joints: list[str], number: int) -> None:
     own = {key: label.attributes[key] for key in _OWN if key in label.attributes}
     own |= {"label": name, "occluded": int(str(own.get("occluded", 0)).lower() not in ("0", "false"))}
     own |= {"group_id": number} if label.keypoints is not None else {}

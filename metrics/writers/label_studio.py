@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 import numpy as np
 
-from metrics.writers.labels import Label, Truth, as_json, as_text, fields_at, short, whole_ids
+from metrics.writers.labels import ExportedLabel, Truth, as_json, as_text, fields_at, short, whole_ids
 
 
 def write(truth: Truth) -> bytes:
@@ -26,7 +26,7 @@ def write(truth: Truth) -> bytes:
     return as_json(tasks)
 
 
-def _results(truth: Truth, label: Label, id: object) -> Iterator[dict[str, Any]]:
+def _results(truth: Truth, label: ExportedLabel, id: object) -> Iterator[dict[str, Any]]:
     """The region, then a text on that region for each of its attributes."""
     percent = 100 / np.array(truth.dataset.extent(label.image))
     place: dict[str, Any]

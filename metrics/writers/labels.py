@@ -32,7 +32,7 @@ class Turned(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Label:
+class ExportedLabel:
     id: Any
     image: int
     label: int
@@ -90,7 +90,7 @@ class Truth:
         return named | ({ALL_CLASSES: IGNORED_REGION} if ALL_CLASSES in used else {})
 
     @cached_property
-    def labels(self) -> list[Label]:
+    def labels(self) -> list[ExportedLabel]:
         objects, shapes = self.dataset.objects, self.dataset.objects.shapes
         labels = []
         for row in range(len(objects)):
@@ -99,13 +99,15 @@ class Truth:
             image, label = int(objects.image[row]), int(objects.label[row])
             about = float(objects.area[row]), bool(objects.crowd[row]), shapes.mask(row)
             labels.append(
-                Label(said.pop("id", None), image, label, objects.corners[row], *about, quad, points, said)
+                ExportedLabel(
+                    said.pop("id", None), image, label, objects.corners[row], *about, quad, points, said
+                )
             )
         return labels
 
     @cached_property
-    def by_image(self) -> list[list[Label]]:
-        found: list[list[Label]] = [[] for _ in self.names]
+    def by_image(self) -> list[list[ExportedLabel]]:
+        found: list[list[ExportedLabel]] = [[] for _ in self.names]
         for label in self.labels:
             found[label.image].append(label)
         return found

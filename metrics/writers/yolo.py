@@ -13,7 +13,7 @@ import yaml
 
 from metrics.core.arrays import Floats
 from metrics.core.unique_names import numbered
-from metrics.writers.labels import Label, Truth, whole_ids
+from metrics.writers.labels import ExportedLabel, Truth, whole_ids
 
 
 def write(truth: Truth) -> bytes:
@@ -56,7 +56,7 @@ def _stem(name: str) -> str:
     return str(path.with_suffix("") if is_suffix else path)
 
 
-def _numbers(label: Label, size: Floats, joints: int, outlined: bool) -> Floats:
+def _numbers(label: ExportedLabel, size: Floats, joints: int, outlined: bool) -> Floats:
     is_polygon = outlined and not joints
     around = label.corners[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
     outline = (label.polygon if is_polygon and label.polygon is not None else around) / size

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.reading import chart, downloaded, go_to, settle, slider, tile, visit
+from tests.browser.reading import downloaded, go_to, settle, slider, tile, visit
 from tests.browser.test_upload import give, load_scene
 
 
@@ -58,7 +58,7 @@ def test_an_upload_survives_the_switch_and_its_report_is_chinese(page, server):
     load_scene(page, server)
     switch_to(page, "中文")
     expect(page.get_by_role("textbox", name="模型名称")).to_have_value("boxes")
-    expect(chart(page, "preview_0")).to_be_visible()
+    expect(page.locator(".card").first).to_be_visible()
     go_to(page, "概览")
     report = downloaded(page, page.get_by_role("button", name="报告"))
     assert '<html lang="zh">' in report and "<h1>检测评测报告" in report and "boxes.csv" in report

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import metrics
 from dashboard.state.startup import STREET
-from tests.browser.reading import chart, go_to, settle, tile, traces, visit
+from tests.browser.reading import go_to, settle, tile, visit
 from tests.readers import scene
 
 
@@ -55,7 +55,7 @@ def test_a_class_offset_is_one_click(page, server, shared_data):
     expect(page.locator(".st-key-problem_0")).to_contain_text(
         "With class ids −1, 100% of confident boxes match"
     )
-    expect(chart(page, "preview_0")).to_be_visible()
+    expect(page.locator(".card").first).to_be_visible()
     click(page, "Add to the class ids: -1")
     expect(page.get_by_role("alert")).to_have_count(1)
     expect(page.get_by_role("alert")).to_contain_text("not a table of image sizes")
@@ -68,9 +68,11 @@ def test_a_class_offset_is_one_click(page, server, shared_data):
 def test_the_preview_draws_both_sides_and_other_visitors_see_none_of_it(page, server, browser):
     load_scene(page, server)
     expect(page.locator(".st-key-understood")).to_contain_text("Pascal VOC XML")
-    truth, found = traces(page, "preview_0", "x")
-    assert {10, 110, 250, 290} <= set(truth)
-    assert {12, 108, 252, 292} <= set(found)
+    card = page.locator(".card").first
+    expect(card.locator(".tag").first).to_be_visible()
+    for side, edges in {".truth": {10, 110, 250, 290}, ":not(.truth)": {12, 108, 252, 292}}.items():
+        paths = "".join(line.get_attribute("d") for line in card.locator(f".shape{side} .line").all())
+        assert edges <= set(map(float, re.findall(r"[MH]([\d.]+)", paths)))
     with browser.new_context() as context:
         visit(other := context.new_page(), f"{server}/data")
         expect_models(other, "eager", "careful", "budget")

@@ -87,12 +87,12 @@ def formulas(*parts: Node) -> Node:
     return node("div.formulas", *parts)
 
 
-def share_formula(name: str, counts: Counts, part: str, rest: str, value: float, digits: int = 2) -> Node:
+def share_formula(name: str, counts: Counts, part: str, rest: str, value: float) -> Node:
     """A rate of the form TP / (TP + FP), in symbols and then in counts."""
     symbols = [term(key.upper(), key) for key in (part, rest)]
     counted = [term(getattr(counts, key), key) for key in (part, rest)]
     steps = (fraction(terms[0], joined("+", *terms)) for terms in (symbols, counted))
-    return formula(name, *steps, value=value, digits=digits)
+    return formula(name, *steps, value=value)
 
 
 def precision_formula(counts: Counts) -> Node:

@@ -12,7 +12,6 @@ from dashboard.lessons.drawing.nodes import Node, node
 from dashboard.lessons.drawing.plot import first_points, pr_plot, roc_plot
 from dashboard.lessons.drawing.samples import strip
 from dashboard.lessons.examples.scored import Ranked
-from dashboard.output.text import percent
 from metrics.core.arrays import ratio
 
 ITEMS = Ranked("+-+++-++--+-+---")
@@ -63,7 +62,7 @@ def draw(walked: float, rarity: float) -> Node:
     pr_title = tr(
         "PR: area {area}, prevalence {share}",
         area=rounded(sweep.average_precision),
-        share=percent(prevalence),
+        share=f"{prevalence:.0%}",
     )
     return node(
         "div",

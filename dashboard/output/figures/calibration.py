@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
-
 from dashboard.i18n.language import tr
 from dashboard.output.figures import style
 from dashboard.output.figures.style import Figure
@@ -12,7 +9,7 @@ from dashboard.output.text import for_plotly, number
 from metrics.core.calibration import Reliability
 
 
-def reliability_figure(models: Mapping[str, Reliability], *, first_index: int = 0, **frame: Any) -> Figure:
+def reliability_figure(name: str, bins: Reliability, index: int, subtitle: str = "") -> Figure:
     """The share of positives against the mean score, by bin. Calibrated scores lie on the diagonal."""
     diagonal = {
         "type": "scatter",
@@ -24,21 +21,17 @@ def reliability_figure(models: Mapping[str, Reliability], *, first_index: int = 
         "hoverinfo": "skip",
     }
     x_title, y_title = tr("Mean score"), tr("Share that is right")
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers",
-            "name": f"{for_plotly(name, 40)} · ECE {number(bins.ece)}",
-            "x": style.drawable(bins.mean_score),
-            "y": style.drawable(bins.share_positive),
-            "customdata": bins.samples,
-            "connectgaps": True,
-            "line": {"color": style.model_colour(index), "dash": style.model_dash(index - first_index)},
-            "marker": {"symbol": style.model_symbol(index), "size": 8},
-            "hovertemplate": f"{x_title} %{{x:.3f}}<br>{y_title} %{{y:.3f}}<br>n = %{{customdata:,}}",
-        }
-        for index, (name, bins) in enumerate(models.items(), start=first_index)
-    ]
-    frame.setdefault("title", tr("Reliability"))
+    points = {
+        "type": "scatter",
+        "mode": "lines+markers",
+        "name": f"{for_plotly(name, 40)} · ECE {number(bins.ece)}",
+        "x": style.drawable(bins.mean_score),
+        "y": style.drawable(bins.share_positive),
+        "customdata": bins.samples,
+        "connectgaps": True,
+        "line": {"color": style.model_colour(index), "dash": "solid"},
+        "marker": {"symbol": style.model_symbol(index), "size": 8},
+        "hovertemplate": f"{x_title} %{{x:.3f}}<br>{y_title} %{{y:.3f}}<br>n = %{{customdata:,}}",
+    }
     axes: style.Spec = {"xaxis": style.share_axis(x_title), "yaxis": style.share_axis(y_title)}
-    return style.figure([*traces, diagonal], legend=True, **axes, **frame)
+    return style.figure([points, diagonal], title=tr("Reliability"), subtitle=subtitle, legend=True, **axes)

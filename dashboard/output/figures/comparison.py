@@ -27,20 +27,20 @@ MATRIX_CLASSES = 10
 MOST_GAINS = 24
 
 
-def pr_overlay(views: Sequence[View], **frame: Any) -> Figure:
+def pr_overlay(views: Sequence[View]) -> Figure:
     lines = [pr_line(view, _named(view, view.point.matches.pooled_ap)) for view in _with_scores(views)]
     pooled = len(views[0].evaluation.classes) > 1
     title = tr("Precision–recall, classes pooled") if pooled else tr("Precision–recall")
-    return pr_figure(lines, title=title, subtitle=views[0].at_iou, legend=True, **frame)
+    return pr_figure(lines, title=title, subtitle=views[0].at_iou, legend=True)
 
 
-def roc_overlay(views: Sequence[View], kind: str, **frame: Any) -> Figure:
+def roc_overlay(views: Sequence[View], kind: str) -> Figure:
     lines = []
     for view in _with_scores(views):
         line, summary = roc_line(view, kind, view.model)
         lines.append(replace(line, name=_named(view, summary)))
     draw = froc_figure if kind == "froc" else roc_figure
-    return draw(lines, title=roc_title(kind), subtitle=views[0].at_iou, legend=True, **frame)
+    return draw(lines, title=roc_title(kind), subtitle=views[0].at_iou, legend=True)
 
 
 def pr_verdict(first: View, second: View) -> Message:
@@ -65,7 +65,7 @@ def class_ap_groups(table: pd.DataFrame, subtitle: str) -> Figure:
     return bars_figure(list(table.index), series, tr("AP"), upright=True, **frame)  # type: ignore[arg-type]
 
 
-def class_gain_bars(baseline: View, other: View, **frame: Any) -> Figure:
+def class_gain_bars(baseline: View, other: View) -> Figure:
     """Of many classes, the largest gains and the largest losses."""
     gains = class_gains(baseline.point, other.point)
     title = tr("{a} minus {b}", a=other.model, b=baseline.model)
@@ -73,8 +73,9 @@ def class_gain_bars(baseline: View, other: View, **frame: Any) -> Figure:
         half = MOST_GAINS // 2
         gains = gains.iloc[[*range(half), *range(-half, 0)]]
         title = tr("{title}: the {count} top and bottom classes", title=title, count=half)
-    frame |= {"title": title, "subtitle": baseline.at_iou}
-    return gains_figure(list(gains.index), gains, tr("Difference in AP"), **frame)
+    return gains_figure(
+        list(gains.index), gains, tr("Difference in AP"), title=title, subtitle=baseline.at_iou
+    )
 
 
 def matrices(views: Sequence[View], baseline: View, other: View, **frame: Any) -> list[Figure]:

@@ -62,7 +62,7 @@ def pr_of(view: View, **frame: Any) -> Figure:
     return pr_figure(**scored(view, lines), subtitle=view.at_both, **frame)
 
 
-def class_pr_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
+def class_pr_of(view: View, names: Sequence[str]) -> Figure:
     """An envelope for each class."""
     lines = []
     for index, name in enumerate(names):
@@ -80,7 +80,6 @@ def class_pr_of(view: View, names: Sequence[str], **frame: Any) -> Figure:
         title=tr("By class, with AP"),
         subtitle=view.at_both,
         legend=True,
-        **frame,
     )
 
 
@@ -116,13 +115,13 @@ def roc_explanation(kind: str) -> str:
     }[kind]
 
 
-def roc_of(view: View, kind: str, **frame: Any) -> Figure:
+def roc_of(view: View, kind: str) -> Figure:
     line, summary = roc_line(view, kind, view.model)
     lines = [replace(line, shaded=kind != "froc", dash="solid")]
     measure = tr("mean recall") if kind == "froc" else "AUC"
     draw = froc_figure if kind == "froc" else roc_figure
     title = f"{roc_title(kind)}, {measure} {number(summary)}"
-    return draw(**scored(view, lines), title=title, subtitle=view.at_both, **frame)
+    return draw(**scored(view, lines), title=title, subtitle=view.at_both)
 
 
 def thresholds_of(view: View, **frame: Any) -> Figure:
@@ -136,20 +135,22 @@ def scored(view: View, lines: Sequence[Line]) -> dict[str, Any]:
     return {"lines": [], "empty_note": tr("Curves need scores")}
 
 
-def class_ap_of(view: View, names: Sequence[str], part: str = "", **frame: Any) -> Figure:
+def class_ap_of(view: View, names: Sequence[str], part: str = "") -> Figure:
     series = {view.model: view.point.ranked_aps[list(names)]}
-    frame |= {"title": tr("AP by class"), "subtitle": view.at_iou + _share_shown(view, names, part)}
+    frame: style.Spec = {
+        "title": tr("AP by class"),
+        "subtitle": view.at_iou + _share_shown(view, names, part),
+    }
     return bars_figure(names, series, tr("AP"), first_index=view.index, most=1, **frame)
 
 
-def class_iou_of(view: View, names: Sequence[str], part: str = "", **frame: Any) -> Figure:
+def class_iou_of(view: View, names: Sequence[str], part: str = "") -> Figure:
     table = view.evaluation.ap_by_iou().loc[list(names)]
     subtitle = view.at_rules + _share_shown(view, names, part)
-    frame |= {
-        "title": tr("AP by class and {threshold}", threshold=view.threshold_title),
-        "subtitle": subtitle,
-    }
-    return grid_figure(names, table.columns, table, view.threshold_title, tr("AP"), **frame)
+    title = tr("AP by class and {threshold}", threshold=view.threshold_title)
+    return grid_figure(
+        names, table.columns, table, view.threshold_title, tr("AP"), title=title, subtitle=subtitle
+    )
 
 
 def _share_shown(view: View, names: Sequence[str], part: str) -> str:
@@ -184,11 +185,11 @@ def size_ap_of(views: Sequence[View], **frame: Any) -> Figure:
     return bars_figure(names, series, tr("AP50:95"), first_index=views[0].index, upright=True, **frame)
 
 
-def errors_of(views: Sequence[View], measure: str, **frame: Any) -> Figure:
+def errors_of(views: Sequence[View], measure: str) -> Figure:
     """Each error type's `cost` or `count`."""
     names = list(error_names().values())
     series = {view.model: view.point.error_types[measure] for view in views}
-    frame.setdefault("height", max(300, 130 + 6 * (8 + 13 * len(views))))
+    frame: style.Spec = {"height": max(300, 130 + 6 * (8 + 13 * len(views)))}
     if measure == "cost":
         frame |= {"title": tr("What each error type costs"), "subtitle": views[0].at_iou}
         return bars_figure(names, series, tr("mAP gained by fixing it alone"), **frame)
@@ -196,11 +197,11 @@ def errors_of(views: Sequence[View], measure: str, **frame: Any) -> Figure:
     return bars_figure(names, series, tr("Count"), digits=0, **frame)
 
 
-def slice_recall_of(views: Sequence[View], slicing: Grouping, **frame: Any) -> Figure:
+def slice_recall_of(views: Sequence[View], slicing: Grouping) -> Figure:
     tables = {view.model: slicing.recall(view.point) for view in views}
     sizes = next(iter(tables.values()))["objects"]
     names = [f"{name.render(translate)}, n={n}" for name, n in zip(slicing.names, sizes, strict=True)]
-    frame |= {"title": slicing.title.render(translate), "subtitle": views[0].at_both}
+    frame: style.Spec = {"title": slicing.title.render(translate), "subtitle": views[0].at_both}
     return bars_figure(
         names, {name: table["recall"] for name, table in tables.items()}, tr("Recall"), **frame
     )

@@ -9,15 +9,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dashboard.i18n.language import tr
-from dashboard.output.figures.scene import canvas_size
 from dashboard.output.photos import Photo, crop_url
 from dashboard.state.view import View
 from metrics.core.arrays import Floats
+from metrics.detection.dataset import Dataset
 from metrics.detection.geometry.measure import Drawing
 
 CROP_ASPECT = 4 / 3
 CROP_MARGIN = 1.6
 UNKNOWN_SIZE = (640.0, 480.0)
+_DRAWN = ("path", "joints", "colour", "is_truth", "corners", "tag", "hover")
 
 Shape = dict[str, Any]
 """As `frontend/shapes.js` draws it."""
@@ -41,13 +42,16 @@ class Canvas:
 
     @classmethod
     def of(cls, view: View, name: str) -> Canvas:
-        dataset, photo = view.cache.project.models[view.model], view.cache.photo(name)
+        return cls.of_image(view.cache.project.models[view.model], name, view.cache.photo(name))
+
+    @classmethod
+    def of_image(cls, dataset: Dataset, name: str, photo: Photo | None) -> Canvas:
         if not dataset.in_pixels:
             size = photo.size if photo else UNKNOWN_SIZE
             return cls(name, photo, size, np.array(size))
         image = dataset.images.index(name)
         boxes = [side.corners[side.image == image] for side in (dataset.objects, dataset.predictions)]
-        return cls(name, photo, canvas_size(dataset.extent(image), boxes, photo), np.ones(2))
+        return cls(name, photo, _size(dataset.extent(image), boxes, photo), np.ones(2))
 
     def shape(
         self, id: str, corners: Any, look: Look, outline: Drawing | None = None, /, **texts: object
@@ -74,14 +78,26 @@ class Canvas:
             "window": window,
             "size": self.size,
             "photo": self.photo and crop_url(self.photo, window, self.size),
-            "shapes": [
-                {key: each[key] for key in ("path", "joints", "colour", "is_truth")} for each in shapes[::-1]
-            ],
+            "shapes": [{key: each[key] for key in _DRAWN if key in each} for each in shapes[::-1]],
             **texts,
         }
 
     def _line(self, points: Floats) -> str:
         return "M" + "L".join(f"{x:g} {y:g}" for x, y in (points * self.scale).round(2).tolist())
+
+
+def _size(size: Sequence[float], boxes: Sequence[Floats], photo: Photo | None) -> tuple[float, float]:
+    """The stated size, else the photo's, else enough to hold the boxes."""
+    if photo and photo.size == tuple(size)[::-1]:
+        # The file states the size as stored, before EXIF turned the photo upright.
+        return photo.size
+    if np.isfinite(size).all():
+        return float(size[0]), float(size[1])
+    corners = np.concatenate([np.zeros((1, 4)), *boxes])
+    reach = corners[:, 2].max(), corners[:, 3].max()
+    if max(reach) <= 1.5:
+        return 1.0, 1.0
+    return (reach[0] * 1.05, reach[1] * 1.05) if photo is None else photo.size
 
 
 def _joint_title(outline: Drawing, at: int) -> str:

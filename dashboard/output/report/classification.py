@@ -43,7 +43,7 @@ def _add_binary(report: Report, models: Sequence[BinaryEvaluation], threshold: T
         if model.has_scores:
             charts.append(figures.distributions_figure(model, threshold_of(model, threshold)))
             if (bins := reliability(model.sweep)) is not None:
-                charts.append(reliability_figure({model.name: bins}, first_index=index))
+                charts.append(reliability_figure(model.name, bins, index))
         report.heading(model.name)
         report.figures(*charts)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 from plotly.offline import get_plotlyjs
@@ -17,10 +17,8 @@ from dashboard.output.exports import text_rows, to_json
 from dashboard.output.figures.encoding import figure_json
 from dashboard.output.figures.style import Figure
 from dashboard.output.text import plain_message
+from metrics.core import lazy_pandas as pd
 from metrics.messages import Message
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _FOLDERS = (Path(__file__).parent, FRONTEND)
 

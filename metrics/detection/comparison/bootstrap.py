@@ -12,7 +12,7 @@ from metrics.core.half_samples import FEW_IMAGES, Estimate
 from metrics.core.uncertainty import Difference, Interval, differences
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.estimates import Estimates, Progress, estimate, resamples_for, shares_of
-from metrics.detection.subsets.scorers import Scorer, scorer_of
+from metrics.detection.subsets.scorers import SubsetScorer, scorer_of
 from metrics.messages import Notice, examples
 
 
@@ -83,7 +83,7 @@ def bootstrap(
     )
 
 
-def _scarcity_notices(scorer: Scorer, overall: Estimate) -> list[Notice]:
+def _scarcity_notices(scorer: SubsetScorer, overall: Estimate) -> list[Notice]:
     if overall.images < FEW_IMAGES and not math.isnan(overall.value):
         return [
             Notice(

@@ -9,7 +9,7 @@ import numpy as np
 
 from metrics.core.half_samples import FEW_IMAGES, Estimate, random_halves
 from metrics.core.uncertainty import NO_INTERVAL, Interval
-from metrics.detection.subsets.scorers import CELLS_PER_BATCH, Scorer
+from metrics.detection.subsets.scorers import CELLS_PER_BATCH, SubsetScorer
 
 Progress = Callable[[float], None]
 
@@ -27,13 +27,13 @@ class Estimates:
         return self.classes[name].interval if name in self.classes else NO_INTERVAL
 
 
-def resamples_for(scorer: Scorer) -> int:
+def resamples_for(scorer: SubsetScorer) -> int:
     """Fewer for a large set. The intervals allow for the number."""
     return min(max(_CELLS_IN_ALL // scorer.cells // 100 * 100, LEAST_RESAMPLES), RESAMPLES)
 
 
 def estimate(
-    scorer: Scorer,
+    scorer: SubsetScorer,
     resamples: int | None = None,
     seed: int = 0,
     *,

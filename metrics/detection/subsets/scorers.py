@@ -38,7 +38,7 @@ CELLS_PER_BATCH = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
-class Scorer(ABC):
+class SubsetScorer(ABC):
     """One model's metric. It is a mean of the classes' values, or pools their counts."""
 
     classes: tuple[str, ...]
@@ -59,7 +59,7 @@ class Scorer(ABC):
         """For `chosen` of shape (images, subsets): the metric by subset, and by class and subset."""
 
     @abstractmethod
-    def within(self, chosen: Flags) -> Scorer:
+    def within(self, chosen: Flags) -> SubsetScorer:
         """The same scorer for these images alone."""
 
     @abstractmethod
@@ -92,7 +92,7 @@ class Scorer(ABC):
 
 
 @dataclass(frozen=True, eq=False)
-class RateScorer(Scorer):
+class RateScorer(SubsetScorer):
     """Precision, recall or F1."""
 
     good: csr_array
@@ -102,7 +102,7 @@ class RateScorer(Scorer):
         good, weight = self.good @ chosen, self.weight @ chosen
         return ratios(good.sum(axis=0), weight.sum(axis=0)), ratios(good, weight)
 
-    def within(self, chosen: Flags) -> Scorer:
+    def within(self, chosen: Flags) -> SubsetScorer:
         return replace(self, weight=self.weight[:, chosen], good=self.good[:, chosen])
 
     def residuals(self) -> Floats:
@@ -113,7 +113,7 @@ class RateScorer(Scorer):
 
 
 @dataclass(frozen=True, eq=False)
-class ApScorer(Scorer):
+class ApScorer(SubsetScorer):
     """The mean AP over classes and over one or more IoUs. A curve is one class at one IoU."""
 
     ious: int
@@ -150,7 +150,7 @@ class ApScorer(Scorer):
             by_class[:] = np.nan
         return ratios(np.nansum(by_class, axis=0), (~np.isnan(by_class)).sum(axis=0)), by_class
 
-    def within(self, chosen: Flags) -> Scorer:
+    def within(self, chosen: Flags) -> SubsetScorer:
         image, kept_hits = running_total(chosen), chosen[self.hit_image]
         kept = np.flatnonzero(chosen[self.false_image])
         hit_curve, next_hit = self.hit_curve[kept_hits], running_total(kept_hits)[self.next_hit[kept]]
@@ -205,7 +205,7 @@ def default_metric(point: PointResult) -> Metric:
     return "map" if point.evaluation.dataset.has_scores else "f1"
 
 
-def scorer_of(point: PointResult, metric: str) -> Scorer:
+def scorer_of(point: PointResult, metric: str) -> SubsetScorer:
     """For the point's thresholds and its evaluation's selected classes."""
     if metric not in METRICS:
         raise ValueError(f"Unknown metric {metric!r}. Choose from {', '.join(METRICS)}.")

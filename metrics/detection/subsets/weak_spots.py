@@ -16,7 +16,7 @@ from metrics.core.slice_search import SliceSearch
 from metrics.detection.dataset import Dataset
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.images import image_fields
-from metrics.detection.subsets.scorers import METRIC_NAMES, Scorer, default_metric, scorer_of
+from metrics.detection.subsets.scorers import METRIC_NAMES, SubsetScorer, default_metric, scorer_of
 from metrics.messages import Message
 
 LEAST_SHORTFALL = 0.01
@@ -87,7 +87,7 @@ def _search(dataset: Dataset) -> SliceSearch:
     return SliceSearch(image_fields(dataset).useful, len(dataset.images))
 
 
-def _shortfall(scorer: Scorer, chosen: Flags) -> float:
+def _shortfall(scorer: SubsetScorer, chosen: Flags) -> float:
     """Class by class, weighted as the slice mixes them."""
     inside, outside = scorer.score(np.column_stack([chosen, ~chosen]))[1].T
     weights = (scorer.weight @ chosen) * ~np.isnan(outside - inside)
