@@ -27,7 +27,7 @@ from metrics.readers.detection.formats import BY_KEY
 from tests.commands import run
 from tests.laws.scenes import numbers_of, write
 from tests.projects import empty, opened, reopened
-from tests.readers.scene import MODELS, SIZES, TRUTHS, upload, uploads, zipped
+from tests.readers.scene import DETECTIONS, MODELS, SIZES, TRUTHS, as_csv, upload, uploads, zipped
 from tests.test_pages import run_page
 
 VERSION_1 = Path(__file__).parent / "released" / "version-1.boxscore"
@@ -472,3 +472,12 @@ def test_a_malformed_table_gets_a_refusal_or_a_result(projects):
         except metrics.InputError as error:
             refused += "a.boxscore: It is a damaged project" in str(error)
     assert refused > 50
+
+
+def test_a_model_that_was_removed_is_not_in_the_saved_file():
+    rows = [("kept", *DETECTIONS[0]), ("unreleased", *DETECTIONS[1][:6], 0.123456)]
+    both = upload("both.csv", as_csv(["model", "image", "label", "x1", "y1", "x2", "y2", "score"], rows))
+    draft = empty("detection").take(uploads(TRUTHS["coco"]), "truth").take([both], "model")
+    saved = project_bytes(Work({"detection": draft.removed(draft.entries[1], "unreleased")}))
+    assert b"0.123456" not in b"".join(members_of(saved).values())
+    assert list(metrics.compare(Upload("a.boxscore", saved)).models) == ["kept"]

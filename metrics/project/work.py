@@ -46,6 +46,12 @@ class Work:
         assert truth
         return replace(self, reviews={**self.reviews, digest_of(truth): decisions})
 
+    def held_reviews(self) -> dict[str, tuple[Decision, ...]]:
+        """Without those of a truth that has been removed."""
+        truths = self.drafts["detection"].with_role("truth") if "detection" in self.drafts else []
+        held = {digest_of(each) for each in truths if each.found}
+        return {digest: each for digest, each in self.reviews.items() if each and digest in held}
+
     def merged(self, other: Work) -> Work:
         """With the other's tasks in the place of its own."""
         return Work(

@@ -110,9 +110,17 @@ def _detection_scenes():
     return {
         "format": (coco, TRUTHS["voc"] | MODELS["labelme"] | table, {"format": "voc"}),
         "truth_format": (TRUTHS["voc"] | scene.labelme(OBJECTS[:3]), table, {"truth_format": "voc"}),
-        "encoding": ({"t.csv": chinese[0]}, {"p.csv": chinese[1].encode("big5hkscs", "replace")}, {"encoding": "big5hkscs"}),
+        "encoding": (
+            {"t.csv": chinese[0]},
+            {"p.csv": chinese[1].encode("big5hkscs", "replace")},
+            {"encoding": "big5hkscs"},
+        ),
         "sheet": (coco, workbook(a=[head, *DETECTIONS[:2]], b=[head, *DETECTIONS]), {"sheet": "b"}),
-        "truth_sheet": (workbook(a=[head[:6], *OBJECTS[:2]], b=[head[:6], *OBJECTS]), table, {"truth_sheet": "b"}),
+        "truth_sheet": (
+            workbook(a=[head[:6], *OBJECTS[:2]], b=[head[:6], *OBJECTS]),
+            table,
+            {"truth_sheet": "b"},
+        ),
         "join_by": (
             {"t.json": by_stem},
             {"p.json": [each | {"image_id": 4 - each["image_id"]} for each in scene.annotations(DETECTIONS)]},
@@ -139,7 +147,7 @@ def _detection_scenes():
         "image_sizes": (labels | names, table, {"image_sizes": sizes}),
         "metadata": (coco, table, {"metadata": {"m.csv": "image,light\na.1,day\nb,day\nc,night\n"}}),
         "skip_invalid": (coco, boxes([*DETECTIONS, ("b", "cat", "?", 1, 2, 3, 0.5)]), {"skip_invalid": True}),
-    }  # fmt: skip
+    }
 
 
 def _classification_scenes():
@@ -147,13 +155,22 @@ def _classification_scenes():
     named = [("甲乙"[row[0]], row[1]) for row in rows]
     answers = [(f"LABEL_{int(row[1] > 0.5)}", max(row[1], 1 - row[1]), row[0]) for row in rows]
     return {
-        "format": ({"t.csv": as_csv(["label", "score", "truth"], answers)}, {"format": "table", "score": ["score"]}),
-        "encoding": ({"t.csv": as_csv(["label", "score"], named).encode("big5")}, {"encoding": "big5", "positive": "乙"}),
-        "sheet": (workbook(a=[("label", "x", "y"), *rows], b=[("label", "score"), *(r[::2] for r in rows)]), {"sheet": "b"}),
+        "format": (
+            {"t.csv": as_csv(["label", "score", "truth"], answers)},
+            {"format": "table", "score": ["score"]},
+        ),
+        "encoding": (
+            {"t.csv": as_csv(["label", "score"], named).encode("big5")},
+            {"encoding": "big5", "positive": "乙"},
+        ),
+        "sheet": (
+            workbook(a=[("label", "x", "y"), *rows], b=[("label", "score"), *(r[::2] for r in rows)]),
+            {"sheet": "b"},
+        ),
         "label": ({"t.csv": as_csv(["ill", "score"], [row[:2] for row in rows])}, {"label": "ill"}),
         "score": ({"t.csv": as_csv(["label", "score", "other"], rows)}, {"score": ["other"]}),
         "positive": ({"t.csv": as_csv(["label", "score"], named)}, {"positive": "甲"}),
-    }  # fmt: skip
+    }
 
 
 def _retrieval_scenes():
@@ -176,8 +193,12 @@ def _retrieval_scenes():
         "query": (*both("asked", "document"), {"query": "asked"}),
         "document": (*both("query", "given"), {"document": "given"}),
         "relevance": ({"q.csv": as_csv(["query", "document", "stars"], judged)}, run, {"relevance": "stars"}),
-        "score": (qrels, {"r.csv": as_csv([*scores, "other"], [(*r, -r[2]) for r in ranked])}, {"score": ["other"]}),
-    }  # fmt: skip
+        "score": (
+            qrels,
+            {"r.csv": as_csv([*scores, "other"], [(*r, -r[2]) for r in ranked])},
+            {"score": ["other"]},
+        ),
+    }
 
 
 SCENES = {

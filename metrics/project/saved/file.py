@@ -66,7 +66,7 @@ def open_work(source: Source) -> Work:
 
             return replace(migrated(manifest, source), has_saved_photos=bool(source.photos))
         if version <= VERSION:
-            reader = Reader(lambda digest, path: replace(files[f"blobs/{digest}"], path=path))
+            reader = Reader(lambda digest: files[f"blobs/{digest}"].read())
             work = work_from(msgspec.convert(manifest, Manifest), reader)
             return replace(work, has_saved_photos=reader.has_photos)
     except DAMAGE as error:

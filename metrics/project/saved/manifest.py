@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from dataclasses import replace
 from typing import Any
 
@@ -14,15 +13,12 @@ from metrics.options import Options
 from metrics.project.draft import Draft, Scored
 from metrics.project.entry import Entry, leaves_of
 from metrics.project.saved.messages import error_from, error_json
-from metrics.project.saved.values import Reader, Writer
+from metrics.project.saved.values import FileRecord, Reader, Writer
 from metrics.project.task import require, task_named
-from metrics.project.work import Work, digest_of
-from metrics.readers.files.file import File
-from metrics.readers.files.sources import Source, Upload
+from metrics.project.work import Work
+from metrics.readers.files.sources import PHOTO_SUFFIXES, Source, Upload
 
 FORMAT, VERSION = "boxscore-project", 2
-_Files = list[tuple[str, str | None]]
-"""Each file's path and digest. A photo that is left out has none."""
 
 
 class SavedInput(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -62,53 +58,59 @@ def manifest_of(work: Work, *, photos: bool) -> tuple[Manifest, dict[str, bytes]
     """With the blobs, by digest."""
     writer, tasks = Writer(), {}
     for key, draft in work.drafts.items():
-        joined, waiting = draft.scored.result, draft.scored.waiting
+        joined, entries = draft.scored.result, list(draft.entries)
         if photos:
             writer.keep_photos(draft.photos if joined is None else draft.task.photos(joined))
-        entries = [each for each in draft.entries if photos or each.role != "images" or each.error]
-        entries += [] if photos or joined is None else draft.task.without_photos(joined)
-        tasks[key] = SavedTask(
-            [_saved_input(each, draft, waiting.get(each), writer) for each in entries],
-            None if joined is None else writer.stored(joined, draft.task.joined),
-            writer.options(draft.shared),
-            dict(work.views.get(key, {})),
-        )
-    truths = work.drafts["detection"].with_role("truth") if "detection" in work.drafts else []
-    held = {digest_of(each) for each in truths if each.found}
-    decisions = {digest: each for digest, each in work.reviews.items() if each and digest in held}
-    return Manifest(FORMAT, VERSION, tasks, decisions), writer.blobs
+        else:
+            entries = [each for each in entries if each.role != "images" or each.error]
+            entries += () if joined is None else draft.task.without_photos(joined)
+        tasks[key] = saved_task(draft, [saved_input(each, draft, writer) for each in entries], writer)
+        tasks[key].view = dict(work.views.get(key, {}))
+    return Manifest(FORMAT, VERSION, tasks, work.held_reviews()), writer.blobs
 
 
 def work_from(manifest: Manifest, reader: Reader) -> Work:
-    """It runs no recogniser and no join."""
-    drafts = {}
-    for key, saved in manifest.tasks.items():
-        draft = Draft(task_named(key), shared=reader.options(saved.options))
-        require(draft.shared == Options(**draft.shared).of("project"))
-        entries = {_entry_from(each, draft, reader): each.waiting for each in saved.inputs}
-        waiting = {entry: entry.error or error_from(why) for entry, why in entries.items() if why}
-        joined = None if saved.joined is None else reader.stored(saved.joined, draft.task.joined)
-        draft = replace(draft, entries=tuple(entries)).settled_as(Scored(joined, waiting))
-        draft.check()
-        drafts[key] = draft
+    drafts = {key: draft_from(key, saved, reader) for key, saved in manifest.tasks.items()}
     return Work(drafts, {key: each.view for key, each in manifest.tasks.items()}, manifest.decisions)
 
 
-def _saved_input(entry: Entry, draft: Draft[Any], waiting: InputError | None, writer: Writer) -> SavedInput:
+def saved_task(draft: Draft[Any], inputs: list[SavedInput], writer: Writer) -> SavedTask:
+    joined = draft.scored.result
+    stored = None if joined is None else writer.stored(joined, draft.task.joined)
+    return SavedTask(inputs, stored, writer.options(draft.shared))
+
+
+def draft_from(task: str, saved: SavedTask, reader: Reader) -> Draft[Any]:
+    """It runs no recogniser and no join."""
+    draft = Draft(task_named(task), shared=reader.options(saved.options))
+    require(draft.shared == Options(**draft.shared).of("project"))
+    entries = {_entry_from(each, draft, reader): each.waiting for each in saved.inputs}
+    waiting = {entry: entry.error or error_from(why) for entry, why in entries.items() if why}
+    joined = None if saved.joined is None else reader.stored(saved.joined, draft.task.joined)
+    draft = replace(draft, entries=tuple(entries)).settled_as(Scored(joined, waiting))
+    draft.check()
+    return draft
+
+
+def saved_input(entry: Entry, draft: Draft[Any], writer: Writer) -> SavedInput:
     is_packed = bool(entry.error) and all(isinstance(each, Upload) for each in entry.files)
-    files = _dropped(entry, writer) if is_packed else _originals(entry, writer, entry in draft.in_use)
-    # A model that its user has removed goes, unless the file that holds it is read again.
     kept = {inner: each for inner, each in entry.found.items() if entry.names.get(inner, inner) is not None}
+    names, files = dict(entry.names), []
+    if None in names.values() and not writer.is_private:
+        names = {inner: name for inner, name in names.items() if name}  # Its files hold a removed model too.
+    else:
+        files = _dropped(entry, writer) if is_packed else _originals(entry, writer)
+    waiting = draft.scored.waiting.get(entry)
     return SavedInput(
         entry.name,
         entry.role,
-        writer.stored(files, _Files),
+        writer.stored(files, list[FileRecord]),
         writer.options(entry.options),
         {
             inner: writer.stored(each, draft.task.content_type(entry.role, inner))
             for inner, each in kept.items()
         },
-        dict(entry.names),
+        names,
         {option: list(values) for option, values in entry.choices.items()},
         list(entry.folders),
         entry.is_confirmed,
@@ -117,39 +119,42 @@ def _saved_input(entry: Entry, draft: Draft[Any], waiting: InputError | None, wr
     )
 
 
-def _dropped(entry: Entry, writer: Writer) -> _Files:
-    return [(each.name, writer.blob(each.data)) for each in entry.files if isinstance(each, Upload)]
+def _dropped(entry: Entry, writer: Writer) -> list[FileRecord]:
+    uploads = (each for each in entry.files if isinstance(each, Upload))
+    return [{"path": each.name, "size": len(each.data), "sha256": writer.blob(each.data)} for each in uploads]
 
 
-def _originals(entry: Entry, writer: Writer, is_in_use: bool) -> _Files:
+def _originals(entry: Entry, writer: Writer) -> list[FileRecord]:
     """Only the files that were used: whatever else lay in a folder is not for other people.
 
     None, if one has changed on the disk since it was read.
     """
     try:
         source = entry.opened() if entry.files else Source("", ())
-        used = {
-            each: each.read() for each in leaves_of(replace(source, photos=())) if each.path in entry.digests
-        }
+        used = [each for each in leaves_of(replace(source, photos=())) if each.path in entry.digests]
+        records = [writer.file(each, entry.digests[each.path]) for each in used]
     except InputError:
         return []
-    if any(each.sha256 != entry.digests[each.path] for each in used):
+    if changed := [each["sha256"] for each in records if each["sha256"] != entry.digests[each["path"]]]:
+        for digest in changed:
+            writer.blobs.pop(digest, None)
         return []
-    kept = {(each.path, each.size): digest for each, digest in writer.photos.items() if is_in_use}
-    photos = [(each.path, kept.get((each.path, each.size))) for each in source.photos]
+    photos = [writer.photo(each) or {"path": each.path} for each in source.photos]
     # Beside YOLO's labels, the mere name of a photo declares an image without objects.
-    photos = [(path, digest) for path, digest in photos if digest or entry.role == "truth"]
-    return [*((each.path, writer.blob(data)) for each, data in used.items()), *photos]
+    return records + [each for each in photos if "size" in each or entry.role == "truth"]
 
 
 def _entry_from(saved: SavedInput, draft: Draft[Any], reader: Reader) -> Entry:
-    listed: _Files = reader.stored(saved.files, _Files)
+    listed: list[FileRecord] = reader.stored(saved.files, list[FileRecord])
     files = [
-        Upload(path, reader.blob(str(digest)))
-        if saved.packed
-        else _file_from(saved, path, digest, len(listed), reader)
-        for path, digest in listed
+        reader.file(each, saved.name if len(listed) == 1 else f"{saved.name}/{each['path']}")
+        for each in listed
     ]
+    originals = {
+        each.path: each.known_digest
+        for each in files
+        if each.known_digest and each.suffix not in PHOTO_SUFFIXES
+    }
     found = {
         inner: reader.stored(digest, draft.task.content_type(saved.role, inner))
         for inner, digest in saved.contents.items()
@@ -158,18 +163,13 @@ def _entry_from(saved: SavedInput, draft: Draft[Any], reader: Reader) -> Entry:
     return Entry(
         saved.name,
         saved.role,
-        tuple(files),
+        tuple(Upload(each.path, each.read()) if saved.packed else each for each in files),
         reader.options(saved.options),
         found,
-        {} if saved.packed else {path: digest for path, digest in listed if digest},
+        {} if saved.packed else originals,
         None if found else error_from(saved.waiting),
         saved.models,
         saved.choices,
         tuple(saved.folders),
         saved.confirmed,
     )
-
-
-def _file_from(saved: SavedInput, path: str, digest: str | None, among: int, reader: Reader) -> File:
-    name = saved.name if among == 1 else f"{saved.name}/{path}"
-    return replace(reader.file(digest, path), name=name) if digest else File(path, name, 0, io.BytesIO)

@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache, partial
 from types import NoneType, UnionType
@@ -15,7 +16,7 @@ import msgspec
 import numpy as np
 
 from metrics.core.arrays import as_values
-from metrics.messages import Notice
+from metrics.messages import InputError, Notice
 from metrics.options import Options, option_named
 from metrics.project.naming import short_name
 from metrics.project.saved.messages import message_from, message_json
@@ -24,6 +25,8 @@ from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.files.sources import Upload
 
+FileRecord = dict[str, Any]
+"""A file's `path`, and its `size` and `sha256` unless it is left out."""
 _LARGEST_INLINE = 2048
 """The bytes of JSON. A larger field is a blob of its own, so that what two parts share is stored once."""
 
@@ -34,17 +37,34 @@ def to_json(value: Any) -> bytes:
 
 
 class Writer:
+    """For a file that goes to other people. A store overrides what it may keep beyond that."""
+
+    is_private = False
+
     def __init__(self) -> None:
         self.blobs: dict[str, bytes] = {}
-        self.photos: dict[File, str] = {}
+        self._photos: dict[tuple[str, int], FileRecord] = {}
         self._written: dict[int, tuple[Any, Any]] = {}
 
     def keep_photos(self, photos: Iterable[File]) -> None:
-        """Any other is left out."""
+        """Any other is left out, and so is one that can no longer be read."""
         total = 0
         for photo in photos:
             limits.check_bytes(total := total + photo.size, "project")
-            self.photos[photo] = self.blob(photo.read())
+            with suppress(InputError):
+                self._photos[photo.path, photo.size] = self.file(photo)
+
+    def photo(self, photo: File) -> FileRecord | None:
+        return self._photos.get((photo.path, photo.size))
+
+    def file(self, file: File, digest: str | None = None) -> FileRecord:
+        """`digest` is the one that its bytes had when they were read, where that is known."""
+        if digest is None or not self.has(digest):
+            digest = self.blob(file.read())
+        return {"path": file.path, "size": file.size, "sha256": digest}
+
+    def has(self, digest: str) -> bool:
+        return digest in self.blobs
 
     def blob(self, data: bytes) -> str:
         digest = hashlib.sha256(data).hexdigest()
@@ -62,13 +82,13 @@ class Writer:
         if kind is Options:
             return self.options(value.given)
         if kind is File:
-            return {"path": value.path, "sha256": self.photos[value]}
+            return self.photo(value)
         if is_dataclass(kind):
             return self._record(value, kind)
         if isinstance(value, Mapping):
             return [(key, self.value(each, get_args(kind)[1])) for key, each in value.items()]
         inner = get_args(kind)[0]
-        return [self.value(each, inner) for each in value if inner is not File or each in self.photos]
+        return [saved for each in value if (saved := self.value(each, inner)) is not None]
 
     def stored(self, value: Any, kind: Any) -> str:
         """The digest of a blob that holds the value."""
@@ -112,25 +132,27 @@ class Writer:
 class Reader:
     """It raises ValueError, TypeError or LookupError for what does not have the type that is asked for."""
 
-    def __init__(self, file_of: Callable[[str, str], File]) -> None:
-        """`file_of` gives the blob with a digest, as a file with a path."""
-        self.file = file_of
+    def __init__(self, fetch: Callable[[str], bytes]) -> None:
+        """`fetch` gives the blob with a digest."""
+        self._fetch = fetch
         self._read: dict[tuple[bytes, Any], Any] = {}
-
-    @classmethod
-    def of(cls, blobs: Mapping[str, bytes]) -> Reader:
-        return cls(
-            lambda digest, path: File(path, path, len(blobs[digest]), partial(io.BytesIO, blobs[digest]))
-        )
 
     @property
     def has_photos(self) -> bool:
         return any(kind is File for _, kind in self._read)
 
     def blob(self, digest: str) -> bytes:
-        data = self.file(digest, "").read()
+        data = self._fetch(digest)
         require(hashlib.sha256(data).hexdigest() == digest)
         return data
+
+    def file(self, saved: FileRecord, name: str = "") -> File:
+        """Its bytes are fetched when they are read. One that was left out is empty."""
+        path, size, digest = msgspec.convert(
+            (saved["path"], saved.get("size", 0), saved.get("sha256")), tuple[str, int, str | None]
+        )
+        fetch = partial(_opened, partial(Reader(self._fetch).blob, digest)) if digest else io.BytesIO
+        return File(path, name or path, size, fetch, known_digest=digest)
 
     def value(self, saved: Any, kind: Any) -> Any:
         if _is_plain(kind):
@@ -145,9 +167,7 @@ class Reader:
         if kind is Options:
             return Options(**self.options(saved))
         if kind is File:
-            return self._once(
-                saved, kind, lambda: self.file(saved["sha256"], msgspec.convert(saved["path"], str))
-            )
+            return self._once(saved, kind, lambda: self.file(saved))
         if is_dataclass(kind):
             return self._once(saved, kind, lambda: self._record(saved, kind))
         if issubclass(get_origin(kind), Mapping):
@@ -194,6 +214,13 @@ class Reader:
             column = np.frombuffer(bytearray(data), np.dtype(str(saved["dtype"]))).reshape(saved["shape"])
         require(column.ndim and (dtype is Any or np.issubdtype(column.dtype, dtype)))
         return column
+
+
+def _opened(fetch: Callable[[], bytes]) -> io.BytesIO:
+    try:
+        return io.BytesIO(fetch())
+    except LookupError:
+        raise OSError("it is missing from the project") from None
 
 
 def _plain(value: Any) -> Any:

@@ -67,7 +67,9 @@ def migrated(manifest: Mapping[str, Any], source: Source) -> Work:
         draft = Draft(task, shared=_options(saved.options))
         entries = {_entry(each, task, files): each.scored for each in saved.inputs}
         if source.photos and "images" in task.roles:
-            photos = [replace(each, path=each.path.removeprefix("photos/")) for each in source.photos]
+            photos = [
+                replace(each, path=each.path.removeprefix("photos/"), root=None) for each in source.photos
+            ]
             entries[Entry(short_name(source.name), "images", found={"": photos})] = True
         draft = draft.added(*entries)
         draft.settled_as(Scored(None, {})).check()
@@ -130,7 +132,7 @@ def _checked(content: Any, kind: Any) -> Any:
     require(isinstance(content, kind))
     writer = Writer()
     digest = writer.stored(content, kind)
-    return Reader.of(writer.blobs).stored(digest, kind)
+    return Reader(writer.blobs.__getitem__).stored(digest, kind)
 
 
 def _content(saved: Mapping[str, Any], files: _Files) -> Any:

@@ -33,6 +33,10 @@ class File:
     """The files of a Parquet folder, which is one table."""
     _digest: Future[str] | str | None = None
     _ahead: Future[bytes] | None = None
+    known_digest: str | None = None
+    """Its SHA-256, where a project says so before it is read."""
+    root: str | None = None
+    """The absolute path of the folder or archive on this machine that it was listed from."""
     is_used: bool = True
     """False for one that a reader has found to hold nothing for it. A project leaves those out."""
     notice: Notice | None = None

@@ -103,6 +103,9 @@ def open_source(source: SourceLike, encoding: str | None = None) -> Source:
     name = shared_name(names)
     files = [file for file in found if file.suffix not in PHOTO_SUFFIXES]
     photos = tuple(file for file in found if file.suffix in PHOTO_SUFFIXES)
+    root = os.path.abspath(source) if isinstance(source, str | os.PathLike) else None
+    for photo in photos:
+        photo.root = photo.root or root
     return Source(name, _with_parquet_joined(name, files), photos, tuple(unpacker.notices))
 
 
