@@ -12,12 +12,12 @@ import numpy as np
 
 from metrics.core.arrays import as_written, is_data_frame, narrow_float
 from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
+from metrics.options import Options
 from metrics.readers.detection.arrays.array_entry import is_image_entry
 from metrics.readers.detection.arrays.arrays import read_arrays, without_batches
 from metrics.readers.detection.arrays.library_objects import unwrapped
 from metrics.readers.detection.boxes.annotations import Annotations
 from metrics.readers.detection.boxes.image_paths import is_photo_name, split_of
-from metrics.readers.detection.boxes.options import ReadingOptions
 from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
 from metrics.readers.detection.boxes.values import LARGEST_NUMBER
 from metrics.readers.detection.formats import FORMATS, coco, yolo
@@ -33,7 +33,7 @@ from metrics.readers.tables.roles import find_column
 from metrics.readers.tables.sheet_choice import TableWish
 
 
-def read_models(source: Any, options: ReadingOptions, *, is_truth: bool = False) -> Models:
+def read_models(source: Any, options: Options, *, is_truth: bool = False) -> Models:
     """The truth, or every model in the source. The truth's options come under their plain names."""
     request = Request("the truth" if is_truth else "the detections", options, is_truth)
     source = unwrapped(source)
@@ -48,7 +48,7 @@ def read_models(source: Any, options: ReadingOptions, *, is_truth: bool = False)
 
 def claimed_formats(upload: Upload) -> list[BoxFormat]:
     """The formats that claim a model's file, which is not read any further."""
-    request = Request(upload.name, ReadingOptions(), False)
+    request = Request(upload.name, Options(), False)
     with suppress(InputError):
         files = parse_files(open_source(upload).files, box_wish(request.options, is_truth=False))
         return [claim.format for claim in claims_on(FORMATS, files, request)]

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from metrics.messages import InputError, Message, NeedsChoice, Settings, examples
+from metrics.options import Options
 from metrics.readers.detection.boxes.annotations import Annotations, Image, Names
 from metrics.readers.detection.boxes.class_lists import is_code, is_names_file, read_names, with_names
 from metrics.readers.detection.boxes.image_paths import base_name, folders, is_photo_name, split_of, stem_key
-from metrics.readers.detection.boxes.options import ReadingOptions
 from metrics.readers.detection.boxes.request import Request
 from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.detection.joining.sizes import read_sizes
@@ -33,7 +33,7 @@ class Surroundings:
     data_yaml: Mapping[str, Any]
 
     @classmethod
-    def of(cls, source: Source, options: ReadingOptions) -> Surroundings:
+    def of(cls, source: Source, options: Options) -> Surroundings:
         names = [file for file in source.files if len(source.files) > 1 and lists_names(file)]
         given = options.class_names
         candidates = [

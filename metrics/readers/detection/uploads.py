@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from metrics.messages import InputError
+from metrics.options import Options
 from metrics.readers.detection.boxes.image_paths import base_name, stem_key
-from metrics.readers.detection.boxes.options import ReadingOptions
 from metrics.readers.detection.boxes.request import Models
 from metrics.readers.detection.formats import BY_KEY
 from metrics.readers.detection.reading import claimed_formats, read_models
@@ -95,7 +95,7 @@ def _is_whole(upload: Upload) -> bool:
     if "data set" not in units or len(upload.data) > _MOST_BYTES_OF_AN_IMAGE:
         return "data set" in units
     try:
-        return not _is_one_image(upload, read_models([upload], ReadingOptions()))
+        return not _is_one_image(upload, read_models([upload], Options()))
     except InputError:
         return True
 

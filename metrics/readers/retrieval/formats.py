@@ -18,7 +18,7 @@ from metrics.readers.tables.table import Table
 
 
 @dataclass
-class Request:
+class RankingRequest:
     file: ParsedFile
 
     @cached_property
@@ -44,14 +44,14 @@ def _by_place(
     looks_like: Message,
     layouts: Sequence[Mapping[str, int]],
     fits: Callable[[Table], bool],
-) -> Format[Request, Table]:
+) -> Format[RankingRequest, Table]:
     by_width = {max(layout.values()) + 1: layout for layout in layouts}
 
-    def claim(files: Files, request: Request) -> Files:
+    def claim(files: Files, request: RankingRequest) -> Files:
         bare = request.bare
         return files if bare is not None and len(bare.columns) in by_width and fits(bare) else ()
 
-    def read(files: Files, request: Request) -> Table:
+    def read(files: Files, request: RankingRequest) -> Table:
         if request.bare is None or len(request.bare.columns) not in by_width:
             problem = Message("It is not {format}, which is {shape}.", format=title, shape=looks_like)
             raise InputError(problem, Message("Check that it is the file that you mean."), file=files[0].name)
@@ -80,7 +80,7 @@ def _is_judgements(table: Table) -> bool:
     )
 
 
-FORMATS: tuple[Format[Request, Table], ...] = (
+FORMATS: tuple[Format[RankingRequest, Table], ...] = (
     _by_place(
         "trec-qrels",
         Message("TREC judgements"),

@@ -31,7 +31,7 @@ from metrics.readers.retrieval.columns import (
     spare_columns,
     tags_name_runs,
 )
-from metrics.readers.retrieval.formats import FORMATS, Request
+from metrics.readers.retrieval.formats import FORMATS, RankingRequest
 from metrics.readers.retrieval.nested_runs import POSITION, from_nested
 from metrics.readers.retrieval.trec import is_trec_table
 from metrics.readers.tables.roles import chosen_column, find_column
@@ -135,7 +135,7 @@ def open_table(source: Any, options: Options, *, is_qrels: bool) -> Table:
     if isinstance(source, Source):
         file = ParsedFile(source.only_file(), wish)
         table = read_one(
-            FORMATS, file, Request(file), "qrels_format" if is_qrels else "format", options.format
+            FORMATS, file, RankingRequest(file), "qrels_format" if is_qrels else "format", options.format
         )
         return table_with_rows(with_encoding_notice(table, file.file))
     return from_nested(source, "the dictionary") or table_with_rows(source, wish)

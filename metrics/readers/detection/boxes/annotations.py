@@ -14,8 +14,8 @@ from metrics.core.arrays import Flags, Floats, Ints
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message, Notice
+from metrics.options import Options
 from metrics.readers.detection.boxes.columns import Columns, stacked_columns
-from metrics.readers.detection.boxes.options import ReadingOptions
 from metrics.readers.files.file import File
 
 NORMALISED_BOUND = 1.5
@@ -97,7 +97,7 @@ class Annotations(Columns):
     """What else the file says of each class, by the class's title."""
     photos: Sequence[File] = ()
     notices: tuple[Notice, ...] = ()
-    options: ReadingOptions = field(default_factory=ReadingOptions)
+    options: Options = field(default_factory=Options)
 
     def __len__(self) -> int:
         return int(np.count_nonzero(self.label != ALL_CLASSES))

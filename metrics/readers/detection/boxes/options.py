@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 
-from metrics.options import OPTIONS, Options
+from metrics.options import OPTIONS
 
-ReadingOptions = Options
 LAYOUTS = tuple(OPTIONS["box_format"].choices)
 SCORE_COLUMNS = tuple(OPTIONS["score_column"].choices)
 CLASS_ORDERS = tuple(OPTIONS["class_order"].choices)

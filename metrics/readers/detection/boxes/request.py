@@ -10,8 +10,9 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, choose_among
+from metrics.options import Options
 from metrics.readers.detection.boxes.annotations import Annotations
-from metrics.readers.detection.boxes.options import ANGLES, ReadingOptions
+from metrics.readers.detection.boxes.options import ANGLES
 from metrics.readers.files.file import File
 from metrics.readers.recognise import Format
 
@@ -68,7 +69,7 @@ class Rejects:
 @dataclass
 class Request:
     name: str
-    options: ReadingOptions
+    options: Options
     is_truth: bool
     data_yaml: Mapping[str, Any] = field(default_factory=dict)
     files: Sequence[File] = ()

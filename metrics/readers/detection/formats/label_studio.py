@@ -30,7 +30,7 @@ from metrics.readers.detection.boxes.values import (
 from metrics.readers.detection.records.collector import ONE_CLASS, Collector, one_class_notice
 from metrics.readers.detection.records.label_studio_tasks import (
     Region,
-    Task,
+    StudioTask,
     TaskVersion,
     as_task,
     dictionaries,
@@ -77,7 +77,7 @@ def _read(file: ParsedFile, request: Request) -> Models:
     }
 
 
-def _boxes(file: ParsedFile, request: Request, tasks: list[Task], are_predictions: bool) -> Annotations:
+def _boxes(file: ParsedFile, request: Request, tasks: list[StudioTask], are_predictions: bool) -> Annotations:
     collector = Collector(request)
     # Some ML backends write a prediction for each box, with the score on the prediction.
     are_parts = are_predictions and all(len(each.regions) <= 1 for task in tasks for each in task.versions)
@@ -114,7 +114,9 @@ def _size(regions: list[Region]) -> tuple[float, float]:
     return next((size for size in sizes if size[0] > 0 and size[1] > 0), (math.nan, math.nan))
 
 
-def _image(collector: Collector, task: Task, at: int, regions: list[Region], version: TaskVersion) -> int:
+def _image(
+    collector: Collector, task: StudioTask, at: int, regions: list[Region], version: TaskVersion
+) -> int:
     name, size = (
         task.names[at],
         _size([each for each in regions if as_number(each.get("item_index", 0)) == at]),
@@ -156,7 +158,7 @@ def _outline(region: Region, size: Floats, degrees: float) -> Outline:
     return rectangle([*start, *(start + scaled("width", "height"))], degrees, start)
 
 
-def _notices(file: str, tasks: list[Task], *, are_parts: bool, is_truth: bool) -> Iterator[Notice]:
+def _notices(file: str, tasks: list[StudioTask], *, are_parts: bool, is_truth: bool) -> Iterator[Notice]:
     if not are_parts and (several := sum(len(task.versions) > 1 for task in tasks)):
         yield Notice(
             "several_annotations",

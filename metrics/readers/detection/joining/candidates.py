@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from metrics.core.arrays import Floats
+from metrics.options import Options
 from metrics.readers.detection.boxes.annotations import Annotations, Names, Reading
 from metrics.readers.detection.boxes.corners import is_bottom_first, is_inverted, is_outside, to_corners
-from metrics.readers.detection.boxes.options import LAYOUTS, SCORE_COLUMNS, ReadingOptions
+from metrics.readers.detection.boxes.options import LAYOUTS, SCORE_COLUMNS
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses
 from metrics.readers.detection.joining.evidence import Overlaps
 
@@ -88,7 +89,7 @@ def layout_changes(
 
 
 def class_changes(
-    classes: TruthClasses, model: Annotations, names: Names | None, options: ReadingOptions
+    classes: TruthClasses, model: Annotations, names: Names | None, options: Options
 ) -> Iterator[Changes]:
     """The usual ways in which a model's class ids differ from the truth's."""
     ids = [label.id for label in model.labels if label.id is not None]
@@ -106,7 +107,7 @@ def class_changes(
 
 
 def learned_class_changes(
-    classes: TruthClasses, model: Annotations, options: ReadingOptions, overlaps: Overlaps, links: ClassLinks
+    classes: TruthClasses, model: Annotations, options: Options, overlaps: Overlaps, links: ClassLinks
 ) -> Changes:
     """Pair each class of the detections with the truth's class that it lands on most, one to one."""
     votes = Counter(

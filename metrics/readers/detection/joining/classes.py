@@ -13,9 +13,10 @@ import numpy as np
 from metrics.core.arrays import Ints
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import InputError, Message, examples
+from metrics.options import Options
 from metrics.readers.detection.boxes.annotations import Annotations, Label, Names
 from metrics.readers.detection.boxes.class_lists import spells_names
-from metrics.readers.detection.boxes.options import CLASS_ORDERS, ReadingOptions
+from metrics.readers.detection.boxes.options import CLASS_ORDERS
 
 DROPPED = -2
 COCO_IDS = [each for each in range(1, 91) if each not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]
@@ -91,7 +92,7 @@ class TruthClasses:
 
 
 def link_classes(
-    truth: TruthClasses, model: Annotations, names: Names | None, options: ReadingOptions
+    truth: TruthClasses, model: Annotations, names: Names | None, options: Options
 ) -> ClassLinks:
     """By name where both sides have one, else by id. `names` are those given for the detections' ids."""
     if names and spells_names(model, names):
@@ -144,7 +145,7 @@ def _adjusted(label: Label, names: Names | None, offset: int | None) -> Label:
 
 
 def _numbers_are_names(
-    truth: TruthClasses, model: Annotations, labels: Sequence[Label], options: ReadingOptions
+    truth: TruthClasses, model: Annotations, labels: Sequence[Label], options: Options
 ) -> bool:
     """Whether a side of bare numbers, which a table's label column may be, spells the other side's names."""
     known = [label.title in truth.by_name for label in labels]

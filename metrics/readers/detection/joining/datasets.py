@@ -11,10 +11,10 @@ import numpy as np
 from metrics.core.arrays import Floats
 from metrics.detection.dataset import ALL_CLASSES, Dataset, Detections, Objects
 from metrics.messages import InputError, Message, Notice, examples
+from metrics.options import Options
 from metrics.readers.detection.boxes.annotations import Annotations, Image, Names, Reading
 from metrics.readers.detection.boxes.class_lists import are_codes, read_names, with_codes_named, with_names
 from metrics.readers.detection.boxes.corners import box_areas, corners_of, describe
-from metrics.readers.detection.boxes.options import ReadingOptions
 from metrics.readers.detection.boxes.values import whole_number
 from metrics.readers.detection.joining import checks
 from metrics.readers.detection.joining.class_files import as_class_files
@@ -77,7 +77,7 @@ class Joined:
 
 
 def join_models(
-    truth: Annotations, models: Sequence[Annotations], options: ReadingOptions, photos: Sequence[File]
+    truth: Annotations, models: Sequence[Annotations], options: Options, photos: Sequence[File]
 ) -> Joined:
     """Join all models at once, so that they share their images. Each side has its own options too.
 

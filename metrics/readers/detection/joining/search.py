@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from metrics.core.arrays import Floats
 from metrics.messages import Message, Notice, Repair
+from metrics.options import Options
 from metrics.readers.detection.boxes.annotations import Annotations, Names, Reading
-from metrics.readers.detection.boxes.options import ReadingOptions
 from metrics.readers.detection.joining import candidates, questions
 from metrics.readers.detection.joining.candidates import Changes, plausible_readings, possible_readings
 from metrics.readers.detection.joining.checks import without_bad_boxes
@@ -37,7 +37,7 @@ _FEWEST_TO_LEARN = 10
 _LAYOUT_OPTIONS = frozenset({"box_format", "truth_box_format", "score_column"})
 
 
-class Scorer(NamedTuple):
+class ReadingScorer(NamedTuple):
     """Scores one side's readings against the other side, whose own reading may still be open."""
 
     closeness: Callable[[Reading], float]
@@ -49,10 +49,10 @@ def settle_truth(
 ) -> tuple[Reading, Annotations]:
     """The truth's reading, and its boxes as read so."""
 
-    def against(model: Annotations, evidence: Evidence) -> Scorer:
+    def against(model: Annotations, evidence: Evidence) -> ReadingScorer:
         possible = possible_readings(model)
         theirs = plausible_readings(model, possible, sizes)
-        return Scorer(
+        return ReadingScorer(
             lambda ours: max(evidence.overlaps(ours, each).closeness for each in theirs), len(possible) > 1
         )
 
@@ -62,12 +62,12 @@ def settle_truth(
 def settle_model(
     model: Annotations, truth_reading: Reading, evidence: Evidence, sizes: Floats
 ) -> tuple[Reading, Annotations]:
-    scorer = Scorer(lambda ours: evidence.overlaps(truth_reading, ours).closeness)
+    scorer = ReadingScorer(lambda ours: evidence.overlaps(truth_reading, ours).closeness)
     return _settle(model, [scorer], sizes, "box_format")
 
 
 def _settle(
-    boxes: Annotations, scorers: Sequence[Scorer], sizes: Floats, option: str
+    boxes: Annotations, scorers: Sequence[ReadingScorer], sizes: Floats, option: str
 ) -> tuple[Reading, Annotations]:
     reading = _accepted_reading(boxes, scorers, sizes, option)
     settled = boxes.read_as(reading).noting(*questions.inference_notices(boxes, reading, option))
@@ -75,7 +75,9 @@ def _settle(
     return reading, without_bad_boxes(settled, repair, is_truth=option == "truth_box_format")
 
 
-def _accepted_reading(boxes: Annotations, scorers: Sequence[Scorer], sizes: Floats, option: str) -> Reading:
+def _accepted_reading(
+    boxes: Annotations, scorers: Sequence[ReadingScorer], sizes: Floats, option: str
+) -> Reading:
     """The one that alone lands on the other side's boxes, or else the only plausible one."""
     possible = possible_readings(boxes)
     if len(possible) == 1:
@@ -96,7 +98,9 @@ def _accepted_reading(boxes: Annotations, scorers: Sequence[Scorer], sizes: Floa
     return plausible[0]
 
 
-def _upright_repair(reading: Reading, scorer: Scorer, option: str, boxes: Annotations) -> Repair | None:
+def _upright_repair(
+    reading: Reading, scorer: ReadingScorer, option: str, boxes: Annotations
+) -> Repair | None:
     best = max(candidates.upright_readings(boxes, reading), key=scorer.closeness, default=None)
     # Any positive numbers are upright as sizes, so that reading must also land on the other side's boxes.
     if best is None or (best.layout != "lbrt" and scorer.closeness(best) < scorer.closeness(reading)):
@@ -123,7 +127,7 @@ class RepairSearch:
     classes: TruthClasses
     model: Annotations
     names: Names | None
-    options: ReadingOptions
+    options: Options
     truth_reading: Reading
     reading: Reading
 

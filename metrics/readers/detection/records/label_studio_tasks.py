@@ -30,7 +30,7 @@ class TaskVersion(NamedTuple):
 
 
 @dataclass
-class Task:
+class StudioTask:
     names: list[str]
     """Its image, or its several images."""
     fields: dict[str, Any]
@@ -58,8 +58,8 @@ def dictionaries(value: Any) -> list[dict[str, Any]]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def tasks_of(records: list[dict[str, Any]], *, use_predictions: bool) -> list[Task]:
-    tasks: dict[Any, Task] = {}
+def tasks_of(records: list[dict[str, Any]], *, use_predictions: bool) -> list[StudioTask]:
+    tasks: dict[Any, StudioTask] = {}
     if not any(isinstance(record.get("data"), dict) for record in records):
         # JSON-MIN repeats a task for each of its annotations, the newest first.
         records = sorted(records, key=lambda r: (str(r.get("created_at")), as_size(r.get("annotation_id"))))
@@ -70,7 +70,7 @@ def tasks_of(records: list[dict[str, Any]], *, use_predictions: bool) -> list[Ta
         meta = record["meta"] if isinstance(record.get("meta"), dict) else {}
         said = other_fields({**data, **meta}, key, *(() if is_full else _BOOKKEEPING))
         fields = {name: value for name, value in said.items() if not isinstance(value, list | dict)}
-        task = tasks.setdefault((id_text(record.get("id")), *names), Task(names, fields))
+        task = tasks.setdefault((id_text(record.get("id")), *names), StudioTask(names, fields))
         if is_full:
             by_people = record.get("annotations") or record.get("completions")
             made = record.get("predictions") if use_predictions else by_people

@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
-from metrics.readers.detection.boxes.options import ReadingOptions
+from metrics.options import Options
 from metrics.readers.tables.roles import MODEL, Role, Side, chosen_column, columns_differ
 from metrics.readers.tables.sheet_choice import TableWish
 
@@ -114,7 +114,7 @@ def side_columns(headings: Sequence[str], *, is_truth: bool) -> dict[str, str]:
     return {role: guessed[role] for role in (*_DECISIVE_ROLES, *box) if role in guessed}
 
 
-def box_wish(options: ReadingOptions, *, is_truth: bool) -> TableWish:
+def box_wish(options: Options, *, is_truth: bool) -> TableWish:
     def fits(table: Table) -> bool:
         try:
             columns = find_box_columns(table, options.columns, is_truth=is_truth)
