@@ -75,10 +75,7 @@ def _class_limit(classes: int) -> int:
     if classes <= CLASS_LIMITS[1]:
         return classes
     limits = [limit for limit in CLASS_LIMITS if limit < classes] + [classes] * (classes <= 100)
-    names = {
-        str(limit): tr("The most confused class", "The {count} most confused classes", count=limit)
-        for limit in limits
-    }
+    names = {str(limit): tr("The {count} most confused classes", count=limit) for limit in limits}
     if classes in limits:
         names[str(classes)] = tr("All {count} classes", count=classes)
     label = tr("Classes shown")

@@ -137,9 +137,5 @@ def class_f1_figure(models: Sequence[MulticlassEvaluation]) -> Figure:
     classes = weakest_classes(models[0], MOST_COMPARED_CLASSES)
     series = {model.name: model.per_class.set_index("name")["f1"].reindex(classes) for model in models}
     is_cut = len(models[0].predictions.classes) > MOST_COMPARED_CLASSES
-    subtitle = (
-        tr("The first model's weakest class", "The first model's {count} weakest classes", count=len(classes))
-        if is_cut
-        else ""
-    )
+    subtitle = tr("The first model's {count} weakest classes", count=len(classes)) if is_cut else ""
     return bars_figure(classes, series, tr("F1"), title=tr("F1 by class"), subtitle=subtitle)

@@ -71,13 +71,7 @@ def query_gains_figure(result: RetrievalResult, a: str, b: str) -> Figure:
     subtitle = f"{a} − {b}"
     if len(gaps) > MOST_QUERY_BARS:
         gaps = gaps.loc[gaps["difference"].abs().nlargest(MOST_QUERY_BARS).index].sort_index()
-        subtitle = tr(
-            "{a} − {b}, the largest difference",
-            "{a} − {b}, the {count} largest differences",
-            a=a,
-            b=b,
-            count=MOST_QUERY_BARS,
-        )
+        subtitle = tr("{a} − {b}, the {count} largest differences", a=a, b=b, count=MOST_QUERY_BARS)
     return bars_figure(
         gaps["query"].tolist(),
         {subtitle: gaps["difference"]},

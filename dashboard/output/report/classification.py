@@ -52,11 +52,7 @@ def _add_multiclass(report: Report, model: MulticlassEvaluation) -> None:
     report.heading(model.name)
     matrix = model.confusion()
     shown = matrix.most_confused(MOST_LABELLED)
-    subtitle = (
-        tr("The most confused class", "The {count} most confused classes", count=len(shown))
-        if len(shown) < matrix.size
-        else ""
-    )
+    subtitle = tr("The {count} most confused classes", count=len(shown)) if len(shown) < matrix.size else ""
     report.figures(matrix_figure(matrix, shown, subtitle=subtitle, height=360 + 14 * len(shown)))
     if model.has_scores:
         report.figures(*figures.class_curve_figures(model, figures.weakest_classes(model, 10)))

@@ -30,13 +30,7 @@ def retrieval_report(result: RetrievalResult, k: int) -> str:
         report.heading(run.name)
         queries = run.per_query(k)
         if len(queries) > MOST_QUERIES:
-            report.paragraph(
-                tr(
-                    "The query with the lowest AP.",
-                    "The {count} queries with the lowest AP.",
-                    count=MOST_QUERIES,
-                )
-            )
+            report.paragraph(tr("The {count} queries with the lowest AP.", count=MOST_QUERIES))
             queries = queries.nsmallest(MOST_QUERIES, "ap")
         report.table(queries, own_headings(k))
     return report.html()
