@@ -179,4 +179,5 @@ def _is_whole_input(value: Any) -> bool:
     """As against one column of a table, or one query of a run."""
     if isinstance(value, Mapping):
         return bool(value) and all(isinstance(inner, Mapping | list) for inner in value.values())
-    return isinstance(value, Predictions | Run | str | os.PathLike) or is_data_frame(value)
+    is_file = isinstance(value, str | os.PathLike) or hasattr(value, "readline")
+    return is_file or isinstance(value, Predictions | Run) or is_data_frame(value)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from metrics.core.unique_names import unused_name
 from metrics.messages import InputError, Message
 from metrics.options import OPTIONS, Options
 from metrics.project.draft import Draft, Scored
@@ -119,7 +120,13 @@ def with_shared(draft: Draft[Any], options: Options) -> Draft[Any]:
 
 
 def with_models(draft: Draft[Any], given: Sequence[Given], options: Options) -> Draft[Any]:
-    new = {entry: each.name for each in given for entry in _read(draft, each, "model", options.of_models())}
+    new: dict[Entry, str] = {}
+    for each in given:
+        entries = list(_read(draft, each, "model", options.of_models()))
+        if each.name and len(entries) > 1:
+            new |= {_prefixed(Draft(draft.task).named(entry), each.name): "" for entry in entries}
+        else:
+            new |= dict.fromkeys(entries, each.name)
     named = _named(draft, new)
     return draft.task.finish(named, named.entries[len(draft.entries) :], options)
 
@@ -153,6 +160,11 @@ def _read(draft: Draft[Any], given: Given, role: str, options: dict[str, Any]) -
         yield entry
 
 
+def _prefixed(entry: Entry, prefix: str) -> Entry:
+    """One name for a project or a folder of several models goes before the name of each."""
+    return replace(entry, names={inner: name and f"{prefix}: {name}" for inner, name in entry.names.items()})
+
+
 def _named(draft: Draft[Any], new: Mapping[Entry, str]) -> Draft[Any]:
     """Add models, each with the name that was asked for, if any.
 
@@ -164,13 +176,16 @@ def _named(draft: Draft[Any], new: Mapping[Entry, str]) -> Draft[Any]:
         if new and list(entry.names.values()) == [model_name(entry.name)] != [titles[entry]]:
             draft = draft.renamed(entry, next(iter(entry.names)), titles[entry])
     is_among_several = draft.task.file_is_input and len(new) > 1
+    prefixes: list[str] = []
     for entry, asked in new.items():
         title, is_titled = asked or titles[entry], bool(asked) or is_among_several
         if asked or not entry.names:
             inners = [inner for inner in entry.found if entry.names.get(inner, inner) is not None]
-            names = {inner: f"{title}: {inner}" if is_titled else inner for inner in inners}
             if len(inners) == 1:
                 names = {inners[0]: title if is_titled else inners[0] or title}
+            else:
+                prefixes.append(unused_name(title, prefixes))
+                names = {inner: f"{prefixes[-1]}: {inner}" if is_titled else inner for inner in inners}
             entry = replace(entry, names={**entry.names, **names})
         draft = draft.added(entry)
     return draft

@@ -58,11 +58,16 @@ def without_folders(content: Any, sources: Sequence[str]) -> Any:
         for source, path in paths.items()
         if os.path.isabs(source)
     }
+    # A data.yaml stands for the files around it.
+    around = [os.path.join(os.path.dirname(each), "") for each in kept if each.endswith((".yaml", ".yml"))]
 
     def short(text: Any) -> Any:
         for source in kept if isinstance(text, str) else ():
             if text == source or text.startswith((f"{source}/", source + os.sep)):
                 return kept[source] + text.removeprefix(source)
+        for folder in around if isinstance(text, str) else ():
+            if text.startswith(folder):
+                return text.removeprefix(folder)
         return text
 
     changes: dict[str, Any] = {"notices": tuple(each.with_values(short) for each in content.notices)}

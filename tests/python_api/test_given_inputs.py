@@ -1,0 +1,52 @@
+"""What models are called, and what a saved project tells of paths, however the inputs are given."""
+
+import io
+import zipfile
+
+import metrics
+
+TRUTH = [{"boxes": [[0, 0, 10, 10]], "labels": [1]}]
+FOUND = [{"boxes": [[0, 0, 10, 10]], "labels": [1], "scores": [0.9]}]
+TABLE = "label,a,b\n0,0.1,0.8\n1,0.9,0.2\n"
+
+
+def contents(project):
+    with zipfile.ZipFile(project) as archive:
+        return b"".join(map(archive.read, archive.namelist()))
+
+
+def test_a_project_s_name_goes_before_its_models(tmp_path):
+    metrics.save_project(tmp_path / "p.boxscore", TRUTH, {"small": FOUND, "large": FOUND})
+    assert list(metrics.compare(TRUTH, {"May": tmp_path / "p.boxscore"}).models) == [
+        "May: small",
+        "May: large",
+    ]
+
+
+def test_a_folder_s_name_goes_before_its_runs(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text(f"q Q0 d 1 0.5 {name}\n")
+    result = metrics.evaluate_runs({"q": {"d": 1}}, {"May": tmp_path})
+    assert [run.name for run in result.runs] == ["May: a", "May: b"]
+
+
+def test_two_tables_of_one_name_are_numbered_and_not_their_columns():
+    table = {"label": [0, 1], "a": [0.1, 0.9], "b": [0.8, 0.2]}
+    names = [model.name for model in metrics.evaluate_classifiers([table, table]).models]
+    assert names == ["model: a", "model: b", "model (2): a", "model (2): b"]
+
+
+def test_open_files_may_be_given_by_name():
+    models = metrics.evaluate_classifiers({"May": io.StringIO(TABLE)}).models
+    assert [(each.name, each.roc_auc) for each in models] == [("May: a", 1.0), ("May: b", 0.0)]
+
+
+def test_a_project_does_not_say_where_a_data_yaml_lay(tmp_path):
+    (tmp_path / "labels" / "val").mkdir(parents=True)
+    (tmp_path / "data.yaml").write_text("names: [cat]\n")
+    (tmp_path / "labels" / "val" / "a.txt").write_text("0 0.5 0.5 0.2 0.2\n")
+    found = io.StringIO("image,label,x1,y1,x2,y2,score\na,cat,0.4,0.4,0.6,0.6,0.9\n")
+    metrics.save_project(tmp_path / "p.boxscore", tmp_path / "data.yaml", {"m": found})
+    saved = contents(tmp_path / "p.boxscore")
+    assert b"labels/val/a.txt" in saved and tmp_path.name.encode() not in saved
+    assert metrics.evaluate(tmp_path / "p.boxscore").at().map == 1.0
