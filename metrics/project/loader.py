@@ -12,7 +12,7 @@ from metrics.options import OPTIONS, Options
 from metrics.project.draft import Draft, Scored
 from metrics.project.entry import SIDES, Entry
 from metrics.project.inputs import Given, nothing_to_score
-from metrics.project.naming import model_name, own_folders, told_apart, without_folders
+from metrics.project.naming import model_name, own_folders, told_apart, with_folder, without_folders
 from metrics.project.task import SavedView, Task, task_named
 from metrics.project.work import Work
 
@@ -194,12 +194,15 @@ def _named(draft: Draft[Any], new: Mapping[Entry, str]) -> Draft[Any]:
 def _without_paths(draft: Draft[Any], first: Given, given: Sequence[Given]) -> Draft[Any]:
     """Pages, reports and saved projects go to other people, and need not say where files lie here."""
     sources = [each.path for each in (first, *given)]
+    files = [each.name for each in draft.with_role("model")]
     entries = []
     for entry in draft.entries:
         found = entry.found
         if entry.role in SIDES:
             found = {inner: without_folders(each, sources) for inner, each in found.items()}
         folders = own_folders(entry, first.path if draft.task.has_truth or first.saved else "")
+        if entry.role == "model" and files.count(entry.name) > 1 and folders and folders[0] != entry.name:
+            found = {inner: with_folder(each, entry.name, folders[0]) for inner, each in found.items()}
         entries.append(replace(entry, found=found, folders=folders if entry.role == "model" else ()))
     return replace(draft, entries=tuple(entries))
 

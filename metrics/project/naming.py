@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -70,11 +70,24 @@ def without_folders(content: Any, sources: Sequence[str]) -> Any:
                 return text.removeprefix(folder)
         return text
 
-    changes: dict[str, Any] = {"notices": tuple(each.with_values(short) for each in content.notices)}
+    return _with_paths(content, short) if kept else content
+
+
+def with_folder(content: Any, file: str, folder: str) -> Any:
+    """What was read, with its file's folder in each message, since another file has that name."""
+
+    def longer(text: Any) -> Any:
+        return f"{folder}/{text}" if isinstance(text, str) and text.split("/")[0] == file else text
+
+    return _with_paths(content, longer)
+
+
+def _with_paths(content: Any, change: Callable[[Any], Any]) -> Any:
+    changes: dict[str, Any] = {"notices": tuple(each.with_values(change) for each in content.notices)}
     if origin := getattr(content, "origin", None):
-        names = {"name": short(origin.name), "source": short(origin.source)}
-        changes["origin"] = replace(origin, **names, files=[*map(short, origin.files)])
-    return replace(content, **changes) if kept else content
+        names = {"name": change(origin.name), "source": change(origin.source)}
+        changes["origin"] = replace(origin, **names, files=[*map(change, origin.files)])
+    return replace(content, **changes)
 
 
 def _telling_depth(path: Sequence[str], paths: Sequence[Sequence[str]]) -> int:

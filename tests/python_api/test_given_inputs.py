@@ -50,3 +50,19 @@ def test_a_project_does_not_say_where_a_data_yaml_lay(tmp_path):
     saved = contents(tmp_path / "p.boxscore")
     assert b"labels/val/a.txt" in saved and tmp_path.name.encode() not in saved
     assert metrics.evaluate(tmp_path / "p.boxscore").at().map == 1.0
+
+
+def test_a_notice_says_which_of_two_files_of_one_name_it_is_about(tmp_path):
+    project = tmp_path / "p.boxscore"
+    (tmp_path / "truth.csv").write_text("image,label,x1,y1,x2,y2\na,cat,0,0,10,10\n")
+    for run, truth in {"val3": tmp_path / "truth.csv", "val4": project}.items():
+        (tmp_path / run).mkdir()
+        file = tmp_path / run / "found.csv"
+        file.write_text("image,label,x1,y1,x2,y2,score\na,cat,0,0,10,10,0.9\na,cat,5,5,5,9,0.1\n")
+        metrics.save_project(project, truth, [file])
+    for options in ({}, {"skip_invalid": True}, {"class_map": {"cat": "pet"}}):
+        models = metrics.compare(project, **options).models
+        assert list(models) == ["val3", "val4"]
+        for run, result in models.items():
+            (notice,) = (each for each in result.notices if each.code == "zero_area")
+            assert notice.message.startswith(f"{run}/found.csv: ")
