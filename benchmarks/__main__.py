@@ -21,6 +21,7 @@ NAMES = (
     "pages",
     "classroom",
     "uploads",
+    "store",
 )
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from dashboard.data.catching_up import catch_up
+from dashboard.data.project_list import show_recent_projects
 from dashboard.detection.controls import show_controls
 from dashboard.detection.data_line import show_data_line
 from dashboard.frontend import FRONTEND, asset
@@ -13,7 +15,6 @@ from dashboard.state import url
 from dashboard.state.housekeeping import tidy_for_new_visitor
 from dashboard.state.session import NothingToScore, open_at_saved_view
 from dashboard.task_pages import pages_of
-from dashboard.widgets.builtin_texts import builtin_texts_css
 from dashboard.widgets.history import keep_history
 from dashboard.widgets.language_switch import settle_language, show_language_switch
 from dashboard.widgets.live import live_page
@@ -29,34 +30,41 @@ SECTIONS = {task: pages_of(task).pages for task in TASKS} | {
     "learn": {"learn": later("Learn")},
     "marking": {"marking": later("Marking")},
 }
+OTHER_PAGES = {"projects": later("Projects")}
 
 tidy_for_new_visitor()
 settle_language()
 option_wording.set(as_control_text)
 pages = {
     name: st.Page(Path("app_pages", f"{name}.py"), title=translate(title), url_path=name)
-    for section in SECTIONS.values()
+    for section in (*SECTIONS.values(), OTHER_PAGES)
     for name, title in section.items()
 }
 page = st.navigation(list(pages.values()), position="hidden")
-task = next((key for key, section in SECTIONS.items() if page.url_path in section), "detection")
+task = next((key for key, section in SECTIONS.items() if (page.url_path or "overview") in section), "")
 url.arrive(page.url_path, task, by_history=came_by_history())
 
 st.set_page_config(page_title=f"{page.title} · Boxscore", page_icon=FRONTEND / "icon.svg", layout="wide")
 st.html(
-    f"<style>{asset('page.css')}{asset('navigation.css')}{asset('table.css')}{builtin_texts_css()}</style>"
+    f"<style>{asset('page.css')}{asset('navigation.css')}{asset('table.css')}{asset('uploads.css')}</style>"
 )
 first_pages = {
     TASKS[key].render(translate) if key in TASKS else pages[key].title: pages[next(iter(section))]
     for key, section in SECTIONS.items()
 }
-show_tasks(first_pages, list(SECTIONS).index(task))
+show_tasks(first_pages, list(SECTIONS).index(task) if task else None)
 show_language_switch()
 keep_history()
 
 
 def show_page() -> None:
+    # Decided once, or the offer would go with the first move of a slider.
+    st.session_state.setdefault("offers_projects", not (page.url_path or url.current_query()))
+    catch_up(task, by_history=came_by_history())
     open_at_saved_view(task)
+    with st.container(key="offer"):
+        if st.session_state["offers_projects"] and not (page.url_path or url.read("project")):
+            show_recent_projects()
     if task == "detection":
         page_bar = st.container(horizontal=True, vertical_alignment="center", key="page_bar")
         with page_bar:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from metrics.messages import Notice
+from metrics.messages import InputError, Notice
 from metrics.options import Options
+from metrics.project.draft import Draft
 from metrics.project.work import Work
 
 
@@ -58,10 +59,23 @@ class TaskPages:
     """The URL's parameters that follow the visitor from page to page. Any other ends with its page."""
     marking_options: Sequence[str] = ()
     """Those that have a control on the Marking page."""
+    headline: str
+    """The title of the number that `scores` gives."""
+    scores: Callable[[Any], Mapping[str, float]]
+    """From the task's join to each model's headline number, by the default rules."""
+    changes: Callable[[str, str], tuple[str, dict[str, str]]]
+    """The page and the query that show what has changed from one model to another."""
     shown: Callable[[Any], tuple[Work, str] | None]
     """For a result of this task, its data and the address that shows it."""
     outputs: Callable[[Any, Options], Outputs] | None = None
     """None for a task that has commands of its own."""
+
+    def scores_of(self, draft: Draft[Any]) -> Mapping[str, float]:
+        """Empty while nothing can be scored."""
+        try:
+            return self.scores(draft.scored.result) if draft.scored.result else {}
+        except InputError:
+            return {}  # Shapes are checked when they are first scored, and the pages tell of those faults.
 
 
 def pages_of(task: str) -> TaskPages:

@@ -16,6 +16,14 @@ def shared_data():
     return SHARED_DATA
 
 
+@pytest.fixture(autouse=True, scope="session")
+def scratch_store(tmp_path_factory):
+    """No test, and no server that one starts, touches the user's own projects."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("BOXSCORE_STORE", str(tmp_path_factory.mktemp("store")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def remedies_name_flags():
     """Tests know an option by its flag. test_kept_fields.py covers the other wordings."""

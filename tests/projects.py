@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from dashboard.store.projects import STORE, Visitor
 from metrics.project import Upload
 from metrics.project.draft import Draft, Scored
 from metrics.project.inputs import Given
@@ -13,6 +14,10 @@ from metrics.readers.files.sources import Source
 
 def empty(task):
     return Draft(task_named(task))
+
+
+def link_to(work):
+    return STORE.add(work, Visitor("someone")).name
 
 
 def opened(source):

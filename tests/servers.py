@@ -1,5 +1,6 @@
 """Start a dashboard and a browser on this machine."""
 
+import os
 import shutil
 import socket
 import subprocess
@@ -25,17 +26,22 @@ def launch_chromium(playwright):
 
 
 @contextmanager
-def running(command, *, port_flag="--port", cwd=ROOT):
-    """Run a Streamlit server on a free port, and give its URL and process. It must log no traceback."""
+def running(command, *, port_flag="--port", cwd=ROOT, port=0):
+    """Run a Streamlit server on a free port, and give its URL and process. It must log no traceback.
+
+    Unless the command names a store, it has one of its own, which ends with it.
+    """
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind(("127.0.0.1", port))
         port = probe.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log.txt")
         with log.open("w") as output:
             arguments = [*map(str, command), f"{port_flag}={port}"]
-            process = subprocess.Popen(arguments, cwd=cwd, stdout=output, stderr=output)
+            environment = os.environ | {"BOXSCORE_STORE": str(Path(folder, "store"))}
+            process = subprocess.Popen(arguments, cwd=cwd, env=environment, stdout=output, stderr=output)
         try:
             _wait_until_healthy(url, process, log)
             yield url, process

@@ -1,6 +1,7 @@
 """What the Data page does with uploads, without a browser."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -160,8 +161,7 @@ def test_no_sequence_of_actions_loses_a_file_or_changes_an_earlier_version(seed)
                 set(model.models) <= set(scored(draft)) and not model.error
             )
     for earlier, names in history:
-        earlier.forget_scores()
-        assert scored(earlier) == names
+        assert scored(replace(earlier)) == names
     again = reopened(Work({"detection": draft})).drafts["detection"]
     assert (scored(again), len(again.entries)) == (scored(draft), len(draft.entries))
     assert {*map(str, again.scored.waiting.values())} == {*map(str, draft.scored.waiting.values())}

@@ -9,14 +9,13 @@ import pytest
 import metrics
 from dashboard.cli.flags import with_flags
 from dashboard.state.startup import FOLDER, sample_cache
-from dashboard.state.store import STORE
 from metrics.api.keywords import with_options
 from metrics.messages import Message
 from metrics.options import OPTIONS, Option, Options, kinds, table
 from metrics.project.work import Work
 from tests.commands import run
 from tests.laws.scenes import SCENES, dropped
-from tests.projects import reopened
+from tests.projects import link_to, reopened
 from tests.test_pages import run_page
 
 RUNS = FOLDER / "retrieval"
@@ -35,7 +34,7 @@ def test_a_row_is_a_flag_a_keyword_a_control_and_a_saved_option(monkeypatch):
     work = reopened(
         Work({"detection": draft.changed(draft.with_role("model"), {"stride": 2, "truth_stride": 3})})
     )
-    page = run_page(sample_cache(), "data", {"project": STORE.add(work).name})
+    page = run_page(sample_cache(), "data", {"project": link_to(work)})
     assert [each.value for each in page.number_input if each.label == "Stride"] == [3, 2]
 
 

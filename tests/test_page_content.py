@@ -13,7 +13,8 @@ from dashboard.state.view import notices_in_force
 
 
 def test_every_option_in_a_message_has_a_name_on_the_pages():
-    flags = {flag for use in all_uses() for flag in re.findall(r"--([a-z][a-z-]+)", str(use.template))}
+    shown = [use for use in all_uses() if not use.file.startswith("dashboard/cli")]
+    flags = {flag for use in shown for flag in re.findall(r"--([a-z][a-z-]+)", str(use.template))}
     assert "sigmas" in flags
     assert [flag for flag in flags if "--" in option_title(flag.replace("-", "_"))] == []
 

@@ -10,10 +10,9 @@ from dashboard.cli.serve import APP
 from dashboard.output.report.detection import detection_report
 from dashboard.state import startup
 from dashboard.state.startup import sample_cache
-from dashboard.state.store import STORE
 from metrics.project.loader import load_project
 from tests.detection_pages import VIEWS
-from tests.projects import work_with
+from tests.projects import link_to, work_with
 from tests.readers.loading import Upload
 
 HEADER = "image,label,x1,y1,x2,y2"
@@ -48,7 +47,7 @@ def cache_of(truth, models):
 def run_page(cache, page, query):
     app = AppTest.from_file(str(APP), default_timeout=120)
     if cache is not sample_cache():
-        query = {"project": STORE.add(work_with(cache.project)).name, **query}
+        query = {"project": link_to(work_with(cache.project)), **query}
     app.switch_page(f"app_pages/{page}.py")
     app.query_params.update(query)
     app.run()

@@ -1,4 +1,4 @@
-"""Saved projects, the server's store, and what the commands write."""
+"""Saved projects, and what the commands write."""
 
 import hashlib
 import io
@@ -15,7 +15,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import metrics
-from dashboard.state import store
 from dashboard.state.startup import STREET, sample_cache
 from metrics.options import Options
 from metrics.project import Upload
@@ -26,7 +25,7 @@ from metrics.project.work import Work
 from metrics.readers.detection.formats import BY_KEY
 from tests.commands import run
 from tests.laws.scenes import numbers_of, write
-from tests.projects import empty, opened, reopened
+from tests.projects import empty, link_to, opened, reopened
 from tests.readers.scene import DETECTIONS, MODELS, SIZES, TRUTHS, as_csv, upload, uploads, zipped
 from tests.test_pages import run_page
 
@@ -175,31 +174,6 @@ def test_any_damage_gives_the_input_error_or_a_result():
         except metrics.InputError:
             refused += 1
     assert refused > 10
-
-
-def test_the_store_keeps_versions_within_its_bounds(monkeypatch):
-    kept = store.Store()
-    first = kept.add(small_work())
-    size = sum(first.sizes.values())
-    monkeypatch.setattr(store, "MEMORY_BYTES", int(2.5 * size))
-    edits = [kept.add(first.work, before=first.name, line=first.name) for _ in range(5)]
-    assert kept.find(first.name) is first and kept.find(first.name[:-1] + "x") is None
-    others = [kept.add(small_work()) for _ in range(2)]
-    assert [kept.find(each.name) for each in (first, *edits)] == [None] * 6 and kept.find(others[0].name)
-    monkeypatch.setattr(store, "IDLE_SECONDS", -1)
-    assert kept.find(others[1].name) is None
-
-
-def test_a_stored_project_outlives_the_server_until_it_is_deleted(tmp_path):
-    servers = [store.Store() for _ in range(3)]
-    for server in servers:
-        server.keep_in(tmp_path / "kept")
-    own = servers[0].add(small_work())
-    later, theirs = servers[0].add(own.work, line=own.name), servers[0].add(own.work, before=own.name)
-    assert list(servers[1].find(own.name).work.drafts["detection"].scored.result.models) == ["boxes", "lines"]
-    servers[1].delete(later.name)
-    assert [bool(servers[2].find(each.name)) for each in (own, later, theirs)] == [False, False, True]
-    assert servers[2].find("../kept/" + theirs.name) is None
 
 
 def test_a_project_survives_being_saved_again():
@@ -411,7 +385,7 @@ def test_a_project_outlasts_the_key_of_its_format(path, monkeypatch):
         3,
         3,
     ]
-    page = run_page(sample_cache(), "data", {"project": store.STORE.add(opened(path)).name})
+    page = run_page(sample_cache(), "data", {"project": link_to(opened(path))})
     assert "text" in [each.value.strip() for each in page.markdown]
 
 

@@ -11,10 +11,10 @@ import metrics
 from dashboard.output.report.detection import detection_report
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import STREET, sample_cache
-from dashboard.state.store import STORE
 from metrics.project import Upload
 from metrics.project.loader import load, load_project
 from tests.commands import run
+from tests.projects import link_to
 from tests.test_pages import figures_of, run_page, tables_of
 
 
@@ -70,7 +70,7 @@ def test_classifiers_on_different_scales_keep_a_threshold_each_and_can_be_sliced
             for name, each in scores.items()
         ],
     )
-    view = {"project": STORE.add(work).name, "classifier": "large", "threshold_1": "25"}
+    view = {"project": link_to(work), "classifier": "large", "threshold_1": "25"}
 
     def recalls(**query):
         app = run_page(sample_cache(), "classification", view | query)

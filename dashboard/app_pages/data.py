@@ -4,12 +4,13 @@ import streamlit as st
 
 from dashboard.data.class_editor import show_class_editor
 from dashboard.data.controls import side_file_labels
-from dashboard.data.editor import open_editor
+from dashboard.data.editor import Editor
 from dashboard.data.file_cards import show_file_cards
+from dashboard.data.next_model import show_changes_button
 from dashboard.data.next_step import show_next_step
 from dashboard.data.preview import show_choice_preview, show_preview
 from dashboard.data.problems import show_problems
-from dashboard.data.project_bar import show_project_actions
+from dashboard.data.project_bar import show_project_actions, where_work_is_kept
 from dashboard.data.uploaders import show_uploader, show_uploaders
 from dashboard.i18n.language import tr
 from dashboard.state import url
@@ -20,13 +21,13 @@ from dashboard.widgets.notices import show_notices, show_warnings
 from dashboard.widgets.tables import download
 
 header = st.container(horizontal=True, vertical_alignment="center", gap="small")
-editor = open_editor("detection")
+editor = Editor.of("detection")
 project = editor.draft.scored.result
 notices = notices_in_force(cache_of(project), url.parameters()) if project else ()
 
 with header:
     st.subheader(tr("Your data"), anchor=False, width="content")
-    st.caption(tr("Formats are found from the content. This page's link brings your files back."))
+    st.caption(where_work_is_kept())
     show_project_actions(editor)
     with st.popover(tr("Example files"), icon=":material/download:"):
         for path in (FOLDER / each for each in pages_of("detection").samples["street"].files):
@@ -46,6 +47,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         with st.popover(tr("Photos and metadata"), icon=":material/image:"), st.container(width=440):
             show_uploader(editor, "images", side_file_labels()["images"], "extras")
             show_uploader(editor, "metadata", side_file_labels()["metadata"], "extras")
+        show_changes_button(editor)
         if st.button(tr("See the results"), type="primary", icon=":material/arrow_forward:"):
             st.switch_page("app_pages/overview.py")
 show_file_cards(editor)

@@ -15,7 +15,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     if homework:
         show_options_in_use(homework)
         st.space("stretch")
-        show_delete()
+        show_delete(homework)
     elif settings.task == "detection":
         st.caption(tr("Until you add files, this is a synthetic class on the street sample."))
 show_files(homework or Homework())

@@ -15,15 +15,16 @@ from dashboard.cli.formats import formats
 from dashboard.cli.gate import gate
 from dashboard.cli.mark import mark
 from dashboard.cli.output import printable, sparing_inputs
+from dashboard.cli.projects import projects
 from dashboard.cli.save import save
-from dashboard.cli.serve import run_dashboard, serve
+from dashboard.cli.serve import open_store, run_dashboard, serve
 from dashboard.cli.tasks import classify, rank
 from metrics.messages import InputError, as_flag_text, option_wording
 
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve, evaluate, compare, gate, audit, report, classify, rank, mark, save, formats):
+for command in (serve, evaluate, compare, gate, audit, report, classify, rank, mark, save, projects, formats):
     app.command()(sparing_inputs(command))
 
 
@@ -44,6 +45,7 @@ Version = Annotated[
 def boxscore(context: typer.Context, version: Version = False) -> None:
     """Exact detection, classification and retrieval metrics. Alone, it runs the dashboard on the sample."""
     if context.invoked_subcommand is None:
+        open_store()
         run_dashboard()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import socket
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ import typer
 
 from dashboard.cli.flags import TaskName, with_flags
 from dashboard.cli.output import print_notices
+from metrics.messages import InputError, Message
 from metrics.options import Options
 from metrics.project.inputs import Given
 from metrics.project.loader import load
@@ -19,6 +21,11 @@ from metrics.project.work import Work
 APP = Path(__file__).parent.parent / "app.py"
 LOOPBACK = "127.0.0.1"
 
+StoreFolder = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Where projects are kept: BOXSCORE_STORE, or your data folder."),
+]
+
 
 @with_flags(TASKS, "names")
 def serve(
@@ -26,22 +33,45 @@ def serve(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="8501, or the next free one.")] = None,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines connect.")] = LOOPBACK,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Do not open a browser.")] = False,
-    store: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Keep visitors' projects here too.")
+    store: StoreFolder = None,
+    store_size: Annotated[
+        float | None,
+        typer.Option(min=1e-6, max=1e6, metavar="GB", help="The most that it may hold: 20, or 2 in memory."),
     ] = None,
+    no_store: Annotated[bool, typer.Option("--no-store", help="Keep nothing on disk.")] = False,
     *,
     task: TaskName = "detection",
     options: Options,
 ) -> None:
     """Run the dashboard, on the sample or on the given files."""
     from dashboard.state import startup
-    from dashboard.state.store import STORE
 
     if files:
         startup.serve_work(_work_of(task, files, options))
-    if store is not None:
-        STORE.keep_in(store)
+    open_store(store, store_size, in_memory=no_store)
     run_dashboard(port=port, host=host, open_browser=not no_browser)
+
+
+def open_store(
+    folder: Path | None = None, gigabytes: float | None = None, *, in_memory: bool = False
+) -> None:
+    from dashboard.store.projects import GIGABYTE, STORE, default_folder
+
+    if folder and in_memory:
+        raise typer.BadParameter("it cannot go with --store.", param_hint="--no-store")
+    size, place = (
+        int(gigabytes * GIGABYTE) if gigabytes else None,
+        None if in_memory else folder or default_folder(),
+    )
+    try:
+        STORE.keep_in(place, size)
+    except InputError as error:
+        remedy = Message(
+            "{remedy} Or choose another folder with boxscore serve --store, or none with --no-store.",
+            remedy=error.remedy,
+        )
+        raise InputError(error.problem, remedy, file=str(place)) from None
+    print(f"Projects are kept in {place}" if place else "Projects are not kept on disk.", file=sys.stderr)
 
 
 def _work_of(task: str, files: list[Path], options: Options) -> Work:

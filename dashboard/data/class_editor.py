@@ -10,6 +10,7 @@ import streamlit as st
 
 from dashboard.data.editor import Editor
 from dashboard.i18n.language import tr
+from metrics.project.draft import Draft
 from metrics.tasks.detection.project import Project
 
 
@@ -19,7 +20,7 @@ def show_class_editor(editor: Editor, project: Project) -> None:
 
     def apply() -> None:
         edits = st.session_state[key]["edited_rows"]
-        editor.acting(editor.draft.changed, [], {"class_map": edited_map(titles, current, edits)})()
+        editor.acting(Draft.changed, [], {"class_map": edited_map(titles, current, edits)})()
 
     table = pd.DataFrame(
         {

@@ -8,6 +8,7 @@ import streamlit as st
 
 from dashboard.data.editor import Editor
 from dashboard.i18n.language import tr
+from metrics.project.draft import Draft
 from metrics.project.entry import Entry
 from metrics.tasks.detection.inputs import first_rows_of, guessed_columns
 
@@ -53,7 +54,7 @@ def show_column_picker(editor: Editor, entries: Sequence[Entry], option: str, pl
         st.button(
             tr("Use these columns"),
             key=editor.key(place, "use_columns"),
-            on_click=editor.acting(editor.draft.changed, entries, {option: chosen}),
+            on_click=editor.acting(Draft.changed, list(entries), {option: chosen}),
             disabled=not all(chosen[role] for role in needed) or len(set(filled)) < len(filled),
             type="primary",
         )

@@ -8,12 +8,14 @@ from typing import Any
 import streamlit as st
 
 from dashboard.data.column_picker import show_column_picker
-from dashboard.data.editor import Editor, as_uploads
+from dashboard.data.editor import Editor
 from dashboard.data.uploaders import show_uploader
 from dashboard.i18n.language import tr, translate
 from dashboard.output.option_titles import option_title
+from dashboard.widgets.uploads import show_dropzone
 from metrics.messages import Message, flag
 from metrics.options import Option, kinds, option_named, options_of, truth_name
+from metrics.project.draft import Draft
 from metrics.project.entry import Entry
 
 
@@ -41,7 +43,7 @@ def show_control(editor: Editor, entries: Sequence[Entry], name: str, place: str
     title, key = option_title(name), editor.key(place, name)
     stated = truth_name(option.name, editor.task) if owner.role == "truth" else name
     widget = {
-        **editor.with_value(key, lambda new: draft.changed(entries, {name: new})),
+        **editor.with_value(key, _set, list(entries), name),
         "help": tr("On the command line: `{flag}`", flag=flag(stated)),
     }
     choices = _choices(editor, owner, option)
@@ -86,14 +88,16 @@ def _choices(editor: Editor, entry: Entry, option: Option) -> Mapping[Any, str]:
     }
 
 
-def _file_control(editor: Editor, entries: Sequence[Entry], option: str, key: str, *, is_set: bool) -> None:
-    def receive(file: Any) -> Any:
-        return editor.draft.changed(entries, {option: as_uploads(file)[0]}) if file else editor.draft
+def _set(draft: Draft[Any], entries: Sequence[Entry], option: str, value: Any) -> Draft[Any]:
+    return draft.changed(entries, {option: value})
 
+
+def _file_control(editor: Editor, entries: Sequence[Entry], option: str, key: str, *, is_set: bool) -> None:
     label = tr("{option}: a names file or data.yaml", option=option_title(option))
-    st.file_uploader(label, **editor.with_value(key, receive))
+    st.caption(label)
+    show_dropzone(label, editor.target(entries[0].role, option, entries), key=key, many=False)
     if is_set:
-        forget = editor.acting(editor.draft.changed, entries, {option: None})
+        forget = editor.acting(_set, list(entries), option, None)
         st.button(
             tr("Stop using these names"),
             key=f"{key}_remove",

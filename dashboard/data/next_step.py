@@ -8,6 +8,7 @@ from dashboard.data.editor import Editor
 from dashboard.i18n.language import tr
 from dashboard.output.text import for_markdown
 from metrics.messages import examples
+from metrics.project.draft import Draft
 from metrics.project.entry import Entry
 from metrics.tasks.detection.dropped import named_by
 
@@ -37,7 +38,5 @@ def _ask_whose_names(editor: Editor, names: Entry, place: str) -> None:
     answers |= {tr("The truth's"): [draft.truth]} if draft.truth else {}
     with st.container(horizontal=True, gap="small"):
         for number, (label, owners) in enumerate(answers.items()):
-            st.button(
-                label, key=editor.key(place, number), on_click=editor.acting(named_by, draft, names, owners)
-            )
-        st.button(tr("Remove"), key=editor.key(place, "remove"), on_click=editor.acting(draft.removed, names))
+            st.button(label, key=editor.key(place, number), on_click=editor.acting(named_by, names, owners))
+        st.button(tr("Remove"), key=editor.key(place, "remove"), on_click=editor.acting(Draft.removed, names))

@@ -10,11 +10,12 @@ import streamlit as st
 
 from dashboard.data.controls import show_control
 from dashboard.data.editor import Editor
-from dashboard.data.project_bar import show_storage_fault
+from dashboard.data.next_model import show_earlier_options
 from dashboard.i18n.language import tr
 from dashboard.output.text import for_markdown, markdown_message
 from dashboard.widgets.notices import show_error
 from metrics.messages import InputError, Message, NeedsChoice, Settings, examples
+from metrics.project.draft import Draft
 from metrics.project.entry import Entry
 
 _LONGEST_LABEL = 56
@@ -37,14 +38,13 @@ def waiting_groups(editor: Editor) -> list[tuple[InputError, list[Entry]]]:
 
 
 def show_problems(editor: Editor) -> None:
-    show_storage_fault()
+    show_earlier_options(editor)
     for number, (error, entries) in enumerate(waiting_groups(editor)):
         with st.container(border=True, gap="xsmall", key=f"problem_{number}"):
             _show_problem(editor, error, entries, f"problem{number}")
 
 
 def _show_problem(editor: Editor, error: InputError, entries: Sequence[Entry], place: str) -> None:
-    draft = editor.draft
     if not isinstance(error, NeedsChoice) or entries[0].role not in ("truth", "model"):
         show_error(error)
         return
@@ -69,7 +69,7 @@ def _show_problem(editor: Editor, error: InputError, entries: Sequence[Entry], p
                 if len(label.render()) <= _LONGEST_LABEL
                 else tr("Use this"),
                 key=editor.key(place, "repair", number),
-                on_click=editor.acting(draft.changed, entries, repair.changes),
+                on_click=editor.acting(Draft.changed, list(entries), repair.changes),
                 type="secondary" if number else "primary",
             )
             st.markdown(markdown_message(repair.evidence))
@@ -94,12 +94,12 @@ def _ask_about_sides(editor: Editor, entry: Entry, place: str) -> None:
     unscored = [
         each for each in draft.with_role("model") if any(not b.has_scores for b in each.found.values())
     ]
-    answers = {tr("Swap the two"): partial(_swapped, draft, entry, draft.truth)}
+    answers = {tr("Swap the two"): editor.acting(_swapped, entry, draft.truth)}
     if entry.role == "truth":
-        answers = {tr("Swap the two"): partial(_swapped, draft, unscored[-1], entry)} if unscored else {}
-        answers[tr("It is a model")] = partial(draft.moved, entry, "model")
-        answers[tr("It is the truth")] = partial(draft.read_again, entry, is_confirmed=True)
+        answers = {tr("Swap the two"): editor.acting(_swapped, unscored[-1], entry)} if unscored else {}
+        answers[tr("It is a model")] = editor.acting(Draft.moved, entry, "model")
+        answers[tr("It is the truth")] = editor.acting(partial(Draft.read_again, is_confirmed=True), entry)
     with st.container(horizontal=True, gap="small"):
         for number, (label, action) in enumerate(answers.items()):
             kind: Any = "secondary" if number else "primary"
-            st.button(label, key=editor.key(place, "side", number), on_click=editor.acting(action), type=kind)
+            st.button(label, key=editor.key(place, "side", number), on_click=action, type=kind)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Container
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -13,9 +12,8 @@ from dashboard.data.editor import Editor
 from dashboard.i18n.language import tr
 from dashboard.output.option_titles import option_title
 from dashboard.output.text import for_markdown
-from dashboard.state import url
+from metrics.project.draft import Draft
 from metrics.project.entry import Entry
-from metrics.project.loader import MODEL_PARAMETERS
 
 
 def shown_models(entry: Entry) -> list[str | None]:
@@ -28,7 +26,7 @@ def shown_models(entry: Entry) -> list[str | None]:
 
 def show_name(editor: Editor, entry: Entry, inner: str | None, place: str) -> None:
     if inner is not None:
-        rename = editor.with_value(editor.key(place, "name"), partial(_rename, editor, entry, inner))
+        rename = editor.with_value(editor.key(place, "name"), Draft.renamed, entry, inner)
         st.text_input(
             tr("Model's name"), entry.names[inner], max_chars=80, label_visibility="collapsed", **rename
         )
@@ -53,7 +51,7 @@ def show_row_actions(
         st.button(
             tr("Use again"),
             key=editor.key(place, "use"),
-            on_click=editor.acting(draft.preferred, entry),
+            on_click=editor.acting(Draft.preferred, entry),
             type="tertiary",
         )
     elif entry.role in ("truth", "model") and (
@@ -71,21 +69,12 @@ def show_row_actions(
         st.button(
             tr("Remove"),
             key=editor.key(place, "remove"),
-            on_click=editor.acting(_remove, editor, entry, inner),
+            on_click=editor.acting(_remove, entry, inner),
             type="tertiary",
         )
 
 
-def _remove(editor: Editor, entry: Entry, inner: str | None) -> Any:
+def _remove(draft: Draft[Any], entry: Entry, inner: str | None) -> Any:
     """Without any file, a task shows its sample again."""
-    draft = editor.draft.removed(entry, inner)
+    draft = draft.removed(entry, inner)
     return draft if draft.entries else None
-
-
-def _rename(editor: Editor, entry: Entry, inner: str, name: str) -> Any:
-    draft = editor.draft.renamed(entry, inner, name)
-    new = draft.entries[editor.draft.entries.index(entry)].names[inner]
-    for key in MODEL_PARAMETERS:
-        if url.read(key) == entry.names[inner]:
-            url.write(key, new)
-    return draft

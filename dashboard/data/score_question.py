@@ -7,6 +7,7 @@ import streamlit as st
 from dashboard.data.editor import Editor
 from dashboard.i18n.language import tr
 from dashboard.output.text import for_markdown
+from metrics.project.draft import Draft
 from metrics.project.entry import Entry
 
 
@@ -28,7 +29,7 @@ def ask_about_scores(editor: Editor) -> None:
             st.button(
                 tr("Use these columns"),
                 key=editor.key("use_scores", number),
-                on_click=editor.acting(editor.draft.changed, [entry], {"score": chosen}),
+                on_click=editor.acting(Draft.changed, [entry], {"score": chosen}),
                 disabled=not chosen,
                 type="primary",
             )

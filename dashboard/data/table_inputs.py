@@ -7,7 +7,8 @@ from typing import Any
 import streamlit as st
 
 from dashboard.data.controls import options_that_matter, show_control
-from dashboard.data.editor import Editor, open_editor
+from dashboard.data.editor import Editor
+from dashboard.data.next_model import show_changes_button
 from dashboard.data.problems import show_problems
 from dashboard.data.project_bar import show_project_actions
 from dashboard.data.rows import show_name, show_row_actions, shown_models
@@ -48,7 +49,7 @@ def _show_files(task: str) -> Editor:
     is_open = state.setdefault(f"is_open_{task}", bool(own and own.scored.waiting)) and not folds
     questions = st.container()
     box = st.expander(title, is_open, icon=":material/upload:", key=f"inputs_{task}_{folds}")
-    editor = open_editor(task)
+    editor = Editor.of(task)
     with box:
         show_uploaders(editor)
         is_own = not editor.draft.is_sample
@@ -57,6 +58,7 @@ def _show_files(task: str) -> Editor:
                 _show_entry(editor, entry, f"row{number}")
         with st.container(horizontal=True, horizontal_alignment="right", gap="small"):
             show_project_actions(editor)
+            show_changes_button(editor)
             if is_own and editor.draft.scored.result and not unsure_entries(editor):
                 st.button(
                     tr("See the results"),

@@ -16,8 +16,8 @@ from dashboard.output.pictures.canvas import Canvas
 from dashboard.output.text import for_markdown, markdown_message, plain_message
 from dashboard.state import url
 from dashboard.state.session import (
-    commit,
     current_draft,
+    current_editing,
     current_project,
     current_work,
     is_sample,
@@ -188,4 +188,9 @@ def _act(view: View, action: Action) -> None:
         _open({"id": next((p for p, each in audit.decided.items() if each is audit.decisions[-1]), at) + 1})
         audit = audit.undo()
     if audit is not before:
-        commit(current_work().with_draft("detection", current_draft()).with_decisions(audit.decisions))
+        shown = current_draft()
+        current_editing().commit(
+            lambda work: work.with_draft("detection", work.drafts.get("detection", shown)).with_decisions(
+                audit.decisions, shown.truth
+            )
+        )

@@ -51,7 +51,7 @@ def show_fault_of_truth(homework: Homework, task: str, error: InputError) -> Non
     else:
         show_error(error)
     _offer(homework, repairs)
-    if not (repairs or _ask_for_side_files(homework, [error])):
+    if not (repairs or _ask_for_side_files([error])):
         st.caption(tr("Check that the task above is the one that these files are for."))
         if task == "detection" and isinstance(error, NeedsChoice):
             st.caption(tr("Or set its options on the Data page, press Save, and give that file here."))
@@ -67,7 +67,7 @@ def show_shared_questions(homework: Homework, errors: Iterable[InputError]) -> N
         if len(Options(**each.changes).of_truth_alone()) == len(each.changes)
     }
     _offer(homework, repairs.values())
-    _ask_for_side_files(homework, errors)
+    _ask_for_side_files(errors)
 
 
 def show_options_in_use(homework: Homework) -> None:
@@ -94,14 +94,11 @@ def _offer(homework: Homework, repairs: Iterable[Repair]) -> None:
             st.markdown(markdown_message(repair.evidence))
 
 
-def _ask_for_side_files(homework: Homework, errors: Iterable[InputError]) -> bool:
-    def receive(option: str, files: Any) -> None:
-        change(homework, options={**homework.options, option: files})
-
+def _ask_for_side_files(errors: Iterable[InputError]) -> bool:
     asked = {option for error in errors if isinstance(error, NeedsChoice) for option in error.options}
     wanted = sorted(name for name in asked if (row := option_named(name)) and row.kind.holds)
     for column, option in zip(st.columns(max(len(wanted), 2)) if wanted else (), wanted, strict=False):
         with column.container(key=f"upload_{option}"):
             label = tr("{option}, for all submissions", option=option_title(option))
-            ask_for_files(label, option, partial(receive, option))
+            ask_for_files(label, option)
     return bool(wanted)

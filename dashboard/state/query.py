@@ -26,7 +26,7 @@ NAMED: dict[str, Callable[[str], Message]] = {
         lambda name: Message("This link asks for the class “{name}”, which is not here.", name=name),
     ),
     "project": lambda _: Message(
-        "This link's project is not here. It was deleted or has expired, or the server was restarted. If you "
+        "This link's project is not here. Its owner has deleted it, or the server did not keep it. If you "
         "saved it, drop the file on the Data page."
     ),
     "homework": lambda _: Message(

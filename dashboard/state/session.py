@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import secrets
 from typing import Any
 
 import streamlit as st
@@ -9,9 +11,9 @@ import streamlit as st
 from dashboard.i18n.language import translate
 from dashboard.state import url
 from dashboard.state.project_cache import ProjectCache
-from dashboard.state.query import NotHere
 from dashboard.state.startup import cache_of, first_work, sample_draft
-from dashboard.state.store import STORE, Version
+from dashboard.store.editing import Editing
+from dashboard.store.projects import COOKIE, SECRET, STORE, Visitor
 from dashboard.task_pages import pages_of
 from metrics.project.draft import Draft
 from metrics.project.work import Work
@@ -22,34 +24,26 @@ class NothingToScore(Exception):
     """The visitor's files cannot be scored yet, and nothing else may be shown in their place."""
 
 
-def current_version() -> Version | None:
-    """None without a project in the URL."""
-    name = url.read("project")
-    if not name:
-        return None
-    own: Version | None = st.session_state.get("version")
-    # An open tab keeps its project, even where the server has had to make room.
-    version = STORE.hold(own) if own and own.name == name and not own.is_deleted else STORE.find(name)
-    if version is None:
-        raise NotHere("project", name)
-    st.session_state["version"] = version
-    return version
+def current_editing() -> Editing:
+    if "editing" not in st.session_state:
+        st.session_state["editing"] = Editing(STORE, _visitor(), first_work())
+    editing: Editing = st.session_state["editing"]
+    return editing
 
 
 def current_work() -> Work:
-    version = current_version()
-    return version.work if version else first_work()
+    return current_editing().work
 
 
-def commit(work: Work) -> None:
-    """Make it this visitor's project. Whoever holds the link to the one before still sees that."""
-    before = current_version()
-    version = STORE.add(work, before=before.name if before else "", line=st.session_state.get("line", ""))
-    for task, draft in before.work.drafts.items() if before else ():
-        if draft not in (work.drafts.get(task), first_work().drafts.get(task)):
-            draft.forget_scores()
-    st.session_state["line"], st.session_state["version"] = version.name, version
-    url.write("project", version.name)
+def _visitor() -> Visitor:
+    """A browser that refuses cookies owns its projects for as long as its tab is open."""
+    cookie = str(st.context.cookies.get(COOKIE, ""))
+    secret = cookie if SECRET.fullmatch(cookie) else secrets.token_hex(32)
+    # A proxy on this machine adds the address that it was called from.
+    address = st.context.ip_address or st.context.headers.get("X-Forwarded-For", "").rpartition(",")[2]
+    return Visitor(
+        hashlib.sha256(secret.encode()).hexdigest(), address.strip()[:64] if isinstance(address, str) else ""
+    )
 
 
 def open_at_saved_view(task: str) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -109,6 +109,32 @@ def names(key: str, known: Container[str]) -> list[str]:
         if found != wanted:
             write(key, found)
     return found
+
+
+def let_names_go() -> None:
+    """After an edit: a name in the URL that the data no longer have is dropped, and is no broken link."""
+    _visit().seen.update((key, name) for key in NAMED for name in read_all(key))
+    _visit().seen.update((key, name) for (_, key), names in _visit().carried.items() for name in names)
+
+
+def rename(task: str, keys: Sequence[str], new_names: Mapping[str, str]) -> None:
+    """In that task's view, whether or not this is one of its pages."""
+    for key in keys:
+        old = read_all(key) if task == _visit().task else _visit().carried.get((task, key), [])
+        if (new := [new_names.get(name, name) for name in old]) != old:
+            _set(task, key, new)
+
+
+def forget(task: str, keys: Sequence[str]) -> None:
+    for key in keys:
+        _set(task, key, [])
+
+
+def _set(task: str, key: str, values: list[str]) -> None:
+    if task == _visit().task:
+        write(key, values)
+    else:
+        _visit().carried[task, key] = values
 
 
 def current_query() -> dict[str, str | list[str]]:

@@ -116,6 +116,9 @@ PAGES = TaskPages(
         *(f"threshold_{model}" for model in range(20)),
     ),
     marking_options=("label", "positive"),
+    headline=later("AUC"),
+    scores=lambda joined: {model.name: model.summary(0.5)["roc_auc"] for model in joined.result.models},
+    changes=lambda old, new: ("classification", {"tab": "compare", "classifier": new}),
     shown=_shown,
     outputs=_outputs,
 )

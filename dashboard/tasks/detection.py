@@ -8,15 +8,21 @@ from urllib.parse import urlencode
 from dashboard.i18n.language import later
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.query import GOAL_PARAMETERS, MATRIX_PARAMETERS
+from dashboard.state.startup import cache_of
 from dashboard.state.view import View
 from dashboard.task_pages import Place, Sample, TaskPages
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
 from metrics.project.work import Work
-from metrics.tasks.detection.project import work_of
+from metrics.tasks.detection.project import Project, work_of
 
 _STREET_MODELS = ("street/eager.json", "street/careful.json", "street/budget.csv")
+
+
+def _maps(project: Project) -> dict[str, float]:
+    """Through the pages' cache, which needs the same evaluations next."""
+    return {view.model: view.point.map for view in View.from_query(cache_of(project), {}).every_model()}
 
 
 def _shown(result: object) -> tuple[Work, str] | None:
@@ -107,5 +113,8 @@ PAGES = TaskPages(
         *("max_detections", "where", "metric", "baseline", "own_best", *GOAL_PARAMETERS, *MATRIX_PARAMETERS),
     ),
     marking_options=("protocol", "iou"),
+    headline=later("mAP at IoU 0.5"),
+    scores=_maps,
+    changes=lambda old, new: ("compare", {"tab": "changes", "baseline": old, "model": new}),
     shown=_shown,
 )

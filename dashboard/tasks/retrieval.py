@@ -68,6 +68,9 @@ PAGES = TaskPages(
         )
     },
     lasting=("run", "level", "k"),
+    headline=later("MAP"),
+    scores=lambda joined: {run.name: run.summary()["map"] for run in joined.result(1).runs},
+    changes=lambda old, new: ("retrieval", {"tab": "compare", "run": new}),
     shown=_shown,
     outputs=_outputs,
 )

@@ -10,7 +10,7 @@ import streamlit as st
 from dashboard.frontend import asset
 
 
-def show_tasks(first_pages: Mapping[str, Any], current: int) -> None:
+def show_tasks(first_pages: Mapping[str, Any], current: int | None) -> None:
     """`first_pages` maps each task's title to the page that it opens on."""
     st.logo(asset("icon.svg"))
     st.html('<b class="brand">Boxscore</b>')

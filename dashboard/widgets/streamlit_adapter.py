@@ -48,16 +48,27 @@ def serve_jpeg(name: str, content: bytes) -> str:
 
 def run_server(script: Path, flags: list[str]) -> None:
     """In this process, so that files are read once and a `metrics.py` in the working folder is not found."""
+    from starlette.middleware import Middleware
     from starlette.routing import Route
     from streamlit.web.cli import main
     from streamlit.web.server.starlette import starlette_app
 
-    from dashboard.widgets.frame_route import PATH, serve_frames
+    from dashboard.widgets import frame_route, upload_route
 
     # `st.App` takes routes too, but its server never opens a browser.
-    def with_frames(runtime: Runtime, own: Any = starlette_app.create_streamlit_routes) -> list[Any]:
+    def with_routes(runtime: Runtime, own: Any = starlette_app.create_streamlit_routes) -> list[Any]:
         base = st.get_option("server.baseUrlPath").strip("/")
-        return [Route(f"/{base}/{PATH}".replace("//", "/"), serve_frames), *own(runtime)]
+        frames, uploads = (f"/{base}/{each.PATH}".replace("//", "/") for each in (frame_route, upload_route))
+        added = [
+            Route(frames, frame_route.serve_frames),
+            Route(uploads, upload_route.receive_files, methods=["POST"]),
+        ]
+        return [*added, *own(runtime)]
 
-    starlette_app.create_streamlit_routes = with_frames
+    middleware = starlette_app.create_streamlit_middleware
+    starlette_app.create_streamlit_routes = with_routes
+    starlette_app.create_streamlit_middleware = lambda: [
+        *middleware(),
+        Middleware(upload_route.with_owner_cookie),
+    ]
     main(["run", str(script), *flags], prog_name="streamlit")

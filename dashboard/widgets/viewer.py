@@ -20,7 +20,7 @@ from metrics.tasks.detection.project import Project
 PER_PAGE = 18
 BEHIND, AHEAD = 2, 3
 """How many neighbours the browser holds, so that an arrow key need not wait for the server."""
-_MOVED = ("project", "image", "case", "against", "suspect", PAGE)
+_MOVED = ("image", "case", "against", "suspect", PAGE)
 """The parameters that actions write."""
 
 Action = Mapping[str, Any]
@@ -70,7 +70,7 @@ def show_viewer(data: Mapping[str, Any], act: Callable[[Action], None]) -> None:
 
     def acted() -> None:
         # The browser repeats its actions until it hears of them, since quick reruns replace each other.
-        # Until then its URL is out of date too, and would name the project before the last decision.
+        # Until then its URL is out of date too.
         done, parameters = heard["last"]
         for action in st.session_state["viewer"]["actions"] or ():
             if action["serial"] == done:

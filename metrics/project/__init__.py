@@ -1,8 +1,9 @@
 """What every task shares: the loader, drafts, the saved file and marking."""
 
 from metrics.readers.files import limits
+from metrics.readers.files.file import File
 from metrics.readers.files.photos import orientation, upright_size
-from metrics.readers.files.sources import Upload
+from metrics.readers.files.sources import Upload, photos_in
 
 # An interface reaches the readers through this package alone.
-__all__ = ["Upload", "limits", "orientation", "upright_size"]
+__all__ = ["File", "Upload", "limits", "orientation", "photos_in", "upright_size"]

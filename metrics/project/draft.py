@@ -111,16 +111,16 @@ class Draft(Generic[Joined]):
         object.__setattr__(draft, "settled", scored)
         return draft
 
-    def forget_scores(self) -> None:
-        """To free their memory. They are made again when they are asked for."""
-        self.__dict__.pop("scored", None)
-
     def take(self, uploads: Sequence[Upload], role: str) -> Draft[Joined]:
         """Add dropped files. They never mix with a sample's."""
         draft = Draft(self.task) if self.is_sample else self
         if self.task.take:
             return self.task.take(draft, uploads, role)
-        return draft.added(*(entry for each in uploads for entry in _entries_in(each, role)))
+        for entry in (entry for each in uploads for entry in _entries_in(each, role)):
+            draft = draft.added(
+                draft._on_its_side(entry) if self.task.has_truth and len(uploads) > 1 else entry
+            )
+        return draft
 
     def added(self, *entries: Entry) -> Draft[Joined]:
         draft = self
@@ -171,6 +171,7 @@ class Draft(Generic[Joined]):
             if entry.files and any(OPTIONS[name].step != "join" for name in differing):
                 draft = draft.read_again(entry, options=options)
             elif options != entry.options:
+                entry.refuse_to_read_again(_differing(entry.options, options))
                 draft = draft.replaced(entry, replace(entry, options=options))
         return draft
 
@@ -206,6 +207,14 @@ class Draft(Generic[Joined]):
                 wanted = entry.names.get(inner, inner or model_name(entry.name))
                 names[inner] = wanted and unused_name(wanted, {*filter(None, (*taken, *names.values()))})
         return replace(entry, names=names or entry.names)
+
+    def _on_its_side(self, entry: Entry) -> Entry:
+        """Of several files that are dropped on one place, one that only the other side can be goes there."""
+        read = self.read_if_new(entry)
+        if read.error is None or entry.role not in SIDES:
+            return read
+        other = self.read_if_new(replace(entry, role=SIDES[entry.role == "truth"]))
+        return read if other.error else other
 
     def _owners(self, option: str, entries: Sequence[Entry]) -> Sequence[Entry]:
         if _whose(option) != "truth":

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from metrics.messages import InputError
+from metrics.messages import InputError, Message, Settings
+from metrics.options import OPTIONS
 from metrics.readers.files.file import File
 from metrics.readers.files.sources import Source, Upload, open_source
 
@@ -49,6 +50,16 @@ class Entry:
 
     def without_option(self, name: str) -> Entry:
         return replace(self, options={key: value for key, value in self.options.items() if key != name})
+
+    def refuse_to_read_again(self, options: Iterable[str]) -> None:
+        """For one without files: an option that says how to read them would be passed over unseen."""
+        for name in sorted(options):
+            if OPTIONS[name].step == "read" and name != "encoding":
+                raise InputError(
+                    Message("It has been read already, so {option} cannot apply.", option=Settings(name)),
+                    Message("Give the option together with the original file."),
+                    file=self.name,
+                )
 
     def opened(self) -> Source:
         """Its files, unpacked. A lone one bears the entry's name, so that a message says which is meant."""

@@ -79,7 +79,10 @@ class Given:
             own = getattr(value, "options", Options()).of("each side", "both sides", "model", "truth")
             name = self.path or getattr(value, "name", role)
             names = {"": name} if role == "model" and not self.path else {}
-            value = replace(value, options=Options()) if hasattr(value, "options") else value
+            if hasattr(value, "options"):
+                value = replace(value, options=Options())
+            else:
+                Entry(name, role).refuse_to_read_again(options)
             yield _entry(name, role, {**own, **options}, found={"": value}, names=names), None
         elif not isinstance(value, Source):
             yield (

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any
 
@@ -41,8 +41,9 @@ class Work:
         draft = self.drafts.get("detection")
         return self.reviews.get(digest_of(draft.truth), ()) if draft and draft.truth else ()
 
-    def with_decisions(self, decisions: tuple[Decision, ...]) -> Work:
-        truth = self.drafts["detection"].truth
+    def with_decisions(self, decisions: tuple[Decision, ...], truth: Entry | None = None) -> Work:
+        """By default, about the truth that is in use."""
+        truth = truth or self.drafts["detection"].truth
         assert truth
         return replace(self, reviews={**self.reviews, digest_of(truth): decisions})
 
@@ -52,22 +53,11 @@ class Work:
         held = {digest_of(each) for each in truths if each.found}
         return {digest: each for digest, each in self.reviews.items() if each and digest in held}
 
-    def merged(self, other: Work) -> Work:
-        """With the other's tasks in the place of its own."""
-        return Work(
-            {**self.drafts, **other.drafts}, {**self.views, **other.views}, {**self.reviews, **other.reviews}
-        )
-
-    def sizes(self) -> Iterator[tuple[int, int]]:
-        """The identity and the bytes of each thing that is held, since edits share most of them.
-
-        What was read counts twice, for its joined copy.
-        """
-        for entry in (
-            entry for draft in self.drafts.values() if not draft.is_sample for entry in draft.entries
-        ):
-            yield from ((id(each), _bytes_of(each)) for each in entry.files)
-            yield from ((id(each), 2 * _bytes_of(each)) for each in entry.found.values())
+    @property
+    def size(self) -> int:
+        """Roughly, in memory. What was read counts twice, for its joined copy."""
+        entries = [entry for draft in self.drafts.values() if not draft.is_sample for entry in draft.entries]
+        return sum(_bytes_of(each.files) + 2 * _bytes_of(each.found) for each in entries)
 
 
 def digest_of(truth: Entry) -> str:

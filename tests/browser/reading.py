@@ -12,6 +12,7 @@ def settle(page):
             const idle = document.querySelector('[data-test-script-state="notRunning"]')
                 && !document.querySelector('[data-testid="stSkeleton"]')
                 && plots.every((plot) => !plot.clientWidth || plot.signature)
+                && !window.boxscoreUploads?.jobs.length
                 && window.boxscoreLive?.isBusy?.() === false && !boxscoreLive.undrawn?.size;
             window.idleFrames = idle ? (window.idleFrames ?? 0) + 1 : 0;
             return window.idleFrames > 10 && !(window.idleFrames = 0);

@@ -55,7 +55,7 @@ def test_from_upload_to_slider(page, server):
     upload(page, "broken.csv", "label,score\n0,.1\n1,high\n1,.7\n")
     expect(page.get_by_text("broken.csv, row 3")).to_be_visible()
     expect(tile(page, "roc_auc")).to_have_text("0.833")
-    page.get_by_role("button", name="Back to the sample").click()
+    page.get_by_role("button", name="New project").click()
     expect(tile(page, "accuracy")).to_have_text("0.994")
 
 
@@ -98,4 +98,4 @@ def test_columns_that_may_not_be_scores_are_asked_about(page, server):
     click(page, "Use these columns")
     click(page, "See the results")
     expect(tile(page, "roc_auc")).to_have_text("0.833")
-    expect(page.get_by_role("button", name="Back to the sample")).to_be_hidden()
+    expect(page.get_by_role("button", name="New project")).to_be_hidden()

@@ -78,10 +78,6 @@ def test_a_classification_upload_survives_the_switch(page, server):
 
 def test_the_uploader_and_its_errors_are_chinese(page, server):
     visit(page, f"{server}/data?lang=zh")
-    dropzone = page.get_by_test_id("stFileUploaderDropzone").first
-    shown = dropzone.locator("p, span").evaluate_all(
-        "(texts) => texts.map((text) => getComputedStyle(text, '::after').content)"
-    )
-    assert {'"上传"', '"单个文件不超过 1 GB"'} <= set(shown)
+    expect(page.locator(".dropzone").first).to_have_text("选择文件选择文件夹或拖到这里")
     give(page, "upload_truth", {"broken.json": '{"images": ['})
     expect(page.get_by_role("alert").first).to_contain_text(re.compile("不是有效的 JSON.*。请重新导出"))

@@ -17,7 +17,7 @@ CLASSES = {
 
 
 def drop(page, place, file):
-    page.locator(f".st-key-upload_{place} input[type=file]").set_input_files(file)
+    page.locator(f".st-key-upload_{place} input[type=file]").first.set_input_files(file)
     name = file["name"] if isinstance(file, dict) else file.name
     if place in ("truth", "submissions"):
         expect(page.locator('[class*="st-key-remove_"]').filter(has_text=name).last).to_be_visible()
@@ -51,7 +51,8 @@ def test_files_given_one_at_a_time_are_marked_and_outlast_a_reload(page, server,
     assert [row[2:5] for row in cells(page)] == expected
 
     link = page.url
-    page.locator(".st-key-delete button").first.click()
+    page.get_by_role("button", name="Delete it from the server").click()
+    page.get_by_role("button", name="Delete for good").click()
     page.wait_for_function("!location.search.includes('homework')")
     visit(page, link)
     expect(page.get_by_text("This link's submissions are not here")).to_be_visible()

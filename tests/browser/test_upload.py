@@ -7,20 +7,18 @@ from playwright.sync_api import expect
 
 import metrics
 from dashboard.state.startup import STREET
-from tests.browser.reading import go_to, settle, tile, visit
+from tests.browser.reading import go_to, pick, settle, tile, visit
 from tests.readers import scene
 
 
 def give(page, place, files, nth=0):
     """Upload into the uploader in a container, and wait for the page to take the files."""
-    uploader = page.locator(f".st-key-{place} input[type=file]").nth(nth)
-    before = page.get_by_test_id("stFileUploader").first.element_handle()
+    uploader = page.locator(f".st-key-{place} input[type=file]:not([webkitdirectory])").nth(nth)
     uploader.set_input_files(
         [{"name": each.name, "mimeType": "text/plain", "buffer": each.data} for each in scene.uploads(files)]
         if isinstance(files, dict)
         else files
     )
-    page.wait_for_function("(element) => !element.isConnected", arg=before)
     settle(page)
 
 
@@ -105,10 +103,10 @@ def test_models_are_added_renamed_and_removed(page, server):
     expect_models(page, "boxes", "boxes (2)")
     page.get_by_role("button", name="Remove").nth(1).click()
     expect_models(page, "boxes (2)")
-    click(page, "Back to the sample")
-    expect_models(page, "eager", "careful", "budget")
     click(page, "Undo")
-    expect_models(page, "boxes (2)")
+    expect_models(page, "boxes", "boxes (2)")
+    click(page, "New project")
+    expect_models(page, "eager", "careful", "budget")
 
 
 def test_a_project_outlives_a_reload_and_a_link_never_shows_another_s_edits(page, server, browser):
@@ -121,9 +119,7 @@ def test_a_project_outlives_a_reload_and_a_link_never_shows_another_s_edits(page
         visit(other := context.new_page(), link)
         go_to(other, "Data")
         give(other, "upload_truth", {"other.csv": "image,label,x1,y1,x2,y2\nz,cat,0,0,9,9"})
-        click(other, "Save")
-        click(other, "Delete it from the server")
-        expect_models(other, "eager", "careful", "budget")
+        expect(other.get_by_text("Your change made a copy of your own")).to_be_visible()
     visit(page, link)
     expect(tile(page, "map")).to_have_text("0.780")
     visit(page, f"{server}/compare?project={'0' * 44}")
@@ -141,8 +137,8 @@ def test_a_saved_project_opens_with_its_view_wherever_it_is_dropped(page, server
     download.value.save_as(saved := tmp_path / "mine.boxscore")
     visit(page, f"{server}/retrieval")
     page.locator("input[type=file]").first.set_input_files(saved)
-    expect_models(page, "boxes")
-    go_to(page, "Overview")
+    page.wait_for_function("document.title.startsWith('Overview')")
+    settle(page)
     assert "iou=0.8" in page.url
     expect(tile(page, "map")).to_have_text(f"{metrics.evaluate(saved).at(iou=0.8).map:.3f}")
 
@@ -155,9 +151,8 @@ def test_pasted_text_with_unknown_columns_gets_a_picker(page, server):
     page.get_by_role("textbox", name="Cells from a spreadsheet").fill(cells.replace(",", "\t"))
     click(page, "Read the text")
     for role, heading in (("Class", "what"), ("Score", "sure")):
-        page.locator(".st-key-problem_0").get_by_role("combobox", name=role).click()
-        page.get_by_role("option", name=heading).click()
-        settle(page)
+        pick(page, role, heading)
+    settle(page)
     click(page, "Use these columns")
     expect(page.locator(".st-key-understood")).to_contain_text("0.125 to 0.93")
 
@@ -191,8 +186,7 @@ def test_a_folder_is_a_model(page, server, tmp_path):
     for each in scene.uploads(scene.MODELS["yolo"]):
         (folder / each.name).write_bytes(each.data)
     load_scene(page, server)
-    page.locator(".st-key-upload_detections").get_by_role("button", name="Folder").click()
-    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(folder)
+    page.locator(".st-key-upload_detections input[webkitdirectory]").set_input_files(folder)
     expect_models(page, "boxes", "night run")
 
 

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 import metrics
 from dashboard.state.startup import FOLDER, sample_cache
-from dashboard.state.store import STORE
 from dashboard.task_pages import pages_of
 from metrics.detection.geometry.choice import geometries_of
 from metrics.detection.geometry.registry import GEOMETRIES
@@ -33,6 +32,7 @@ from tests.laws.scenes import (
     numbers_of,
     write,
 )
+from tests.projects import link_to
 from tests.test_pages import run_page
 
 each_scene = pytest.mark.parametrize("case", SCENES.values(), ids=map("-".join, SCENES))
@@ -73,7 +73,7 @@ def test_a_page_its_report_and_a_saved_project_show_the_commands_number(task, tm
     files = [*filter(None, (truth, model))]
     shown = f"{first_model(by_command(task, *files, *flags(options)))[MEASURES[task]]:.3f}"
 
-    project = STORE.add(Work({task: dropped(case)})).name
+    project = link_to(Work({task: dropped(case)}))
     page = run_page(sample_cache(), next(iter(pages_of(task).pages)), {"project": project})
     tiles = " ".join(str(each.proto) for kind in ("html", "bidi_component") for each in page.get(kind))
     assert re.search(rf"data-metric=\W+{MEASURES[task]}\W+{shown}<", tiles)

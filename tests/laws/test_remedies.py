@@ -14,7 +14,6 @@ from dashboard.cli import app
 from dashboard.i18n.templates import all_uses
 from dashboard.output.option_titles import as_control_text, option_title
 from dashboard.state.startup import STREET, sample_cache
-from dashboard.state.store import STORE
 from dashboard.task_pages import pages_of
 from metrics.messages import (
     InputError,
@@ -29,6 +28,7 @@ from metrics.options import option_named
 from metrics.project.marking import repairs_of
 from metrics.project.work import Work
 from tests.laws.scenes import COMMANDS, SCENES, by_command, dropped, flags, in_python, keywords
+from tests.projects import link_to
 from tests.test_pages import run_page
 
 ENTRY_POINTS = {
@@ -108,14 +108,13 @@ QUESTIONS = questions_on_pages()
 @pytest.mark.parametrize("draft", QUESTIONS.values(), ids=QUESTIONS)
 def test_a_page_has_the_control_that_a_question_names_and_its_repairs_work(draft):
     task, error = draft.task.key, next(iter(draft.scored.waiting.values()))
-    query = {"project": STORE.add(Work({task: draft})).name}
+    query = {"project": link_to(Work({task: draft}))}
     page = run_page(sample_cache(), list(pages_of(task).pages)[-1], query)
     buttons = [each for each in page.button if "_repair_" in (each.key or "")]
     assert len(buttons) == len(error.repairs)
     if buttons:
         buttons[0].click().run()
-        project = page.session_state["version"].name
-        after = STORE.find(project).work.drafts[task].scored.waiting.values()
+        after = page.session_state["editing"].work.drafts[task].scored.waiting.values()
         assert not page.exception and error.problem not in [each.problem for each in after]
     else:
         keys = [
@@ -129,7 +128,7 @@ def test_a_page_has_the_control_that_a_question_names_and_its_repairs_work(draft
 def test_every_flag_in_a_message_is_an_option_and_keeps_its_value():
     every = {flag for command in typer.main.get_command(app).commands for flag in flags_of(command)}
     for use in all_uses():
-        for flag, value in re.findall(r"(?<![\w-])(--[a-z][a-z-]*)( [\w{}]+\))?", use.template or ""):
+        for flag, value in re.findall(r"(?<![\w-])(--[a-z][a-z-]*)( [\w{}]+\))?", str(use.template)):
             assert flag in every, use
             assert use.file.startswith("dashboard") or option_named(flag[2:].replace("-", "_")), use
             if value:

@@ -2,6 +2,9 @@
 
 import io
 import zipfile
+from pathlib import Path
+
+import pytest
 
 import metrics
 
@@ -66,3 +69,19 @@ def test_a_notice_says_which_of_two_files_of_one_name_it_is_about(tmp_path):
         for run, result in models.items():
             (notice,) = (each for each in result.notices if each.code == "zero_area")
             assert notice.message.startswith(f"{run}/found.csv: ")
+
+
+def test_a_project_does_not_say_where_an_open_file_lay(tmp_path):
+    (tmp_path / "table.csv").write_text(TABLE)
+    with open(tmp_path / "table.csv") as table:
+        metrics.save_project(tmp_path / "p.boxscore", table, task="classification")
+    saved = contents(tmp_path / "p.boxscore")
+    assert b"table.csv" in saved and tmp_path.parent.name.encode() not in saved
+
+
+def test_an_option_that_can_no_longer_apply_is_refused(tmp_path):
+    (tmp_path / "table.csv").write_text("label,score\n0,0.1\n1,0.9\n")
+    version_1 = Path(__file__).parents[1] / "released" / "version-1.boxscore"
+    for already_read in (metrics.read_predictions(tmp_path / "table.csv"), version_1):
+        with pytest.raises(metrics.InputError, match=r"read already.*positive"):
+            metrics.evaluate_classifiers(already_read, positive=0)

@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 
 import metrics
-from dashboard.state.homework import Homework
+from dashboard.state.homework import Homework, keep_homework
 from dashboard.state.startup import FOLDER, sample_cache
-from dashboard.state.store import STORE
 from metrics.project import Upload
 from tests.test_pages import (
     SCORED,
@@ -257,7 +256,7 @@ def test_seed():
 def test_homework_and_task():
     qrels, run = (FOLDER / "retrieval" / name for name in ("qrels.txt", "keyword.txt"))
     truth, batch = ((Upload(path.name, path.read_bytes()),) for path in (qrels, run))
-    name = STORE.add_homework(Homework(truth, (batch,)), line="").name
+    name = keep_homework(Homework(truth, (batch,)), "someone")
     shown = Page(f"marking?homework={name}&task=retrieval").tables["leaderboard"]
     assert shown["map"] == rounded(metrics.evaluate_runs(qrels, run).summary()["map"])
 

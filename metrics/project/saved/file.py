@@ -70,15 +70,17 @@ def open_work(source: Source) -> Work:
             work = work_from(msgspec.convert(manifest, Manifest), reader)
             return replace(work, has_saved_photos=reader.has_photos)
     except DAMAGE as error:
-        raise InputError(
-            Message(
-                "It is a damaged project ({reason}).", reason=str(getattr(error, "problem", error))[:120]
-            ),
-            Message("Save it again, or open an earlier copy."),
-            file=source.name,
-        ) from None
+        raise damaged(error, source.name) from None
     raise InputError(
         Message("It was saved by a newer Boxscore, in version {version} of the format.", version=version),
         Message("Upgrade Boxscore to open it."),
         file=source.name,
+    )
+
+
+def damaged(error: Exception, file: str | None) -> InputError:
+    return InputError(
+        Message("It is a damaged project ({reason}).", reason=str(getattr(error, "problem", error))[:120]),
+        Message("Save it again, or open an earlier copy."),
+        file=file,
     )

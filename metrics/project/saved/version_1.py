@@ -22,7 +22,7 @@ from metrics.messages import InputError, Message
 from metrics.options import Options
 from metrics.project.draft import Draft, Scored
 from metrics.project.entry import Entry
-from metrics.project.naming import path_parts, short_name
+from metrics.project.naming import path_parts, short_name, without_folders
 from metrics.project.saved.messages import message_from
 from metrics.project.saved.values import Reader, Writer
 from metrics.project.task import Task, require, task_named
@@ -78,7 +78,7 @@ def migrated(manifest: Mapping[str, Any], source: Source) -> Work:
         ]
         draft = _without(left_out, draft) if any(entries.values()) else draft
         reviews = {digest_of(draft.truth): saved.decisions} if saved.decisions and draft.truth else {}
-        work = work.merged(Work({key: draft}, {key: saved.view}, reviews))
+        work = Work({**work.drafts, key: draft}, {**work.views, key: saved.view}, {**work.reviews, **reviews})
     return work
 
 
@@ -119,6 +119,8 @@ def _entry(saved: _Input, task: Task[Any], files: _Files) -> Entry:
             entry, files=tuple(Upload(each["name"], files[each["member"]].read()) for each in saved.files)
         )
     found = {str(each["model"] or ""): _content(each, files) for each in saved.contents}
+    sources = [str(each.get("source", "")) for each in saved.contents]
+    found = {inner: without_folders(each, sources) for inner, each in found.items()}
     found = {inner: _checked(each, task.content_type(saved.role, inner)) for inner, each in found.items()}
     require(found)
     folders = path_parts(str(saved.contents[0].get("source", "")))[-2:-1]

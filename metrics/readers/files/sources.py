@@ -8,6 +8,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, takewhile
@@ -109,6 +110,13 @@ def open_source(source: SourceLike, encoding: str | None = None) -> Source:
     return Source(name, _with_parquet_joined(name, files), photos, tuple(unpacker.notices))
 
 
+def photos_in(path: str) -> dict[str, File]:
+    """By their paths inside a folder or an archive. None, if it is gone."""
+    with suppress(InputError):
+        return {photo.path: photo for photo in open_source(path).photos}
+    return {}
+
+
 def _with_parquet_joined(name: str, files: Sequence[File]) -> tuple[File, ...]:
     """The parts that Spark, Arrow and Dask write into a folder are one table."""
     tables: defaultdict[str, list[File]] = defaultdict(list)
@@ -143,6 +151,8 @@ def _list_part(part: object, unpacker: Unpacker, *, among_others: bool) -> tuple
         upload = part if isinstance(part, Upload) else _drain(part)
         limits.check_bytes(len(upload.data), upload.name)
         inside = upload.name.replace("\\", "/")
+        if os.path.isabs(upload.name):  # An open file is listed as its path would be.
+            inside = "/".join(inside.split("/")[-2 if among_others else -1 :]).lstrip("/")
         file = File(inside, upload.name, len(upload.data), partial(io.BytesIO, upload.data), encoding)
     return file.name, unpacker.unpack(file, f"{file.stem}/" if among_others else "")
 

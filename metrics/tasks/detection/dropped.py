@@ -7,6 +7,7 @@ from typing import Any
 
 from metrics.project.draft import Draft
 from metrics.project.entry import SIDES, Entry
+from metrics.readers.detection.joining.checks import has_real_scores
 from metrics.readers.detection.uploads import completes, group_uploads
 from metrics.readers.files.sources import Upload
 
@@ -14,6 +15,45 @@ _FEWEST_MATCHES = 0.1
 
 
 def take(draft: Draft[Any], uploads: Sequence[Upload], role: str) -> Draft[Any]:
+    for side, files in _by_side(draft, uploads, role):
+        draft = _take(draft, files, side)
+    return draft
+
+
+def _by_side(
+    draft: Draft[Any], uploads: Sequence[Upload], role: str
+) -> Sequence[tuple[str, Sequence[Upload]]]:
+    """A truth and its models may be dropped together, on either place. Scores tell them apart."""
+    groups = (
+        [each for each in group_uploads(uploads, "model") if each.role == "model"] if role in SIDES else []
+    )
+    if len(groups) < 2:
+        return [(role, uploads)]
+    found = [draft.read(Entry(*each)).found.values() for each in groups]
+    scored = [group for group, models in zip(groups, found, strict=True) if any(map(has_real_scores, models))]
+    plain = [group for group, models in zip(groups, found, strict=True) if models and group not in scored]
+    # Among detections, one without scores is the truth only where none is there, or it is the same again.
+    is_truth = len(plain) == 1 and (
+        draft.truth is None or _digests(draft.truth) == _digests(draft.read(Entry(*plain[0])))
+    )
+    if not scored or not (role == "truth" or is_truth):
+        return [(role, uploads)]
+    everywhere = set.intersection(*(set(each.uploads) for each in groups))  # Such as a names file.
+    models = {
+        upload
+        for group in groups
+        if group in scored or (role == "model" and group not in plain)
+        for upload in group.uploads
+    }
+    truth = [each for each in uploads if each not in models - everywhere]
+    return [("truth", truth)] * bool(truth) + [("model", [each for each in uploads if each in models])]
+
+
+def _digests(entry: Entry) -> set[str]:
+    return set(entry.digests.values())
+
+
+def _take(draft: Draft[Any], uploads: Sequence[Upload], role: str) -> Draft[Any]:
     for group in group_uploads(uploads, role):
         entry = draft.read_if_new(Entry(*group))
         if entry.role == "class_names" and entry.error is None:

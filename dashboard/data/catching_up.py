@@ -1,0 +1,150 @@
+"""The start of every run: do the edits that wait, bring the URL in step, and say how the project stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+import msgspec
+import streamlit as st
+
+from dashboard.i18n.language import tr
+from dashboard.output.text import markdown_message
+from dashboard.state import url
+from dashboard.state.inbox import Delivery
+from dashboard.state.query import NotHere
+from dashboard.state.session import current_editing
+from dashboard.state.startup import sample_draft
+from dashboard.store.editing import Change, Editing, NoSuchVersion
+from dashboard.store.edits import Target, ask_to_receive
+from dashboard.store.projects import Version
+from dashboard.task_pages import pages_of
+from dashboard.widgets.notices import show_error
+from dashboard.widgets.tables import download
+from dashboard.widgets.uploads import current_inbox, show_transfers
+from metrics.messages import InputError
+from metrics.project.draft import Draft
+from metrics.project.loader import MODEL_PARAMETERS
+from metrics.project.saved.file import project_bytes
+from metrics.project.task import TASKS
+from metrics.project.work import Work
+
+
+def catch_up(task: str, *, by_history: bool) -> None:
+    """It raises `NotHere` where the URL's project is gone."""
+    editing, status = current_editing(), st.container(key="project_status")
+    done = current_inbox().take(lambda each: "task" in each.target, partial(_receive, editing))
+    with status, st.spinner(tr("Reading…")) if editing.is_busy else nullcontext():
+        editing.catch_up()
+    show_transfers(done, has_unsaved=bool(editing.unsaved))
+    try:
+        editing.follow(url.read("project"), by_history=by_history)
+        if url.read("project") != editing.link:
+            url.write("project", editing.link or None)
+    except NoSuchVersion as missing:
+        url.write("project", str(missing))
+        raise NotHere("project", str(missing)) from None
+    finally:
+        with status:
+            _show_status(editing)
+    if change := editing.change:
+        page = _follow_change(change, editing.work, task)
+        editing.change = None
+        if page:
+            st.switch_page(f"app_pages/{page}.py")
+
+
+def _receive(editing: Editing, delivery: Delivery) -> None:
+    target = msgspec.convert(delivery.target, Target)
+    ask_to_receive(editing, target, delivery.uploads, partial(sample_draft, target.task, target.sample))
+
+
+def _follow_change(change: Change, work: Work, task: str) -> str | None:
+    """Keep the view valid for the new data. Give the page to go to, if this one does not show them."""
+    url.let_names_go()
+    if not change.is_other_project:
+        for key in TASKS:
+            _follow_edit(change.before.drafts.get(key), work.drafts.get(key), key)
+        return None
+    for key in TASKS:
+        url.apply_query(work.views.get(key, {}), key)
+    if not work.drafts or (task in work.drafts and not change.has_files):
+        return None
+    task = task if task in work.drafts else next(iter(work.drafts))
+    first, *_, inputs = 2 * list(pages_of(task).pages)
+    page = inputs if change.has_files or not work.joined(task) else first
+    return page if page != url.page() else None
+
+
+def _follow_edit(before: Draft[Any] | None, after: Draft[Any] | None, task: str) -> None:
+    if before is after:
+        return
+    url.rename(task, MODEL_PARAMETERS, dict(_renamed(before, after)) if before and after else {})
+    # A grade belongs to its judgements, and a classifier's threshold is on the scale of its own scores.
+    is_other_truth = not (before and after) or before.truth is not after.truth
+    stale = [
+        key
+        for key in pages_of(task).lasting
+        if key.startswith("threshold") or (key == "level" and is_other_truth)
+    ]
+    url.forget(task, stale)
+
+
+def _renamed(before: Draft[Any], after: Draft[Any]) -> Iterator[tuple[str, str]]:
+    names = {(entry.name, inner): name for entry in after.entries for inner, name in entry.names.items()}
+    for entry in before.entries:
+        for inner, old in entry.names.items():
+            if old and (new := names.get((entry.name, inner))):
+                yield old, new
+
+
+def _show_status(editing: Editing) -> None:
+    for error in editing.errors:
+        show_error(error)
+    for version in list(editing.unsaved.values()):
+        _show_unsaved(editing, version)
+    if editing.copied_from:
+        st.info(
+            tr("Your change made a copy, since the project has a later version. You have both.")
+            if editing.copied_from.owner == editing.visitor.owner
+            else tr("Your change made a copy of your own. The shared project stays as it was."),
+            icon=":material/content_copy:",
+        )
+    if (latest := editing.later_version) and not editing.unsaved:
+        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+            st.info(
+                tr("This is an earlier version of your project. A change here makes a copy."),
+                icon=":material/history:",
+            )
+            going = partial(editing.ask, partial(editing.open, latest, is_other_project=False))
+            st.button(tr("Go to the latest"), key="to_latest", on_click=going)
+
+
+def _show_unsaved(editing: Editing, version: Version) -> None:
+    assert version.unsaved
+    project = version.project
+    with st.container(border=True, gap="xsmall", key=f"unsaved_{project}"):
+        text = tr(
+            "**Your latest changes are not stored,** and end when this tab closes. {reason}",
+            reason=markdown_message(version.unsaved),
+        )
+        st.error(text, icon=":material/cloud_off:")
+        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+            download(tr("Download the project"), partial(_whole, version.work), f"project-{project}.boxscore")
+            for label, action in (
+                (tr("Try again"), editing.store_again),
+                (tr("Discard the changes"), editing.give_up),
+            ):
+                asking = partial(editing.ask, partial(action, project))
+                st.button(label, key=f"{action.__name__}_{project}", type="tertiary", on_click=asking)
+            st.page_link("app_pages/projects.py", label=tr("Projects"), icon=":material/folder_open:")
+
+
+def _whole(work: Work) -> bytes:
+    """With the photos, unless they make it larger than a project may be."""
+    try:
+        return project_bytes(work, photos=True)
+    except InputError:
+        return project_bytes(work)
