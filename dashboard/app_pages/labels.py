@@ -8,7 +8,8 @@ from dashboard.i18n.language import tr
 from dashboard.state import query, url
 from dashboard.widgets.choices import url_tabs
 
-view, audit = current_view(), current_audit()
+view = current_view()
+audit = current_audit(view)
 opened = query.count(url.parameters(), "suspect")
 if opened and opened <= len(audit.suspects):
     show_review(audit, view, opened - 1)

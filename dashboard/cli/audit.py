@@ -22,7 +22,7 @@ def _file(metavar: str, text: str) -> typer.models.OptionInfo:
     return typer.Option(metavar=metavar, help=text)
 
 
-@with_flags(["detection"], "names")
+@with_flags(["detection"], "rules", "names")
 def audit(
     truth: Truth,
     detections: Detections = None,
@@ -31,26 +31,29 @@ def audit(
     decisions: Annotated[Path | None, _file("FILE.csv", "Write a saved project's decisions.")] = None,
     corrected: Annotated[Path | None, _file("FILE", "Write the truth with the accepted fixes.")] = None,
     corrected_format: Annotated[
-        Literal["coco", "yolo", "cvat", "label-studio"], typer.Option(help="yolo is a zip.")
-    ] = "coco",
+        Literal["original", "coco", "yolo", "cvat", "label-studio"] | None,
+        typer.Option(help="By default the truth's own files if FILE's suffix fits them, and else coco."),
+    ] = None,
     json: Json = False,
     options: Options,
 ) -> None:
     """Rank likely mistakes in the ground truth. Several models that agree are stronger evidence."""
     from metrics.tasks.detection.audit import FAVOURS, Audit
 
-    work = loaded(truth, detections, options)
-    result = Audit(work.joined("detection"), work.decisions)
+    result = Audit.of(loaded(truth, detections, options), options)
     has_fixes = any(each.verdict == "accepted" for each in result.decisions)
     notices = [*result.project.notices, *[FAVOURS] * has_fixes]
     print_notices(notices)
     if corrected:
-        result.export(corrected, corrected_format)
+        format = result.exports.settle(corrected_format, corrected)
+        print_notices(result.exports.warnings(format))
+        result.export(corrected, format)
         print(f"Wrote {printable(str(corrected))}", file=sys.stderr)
     for path, table in ((output, result.table), (decisions, result.decisions_table)):
         if path:
             write_file(path, to_csv(table()).decode())
     effect = result.effect().rename(columns={"model": "name"}) if has_fixes else None
+    rules = result.rules
     if json:
         models = [{"name": name} for name in result.project.models]
         verdicts = {at: each.verdict for at, each in result.decided.items()}
@@ -58,7 +61,11 @@ def audit(
             {**each.to_dict(), "verdict": verdicts.get(at)} for at, each in enumerate(result.suspects)
         ]
         scored: list = models if effect is None else effect.to_dict("records")
-        print(result_json("audit", {"geometry": "box", "where": {}}, notices, scored, suspects=suspects))
+        print(
+            result_json(
+                "audit", {"geometry": rules.geometry, "where": {}}, notices, scored, suspects=suspects
+            )
+        )
         return
     kinds = Counter(each.kind for each in result.suspects)
     counts = "".join(f", {count:,} {kind}" for kind, count in kinds.most_common())
@@ -77,4 +84,5 @@ def audit(
     if len(result.suspects) > SHOWN:
         print(f"These are the likeliest {SHOWN}. --output or --json gives them all.")
     if effect is not None:
-        print_table("With the accepted fixes (coco, IoU 0.5)", text_rows(effect))
+        at = f"{rules.name}, {rules.geometry}, {rules.overlap_name} 0.5"
+        print_table(f"With the accepted fixes ({at})", text_rows(effect))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -38,12 +39,20 @@ from dashboard.widgets.viewer import (
 )
 from metrics.detection.audit.suspects import KIND_NAMES
 from metrics.messages import InputError
+from metrics.project import Upload
 from metrics.tasks.detection.audit import FAVOURS, Audit
+from metrics.tasks.detection.export import ORIGINAL
 from metrics.writers import WRITERS
+from metrics.writers.originals import EDITORS
 
 
-def current_audit() -> Audit:
-    return Audit(current_project(), current_work().decisions)
+def current_audit(view: View) -> Audit:
+    truth = current_draft().truth
+    if truth:
+        # Whatever else lay in a folder on the server is not for its visitors.
+        shown = (each for each in truth.files if isinstance(each, Upload) or each.path in truth.digests)
+        truth = replace(truth, files=tuple(shown))
+    return Audit(current_project(), current_work().decisions, view.protocol, truth)
 
 
 def listed_places(audit: Audit, view: View) -> list[int]:
@@ -58,7 +67,7 @@ def listed_places(audit: Audit, view: View) -> list[int]:
 
 
 def show_suspects(audit: Audit, view: View, toolbar: Container) -> None:
-    places, dataset = listed_places(audit, view), audit.project.models[view.model]
+    places = listed_places(audit, view)
     counts = Counter(audit.suspects[at].kind for at in label_review.suspects_in_view(audit, view))
     kinds = {str(kind): f"{plain_message(name)} ({counts[kind]:,})" for kind, name in KIND_NAMES.items()}
     first = next((at for at in places if at not in audit.decided), None)
@@ -80,11 +89,7 @@ def show_suspects(audit: Audit, view: View, toolbar: Container) -> None:
     if not places:
         st.info(tr("There are no such suspects."))
         return
-    cards = [
-        pictures.suspect_card(each, dataset, Canvas.of(view, each.image), audit.decided.get(at))
-        | {"id": str(at + 1)}
-        for at, each in ((at, audit.suspects[at]) for at in places[page])
-    ]
+    cards = [pictures.suspect_card(audit, at, view) | {"id": str(at + 1)} for at in places[page]]
     show_cards(cards, _open)
     with st.container(horizontal=True, vertical_alignment="center"):
         key = tr(
@@ -119,26 +124,51 @@ def show_effect(audit: Audit, view: View) -> None:
     st.markdown(f"**{label_review.progress_sentence(audit)}**")
     if any(each.verdict == "accepted" for each in audit.decisions):
         effect = label_review.effect_table(audit, view)
-        show_table(effect, key="label_effect", headings=label_review.effect_headings(), signed=["change"])
+        show_table(effect, key="label_effect", headings=label_review.effect_headings(view), signed=["change"])
         st.markdown(f"{for_markdown(label_review.order_sentence(effect))} {markdown_message(FAVOURS)}")
     else:
         st.info(tr("Accept a fix to see what it does to each model's score."))
     st.subheader(tr("Export"))
     st.caption(tr("The original truth is never changed, and the other pages still use it."))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        download(tr("Decisions as CSV"), lambda: to_csv(audit.decisions_table()), "decisions.csv")
-        refusals = set()
-        for key, writer in WRITERS.items():
-            try:
-                audit.truth.check_sizes(as_fractions=writer.in_fractions)
-            except InputError as error:
-                refusals.add(f"{writer.title}: {markdown_message(error)}")
-                continue
-            label = tr("Corrected truth as {format}", format=writer.title)
-            download(label, partial(audit.truth_bytes, key), f"corrected-{key}{writer.suffix}")
-    for refusal in sorted(refusals):
-        st.caption(refusal)
-    st.caption(tr("COCO keeps every id, shape and attribute. YOLO has no ids, attributes or crowds."))
+    _show_own_files(audit)
+    _show_conversion(audit)
+    download(tr("Decisions as CSV"), lambda: to_csv(audit.decisions_table()), "decisions.csv")
+
+
+def _show_own_files(audit: Audit) -> None:
+    exports = audit.exports
+    if exports.obstacle:
+        st.info(markdown_message(exports.obstacle))
+        return
+    label = tr("Your {format} files with the fixes", format=EDITORS[exports.own_format].title)
+    with st.container(border=True, gap=None):
+        download(f"**{label}**", partial(exports.write, ORIGINAL), f"corrected{exports.suffix}")
+        st.caption(
+            tr("Only the fixed labels differ. Unpack it over the original folder, which keeps its photos.")
+            if exports.suffix == ".zip"
+            else tr("Only the fixed labels differ, so it can take the original's place.")
+        )
+
+
+def _show_conversion(audit: Audit) -> None:
+    """What a format cannot hold comes before its download."""
+    exports = audit.exports
+    titles = {key: each.title for key, each in WRITERS.items() if exports.settle(key) != ORIGINAL}
+    choices = titles if exports.obstacle else {"": tr("Choose a format"), **titles}
+    url_select(tr("Convert to another format"), choices, key="convert", width=240)
+    key = url.read("convert")
+    if not (key := key if key in choices else next(iter(choices))):
+        return
+    try:
+        losses = exports.losses(key)
+    except InputError as error:
+        st.warning(markdown_message(error))
+        return
+    st.markdown(
+        "\n".join(f"- {markdown_message(each)}" for each in losses) or tr("It holds every label as it is.")
+    )
+    label = tr("Corrected truth as {format}", format=titles[key])
+    download(label, partial(exports.write, key), f"corrected-{key}{WRITERS[key].suffix}")
 
 
 def _verdicts() -> dict[str, str]:
@@ -146,11 +176,11 @@ def _verdicts() -> dict[str, str]:
 
 
 def _slide(audit: Audit, view: View, at: int, place: int, count: int) -> dict[str, Any]:
-    suspect, dataset = audit.suspects[at], audit.project.models[view.model]
+    suspect = audit.suspects[at]
     canvas = Canvas.of(view, suspect.image)
     shapes = [
-        *pictures.suspect_shapes(suspect, dataset, canvas),
-        *pictures.other_labels(suspect, dataset, canvas),
+        *pictures.suspect_shapes(audit, at, view, canvas),
+        *pictures.other_labels(suspect, view, canvas),
     ]
     return {
         **backdrop(audit.project, canvas),
@@ -160,7 +190,7 @@ def _slide(audit: Audit, view: View, at: int, place: int, count: int) -> dict[st
         "panels": [{"title": tr("Likelihood {value:.2f}", value=suspect.likelihood), "shapes": shapes}],
         "heading": pictures.suspect_title(suspect),
         "reason": plain_message(suspect.reason),
-        "fix": plain_message(suspect.fix),
+        "fix": pictures.fix_text(audit, at),
         "verdict": pictures.verdict_text(audit.decided.get(at), suspect),
     }
 
@@ -170,7 +200,7 @@ def _open(entry: Action) -> None:
 
 
 def _act(view: View, action: Action) -> None:
-    before = audit = current_audit()
+    before = audit = current_audit(view)
     at, label = int(action["id"]) - 1, action.get("value")
     if not 0 <= at < len(audit.suspects):
         return

@@ -7,9 +7,11 @@ from collections import Counter
 import pandas as pd
 
 from dashboard.i18n.language import tr
+from dashboard.output.text import plain_message
 from dashboard.state.view import View
 from metrics.detection.dataset import Dataset
 from metrics.detection.evaluation import Evaluation
+from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.subsets.images import image_fields
 from metrics.tasks.detection.audit import Audit
@@ -37,21 +39,20 @@ def progress_sentence(audit: Audit) -> str:
 
 
 def effect_table(audit: Audit, view: View) -> pd.DataFrame:
-    """On boxes, since an added label has no other shape."""
-
     def score(dataset: Dataset) -> OperatingPoint:
-        evaluation = Evaluation(dataset, view.protocol.for_boxes)
+        evaluation = Evaluation(dataset, view.protocol)
         chosen = evaluation.only(set(view.classes) & set(dataset.classes)) if view.classes else evaluation
         return chosen.at(iou=view.iou, confidence=view.confidence)
 
     return audit.effect(score, view.where)
 
 
-def effect_headings() -> dict[str, str]:
+def effect_headings(view: View) -> dict[str, str]:
+    geometry = plain_message(GEOMETRIES[view.protocol.geometry].title)
     return {
         "model": tr("Model"),
-        "map_before": tr("Box mAP before"),
-        "map_after": tr("Box mAP after"),
+        "map_before": tr("mAP before ({geometry})", geometry=geometry),
+        "map_after": tr("mAP after"),
         "change": tr("Change"),
         "place_before": tr("Place before"),
         "place_after": tr("Place after"),

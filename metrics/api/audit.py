@@ -11,14 +11,15 @@ from metrics.project.loader import load
 from metrics.tasks.detection.audit import Audit
 
 
-@with_options(["detection"])
+@with_options(["detection"], "rules")
 def audit(truth: Any, models: Mapping[str, Any] | Any = None, **options: Any) -> Audit:
     """Rank the truth's likely mistakes.
 
     Parameters
     ----------
     truth, **options
-        As in `evaluate`. A saved project brings its models and its decisions.
+        As in `evaluate`. A saved project brings its models and its decisions. `geometry` is the one that
+        the fixes and their effect are about.
     models : detections, or a mapping from a name to detections
 
     Returns
@@ -34,5 +35,5 @@ def audit(truth: Any, models: Mapping[str, Any] | Any = None, **options: Any) ->
     True
     """
     named = models if isinstance(models, Mapping) else [] if models is None else [models]
-    work = load("detection", truth, named, Options(**options))
-    return Audit(work.joined("detection"), work.decisions)
+    chosen = Options(**options)
+    return Audit.of(load("detection", truth, named, chosen), chosen)

@@ -14,10 +14,10 @@ def unused_name(name: str, taken: Container[str]) -> str:
 
 def numbered(names: Iterable[str]) -> list[str]:
     """The names, with a number after each repeat."""
-    distinct: list[str] = []
+    distinct: dict[str, None] = {}
     for name in names:
-        distinct.append(unused_name(name, distinct))
-    return distinct
+        distinct[unused_name(name, distinct)] = None
+    return list(distinct)
 
 
 def unlike_any(word: str, names: Container[str]) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -11,7 +12,8 @@ import numpy as np
 
 from metrics.core.arrays import Floats
 from metrics.detection.geometry.rle import rle_boxes, runs_of
-from metrics.writers.labels import ExportedLabel, Truth, as_text, fields_at, short
+from metrics.messages import Message
+from metrics.writers.labels import JOINED_PARTS, ExportedLabel, Truth, as_text, short
 
 _OWN = ("occluded", "source", "z_order", "group_id")
 """CVAT keeps these on the shape's tag."""
@@ -22,11 +24,11 @@ def write(truth: Truth) -> bytes:
     root = Element("annotations")
     _texts(root, version="1.1")
     task = _texts(SubElement(SubElement(root, "meta"), "task"), size=len(truth.names), mode="annotation")
-    joints = _declare(SubElement(task, "labels"), truth)
+    _declare(SubElement(task, "labels"), truth)
     for at, name in enumerate(truth.names):
         image = _tag(root, "image", id=at, name=name, **truth.size(at))
         for number, label in enumerate(truth.by_image[at], 1):
-            _shape(image, label, truth.classes[label.label], joints[label.label], number)
+            add_label(image, label, truth.classes[label.label], truth.joint_names(label.label), number)
     indent(root)
     return ('<?xml version="1.0" encoding="utf-8"?>\n' + _NOT_XML.sub("", tostring(root, "unicode"))).encode()
 
@@ -36,49 +38,53 @@ def _attributes(label: ExportedLabel) -> dict[str, Any]:
     return {name: value for name, value in said.items() if value is not None and name not in _OWN}
 
 
-def _declare(labels: Element, truth: Truth) -> dict[int, list[str]]:
-    """Gives the names of each class's keypoints."""
+def _declare(labels: Element, truth: Truth) -> None:
     names: dict[int, dict[str, Any]] = defaultdict(dict)
-    counts: dict[int, int] = defaultdict(int)
     for each in truth.labels:
         names[each.label] |= _attributes(each)
-        counts[each.label] = max(counts[each.label], 0 if each.keypoints is None else len(each.keypoints))
-    joints = {}
     for at, name in truth.classes.items():
-        label = _texts(SubElement(labels, "label"), name=name, type="skeleton" if counts[at] else "any")
+        label = _texts(SubElement(labels, "label"), name=name, type="skeleton" if truth.joints[at] else "any")
         declared = SubElement(label, "attributes")
         for key in names[at]:
             blank = {"default_value": "", "values": ""}
             _texts(SubElement(declared, "attribute"), name=key, mutable="False", input_type="text", **blank)
-        own = fields_at(truth.dataset.class_fields, at).get("keypoints", ()) if counts[at] else ()
-        joints[at] = [*map(str, own if len(own) == counts[at] else range(1, counts[at] + 1))]
-        for joint in joints[at]:
+        for joint in truth.joint_names(at):
             _texts(SubElement(labels, "label"), name=joint, type="points", parent=name)
-    return joints
 
 
-def _shape(image: Element, label: ExportedLabel, name: str, joints: list[str], number: int) -> None:
+def losses(truth: Truth) -> Iterator[Message]:
+    objects = truth.dataset.objects
+    if objects.crowd.any() or objects.difficult.any() or objects.fields:
+        yield Message("Ids, crowds and other fields become text attributes, which the task must declare.")
+    if truth.has_several_parts:
+        yield JOINED_PARTS
+
+
+def add_label(image: Element, label: ExportedLabel, name: str, joints: list[str], group: int) -> None:
     own = {key: label.attributes[key] for key in _OWN if key in label.attributes}
-    own |= {"label": name, "occluded": int(str(own.get("occluded", 0)).lower() not in ("0", "false"))}
-    own |= {"group_id": number} if label.keypoints is not None else {}
-    if turned := label.turned:
-        assert label.quad is not None
-        centre, half = label.quad.mean(axis=0), (turned.width / 2, turned.height / 2)
-        corners = _corners([*(centre - half), *(centre + half)])
-        shape = _tag(image, "box", **own, **corners, rotation=short(turned.degrees))
-    elif isinstance(label.mask, dict) and label.rings:
-        shape = _tag(image, "mask", **own, **_patch(label.mask))
-    elif label.polygon is not None:
-        shape = _tag(image, "polygon", **own, points=_points(label.polygon))
-    else:
-        shape = _tag(image, "box", **own, **_corners(label.corners))
+    is_occluded = str(own.get("occluded", 0)).lower() not in ("0", "false")
+    own = {"label": name} | own | {"occluded": int(is_occluded)}
+    own |= {"group_id": group} if label.keypoints is not None else {}
+    tag, place = geometry_of(label)
+    shape = _tag(image, tag, **own, **place)
     for key, value in _attributes(label).items():
         _tag(shape, "attribute", name=key).text = as_text(value)
     if label.keypoints is not None:
-        skeleton = _tag(image, "skeleton", label=name, group_id=number)
+        skeleton = _tag(image, "skeleton", label=name, group_id=group)
         for joint, point in zip(joints, label.keypoints, strict=False):
             seen = {"outside": int(point[2] == 0), "occluded": int(point[2] == 1)}
             _tag(skeleton, "points", label=joint, **seen, points=_points(point[None, :2]))
+
+
+def geometry_of(label: ExportedLabel) -> tuple[str, dict[str, Any]]:
+    """A shape's tag, and the attributes that place it."""
+    if label.is_rotated:
+        return "box", {**_corners(label.rectangle.upright), "rotation": short(label.rectangle.degrees)}
+    if isinstance(label.mask, dict) and label.rings:
+        return "mask", _patch(label.mask)
+    if label.polygon is not None and (label.mask or label.is_tilted):
+        return "polygon", {"points": _points(label.polygon)}
+    return "box", _corners(label.corners)
 
 
 def _patch(rle: dict[str, Any]) -> dict[str, object]:

@@ -8,11 +8,24 @@ from urllib.parse import quote
 
 import numpy as np
 
-from metrics.writers.labels import ExportedLabel, Truth, as_json, as_text, fields_at, short, whole_ids
+from metrics.messages import Message
+from metrics.writers.labels import (
+    JOINED_PARTS,
+    TRACED_MASKS,
+    ExportedLabel,
+    Truth,
+    as_json,
+    as_text,
+    fields_at,
+    short,
+    whole_ids,
+)
 
 
 def write(truth: Truth) -> bytes:
-    ids = dict(zip(truth.labels, whole_ids(each.id for each in truth.labels), strict=True))
+    own = [each.id for each in truth.labels]
+    is_text = all(isinstance(each, str) for each in own) and len(set(own)) == len(own)
+    ids = dict(zip(truth.labels, own if is_text else whole_ids(own), strict=True))
     tasks = [
         {
             "id": at + 1,
@@ -26,18 +39,41 @@ def write(truth: Truth) -> bytes:
     return as_json(tasks)
 
 
+def losses(truth: Truth) -> Iterator[Message]:
+    objects = truth.dataset.objects
+    if objects.shapes.keypoints is not None:
+        yield Message("Keypoints are left out.")
+    if objects.crowd.any() or objects.difficult.any() or objects.fields.keys() - {"id"}:
+        yield Message("Crowds and other fields become texts on the region, which the project must declare.")
+    if truth.has_pixel_masks:
+        yield TRACED_MASKS
+    if truth.has_several_parts:
+        yield JOINED_PARTS
+
+
+def place_of(truth: Truth, label: ExportedLabel, *, as_polygon: bool) -> dict[str, Any]:
+    """In percent of the image. A rectangle turns about its first corner."""
+    percent = 100 / np.array(truth.dataset.extent(label.image))
+    if as_polygon:
+        points = label.frame if label.polygon is None else label.polygon
+        return {"points": [[*map(short, point)] for point in points * percent]}
+    box = label.rectangle
+    numbers = map(short, (*(box.points[0] * percent), *((box.width, box.height) * percent), box.degrees))
+    return dict(zip(("x", "y", "width", "height", "rotation"), numbers, strict=True))
+
+
+def needs_polygon(truth: Truth, label: ExportedLabel) -> bool:
+    """An angle means nothing without the image's proportions."""
+    if label.is_rotated and truth.dataset.in_pixels:
+        return False
+    return label.polygon is not None and bool(label.mask or label.is_tilted)
+
+
 def _results(truth: Truth, label: ExportedLabel, id: object) -> Iterator[dict[str, Any]]:
     """The region, then a text on that region for each of its attributes."""
-    percent = 100 / np.array(truth.dataset.extent(label.image))
-    place: dict[str, Any]
-    if label.turned is None and label.polygon is not None:
-        kind, control = "polygonlabels", "polygon"
-        place = {"points": [[*map(short, point)] for point in label.polygon * percent]}
-    else:
-        kind, control, (low, high) = "rectanglelabels", "label", label.corners.reshape(2, 2)
-        corner, *size, degrees = label.turned or (low, *(high - low), 0)
-        numbers = map(short, (*(corner * percent), *(size * percent), degrees))
-        place = dict(zip(("x", "y", "width", "height", "rotation"), numbers, strict=True))
+    as_polygon = needs_polygon(truth, label)
+    kind, control = ("polygonlabels", "polygon") if as_polygon else ("rectanglelabels", "label")
+    place = place_of(truth, label, as_polygon=as_polygon)
     sizes = truth.size(label.image) if truth.dataset.in_pixels else {}
     shared = {"id": str(id), "to_name": "image", **{f"original_{side}": n for side, n in sizes.items()}}
     yield {

@@ -2,73 +2,116 @@
 
 from __future__ import annotations
 
-import io
 import re
-import zipfile
-from pathlib import PurePosixPath
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, Literal
 
 import numpy as np
 import yaml
 
 from metrics.core.arrays import Floats
 from metrics.core.unique_names import numbered
-from metrics.writers.labels import ExportedLabel, Truth, whole_ids
+from metrics.messages import Message
+from metrics.readers.detection.boxes.image_paths import stem
+from metrics.writers.labels import JOINED_PARTS, TRACED_MASKS, ExportedLabel, Truth
+from metrics.writers.zips import zipped
+
+LineKind = Literal["box", "polygon", "rotated", "pose"]
+_LARGEST_ID = 10_000
+"""data.yaml must name every id up to the largest."""
 
 
 def write(truth: Truth) -> bytes:
     """All lines are of one kind. YOLO cannot say that a region is ignored, so crowds are left out."""
-    labels = [each for each in truth.labels if not each.crowd]
-    places = _class_ids(truth)
-    joints = max((len(each.keypoints) for each in labels if each.keypoints is not None), default=0)
-    outlined = sum(each.polygon is not None for each in labels) > len(labels) / 2
-    settings: dict[str, Any] = {"train": "images", "val": "images"}
-    names = {at: truth.classes[label] for label, at in places.items()}
-    settings |= {"names": {at: names.get(at, str(at)) for at in range(max(names, default=-1) + 1)}}
+    ids, kind, joints = _class_ids(truth), line_kind(truth), max(truth.joints.values(), default=0)
+    splits = [_split_key(each) for each in truth.splits]
+    folders = {each: f"/{each}" if len(set(splits)) > 1 else "" for each in splits}
+    # Ultralytics wants both keys. An empty one keeps it from training on the images that it is scored on.
+    settings: dict[str, Any] = {"train": None, "val": None}
+    settings |= {split: f"images{folder}" for split, folder in folders.items()}
+    names = {at: truth.classes[label] for label, at in ids.items()}
+    settings["names"] = {at: names.get(at, str(at)) for at in range(max(names, default=-1) + 1)}
     settings |= {"kpt_shape": [joints, 3]} if joints else {}
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("data.yaml", yaml.safe_dump(settings, allow_unicode=True, sort_keys=False))
-        for at, stem in enumerate(numbered([_stem(name) for name in truth.dataset.images])):
-            size = np.array(truth.dataset.extent(at))
-            rows = [
-                (each, _numbers(each, size, joints, outlined))
-                for each in truth.by_image[at]
-                if not each.crowd
-            ]
-            lines = [" ".join([str(places[e.label]), *(f"{n:.8g}" for n in row)]) for e, row in rows]
-            archive.writestr(f"labels/{stem}.txt", "".join(f"{line}\n" for line in lines))
-    return packed.getvalue()
+    files = {"data.yaml": yaml.safe_dump(settings, allow_unicode=True, sort_keys=False).encode()}
+    paths = [
+        f"{folders[split]}/{_stem(name)}" for split, name in zip(splits, truth.dataset.images, strict=True)
+    ]
+    for path, labels in zip(numbered(paths), truth.by_image, strict=True):
+        rows = ((ids[each.label], *numbers_of(truth, each, kind)) for each in labels if not each.crowd)
+        files[f"labels{path}.txt"] = "".join(
+            " ".join(f"{n:.8g}" for n in row) + "\n" for row in rows
+        ).encode()
+    return zipped(files)
+
+
+def losses(truth: Truth) -> Iterator[Message]:
+    objects, kind = truth.dataset.objects, line_kind(truth)
+    if count := int(objects.crowd.sum()):
+        yield Message(
+            "{count:,} crowd or ignored region is left out.",
+            "{count:,} crowds and ignored regions are left out.",
+            count=count,
+        )
+    if objects.difficult.any():
+        yield Message("Difficult objects become ordinary ones.")
+    if objects.fields:
+        yield Message("Ids and attributes are left out.")
+    if objects.format.startswith("yolo") and not _keeps_ids(truth):
+        yield Message("The classes are numbered anew from 0, since their ids are too large to list.")
+    if kind in ("box", "pose") and (objects.shapes.masks is not None or objects.shapes.quads is not None):
+        yield Message("All lines must be of one kind, so outlines become the boxes around them.")
+    if kind == "polygon":
+        yield from [TRACED_MASKS] * truth.has_pixel_masks + [JOINED_PARTS] * truth.has_several_parts
+
+
+def line_kind(truth: Truth) -> LineKind:
+    objects, shapes = truth.dataset.objects, truth.dataset.objects.shapes
+    if shapes.keypoints is not None:
+        return "pose"
+    rows = np.flatnonzero(~objects.crowd).tolist()
+    if shapes.masks is not None and 2 * sum(bool(shapes.mask(row)) for row in rows) > len(rows):
+        return "polygon"
+    return "box" if shapes.quads is None else "rotated"
+
+
+def numbers_of(truth: Truth, label: ExportedLabel, kind: LineKind) -> Floats:
+    """What follows the class on a line."""
+    size = np.array(truth.dataset.extent(label.image))
+    own = {"polygon": lambda: label.polygon, "rotated": lambda: label.quad}.get(kind, lambda: None)()
+    outline = (label.frame if own is None else own) / size
+    if _is_refused(_box_around(outline)):
+        outline = outline.clip(0, 1)
+    if kind in ("polygon", "rotated"):
+        return outline.ravel()
+    points = np.zeros((max(truth.joints.values()) if kind == "pose" else 0, 3))
+    if label.keypoints is not None and kind == "pose":
+        points[: len(label.keypoints)] = label.keypoints / [*size, 1]
+        points[_is_refused(points[:, :2])] = 0
+    return np.concatenate([_box_around(outline), points.ravel()])
+
+
+def _split_key(split: str) -> str:
+    return next((key for key in ("train", "test") if split.startswith(key)), "val")
+
+
+def _keeps_ids(truth: Truth) -> bool:
+    """A YOLO truth keeps its ids, which its models were trained on. Others count from 0."""
+    ids = [each for each in truth.dataset.class_ids if each is not None]
+    is_yolo = truth.dataset.objects.format.startswith("yolo")
+    return is_yolo and bool(ids) and min(ids) >= 0 and max(ids) <= _LARGEST_ID
 
 
 def _class_ids(truth: Truth) -> dict[int, int]:
-    """A YOLO truth keeps its ids, which its models were trained on. Others count from 0."""
-    labels, dataset = [label for label in truth.classes if label >= 0], truth.dataset
-    if dataset.objects.format.startswith("yolo") and dataset.class_ids:
-        return dict(zip(labels, whole_ids(dataset.class_ids[label] for label in labels), strict=True))
-    return {label: at for at, label in enumerate(labels)}
+    labels, ids = [label for label in truth.classes if label >= 0], truth.dataset.class_ids
+    kept = {at: own for at in labels if (own := ids[at]) is not None} if _keeps_ids(truth) else {}
+    rest = (label for label in labels if label not in kept)
+    return kept | {label: at for at, label in enumerate(rest, max(kept.values(), default=-1) + 1)}
 
 
 def _stem(name: str) -> str:
     """An image's name comes from a user's file, and must not lead out of the folder."""
-    path = PurePosixPath(*(part for part in re.split(r"[\\/]", name) if part.strip(".")), "")
-    is_suffix = re.fullmatch(r"\.[A-Za-z][A-Za-z0-9]{1,3}", path.suffix)
-    return str(path.with_suffix("") if is_suffix else path)
-
-
-def _numbers(label: ExportedLabel, size: Floats, joints: int, outlined: bool) -> Floats:
-    is_polygon = outlined and not joints
-    around = label.corners[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2)
-    outline = (label.polygon if is_polygon and label.polygon is not None else around) / size
-    if _is_refused(_box_around(outline)):
-        outline = outline.clip(0, 1)
-    if is_polygon:
-        return outline.ravel()
-    points = np.zeros((joints, 3))
-    if label.keypoints is not None:
-        points[: len(label.keypoints)] = label.keypoints / [*size, 1]
-        points[_is_refused(points[:, :2])] = 0
-    return np.concatenate([_box_around(outline), points.ravel()])
+    parts = [part for part in re.split(r"[\\/]", name) if part.strip(".")] or ["image"]
+    return "/".join([*(part for part in parts[:-1] if part not in ("images", "labels")), stem(parts[-1])])
 
 
 def _box_around(outline: Floats) -> Floats:

@@ -13,7 +13,9 @@ import metrics
 import sample_data
 from benchmarks.audit import ours, share_found
 from metrics.detection.geometry.rle import rle_of_image
+from metrics.options import Options
 from metrics.project import Upload
+from metrics.project.loader import load
 from metrics.project.saved.file import project_bytes
 from sample_data.label_errors import KINDS, plant
 from tests.commands import run
@@ -227,7 +229,8 @@ def test_a_yolo_truth_keeps_its_class_ids(tmp_path):
     for folder, text in (("truth", lines), ("found", lines.replace("\n", " 0.9\n"))):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "a.b.txt").write_text(text)
-    metrics.audit(tmp_path / "truth", tmp_path / "found").export(tmp_path / "out.zip", "yolo")
+    audit = replace(metrics.audit(tmp_path / "truth", tmp_path / "found"), truth_input=None)
+    audit.export(tmp_path / "out.zip", "yolo")
     assert zipfile.Path(tmp_path / "out.zip", "labels/a.b.txt").read_text() == lines
 
 
@@ -262,7 +265,8 @@ def test_a_format_of_fractions_asks_for_the_sizes():
 
 def test_the_command_gives_a_saved_review(street, tmp_path):
     fixed, saved = street[2].accept(0, 1, 2).reject(3), tmp_path / "review.boxscore"
-    saved.write_bytes(project_bytes(work_with(fixed.project, fixed.decisions)))
+    work = load("detection", street[0], MODELS, Options())
+    saved.write_bytes(project_bytes(work.with_decisions(fixed.decisions)))
     files = [f"--{name}={tmp_path / name}" for name in ("output", "decisions", "corrected")]
     result = json.loads(run("audit", saved, "--json", *files)[1])
     assert result["models"][0]["map_after"] > 0

@@ -7,7 +7,7 @@ import pytest
 
 import metrics
 from metrics.core.arrays import as_values
-from metrics.detection.audit.corrections import corrected
+from metrics.detection.audit.corrections import corrected, fixes_of
 from metrics.detection.audit.decisions import Decision
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.packed_rles import PackedRles, RlePacker
@@ -86,6 +86,6 @@ def test_a_truth_of_them_can_be_corrected(masks):
         Decision("accepted", "missing", image, None, None, (5, 5, 20, 20), "c2", None),
     ]
     assert isinstance(dataset.objects.shapes.masks, PackedRles)
-    fixed = corrected(dataset, decisions)
-    assert list(map(fixed.objects.shapes.mask, range(4))) == [masks[0], None, masks[2], None]
-    assert Evaluation(fixed, protocol_named("coco", None, "mask")).at(iou=0.95).counts.tp == 2
+    fixed = corrected(dataset, fixes_of(dataset, decisions))
+    assert list(map(fixed.objects.shapes.mask, range(4))) == [*masks[:3], None]
+    assert Evaluation(fixed, protocol_named("coco", None, "mask")).at(iou=0.95).counts.tp == 3

@@ -65,7 +65,7 @@ def detection_report(
         if crops and len(mistakes := all_mistakes(each.point, each.evaluation.selected)):
             report.heading(tr("The worst mistakes"), 3)
             report.cards(case_cards(each, mistakes[:CROPS]))
-    add_labels(report, view, Audit(project, decisions))
+    add_labels(report, view, Audit(project, decisions, view.protocol))
     report.heading(tr("Settings"))
     report.facts(
         {

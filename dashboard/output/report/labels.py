@@ -32,6 +32,6 @@ def add_labels(report: Report, view: View, audit: Audit) -> None:
     report.table(pd.DataFrame(columns))
     if any(each.verdict == "accepted" for each in audit.decisions):
         effect = label_review.effect_table(audit, view)
-        report.table(effect, label_review.effect_headings())
+        report.table(effect, label_review.effect_headings(view))
         original = tr("All other numbers in this report use the original truth.")
         report.bullets(filter(None, (label_review.order_sentence(effect), FAVOURS, original)))

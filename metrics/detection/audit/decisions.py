@@ -16,6 +16,7 @@ import numpy as np
 from metrics.core.arrays import Ints, running_total, stable_order
 from metrics.detection.audit.evidence import FITS
 from metrics.detection.audit.features import NONE, Kind
+from metrics.detection.audit.label_shapes import LabelShape
 from metrics.detection.audit.suspects import Box, Suspect, annotation_ids
 from metrics.detection.dataset import Dataset
 from metrics.detection.geometry.overlaps import pair_iou
@@ -37,6 +38,8 @@ class Decision:
     """None keeps the box. An accepted decision with neither removes the label."""
     copy: int = 0
     """Which of the image's labels it is, where several have that very box and no id."""
+    new_shape: LabelShape | None = None
+    """What the label takes from a model beyond the box."""
 
 
 class Locator:

@@ -95,6 +95,8 @@ def find_suspects(models: Mapping[str, Dataset]) -> list[Suspect]:
     seen_boxes = seen.corners.round(2 if dataset.in_pixels else 6)
     suspects = []
     for likelihood, kind, row, detection, twin, iou in _likeliest(search):
+        if kind == "misplaced" and truth.shapes.native == "keypoints":
+            continue  # Such a label has no box apart from its keypoints, and those are never moved.
         said, box, votes = None, None, 0
         if detection != NONE:
             said, votes = names[seen.label[detection]], int(seen.models[detection])

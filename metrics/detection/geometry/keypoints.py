@@ -94,10 +94,7 @@ class KeypointMeasure(Measure):
         return squared, self._similarity(squared, objects)
 
     def names(self, label: int) -> tuple[str, ...]:
-        count, stated = int(self.counts[label]), self._stated("keypoints", label)
-        if len(stated) == count:
-            return tuple(map(str, stated))
-        return COCO_NAMES if count == len(COCO_NAMES) else tuple(str(at + 1) for at in range(count))
+        return joint_names(self.dataset, label, int(self.counts[label]))
 
     def detection_outline(self, row: int, against: int | None = None) -> Drawing:
         outline = super().detection_outline(row)
@@ -118,24 +115,8 @@ class KeypointMeasure(Measure):
             points = points[: self.counts[label]]
         if np.isnan(points).all():
             return super()._outline(side, row)
-        return Drawing(points=points, names=self.names(label), skeleton=self._skeleton(label))
-
-    def _skeleton(self, label: int) -> tuple[tuple[int, int], ...]:
-        count = int(self.counts[label])
-        stated = [
-            each
-            for each in self._stated("skeleton", label)
-            if isinstance(each, list | tuple) and len(each) == 2 and all(type(end) is int for end in each)
-        ]
-        if not stated:
-            return COCO_SKELETON if count == len(COCO_NAMES) else ()
-        # COCO counts from 1, and some exports from 0.
-        first = min(1, *map(min, stated))
-        return tuple((a - first, b - first) for a, b in stated if max(a, b) - first < count)
-
-    def _stated(self, key: str, label: int) -> list[Any]:
-        column = self.dataset.class_fields.get(key)
-        return list(column[label]) if column is not None and isinstance(column[label], list | tuple) else []
+        skeleton = skeleton_of(self.dataset, label, int(self.counts[label]))
+        return Drawing(points=points, names=self.names(label), skeleton=skeleton)
 
     def _similarity(self, squared: Floats, objects: Ints) -> Floats:
         variances = self._variances.take(self.dataset.objects.label.take(objects), axis=0)
@@ -190,7 +171,9 @@ class KeypointMeasure(Measure):
             )
         for label in np.flatnonzero(self.counts[:-1]).tolist():
             count = int(self.counts[label])
-            stated = [each for each in self._stated("sigmas", label) if type(each) is float and each > 0]
+            stated = [
+                each for each in _stated(self.dataset, "sigmas", label) if type(each) is float and each > 0
+            ]
             fitting = [each for each in (given, stated, COCO_SIGMAS.tolist()) if len(each) == count]
             sigmas[label, :count] = fitting[0] if fitting else 1 / count
             assumed |= set() if fitting else {count}
@@ -218,6 +201,30 @@ KEYPOINTS = Geometry(
     coco_cap=20,
     coco_summary=KEYPOINT_SUMMARY,
 )
+
+
+def joint_names(dataset: Dataset, label: int, count: int) -> tuple[str, ...]:
+    if len(stated := _stated(dataset, "keypoints", label)) == count:
+        return tuple(map(str, stated))
+    return COCO_NAMES if count == len(COCO_NAMES) else tuple(str(at + 1) for at in range(count))
+
+
+def skeleton_of(dataset: Dataset, label: int, count: int) -> tuple[tuple[int, int], ...]:
+    stated = [
+        each
+        for each in _stated(dataset, "skeleton", label)
+        if isinstance(each, list | tuple) and len(each) == 2 and all(type(end) is int for end in each)
+    ]
+    if not stated:
+        return COCO_SKELETON if count == len(COCO_NAMES) else ()
+    # COCO counts from 1, and some exports from 0.
+    first = min(1, *map(min, stated))
+    return tuple((a - first, b - first) for a, b in stated if max(a, b) - first < count)
+
+
+def _stated(dataset: Dataset, key: str, label: int) -> list[Any]:
+    column = dataset.class_fields.get(key)
+    return list(column[label]) if column is not None and isinstance(column[label], list | tuple) else []
 
 
 def _batches(chosen: Flags) -> list[Ints]:

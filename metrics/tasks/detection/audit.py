@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
@@ -14,18 +13,25 @@ import numpy as np
 
 from metrics.core.display import as_html
 from metrics.core.fields import Where
-from metrics.detection.audit.corrections import corrected
+from metrics.detection.audit.corrections import Fix, corrected, fix_of, fixes_of
 from metrics.detection.audit.decisions import Decision, Locator, Verdict
+from metrics.detection.audit.label_shapes import suggested_shape
 from metrics.detection.audit.suspects import COLUMNS, Suspect, find_suspects
 from metrics.detection.dataset import Dataset
 from metrics.detection.evaluation import Evaluation
+from metrics.detection.geometry.choice import protocol_for
+from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.protocols import Protocol
 from metrics.detection.subsets.images import narrowed
-from metrics.messages import InputError, Message, Notice
+from metrics.messages import Notice
+from metrics.options import Options
+from metrics.project.entry import Entry
+from metrics.project.work import Work
 from metrics.project.writing import write_whole
-from metrics.readers.detection.joining.sizes import find_photos, find_sizes
-from metrics.tasks.detection.project import Project, assemble
-from metrics.writers import WRITERS
+from metrics.tasks.detection.export import Export
+from metrics.tasks.detection.project import Project
+from metrics.tasks.detection.rules import protocol_of
 from metrics.writers.labels import Truth
 
 if TYPE_CHECKING:
@@ -47,6 +53,15 @@ class Audit:
     project: Project = field(repr=False)
     decisions: tuple[Decision, ...] = ()
     """Oldest first."""
+    protocol: Protocol | None = None
+    """Its geometry is the one under review. By default it is the data's own, under COCO's rules."""
+    truth_input: Entry | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, work: Work, options: Options) -> Audit:
+        project = work.joined("detection")
+        protocol = protocol_of(options, project.models.values(), work.views.get("detection", {}))
+        return cls(project, work.decisions, protocol, work.drafts["detection"].truth)
 
     def __repr__(self) -> str:
         return f"<Audit: {len(self.suspects):,} suspects, {len(self.decisions):,} decisions>"
@@ -89,23 +104,30 @@ class Audit:
         return _frame(rows, [*COLUMNS, "reason", "fix", "verdict"])
 
     def decisions_table(self) -> pd.DataFrame:
-        names = [each.name for each in fields(Decision) if each.name != "copy"]
-        return _frame([asdict(each) for each in self.decisions], names)
+        names = [each.name for each in fields(Decision) if each.name not in ("copy", "new_shape")]
+        return _frame([vars(each) for each in self.decisions], names)
+
+    def fix_at(self, place: int) -> Fix:
+        """What its decision does if that is to accept it, and else what accepting it would do."""
+        suspect, made = self.suspects[place], self.decided.get(place)
+        decision = made if made and made.verdict == "accepted" else self._decide(suspect, "accepted", None)
+        return fix_of(self._first, suspect.row, suspect.image_index, decision)
 
     def corrected(self, model: str, where: Where = ()) -> Dataset:
-        return corrected(
-            narrowed(self.project.models[model], where), self.decisions, self.project.options.class_map
-        )
+        dataset = narrowed(self.project.models[model], where)
+        return corrected(dataset, fixes_of(dataset, self.decisions, self.project.options.class_map))
+
+    @cached_property
+    def rules(self) -> Protocol:
+        return self.protocol or protocol_for(self.project.models.values(), "coco")
 
     def effect(
-        self,
-        score: Callable[[Dataset], OperatingPoint] = lambda dataset: Evaluation(dataset).at(),
-        where: Where = (),
+        self, score: Callable[[Dataset], OperatingPoint] | None = None, where: Where = ()
     ) -> pd.DataFrame:
-        """Each model's mAP and place before and after the accepted fixes; by default COCO's, at IoU 0.5."""
+        """Each model's mAP and place before and after the accepted fixes; by default at IoU 0.5."""
         import pandas as pd
 
-        models = self.project.models
+        models, score = self.project.models, score or (lambda dataset: Evaluation(dataset, self.rules).at())
         table = pd.DataFrame(
             [
                 (name, score(narrowed(each, where)).map, score(self.corrected(name, where)).map)
@@ -119,41 +141,38 @@ class Audit:
             table[f"place_{when}"] = places.astype(int)
         return table
 
-    def truth_bytes(self, format: str) -> bytes:
-        """The corrected truth as `coco`, `yolo` (a zip), `cvat` or `label-studio`."""
-        if format not in WRITERS:
-            raise InputError(
-                Message("“{value}” is not a format that can be written.", value=format),
-                Message("Choose one of: {names}.", names=", ".join(WRITERS)),
-            )
-        self.truth.check_sizes(as_fractions=WRITERS[format].in_fractions)
-        return WRITERS[format].write(self.truth)
+    def truth_bytes(self, format: str | None = None) -> bytes:
+        """The truth's own files with the fixes, or the truth as `coco`, `yolo`, `cvat` or `label-studio`."""
+        return self.exports.write(self.exports.settle(format))
 
-    def export(self, path: str | os.PathLike[str], format: str = "coco") -> None:
-        write_whole(path, self.truth_bytes(format))
+    def export(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Without a format, the truth's own files if the path's suffix fits them, and else COCO."""
+        write_whole(path, self.exports.write(self.exports.settle(format, path)))
+
+    def losses(self, format: str) -> list[str]:
+        """What that format cannot hold of this truth."""
+        return list(map(str, self.exports.losses(self.exports.settle(format))))
 
     @cached_property
+    def exports(self) -> Export:
+        return Export(self.project, self.decisions, self.truth_input)
+
+    @property
     def truth(self) -> Truth:
-        """Corrected, and with its own classes: a merge of classes is for scoring."""
-        project = self.project
-        if project.options.class_map:
-            with suppress(InputError):  # The models may not fit the truth without the merge.
-                project = assemble(
-                    project.truth,
-                    project.detections,
-                    project.options.updated({"class_map": None}),
-                    project.photo_files,
-                )
-        dataset = next(iter(project.models.values()))
-        sizes = find_sizes(project.images, [], find_photos(project.images, self.project.photo_files))
-        sizes = np.where(np.isnan(dataset.image_sizes), sizes, dataset.image_sizes)
-        names = [image.title for image in project.images]
-        return Truth(replace(corrected(dataset, self.decisions), image_sizes=sizes), names)
+        return self.exports.truth
+
+    def _decide(self, suspect: Suspect, verdict: Verdict, label: str | None) -> Decision:
+        decision = self._findings[1].decide(suspect, verdict, label)
+        column = GEOMETRIES[self.rules.geometry].column
+        shape = suggested_shape(self.project.models, suspect, column) if verdict == "accepted" else None
+        return (
+            replace(decision, new_box=shape.box or decision.new_box, new_shape=shape) if shape else decision
+        )
 
     def _with(self, places: Sequence[int], verdict: Verdict, label: str | None) -> Audit:
         chosen = dict.fromkeys(range(len(self.suspects))[at] for at in places)
         earlier = {self.decided.get(at) for at in chosen}
-        made = (self._findings[1].decide(self.suspects[at], verdict, label) for at in chosen)
+        made = (self._decide(self.suspects[at], verdict, label) for at in chosen)
         return replace(self, decisions=(*(each for each in self.decisions if each not in earlier), *made))
 
     @property

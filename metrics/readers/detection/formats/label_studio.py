@@ -16,6 +16,7 @@ from metrics.readers.detection.boxes.image_paths import uploaded_name
 from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
 from metrics.readers.detection.boxes.values import (
     BadRecord,
+    as_flag,
     as_number,
     as_size,
     entries,
@@ -44,7 +45,7 @@ from metrics.readers.files import limits
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 
-_LABEL_KEYS = ("rectanglelabels", "polygonlabels", "ellipselabels", "labels", "choices", "taxonomy")
+LABEL_KEYS = ("rectanglelabels", "polygonlabels", "ellipselabels", "labels", "choices", "taxonomy")
 
 
 def _read(file: ParsedFile, request: Request) -> Models:
@@ -93,7 +94,7 @@ def _boxes(file: ParsedFile, request: Request, tasks: list[StudioTask], are_pred
     in_pixels = all(
         _size([region for each in v for region in each.regions])[0] > 0 for _, v in chosen if v[-1].regions
     )
-    has_labels = any(region.get(key) for region in regions for key in _LABEL_KEYS)
+    has_labels = any(region.get(key) for region in regions for key in LABEL_KEYS)
     with collector.file(file):
         for task, versions in chosen:
             own = [{"version_score": each.score} | region for each in versions for region in each.regions]
@@ -129,9 +130,7 @@ def _add(collector: Collector, image: int, region: Region, *, in_pixels: bool, h
     if not {"height", "points", "radiusX"} & set(region):
         collector.skipped[str(region.get("type", "keypoint"))] += 1
         return
-    labels = next(
-        (region[key] for key in _LABEL_KEYS if region.get(key)), None if has_labels else [ONE_CLASS]
-    )
+    labels = next((region[key] for key in LABEL_KEYS if region.get(key)), None if has_labels else [ONE_CLASS])
     if not isinstance(labels, list):
         raise missing("rectanglelabels")
     size = collector.images[image][2:4] if in_pixels else (1.0, 1.0)
@@ -139,10 +138,15 @@ def _add(collector: Collector, image: int, region: Region, *, in_pixels: bool, h
     if degrees % 360 and not in_pixels:
         raise BadRecord(Message("A rotated box needs “original_width” and “original_height”."))
     score = region.get(score_key(region, "score"), region["version_score"])
-    fields = other_fields({"id": region.get("id"), **region.get("said", {})})
+    said = region.get("said", {})
+    is_crowd, is_difficult = (bool(as_flag(said.get(key))) for key in ("iscrowd", "difficult"))
+    fields = other_fields({"id": region.get("id"), **said}, "iscrowd", "difficult")
     for label in labels:
         name = label_text(label[-1] if isinstance(label, list) and label else label, "rectanglelabels")
-        collector.add(image, name, _outline(region, np.array(size), degrees), score=score, fields=fields)
+        outline = _outline(region, np.array(size), degrees)
+        collector.add(
+            image, name, outline, score=score, fields=fields, crowd=is_crowd, difficult=is_difficult
+        )
 
 
 def _outline(region: Region, size: Floats, degrees: float) -> Outline:
