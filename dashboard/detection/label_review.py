@@ -41,7 +41,7 @@ from metrics.detection.audit.suspects import KIND_NAMES
 from metrics.messages import InputError
 from metrics.project import Upload
 from metrics.tasks.detection.audit import FAVOURS, Audit
-from metrics.tasks.detection.export import ORIGINAL
+from metrics.tasks.detection.export import ORIGINAL, Export
 from metrics.writers import WRITERS
 from metrics.writers.originals import EDITORS
 
@@ -130,16 +130,15 @@ def show_effect(audit: Audit, view: View) -> None:
         st.info(tr("Accept a fix to see what it does to each model's score."))
     st.subheader(tr("Export"))
     st.caption(tr("The original truth is never changed, and the other pages still use it."))
-    _show_own_files(audit)
-    _show_conversion(audit)
+    if obstacle := audit.exports.tried():
+        st.info(markdown_message(obstacle))
+    else:
+        _show_own_files(audit.exports)
+    _show_conversion(audit.exports, has_own=not obstacle)
     download(tr("Decisions as CSV"), lambda: to_csv(audit.decisions_table()), "decisions.csv")
 
 
-def _show_own_files(audit: Audit) -> None:
-    exports = audit.exports
-    if exports.obstacle:
-        st.info(markdown_message(exports.obstacle))
-        return
+def _show_own_files(exports: Export) -> None:
     label = tr("Your {format} files with the fixes", format=EDITORS[exports.own_format].title)
     with st.container(border=True, gap=None):
         download(f"**{label}**", partial(exports.write, ORIGINAL), f"corrected{exports.suffix}")
@@ -150,14 +149,11 @@ def _show_own_files(audit: Audit) -> None:
         )
 
 
-def _show_conversion(audit: Audit) -> None:
+def _show_conversion(exports: Export, *, has_own: bool) -> None:
     """What a format cannot hold comes before its download."""
-    exports = audit.exports
-    titles = {key: each.title for key, each in WRITERS.items() if exports.settle(key) != ORIGINAL}
-    choices = titles if exports.obstacle else {"": tr("Choose a format"), **titles}
-    url_select(tr("Convert to another format"), choices, key="convert", width=240)
-    key = url.read("convert")
-    if not (key := key if key in choices else next(iter(choices))):
+    titles = {key: each.title for key, each in WRITERS.items() if not has_own or exports.settle(key) == key}
+    choices = {"": tr("Choose a format"), **titles} if has_own else titles
+    if not (key := url_select(tr("Convert to another format"), choices, key="convert", width=240)):
         return
     try:
         losses = exports.losses(key)

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import zipfile
 
 from playwright.sync_api import expect
 
@@ -77,3 +78,13 @@ def test_quick_decisions_are_all_kept_and_outlast_a_reload(page, server):
         (verdict, suspects[at].image) for verdict, at in (("accepted", 0), ("rejected", 1), ("accepted", 3))
     ]
     assert decisions[-1]["new_label"] == "dog"
+
+
+def test_the_own_file_comes_first_and_a_conversion_says_what_it_loses(page, server):
+    visit(page, f"{server}/labels?sample=labels&tab=effect&convert=yolo")
+    own = downloaded(page, page.get_by_role("button", name="Your COCO files with the fixes"))
+    assert own == (STREET / "flawed_truth.json").read_text()
+    expect(page.get_by_text("Ids and attributes are left out.")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Corrected truth as YOLO").click()
+    assert "data.yaml" in zipfile.ZipFile(download.value.path()).namelist()

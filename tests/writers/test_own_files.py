@@ -7,11 +7,18 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 import metrics
+from metrics.options import Options
 from metrics.project import Upload
+from metrics.project.loader import load
+from metrics.project.work import Work
+from metrics.tasks.detection.audit import Audit
+from metrics.writers.zips import zipped
 from tests.commands import run
+from tests.projects import empty, reopened
 from tests.writers.reviews import accepted, assert_same_labels, first_of, unpacked
 
 VERSION_1 = Path(__file__).parents[1] / "released" / "version-1.boxscore"
+SPLITS = ("train", "valid")
 IMAGE = {"id": 1, "file_name": "a.jpg", "width": 200, "height": 100}
 
 
@@ -146,6 +153,26 @@ def test_a_file_that_changed_after_it_was_read_is_not_edited(yolo):
     (yolo[0] / "labels/val/a.txt").write_text("1 0.15 0.2 0.2 0.2\n")
     with pytest.raises(metrics.InputError, match="changed since"):
         audit.truth_bytes()
+    assert "changed since" in str(audit.exports.tried())
+
+
+@pytest.mark.parametrize("way", ["dropped", "zip", "parts"])
+def test_files_of_one_name_in_two_splits_are_told_apart(way, tmp_path):
+    files = {f"{split}/labels/a.txt": f"0 0.5 0.5 0.{n} 0.2\n".encode() for n, split in enumerate(SPLITS, 1)}
+    uploads = (
+        [Upload("set.zip", zipped(files))] if way == "zip" else [Upload(*each) for each in files.items()]
+    )
+    found = Upload("run/valid/labels/a.txt", b"0 0.5 0.5 0.2 0.2 0.9\n")
+    if way == "parts":
+        uploads = [Upload(f"{path[:5]}.zip", zipped({path[6:]: data})) for path, data in files.items()]
+        work = load("detection", uploads, [found], Options())
+    else:
+        work = Work().with_draft(
+            "detection", empty("detection").take(uploads, "truth").take([found], "model")
+        )
+    for each in (work, reopened(work)):
+        fixed = accepted(Audit.of(each, Options()), "spurious", 0)
+        assert unpacked(fixed.truth_bytes(), "") == files | {"valid/labels/a.txt": b""}
 
 
 def test_the_suffix_chooses_between_own_files_and_coco(yolo, tmp_path):

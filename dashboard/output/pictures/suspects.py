@@ -16,8 +16,9 @@ from metrics.detection.audit.decisions import Decision
 from metrics.detection.audit.label_shapes import LabelShape
 from metrics.detection.audit.suspects import KIND_NAMES, Suspect
 from metrics.detection.dataset import Dataset
-from metrics.detection.geometry.keypoints import joint_names, skeleton_of
-from metrics.detection.geometry.measure import Drawing
+from metrics.detection.geometry.keypoints import KEYPOINTS, joint_names, skeleton_of
+from metrics.detection.geometry.measure import BOX, Drawing
+from metrics.detection.geometry.rotated import ROTATED
 from metrics.tasks.detection.audit import Audit
 
 SUSPECT = Look("suspect", style.MIXED_UP, True)
@@ -59,32 +60,28 @@ def suspect_shapes(audit: Audit, place: int, view: View, canvas: Canvas) -> list
     Whatever else the fix would change is drawn too, so that nothing changes unseen.
     """
     suspect, fix, truth = audit.suspects[place], audit.fix_at(place), _dataset(view).objects
-    boxes: list[tuple[str, Any, Look, list[Drawing], dict[str, str]]] = []
+    shapes = []
     if suspect.label is not None:
         note = "" if suspect.annotation_id is None else f"id {suspect.annotation_id}"
         texts = {"name": suspect.label, "title": tr("Label: {name}", name=suspect.label), "note": note}
-        own = [_outline(view, suspect.row)] if view.protocol.scores_shapes else []
-        if fix.shape and not any(each and each.rings for each in own):
+        own = [_outline(view, suspect.row) or Drawing()]
+        if fix.shape and view.protocol.geometry in (BOX.name, KEYPOINTS.name):
             own.append(Drawing(tuple(LabelShape.of(truth, suspect.row).rings)))
-        boxes.append(
-            (shape_id(suspect.row, is_truth=True), suspect.box, SUSPECT, [*filter(None, own)], texts)
+        shapes.append(
+            _drawn(view, canvas, shape_id(suspect.row, is_truth=True), suspect.box, SUSPECT, own) | texts
         )
     if suspect.suggested_box:
         name = suspect.suggested_label or ""
         texts = {"name": name, "title": tr("Suggested: {name}", name=name)}
         new = _drawings(fix.shape, view, name) if fix.shape else []
-        boxes.append(("suggestion", fix.box or suspect.suggested_box, SUGGESTION, new, texts))
-    shapes = [canvas.shape(id, corners, look, **texts) for id, corners, look, _, texts in boxes]
-    if suspect.kind == "duplicate":
+        shapes.append(
+            _drawn(view, canvas, "suggestion", fix.box or suspect.suggested_box, SUGGESTION, new) | texts
+        )
+    elif suspect.kind == "duplicate":
         shapes.append(_label(view, suspect.twin, canvas))
     for shape, partner in zip(shapes, shapes[::-1], strict=True):
         shape["partner"] = partner["id"]
-    return shapes + [
-        canvas.shape(f"{id}-{at}", corners, look, drawing, **texts, partner=id)
-        for id, corners, look, drawings, texts in boxes
-        for at, drawing in enumerate(drawings)
-        if drawing.rings or drawing.points is not None
-    ]
+    return shapes
 
 
 def other_labels(suspect: Suspect, view: View, canvas: Canvas) -> list[Shape]:
@@ -104,6 +101,14 @@ def suspect_card(audit: Audit, place: int, view: View) -> dict[str, Any]:
         reason=plain_message(suspect.reason),
         badge=verdict_text(audit.decided.get(place), suspect),
     )
+
+
+def _drawn(view: View, canvas: Canvas, id: str, corners: Any, look: Look, drawings: list[Drawing]) -> Shape:
+    """The box and its drawings as one shape, so that they light up together. A rotated box needs no other."""
+    box = [] if view.protocol.geometry == ROTATED.name and drawings else [None]
+    parts = [canvas.shape(id, corners, look, each) for each in (*box, *drawings)]
+    path = "".join(dict.fromkeys(each["path"] for each in parts))
+    return parts[0] | {"path": path, "joints": [joint for each in parts for joint in each["joints"]]}
 
 
 def _dataset(view: View) -> Dataset:

@@ -33,6 +33,11 @@ class LabelShape:
     quad: tuple[Point, Point, Point, Point] | None = None
     keypoints: tuple[tuple[float, float, float], ...] = ()
 
+    def __post_init__(self) -> None:
+        is_broken = self.rle is not None and not rle_boxes([self.mask])[0, 2] > 0
+        if is_broken or any(len(each) < 3 for each in self.polygons):
+            raise ValueError("The outline encloses nothing.")
+
     @classmethod
     def of(cls, side: Boxes, row: int) -> LabelShape:
         """A row's outlines, without its keypoints."""
@@ -57,7 +62,7 @@ class LabelShape:
     @property
     def rings(self) -> list[Floats]:
         if self.rle:
-            return traced(self.mask) if rle_boxes([self.mask])[0, 2] > 0 else []
+            return traced(self.mask)
         return [np.array(each) for each in self.polygons or [self.quad] if each]
 
     @property
@@ -93,8 +98,9 @@ def outline_is_box(truth: Objects, row: int) -> bool:
     shape = LabelShape.of(truth, row)
     if shape.quad or not shape.box:
         return bool(shape.quad)
-    # An ellipse is held as a polygon that falls a little short of its box.
-    return not truth.format.startswith("coco") and bool(pair_iou([shape.box], truth.corners[row])[0] > 0.98)
+    if truth.format == "voc":  # Its polygon may or may not stand beside a box.
+        return bool(np.allclose(shape.box, truth.corners[row]))
+    return not truth.format.startswith("coco")
 
 
 def seen_by(models: Mapping[str, Dataset], suspect: Suspect) -> tuple[str, int] | None:

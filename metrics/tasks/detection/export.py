@@ -30,6 +30,7 @@ from metrics.writers.yolo import line_kind
 from metrics.writers.zips import zipped
 
 ORIGINAL = "original"
+_QUICK_BYTES = 1 << 21
 _CONVERT = Message("Convert it to another format.")
 
 
@@ -110,6 +111,15 @@ class Export:
         except InputError as error:
             return error
         return None
+
+    def tried(self) -> InputError | None:
+        """The obstacle, or what stops the edit itself, for a download that cannot say why it failed."""
+        if self.obstacle is None and sum(each.size for each in self._files.values()) <= _QUICK_BYTES:
+            try:
+                self._edited()
+            except InputError as error:
+                return error
+        return self.obstacle
 
     @property
     def suffix(self) -> str:

@@ -62,6 +62,14 @@ def apply(originals: Originals, changes: Sequence[Change]) -> None:
         record = originals.example(label=label)
         return record and document(record.path).regions[record.number]
 
+    @cache
+    def template_for(label: int, is_polygon: bool) -> Drawn | None:
+        """A region whose control tags can hold a new label; of its class, if there is one."""
+        regions = (each for path in originals.label_paths for each in document(path).regions)
+        rivals = [*filter(None, [example(label)]), *regions]
+        kinds = ("points", "height") if is_polygon else ("height", "points")
+        return next((each for key in kinds for each in rivals if each.has(key)), None)
+
     def entry_of(label: int) -> Any:
         """A taxonomy names a class by its whole path."""
         like, name = example(label), originals.class_name(label)
@@ -72,11 +80,7 @@ def apply(originals: Originals, changes: Sequence[Change]) -> None:
         if change.record is None:
             assert change.new
             results, item = _results_of(originals, change.image, document)
-            is_polygon = needs_polygon(originals.after, change.new)
-            regions = (each for path in originals.label_paths for each in document(path).regions)
-            rivals = [*filter(None, [example(change.new.label)]), *regions]
-            kinds = ("points", "height") if is_polygon else ("height", "points")
-            like = next((each for key in kinds for each in rivals if each.has(key)), None)
+            like = template_for(change.new.label, needs_polygon(originals.after, change.new))
             new = _new_results(originals, change.new, like, entry_of(change.new.label), number)
             added[results] += [each | item for each in new]
             continue

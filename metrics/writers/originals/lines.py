@@ -106,6 +106,7 @@ class _LineFiles:
 
 def apply_to_yolo(originals: Originals, changes: Sequence[Change]) -> None:
     truth, first = originals.after, 1 + (originals.reading.score_column == "second")
+    usual = line_kind(truth)
 
     def numbers(label: ExportedLabel, kind: LineKind, like: Line) -> list[str]:
         values = numbers_of(truth, label, kind).tolist()
@@ -125,7 +126,7 @@ def apply_to_yolo(originals: Originals, changes: Sequence[Change]) -> None:
 
     def new_words(label: ExportedLabel, like: Line) -> list[str]:
         # Ultralytics leaves out an image whose file mixes boxes with polygons.
-        kind, count = line_kind(truth), len(like.words) - 1
+        kind, count = usual, len(like.words) - 1
         if kind != "pose" and originals.example(image=label.image):
             kind = "box" if count < 6 else "polygon" if kind == "box" else kind
         words = numbers(label, kind, like)

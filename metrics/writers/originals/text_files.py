@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from metrics.messages import InputError, Message
 from metrics.readers.files.file import File
@@ -40,7 +41,7 @@ class TextFile:
             file=file.name,
         )
 
-    @property
+    @cached_property
     def newline(self) -> str:
         found = re.search(r"\r\n|\r|\n", self.text)
         return found[0] if found else "\n"
@@ -57,14 +58,14 @@ class TextFile:
             start -= 1
         return self.text[start:at]
 
-    def edited(self, start: int = 0, end: int | None = None) -> str:
-        parts, end = [], len(self.text) if end is None else end
+    def edited(self) -> str:
+        parts, start = [], 0
         # An edit inside a part that is replaced as a whole has no effect.
         for first, last in sorted(self.edits, key=lambda span: (span[0], span[0] < span[1], -span[1])):
-            if start <= first and last <= end:
+            if start <= first:
                 parts += [self.text[start:first], self.edits[first, last]]
                 start = last
-        return "".join([*parts, self.text[start:end]])
+        return "".join([*parts, self.text[start:]])
 
     def encoded(self) -> bytes:
         return (self._mark + self.edited() + self._end).encode(self.encoding, "xmlcharrefreplace")
