@@ -35,6 +35,8 @@ _DOUBTS = frozenset(
         "score_disagrees",
         "score_of_other_class",
         "scores_are_whole",
+        "images_unlabelled",
+        "answers_cut_short",
         "shapes_skipped",
         "sigmas_assumed",
         "truth_has_scores",

@@ -11,6 +11,7 @@ import metrics
 from dashboard.output.report.detection import detection_report
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import STREET, sample_cache
+from metrics.options import Options
 from metrics.project import Upload
 from metrics.project.loader import load, load_project
 from tests.commands import run
@@ -51,9 +52,8 @@ def test_checkpoints_get_a_history(monkeypatch):
     monkeypatch.setattr("dashboard.widgets.progress.WORTH_WAITING_SECONDS", None)
     boxes = json.loads((STREET / "eager.json").read_text())
     steps = [Upload(f"epoch{step}.json", json.dumps(boxes[: 200 * step]).encode()) for step in (1, 10, 2)]
-    app = run_page(
-        ProjectCache(load_project(STREET / "ground_truth.json", steps)), "compare", {"tab": "history"}
-    )
+    project = load_project(STREET / "ground_truth.json", steps, Options(score_images="all"))
+    app = run_page(ProjectCache(project), "compare", {"tab": "history"})
     assert app.selectbox("model_choice").options == ["epoch1", "epoch2", "epoch10"]
     assert go.Figure(figures_of(app)[0]).data[0].x == (1, 2, 10)
     assert "The best step is 10" in detection_report(app.session_state["view"])

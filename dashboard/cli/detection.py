@@ -25,7 +25,10 @@ from metrics.options import Options
 from metrics.options.table import COMMANDS
 from metrics.project.task import TASKS
 
-Compared = Annotated[scoring.Metric, typer.Option(help="What the models are ranked and tested by.")]
+Compared = Annotated[
+    scoring.Metric | None,
+    typer.Option(help="What the models are ranked and tested by: map, or f1 without scores."),
+]
 
 
 @scoring.with_scoring_flags
@@ -65,7 +68,7 @@ def evaluate(
 def compare(
     truth: scoring.Truth,
     detections: scoring.Detections = None,
-    metric: Compared = "map",
+    metric: Compared = None,
     baseline: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of many models, list the tests against this one.")
     ] = None,
@@ -105,7 +108,7 @@ def report(
     output: Annotated[Path, typer.Option(metavar="FILE.html", help="The file to write.")],
     detections: scoring.Detections = None,
     task: TaskName = "detection",
-    metric: Compared = "map",
+    metric: Compared = None,
     fail_under: scoring.FailUnder = None,
     seed: scoring.Seed = 0,
     crops: Annotated[bool, typer.Option("--crops", help="Include crops of the worst mistakes.")] = False,
@@ -115,7 +118,7 @@ def report(
 ) -> None:
     """Write one HTML file that opens offline."""
     if task != "detection":
-        if metric != "map" or fail_under is not None or seed or crops:
+        if metric or fail_under is not None or seed or crops:
             raise typer.BadParameter("--metric, --fail-under, --seed and --crops are for detections.")
         outputs = scored(task, [truth, *(detections or ())], options, output)
         if json:

@@ -18,6 +18,7 @@ Result = dict[str, Any]
 
 _COUNTS = {"TP": "tp", "FP": "fp", "FN": "fn"}
 _RATES = {"Precision": "precision", "Recall": "recall", "F1": "f1", "Box AUC": "roc_auc"}
+_WITHOUT_SCORES = {"F1": "f1", "Precision": "precision", "Recall": "recall"}
 
 
 def print_models(views: Sequence[View], results: list[Result]) -> None:
@@ -28,6 +29,9 @@ def print_models(views: Sequence[View], results: list[Result]) -> None:
         for row in result["classes"]:
             interval = [_interval(row["ap"], row["ap_interval"])] if "intervals" in result else []
             rows.append([row["name"], str(row["objects"]), number(row["ap"], 4), *_at_point(row), *interval])
+        if not view.evaluation.dataset.has_scores:
+            order = [rows[0].index(each) for each in ("Class", "Objects", *_WITHOUT_SCORES, *_COUNTS)]
+            rows = [[row[at] for at in order] for row in rows]
         print_table(f"{view.model} ({view.at_both})", rows)
         if result.get("keypoints"):
             header = ["Class", "Keypoint", "Labelled", "Median pixels", "Similarity", "Found"]
@@ -108,6 +112,18 @@ def _interval(value: float, interval: Interval) -> str:
 def _print_overall(views: Sequence[View], results: list[Result]) -> None:
     named = sorted(((result["name"], result) for result in results), key=lambda item: natural_key(item[0]))
     protocol = views[0].protocol
+    if not all(view.evaluation.dataset.has_scores for view in views):
+        rows = [
+            [
+                name,
+                *(number(r[key], 4) for key in _WITHOUT_SCORES.values()),
+                *(str(r[key]) for key in _COUNTS.values()),
+            ]
+            for name, r in named
+        ]
+        print_table(f"Without AP ({views[0].at_both})", [["Model", *_WITHOUT_SCORES, *_COUNTS], *rows])
+        if not any(view.evaluation.dataset.has_scores for view in views):
+            return
     rows = [[name, *(number(value, 4) for value in result["summary"].values())] for name, result in named]
     title = "COCO summary" if protocol.has_coco_summary else f"{protocol.name} summary"
     title += f" ({protocol.geometry})" if protocol.scores_shapes else ""

@@ -52,7 +52,9 @@ def gate(
     from dashboard.output import gate_summary
     from dashboard.output.column_titles import titled
 
-    views = scoring.views_of(scoring.loaded(truth, detections, options), options, metric)
+    views = scoring.views_of(
+        scoring.loaded(truth, detections, options), options, metric, ranks_as_benchmark=True
+    )
     old, new = _pair(views, baseline, candidate)
     result = run_gate(
         old.point,

@@ -15,7 +15,8 @@ from dashboard.cli.flags import with_flags
 from dashboard.cli.output import print_notices, printable
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.query import texts
-from dashboard.state.view import View, notices_of
+from dashboard.state.view import View, notices_of, usual_metric
+from metrics.detection.geometry.choice import default_protocol
 from metrics.detection.subsets import scorers
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.messages import Notice, as_flag_text
@@ -51,8 +52,10 @@ def loaded(truth: Path, detections: list[Path] | None, options: Options) -> Work
     return load("detection", truth, detections or [], options)
 
 
-def views_of(work: Work, options: Options, metric: Metric | None = "map") -> list[View]:
-    """One for each model. Without a `metric`, it is the protocol's own."""
+def views_of(
+    work: Work, options: Options, metric: Metric | None = None, *, ranks_as_benchmark: bool = False
+) -> list[View]:
+    """One for each model. Without a `metric`, it is mAP or the benchmark's own, and F1 without scores."""
     saved = work.views.get("detection", {})
     project = _noting_saved_view(work.joined("detection"), saved, options)
     rules = protocol_of(options, project.models.values(), saved)
@@ -63,7 +66,7 @@ def views_of(work: Work, options: Options, metric: Metric | None = "map") -> lis
         options.iou,
         options.confidence,
         where=options.where,
-        metric=metric or rules.main_metric,
+        metric=metric or usual_metric(project, rules.main_metric if ranks_as_benchmark else "map"),
     )
     views = first.every_model()
     print_notices(notices_of(views))
@@ -72,12 +75,13 @@ def views_of(work: Work, options: Options, metric: Metric | None = "map") -> lis
 
 def _noting_saved_view(project: Project, saved: SavedView, options: Options) -> Project:
     """A slider's last place must not decide a build, but its user may expect the page's numbers."""
+    usual = {"protocol": default_protocol(project.models.values())}
     unused = [
         as_flag_text(name, value)
         for name in ("protocol", "iou", "confidence", "max_detections", "where")
         if name not in options.given
         for value in texts(saved, name)
-        if value not in ("", str(OPTIONS[name].default))
+        if value not in ("", str(usual.get(name, OPTIONS[name].default)))
     ]
     if not unused:
         return project

@@ -28,7 +28,7 @@ def options_that_matter(editor: Editor, entry: Entry) -> list[str]:
         for name, row in options_of([editor.task]).items()
         if name == row.name and row.whose in ("each side", "both sides", "project", entry.role)
         if name in entry.options
-        or draft.shared.get(name) is True
+        or (name in draft.shared and row.kind in (kinds.SWITCH, kinds.TEXT))
         or (name not in needless and (entry.files or row.step != "read"))
     ]
 
@@ -93,13 +93,18 @@ def _set(draft: Draft[Any], entries: Sequence[Entry], option: str, value: Any) -
 
 
 def _file_control(editor: Editor, entries: Sequence[Entry], option: str, key: str, *, is_set: bool) -> None:
-    label = tr("{option}: a names file or data.yaml", option=option_title(option))
+    is_names = option.endswith("class_names")
+    label = (
+        tr("{option}: a names file or data.yaml", option=option_title(option))
+        if is_names
+        else option_title(option)
+    )
     st.caption(label)
     show_dropzone(label, editor.target(entries[0].role, option, entries), key=key, many=False)
     if is_set:
         forget = editor.acting(_set, list(entries), option, None)
         st.button(
-            tr("Stop using these names"),
+            tr("Stop using these names") if is_names else tr("Remove"),
             key=f"{key}_remove",
             on_click=forget,
             type="tertiary",

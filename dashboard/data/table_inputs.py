@@ -12,7 +12,6 @@ from dashboard.data.next_model import show_changes_button
 from dashboard.data.problems import show_problems
 from dashboard.data.project_bar import show_project_actions
 from dashboard.data.rows import show_name, show_row_actions, shown_models
-from dashboard.data.score_question import ask_about_scores, unsure_entries
 from dashboard.data.uploaders import show_uploaders
 from dashboard.i18n.language import tr, translate
 from dashboard.output.text import for_markdown
@@ -32,7 +31,7 @@ def show_inputs(task: str) -> tuple[str, Any]:
     if not (draft.scored.result or draft.scored.waiting):
         wanted = pages_of(task).places[-1 if draft.truth else 0]
         st.info(tr("Still needed: {files}", files=translate(wanted.label)), icon=":material/arrow_upward:")
-    if draft.scored.result is None or unsure_entries(editor):
+    if draft.scored.result is None:
         raise NothingToScore
     used = (
         [draft.truth] if draft.truth else [each for each in draft.in_use if each not in draft.scored.waiting]
@@ -59,7 +58,7 @@ def _show_files(task: str) -> Editor:
         with st.container(horizontal=True, horizontal_alignment="right", gap="small"):
             show_project_actions(editor)
             show_changes_button(editor)
-            if is_own and editor.draft.scored.result and not unsure_entries(editor):
+            if is_own and editor.draft.scored.result:
                 st.button(
                     tr("See the results"),
                     type="primary",
@@ -72,7 +71,6 @@ def _show_files(task: str) -> Editor:
     # Above the files, whose list would push them off the screen.
     with questions:
         show_problems(editor)
-        ask_about_scores(editor)
     return editor
 
 

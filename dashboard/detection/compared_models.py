@@ -8,7 +8,7 @@ import streamlit as st
 
 from dashboard.i18n.language import tr, translate
 from dashboard.state import url
-from dashboard.state.view import View
+from dashboard.state.view import View, usual_metric
 from dashboard.widgets.advice import own_best_toggle
 from dashboard.widgets.choices import url_select
 from metrics.core.natural_order import natural_key
@@ -41,7 +41,8 @@ def choose_compared(view: View) -> ComparedModels:
     return ComparedModels(list(views.values()), views[baseline], views[view.model], at_own_best)
 
 
-def choose_metric(view: View, default: Metric = "map") -> View:
+def choose_metric(view: View, with_scores: Metric = "map") -> View:
+    default = usual_metric(view.cache.project, with_scores)
     options = {key: tr("Metric: {name}", name=name.render(translate)) for key, name in METRIC_NAMES.items()}
     chosen = url_select(tr("Metric"), options, key="metric", default=default, width=170, hide_label=True)
     return view if chosen == view.metric else replace(view, metric=default)

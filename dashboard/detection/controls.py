@@ -16,7 +16,7 @@ from dashboard.widgets.slice_filter import forget_lost_slices, show_slice_filter
 from dashboard.widgets.slider import live_slider
 from metrics.core.natural_order import natural_key
 from metrics.detection.comparison.history import steps_of
-from metrics.detection.geometry.choice import default_geometry, geometries_of
+from metrics.detection.geometry.choice import default_geometry, default_protocol, geometries_of
 from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.protocols import PROTOCOLS, checked_sigmas, protocol_named
 from metrics.detection.subsets.images import has_metadata, image_fields
@@ -68,7 +68,10 @@ def _show_settings(view: View) -> None:
     own = protocol_named(view.protocol.name, None, view.protocol.geometry)
     label = view.protocol.name + ("" if cap is None else f" · {tr('Cap')} {cap or tr('none')}")
     with st.popover(label, icon=":material/tune:", key="settings", help=tr("Settings")):
-        url_select(tr("Protocol"), {name: name for name in PROTOCOLS}, key="protocol", width=220)
+        usual = default_protocol(view.cache.project.models.values())
+        url_select(
+            tr("Protocol"), {name: name for name in PROTOCOLS}, key="protocol", default=usual, width=220
+        )
         url_number(
             tr("Cap"),
             cap,

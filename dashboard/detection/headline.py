@@ -21,7 +21,7 @@ def headline_tiles(view: View) -> list[Tile]:
         count=empty,
     )
     strict = f"AP50 {number(averages['AP50'])} · AP75 {number(averages['AP75'])}"
-    return [
+    by_score = [
         Tile(
             "map",
             *_or_why(point.map, kept, no_ap),
@@ -30,7 +30,11 @@ def headline_tiles(view: View) -> list[Tile]:
             hint=hint,
         ),
         Tile("ap50_95", *_or_why(averages["AP"], strict, no_ap), wide=True),
-        *(_rate(view, term) for term in ("precision", "recall", "f1")),
+    ]
+    precision, recall, f1 = (_rate(view, term) for term in ("precision", "recall", "f1"))
+    has_scores = view.evaluation.dataset.has_scores
+    return [
+        *([*by_score, precision, recall, f1] if has_scores else [f1, precision, recall, *by_score]),
         Tile("tp", f"{counts.tp:,}", tr("{count:,} ignored", count=point.ignored) if point.ignored else ""),
         Tile("fp", f"{counts.fp:,}", tr("{rate} per image", rate=number(point.false_positives_per_image, 2))),
         Tile(

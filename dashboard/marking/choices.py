@@ -36,7 +36,9 @@ def show_settings() -> MarkingChoices:
 def _show_option(option: Option) -> Any:
     title, key = option_title(option.name), option.name
     if option.choices:
-        return url_select(title, {name: name for name in option.choices}, key=key, width=170)
+        titles = {"auto": tr("Automatic")} | {name: name for name in option.choices}
+        chosen = url_select(title, titles, key=key, width=170)
+        return chosen if chosen in option.choices else None
     if option.kind.typed_as is float:
         value = query.number(url.parameters(), key, option.default, 0.05, 0.95)
         url_number(title, value, key=key, min_value=0.05, max_value=0.95, step=0.05, width=150)

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 
 from PIL import Image, ImageOps
 
-from metrics.project import limits, orientation, upright_size
+from metrics.project import PHOTO_FORMATS, limits, orientation, upright_size
 
 LONGEST_SIDE = 1600
 CROP_WIDTH = 260
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF")
 
 # Pillow refuses twice this many pixels; its default would refuse photos within our limit.
 Image.MAX_IMAGE_PIXELS = limits.PIXELS
@@ -38,7 +37,7 @@ def open_photo(content: bytes | None, longest: int = LONGEST_SIDE) -> Photo | No
     if content is None:
         return None
     try:
-        stored = Image.open(io.BytesIO(content), formats=_FORMATS)
+        stored = Image.open(io.BytesIO(content), formats=PHOTO_FORMATS)
         width, height = upright_size(stored)
         if width * height > limits.PIXELS:
             return None

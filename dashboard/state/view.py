@@ -26,7 +26,7 @@ from metrics.core.fields import Where, scope_of, where_json, where_text
 from metrics.core.thresholds import BEST_F1, Goal, GoalKind
 from metrics.detection.comparison.models import at_best_f1
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.geometry.choice import default_geometry, geometries_of
+from metrics.detection.geometry.choice import default_geometry, default_protocol, geometries_of
 from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import PROTOCOLS, Protocol, checked_sigmas, protocol_named
@@ -34,6 +34,7 @@ from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.images import image_fields
 from metrics.detection.subsets.scorers import METRICS, Metric
 from metrics.messages import Notice
+from metrics.tasks.detection.project import Project
 
 
 class Scale(TypedDict):
@@ -87,7 +88,9 @@ class View:
             goal=goal_from_query(query, GOALS),
             where=where_from_query(query, image_fields(cache.project.models[model])),
             baseline=text(query, "baseline") if text(query, "baseline") in cache.project.models else "",
-            metric=next((each for each in METRICS if each == text(query, "metric")), "map"),
+            metric=next(
+                (each for each in METRICS if each == text(query, "metric")), usual_metric(cache.project)
+            ),
         )
 
     def to_query(self) -> dict[str, str | list[str]]:
@@ -180,6 +183,11 @@ class View:
         }
 
 
+def usual_metric(project: Project, with_scores: Metric = "map") -> Metric:
+    """What models are ranked by unless another is chosen. Without scores there is no AP."""
+    return with_scores if all(each.has_scores for each in project.models.values()) else "f1"
+
+
 def notices_in_force(cache: ProjectCache, query: Query) -> list[Notice]:
     """What reading brought up, less what the view's geometry and rules make untrue."""
     protocol = _protocol(cache, query)
@@ -193,7 +201,7 @@ def _protocol(cache: ProjectCache, query: Query) -> Protocol:
     except ValueError:
         sigmas = ()
     return protocol_named(
-        name if name in PROTOCOLS else "coco",
+        name if name in PROTOCOLS else default_protocol(datasets),
         count(query, "max_detections"),
         geometry if geometry in geometries_of(datasets) else default_geometry(datasets),
         sigmas,

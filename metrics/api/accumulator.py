@@ -41,7 +41,7 @@ class Accumulator:
         self._pairs: list[ImagePair] = []
 
     def __repr__(self) -> str:
-        return f"<Accumulator: {self._options.protocol}, {len(self._pairs):,} images>"
+        return f"<Accumulator: {self._options.protocol or 'coco'}, {len(self._pairs):,} images>"
 
     def update(self, targets: Any, outputs: Any) -> None:
         """Add a batch. One that is malformed raises `InputError` and adds nothing.

@@ -32,7 +32,8 @@ def evaluate(
     truth, detections : path, DataFrame, or list with an entry for each image
         Anything that `read_truth` and `read_detections` read, or what they gave. A saved project
         with one model needs no `detections`.
-    protocol : {"coco", "voc", "voc07", "ultralytics", "ultralytics-8.3", "lvis", "dota"}
+    protocol : {"coco", "voc", "voc07", "ultralytics", "ultralytics-8.3", "lvis", "dota"}, optional
+        None is lvis for an LVIS truth, and else coco.
     max_detections : int, optional
         The cap, per image and class in coco. None is the protocol's own, and 0 is no cap.
     geometry : {"box", "mask", "boundary", "rotated", "keypoints"}, optional

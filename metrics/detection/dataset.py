@@ -89,6 +89,8 @@ class Dataset:
     image_ids: tuple[int | None, ...] = ()
     class_ids: tuple[int | None, ...] = ()
     """The truth's own ids. Like `image_ids`, it is empty for data that were not read from files."""
+    usual_protocol: str = "coco"
+    """What it is scored by unless another is chosen."""
 
     @cached_property
     def score_extremes(self) -> tuple[float, float]:

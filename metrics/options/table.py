@@ -99,6 +99,10 @@ _ROWS = (
         choices={"name": Message("File name"), "id": Message("Id")},
     ),
     Option(
+        "image_offset", kinds.WHOLE, "model", Message("Add to the image numbers"),
+        "N", "Added to the detections' image ids or frame numbers.", step="join",
+    ),
+    Option(
         "box_format", kinds.TEXT, "each side", Message("Box layout"),
         "LAYOUT", "What four numbers mean, in files that do not say.", step="both",
         choices={
@@ -107,6 +111,16 @@ _ROWS = (
             "cxcywh": Message("centre and size (cxcywh)"),
             "yxyx": Message("corners with y first (yxyx)"),
             "lbrt": Message("left, bottom, right, top (lbrt)"),
+        },
+    ),
+    Option(
+        "box_scale", kinds.TEXT, "each side", Message("Box scale"),
+        "SCALE", "What the coordinates are measured in.", step="join",
+        choices={
+            "pixels": Message("The photo's pixels"),
+            "1000": Message("0 to 1000, as in Gemini, Qwen2-VL and Qwen3-VL"),
+            "qwen2.5": Message("Pixels of the photo as Qwen2.5-VL resizes it"),
+            "stated": Message("Pixels of the size that its own file states"),
         },
     ),
     Option(
@@ -120,8 +134,22 @@ _ROWS = (
     ),
     Option(
         "score_column", kinds.TEXT, "model", Message("Where the score is"),
-        "PLACE", "Where the score is in text files.", step="join",
-        choices={"second": Message("Second, after the class"), "last": Message("Last")},
+        "PLACE", "Where the score is in text files. With none, the last number is a track id.", step="join",
+        choices={
+            "second": Message("Second, after the class"),
+            "last": Message("Last"),
+            "none": Message("Nowhere: the last number is a track id"),
+        },
+    ),
+    Option(
+        "copies", kinds.TEXT, "each side", Message("Exact copies of boxes"),
+        "CHOICE", "What becomes of boxes that repeat another exactly.", step="join",
+        choices={"drop": Message("Count each once"), "keep": Message("Count every copy")},
+    ),
+    Option(
+        "crowds", kinds.TEXT, "truth", Message("Crowds"),
+        "CHOICE", "What the objects that are marked as crowds are.", step="join",
+        choices={"objects": Message("Objects to find"), "ignored": Message("Regions to ignore")},
     ),
     Option(
         "class_names", kinds.file_of("PathLike | Sequence[str] | Mapping[int, str]", dict[Any, str]),
@@ -149,6 +177,12 @@ _ROWS = (
         "OLD=NEW", "Rename or merge a class on both sides; OLD= drops it.", step="join", default={},
     ),
     Option(
+        "similar_classes", kinds.TEXT, "project", Message("Similar class names"),
+        "CHOICE", "Whether names such as cat, CAT and cat. are one class.",
+        tasks=("detection", "classification"), step="both",
+        choices={"merge": Message("One class"), "apart": Message("Different classes")},
+    ),
+    Option(
         "columns", kinds.HEADINGS, "each side", Message("Columns"),
         "ROLE=HEADING", "A column of a table of boxes, as in x1=left.", default={},
     ),
@@ -156,6 +190,15 @@ _ROWS = (
         "split", kinds.TEXT, "truth", Message("Split to score"),
         "NAME", "The part of an export to score, such as valid, or all.", step="join",
         choices={"all": Message("All")}, takes_others=True,
+    ),
+    Option(
+        "score_images", kinds.TEXT, "truth", Message("Images to score"),
+        "WHICH", "All images, those that have labels, or those that every model's files name.", step="join",
+        choices={
+            "all": Message("All"),
+            "labelled": Message("Those that have labels"),
+            "detected": Message("Those that every model's files name"),
+        },
     ),
     Option(
         "images", kinds.file_of("PathLike", list), "project", Message("Photos"),
@@ -180,6 +223,10 @@ _ROWS = (
         "COLUMN", "The column of true labels.", tasks=("classification",),
     ),
     Option(
+        "true_labels", kinds.file_of("PathLike | DataFrame", bytes), "model", Message("True labels"),
+        "FILE", "A table of ids and true labels, for predictions that lack them.", tasks=("classification",),
+    ),
+    Option(
         "query", kinds.TEXT, "both sides", Message("Query column"),
         "COLUMN", "A table's query ids.", tasks=("retrieval",),
     ),
@@ -197,12 +244,17 @@ _ROWS = (
         default=(),
     ),
     Option(
+        "order_by", kinds.TEXT, "model", Message("Order by"),
+        "CHOICE", "What orders a run whose ranks and scores disagree.", tasks=("retrieval",),
+        choices={"rank": Message("Rank"), "score": Message("Score")},
+    ),
+    Option(
         "positive", kinds.TEXT, "both sides", Message("Positive class"),
         "LABEL", "The positive class.", tasks=("classification",),
     ),
     Option(
         "protocol", kinds.TEXT, "rules", Message("Protocol"),
-        "NAME", "The rules of matching and AP.", default="coco", choices=PROTOCOLS,
+        "NAME", "The rules of matching and AP; coco, or lvis for an LVIS truth.", choices=PROTOCOLS,
     ),
     Option(
         "geometry", kinds.TEXT, "rules", Message("Geometry"),

@@ -114,8 +114,11 @@ class Draft(Generic[Joined]):
     def take(self, uploads: Sequence[Upload], role: str) -> Draft[Joined]:
         """Add dropped files. They never mix with a sample's."""
         draft = Draft(self.task) if self.is_sample else self
-        if self.task.take:
-            return self.task.take(draft, uploads, role)
+        return (self.task.take or Draft.with_each)(draft, uploads, role)
+
+    def with_each(self, uploads: Sequence[Upload], role: str) -> Draft[Joined]:
+        """Each file as an input of its own."""
+        draft = self
         for entry in (entry for each in uploads for entry in _entries_in(each, role)):
             draft = draft.added(
                 draft._on_its_side(entry) if self.task.has_truth and len(uploads) > 1 else entry

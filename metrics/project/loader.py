@@ -29,7 +29,7 @@ def load(task: str, truth: Any, models: Models = (), options: Options | None = N
     """
     kind, options = task_named(task), options or Options()
     options.check_task(task)
-    first, given = _opened(kind, truth, models, options)
+    first, given, options = _opened(kind, truth, models, options)
     for each in (*reversed(given), first):
         options = Options(**each.shared_options()).updated(options.given)
 
@@ -76,7 +76,10 @@ def read_side(task: str, role: str, sources: Sequence[Any], options: Options) ->
     draft = with_shared(Draft(task_named(task)), options)
     given = [Given.of(each, options.encoding, is_truth=role == "truth") for each in sources]
     if role == "model":
-        return _named(draft, {e: "" for each in given for e in _read(draft, each, role, options.of_models())})
+        models, options = draft.task.sorted_out(given, options)
+        return _named(
+            draft, {e: "" for each in models for e in _read(draft, each, role, options.of_models())}
+        )
     return draft.added(*_read(draft, given[0], role, options.of_models() | options.of_truth_alone()))
 
 
@@ -131,7 +134,9 @@ def with_models(draft: Draft[Any], given: Sequence[Given], options: Options) -> 
     return draft.task.finish(named, named.entries[len(draft.entries) :], options)
 
 
-def _opened(task: Task[Any], truth: Any, models: Models, options: Options) -> tuple[Given, list[Given]]:
+def _opened(
+    task: Task[Any], truth: Any, models: Models, options: Options
+) -> tuple[Given, list[Given], Options]:
     """The truth or the project, and the models with the names that they are to have."""
     is_by_name = isinstance(models, Mapping)
     sources = list(models.values() if isinstance(models, Mapping) else models)
@@ -142,14 +147,14 @@ def _opened(task: Task[Any], truth: Any, models: Models, options: Options) -> tu
     given = [Given.of(each, options.encoding) for each in sources]
     is_model = not (task.has_truth or first.saved or truth is None)
     given = [first] * is_model + given
+    files, options = (given, options) if is_by_name else task.sorted_out(given, options)
     names = [""] * is_model + [*map(str, models)] if is_by_name else options.name
-    if len(names) > len(given):
+    if len(names) > len(files):
         raise InputError(
             Message("There are more names than models' files."), Message("Give one name for each.")
         )
-    return first, [
-        replace(each, name=name) for each, name in zip(given, [*names, *[""] * len(given)], strict=False)
-    ]
+    named = [replace(each, name=name) for each, name in zip(files, names, strict=False)]
+    return first, [*named, *files[len(named) :]], options
 
 
 def _read(draft: Draft[Any], given: Given, role: str, options: dict[str, Any]) -> Iterator[Entry]:

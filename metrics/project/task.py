@@ -83,6 +83,8 @@ class Task(Generic[Joined]):
     """Sorts dropped files into a draft, where they are not simply added."""
     opened: Callable[[Mapping[str, Any]], Mapping[str, Any]] = lambda options: options
     """Puts the contents of the files that options name in their place, and refuses a wrong one."""
+    sorted_out: Callable[[Sequence[Any], Options], tuple[Sequence[Any], Options]] = lambda *both: both
+    """Moves a file that was given among the models, and is no model, into the options."""
     finish: Callable[[Any, Sequence[Entry], Options], Any] = lambda draft, new, options: draft
     """The last word on a draft whose new models were given in one call, with one set of options."""
     without_models: Callable[[Any, Any, Options], Any] = lambda draft, source, options: draft

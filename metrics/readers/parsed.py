@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 Syntax = Literal["json", "xml", "text", "table", "empty", "other"]
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".ods", ".parquet")
-_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson", ".odgt")
 _SMALL = 1 << 16
 _FEW = 8
 _SAMPLED_MEMBERS = 50
@@ -58,7 +58,7 @@ class ParsedFile:
     @cached_property
     def syntax(self) -> Syntax:
         suffix = self.file.suffix
-        if not self.is_alone and suffix not in (*TABLE_SUFFIXES, *_JSON_SUFFIXES, ".txt", ".xml"):
+        if not self.is_alone and suffix not in (*TABLE_SUFFIXES, *_JSON_SUFFIXES, ".txt", ".xml", ".md"):
             return "other"
         try:
             if (self.is_alone or suffix in TABLE_SUFFIXES) and self.file.read(4) in BINARY_TABLE_STARTS:
@@ -148,6 +148,10 @@ class ParsedFile:
         from metrics.readers.tables.parquet import read_parquet
 
         return read_parquet(self.file) if self.file.read(4) == PARQUET_START else None
+
+    @property
+    def parquet_metadata(self) -> Mapping[bytes, bytes]:
+        return (self._parquet is not None and self._parquet.schema.metadata) or {}
 
     @cached_property
     def table(self) -> Table:

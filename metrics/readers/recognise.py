@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any, Generic, Literal, TypeVar
 
-from metrics.messages import InputError, Message, NeedsChoice, Repair, Settings, choose_among, listed
+from metrics.messages import (
+    InputError,
+    Message,
+    NeedsChoice,
+    Repair,
+    Settings,
+    choose_among,
+    examples,
+    listed,
+)
 from metrics.readers.files import limits
 from metrics.readers.parsed import ParsedFile, Syntax
 
@@ -107,23 +116,56 @@ def recognise(
 
 
 def unknown_format(formats: Sequence[Format[Any, Any]], files: Files, name: str, option: str) -> InputError:
-    """With the nearest formats, and what each of them looks for."""
+    """With what the file holds instead, and the one format that it is nearest to, if any."""
+    for file in files[:1]:
+        if file.syntax in ("json", "xml", "text") and (cause := _not_data(file)):
+            return cause
     if damaged := [file.error for file in files if file.error]:
         return damaged[0]
-    syntaxes = Counter(file.syntax for file in files if file.syntax not in ("empty", "other"))
     problem = Message("It is in no format that is known.")
-    nearest = [
-        Message("{format} is {shape}", format=each.title, shape=each.looks_like)
-        for syntax, _ in syntaxes.most_common(1)
-        for each in formats
-        if each.syntaxes[0] == syntax and not each.is_variant
-    ]
-    if nearest:
-        problem = Message("{problem} Of the nearest, {formats}.", problem=problem, formats=listed(nearest))
+    for file in [file for file in files if file.syntax in ("json", "xml", "text")][:1]:
+        found, words = _contents(file)
+        problem = Message("{problem} {found}", problem=problem, found=found)
+        shared = {
+            each: len(words & set(re.findall(r"\w{4,}", each.looks_like.template)))
+            for each in formats
+            if file.syntax == each.syntaxes[0] and not each.is_variant
+        }
+        if (nearest := max(shared, key=shared.__getitem__, default=None)) and shared[nearest]:
+            problem = Message(
+                "{problem} The nearest is {format}: {shape}.",
+                problem=problem,
+                format=nearest.title,
+                shape=nearest.looks_like,
+            )
     remedy = Message(
         "Convert it to one of the formats, or name its format ({option}).", option=Settings(option)
     )
     return NeedsChoice(problem, remedy, options=[option], file=name)
+
+
+def _not_data(file: ParsedFile) -> InputError | None:
+    """What a download leaves in the place of a file."""
+    start = file.data[:200].lstrip().lower()
+    if start.startswith(b"version https://git-lfs"):
+        problem = Message("It is a Git LFS pointer, and not the file itself.")
+        return InputError(problem, Message("Run git lfs pull, or download the raw file."), file=file.name)
+    if start.startswith((b"<!doctype html", b"<html")):
+        problem = Message("It is a web page, as a failed download leaves one.")
+        return InputError(problem, Message("Download the raw file again."), file=file.name)
+    return None
+
+
+def _contents(file: ParsedFile) -> tuple[Message, set[str]]:
+    """In words, and as the keys that a format's description may share."""
+    if file.syntax == "xml":
+        return Message("Its root is <{tag}>.", tag=file.root_tag[:40]), {file.root_tag}
+    value = file.sample if file.syntax == "json" else None
+    first = value[0] if isinstance(value, list) and value else value
+    if isinstance(first, dict) and first:
+        return Message("Its keys are {keys}.", keys=examples((key[:40] for key in first), 8)), set(first)
+    line = next(filter(str.strip, file.first_lines), "")
+    return Message("It starts with “{text}”.", text=line.strip()[:60]), set()
 
 
 def _chosen(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,17 +14,22 @@ import numpy as np
 from metrics.classification.binary import DEFAULT_THRESHOLD
 from metrics.classification.data import Predictions
 from metrics.classification.evaluation import ClassificationResult, evaluate_classifiers
+from metrics.core import lazy_pandas as pd
+from metrics.core.arrays import is_data_frame
 from metrics.messages import InputError, Message, Notice, Settings
 from metrics.options import Options
 from metrics.project.draft import Draft
 from metrics.project.entry import Entry
 from metrics.project.grading import Grade, Grader, content_digest, only_model
-from metrics.project.inputs import nothing_to_score
+from metrics.project.inputs import Given, nothing_to_score
 from metrics.project.task import SavedView, Sides, Task, are_codes_of, require
-from metrics.readers.classification.answers import AnswerKey
+from metrics.readers.classification.answers import AnswerKey, truth_among
 from metrics.readers.classification.formats import FORMATS
 from metrics.readers.classification.reading import read_classifiers
+from metrics.readers.classification.spellings import with_spellings_settled
 from metrics.readers.files import limits
+from metrics.readers.files.sources import Source, Upload, open_source
+from metrics.readers.tables.score_tables import table_with_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +59,8 @@ class ClassificationGrader(Grader):
             )
         if draft.truth:
             self.key = draft.truth.found[""]
+            # A question about the true labels is the teacher's, and not each student's.
+            with_spellings_settled(self.key.table, self.key.label, options.similar_classes)
             return
         saved = [each for entry in draft.with_role("model") for each in entry.models.values()]
         if not saved:
@@ -62,7 +70,7 @@ class ClassificationGrader(Grader):
             self.options = options.updated({"positive": saved[0].classes[1]})
 
     def grade(self, source: Any, repair: Mapping[str, Any]) -> Grade:
-        data = only_model(self.key.beside(source, self.options.updated(repair)))
+        data = only_model(self.key.beside(source, self.options.updated(repair), {}))
         (model,) = evaluate_classifiers(data).models
         summary, predicted = model.summary(DEFAULT_THRESHOLD), model.predicted(DEFAULT_THRESHOLD)
         numbers = {key: summary.get(key, math.nan) for key in ("precision", "recall", "f1", "roc_auc")}
@@ -71,12 +79,62 @@ class ClassificationGrader(Grader):
 
 
 def _read(entry: Entry, source: Any, options: Options, choices: dict[str, Sequence[str]]) -> dict[str, Any]:
-    """Only marking has a truth of its own."""
-    return (
-        {"": AnswerKey(source, options)}
-        if entry.role == "truth"
-        else read_classifiers(source, options, choices)
-    )
+    """Only marking has a truth as an input. Elsewhere a file of true labels is an option of each model."""
+    if entry.role == "truth":
+        return {"": AnswerKey(source, options)}
+    if options.true_labels is None:
+        return read_classifiers(source, options, choices)
+    return AnswerKey(options.true_labels, options.updated({"sheet": None})).beside(source, options, choices)
+
+
+def _with_labels_opened(options: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The table is kept as a file, so that a project can save it."""
+    table = options.get("true_labels")
+    if table is None or isinstance(table, Upload):
+        return options
+    if isinstance(table, Mapping) or is_data_frame(table):
+        read = table_with_rows(table)
+        text = pd.DataFrame({each: read.text(each) for each in read.columns}).to_csv(index=False)
+        return {**options, "true_labels": Upload("true labels.csv", text.encode())}
+    file = open_source(table, options.get("encoding")).only_file()
+    return {**options, "true_labels": Upload(file.base, file.read())}
+
+
+def _with_truth_apart(given: Sequence[Given], options: Options) -> tuple[Sequence[Given], Options]:
+    """A table of true labels among the models' files serves them all."""
+    if len(given) == 1 and isinstance(source := given[0].value, Source) and not given[0].saved:
+        tables = [Given(Source(file.name, (file,))) for file in source.files]
+    else:
+        tables = list(given)
+    if len(tables) < 2 or options.true_labels is not None or any(each.saved for each in tables):
+        return given, options
+    if (at := truth_among([each.value for each in tables], options)) is None:
+        return given, options
+    return [*tables[:at], *tables[at + 1 :]], options.updated({"true_labels": tables[at].value})
+
+
+def _take(draft: Draft[Any], uploads: Sequence[Upload], role: str) -> Draft[Any]:
+    """A table of true labels goes to the tables that wait, whichever is dropped first."""
+    draft = draft.with_each(uploads, role)
+    models = draft.with_role("model")
+    waiting = [each for each in models if each.error and each.files and "true_labels" not in each.options]
+    if not waiting:
+        return draft
+    known = [each.options["true_labels"] for each in models if "true_labels" in each.options]
+    if known:
+        return draft.changed(waiting, {"true_labels": known[-1]})
+    with suppress(InputError):
+        tables = [each for each in models if each.files]
+        sources = [each.opened() for each in tables]
+        if len(tables) > 1 and (at := truth_among(sources, Options())) is not None:
+            truth = tables[at]
+            paired = draft.removed(truth).changed(
+                [each for each in waiting if each is not truth], {"true_labels": sources[at]}
+            )
+            # A truth with a column of features reads as a model, and stays one unless it serves the others.
+            if truth.error or not any(each.error for each in paired.entries):
+                return paired
+    return draft
 
 
 def _join(sides: Sides) -> Classifiers:
@@ -116,4 +174,8 @@ TASK = Task(
     grader=ClassificationGrader,
     check=_check,
     has_truth=False,
+    take=_take,
+    opened=_with_labels_opened,
+    sorted_out=_with_truth_apart,
+    needless=lambda entry: ["similar_classes", *["true_labels"] * (entry.error is None)],
 )

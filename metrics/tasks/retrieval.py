@@ -76,9 +76,8 @@ def _read(entry: Entry, source: Any, options: Options, choices: dict[str, Sequen
         runs = runs_in(table, options)
         return {"": next(iter(runs.values()))} if len(runs) == 1 else runs
     qrels = qrels_in(table, options)
-    with suppress(
-        InputError
-    ):  # One table may hold the runs too. If none other comes, the loader says why not.
+    # One table may hold the runs too. If none other comes, the loader says why not.
+    with suppress(InputError):
         runs = runs_beside_qrels(table, qrels, options)
         return {"": qrels, **({model_name(entry.name): runs.popitem()[1]} if len(runs) == 1 else runs)}
     return {"": qrels}
@@ -128,6 +127,6 @@ TASK = Task(
     evaluate=lambda joined, options, view: joined.result(options.relevance_level),
     grader=RetrievalGrader,
     check=_check,
-    needless=lambda entry: [name for name in _COLUMN_OPTIONS if not entry.choices.get(name)],
+    needless=lambda entry: ["order_by", *(name for name in _COLUMN_OPTIONS if not entry.choices.get(name))],
     without_models=_runs_with_truth,
 )

@@ -65,6 +65,7 @@ def test_multiclass_tables_show_the_json_s_numbers():
 def test_any_table_gives_a_report_in_which_names_stay_text(tmp_path, table):
     (tmp_path / "table.csv").write_text(table)
     named = ["--score", "<i>a</i>"] if table[len("label,<i>a</i>\n")].isdigit() else []
+    named = ["--score", "<i>a</i>", "--score", "b"] if "1e30" in table else named
     code, _, _ = run("classify", tmp_path / "table.csv", *named, "--output", tmp_path / "report.html")
     body = (tmp_path / "report.html").read_text(encoding="utf-8").partition("<footer>")[0]
     assert code == 0 and "data-figure" in body

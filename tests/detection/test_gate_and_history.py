@@ -167,7 +167,7 @@ def test_many_models_are_listed_against_the_best(tmp_path):
     boxes = json.loads(EAGER.read_text())
     for step in range(1, 12, 2):
         (tmp_path / f"epoch{step}.json").write_text(json.dumps(boxes[: 200 * step]))
-    command = ("compare", TRUTH, *sorted(tmp_path.iterdir()), "--resamples", 100)
+    command = ("compare", TRUTH, *sorted(tmp_path.iterdir()), "--resamples", 100, "--score-images", "all")
     out = run(*command)[1]
     assert out.index("epoch9") < out.index("epoch11") and "The best step is 11" in out
     assert (out.count("95% interval +"), run(*command, "--all-pairs")[1].count("95% interval +")) == (5, 15)

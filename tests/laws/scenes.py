@@ -84,6 +84,10 @@ def moved(rows, change):
     return [(*row[:2], *change(row[2:6]), *row[6:]) for row in rows]
 
 
+def on_grid(box):
+    return [value * 1000 / side for value, side in zip(box, (scene.WIDTH, scene.HEIGHT) * 2, strict=True)]
+
+
 def _detection_scenes():
     coco, table = TRUTHS["coco"], MODELS["table"]
     labels, found = (
@@ -146,6 +150,34 @@ def _detection_scenes():
         "images": (labels | names, table, {"images": {f"{name}.jpg": photo() for name in IMAGES}}),
         "image_sizes": (labels | names, table, {"image_sizes": sizes}),
         "metadata": (coco, table, {"metadata": {"m.csv": "image,light\na.1,day\nb,day\nc,night\n"}}),
+        "image_offset": (
+            coco,
+            {"p.json": [each | {"image_id": each["image_id"] - 1} for each in scene.annotations(DETECTIONS)]},
+            {"image_offset": 1},
+        ),
+        "box_scale": (coco, boxes(moved(DETECTIONS, on_grid)), {"box_scale": "1000"}),
+        "truth_box_scale": (
+            boxes(moved(OBJECTS, on_grid)),
+            found | names,
+            {"truth_box_scale": "1000"},
+        ),
+        "copies": (coco, boxes(DETECTIONS * 2), {"copies": "drop"}),
+        "truth_copies": (boxes(OBJECTS * 2), table, {"truth_copies": "drop"}),
+        "crowds": (
+            boxes([(*row, 1) for row in OBJECTS], "image,label,x1,y1,x2,y2,iscrowd"),
+            table,
+            {"crowds": "objects"},
+        ),
+        "similar_classes": (
+            boxes([("a.1", "CAT", *OBJECTS[0][2:]), *OBJECTS[1:]]),
+            table,
+            {"similar_classes": "merge"},
+        ),
+        "score_images": (
+            labels | names,
+            found | {f"new{at}.txt": found["b.txt"] for at in range(9)},
+            {"score_images": "labelled"},
+        ),
         "skip_invalid": (coco, boxes([*DETECTIONS, ("b", "cat", "?", 1, 2, 3, 0.5)]), {"skip_invalid": True}),
     }
 
@@ -169,6 +201,18 @@ def _classification_scenes():
         ),
         "label": ({"t.csv": as_csv(["ill", "score"], [row[:2] for row in rows])}, {"label": "ill"}),
         "score": ({"t.csv": as_csv(["label", "score", "other"], rows)}, {"score": ["other"]}),
+        "similar_classes": (
+            {"t.csv": "label,predicted\ncat,cat\nCAT,cat\ncat,dog\ndog,dog\nfox,fox"},
+            {"similar_classes": "merge"},
+        ),
+        "true_labels": (
+            {"p.csv": as_csv(["id", "score"], [(at, row[1]) for at, row in enumerate(rows)][::-1])},
+            {
+                "true_labels": {
+                    "t.csv": as_csv(["id", "label"], [(at, row[0]) for at, row in enumerate(rows)])
+                }
+            },
+        ),
         "positive": ({"t.csv": as_csv(["label", "score"], named)}, {"positive": "甲"}),
     }
 
@@ -190,6 +234,11 @@ def _retrieval_scenes():
         "encoding": (qrels, {"r.csv": run["r.csv"].encode("utf-16-le")}, {"encoding": "utf-16-le"}),
         "sheet": (qrels, workbook(a=[scores, *ranked[:1]], b=[scores, *ranked]), {"sheet": "b"}),
         "qrels_sheet": (workbook(a=[grades, *judged[:1]], b=[grades, *judged]), run, {"qrels_sheet": "b"}),
+        "order_by": (
+            qrels,
+            {"r.txt": "q Q0 a 1 0.2 x\nq Q0 c 2 0.5 x\nq Q0 b 3 0.9 x"},
+            {"order_by": "rank"},
+        ),
         "query": (*both("asked", "document"), {"query": "asked"}),
         "document": (*both("query", "given"), {"document": "given"}),
         "relevance": ({"q.csv": as_csv(["query", "document", "stars"], judged)}, run, {"relevance": "stars"}),

@@ -47,7 +47,9 @@ def first_model(done):
 def test_every_option_of_every_task_has_a_scene():
     listed = {(task, name) for task in TASKS for name in options_of([task])}
     # A classifier's truth is a file of its own only in marking.
-    assert {each for each in listed if each[0] != "classification" or "truth_" not in each[1]} == set(SCENES)
+    assert {
+        each for each in listed if each[0] != "classification" or not each[1].startswith("truth_")
+    } == set(SCENES)
 
 
 @each_scene
@@ -126,6 +128,7 @@ def test_files_arrays_and_batches_agree_under_any_rules(objects, data, protocol,
         for at, row in enumerate(objects)
     ]
     rules, point = {"protocol": protocol, "max_detections": cap}, {"iou": iou, "confidence": confidence}
+    rules["truth_copies"] = "keep"
 
     def entries(side):
         return [

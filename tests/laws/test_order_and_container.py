@@ -149,7 +149,7 @@ def with_unused(file, remark):
     text = file.data.decode()
     if file.name.endswith(".json"):
         text = json.dumps(json.loads(text, object_hook=noted))
-    elif file.name.endswith((".jsonl", ".ndjson")):
+    elif file.name.endswith((".jsonl", ".ndjson", ".odgt")):
         text = writers.json_lines(json.loads(line, object_hook=noted) for line in text.splitlines())
     elif file.name.endswith(".xml"):
         text = re.sub(r"<(\w+)", rf'<\1 remark="{remark}"', text)
@@ -166,6 +166,44 @@ def test_an_unused_column_or_key(case):
     for chance in map(random.Random, SEEDS):
         files, remark = case.files(case.records(chance)), chance.choice(["checked twice", "第二次", "n/a"])
         assert case.read([with_unused(each, remark) for each in files]) == case.read(files)
+
+
+@pytest.mark.parametrize("place", [0, 7, -1], ids=["first", "between", "last"])
+@each_format
+def test_an_unused_key_on_one_record_alone(case, place):
+    """Whichever record it is on, it decides nothing for the others."""
+    files = case.files(case.records(random.Random(1)))
+    marked = [with_unused(each, "ONCE") for each in files]
+    count = sum(each.data.count(b"ONCE") for each in marked)
+    kept = iter(at == place % count for at in range(count))
+    only = rb'(?:, "remark": "| remark="|,|# )ONCE"?'
+
+    def one(found):
+        return found[0] if next(kept) else b"," * found[0].startswith(b",O")
+
+    assert case.read([Upload(each.name, re.sub(only, one, each.data)) for each in marked]) == case.read(files)
+
+
+@pytest.mark.parametrize("between", [",", ";", "\t"])
+@pytest.mark.parametrize("note", ['"1920,1080"', '"0,5"', "1.5"])
+def test_an_unused_column_does_not_choose_the_decimal_mark(between, note):
+    def table(*rows):
+        return upload("a.csv", "\n".join(between.join(row.split()) for row in rows))
+
+    found = metrics.read_detections(
+        table("image label x1 y1 x2 y2 size", f"a cat 1.315 2.315 676.315 9.315 {note}")
+    )
+    assert found.numbers.tolist() == [[1.315, 2.315, 676.315, 9.315]]
+    (model,) = metrics.read_predictions(table("label score note", f"0 2.315 {note}", f"1 676.315 {note}"))
+    assert model.scores.tolist() == [2.315, 676.315]
+
+
+@pytest.mark.parametrize("place", [(0, 0), (333, 30), (699, 49)])
+def test_one_polygon_anywhere_among_many_boxes_is_read(place):
+    rows = [["0 0.5 0.5 0.2 0.2"] * 50 for _ in range(700)]
+    rows[place[0]][place[1]] = "0 0.1 0.1 0.3 0.1 0.2 0.4"
+    truth = metrics.read_truth(uploads({f"{at:03}.txt": "\n".join(own) for at, own in enumerate(rows)}))
+    assert truth.numbers[50 * place[0] + place[1]].round(6).tolist() == [0.2, 0.25, 0.2, 0.3]
 
 
 def repeated(case, records, times):

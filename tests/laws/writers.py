@@ -146,7 +146,82 @@ def nested(rows):
     return {"all.json": listed(rows, write)}
 
 
+def by_image(name, write, pack=list):
+    return lambda rows: {name: pack(listed(rows, write))}
+
+
+def via(image, own):
+    regions = [
+        {
+            "shape_attributes": {"name": "rect", **named("x y width height", xywh(row[1:5]))},
+            "region_attributes": {"label": row[0], "score": row[5]},
+        }
+        for row in own
+    ]
+    return {"filename": f"{image}.jpg", "regions": regions, "file_attributes": {}}
+
+
+def darwin(image, own):
+    boxes = [
+        {"name": r[0], "bounding_box": named("x y w h", xywh(r[1:5])), "inference": {"confidence": r[5]}}
+        for r in own
+    ]
+    return {"item": {"name": f"{image}.jpg", "path": "/"}, "annotations": boxes}
+
+
+def create_ml(image, own):
+    boxes = [
+        {"label": each["class"], "coordinates": each, "confidence": each["confidence"]}
+        for each in roboflow(own)["predictions"]
+    ]
+    return {"imagefilename": f"{image}.jpg", "annotation": boxes}
+
+
+def darknet_log(image, own):
+    """In thousandths, since whole percents would tie."""
+    line = "{}: {:.0f}%\t(left_x: {}   top_y: {}   width: {}   height: {})\n"
+    boxes = "".join(line.format(row[0], 1000 * row[5], *xywh(row[1:5])) for row in own)
+    return f"Enter Image Path: {image}.jpg: Predicted in 9.0 milli-seconds.\n{boxes}"
+
+
+def kaggle(rows):
+    def write(image, own):
+        return image, " ".join(str(each) for r in own for each in (class_id(r) + 1, r[5], *r[1:5]))
+
+    return {"submission.csv": as_csv(["image_id", "PredictionString"], listed(rows, write))}
+
+
+def azure(own):
+    values = [
+        {"boundingBox": named("x y w h", xywh(row[1:5])), "tags": [{"name": row[0], "confidence": row[5]}]}
+        for row in own
+    ]
+    return {"objectsResult": {"values": values}}
+
+
+def gemini(row):
+    x1, y1, x2, y2 = (1000 * each for each in fractions(row[1:5]))
+    return {"box_2d": [y1, x1, y2, x2], "label": row[0], "confidence": row[5]}
+
+
 DETECTION = {
+    "via": by_image("via.json", via, lambda images: {each["filename"]: each for each in images}),
+    "darwin": lambda rows: per_image(rows, ".json", darwin),
+    "create-ml": by_image("all.json", create_ml),
+    "paddle-rotated": lambda rows: lines(rows, lambda label, *r: [label, r[4], *quad(*r[:4])]),
+    "crowdhuman": by_image(
+        "dump.odgt",
+        lambda image, own: {"ID": image, "dtboxes": [{"box": xywh(r[1:5]), "score": r[5]} for r in own]},
+        json_lines,
+    ),
+    "kaggle": kaggle,
+    "darknet-log": by_image("result.txt", darknet_log, "".join),
+    "mmpose": each_box(
+        lambda r: named("keypoints keypoint_scores bbox bbox_score", ([r[1:3]], [0.5], [r[1:5]], r[5]))
+    ),
+    "azure": each_image(azure),
+    "vision-language": each_box(gemini),
+    "mot20": mot,
     "coco": scene.coco,
     "coco-results": lambda rows: {"all.json": scene.annotations(rows)},
     "yolo": scene.yolo,

@@ -20,6 +20,9 @@ def test_case(folder, monkeypatch):
     if "refusal_mentions" in expected:
         assert code == 2 and expected["refusal_mentions"] in err and "--skip-invalid" not in err
         return
+    if (words := expected.pop("or_asks", None)) and code == 2:
+        assert words in err
+        return
     assert code == 0, err
     result = json.loads(out)
     for key, wanted in expected.items():
@@ -35,6 +38,11 @@ def test_case(folder, monkeypatch):
     ("name", "answer", "key", "value"),
     [
         ("txt-bottom-before-top", ["--box-format", "lbrt", "--truth-box-format", "lbrt"], "map", 0.403465),
+        ("cvat-masks-all-crowd", ["--crowds", "objects"], "map", 1),
+        ("yolo-appended-twice", ["--copies", "drop"], "precision", 1),
+        ("yolo-appended-twice", ["--copies", "keep"], "precision", 0.5),
+        ("paddle-running-ids-coco", ["--image-offset", "1"], "fp", 1),
+        ("lvis-federated", ["--protocol", "coco"], "map", 0.75),
         ("yolov5-stem-vs-coco-id", ["--join-by", "name"], "map", 1),
         ("pycaret2-no-option", ["--label", "Survived"], "roc_auc", 15 / 16),
         ("pycaret2-no-option", ["--label", "Survived", "--score", "Score"], "roc_auc", 15 / 16),

@@ -27,6 +27,11 @@ NAMED_BOX = {"xmin": 10, "ymin": 20, "xmax": 110, "ymax": 90}
 SUMMARY = {"name": "cat", "class": 1, "confidence": 0.9, "box": {"x1": 10, "y1": 20, "x2": 110, "y2": 90}}
 SINK = "x_min,y_min,x_max,y_max,class_id,confidence,tracker_id,class_name\n10,20,110,90,1,0.9,,cat"
 MINIMAL = json.dumps([REGION | PERCENT]).replace('"', '""')
+XYWH = {"x": 10, "y": 20, "w": 100, "h": 70}
+VIA_REGION = {
+    "shape_attributes": {"name": "rect", "x": 10, "y": 20, "width": 100, "height": 70},
+    "region_attributes": {"animal": "cat"},
+}
 FILES = [
     ("coco", "all.json", COCO),
     ("coco-results", "all.json", COCO["annotations"]),
@@ -114,6 +119,27 @@ FILES = [
     ("arrays", "1.json", {"boxes": [[10, 20, 110, 90]], "labels": [1], "scores": [0.9]}),
     ("arrays", "1.json", {"pred_boxes": [[10, 20, 110, 90]], "pred_classes": [1], "scores": [0.9]}),
     ("arrays", "all.json", [{"image": "1.jpg", "xyxy": [[10, 20, 110, 90]], "class_name": ["cat"]}]),
+    ("via", "all.json", {"1.jpg9": {"filename": "1.jpg", "file_attributes": {}, "regions": [VIA_REGION]}}),
+    ("darwin", "1.json", {"item": {"name": "1.jpg"}, "annotations": [{"name": "cat", "bounding_box": XYWH}]}),
+    (
+        "create-ml",
+        "all.json",
+        [{"image": "1.jpg", "annotations": [{"label": "cat", "coordinates": CENTRED}]}],
+    ),
+    ("paddle-rotated", "1.txt", "cat 0.9 10 20 110 20 110 90 10 90"),
+    ("crowdhuman", "all.odgt", {"ID": "1", "dtboxes": [{"box": [10, 20, 100, 70], "score": 0.9, "tag": 1}]}),
+    ("kaggle", "all.csv", "image_id,PredictionString\n1,0.9 10 20 100 70"),
+    ("kaggle", "all.csv", "ImageId,PredictionString\n1,cat 0.9 10 20 110 90\n2,"),
+    ("kaggle", "all.csv", "image_name,PredString,domain\n1,10 20 110 90,7\n2,no_box,7"),
+    (
+        "darknet-log",
+        "all.txt",
+        "1.jpg: Predicted in 2 milli-seconds.\ncat: 90%\t(left_x: 10 top_y: 20 width: 100 height: 70)",
+    ),
+    ("mmpose", "1.json", [{"keypoints": [[10, 20], [110, 90]], "keypoint_scores": [0.9, 0.8]}]),
+    ("azure", "1.json", {"objectsResult": {"values": [{"boundingBox": XYWH, "tags": [{"name": "cat"}]}]}}),
+    ("vision-language", "1.txt", '```json\n[{"box_2d": [100, 25, 450, 275], "label": "cat"}]\n```'),
+    ("vision-language", "1.json", [{"bbox_2d": [25, 100, 275, 450], "label": "cat"}]),
     ("text", "1.txt", "cat 0.9 10 20 110 90"),
     ("nested", "all.json", [{"image": "1.jpg", "found": [{"label": "cat", **NAMED_BOX}]}]),
     ("table", "all.csv", "image,label,x1,y1,x2,y2\n1.jpg,cat,10,20,110,90"),
@@ -162,8 +188,8 @@ def test_any_other_format_that_is_forced_on_it_reads_it_or_refuses_it(key, name,
 @pytest.mark.parametrize(
     "content", ["cat 0.5 0.2 30 40 50 60 70", '{"weights": {"a": 1}, "epoch": 3}', "<notes/>", "Dear all,"]
 )
-def test_an_unknown_file_is_refused_as_that_with_the_nearest_formats(content):
-    with pytest.raises(NeedsChoice, match=r"no format that is known. Of the nearest.*--format") as refusal:
+def test_an_unknown_file_is_refused_as_that_with_what_it_holds(content):
+    with pytest.raises(NeedsChoice, match=r"no format that is known. It[s ].*--format") as refusal:
         read_detections(upload("a.xml" if content[0] == "<" else "a.txt", content))
     assert "skip" not in str(refusal.value)
 
@@ -199,9 +225,9 @@ def test_frames_join_within_their_own_video():
     truth["A/det/det.txt"] = "1,-1,1,1,5,5,0.5"
     found = {"B.txt": "1,-1,10,20,100,70,.9\n2,-1,200,20,50,50,.9", "C.txt": "1,-1,10,20,100,70,.9"}
     dataset = join(uploads(truth), uploads(found))
-    assert [row[0] for row in rows_of(dataset, "predictions")] == ["B/1", "B/2"]
-    assert [row[1] for row in rows_of(dataset, "objects")] == ["pedestrian", None] * 2
-    assert {"mot_rules", "images_not_in_truth"} <= codes(dataset)
+    assert [row[0] for row in rows_of(dataset, "predictions")] == ["B/1"]
+    assert [row[1] for row in rows_of(dataset, "objects")] == ["pedestrian"] * 2
+    assert {"mot_rules", "detections_left_out", "images_not_in_truth"} <= codes(dataset)
 
 
 def test_data_yaml_stands_for_its_data_set(tmp_path):

@@ -143,7 +143,7 @@ def test_a_file_s_own_class_names_count_before_a_names_file():
 
 def test_unseen_differences_in_a_name_are_none_and_others_get_a_notice():
     rows = [f"a,{name},{A}" for name in ("caf\xe9 x", "cafe\u0301\xa0x", "dog", "Dog.")]
-    dataset = join(truth(*rows), [])
+    dataset = join(truth(*rows), [], similar_classes="apart")
     assert dataset.classes == ("caf\xe9 x", "dog", "Dog.")
     assert "classes_alike" in codes(dataset)
 
@@ -199,7 +199,9 @@ def test_case_and_spaces_in_a_class_name():
         0,
     )
     assert {"classes_respelled", "no_scores"} == codes(joined)
-    assert counts(join(truth(f"a,Cat,{A}", f"a,cat,{B}"), model(f"a,cat,{A},.1"))) == (0, 1, 2)
+    sides = truth(f"a,Cat,{A}", f"a,cat,{B}"), model(f"a,cat,{A},.1")
+    assert counts(join(*sides, similar_classes="apart")) == (0, 1, 2)
+    assert counts(join(*sides, similar_classes="merge")) == (1, 0, 1)
 
 
 def test_odd_class_names_stay_as_typed():

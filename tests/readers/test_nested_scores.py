@@ -63,11 +63,10 @@ def test_pycaret_under_another_threshold(threshold):
     assert classified(table).models[0].roc_auc == AUC
 
 
-def test_a_pipelines_output_without_the_truth_gets_a_notice():
-    bare = classified(lines(ranked(p)[0] for p in CHANCES))
-    labelled = classified(pd.DataFrame({"label": TRUE, "score": CHANCES}))
-    said = [{notice.code for notice in each.notices()} for each in (bare, labelled)]
-    assert ["label_may_be_predicted" in each for each in said] == [True, False]
+def test_a_pipelines_output_without_the_truth_is_a_question():
+    with pytest.raises(metrics.InputError, match=r"may be the model's own answer.*--true-labels"):
+        classified(lines(ranked(p)[0] for p in CHANCES))
+    assert classified(pd.DataFrame({"label": TRUE, "score": CHANCES})).models[0].has_scores
 
 
 JUDGED = {"q1": {"d1": 1}, "q2": {"d5": 1}}

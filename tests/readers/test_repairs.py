@@ -110,7 +110,7 @@ def test_other_names_for_the_same_classes():
 
 def test_a_model_that_is_just_bad_is_scored():
     moved = [each | {"bbox": [900, 900, 10, 10]} for each in annotations([1], score=0.1)]
-    assert codes(join(dataset_of({1: "a"}), moved)) == {"little_matches", "duplicate_boxes"}
+    assert codes(join(dataset_of({1: "a"}), moved, copies="keep")) == {"little_matches", "duplicate_boxes"}
 
 
 @pytest.mark.parametrize("pattern", ["a 0.1 {}", "a {} 0.1", "a 12 {}"])

@@ -213,10 +213,10 @@ def test_a_track_id_after_the_score_is_left_out(shape, ids):
     assert result.at(iou=0.99, confidence=0.6).counts.tp == 3 and result.at(confidence=0.7).counts.tp == 0
 
 
-def test_a_track_id_in_the_place_of_a_polygons_score_gets_a_notice():
+def test_a_track_id_in_the_place_of_a_polygons_score_is_a_question():
     found = yolo([[*SHAPES["polygon"], track] for track in (4, 7, 9)])
-    result = metrics.evaluate(yolo([[0.2, 0.4, 0.2, 0.4]] * 3), found)
-    assert "scores_are_whole" in {notice.code for notice in result.notices}
+    with pytest.raises(metrics.InputError, match="track ids or scores"):
+        metrics.evaluate(yolo([[0.2, 0.4, 0.2, 0.4]] * 3), found)
 
 
 def test_oriented_predictions_become_the_boxes_around_them():

@@ -149,7 +149,8 @@ def test_a_tiny_join_is_refused_only_where_nothing_matches():
     assert "different data sets" in refusal(
         "evaluate", truth, on_images("d.csv", range(48, 99), "50,50,60,60")
     )
-    assert scored("tp", "evaluate", truth, on_images("d.csv", range(48, 99), "0,0,9,9"))[0] == [2]
+    matching = on_images("d.csv", range(48, 99), "0,0,9,9")
+    assert scored("tp", "evaluate", truth, matching, "--score-images", "all")[0] == [2]
     for ids, code in ((range(2), "images_without_detections"), (range(999), "images_not_in_truth")):
         assert code in scored("tp", "evaluate", truth, on_images("d.csv", ids, "50,50,60,60"))[1]
 
@@ -171,7 +172,9 @@ def test_track_ids_in_the_place_of_scores(folder):
     for side, ends in (("y", ("", "")), ("d", (" 1", " 2"))):
         (folder / side).mkdir()
         save(f"{side}/a.txt", f"0 .15 .275 .25 .35{ends[0]}\n0 .6 .5 .25 .5{ends[1]}")
-    assert "scores_are_whole" in scored("tp", "evaluate", "y", "d")[1]
+    assert "--score-column none" in refusal("evaluate", "y", "d")
+    assert scored("map", "evaluate", "y", "d", "--score-column", "none")[0] == [None]
+    assert scored("map", "evaluate", "y", "d", "--score-column", "last")[0] == [1]
 
 
 def test_devkit_rows_in_files_named_after_classes(folder):

@@ -71,9 +71,19 @@ def test_a_table_may_hold_several_runs():
     assert [notice.code for notice in wide.notices] == ["judgements_from_run", "score_columns_inferred"]
 
 
-def test_scores_that_rise_with_the_rank_get_a_notice():
-    result = evaluate(QRELS, RUN.replace(" 1 ", " 9 ").replace(" 3 ", " 0 "))
-    assert [notice.code for notice in result.notices] == ["ranks_disagree"]
+def test_scores_that_rise_with_the_rank_are_a_question():
+    qrels, run = (Upload("a.txt", text) for text in (b"q 0 a 1", b"q Q0 b 2 0.9 x\nq Q0 a 1 0.1 x"))
+    with pytest.raises(InputError, match="--order-by rank; --order-by score"):
+        evaluate_runs(qrels, run)
+    results = [evaluate_runs(qrels, run, order_by=each) for each in ("rank", "score")]
+    assert [each.runs[0].summary()["mrr"] for each in results] == [1, 0.5]
+    assert [notice.code for notice in results[1].notices] == ["ranks_disagree"]
+
+
+@pytest.mark.parametrize("judged", ["q1\td1\nq2\td9", "q1 d1\nq2 d9", "qid,docid\nq1,d1\nq2,d9"])
+def test_judgements_without_grades_list_what_is_relevant(judged):
+    result = evaluate_runs(Upload("q.txt", judged.encode()), {"q1": {"d1": 1}, "q2": {"d1": 2, "d9": 1}})
+    assert result.runs[0].summary()["mrr"] == 0.75
 
 
 def test_whole_numbers_that_fall_down_every_list_are_scores_and_not_ranks():

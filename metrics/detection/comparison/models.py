@@ -140,9 +140,14 @@ def at_best_f1(evaluation: Evaluation, *, iou: float = 0.5) -> OperatingPoint:
 
 
 def leaderboard(
-    points: Mapping[str, PointResult], *, baseline: str | None = None, by: str = "map"
+    points: Mapping[str, PointResult], *, baseline: str | None = None, by: str | None = None
 ) -> pd.DataFrame:
-    """A row per model, the best first. With a `baseline`, every value is the difference from that model's."""
+    """A row per model, the best first: by mAP, or by F1 where one has no scores.
+
+    With a `baseline`, every value is the difference from that model's.
+    """
+    has_scores = all(point.evaluation.dataset.has_scores for point in points.values())
+    by = by or ("map" if has_scores else "f1")
     rows = {
         name: {
             "map": point.map,
@@ -155,6 +160,9 @@ def leaderboard(
         for name, point in sorted(points.items(), key=lambda item: natural_key(item[0]))
     }
     table = pd.DataFrame.from_dict(rows, orient="index").sort_values(by, ascending=False, kind="stable")
+    if not has_scores:
+        first = ["f1", "precision", "recall"]
+        table = table[[*first, *table.columns.drop(first)]]
     if baseline is not None:
         table -= table.loc[baseline]
     return table.rename_axis("model").reset_index()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from metrics.detection.dataset import Dataset
 from metrics.detection.geometry.keypoints import KEYPOINTS
@@ -36,9 +36,13 @@ def default_geometry(datasets: Iterable[Dataset]) -> str:
     return next((each for each in natives if each != BOX.name and each in offered), BOX.name)
 
 
+def default_protocol(datasets: Iterable[Dataset]) -> str:
+    return next((each.usual_protocol for each in datasets), "coco")
+
+
 def protocol_for(
-    datasets: Iterable[Dataset],
-    name: str,
+    datasets: Collection[Dataset],
+    name: str | None,
     max_detections: int | None = None,
     geometry: str | None = None,
     sigmas: Iterable[float] | None = None,
@@ -50,7 +54,7 @@ def protocol_for(
             Message("Leave them out, or score the keypoints."),
         )
     geometry = geometry or (default_geometry(datasets) if sigmas is None else KEYPOINTS.name)
-    return protocol_named(name, max_detections, geometry, sigmas)
+    return protocol_named(name or default_protocol(datasets), max_detections, geometry, sigmas)
 
 
 def measure_for(dataset: Dataset, protocol: Protocol) -> Measure:

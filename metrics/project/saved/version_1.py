@@ -173,6 +173,7 @@ def _annotations(saved: Mapping[str, Any], files: _Files) -> Annotations:
         ),
         hints=Hints(
             **{name: saved[name] for name in _HINTS},
+            is_from_version_1=True,
             own_names=saved["own_names"] and read_names(msgspec.convert(saved["own_names"], dict[str, str])),
         ),
         class_fields=saved["class_fields"],

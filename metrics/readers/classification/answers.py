@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,24 +16,77 @@ from metrics.classification.data import Predictions
 from metrics.core.arrays import Ints
 from metrics.messages import InputError, Message, examples
 from metrics.options import Options
+from metrics.readers.classification.columns import names_a_score
 from metrics.readers.classification.reading import read_classifiers
 from metrics.readers.classification.roles import LABEL, SAMPLE_ID
+from metrics.readers.tables.grids import to_column
 from metrics.readers.tables.reading import read_table
+from metrics.readers.tables.score_tables import table_with_rows
 from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
+
+_ENDS_IN_ID = re.compile(r".*(_id|Id|ID|_name)")
+_NAMES_THE_TRUTH = re.compile(r"truth|gold|solution|answer|label|(^|[\W_])(gt|true)([\W_]|$)", re.IGNORECASE)
+
+
+def _id_column(table: Table) -> str | None:
+    first = table.columns[0]
+    return SAMPLE_ID.find(table.columns) or (first if _ENDS_IN_ID.fullmatch(first) else None)
+
+
+def _other_columns(table: Table) -> list[str]:
+    return [each for each in table.columns if each != _id_column(table) and not table.is_index(each)]
+
+
+def _from_one_hot(table: Table) -> Table:
+    """A column of 0 and 1 for each class, as in ISIC's ground truth, becomes a column of labels."""
+    others = _other_columns(table)
+    if len(others) < 2 or LABEL.find(others):
+        return table
+    marks = np.column_stack([table.numbers_or_nan(each) for each in others])
+    if not (np.isin(marks, (0, 1)).all() and (marks.sum(axis=1) == 1).all()):
+        return table
+    kept = {heading: cells for heading, cells in table.cells.items() if heading not in others}
+    return replace(table, cells=kept | {"label": to_column(np.array(others)[marks.argmax(axis=1)].tolist())})
+
+
+def truth_among(sources: Sequence[Any], options: Options) -> int | None:
+    """Of tables that are given together, the one that holds only the truth, if any cannot be scored alone."""
+    tables = {}
+    for at, source in enumerate(sources):
+        with suppress(InputError):
+            tables[at] = _from_one_hot(table_with_rows(source, TableWish(options.sheet), options.encoding))
+    labels = {at: _label_in(table, options.label) for at, table in tables.items()}
+    if all(labels[at] and len(_other_columns(table)) > 1 for at, table in tables.items()):
+        return None
+    found = [
+        at
+        for at, table in tables.items()
+        if (label := labels[at]) and not (table.numbers_or_nan(label) % 1 > 0).any()
+        if not any(names_a_score(each) for each in table.columns if each != label or not options.label)
+    ]
+    return max(found, key=lambda at: bool(_NAMES_THE_TRUTH.search(Path(tables[at].name).stem)), default=None)
+
+
+def _label_in(table: Table, chosen: str | None) -> str | None:
+    others = _other_columns(table)
+    found = chosen or (others[0] if len(others) == 1 else LABEL.find(others))
+    return found if found in table.columns else None
 
 
 class AnswerKey:
     def __init__(self, source: Any, options: Options) -> None:
-        self.table = read_table(source, TableWish(options.sheet, "truth_sheet"), encoding=options.encoding)
-        self.id = SAMPLE_ID.find(self.table.columns)
-        others = [each for each in self.table.columns if each != self.id]
-        found = options.label or (others[0] if len(others) == 1 else LABEL.find(others))
-        if found is None or found not in self.table.columns:
+        table = read_table(source, TableWish(options.sheet, "truth_sheet"), encoding=options.encoding)
+        self.table = table = table if options.label else _from_one_hot(table)
+        self.id = _id_column(table)
+        if (found := _label_in(table, options.label)) is None:
             raise InputError(
-                Message("The column of true labels is not among {names}.", names=examples(others, 10)),
+                Message(
+                    "The column of true labels is not among {names}.",
+                    names=examples(_other_columns(table), 10),
+                ),
                 Message("Name it “label”, or choose it with --label."),
-                file=self.table.name,
+                file=table.name,
             )
         self.label = found
 
@@ -38,22 +96,36 @@ class AnswerKey:
         ids = {} if data.ids is None else {"id": data.ids}
         return cls(pd.DataFrame(ids | {"label": np.array(data.classes)[data.truth]}), Options())
 
-    def beside(self, source: Any, options: Options) -> dict[str, Predictions]:
+    def beside(
+        self, source: Any, options: Options, choices: dict[str, Sequence[str]]
+    ) -> dict[str, Predictions]:
         """The models in a table. It joins by id where both have one, and else row by row."""
         table = read_table(source, TableWish(options.sheet), encoding=options.encoding)
-        own_id = SAMPLE_ID.find(table.columns)
+        own_id = self.id if self.id in table.columns else _id_column(table)
         rows = self._rows_of(table, own_id)
         kept = [each for each in table.columns if each != own_id and not table.is_index(each)]
-        # The key's own heading holds the answers where it stands alone, and else a copy of the truth.
-        columns = {each: table.values(each)[rows] for each in kept if each != self.label}
-        if not columns and self.label in kept:
-            columns = {"prediction": table.values(self.label)[rows]}
-        frame = pd.DataFrame({self.label: self.table.values(self.label), **columns})
+        columns = {each: table.values(each)[rows] for each in kept}
+        truth = self.table.values(self.label)
+        # Under the key's own heading stand the answers, unless they are a copy of the truth beside others.
+        own = columns.pop(self.label, None)
+        if own is not None and not (columns and np.array_equal(own.astype(str), truth.astype(str))):
+            columns = {"prediction": own, **columns}
         try:
-            return read_classifiers(frame, options.updated({"label": self.label}), {})
+            frame = pd.DataFrame({self.label: truth, **columns})
+            found = read_classifiers(frame, options.updated({"label": self.label, "sheet": None}), choices)
         except InputError as error:
             error.file = table.name
             raise
+        finally:
+            choices |= {"sheet": table.sheets, "label": self.table.columns}
+        ids = np.array(self.table.text(self.id), dtype=object) if self.id else None
+        fields = {each: self.table.values(each) for each in _other_columns(self.table) if each != self.label}
+        return {
+            name: replace(each, ids=ids, fields={**fields, **each.fields})
+            if len(each.truth) == len(truth)
+            else each
+            for name, each in found.items()
+        }
 
     def _rows_of(self, table: Table, own_id: str | None) -> Ints:
         if self.id and own_id:

@@ -9,11 +9,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metrics.classification.labels import Labels, binary_classes, class_name, in_class_order
-from metrics.messages import InputError, Message, Notice, examples
+from metrics.messages import InputError, Message, Notice, Repair, choose_among, examples
 from metrics.readers.classification.class_columns import bind_classes
 from metrics.readers.classification.roles import PREDICTED, SAMPLE_ID, answer_column, labels_in
 from metrics.readers.tables.roles import MODEL, chosen_column, heading_key
-from metrics.readers.tables.score_tables import first_cells, holds_numbers, require_filled, unused_notices
+from metrics.readers.tables.score_tables import (
+    first_cells,
+    holds_numbers,
+    require_filled,
+    unused_notices,
+    which_scores,
+)
 from metrics.readers.tables.table import Table
 
 _BOOKKEEPING = re.compile(
@@ -126,7 +132,7 @@ def _chosen_models(
     return [
         ModelColumns(predicted=column)
         if (not is_binary or not holds_numbers(table, column)) and _holds_labels(table, column, truth.names)
-        else ModelColumns((column,), notices=_other_class_notice(column, truth, positive))
+        else ModelColumns((column,), notices=_other_class_notice(table, column, truth, positive))
         for column in columns
     ]
 
@@ -145,6 +151,8 @@ def _binary_models(
     fractions = [column for column in numeric if column not in named and _holds_fractions(table, column)]
     columns = named or fractions or (list(numeric) if may_guess else [])
     notices = unused_notices([column for column in numeric if column not in columns])
+    if len(columns) > 1 and not named and not fractions:
+        raise which_scores(table, columns)
     if columns and not named and not fractions:
         notices += (
             Notice(
@@ -178,13 +186,22 @@ def _binary_models(
                 column=predicted,
             ),
         )
-    return [ModelColumns((c,), notices=notices + _other_class_notice(c, truth, positive)) for c in columns]
+    return [
+        ModelColumns((c,), notices=notices + _other_class_notice(table, c, truth, positive)) for c in columns
+    ]
 
 
-def _other_class_notice(column: str, truth: Labels, positive: object) -> tuple[Notice, ...]:
+def _other_class_notice(table: Table, column: str, truth: Labels, positive: object) -> tuple[Notice, ...]:
     pair = binary_classes(truth.names, positive)
     if pair is None or pair[0] not in bind_classes([column], pair):
         return ()
+    if positive is None:
+        repairs = [
+            Repair({"positive": each}, Message("The scores are those of “{label}”.", label=each))
+            for each in pair
+        ]
+        problem = Message("Column “{column}” is named after the negative class.", column=column)
+        raise choose_among(problem, repairs, file=table.name)
     return (
         Notice(
             "score_of_other_class",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from metrics.classification.labels import Labels, binary_classes, in_class_order
-from metrics.messages import Notice, Settings
+from metrics.messages import Message, NeedsChoice, Notice, Repair, Settings
 from metrics.readers.classification.columns import (
     ModelColumns,
     names_a_score,
@@ -59,24 +59,27 @@ def answer_model(
     return ModelColumns((score,), predicted=predicted, notices=(notice,), pair=pair)
 
 
-def no_truth_notices(
-    table: Table, label: str, truth: Labels, models: list[ModelColumns]
-) -> tuple[Notice, ...]:
+def check_has_truth(table: Table, label: str, truth: Labels, models: list[ModelColumns]) -> None:
     """A pipeline's bare output is headed `label` and `score`, as a table with the truth is."""
     is_bare = (
         len(models) == 1 and models[0].scores in (("score",), ("prediction",)) and not models[0].predicted
     )
-    if not (
-        is_bare and len(truth.names) == 2 and len(table) > 5 and _are_confidences(table, models[0].heading)
-    ):
-        return ()
-    notice = Notice(
-        "label_may_be_predicted",
-        "No score is under 0.5, so “{label}” may be the model's own answer, and the score its "
-        "confidence in it. If so, these numbers mean nothing: add a column of true labels.",
-        label=label,
-    )
-    return (notice,)
+    if is_bare and len(truth.names) == 2 and len(table) > 5 and _are_confidences(table, models[0].heading):
+        keep = Repair({"label": label}, Message("“{label}” holds the true labels.", label=label))
+        raise NeedsChoice(
+            Message(
+                "No score is under 0.5, so “{label}” may be the model's own answer, and the score its "
+                "confidence in it.",
+                label=label,
+            ),
+            Message(
+                "Give the true labels (--true-labels), or confirm that column with {keep}.",
+                keep=Settings(keep.changes),
+            ),
+            options=["true_labels", "label"],
+            repairs=[keep],
+            file=table.name,
+        )
 
 
 def _are_confidences(table: Table, column: str) -> bool:

@@ -20,10 +20,11 @@ from metrics.readers.classification.columns import (
     model_column,
     read_labels,
 )
-from metrics.readers.classification.confidence import answer_model, confident_answer, no_truth_notices
+from metrics.readers.classification.confidence import answer_model, check_has_truth, confident_answer
 from metrics.readers.classification.formats import FORMATS
 from metrics.readers.classification.roles import LABEL, label_column
 from metrics.readers.classification.score_lists import with_lists_spread
+from metrics.readers.classification.spellings import with_spellings_settled
 from metrics.readers.files import limits
 from metrics.readers.files.sources import Source
 from metrics.readers.parsed import ParsedFile
@@ -48,7 +49,10 @@ def read_classifiers(
     table = opened.table
     choices |= {"sheet": table.sheets, "label": table.columns, "score": table.columns, "positive": ()}
     try:
-        classes = read_labels(table, _label_column(opened, options.label)).names
+        table = with_spellings_settled(
+            table, label := _label_column(opened, options.label), options.similar_classes
+        )
+        opened, classes = replace(opened, table=table), read_labels(table, label).names
         limits.check_classes(len(classes), table.name)
         choices["positive"] = classes
         found = list(_read_table(opened, options.label, options.score, options.positive))
@@ -100,7 +104,8 @@ def _read_table(
     taken = {column for model in models for column in (model.predicted, *model.scores)}
     spare = [each for each in table.columns if each not in (label, *taken)]
     shared = (*table.notices, *(() if is_chosen else LABEL.rival_notices(table, label, spare)))
-    shared += () if is_chosen else no_truth_notices(table, label, truth, models)
+    if not is_chosen:
+        check_has_truth(table, label, truth, models)
     stacked = model_column(table, [label, *scores], truth.names)
     others = [
         each for each in table.columns if each not in (label, stacked, *taken) and not table.is_index(each)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
 import numpy as np
@@ -16,10 +17,12 @@ from metrics.options import Options
 from metrics.readers.detection.arrays.array_entry import is_image_entry
 from metrics.readers.detection.arrays.arrays import read_arrays, without_batches
 from metrics.readers.detection.arrays.library_objects import unwrapped
-from metrics.readers.detection.boxes.annotations import Annotations
+from metrics.readers.detection.boxes.annotations import Annotations, Image
+from metrics.readers.detection.boxes.class_lists import with_one_spelling
 from metrics.readers.detection.boxes.image_paths import is_photo_name, split_of
 from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
 from metrics.readers.detection.boxes.values import LARGEST_NUMBER
+from metrics.readers.detection.causes import likely_cause
 from metrics.readers.detection.formats import FORMATS, coco, yolo
 from metrics.readers.detection.lines.text_rows import first_rows, is_box_row
 from metrics.readers.detection.records.per_image import first_record, has_only_empty_lists
@@ -188,6 +191,8 @@ def _unknown(files: Files, request: Request) -> InputError:
         )
     if first.error is None and first.syntax in ("table", "json", "text"):
         with suppress(InputError):
+            if cause := likely_cause(files):
+                return cause
             table = first.table
             is_wide = len(table.columns) > 4 or bool(find_column(table.columns, ("bbox", "box")))
             has_rows = len(table) > 1 or first.syntax != "json" or isinstance(first.sample, list)
@@ -236,4 +241,13 @@ def _checked(boxes: Annotations, request: Request) -> Annotations:
     if boxes.score is not None and not request.is_truth:
         problem = Message("It has no finite score, and other detections have one.")
         boxes = rejects.without(boxes, ~np.isfinite(boxes.score) & (boxes.label >= 0), problem)
+    boxes = with_one_spelling(boxes.changed(images=[*map(_with_decoded_alias, boxes.images)]))
     return boxes.changed(options=request.options).traced(source=boxes.origin.source or request.name)
+
+
+def _with_decoded_alias(image: Image) -> Image:
+    """Label Studio's exports name a file as its URL does, so that “écran” is “%C3%A9cran”."""
+    if image.name and "%" in image.name and not image.alias:
+        with suppress(UnicodeError):
+            return image._replace(alias=unquote(image.name, errors="strict"))
+    return image

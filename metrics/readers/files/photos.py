@@ -11,6 +11,8 @@ from metrics.readers.files.file import READ_ERRORS, File
 if TYPE_CHECKING:
     from PIL.Image import Image as Picture
 
+PHOTO_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "AVIF", "JPEG2000", "PPM")
+"""Pillow's names for the kinds that are measured and shown."""
 _ORIENTATION = 0x0112
 
 
@@ -26,7 +28,7 @@ def photo_size(photo: File) -> tuple[int, int] | None:
         with (
             warnings.catch_warnings(action="ignore"),
             photo.opener() as stream,
-            Pillow.open(stream) as opened,
+            Pillow.open(stream, formats=PHOTO_FORMATS) as opened,
         ):
             width, height = upright_size(opened)
     except Pillow.DecompressionBombError:

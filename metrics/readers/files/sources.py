@@ -23,18 +23,23 @@ from metrics.readers.files.text import check_encoding, decode
 
 PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".heic", ".jp2"}
-    | {".mpo", ".dng", ".ppm", ".pgm"}
+    | {".mpo", ".dng", ".ppm", ".pgm", ".pnm", ".j2k", ".heif"}
 )
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_START = b"PAR1"
 BINARY_TABLE_STARTS = (PARQUET_START, *WORKBOOK_STARTS)
 _CLUTTER = re.compile(
     r"(^|/)(__MACOSX/|\.[^/.]|~\$)"
-    r"|(^|/)(readme|licen[cs]e)(\.[^/]*)?$"
     r"|(^|/)(thumbs\.db|desktop\.ini|_SUCCESS)$"
-    r"|\.(md|pdf|docx?|html?|py|ipynb|sh|cache|pt|pth|onnx|pkl|npy|log|bak|mp4|avi|mov|crc|boxscore)$",
+    r"|\.(pdf|docx?|html?|py|ipynb|sh|cache|pkl|npy|log|bak|crc|boxscore)$",
     re.IGNORECASE,
 )
+_WEIGHTS = re.compile(
+    r"\.(pth?|onnx|weights|ckpt|safetensors|engine|tflite|torchscript|pdparams|keras)$", re.IGNORECASE
+)
+_VIDEO = re.compile(r"\.(mp4|avi|mov|mkv|webm|m4v|wmv|mpe?g)$", re.IGNORECASE)
+_NOTES = re.compile(r"(^|/)(readme|licen[cs]e)(\.[^/]*)?$|\.md$", re.IGNORECASE)
+_LINE_OF_A_BOX = re.compile(rb"[^\n]{0,60}?([ ,\t]+-?[\d.]+(e[+-]\d+)?){4}")
 _PARQUET_PART = re.compile(r"(^|/)(part|data|chunk|shard)[^a-z/][^/]*$|(^|/)[\da-f_-]+\.[^/]*$|-of-\d+|=.*/")
 
 
@@ -99,7 +104,8 @@ def open_source(source: SourceLike, encoding: str | None = None) -> Source:
         names.append(name)
         found.extend(files)
     if len(found) > 1:
-        found = [file for file in found if not _CLUTTER.search(file.path)]
+        found = [file for file in found if not _is_clutter(file)]
+    found = _without_models_and_videos(found)
     found.sort(key=lambda file: file.path)
     name = shared_name(names)
     files = [file for file in found if file.suffix not in PHOTO_SUFFIXES]
@@ -115,6 +121,42 @@ def photos_in(path: str) -> dict[str, File]:
     with suppress(InputError):
         return {photo.path: photo for photo in open_source(path).photos}
     return {}
+
+
+def run_the_model_first(problem: Message, file: str) -> InputError:
+    remedy = Message(
+        "Run the model first, and give what it writes. With Ultralytics, “yolo predict model=best.pt "
+        "source=images conf=0.001 save_txt=True save_conf=True” writes runs/detect/predict/labels."
+    )
+    return InputError(problem, remedy, file=file)
+
+
+def _is_model_or_video(file: File) -> bool:
+    return bool(_WEIGHTS.search(file.path) or _VIDEO.search(file.path))
+
+
+def _without_models_and_videos(files: list[File]) -> list[File]:
+    others = [file for file in files if not _is_model_or_video(file)]
+    if files and not others:
+        is_video = _VIDEO.search(files[0].path)
+        problem = (
+            Message("It is a video, and holds no results.")
+            if is_video
+            else Message("It is a model's weights, and holds no results.")
+        )
+        raise run_the_model_first(problem, files[0].name)
+    return others
+
+
+def _is_clutter(file: File) -> bool:
+    """An image may be called “license” too, so a note is known by its content."""
+    if not _NOTES.search(file.path) or file.suffix in (*PHOTO_SUFFIXES, ".json", ".xml", ".csv"):
+        return _CLUTTER.search(file.path) is not None
+    if _CLUTTER.search(file.path) or file.stem.lower().startswith("readme"):
+        return True
+    start = file.read(2000).replace(b"\0", b"")
+    is_label = file.suffix == ".txt" and _LINE_OF_A_BOX.match(start.lstrip())
+    return not (is_label or b"box_2d" in start)
 
 
 def _with_parquet_joined(name: str, files: Sequence[File]) -> tuple[File, ...]:
@@ -142,7 +184,7 @@ def _list_part(part: object, unpacker: Unpacker, *, among_others: bool) -> tuple
         path = Path(part)
         if os.path.isdir(path):
             files = _walk(path, f"{path.name}/" if among_others else "", encoding)
-            kept = [file for file in files if not _CLUTTER.search(file.path)]
+            kept = [file for file in files if not _is_clutter(file)]
             unpacked = (unpacker.unpack(f, "") if _is_packed(f, len(kept)) else [f] for f in kept)
             return _shown(str(path), encoding), list(chain.from_iterable(unpacked))
         inside = f"{path.parent.name}/{path.name}".lstrip("/") if among_others else path.name
@@ -154,12 +196,16 @@ def _list_part(part: object, unpacker: Unpacker, *, among_others: bool) -> tuple
         if os.path.isabs(upload.name):  # An open file is listed as its path would be.
             inside = "/".join(inside.split("/")[-2 if among_others else -1 :]).lstrip("/")
         file = File(inside, upload.name, len(upload.data), partial(io.BytesIO, upload.data), encoding)
+    if _is_model_or_video(file):  # PyTorch's weights are a zip.
+        return file.name, [file]
     return file.name, unpacker.unpack(file, f"{file.stem}/" if among_others else "")
 
 
 def _is_packed(file: File, among: int) -> bool:
     """An archive that lies among other files has usually been unpacked there already."""
-    return among == 1 or (file.suffix == ".gz" and not file.stem.endswith(".tar"))
+    return (among == 1 and not _is_model_or_video(file)) or (
+        file.suffix == ".gz" and not file.stem.endswith(".tar")
+    )
 
 
 def _shown(name: str, encoding: str | None) -> str:

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from metrics.core.arrays import Floats, Ints
-from metrics.messages import InputError, Message, Notice, examples
+from metrics.messages import InputError, Message, Notice, Repair, choose_among, examples
 from metrics.readers.files import limits
 from metrics.readers.retrieval.trec import is_trec_table
 from metrics.readers.tables.roles import MODEL, Role, columns_differ, heading_key
-from metrics.readers.tables.score_tables import holds_numbers, require_filled
+from metrics.readers.tables.score_tables import holds_numbers, require_filled, which_scores
 from metrics.readers.tables.table import Table
 from metrics.retrieval.data import Names
 
@@ -141,6 +141,9 @@ def guess_notices(table: Table, columns: Sequence[str]) -> tuple[Notice, ...]:
         if not (SCORE.find([column]) or RANK.find([column]) or _is_lowest_first(column))
         and not _NAMES_A_SCORE.search(heading_key(column))
     ]
+    # Beside the grades, a column for each run is the usual layout.
+    if guessed and len(columns) > 1 and not RELEVANCE.find(table.columns):
+        raise which_scores(table, columns)
     notice = Notice(
         "score_columns_inferred",
         "{file}: these columns are read as scores, the highest first: {columns}. Choose the score columns "
@@ -166,7 +169,9 @@ def _are_ranks(queries: Ints, values: Floats) -> bool:
     return distinct > 0.9 * len(values) and (bool((steps > 0).any()) or not (steps < 0).any())
 
 
-def ranking_scores(table: Table, query: str, column: str) -> tuple[Floats, tuple[Notice, ...]]:
+def ranking_scores(
+    table: Table, query: str, column: str, order_by: str | None
+) -> tuple[Floats, tuple[Notice, ...]]:
     """Values by which the highest comes first."""
     values = table.numbers(column)
     # MS MARCO's runs are "query document rank", with no header to say so.
@@ -178,7 +183,17 @@ def ranking_scores(table: Table, query: str, column: str) -> tuple[Floats, tuple
         )
         return -values, (notice,)
     rank = RANK.find(table.columns)
+    if rank is not None and order_by == "rank":
+        return -table.numbers(rank), ()
     if rank is not None and _ignores_ranks(table.codes(query)[0], table.numbers_or_nan(rank), values):
+        if order_by is None:
+            repairs = [
+                Repair(
+                    {"order_by": "rank"}, Message("Right where the scores are distances, or all the same.")
+                ),
+                Repair({"order_by": "score"}, Message("The highest score comes first, as in trec_eval.")),
+            ]
+            raise choose_among(Message("Its scores do not fall as the rank grows."), repairs, file=table.name)
         notice = Notice(
             "ranks_disagree",
             "{file}: the scores do not fall as the rank grows. As in trec_eval, the scores decide the order "
@@ -192,12 +207,12 @@ def ranking_scores(table: Table, query: str, column: str) -> tuple[Floats, tuple
 def _ignores_ranks(queries: Ints, ranks: Floats, scores: Floats) -> bool:
     """Some systems write one rank throughout, and that contradicts nothing."""
     steps = _steps_by_rank(queries, ranks, scores)
-    return len(steps) > 0 and not (steps < 0).any()
+    return len(steps) > 0 and ((steps > 0).sum() > 3 * (steps < 0).sum() or not steps.any())
 
 
 def _steps_by_rank(queries: Ints, ranks: Floats, scores: Floats) -> Floats:
     """For neighbouring rows of one query: 1 where the score grows with the rank, and -1 where it falls."""
-    order = np.argsort(queries, kind="stable")
+    order = np.lexsort((ranks, queries))
     rank_steps = np.sign(np.diff(ranks[order]))
     is_step = (np.diff(queries[order]) == 0) & (np.abs(rank_steps) > 0)
     return (rank_steps * np.sign(np.diff(scores[order])))[is_step]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -34,6 +35,7 @@ from metrics.readers.retrieval.columns import (
 from metrics.readers.retrieval.formats import FORMATS, RankingRequest
 from metrics.readers.retrieval.nested_runs import POSITION, from_nested
 from metrics.readers.retrieval.trec import is_trec_table
+from metrics.readers.tables.grids import to_column
 from metrics.readers.tables.roles import chosen_column, find_column
 from metrics.readers.tables.score_tables import (
     holds_numbers,
@@ -53,13 +55,19 @@ def qrels_in(table: Table, options: Options) -> Qrels:
 
 
 def _qrels_of(table: Table, query: str | None, document: str | None, relevance: str | None) -> Qrels:
-    if POSITION in table.columns:
+    is_pairs = relevance is None and _lists_pairs(table, query, document)
+    if is_pairs and not (table.has_header and (query or QUERY.find(table.columns))):
+        table, query, document = _as_pairs(table), None, None
+    if is_pairs or POSITION in table.columns:
         notice = Notice(
             "listed_are_relevant",
             "{file}: every document that is listed counts as relevant.",
             file=table.name,
         )
-        listed = [role_column(table, QUERY, None), role_column(table, DOCUMENT, None)]
+        listed = [
+            role_column(table, QUERY, query if is_pairs else None),
+            role_column(table, DOCUMENT, document if is_pairs else None),
+        ]
         return Qrels(*read_ids(table, listed), np.ones(len(table)), (notice,))
     score = SCORE.find(table.columns)
     if relevance is None and RELEVANCE.find(table.columns) is None:
@@ -87,9 +95,28 @@ def _qrels_of(table: Table, query: str | None, document: str | None, relevance: 
     return _without_equal_rows(qrels) if runs_column(table, ids, [column]) else qrels
 
 
+def _lists_pairs(table: Table, query: str | None, document: str | None) -> bool:
+    """Whether it has a query and a relevant document on each line, and no grade."""
+    columns = [each for each in table.columns if not table.is_index(each)]
+    if len(columns) != 2:
+        return False
+    # Where no id is a bare number, the first line passes for a header. Ids have digits, as headings do not.
+    is_bare = not table.has_header or all(re.search(r"\d", each) for each in columns)
+    return is_bare or bool((query or QUERY.find(columns)) and (document or DOCUMENT.find(columns)))
+
+
+def _as_pairs(table: Table) -> Table:
+    first = int(table.has_header)
+    cells = {
+        role.name: to_column([heading] * first + table.text(heading))
+        for role, heading in zip((QUERY, DOCUMENT), table.columns[-2:], strict=True)
+    }
+    return replace(table, cells=cells, rows=np.append([1] * first, table.rows).astype(int), has_header=True)
+
+
 def runs_in(table: Table, options: Options) -> dict[str, Run]:
     """By their columns or tags."""
-    runs = list(_runs_of(table, options.query, options.document, options.score))
+    runs = list(_runs_of(table, options))
     return dict(zip(numbered(run.name for run in runs), runs, strict=True))
 
 
@@ -148,8 +175,11 @@ def _without_equal_rows(qrels: Qrels) -> Qrels:
     return Qrels(qrels.queries[first], qrels.documents[first], qrels.grades[first])
 
 
-def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequence[str]) -> Iterator[Run]:
-    ids = [role_column(table, QUERY, query), role_column(table, DOCUMENT, document)]
+def _runs_of(table: Table, options: Options) -> Iterator[Run]:
+    ids, scores = (
+        [role_column(table, QUERY, options.query), role_column(table, DOCUMENT, options.document)],
+        options.score,
+    )
     graded = RELEVANCE.find(table.columns)
     columns = [role_column(table, SCORE, each) for each in scores] or score_columns(table, ids)
     stacked = runs_column(table, ids, columns)
@@ -176,7 +206,7 @@ def _runs_of(table: Table, query: str | None, document: str | None, scores: Sequ
     for part_name, part in parts.items():
         for column in columns:
             returned = part.take(~part.lacks_number(column)) if graded or len(columns) > 1 else part
-            values, notices = ranking_scores(returned, ids[0], column)
+            values, notices = ranking_scores(returned, ids[0], column, options.order_by)
             name = (
                 part_name if part_name and len(columns) == 1 else f"{part_name}: {column}".removeprefix(": ")
             )

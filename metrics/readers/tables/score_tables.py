@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 
 from metrics.core.arrays import Flags
-from metrics.messages import InputError, Message, Notice, examples
+from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, Settings, examples
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.tables.numbers import looks_like_number
 from metrics.readers.tables.reading import read_table
 from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
+
+_MOST_OFFERED = 6
 
 
 @dataclass(frozen=True)
@@ -64,10 +66,30 @@ def unused_notices(columns: Sequence[str]) -> tuple[Notice, ...]:
     return (notice,) if columns else ()
 
 
+def which_scores(table: Table, columns: Sequence[str]) -> NeedsChoice:
+    """An age or a grade would otherwise be scored as a model."""
+    repairs = [
+        Repair({"score": [each]}, Message("“{column}” alone is a model's scores.", column=each))
+        for each in columns[:_MOST_OFFERED]
+    ]
+    return NeedsChoice(
+        Message(
+            "Nothing says which of its columns of numbers are scores: {columns}.",
+            columns=examples(columns, 10),
+        ),
+        Message("Choose one for each model, as in {option}.", option=Settings(repairs[0].changes)),
+        options=["score"],
+        repairs=[*repairs, Repair({"score": list(columns)}, Message("Each is a model."))],
+        file=table.name,
+    )
+
+
 def first_cells(table: Table, column: str, most: int = 200) -> list[str]:
     """The first cells that are filled."""
-    cells = table.cells[column].slice(0, most).to_pylist()
-    return [text for cell in cells if cell is not None and (text := str(cell).strip())]
+    cells = table.cells[column]
+    if table.head(most).is_empty(column).any():
+        cells = cells.filter(~table.is_empty(column))
+    return [str(cell).strip() for cell in cells.slice(0, most).to_pylist()]
 
 
 def holds_numbers(table: Table, column: str) -> bool:

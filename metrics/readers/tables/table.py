@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
@@ -19,6 +21,8 @@ from metrics.readers.tables import grids
 from metrics.readers.tables.numbers import decimal_mark, is_ambiguous, parse_number
 
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]?\d\d?)?", re.ASCII)
+_MAY_BE_GROUPED = r"^[+-]?[1-9]\d{0,2}(([.]\d{3})+|(,\d{3})+)$"
+_VOTES = 1000
 ORIGIN = "\0file"
 """The column that names each row's file, in a table that stacks several."""
 _INDEX_HEADING = re.compile(r"column \d+|Unnamed: [\d.]+|index|level_\d+|\.\.\.1")
@@ -35,6 +39,8 @@ class Table:
     notices: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
     """All sheets of its workbook."""
+    number_columns: tuple[str, ...] = ()
+    """Those that a reader wants as numbers, where it has said so. They share one decimal mark."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -54,6 +60,10 @@ class Table:
     def head(self, count: int) -> Table:
         cells = {heading: column.slice(0, count) for heading, column in self.cells.items()}
         return replace(self, cells=cells, rows=self.rows[:count])
+
+    def emptied(self, headings: Iterable[str], rows: Flags) -> Table:
+        blank = {heading: pc.if_else(rows, "", grids.as_text(self.cells[heading])) for heading in headings}
+        return replace(self, cells={**self.cells, **blank})
 
     def file_of(self, index: int) -> str:
         return self.cell(ORIGIN, index) if ORIGIN in self.cells else self.name
@@ -122,7 +132,7 @@ class Table:
     def not_a_number(self, column: str, index: int) -> InputError:
         cell = self.cell(column, index)
         remedy = Message("Put a number there, or remove the row.")
-        if is_ambiguous(cell, self._decimal_mark):
+        if is_ambiguous(cell, self._decimal_mark(column)):
             problem = Message("The comma in “{value}” may mark decimals or thousands.", value=cell)
             remedy = Message("Save the table with decimal points and no thousands separators.")
         elif cell:
@@ -144,22 +154,41 @@ class Table:
             )
         return self.cells[column]
 
+    def _proven_mark(self, column: str) -> str | None:
+        """The decimal mark that the column's own cells prove, wherever in it they are."""
+        if column not in self._marks:
+            cells, self._marks[column] = self._column(column), None
+            if not grids.is_numeric(cells):
+                text = grids.as_text(cells)
+                text = text.filter(pc.match_substring_regex(text, r"[.,]"))
+                text = text.filter(pc.invert(pc.match_substring_regex(text, _MAY_BE_GROUPED)))
+                self._marks[column] = decimal_mark(text.slice(0, _VOTES).to_pylist())
+        return self._marks[column]
+
     @cached_property
-    def _decimal_mark(self) -> str | None:
-        sample = np.unique(np.linspace(0, len(self) - 1, min(len(self), 300), dtype=int))
-        texts = [column.take(sample) for column in self.cells.values() if not grids.is_numeric(column)]
-        return decimal_mark(cell for column in texts[:100] for cell in grids.as_text(column).to_pylist())
+    def _marks(self) -> dict[str, str | None]:
+        return {}
+
+    def _decimal_mark(self, column: str) -> str | None:
+        """A column of numbers like 1.234 alone takes the mark of the other columns."""
+        if own := self._proven_mark(column):
+            return own
+        votes = Counter(filter(None, map(self._proven_mark, self.number_columns or self.columns[:100])))
+        mark = max(votes, key=votes.__getitem__, default=None)
+        if self.number_columns or mark is None:
+            return mark
+        # Any column may be text such as “1920,1080”. It makes thousands only beside numbers under 1000.
+        texts = self.codes(column)[1]
+        return mark if any(mark in text or text.isdigit() for text in texts) else None
 
     def _parse(self, column: str) -> Floats:
         text = grids.as_text(self._column(column))
-        mark = self._decimal_mark
-        if mark != "," or not pc.any(pc.match_substring(text, ".")).as_py():
+        has_point, has_comma = (pc.any(pc.match_substring(text, mark)).as_py() for mark in ".,")
+        mark = self._decimal_mark(column) if has_point or has_comma else None
+        if mark != "," or not has_point:
             plain = pc.replace_substring(text, ",", ".") if mark == "," else text
-            try:
+            with suppress(pa.ArrowInvalid):
                 filled = pc.if_else(pc.equal(plain, ""), pa.scalar(None, plain.type), plain)
                 return np.array(filled.cast(pa.float64()), dtype=float)
-            except pa.ArrowInvalid:
-                pass
         codes, distinct = self.codes(column)
-        mark = decimal_mark(distinct[:1000]) or mark
         return np.array([parse_number(cell, mark) for cell in distinct], dtype=float)[codes]

@@ -84,7 +84,11 @@ def project_of(pairs: Sequence[ImagePair], options: Options) -> Project:
 
 def as_they_are(options: Options) -> Options:
     """With every choice that could be questioned made as arrays usually mean it."""
-    return Options(box_format="xyxy", truth_box_format="xyxy", class_offset=0).updated(options.given)
+    usual = Options(
+        box_format="xyxy", truth_box_format="xyxy", box_scale="pixels", class_offset=0, image_offset=0
+    )
+    kept = {"copies": "keep", "truth_copies": "keep", "crowds": "ignored", "similar_classes": "apart"}
+    return usual.updated({**kept, "score_images": "all", **options.given})
 
 
 def _entries(given: Any, request: Request) -> tuple[list[ArrayEntry], tuple[Notice, ...]]:

@@ -17,12 +17,13 @@ from metrics.detection.subsets.estimates import LEAST_RESAMPLES, estimate
 from metrics.detection.subsets.images import narrowed
 from metrics.detection.subsets.scorers import scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
-from metrics.messages import Message
+from metrics.messages import InputError, Message
 from metrics.options import Options
 from metrics.project.draft import Draft
 from metrics.project.entry import Entry
 from metrics.project.grading import Grade, Grader, content_digest, only_model
 from metrics.project.task import SavedView
+from metrics.readers.detection.joining.image_doubts import unlabelled_question
 from metrics.tasks.detection.rules import protocol_of
 
 
@@ -32,6 +33,14 @@ class DetectionGrader(Grader):
     def __init__(self, draft: Draft[Any], options: Options, view: SavedView) -> None:
         super().__init__(draft, options, view)
         assert draft.truth
+        # All are marked on the same images, so no submission raises the question of which.
+        self._chose_images = which = draft.truth.options.get("score_images")
+        if which == "detected":
+            raise InputError(
+                Message("Each submission would be marked on images of its own choice."),
+                Message("Choose other images (--score-images)."),
+            )
+        self.draft = self.draft.changed([draft.truth], {"score_images": which or "all"})
         # Scored against no detections, so that a fault of the truth is not laid on every student.
         nothing = draft.truth.found[""].take(np.zeros(0, dtype=int)).changed(notices=())
         project = self.draft.join([Entry("", "model", found={"": nothing}, names={"": "nothing"})])
@@ -59,6 +68,10 @@ class DetectionGrader(Grader):
 
     def adapt_to(self, grades: Sequence[Grade]) -> bool:
         """Where no geometry was chosen, take the one that most of the class has."""
+        doubts = sum(any(notice.code == "images_unlabelled" for notice in each.notices) for each in grades)
+        if 2 * doubts > len(grades) and not self._chose_images:
+            problem = Message("Most submissions are sure of objects on images that have no labels.")
+            raise unlabelled_question(problem, self._blank.objects.origin.name)
         votes = Counter(each.own_geometry for each in grades if each.content)
         usual = max((BOX.name, *votes), key=votes.__getitem__)
         if self._is_open and usual != BOX.name:
@@ -77,6 +90,8 @@ class DetectionGrader(Grader):
         notices = [
             n for n in point.notices if n.values.get("file") == own or n in point.evaluation.protocol_notices
         ]
+        if not self._chose_images:
+            notices += [n for n in point.notices if n.code == "images_unlabelled"]
         return Grade(
             point.map,
             {

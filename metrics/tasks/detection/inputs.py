@@ -10,6 +10,7 @@ from metrics.options import Options
 from metrics.project.draft import Draft
 from metrics.project.entry import SIDES, Entry
 from metrics.readers.detection.boxes.class_lists import names_file, read_names
+from metrics.readers.detection.boxes.image_paths import stem_key, value_key
 from metrics.readers.detection.joining.checks import has_real_scores
 from metrics.readers.detection.joining.metadata import read_metadata
 from metrics.readers.detection.joining.sizes import read_sizes
@@ -78,6 +79,13 @@ def needless_options(entry: Entry) -> list[str]:
         "class_order": has_ids,
         "class_names": has_ids and all(label.name is None for boxes in found for label in boxes.labels),
         "join_by": any(image.id for boxes in found for image in boxes.images[:1]),
+        "image_offset": any(
+            value_key(stem_key(each.id or each.title)) for b in found for each in b.images[:1]
+        ),
+        "box_scale": any(boxes.hints.scales for boxes in found),
+        "copies": False,
+        "crowds": any(boxes.crowd is not None and boxes.crowd.any() for boxes in found),
+        "similar_classes": False,
         "split": entry.choices.get("split"),
         "columns": entry.files and entry.choices.get("columns"),
         "class_map": False,

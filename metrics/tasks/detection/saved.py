@@ -31,10 +31,11 @@ def check(saved: Annotations | Project) -> None:
         _check_side(saved, len(saved.images), len(saved.labels), ALL_CLASSES)
         require(saved.numbers.shape[1] in (4, 5) and np.isfinite(saved.numbers).all())
         require(saved.hints.layouts and set(saved.hints.layouts) <= set(OPTIONS["box_format"].choices))
+        require(set(saved.hints.scales) <= set(OPTIONS["box_scale"].choices))
         require(
             all(
                 each is None or each.ndim == 1
-                for each in (saved.score, saved.area, saved.crowd, saved.difficult)
+                for each in (saved.score, saved.area, saved.crowd, saved.difficult, saved.excuses)
             )
         )
         return
@@ -56,6 +57,7 @@ def _check_dataset(dataset: Dataset) -> None:
         len(set(dataset.images)) == images
         and len(set(dataset.classes)) == classes >= dataset.truth_classes >= 0
     )
+    require(dataset.usual_protocol in OPTIONS["protocol"].choices)
     require(dataset.image_sizes.shape == (images, 2))
     require(len(dataset.image_ids) in (0, images) and len(dataset.class_ids) in (0, classes))
     _check_lengths(dataset.image_fields, images)

@@ -82,13 +82,33 @@ def _ultralytics(result: Any) -> dict[str, Any]:
 
 
 def _without_letterbox(masks: np.ndarray, height: int, width: int) -> list[np.ndarray]:
-    """Masks of the network's padded input, at the photo's size."""
+    """Masks of the network's padded input, at the photo's size, as its `scale_masks` makes them."""
+    if masks.shape[1:] == (height, width):
+        return list(masks > 0.5)
     gain = min(masks.shape[1] / height, masks.shape[2] / width)
-    rows, columns = (
-        ((np.arange(size) + 0.5) * gain + (padded - size * gain) // 2).astype(int).clip(0, padded - 1)
-        for size, padded in ((height, masks.shape[1]), (width, masks.shape[2]))
-    )
-    return [(mask > 0.5)[rows][:, columns] for mask in masks]
+    rows, columns = _samples(height, masks.shape[1], gain), _samples(width, masks.shape[2], gain)
+    scaled = []
+    for mask in masks:
+        # Only the rows and the columns that touch the mask are worked out.
+        touched = [
+            np.flatnonzero(filled[before] | filled[after])
+            for filled, (before, after, _) in ((mask.any(axis=1), rows), (mask.any(axis=0), columns))
+        ]
+        values = mask.astype(np.float32)
+        for (before, after, share), at in zip((rows, columns), touched, strict=True):
+            values = (values[before[at]] * (1 - share[at, None]) + values[after[at]] * share[at, None]).T
+        scaled.append(np.zeros((height, width), dtype=bool))
+        scaled[-1][np.ix_(*touched)] = values > 0.5
+    return scaled
+
+
+def _samples(size: int, padded: int, gain: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each pixel along a side: the network's two that it lies between, and the second's share."""
+    inner = max(round(size * gain), 1)
+    start = round((padded - inner) / 2 - 0.1)
+    place = ((np.arange(size) + 0.5) * inner / size - 0.5).clip(0, inner - 1)
+    before = place.astype(int)
+    return start + before, start + np.minimum(before + 1, inner - 1), (place - before).astype(np.float32)
 
 
 def _supervision(found: Any) -> dict[str, Any]:

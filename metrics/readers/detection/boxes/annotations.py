@@ -83,6 +83,16 @@ class Hints:
     headings: tuple[str, ...] = ()
     sheets: tuple[str, ...] = ()
     """All columns and sheets, where the file is a table."""
+    is_classless: bool = False
+    """The files name no class, so its one class is the other side's, if that has only one."""
+    omits_keypoints: bool = False
+    """A detection that has fewer keypoints than its class did not find the last ones."""
+    scales: tuple[str, ...] = ()
+    """The values of `box_scale` that the format allows, where it is not simply pixels or fractions."""
+    leaves_out: str = ""
+    """What the rows marked `excuses` leave out: "matched" detections, or all boxes "inside" them."""
+    is_from_version_1: bool = False
+    """It was saved without its join. So that its numbers stay, no later rule or question applies to it."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

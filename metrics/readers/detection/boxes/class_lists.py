@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from metrics.core.spelling import one_spelling
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import InputError, Message, examples
 from metrics.readers.detection.boxes.annotations import Annotations, Label, Names
@@ -96,6 +97,12 @@ def are_codes(names: Names) -> bool:
 def with_codes_named(boxes: Annotations, names: Names) -> Annotations:
     codes, labels = encode(Label(label.id, names.get(label.name, label.name)) for label in boxes.labels)
     return boxes.changed(labels=labels, label=np.append(codes, np.int32(ALL_CLASSES))[boxes.label])
+
+
+def with_one_spelling(boxes: Annotations) -> Annotations:
+    """Names that differ only in their Unicode form or their letters' width are one class."""
+    spelling = one_spelling(label.name for label in boxes.labels if label.name and label.id is None)
+    return with_codes_named(boxes, spelling) if spelling else boxes
 
 
 def spells_names(boxes: Annotations, names: Names) -> bool:

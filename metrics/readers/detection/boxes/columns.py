@@ -11,7 +11,7 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints, Values, stacked
 from metrics.detection.geometry.shapes import Shapes, stacked_shapes
 
-_ARRAYS = ("image", "label", "numbers", "score", "area", "crowd", "difficult")
+_ARRAYS = ("image", "label", "numbers", "score", "area", "crowd", "difficult", "excuses")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -24,6 +24,8 @@ class Columns:
     area: Floats | None = None
     crowd: Flags | None = None
     difficult: Flags | None = None
+    excuses: Flags | None = None
+    """The truth's rows that say what not to judge, such as MOT's distractors. See `Hints.leaves_out`."""
     shapes: Shapes = field(default_factory=Shapes)
     fields: Mapping[str, Values] = field(default_factory=dict)
     """What else the file says of each box. `id` is the annotation's own id."""

@@ -11,7 +11,7 @@ from metrics.readers.files.sources import PHOTO_SUFFIXES
 
 _SUFFIXES = PHOTO_SUFFIXES | {".dcm"}
 _SUFFIX = re.compile(rf"(?<=[^/])({'|'.join(map(re.escape, sorted(_SUFFIXES)))})$", re.IGNORECASE)
-_LABEL_SUFFIX = re.compile(r"(?<=[^/])\.(txt|xml|json|csv)$", re.IGNORECASE)
+_LABEL_SUFFIX = re.compile(r"(?<=[^/])\.(txt|xml|json|csv|md)$", re.IGNORECASE)
 _SPLIT = re.compile(r"(?:.*[_. -])?((?:train(?:ing|val)?|val(?:id|idation)?|test(?:ing)?)\d*)", re.IGNORECASE)
 _FRAME = re.compile(r"^frame_0*(?=\d+$)")
 _VIDEO_SUFFIX = re.compile(r"\.(mp4|avi|mov|mkv|webm)$")

@@ -7,7 +7,7 @@ import math
 from metrics.options import OPTIONS
 
 LAYOUTS = tuple(OPTIONS["box_format"].choices)
-SCORE_COLUMNS = tuple(OPTIONS["score_column"].choices)
+SCORE_COLUMNS = ("second", "last")
 CLASS_ORDERS = tuple(OPTIONS["class_order"].choices)
 ANGLES = {"radians": 1.0, "degrees": math.pi / 180, "degrees-anticlockwise": -math.pi / 180}
 """What turns each kind of angle into radians clockwise."""

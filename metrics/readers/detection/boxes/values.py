@@ -166,6 +166,18 @@ def points_in(value: Any, field: str) -> Floats:
     return np.array([(finite(x, field), finite(y, field)) for x, y in value])
 
 
+def four_numbers(value: Any, field: str) -> list[float]:
+    if len(entries(value, field)) != 4:
+        raise BadRecord(Message("“{field}” is not a list of four numbers.", field=field))
+    return [finite(each, field) for each in value]
+
+
+def keypoint_numbers(values: Sequence[Any], field: str = "keypoints") -> list[float]:
+    """Flat, or a list for each point. A point that was not found may be null or NaN."""
+    flat = [each for value in values for each in (value if isinstance(value, list) else [value])]
+    return [math.nan if each is None or each != each else finite(each, field) for each in flat]
+
+
 def other_fields(record: Mapping[str, Any], *used: str) -> dict[str, Any]:
     """What a format does not use is kept as metadata."""
     return {

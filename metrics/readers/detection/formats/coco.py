@@ -37,7 +37,7 @@ _MODEL_KEYS = ("model", "model_name", "model_version")
 
 def _is_document(file: ParsedFile) -> bool:
     keys = file.sample.keys() if isinstance(file.sample, dict) else set()
-    if keys >= {"images", "categories"} or "annotations" not in keys or "data" in keys:
+    if keys >= {"images", "categories"} or "annotations" not in keys or keys & {"data", "item", "image"}:
         return keys >= {"images", "categories"}
     # Other tools call one image's boxes “annotations” too.
     found = file.sample["annotations"]
@@ -92,7 +92,7 @@ def _boxes(
 ) -> Annotations:
     records = CocoRecords(data, file.name, request)
     # For one image, SAHI writes no id at all.
-    lone = None if listed or first_record(file).get("image_id") is not None else file.file.path
+    lone = None if listed or records.has("image_id") else file.file.path
     image, image_keys = records.keys("image_id", ("file_name", "image_name"), lone)
     label, class_keys = records.keys("category_id", ("category_name",))
     limits.check_classes(max(len(categories), len(class_keys)), file.name)
@@ -128,8 +128,11 @@ def _boxes(
 
 
 def _by_model(boxes: Annotations, request: Request) -> Models:
-    column = next((boxes.fields[key] for key in _MODEL_KEYS if key in boxes.fields), None)
-    codes, names = encode(() if column is None or request.is_truth else map(str, column))
+    """Only a key that has several values tells models apart."""
+    keys = [] if request.is_truth else [key for key in _MODEL_KEYS if key in boxes.fields]
+    columns = [[*map(id_text, boxes.fields[key])] for key in keys]
+    telling = [column for column in columns if len(set(column) - {None}) > 1]
+    codes, names = encode(" ".join(filter(None, row)) or "unnamed" for row in zip(*telling, strict=True))
     limits.check_models(len(names), boxes.name)
     return {name: boxes.take(codes == at) for at, name in enumerate(names)} if len(names) > 1 else {"": boxes}
 

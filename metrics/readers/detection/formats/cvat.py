@@ -52,9 +52,9 @@ def _read(file: ParsedFile, request: Request) -> Models:
             joints[parent.strip()].append(name)
         elif name:
             collector.declare(name)
+    shapes = [*_on_images(root, collector), *_on_tracks(root, collector, file.name)]
+    has_areas = any(shape.tag in _WITH_AREA for _, shape, _ in shapes)
     with collector.file(file):
-        shapes = [*_on_images(root, collector), *_on_tracks(root, collector, file.name)]
-        has_areas = any(shape.tag in _WITH_AREA for _, shape, _ in shapes)
         groups: dict[Any, int] = {}
         # A skeleton belongs to the box of its group, so those come first.
         for image, shape, track in sorted(shapes, key=lambda each: each[1].tag == "skeleton"):
@@ -111,15 +111,16 @@ def _on_tracks(root: Element, collector: Collector, file: str) -> Iterator[Shape
     frames = {whole_number(image.id or ""): at for at, image in enumerate(collector.images)}
     tasks = root.findall("meta/project/tasks/task") or root.findall("meta/*[start_frame]")[:1]
     images: dict[tuple[str | None, int], int] = {}
-    offset = 0
+    offsets: Counter[str] = Counter()
     for task in tasks:
-        # A project numbers the frames on from one video to the next.
+        # A project numbers the frames on from one video to the next, and starts again in each subset.
+        offset = offsets[subset := task.findtext("subset") or ""]
         for frame in (declared := _declared_frames(task, file, len(images))):
             known = frames.get(frame) if len(tasks) == 1 else None
             if known is None:
                 known = collector.add_image(_frame_image(root, task if len(tasks) > 1 else None, frame))
             images[task.findtext("id") if len(tasks) > 1 else None, offset + frame] = known
-        offset += declared[-1] + 1 if declared and len(tasks) > 1 else 0
+        offsets[subset] += declared.start + declared.step * len(declared)
     for track in root.iterfind("track"):
         owner = track.get("task_id") if len(tasks) > 1 else None
         said = {"track_id": track.get("id", ""), **other_fields(track.attrib, "id", "subset", "task_id")}

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import replace
 from typing import Any
 
-from metrics.detection.geometry.shapes import Shapes, around
 from metrics.messages import Message
-from metrics.readers.detection.boxes.annotations import Annotations
 from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
 from metrics.readers.detection.boxes.values import BadRecord
+from metrics.readers.detection.lines.quad_lines import DOTA_RESULTS_NAME, with_quads
 from metrics.readers.detection.lines.text_lines import read_class_files, read_lines
 from metrics.readers.detection.lines.text_rows import (
     Row,
@@ -21,8 +18,6 @@ from metrics.readers.detection.lines.text_rows import (
     usual_count,
 )
 from metrics.readers.recognise import Files, each_file
-
-_RESULTS_NAME = re.compile(r"Task[12]_(.+)", re.IGNORECASE)
 
 
 def _is_label(row: Row) -> bool:
@@ -37,25 +32,19 @@ def _parse(row: Row) -> tuple[str, list[float]]:
     return " ".join(row[8 : len(row) - has_last]), numbers_of([*row[:8], row[-1] if has_last else "0"])
 
 
-def _with_quads(boxes: Annotations) -> Annotations:
-    quads = boxes.numbers[:, :8].reshape(-1, 4, 2)
-    shapes = Shapes(quads=quads, native="rotated")
-    return replace(boxes, numbers=around(quads), shapes=shapes).hinted(layout_is_fixed=True)
-
-
 def _read_labels(files: Files, request: Request) -> Models:
     lines = read_lines(files, request, 9, _parse)
     last = lines.numbers[:, 8]
     marks: dict[str, Any] = {"score": last} if (last % 1).any() else {"difficult": last > 0}
-    return {"": _with_quads(lines.boxes(numbers=lines.numbers, **marks))}
+    return {"": with_quads(lines.boxes(numbers=lines.numbers, **marks))}
 
 
 def _read_results(files: Files, request: Request) -> Models:
     is_upright = usual_count(sampled_rows(files), 9) == 5
     found = read_class_files(
-        files, request, 5 if is_upright else 9, lambda stem: _RESULTS_NAME.sub(r"\1", stem)
+        files, request, 5 if is_upright else 9, lambda stem: DOTA_RESULTS_NAME.sub(r"\1", stem)
     )
-    return {name: boxes if is_upright else _with_quads(boxes) for name, boxes in found}
+    return {name: boxes if is_upright else with_quads(boxes) for name, boxes in found}
 
 
 LABELS = BoxFormat(
@@ -72,7 +61,7 @@ RESULTS = BoxFormat(
     Message("DOTA results"),
     Message("a file Task1_CLASS.txt or Task2_CLASS.txt for each class"),
     ("text", "empty"),
-    each_file(lambda file: _RESULTS_NAME.fullmatch(file.file.stem)),
+    each_file(lambda file: DOTA_RESULTS_NAME.fullmatch(file.file.stem)),
     _read_results,
     side="output",
     unit="class",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -12,12 +13,11 @@ from metrics.readers.detection.boxes.annotations import Image
 from metrics.readers.detection.boxes.image_paths import image_name_in
 from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
 from metrics.readers.detection.boxes.values import (
-    BadRecord,
     as_flag,
     as_number,
     as_size,
     entries,
-    finite,
+    four_numbers,
     id_text,
     label_text,
     mapping,
@@ -29,6 +29,7 @@ from metrics.readers.detection.records.collector import Collector
 from metrics.readers.detection.records.outlines import Outline
 from metrics.readers.detection.records.per_image import first_record
 from metrics.readers.detection.records.several_files import file_by_file
+from metrics.readers.files.json_text import load_json
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 
@@ -71,13 +72,22 @@ def _read(file: ParsedFile, request: Request) -> Models:
     boxes = collector.finish(layouts=("xywh", "xyxy"), layout_is_fixed=False, numbers_may_be_names=False)
     if "area" in boxes.fields:
         boxes = replace(boxes, area=np.array([*map(as_number, boxes.fields["area"])]))
-    return {"": boxes}
+    about = file.parquet_metadata.get(b"huggingface") if file.syntax == "table" else None
+    names = next(_class_names(load_json(about, file.name), []), None) if about else None
+    return {"": boxes.hinted(own_names=dict(enumerate(map(str, names))) if names else None)}
+
+
+def _class_names(feature: Any, path: list[Any]) -> Iterator[list[Any]]:
+    """A Parquet file's schema has a `ClassLabel` under `objects`, in wrappers that differ by version."""
+    if isinstance(feature, dict) and isinstance(feature.get("names"), list):
+        yield from [feature["names"]] if "objects" in path and not set(path).isdisjoint(_LABELS) else ()
+    elif isinstance(feature, dict | list):
+        for key, inner in feature.items() if isinstance(feature, dict) else enumerate(feature):
+            yield from _class_names(inner, [*path, key])
 
 
 def _add(collector: Collector, image: int, found: dict[str, Any]) -> None:
-    box = [finite(each, "bbox") for each in entries(found.get("bbox"), "bbox")]
-    if len(box) != 4:
-        raise BadRecord(Message("“bbox” is not a list of four numbers."))
+    box = four_numbers(found.get("bbox"), "bbox")
     key, score = next((key for key in _LABELS if key in found), "category"), score_key(found, "score")
     collector.add(
         image,

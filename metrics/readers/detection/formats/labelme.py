@@ -5,18 +5,20 @@ from __future__ import annotations
 import base64
 import io
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from metrics.core.arrays import Flags
 from metrics.detection.geometry.shapes import around
-from metrics.messages import Message
-from metrics.readers.detection.boxes.annotations import Image
+from metrics.messages import Message, Notice
+from metrics.readers.detection.boxes.annotations import Annotations, Image
 from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
 from metrics.readers.detection.boxes.values import (
     as_flag,
+    class_name,
     id_text,
     label_text,
     mapping,
@@ -26,6 +28,7 @@ from metrics.readers.detection.boxes.values import (
     score_key,
 )
 from metrics.readers.detection.records.collector import Collector, image_of_file
+from metrics.readers.detection.records.named_keypoints import Pose, configured_orders, order_of
 from metrics.readers.detection.records.outlines import Outline, ellipse, patch, polygon, quadrilateral
 from metrics.readers.recognise import Files, each_file
 
@@ -48,6 +51,7 @@ _USED = (
 
 def _read(files: Files, request: Request) -> Models:
     collector = Collector(request)
+    poses: dict[int, dict[str, list[float]]] = {}
     for file in files:
         with collector.file(file):
             document = mapping(file.json(), "shapes")
@@ -58,10 +62,50 @@ def _read(files: Files, request: Request) -> Models:
             at = collector.add_image(image)
             shapes = [each for each in document["shapes"] if isinstance(each, dict)]
             groups = Counter((id_text(each.get("label")), id_text(each.get("group_id"))) for each in shapes)
+            grouped = {id_text(each.get("group_id")) for each in shapes if _kind(each) not in _WITHOUT_AREA}
+            rows: dict[str | None, int | None] = {}
+            points: defaultdict[str, dict[str, list[float]]] = defaultdict(dict)
             for shape in document["shapes"]:
                 with collector.record():
-                    _add(collector, at, mapping(shape, "points"), groups)
-    return {"": collector.finish()}
+                    group = id_text(mapping(shape, "points").get("group_id"))
+                    if _kind(shape) == "point" and group is not None and group in grouped:
+                        # A pose is a box and the points of its group. A difficult point is a hidden one.
+                        visibility = 2 - bool(as_flag(shape.get("difficult")))
+                        place = points_in(shape.get("points"), "points")[0]
+                        points[group][label_text(shape.get("label"), "label")] = [*place, visibility]
+                    elif (row := _add(collector, at, shape, groups)) is not None:
+                        rows.setdefault(group, row)
+            poses |= {row: pose for group, pose in points.items() if (row := rows.get(group)) is not None}
+    return {"": _with_poses(collector, poses)}
+
+
+def _with_poses(collector: Collector, poses: Mapping[int, Pose]) -> Annotations:
+    by_class: defaultdict[str, dict[int, Pose]] = defaultdict(dict)
+    for row, pose in poses.items():
+        by_class[collector.label_of(row) or ""][row] = pose
+    configured = configured_orders(collector.request) if poses else {}
+    orders, notices = {}, []
+    for label, own in by_class.items():
+        order = configured.get(label) or order_of(list(own.values()))
+        if order is None:
+            notice = Notice(
+                "shapes_skipped",
+                "{file}: the keypoints of “{label}” are left out, because they were not drawn in one order. "
+                "Put X-AnyLabeling's pose configuration, a YAML file with “classes”, among the labels.",
+                file=collector.request.name,
+                label=label,
+            )
+            notices.append(notice)
+            continue
+        orders[class_name(label)] = {"keypoints": order}
+        for row, pose in own.items():
+            collector.add_keypoints(row, [number for name in order for number in pose.get(name, (0, 0, 0))])
+            collector.skipped.update("point" for name in pose if name not in order)
+    return collector.finish().changed(class_fields=orders).noting(*notices)
+
+
+def _kind(shape: dict[str, Any]) -> str:
+    return str(shape.get("shape_type") or "polygon")
 
 
 def _flags(record: dict[str, Any]) -> dict[str, Any]:
@@ -69,17 +113,17 @@ def _flags(record: dict[str, Any]) -> dict[str, Any]:
     return {key: value for each in found if isinstance(each, dict) for key, value in each.items()}
 
 
-def _add(collector: Collector, image: int, shape: dict[str, Any], groups: Counter[Any]) -> None:
-    kind = str(shape.get("shape_type") or "polygon")
+def _add(collector: Collector, image: int, shape: dict[str, Any], groups: Counter[Any]) -> int | None:
+    kind = _kind(shape)
     if kind in _WITHOUT_AREA:
         collector.skipped[kind] += 1
-        return
+        return None
     label, outline = label_text(shape.get("label"), "label"), _outline(kind, shape, collector.images[image])
     group = None if label == _IGNORE else id_text(shape.get("group_id"))
     if group is not None and groups[label, group] > 1:
         outline = outline.filled()
     said = _flags(shape) | other_fields(shape)
-    collector.add(
+    return collector.add(
         image,
         None if label == _IGNORE else label,
         outline,

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
+
 import numpy as np
 
+from metrics.core.arrays import Flags, Floats
 from metrics.detection.dataset import ALL_CLASSES
-from metrics.messages import Message, Notice
+from metrics.messages import Message, Notice, Repair, choose_among
 from metrics.readers.detection.boxes.annotations import NORMALISED_BOUND, Hints, Label
 from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
 from metrics.readers.detection.boxes.values import as_number, whole_number
 from metrics.readers.detection.lines.frames import framed
-from metrics.readers.detection.lines.text_lines import read_lines
+from metrics.readers.detection.lines.text_lines import Lines, read_lines
 from metrics.readers.detection.lines.text_rows import Row, by_rows, is_number, sampled_rows, usual_count
 from metrics.readers.files.text import split_lines
 from metrics.readers.recognise import Files
@@ -18,6 +22,9 @@ from metrics.readers.recognise import Files
 _PEDESTRIAN = 1
 _DISTRACTORS = (2, 7, 8, 12)
 """A person on a vehicle, a static person, a distractor and a reflection, on which a detection is no fault."""
+_VEHICLE, _CROWD = 6, 13
+"""A vehicle without a motor is a distractor in MOT20 alone, and only MOT20 has crowds."""
+_NO_SCORE = -1
 
 
 def _fits(row: Row) -> bool:
@@ -26,6 +33,34 @@ def _fits(row: Row) -> bool:
     last = [as_number(word) for word in row[7:]]
     # Of ten fields, the last three are a place in the world or -1, where VisDrone has a class.
     return row[1] == "-1" if not last else len(last) == 2 or last[0] not in range(12)
+
+
+def _distractors(lines: Lines, kind: Floats, is_scored: Flags) -> Flags:
+    """By the rules of each sequence's own benchmark."""
+    chosen, found = lines.request.options.format, np.isin(kind, _DISTRACTORS)
+    for at in np.unique(lines.file[~is_scored & (kind == _VEHICLE)]).tolist():
+        own, named = lines.file == at, re.findall(r"MOT(16|17|20)", lines.files[at].name, re.IGNORECASE)
+        if chosen is None and not named and _CROWD not in kind[own]:
+            option = lines.request.option("format")
+            repairs = [
+                Repair({option: "mot"}, Message("As in MOT16 and MOT17, a detection on one is false.")),
+                Repair({option: "mot20"}, Message("As in MOT20, a detection on one is left out.")),
+            ]
+            problem = Message(
+                "It has vehicles without a motor, and its name does not say which benchmark it is of."
+            )
+            raise choose_among(problem, repairs, file=lines.files[at].name)
+        if chosen == "mot20" or (chosen is None and named[-1:] in ([], ["20"])):
+            found |= own & (kind == _VEHICLE)
+    return found & ~is_scored
+
+
+def _scores(lines: Lines, mark: Floats) -> Floats | None:
+    """A tracker writes −1 on every row for “no score”."""
+    if lines.request.is_truth:
+        return mark if (mark % 1).any() else None
+    has_scores = np.bincount(lines.file, mark != _NO_SCORE, len(lines.files)) > 0
+    return np.where(has_scores[lines.file], mark, np.nan) if has_scores.any() else None
 
 
 def _read(files: Files, request: Request) -> Models:
@@ -37,8 +72,9 @@ def _read(files: Files, request: Request) -> Models:
     names = [each.text() for each in request.files if each.base == "labels.txt"]
     ids, label = np.unique(kind, return_inverse=True)
     named = dict(enumerate(filter(None, map(str.strip, split_lines("".join(names[:1])))), 1))
+    has_own_classes = bool(named) or request.options.class_names is not None
     is_scored = (mark != 0) | (not request.is_truth)
-    if not named and (kind[is_scored] == _PEDESTRIAN).all() and request.options.class_names is None:
+    if not has_own_classes and (kind[is_scored] == _PEDESTRIAN).all():
         named = {_PEDESTRIAN: "pedestrian"}
     counted = [key for key in ids.tolist() if (is_scored & (kind == key)).any()]
     codes = [counted.index(key) if key in counted else ALL_CLASSES for key in ids.tolist()]
@@ -47,7 +83,7 @@ def _read(files: Files, request: Request) -> Models:
         labels=[Label(int(key), named.get(int(key))) for key in counted],
         label=np.where(is_scored, np.array(codes, dtype=np.int32)[label], ALL_CLASSES).astype(np.int32),
         numbers=lines.numbers[:, 1:5],
-        score=None if request.is_truth and not (mark % 1).any() else mark,
+        score=_scores(lines, mark),
         fields=lines.fields(track_id=0, **({"visibility": 7} if width == 8 else {})),
         hints=Hints(layouts=("xywh",)),
     )
@@ -55,12 +91,15 @@ def _read(files: Files, request: Request) -> Models:
         return {"": boxes}
     notice = Notice(
         "mot_rules",
-        "{file}: {count:,} row that is marked 0 is no object. If it is a person's, it is an ignored region.",
-        "{file}: {count:,} rows that are marked 0 are no objects. Those of people are ignored regions.",
+        "{file}: {count:,} row that is marked 0 is no object. A detection on a distractor is left out.",
+        "{file}: {count:,} rows that are marked 0 are no objects. A detection on a distractor is left out.",
         file=boxes.name,
         count=int((~is_scored).sum()),
     )
-    return {"": boxes.take(is_scored | np.isin(kind, [*_DISTRACTORS, _PEDESTRIAN, *counted])).noting(notice)}
+    # In CVAT's export, the mark 0 is the annotator's “ignored”, whatever the class.
+    is_custom = has_own_classes and named.get(_PEDESTRIAN) != "pedestrian"
+    excuses = ~is_scored if is_custom else _distractors(lines, kind, is_scored)
+    return {"": boxes.changed(excuses=excuses).hinted(leaves_out="matched").noting(notice)}
 
 
 def _claim(files: Files, request: Request) -> Files:
@@ -81,3 +120,4 @@ FORMAT = BoxFormat(
     _claim,
     _read,
 )
+MOT20 = replace(FORMAT, key="mot20", title=Message("MOTChallenge, by MOT20's rules"), is_variant=True)

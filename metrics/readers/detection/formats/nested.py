@@ -1,4 +1,4 @@
-"""JSON with lists of boxes at some depth, as FiftyOne, Create ML, vision APIs and people's scripts write it.
+"""JSON with lists of boxes at some depth, as FiftyOne, vision APIs and people's scripts write it.
 
 Each box becomes a row of the plain table, with what the objects around it say.
 """
@@ -23,7 +23,7 @@ from metrics.readers.tables.roles import heading_key
 
 Record = dict[str, Any]
 _BOX_OBJECTS = ("box", "bbox", "bndbox", "boundingbox", "box2d", "rectangle", "geometry", "coordinates")
-_ABOUT_IMAGE = ("image", "metadata", "size", "item", "data_row", "media_attributes")
+_ABOUT_IMAGE = ("image", "metadata", "size", "data_row", "media_attributes")
 _BOOKKEEPING = ("_cls", "_id")
 """FiftyOne's."""
 _BOX_MODES = {"0": "xyxy", "1": "xywh"}
@@ -46,10 +46,7 @@ def _spread(record: Record) -> Record:
     """With the attributes, and the numbers of a box that is an object of its own."""
     for key, inner in record.items():
         if isinstance(inner, dict) and heading_key(key) in (*_BOX_OBJECTS, "attributes"):
-            # Create ML measures from the centre.
-            names: Record = {"x": "cx", "y": "cy"} if key == "coordinates" else {}
-            rest = {name: value for name, value in record.items() if name != key}
-            return _spread({str(names.get(name, name)): value for name, value in inner.items()} | rest)
+            return _spread(inner | {name: value for name, value in record.items() if name != key})
     return record
 
 
@@ -154,6 +151,10 @@ def _entries_in(file: ParsedFile) -> list[NestedRecord]:
     from metrics.readers.tables.table import ORIGIN
 
     value = file.json()
+    if isinstance(value, dict) and "classes" in value and isinstance(value.get("labels"), dict):
+        # FiftyOne's labels.json has its images as keys, and null for one without detections.
+        samples = [{"image": name, "labels": found} for name, found in value["labels"].items()]
+        value = {"classes": value["classes"], "": samples}
     classes = value.get("classes") if isinstance(value, dict) else None
     entries = list(_walk(value, {}, "", classes if isinstance(classes, list) else []))
     if not any(kind != "other" and _names_image(row) for kind, _, row in entries):
@@ -174,7 +175,11 @@ def _models(entries: list[NestedRecord], name: str, request: Request) -> Models:
         if kind == "box":
             lists[path].append(row)
     # FiftyOne keeps the truth and each model side by side. Only a model's boxes have scores.
-    own = [path for path, rows in lists.items() if ("score" in _roles(*rows[0])) != request.is_truth]
+    own = [
+        path
+        for path, rows in lists.items()
+        if any("score" in _roles(*row) for row in rows) != request.is_truth
+    ]
     paths = own or list(lists)
     if request.is_truth and len(paths) > 1:
         problem = Message("It has several lists of boxes: {names}.", names=examples(paths))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from itertools import chain
 from typing import Any
@@ -9,13 +10,22 @@ from typing import Any
 from metrics.messages import Message
 from metrics.readers.detection.boxes.image_paths import image_name_in
 from metrics.readers.detection.boxes.request import BoxFormat
-from metrics.readers.detection.boxes.values import BadRecord, entries, label_text, numbers_in, other_fields
+from metrics.readers.detection.boxes.values import (
+    BadRecord,
+    entries,
+    label_text,
+    mapping,
+    missing,
+    numbers_in,
+    other_fields,
+)
 from metrics.readers.detection.records.collector import Collector
 from metrics.readers.detection.records.outlines import centred
 from metrics.readers.detection.records.per_image import first_record, read_records
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 
+_MOST_KEYPOINTS = 10_000
 _BOX = ("x", "y", "width", "height")
 _CLASS = ("class", "class_name")
 _USED = (*_BOX, *_CLASS, "class_id", "confidence", "points", "keypoints", "image_path", "prediction_type")
@@ -58,19 +68,26 @@ def _add(collector: Collector, name: str, record: dict[str, Any]) -> None:
                 numbers_in(each, "points", "x", "y") for each in entries(row.get("points"), "points")
             ]:
                 outline = outline._replace(mask=[list(chain.from_iterable(points))])
-            joints = entries(row.get("keypoints"), "keypoints")
             collector.add(
                 collector.image_named(image_name_in(row) or name, size.get("width"), size.get("height")),
                 label_text(row.get("class", row.get("class_name")), "class"),
                 outline,
                 class_id=row.get("class_id"),
                 score=row.get("confidence"),
-                keypoints=[
-                    n for each in joints for n in numbers_in(each, "keypoints", "x", "y", "confidence")
-                ]
-                or None,
+                keypoints=_keypoints(entries(row.get("keypoints"), "keypoints")) or None,
                 fields=other_fields(row, *_USED),
             )
+
+
+def _keypoints(joints: list[Any]) -> list[float]:
+    """Those under the server's threshold are left out, and each of the others says which it is."""
+    points = {}
+    for at, joint in enumerate(joints):
+        index = mapping(joint, "keypoints").get("class_id", at)
+        if index not in range(_MOST_KEYPOINTS):
+            raise missing("class_id")
+        points[int(index)] = numbers_in(joint, "keypoints", "x", "y", "confidence")
+    return [n for at in range(max(points, default=-1) + 1) for n in points.get(at, (math.nan, math.nan, 0))]
 
 
 FORMAT = BoxFormat(
@@ -79,6 +96,6 @@ FORMAT = BoxFormat(
     Message("predictions with x, y, width, height and class"),
     ("json", "table"),
     each_file(_is_roboflow),
-    read_records(_add),
+    read_records(_add, omits_keypoints=True),
     side="output",
 )

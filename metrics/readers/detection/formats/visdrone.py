@@ -51,9 +51,12 @@ def _read(files: Files, request: Request) -> Models:
         numbers=box,
         score=None if request.is_truth and not (mark % 1).any() else mark,
         crowd=(mark == 0) if request.is_truth else None,
+        excuses=(kind == 0) if request.is_truth else None,
         fields=lines.fields(truncation=-2, occlusion=-1, **({"track_id": 0} if is_video else {})),
         hints=Hints(
-            layouts=("xywh",), own_names=_NAMES if set(ids.tolist()) <= {*_NAMES, *_IGNORED} else None
+            layouts=("xywh",),
+            leaves_out="inside",
+            own_names=_NAMES if set(ids.tolist()) <= {*_NAMES, *_IGNORED} else None,
         ),
     )
     return {"": boxes}

@@ -10,7 +10,7 @@ from metrics.readers.detection.lines.text_lines import read_class_files
 from metrics.readers.recognise import Files, each_file
 
 _NAME = re.compile(
-    r"(?:comp\d\w*?_(?:[\w-]+_)??)?det_(?:test|val|trainval|train)\d*_(.+)|comp\d_det_[^_]+_(.+)"
+    r"(?:comp\d\w*?_(?:[\w-]+_)??)?det_(?:test|val|valid|minival|trainval|train)\d*_(.+)|comp\d_det_[^_]+_(.+)"
 )
 
 

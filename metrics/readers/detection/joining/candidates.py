@@ -101,7 +101,7 @@ def class_changes(
         offsets = dict.fromkeys([0, -1, 1, min(known) - min(ids), -2, 2])
         yield from ({"class_offset": each} for each in offsets if each != offset)
     for order in ("coco80", "coco91", "listed", "alphabetical", "as-written"):
-        if not order.startswith("coco") or len(classes.order) > 11:
+        if not order.startswith("coco") or classes.of_coco or len(classes.order) > 11:
             yield {"class_order": order} | ({"class_offset": 0} if offset else {})
             yield {"class_order": order, "class_offset": -1}
 
@@ -141,7 +141,7 @@ def _score_columns(boxes: Annotations) -> Sequence[str | None]:
     if boxes.numbers.shape[1] == 4:
         return [None]
     if boxes.options.score_column:
-        return [boxes.options.score_column]
+        return ["second" if boxes.options.score_column == "second" else "last"]
     values = dict(zip(SCORE_COLUMNS, (boxes.numbers[:, 0], boxes.numbers[:, 4]), strict=True))
     columns = [column for column in SCORE_COLUMNS if values[column].any()] or list(SCORE_COLUMNS)
     fractions = [column for column in columns if ((values[column] >= 0) & (values[column] <= 1)).all()]

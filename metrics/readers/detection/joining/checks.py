@@ -6,9 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats
-from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, Settings
-from metrics.readers.detection.boxes.annotations import Annotations
+from metrics.core.arrays import Flags, Floats, as_values
+from metrics.detection.dataset import ALL_CLASSES
+from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, Settings, choose_among
+from metrics.readers.detection.boxes.annotations import Annotations, Reading
 from metrics.readers.detection.boxes.corners import is_inverted, to_corners
 from metrics.readers.detection.boxes.request import Rejects
 
@@ -27,6 +28,65 @@ def check_sides(truth: Annotations, model: Annotations) -> None:
             options=["sides"],
             file=truth.name,
         )
+
+
+def with_crowds_settled(truth: Annotations) -> Annotations:
+    """CVAT's COCO export marks every mask as a crowd, and writes `occluded` among the attributes."""
+    is_object = truth.label != ALL_CLASSES
+    if truth.crowd is None or not (is_crowd := truth.crowd & is_object).any():
+        return truth
+    if truth.options.crowds == "objects":
+        return truth.changed(crowd=truth.crowd & ~is_object)
+    is_from_cvat = (
+        truth.origin.format == "coco" and "occluded" in truth.fields and truth.shapes.masks is not None
+    )
+    if (
+        truth.options.crowds
+        or truth.hints.is_from_version_1
+        or not (is_from_cvat or is_crowd[is_object].all())
+    ):
+        return truth
+    problem = Message(
+        "{count:,} of its {total:,} objects is marked as a crowd, which is never to be found. CVAT marks "
+        "every mask so.",
+        "{count:,} of its {total:,} objects are marked as crowds, which are never to be found. CVAT marks "
+        "every mask so.",
+        count=int(is_crowd.sum()),
+        total=int(is_object.sum()),
+    )
+    repairs = [
+        Repair({"crowds": "objects"}, Message("Each is one object.")),
+        Repair({"crowds": "ignored"}, Message("Score the file as it is.")),
+    ]
+    raise choose_among(problem, repairs, file=truth.name)
+
+
+def without_track_ids(model: Annotations, reading: Reading) -> Annotations:
+    """Ultralytics ends a line in its track's id, which is in the score's place where no score is saved."""
+    score, chosen = model.score, model.options.score_column
+    if score is None or not len(score):
+        return model
+    if chosen == "none":
+        return model.changed(score=None, fields={**model.fields, "track_id": as_values(score)})
+    is_last = reading.score_column == "last" or (
+        model.origin.format.startswith("yolo") and not reading.score_column
+    )
+    if chosen or not is_last or score.max() <= 1 or (score % 1).any():
+        return model
+    problem = Message(
+        "Its lines end in whole numbers from {lowest:g} to {highest:g}, which may be track ids or scores.",
+        lowest=float(score.min()),
+        highest=float(score.max()),
+    )
+    if model.hints.is_from_version_1:
+        return model.noting(Notice("scores_are_whole", "{file}: {problem}", file=model.name, problem=problem))
+    repairs = [
+        Repair(
+            {"score_column": "none"}, Message("They are track ids. For AP, export again with save_conf=True.")
+        ),
+        Repair({"score_column": "last"}, Message("They are scores.")),
+    ]
+    raise choose_among(problem, repairs, file=model.name)
 
 
 def has_real_scores(boxes: Annotations) -> bool:

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import csv
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from metrics.core.arrays import Ints
+from metrics.core.spelling import loose_form
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import InputError, Message, examples
 from metrics.options import Options
 from metrics.readers.detection.boxes.annotations import Annotations, Label, Names
 from metrics.readers.detection.boxes.class_lists import spells_names
 from metrics.readers.detection.boxes.options import CLASS_ORDERS
+from metrics.readers.detection.joining.coco_classes import COCO_IDS, by_coco_place
 
 DROPPED = -2
-COCO_IDS = [each for each in range(1, 91) if each not in (12, 26, 29, 30, 45, 66, 68, 69, 71, 83)]
-"""The ids that COCO's 80 classes have in its annotation files."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class TruthClasses:
     """The truth's classes, in order and under unique names."""
 
     def __init__(self, truth: Annotations) -> None:
-        self.labels = truth.labels
+        self.labels, self.is_classless = truth.labels, truth.hints.is_classless
         self.is_used = np.bincount(truth.label + 1, minlength=len(self.labels) + 1)[1:] > 0
         used_titles = {label.title for label, used in zip(self.labels, self.is_used, strict=True) if used}
         # Roboflow adds an empty parent category, often under its only child's name.
@@ -53,7 +53,7 @@ class TruthClasses:
         self.has_names = any(label.name is not None for label in self.labels)
         self.order = sorted(kept, key=lambda at: self.labels[at].id or 0)
         if not self.has_ids:
-            self.order.sort(key=lambda at: (_loose(self.labels[at].title), self.labels[at].title))
+            self.order.sort(key=lambda at: (loose_form(self.labels[at].title), self.labels[at].title))
         repeats = Counter(self.labels[at].title for at in kept)
         ids = Counter(self.labels[at].id for at in kept)
         self.titles = {}
@@ -67,17 +67,25 @@ class TruthClasses:
         }
         self.by_name = {self.labels[at].title: self.titles[at] for at in reversed(self.order)}
 
-    def in_order(self, order: str) -> Mapping[int | None, str]:
+    @cached_property
+    def of_coco(self) -> dict[int, str]:
+        """By their places among COCO's 80 classes, where most of the truth's have one of those names."""
+        found = by_coco_place(self.titles.values())
+        return found if 2 * len(found) > len(self.titles) else {}
+
+    def in_order(self, order: str, *, by_name: bool) -> Mapping[int | None, str]:
         """The class that each of the detections' ids stands for."""
         titles = list(dict.fromkeys(self.titles.values()))
         if order == "as-written":
             return self.by_id
+        if order in ("coco80", "coco91") and by_name and self.of_coco:
+            return {(at if order == "coco80" else COCO_IDS[at]): title for at, title in self.of_coco.items()}
         if order == "coco80":
             return {at: self.by_id[key] for at, key in enumerate(COCO_IDS) if key in self.by_id}
         if order == "coco91":
             return {key: self.by_id[at] for at, key in enumerate(COCO_IDS) if at in self.by_id}
         if order in CLASS_ORDERS:
-            return dict(enumerate(titles if order == "listed" else sorted(titles, key=_loose)))
+            return dict(enumerate(titles if order == "listed" else sorted(titles, key=loose_form)))
         names = next(csv.reader([" ".join(order.splitlines())], skipinitialspace=True), [])
         if unknown := [name for name in names if name and name not in titles]:
             raise InputError(
@@ -102,8 +110,12 @@ def link_classes(
     has_ids = all(label.id is not None for label in labels)
     is_linked = True
     respelled: dict[str, str] = {}
-    if options.class_order is not None and has_ids:
-        by_id = truth.in_order(options.class_order)
+    with_objects = [title for at, title in truth.titles.items() if truth.is_used[at]]
+    is_single = len(with_objects) == 1 and model.is_label_used.sum() == 1
+    if is_single and (truth.is_classless or model.hints.is_classless):
+        found: list[str | None] = [with_objects[0] if is_used else None for is_used in model.is_label_used]
+    elif options.class_order is not None and has_ids:
+        by_id = truth.in_order(options.class_order, by_name=not model.hints.is_from_version_1)
         found = [by_id.get(label.id) for label in labels]
     elif (has_names and truth.has_names) or _numbers_are_names(truth, model, labels, options):
         found = _by_name(truth, labels, respelled)
@@ -157,25 +169,14 @@ def _numbers_are_names(
 
 
 def _by_name(truth: TruthClasses, labels: Sequence[Label], respelled: dict[str, str]) -> list[str | None]:
-    truth_spellings = Counter(map(_loose, truth.by_name))
-    own_spellings = Counter(map(_loose, {label.title for label in labels}))
-    loosely = {_loose(name): title for name, title in truth.by_name.items()}
+    truth_spellings = Counter(map(loose_form, truth.by_name))
+    own_spellings = Counter(map(loose_form, {label.title for label in labels}))
+    loosely = {loose_form(name): title for name, title in truth.by_name.items()}
     found = []
     for label in labels:
         title = truth.by_label.get(label) or truth.by_name.get(label.title)
-        key = _loose(label.title)
+        key = loose_form(label.title)
         if title is None and truth_spellings[key] == own_spellings[key] == 1:
             title = respelled[label.title] = loosely[key]
         found.append(title)
     return found
-
-
-def alike(names: Sequence[str]) -> list[tuple[str, str]]:
-    """Pairs of names that differ only in case, spaces or a full stop."""
-    first: dict[str, str] = {}
-    pairs = [(first.setdefault(_loose(name).rstrip("."), name), name) for name in names]
-    return [(one, other) for one, other in pairs if one != other]
-
-
-def _loose(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split())

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from metrics.core.arrays import Floats
+from metrics.core.arrays import Floats, Ints
 from metrics.detection.dataset import ALL_CLASSES, Dataset, Detections, Objects
+from metrics.detection.matching.exemptions import ABSENT
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.options import Options
 from metrics.readers.detection.boxes.annotations import Annotations, Image, Names, Reading
@@ -19,16 +20,18 @@ from metrics.readers.detection.boxes.values import whole_number
 from metrics.readers.detection.joining import checks
 from metrics.readers.detection.joining.class_files import as_class_files
 from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
+from metrics.readers.detection.joining.copies import without_copies
 from metrics.readers.detection.joining.evidence import Evidence
+from metrics.readers.detection.joining.image_doubts import check_coverage, check_numbering, check_offset
 from metrics.readers.detection.joining.metadata import as_columns, image_fields
 from metrics.readers.detection.joining.notices import (
     box_notices,
     class_notices,
-    copy_notices,
     score_notices,
     shape_notices,
     truth_notices,
 )
+from metrics.readers.detection.joining.scales import check_scale, scaled_model, scaled_truth
 from metrics.readers.detection.joining.search import RepairSearch, settle_model, settle_truth
 from metrics.readers.detection.joining.shared_images import share_images
 from metrics.readers.detection.joining.sizes import (
@@ -38,7 +41,9 @@ from metrics.readers.detection.joining.sizes import (
     pixel_scale,
     read_sizes,
 )
+from metrics.readers.detection.joining.spellings import with_spellings_merged
 from metrics.readers.detection.joining.splits import choose_split
+from metrics.readers.detection.joining.unjudged import judged_detections, judged_objects
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 
@@ -104,25 +109,31 @@ def join_models(
         m.is_normalised and m.hints.layouts != ("cxcywh",) for m in models if len(m.image)
     ):
         truth, *models = (side.hinted(normalised=False) for side in (truth, *models))
-    named = _named(truth, names)
-    models = [as_class_files(named, model) for model in models]
+    named = without_copies(checks.with_crowds_settled(_named(truth, names)), "truth_copies")
+    models = [without_copies(as_class_files(named, model), "copies") for model in models]
     shared = share_images(choose_split(named, models, options.split), models)
-    sides = [shared.truth, *shared.models]
-    needs_sizes = any(side.is_normalised or len(side.hints.layouts) > 1 for side in sides)
+    needs_sizes = any(
+        side.is_normalised or len(side.hints.layouts) > 1 or side.hints.scales or side.options.box_scale
+        for side in (shared.truth, *shared.models)
+    )
     found = find_photos(shared.truth.images, photos) if needs_sizes else {}
     sizes = find_sizes(shared.truth.images, read_sizes(options.image_sizes or {}), found)
+    scaled = scaled_truth(shared.truth, sizes)
+    shared = replace(
+        shared, truth=scaled, models=[scaled_model(scaled, each, sizes) for each in shared.models]
+    )
     evidence = [
         Evidence(shared.truth, model, pixel_scale(shared.truth, model, sizes)) for model in shared.models
     ]
     reading, settled = settle_truth(shared.truth, list(zip(shared.models, evidence, strict=True)), sizes)
-    about_truth = (
-        *truth_notices(shared.truth),
-        *shape_notices(settled),
-        *copy_notices(shared.truth, evidence[0].truth),
-    )
-    joiner = _Joiner(settled.noting(*about_truth), reading, shared.titles, sizes, options.class_map)
+    settled = settled.noting(*truth_notices(shared.truth), *shape_notices(settled))
+    class_map = with_spellings_merged(settled, list(zip(shared.models, names, strict=True)), options)
+    joiner = _Joiner(settled, reading, shared.titles, sizes, class_map)
     results = [
-        joiner.join(*each) for each in zip(shared.models, names, evidence, shared.chance_errors, strict=True)
+        joiner.join(*each)
+        for each in zip(
+            models, shared.models, shared.indexes, names, evidence, shared.chance_errors, strict=True
+        )
     ]
     titles = frozenset().union(*(links.titles for _, _, links, _ in results))
     fields, notices = image_fields(shared.truth.images, options.metadata or {})
@@ -134,8 +145,15 @@ def join_models(
             names=examples(unknown),
         )
         notices.append(notice)
+    protocol = "lvis" if ABSENT in fields and not truth.hints.is_from_version_1 else "coco"
     datasets = [
-        replace(dataset, image_fields=fields, image_ids=ids, notices=(*dataset.notices, *notices))
+        replace(
+            dataset,
+            image_fields=fields,
+            image_ids=ids,
+            usual_protocol=protocol,
+            notices=(*dataset.notices, *notices),
+        )
         for dataset, *_ in results
     ]
     first = datasets[0]
@@ -151,9 +169,9 @@ def join_models(
             first.truth_classes,
         ),
         models=[
-            _summary(model, dataset, model_reading, joined, matched)
-            for model, (dataset, model_reading, _, matched), joined in zip(
-                models, results, shared.joined, strict=True
+            _summary(model, dataset, model_reading, int((index >= 0).sum()), matched)
+            for model, (dataset, model_reading, _, matched), index in zip(
+                models, results, shared.indexes, strict=True
             )
         ],
         images=shared.truth.images,
@@ -212,11 +230,14 @@ class _Joiner:
 
     def join(
         self,
+        as_read: Annotations,
         model: Annotations,
+        index: Ints,
         names: Names | None,
         evidence: Evidence,
         chance_error: InputError | None,
     ) -> tuple[Dataset, Reading, ClassLinks, float]:
+        """`model` is on the shared images, and `index` says where each image of `as_read` is among them."""
         options = model.options.updated({"class_map": self.class_map})
         reading, settled = settle_model(model, self.reading, evidence, self.sizes)
         links = link_classes(self.classes, settled, names, options)
@@ -225,26 +246,33 @@ class _Joiner:
         matched = hits / max(confident, 1)
         if chance_error and matched < _CHANCE_MATCHES:
             raise chance_error
+        may_ask, scale = not model.hints.is_from_version_1, evidence.sizes
+        if may_ask and confident:
+            self._check_placing(as_read, model, index, evidence, reading)
         search = RepairSearch(evidence, self.classes, settled, names, options, self.reading, reading)
         advice = search.check(links)
-        scale = evidence.sizes
+        if may_ask and matched >= _CHANCE_MATCHES:
+            advice += check_coverage(self.truth, settled, index)
+        elif may_ask and confident:
+            check_numbering(self.truth, as_read, index)
         if (scale is None) not in self._objects:
             self._objects[scale is None] = self._build_objects(links, scale)
         objects, about_truth = self._objects[scale is None]
-        kept = _relabelled(settled, links.detections, lowest=0)
+        kept = _relabelled(checks.without_track_ids(settled, reading), links.detections, lowest=0)
+        kept = judged_detections(self.truth, kept, scale)
+        kept = _with_all_keypoints(kept, objects) if kept.hints.omits_keypoints else kept
         corners = corners_of(kept, scale)
         areas = box_areas(kept, corners)
         score = np.ones(len(areas)) if kept.score is None else np.ascontiguousarray(kept.score)
-        notices = [*about_truth, *advice, *settled.notices, *class_notices(model, links)]
+        notices = [*about_truth, *advice, *kept.notices, *class_notices(model, links)]
         notices += [
             *estimate_notices(kept, self.sizes, scale),
             *shape_notices(kept),
-            *copy_notices(model, evidence.model),
         ]
         own = {at: label for label, at in zip(self.truth.labels, links.truth.tolist(), strict=False)}
         labels = [own.get(at) for at in range(len(links.classes))]
         notices += [
-            *score_notices(kept, is_last=kept.origin.counts == "line" and reading.score_column != "second"),
+            *score_notices(kept),
             *box_notices(kept, corners, areas, scale),
         ]
         dataset = Dataset(
@@ -266,8 +294,24 @@ class _Joiner:
         )
         return dataset, reading, links, matched
 
+    def _check_placing(
+        self, as_read: Annotations, model: Annotations, index: Ints, evidence: Evidence, reading: Reading
+    ) -> None:
+        """Ask where the boxes fit clearly better on the next images, or on another scale."""
+
+        def closeness(other: Ints) -> float:
+            # The boxes may have been scaled since they were read, so those on the shared images are moved.
+            target = np.full(len(model.images), -1)
+            target[index[index >= 0]] = other[index >= 0]
+            moved = model.on_images(model.images, target)
+            return Evidence(self.truth, moved, evidence.sizes).overlaps(self.reading, reading).closeness
+
+        now = evidence.overlaps(self.reading, reading).closeness
+        check_offset(self.truth, as_read, index, now, closeness)
+        check_scale(self.truth, model, self.sizes, now)
+
     def _build_objects(self, links: ClassLinks, scale: Floats | None) -> tuple[Objects, list[Notice]]:
-        truth = _relabelled(self.truth, links.truth, lowest=ALL_CLASSES)
+        truth = _relabelled(judged_objects(self.truth, scale), links.truth, lowest=ALL_CLASSES)
         corners = corners_of(truth, scale)
         areas = box_areas(truth, corners)
         stated = areas if truth.area is None or truth.is_normalised else truth.area
@@ -285,6 +329,20 @@ class _Joiner:
         )
         notices = [*truth.notices, *estimate_notices(truth, self.sizes, scale)]
         return objects, [*notices, *box_notices(truth, corners, areas, scale)]
+
+
+def _with_all_keypoints(model: Annotations, objects: Objects) -> Annotations:
+    """Each detection gets as many keypoints as its class has. The added ones were not found."""
+    found, truth = model.shapes.keypoints, objects.shapes.keypoints
+    if found is None or truth is None:
+        return model
+    counts = np.zeros(max(model.label.max(initial=0), objects.label.max(initial=0)) + 2, dtype=int)
+    np.maximum.at(counts, objects.label, np.isfinite(truth[..., 2]).sum(axis=1))
+    more = max(truth.shape[1] - found.shape[1], 0)
+    points = np.pad(found, ((0, 0), (0, more), (0, 0)), constant_values=np.nan)
+    is_added = (np.arange(points.shape[1]) < counts[model.label, None]) & np.isnan(points[..., 2])
+    points[is_added, 2] = 0
+    return model.changed(shapes=replace(model.shapes, keypoints=points))
 
 
 def _beside_boxes(boxes: Annotations, scale: Floats | None) -> dict[str, Any]:

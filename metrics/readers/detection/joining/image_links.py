@@ -100,7 +100,11 @@ def _by_any_name(truth: Sequence[Image], other: Sequence[Image]) -> ImageLinks:
 
 
 def _as_uploaded(images: Sequence[Image]) -> list[Image]:
-    return [each._replace(name=each.name and uploaded_name(each.name)) for each in images]
+    """The alias of a name with percent codes is that name decoded."""
+    names = ((each.alias or each.name) if "%" in each.title else each.name for each in images)
+    return [
+        each._replace(name=name and uploaded_name(name)) for each, name in zip(images, names, strict=True)
+    ]
 
 
 def _by_name(truth: Sequence[Image], other: Sequence[Image]) -> ImageLinks:

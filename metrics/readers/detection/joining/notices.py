@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import math
-
 import numpy as np
 
 from metrics.core.arrays import Floats
+from metrics.core.spelling import alike_groups
 from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import Notice, examples
 from metrics.readers.detection.boxes.annotations import Annotations
 from metrics.readers.detection.boxes.corners import is_inverted, is_outside
 from metrics.readers.detection.joining.checks import has_real_scores
-from metrics.readers.detection.joining.classes import ClassLinks, alike
+from metrics.readers.detection.joining.classes import ClassLinks
 
 _PREFILTERED = 0.25
 _SUSPECT_SHARE = 0.3
-
-_COPIED_SHARE = 0.1
 
 
 def box_notices(boxes: Annotations, corners: Floats, areas: Floats, sizes: Floats | None) -> list[Notice]:
@@ -63,7 +60,7 @@ def box_notices(boxes: Annotations, corners: Floats, areas: Floats, sizes: Float
     return notices
 
 
-def score_notices(model: Annotations, *, is_last: bool) -> list[Notice]:
+def score_notices(model: Annotations) -> list[Notice]:
     if not len(model.image):
         return [
             Notice("no_detections", "{file} has no detections, so every object is a miss.", file=model.name)
@@ -76,16 +73,6 @@ def score_notices(model: Annotations, *, is_last: bool) -> list[Notice]:
         )
         return [unscored]
     lowest, highest = float(model.score.min()), float(model.score.max())
-    if is_last and highest > 1 and not (model.score % 1).any():
-        whole = Notice(
-            "scores_are_whole",
-            "{file}: the scores are whole numbers from {lowest:g} to {highest:g}, so they may be track ids. "
-            "If they are, AP and the curves mean nothing: export again with scores (save_conf=True).",
-            file=model.name,
-            lowest=lowest,
-            highest=highest,
-        )
-        return [whole]
     filtered = Notice(
         "prefiltered",
         "{file}: the lowest score is {lowest:.3g}, so the file looks pre-filtered and AP is understated. "
@@ -105,8 +92,7 @@ def truth_notices(truth: Annotations) -> list[Notice]:
     )
     ignored = Notice(
         "all_ignored",
-        "{file}: every object is a crowd or an ignored region, so there is nothing to find. CVAT marks masks "
-        "as crowds; set iscrowd to 0 on those that are single objects.",
+        "{file}: every object is a crowd or an ignored region, so there is nothing to find.",
         file=truth.name,
     )
     is_ignored = (truth.label == ALL_CLASSES) | (False if truth.crowd is None else truth.crowd)
@@ -126,29 +112,6 @@ def shape_notices(boxes: Annotations) -> list[Notice]:
     return [notice] if count else []
 
 
-def copy_notices(boxes: Annotations, sample: Annotations) -> list[Notice]:
-    """Only where a sample has many exact copies are all boxes compared."""
-
-    def copies(some: Annotations) -> int:
-        columns = [some.image, some.label, *some.numbers.T, *(() if some.score is None else [some.score])]
-        mixed = np.sort(sum(column * math.sqrt(at + 2.5) ** 3 for at, column in enumerate(columns)))
-        return int(np.count_nonzero(mixed[1:] == mixed[:-1]))
-
-    if copies(sample) <= _COPIED_SHARE * len(sample.image):
-        return []
-    notice = Notice(
-        "duplicate_boxes",
-        "{file}: {count:,} box of {total:,} is an exact copy of another, and each copy counts. YOLO appends "
-        "to its text files, so a second run into one folder doubles every line.",
-        "{file}: {count:,} boxes of {total:,} are exact copies of others, and each copy counts. YOLO "
-        "appends to its text files, so a second run into one folder doubles every line.",
-        file=boxes.name,
-        count=copies(boxes),
-        total=len(boxes.image),
-    )
-    return [notice]
-
-
 def class_notices(model: Annotations, links: ClassLinks) -> list[Notice]:
     notices = []
     if links.respelled:
@@ -160,7 +123,7 @@ def class_notices(model: Annotations, links: ClassLinks) -> list[Notice]:
                 pairs=examples(f"“{ours}” = “{theirs}”" for ours, theirs in links.respelled),
             )
         )
-    if pairs := alike(links.classes):
+    if pairs := [group[:2] for group in alike_groups(links.classes)]:
         notices.append(
             Notice(
                 "classes_alike",

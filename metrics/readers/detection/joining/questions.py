@@ -98,7 +98,25 @@ def little_matches(file: str, share: float) -> Notice:
     )
 
 
-def accept_or_keep(file: str, repair: Repair, keep: Repair) -> NeedsChoice:
+def unknown_class_order(file: str, better: float, now: float, keep: Repair) -> NeedsChoice:
+    return NeedsChoice(
+        Message(
+            "Its class ids are in another order than the truth's: {better:.0%} of confident boxes would "
+            "match, not {now:.0%}. There are too few to work out the whole order.",
+            better=better,
+            now=now,
+        ),
+        Message(
+            "Give the model's own names file (--class-names), or score the file as it is with {keep}.",
+            keep=Settings(keep.changes),
+        ),
+        options=["class_names"],
+        repairs=[keep],
+        file=file,
+    )
+
+
+def accept_or_keep(file: str, repair: Repair, keep: Repair, *, is_little: bool) -> NeedsChoice:
     remedy = Message(
         "{evidence} Accept this with {flags}, or score the file as it is with {keep}.",
         evidence=repair.evidence,
@@ -108,7 +126,9 @@ def accept_or_keep(file: str, repair: Repair, keep: Repair) -> NeedsChoice:
     if "class_order" in repair.changes:
         remedy = Message("{remedy} The model's own names file (--class-names) is the surest.", remedy=remedy)
     return NeedsChoice(
-        Message("Very few of its boxes match the truth."),
+        Message("Very few of its boxes match the truth.")
+        if is_little
+        else Message("Another reading of it fits the truth much better."),
         remedy,
         options=list(repair.changes),
         repairs=[repair, keep],
@@ -144,8 +164,8 @@ def _cause(option: str, value: Any) -> Message:
         return Message("class ids {offset}", offset=f"{value:+d}".replace("-", "−"))
     if option == "class_order":
         return {
-            "coco80": Message("class ids 0–79 as COCO's 1–90"),
-            "coco91": Message("COCO's class ids 1–90 as 0–79"),
+            "coco80": Message("class ids as COCO's classes from 0 to 79"),
+            "coco91": Message("class ids as COCO's classes from 1 to 90"),
             "listed": Message("class ids as positions in the truth's list"),
             "alphabetical": Message("class ids in alphabetical order"),
             "as-written": Message("classes joined by id"),

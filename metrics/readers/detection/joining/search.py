@@ -11,14 +11,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from metrics.core.arrays import Floats
 from metrics.messages import Message, Notice, Repair
 from metrics.options import Options
 from metrics.readers.detection.boxes.annotations import Annotations, Names, Reading
+from metrics.readers.detection.boxes.options import CLASS_ORDERS
 from metrics.readers.detection.joining import candidates, questions
 from metrics.readers.detection.joining.candidates import Changes, plausible_readings, possible_readings
 from metrics.readers.detection.joining.checks import without_bad_boxes
-from metrics.readers.detection.joining.classes import ClassLinks, TruthClasses, link_classes
+from metrics.readers.detection.joining.classes import DROPPED, ClassLinks, TruthClasses, link_classes
 from metrics.readers.detection.joining.evidence import Evidence, Overlaps
 
 # Of a reading's closeness: the mean IoU of the confident detections with their nearest objects.
@@ -26,7 +29,7 @@ _LEAST_ACCEPTED_CLOSENESS = 0.35
 _RUNNER_UP_RATIO = 0.75
 _EXACT_CLOSENESS = 0.8
 # Of the share of confident detections that match an object of their class.
-_ASK_BELOW = 0.2
+_LITTLE_SHARE = 0.2
 _SEARCH_BELOW = 0.75
 _REPAIR_MUST_EXCEED = 0.5
 _LEAST_GAIN = 0.25
@@ -132,20 +135,31 @@ class RepairSearch:
     reading: Reading
 
     def check(self, links: ClassLinks) -> list[Notice]:
-        """Ask where little matches and a repair fits. Where the user has chosen already, only say so."""
-        current = self._trial({}, {}, links)
+        """Ask where a repair fits. Where the user has chosen already, only say so."""
+        current, name = self._trial({}, {}, links), self.model.name
         if links.is_linked and (current.share >= _SEARCH_BELOW or not current.total):
             return []
-        best = self._best_trial(current)
+        best, is_little = self._best_trial(current), current.share < _LITTLE_SHARE
         repair = questions.matching_repair(best.changes, best.share, current.share) if best else None
+        is_partial = best is not None and self._leaves_classes_over(best)
         if not links.is_linked:
-            raise questions.unlinked_classes(self.model, self.classes, repair)
-        if repair is None:
-            is_little = current.share < _ASK_BELOW and current.total >= _FEWEST_TO_LEARN
-            return [questions.little_matches(self.model.name, current.share)] if is_little else []
-        if current.share < _ASK_BELOW and not self._answered_options().issuperset(repair.changes):
-            raise questions.accept_or_keep(self.model.name, repair, self._keeping(repair))
-        return [questions.fits_better(self.model.name, repair)]
+            raise questions.unlinked_classes(self.model, self.classes, None if is_partial else repair)
+        if best is None or repair is None:
+            is_enough = current.total >= _FEWEST_TO_LEARN
+            return [questions.little_matches(name, current.share)] if is_little and is_enough else []
+        if self._answered_options().issuperset(repair.changes) or self.model.hints.is_from_version_1:
+            return [] if is_partial else [questions.fits_better(name, repair)]
+        if is_partial:
+            raise questions.unknown_class_order(name, best.share, current.share, self._keeping(repair))
+        raise questions.accept_or_keep(name, repair, self._keeping(repair), is_little=is_little)
+
+    def _leaves_classes_over(self, trial: _Trial) -> bool:
+        """An order that was learned from a sample is wrong if it leaves classes over on both sides."""
+        if trial.changes.get("class_order", "listed") in CLASS_ORDERS:
+            return False
+        linked = trial.links.detections[:-1][self.model.is_label_used]
+        unpaired = np.setdiff1d(trial.links.truth[:-1][self.classes.is_used], [*linked, DROPPED])
+        return bool(len(unpaired) and (linked >= trial.links.truth_classes).any())
 
     def _overlaps(self, changes: Changes) -> Overlaps:
         truth = self.truth_reading._replace(layout=changes.get("truth_box_format", self.truth_reading.layout))

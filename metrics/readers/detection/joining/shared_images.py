@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metrics.core.arrays import Ints
-from metrics.messages import InputError, Message, Notice, Repair, choose_among, examples
+from metrics.core.arrays import Flags, Ints
+from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, choose_among, examples
 from metrics.readers.detection.boxes.annotations import Annotations, Image, Reading
 from metrics.readers.detection.boxes.image_paths import (
     base_name,
@@ -21,6 +21,7 @@ from metrics.readers.detection.boxes.image_paths import (
 from metrics.readers.detection.boxes.values import whole_number
 from metrics.readers.detection.joining.evidence import Evidence
 from metrics.readers.detection.joining.image_links import ImageLinks, link_by, link_images
+from metrics.readers.detection.joining.scales import as_fractions
 
 _SUBSET_SHARE = 0.2
 _TINY_SHARE = 0.1
@@ -32,32 +33,42 @@ class SharedImages:
     titles: tuple[str, ...]
     truth: Annotations
     models: list[Annotations]
-    joined: list[int]
-    """For each model, how many of its images are in the list."""
+    indexes: list[Ints]
+    """For each model, where each of its images is in the list, or -1."""
     chance_errors: list[InputError | None]
     """For a model that shares so few images that it may be by chance, the error if its boxes miss too."""
 
 
 def share_images(truth: Annotations, models: Sequence[Annotations]) -> SharedImages:
     images = list(truth.images)
+    models = [_in_stated_sizes(with_offset(model, model.options.image_offset or 0)) for model in models]
     indexes, notices, chance_errors = [], [], []
     for model in models:
-        links = _links(truth, model)
+        links = image_links(truth, model)
         index = links.index.copy()
         chance_errors.append(_chance_error(truth, model, int((index >= 0).sum())))
         notices.append(_rule_notices(truth, model, links))
         if not truth.hints.lists_empty_images and (index < 0).any():
             notices[-1] += _add_empty_images(images, truth, model, index)
         indexes.append(index)
-    order = _tie_order(images)
-    position = np.append(np.argsort(order), -1)
+    is_scored = _scored_images(truth, len(images), indexes)
+    order = [at for at in _tie_order(images) if is_scored[at]]
+    position = np.full(len(images) + 1, -1)
+    position[order] = np.arange(len(order))
     ordered = [images[at] for at in order]
     moved = []
     for model, index, noted in zip(models, indexes, notices, strict=True):
-        index = position[index]
-        noted += _unlisted_notices(model, index) + _size_notices(ordered, model, index)
-        moved.append(model.on_images(ordered, index).noting(*noted))
-    placed = truth.on_images(ordered, position[: len(truth.images)])
+        noted += _unlisted_notices(model, index) + _size_notices(images, model, index)
+        moved.append(model.on_images(ordered, position[index]).noting(*noted))
+    chosen = Notice(
+        "images_chosen",
+        "{file}: {count:,} image of {total:,} is scored, as --score-images says.",
+        "{file}: {count:,} images of {total:,} are scored, as --score-images says.",
+        file=truth.name,
+        count=len(order),
+        total=len(images),
+    )
+    placed = truth.on_images(ordered, position[: len(truth.images)]).noting(*[chosen] * (not is_scored.all()))
     moved = [model.noting(*_subset_notices(placed, model)) for model in moved]
     # The list is shared, so every side sees the sizes that any side gave.
     for model, index in zip(models, indexes, strict=True):
@@ -65,8 +76,50 @@ def share_images(truth: Annotations, models: Sequence[Annotations]) -> SharedIma
             if at >= 0 and image.width > 0 and not ordered[at].width > 0:
                 ordered[at] = ordered[at]._replace(width=image.width, height=image.height)
     return SharedImages(
-        _unique_titles(ordered), placed, moved, [int((each >= 0).sum()) for each in indexes], chance_errors
+        _unique_titles(ordered), placed, moved, [position[each] for each in indexes], chance_errors
     )
+
+
+def with_offset(model: Annotations, offset: int) -> Annotations:
+    """Added to each image's id, and to a name that is a number, such as a frame's."""
+
+    def moved(text: str | None) -> str | None:
+        if text is None or (number := value_key(stem_key(text))) is None or len(number) > 18:
+            return text
+        folder, slash, _ = text.replace("\\", "/").rpartition("/")
+        return f"{folder}{slash}{int(number) + offset}"
+
+    if not offset:
+        return model
+    return model.changed(
+        images=[each._replace(name=moved(each.name), id=moved(each.id)) for each in model.images]
+    )
+
+
+def _in_stated_sizes(model: Annotations) -> Annotations:
+    """As fractions of the sizes that its own file gives, which the truth's sizes then replace."""
+    if model.options.box_scale != "stated" or model.is_normalised:
+        return model
+    sizes = np.array([image[2:4] for image in model.images], dtype=float).reshape(-1, 2)
+    if np.isnan(sizes[model.image]).any():
+        problem = Message("It does not state the size of every image that has boxes.")
+        raise NeedsChoice(
+            problem, Message("Choose another scale (--box-scale)."), options=["box_scale"], file=model.name
+        )
+    return as_fractions(model, sizes)
+
+
+def _scored_images(truth: Annotations, count: int, indexes: Sequence[Ints]) -> Flags:
+    which, every = truth.options.score_images, np.arange(count)
+    kept = [truth.image] if which == "labelled" else indexes if which == "detected" else []
+    is_scored = np.logical_and.reduce([np.ones(count, dtype=bool), *(np.isin(every, each) for each in kept)])
+    if count and not is_scored.any():
+        problem, remedy = (
+            Message("No image is left to score."),
+            Message("Choose other images (--score-images)."),
+        )
+        raise NeedsChoice(problem, remedy, options=["score_images"], file=truth.name)
+    return is_scored
 
 
 def _chance_error(truth: Annotations, model: Annotations, shared: int) -> InputError | None:
@@ -85,7 +138,7 @@ def _chance_error(truth: Annotations, model: Annotations, shared: int) -> InputE
     )
 
 
-def _links(truth: Annotations, model: Annotations) -> ImageLinks:
+def image_links(truth: Annotations, model: Annotations) -> ImageLinks:
     if model.hints.is_unnamed or truth.hints.is_unnamed:
         return _by_position(truth, model)
     rule = model.options.join_by
@@ -248,11 +301,29 @@ def _unlisted_notices(model: Annotations, index: Ints) -> list[Notice]:
 
 
 def _size_notices(images: Sequence[Image], model: Annotations, index: Ints) -> list[Notice]:
-    differing = [
-        image.title
-        for image, at in zip(model.images, index.tolist(), strict=True)
+    rows = [
+        row
+        for row, (image, at) in enumerate(zip(model.images, index.tolist(), strict=True))
         if at >= 0 and abs(image.width - images[at].width) + abs(image.height - images[at].height) > 2
     ]
+    differing = (
+        [model.images[row].title for row in np.intersect1d(rows, model.image).astype(int)] if rows else []
+    )
+    is_open = not (model.is_normalised or model.options.box_scale or model.hints.is_from_version_1)
+    if differing and is_open:
+        problem = Message(
+            "{count:,} image has another size than in the truth, so the boxes may be on another scale: "
+            "{names}.",
+            "{count:,} images have another size than in the truth, so the boxes may be on another scale: "
+            "{names}.",
+            count=len(differing),
+            names=examples(differing),
+        )
+        repairs = [
+            Repair({"box_scale": "stated"}, Message("The boxes are scaled from its sizes to the truth's.")),
+            Repair({"box_scale": "pixels"}, Message("Score the file as it is.")),
+        ]
+        raise choose_among(problem, repairs, file=model.name)
     notice = Notice(
         "image_sizes_differ",
         "{file}: {count:,} image has another size than in the truth, so the boxes may be on another scale: "

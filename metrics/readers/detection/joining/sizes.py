@@ -69,8 +69,12 @@ def pixel_scale(truth: Annotations, model: Annotations, sizes: Floats) -> Floats
     if not unknown.any() and not is_unknown.all():
         # Boxes that have their image to themselves match nothing at any scale.
         return np.where(is_unknown[:, None], np.median(sizes[~is_unknown], axis=0), sizes)
-    unknown = is_unknown & _has_boxes(normalised[0])
-    raise NeedsChoice(
+    raise unknown_sizes(normalised[0], is_unknown)
+
+
+def unknown_sizes(boxes: Annotations, is_unknown: Flags) -> NeedsChoice:
+    unknown = is_unknown & _has_boxes(boxes)
+    return NeedsChoice(
         Message(
             "Its boxes are normalised and the other side's are in pixels, and the size of {count:,} image "
             "is unknown: {names}.",
@@ -78,12 +82,12 @@ def pixel_scale(truth: Annotations, model: Annotations, sizes: Floats) -> Floats
             "is unknown: {names}.",
             count=int(unknown.sum()),
             names=examples(
-                (without_label_suffix(truth.images[at].title) for at in np.flatnonzero(unknown).tolist()), 3
+                (without_label_suffix(boxes.images[at].title) for at in np.flatnonzero(unknown).tolist()), 3
             ),
         ),
         Message("Give the photos (--images), or a table of image, width and height (--image-sizes)."),
         options=["images", "image_sizes"],
-        file=normalised[0].name,
+        file=boxes.name,
     )
 
 

@@ -20,6 +20,7 @@ from metrics.readers.detection.boxes.request import Request
 from metrics.readers.detection.boxes.values import BadRecord, encode, labels_of
 from metrics.readers.detection.lines.text_rows import (
     Row,
+    check_line_count,
     expect_count,
     is_header,
     is_note,
@@ -73,8 +74,7 @@ class Lines:
 
 def read_lines(files: Files, request: Request, width: int, parse: Parser | None = None) -> Lines:
     """`width` numbers from each line: those after its first word, or those that `parse` makes of it."""
-    if sum(each.file.size for each in files) > 2 * limits.ROWS:
-        limits.check_rows(sum(each.data.count(b"\n") for each in files), request.name)
+    check_line_count(files, request.name)
     words: dict[str, int] = {}
     blocks, difficult = [], []
     for index, file in enumerate(files):

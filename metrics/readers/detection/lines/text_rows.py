@@ -12,11 +12,12 @@ from typing import Any
 from metrics.messages import Message
 from metrics.readers.detection.boxes.image_paths import is_photo_name
 from metrics.readers.detection.boxes.values import BadRecord, as_number
+from metrics.readers.files import limits
 from metrics.readers.files.text import split_lines
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files
 
-_SAMPLED_FILES = 300
+_SAMPLED_ROWS = 3000
 _VOTING_FILES = 40
 _RECORD_START = re.compile(r"\w+( [\d.]+){4}")
 _NOTE = re.compile(r"(imagesource|gsd|acquisition dates?):")
@@ -69,9 +70,21 @@ def first_rows(file: ParsedFile) -> list[Row]:
     return [row for row in split_rows("\n".join(file.first_lines)) if row]
 
 
+def check_line_count(files: Files, name: str) -> None:
+    if sum(each.file.size for each in files) > 2 * limits.ROWS:
+        limits.check_rows(sum(each.data.count(b"\n") for each in files), name)
+
+
 def sampled_rows(files: Files) -> list[Row]:
-    filled = [file for file in files if file.syntax != "empty"]
-    return [row for file in filled[:: len(filled) // _SAMPLED_FILES + 1] for row in first_rows(file)]
+    """Lines of every length that any file has, each length about as often as it occurs."""
+    check_line_count(files, files[0].name)
+    by_length: defaultdict[int, list[bytes]] = defaultdict(list)
+    for file in files:
+        for line in file.data.splitlines() if file.syntax != "empty" else ():
+            by_length[line.count(b" ") + line.count(b",") + line.count(b"\t") + line.count(b";")].append(line)
+    step = sum(map(len, by_length.values())) // _SAMPLED_ROWS + 1
+    sample = b"\n".join(line for length in sorted(by_length) for line in by_length[length][::step])
+    return [row for row in split_rows(sample.decode()) if row]
 
 
 def by_rows(fits: Callable[[Row], object]) -> Callable[[Files, Any], Files]:

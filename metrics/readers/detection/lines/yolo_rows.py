@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from metrics.readers.detection.boxes.values import whole_number
 from metrics.readers.detection.lines.text_rows import expect_count
 
@@ -34,6 +36,9 @@ class Variant:
         )
         track = numbers.pop() if has_track and numbers else None
         shape, score = numbers[: len(numbers) - self.has_score], numbers[len(numbers) - self.has_score :]
+        if self.kind == "segment" and self.has_score and len(shape) in (0, 2) and score:
+            # For a mask without a contour, older versions of Ultralytics write the class and the score.
+            return [0, 0, 0, 0, *score], [], track
         if not is_outline or len(shape) <= 4 or len(shape) % 2:
             expect_count(len(numbers), count if len(shape) != 4 else 4 + self.has_score)
             return shape[:4] + score, shape[4:], track
@@ -85,7 +90,9 @@ def _variant(rows: Numbers, kind: Kind | None) -> Variant:
     usual = min(lengths, key=lambda length: (-lengths[length], length))
     if kind is None and max(lengths) <= 5:
         return Variant("box", usual == 5)
-    if kind == "pose" or (kind is None and len(lengths) == 1 and not _are_rectangles(rows)):
+    # A few lines of another length are bad records, and do not make polygons of the rest.
+    is_even = usual > 5 and lengths[usual] >= 0.8 * len(rows)
+    if kind == "pose" or (kind is None and is_even and not _are_rectangles(rows)):
         poses = [
             Variant("pose", has_score, (usual - 4 - has_score) // stride, stride)
             for stride in (3, 2)
@@ -112,6 +119,16 @@ def _are_rectangles(rows: Numbers) -> bool:
     return bool(gaps) and 2 * sum(gap < 1e-4 for gap in gaps) > len(rows)
 
 
+def _cross_themselves(rows: Numbers) -> bool:
+    """Whether most rows, read as polygons, would have sides that cross. An object's outline has none."""
+    if len(rows[0]) < 8:
+        return False
+    import shapely
+
+    rings = shapely.linearrings(np.nan_to_num(rows)[:, : len(rows[0]) // 2 * 2].reshape(len(rows), -1, 2))
+    return bool(shapely.is_simple(rings).mean() < 0.5)
+
+
 def _keypoint_fit(rows: Numbers, pose: Variant) -> float:
     """The share of the points that lie about the box, or 0 where too few do, as with a polygon's."""
     end = 4 + pose.points * pose.stride
@@ -123,7 +140,7 @@ def _keypoint_fit(rows: Numbers, pose: Variant) -> float:
         abs(row[2] - row[0]) <= 0.55 * row[2] and abs(row[3] - row[1]) <= 0.55 * row[3] for row in rows
     )
     # So they are in a close-up of a person, but long polygons differ in length.
-    if near > 0.7 * len(rows) and (len(rows) < 3 or end <= 16):
+    if near > 0.7 * len(rows) and (len(rows) < 3 or end <= 16) and not _cross_themselves(rows):
         return 0
     inside = [
         abs(x - row[0]) <= 0.75 * row[2] and abs(y - row[1]) <= 0.75 * row[3]

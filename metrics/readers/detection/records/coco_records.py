@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -18,12 +19,14 @@ from metrics.messages import Message, place
 from metrics.readers.detection.boxes.corners import to_corners
 from metrics.readers.detection.boxes.request import Request
 from metrics.readers.detection.boxes.values import (
+    SCORE_KEYS,
     BadRecord,
     as_flag,
     as_number,
     encode,
     finite,
     id_text,
+    keypoint_numbers,
     missing,
     score_key,
 )
@@ -31,6 +34,7 @@ from metrics.readers.files import limits
 from metrics.readers.files.json_columns import read_columns
 
 _ANGLE_KEYS = ("angle", "rotation")
+_BOX_WIDTHS = (4, 5, 8)
 
 
 class CocoRecords:
@@ -43,6 +47,10 @@ class CocoRecords:
         self._first_fault: tuple[int, BadRecord] | None = None
         for key, value in self._spread("attributes").items():
             self.columns.setdefault("attributes.rotation" if key == "rotation" else key, value)
+
+    def has(self, key: str) -> bool:
+        """Whether any record has a value for it."""
+        return any(each is not None for each in self.columns.get(key, ()))
 
     def keys(self, key: str, beside: Sequence[str], default: str | None = None) -> tuple[Ints, list[Any]]:
         """Each record's code, and the distinct pairs of an id and any name that is written beside it."""
@@ -58,9 +66,7 @@ class CocoRecords:
 
     def scores(self) -> Floats | None:
         try:
-            filled = {
-                key: True for key, column in self.columns.items() if self.count and column[0] is not None
-            }
+            filled = {key: True for key in self.columns if key.lower() in SCORE_KEYS and self.has(key)}
             key = "score" if self.request.is_truth else score_key(filled, "score")
         except BadRecord as bad:
             raise bad.at(self.name, place("record", 1)) from None
@@ -86,8 +92,13 @@ class CocoRecords:
             shapes = replace(shapes, masks=None)
         self.columns.pop("rbox", None)
         boxes = self.columns.pop("bbox") if "bbox" in self.columns else np.full((self.count, 4), np.nan)
-        if boxes.ndim != 2 or boxes.shape[1] not in (4, 5):
+        if boxes.ndim != 2 or boxes.shape[1] not in _BOX_WIDTHS:
             boxes = self._ragged_boxes(as_values(boxes))
+        if boxes.shape[1] > 4:
+            self._refuse(np.isnan(boxes[:, 0]), missing("bbox"))
+        if boxes.shape[1] == 8:  # PaddleDetection's rotated models write four corners.
+            quads = boxes.reshape(-1, 4, 2)
+            return _as_sizes(around(quads)), replace(shapes, quads=quads, native="rotated")
         if boxes.shape[1] == 5:  # Detectron2 and MMRotate write a centre, a size and an angle.
             radians = self.request.radians(boxes[:, 4], "bbox", self.name)
             return self._turned(to_corners(boxes[:, :4], "cxcywh"), radians, shapes)
@@ -130,7 +141,7 @@ class CocoRecords:
 
     def _spread(self, key: str) -> dict[str, Values]:
         column = self.columns.get(key)
-        if column is None or not any(isinstance(each, dict) for each in column[:1]):
+        if column is None or not any(isinstance(each, dict) for each in column):
             return {}
         records = [each if isinstance(each, dict) else {} for each in self.columns.pop(key)]
         keys = dict.fromkeys(chain.from_iterable(records))
@@ -144,15 +155,18 @@ class CocoRecords:
         if column.ndim == 2 and column.shape[1] % width == 0:
             points: Floats | None = column.reshape(self.count, -1, width)
         else:
-            points = padded(
-                [[*map(as_number, v)] if isinstance(v, list) else None for v in column.tolist()], width
-            )
+            rows: list[list[float] | None] = [None] * self.count
+            for row, value in enumerate(column.tolist()):
+                try:
+                    rows[row] = keypoint_numbers(value, key) if isinstance(value, list) else None
+                except BadRecord as bad:
+                    self._refuse(row, bad)
+            points = padded(rows, width)
         return points if points is not None and (width == 3 or points.shape[1] == 4) else None
 
     def _ragged_boxes(self, values: Values) -> Floats:
-        boxes = np.full(
-            (self.count, 5 if all(isinstance(v, list) and len(v) == 5 for v in values) else 4), np.nan
-        )
+        widths = Counter(len(value) for value in values if isinstance(value, list))
+        boxes = np.full((self.count, max(_BOX_WIDTHS, key=widths.__getitem__)), np.nan)
         for row, value in enumerate(values):
             try:
                 if value and not (isinstance(value, list) and len(value) == boxes.shape[1]):
@@ -160,7 +174,7 @@ class CocoRecords:
                 boxes[row] = [finite(each, "bbox") for each in value] if value else np.nan
             except BadRecord as bad:
                 self._refuse(row, bad)
-        return boxes if self.count else boxes[:, :4]
+        return boxes
 
     def _fill_from_shapes(self, boxes: Floats, is_absent: Flags, shapes: Shapes) -> Shapes:
         def fill(rows: Flags, corners: Floats) -> None:
@@ -190,7 +204,11 @@ class CocoRecords:
     def _turned(self, corners: Floats, radians: Floats, shapes: Shapes) -> tuple[Floats, Shapes]:
         quads = turned(corners, radians)
         outer = np.where((radians != 0)[:, None], around(quads), corners)
-        return np.hstack([outer[:, :2], outer[:, 2:] - outer[:, :2]]), replace(shapes, quads=quads)
+        return _as_sizes(outer), replace(shapes, quads=quads)
+
+
+def _as_sizes(corners: Floats) -> Floats:
+    return np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
 
 
 def _around_polygons(mask: Any) -> list[float]:

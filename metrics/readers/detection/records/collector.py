@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -135,6 +136,10 @@ class Collector:
         self._numbers[span] = array("d", around(np.reshape([self._numbers[span], part.corners], (4, 2))))
         self._shapes["quads"].pop(row, None)
 
+    def label_of(self, row: int) -> str | None:
+        code = int(self._numbers[_NUMBERS * row + 6])
+        return None if code == ALL_CLASSES else next(islice(self._classes, code, None))[0]
+
     def add_keypoints(self, row: int, keypoints: Sequence[float]) -> None:
         self._shapes["keypoints"][row] = keypoints
 
@@ -149,6 +154,7 @@ class Collector:
         shapes = Shapes(
             masks if self._shapes["masks"] else None, padded(quads, 2), padded(keypoints, 3), native
         )
+        is_classless = [*self._classes] == [(ONE_CLASS, None)]
         return Annotations(
             images=self.images,
             labels=labels,
@@ -161,7 +167,9 @@ class Collector:
             difficult=difficult.astype(bool),
             shapes=shapes,
             fields={key: self._column(rows) for key, rows in self._fields.items()},
-            hints=replace(Hints(layout_is_fixed=True, numbers_may_be_names=True), **hints),
+            hints=replace(
+                Hints(layout_is_fixed=True, numbers_may_be_names=True, is_classless=is_classless), **hints
+            ),
             notices=self._notices(name),
         )
 

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from base64 import urlsafe_b64decode
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import accumulate
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from metrics.messages import Message, examples
 from metrics.readers.detection.boxes.image_paths import is_photo_name
-from metrics.readers.detection.boxes.values import as_size, id_text, other_fields
+from metrics.readers.detection.boxes.values import BadRecord, as_number, as_size, id_text, other_fields
 
 Region = dict[str, Any]
 _GEOMETRY = ("x", "y", "width", "height", "points", "radiusX", "item_index")
@@ -63,12 +65,19 @@ def tasks_of(records: list[dict[str, Any]], *, use_predictions: bool) -> list[St
     if not any(isinstance(record.get("data"), dict) for record in records):
         # JSON-MIN repeats a task for each of its annotations, the newest first.
         records = sorted(records, key=lambda r: (str(r.get("created_at")), as_size(r.get("annotation_id"))))
+    tags = _image_tags(records)
     for record in records:
         is_full = isinstance(record.get("data"), dict)
         data = record["data"] if is_full else record
-        key, names = _image_names(data)
+        by_key = _image_names(data)
+        keys = _keys_of(tags, by_key)
+        if not is_full and sum(is_photo_name(paths[0]) for paths in by_key.values()) > 1:
+            _check_one_control(record)
+        used = [key for key in by_key if key in keys.values()] or [*by_key][:1]
+        names = [name for key in used for name in by_key[key]]
+        starts = dict(zip(used, accumulate((len(by_key[key]) for key in used), initial=0), strict=False))
         meta = record["meta"] if isinstance(record.get("meta"), dict) else {}
-        said = other_fields({**data, **meta}, key, *(() if is_full else _BOOKKEEPING))
+        said = other_fields({**data, **meta}, *used, *(() if is_full else _BOOKKEEPING))
         fields = {name: value for name, value in said.items() if not isinstance(value, list | dict)}
         task = tasks.setdefault((id_text(record.get("id")), *names), StudioTask(names, fields))
         if is_full:
@@ -78,6 +87,10 @@ def tasks_of(records: list[dict[str, Any]], *, use_predictions: bool) -> list[St
                 each for each in dictionaries(made) if not (each.get("was_cancelled") or each.get("skipped"))
             ]
             task.versions += map(_version, kept)
+            for region in (each for version in task.versions for each in version.regions if len(used) > 1):
+                start = starts.get(keys.get(str(region.pop("to_name", "")), ""))
+                if start is not None:
+                    region["item_index"] = start + as_number(region.get("item_index", 0))
         elif record.get("annotation_id") or _minimal_regions(record):
             task.versions.append(TaskVersion(_minimal_regions(record), {}))
     return list(tasks.values())
@@ -127,12 +140,54 @@ def _path_in(url: str) -> str:
     return unquote(url.partition("?d=")[2] or url.partition("?")[0])
 
 
-def _image_names(data: dict[str, Any]) -> tuple[str, list[str]]:
-    """The key that holds the task's images, and their paths."""
+def _image_names(data: dict[str, Any]) -> dict[str, list[str]]:
+    """The paths under each key that holds photos. Where none has a photo's suffix, any text will do."""
     found = {}
     for key in ("image", *data):
         values: list[Any] = data[key] if isinstance(data.get(key), list) else [data.get(key)]
         if values and all(isinstance(text, str) for text in values):
             found[key] = [*map(_path_in, values)]
-    photos = (each for each in found.items() if is_photo_name(each[1][0]))
-    return next(chain(photos, found.items()), ("", [str(data.get("id", ""))]))
+    photos = {key: paths for key, paths in found.items() if is_photo_name(paths[0])}
+    return photos or found or {"": [str(data.get("id", ""))]}
+
+
+def _image_tags(records: list[dict[str, Any]]) -> list[str]:
+    """The Image tags that any shape was drawn on."""
+    tags = {
+        str(result["to_name"])
+        for record in records
+        for kind in ("annotations", "completions", "predictions")
+        for made in dictionaries(record.get(kind))
+        for result in dictionaries(made.get("result"))
+        if "to_name" in result and isinstance(result.get("value"), dict)
+        if result["value"].keys() & _SHAPE_KEYS
+    }
+    return sorted(tags)
+
+
+def _keys_of(tags: list[str], by_key: dict[str, list[str]]) -> dict[str, str]:
+    """The key of the data that each tag shows. An export does not say, so their names must."""
+
+    def ending(name: str) -> str:
+        return re.sub(r"image|img|photo|url|[\W_]", "", name.casefold())
+
+    keys = {tag: key for tag in tags for key in by_key if ending(key) == ending(tag)}
+    keys |= {tag: tag for tag in tags if tag in by_key}
+    if len(tags) > 1 and len(by_key) > 1 and len(set(keys.values())) < len(tags):
+        raise BadRecord(
+            Message(
+                "A task has several images ({keys}), and nothing says which of the tags {tags} shows which. "
+                "Name each key of “data” as its tag.",
+                keys=examples(by_key),
+                tags=examples(tags),
+            )
+        )
+    return keys
+
+
+def _check_one_control(record: dict[str, Any]) -> None:
+    """JSON-MIN and CSV keep each control's shapes under its name, and drop the image that it is for."""
+    if len(_minimal_regions(record)) > max(len(_minimal_regions({"": each})) for each in record.values()):
+        raise BadRecord(
+            Message("A task has several images, and only the full JSON export says which a shape is on.")
+        )

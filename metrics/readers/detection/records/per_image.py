@@ -36,6 +36,19 @@ def first_record(file: ParsedFile) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def first_inner(file: ParsedFile, *keys: str) -> dict[str, Any]:
+    """The first object in a list under one of the keys, however many records before it have none."""
+
+    def search(value: Any) -> dict[str, Any]:
+        records = (each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict))
+        lists = (each[key] for each in records for key in keys if isinstance(each.get(key), list))
+        return next((each[0] for each in lists if each and isinstance(each[0], dict)), {})
+
+    if first_record(file).keys().isdisjoint(keys):
+        return {}
+    return search(file.sample) or (search(file.json()) if isinstance(file.sample, list) else {})
+
+
 def has_only_empty_lists(file: ParsedFile) -> bool:
     """Such a file has no box by which to tell its format."""
     lists = [each for each in first_record(file).values() if isinstance(each, list)]
@@ -51,7 +64,7 @@ def by_image(file: ParsedFile) -> Iterator[tuple[str, list[Any]]]:
     """Each image's records. Without keys, the image is named after the file."""
     value = file.json()
     for name, found in value.items() if is_keyed(value) else [(file.file.path, value)]:
-        yield name, found if isinstance(found, list) else [found]
+        yield name, found if isinstance(found, list) else [] if found is None else [found]
 
 
 def read_records(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -27,6 +28,7 @@ from metrics.readers.detection.tables.table_columns import (
     BoxColumns,
     check_rivals,
     find_box_columns,
+    may_name_classes,
     unknown_columns,
     unused_columns,
 )
@@ -43,7 +45,8 @@ def read_box_table(table: Table, request: Request) -> Models:
     columns = find_box_columns(table, chosen, is_truth=is_truth)
     if columns is None or not columns.has_image:
         raise unknown_columns(table, is_truth=is_truth)
-    if unused_columns(table, columns) and not {"label", "class_id"} & {*columns.others, *chosen}:
+    is_classless = not {"label", "class_id"} & {*columns.others, *chosen}
+    if is_classless and any(map(may_name_classes, unused_columns(table, columns))):
         raise unknown_columns(table, is_truth=is_truth)
     notices = (*table.notices, *check_rivals(table, columns, chosen, is_truth=is_truth))
     if is_truth or "model" not in columns.others or not len(table):
@@ -56,6 +59,9 @@ def _read(table: Table, columns: BoxColumns, request: Request) -> Annotations:
     roles = dict(columns.others)
     if "score" in roles and len(table) and table.lacks_number(roles["score"]).all():
         del roles["score"]
+    table = replace(table, number_columns=(*columns.box, *filter(None, map(roles.get, ("score", "area")))))
+    if request.is_truth and len(columns.box) == 4:
+        table = _without_zero_boxes(table, columns.box)
     table = _without_bad_rows(table, columns.box, roles, request.rejects)
     image, images = _images(table, roles)
     unused = unused_columns(table, columns)
@@ -87,6 +93,7 @@ def _read(table: Table, columns: BoxColumns, request: Request) -> Annotations:
             numbers_may_be_names="class_id" not in roles,
             headings=table.columns,
             sheets=table.sheets,
+            is_classless=not {"label", "class_id"} & set(roles),
         ),
     )
     notices = []
@@ -101,7 +108,7 @@ def _read(table: Table, columns: BoxColumns, request: Request) -> Annotations:
             option=Settings({request.option("box_format"): "cxcywh"}),
         )
         notices += [notice] * (request.options.box_format is None)
-    if not {"label", "class_id"} & set(roles):
+    if boxes.hints.is_classless:
         notices.append(one_class_notice(table.name))
     if "score" not in roles and kept and not (request.is_truth or "score" in request.options.columns):
         notice = Notice(
@@ -113,6 +120,12 @@ def _read(table: Table, columns: BoxColumns, request: Request) -> Annotations:
         )
         notices.append(notice)
     return with_table_shapes(boxes, table, columns, request).noting(*notices)
+
+
+def _without_zero_boxes(table: Table, box: tuple[str, ...]) -> Table:
+    """DeepForest marks an image without objects by a row whose box is 0, 0, 0, 0."""
+    is_zero = reduce(np.logical_and, [table.numbers_or_nan(heading) == 0 for heading in box])
+    return table.emptied(box, is_zero) if is_zero.any() else table
 
 
 def _with_image_fields(

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
 from metrics.options import Options
 from metrics.readers.tables.roles import MODEL, Role, Side, chosen_column, columns_differ
@@ -63,6 +65,7 @@ _BOX_ROLES = {role for roles, _ in _BOXES for role in roles}
 ROLES = tuple(_SYNONYMS)
 _DECISIVE_ROLES = ("label", "class_id", "score")
 _SIDED_ROLES = (*_DECISIVE_ROLES, *sorted(_BOX_ROLES))
+_ABOUT_IMAGE = Role("other", "source domain site location camera date time timestamp weather resolution")
 _ZERO_BASED = {name: Role(name, name, ignored=_UNIT) for name in ("x0", "y0", "x1", "y1")}
 
 
@@ -144,6 +147,10 @@ def find_box_columns(table: Table, chosen: Mapping[str, str], *, is_truth: bool)
         guessed = {role: heading for role, heading in guessed.items() if role not in _BOX_ROLES}
     guessed |= own
     roles = {role: heading for role, heading in (guessed | picked).items() if chosen.get(role, True)}
+    for role in {*_MEASURES, *["score"] * is_truth} & roles.keys() - picked.keys():
+        # An “area” may be a place, and a truth's “confidence” may be “high”.
+        if _holds_words(table, roles[role]):
+            del roles[role]
     wanted = _BOX_ROLES & set(picked)
     for parts, layouts in _BOXES:
         if set(parts) <= set(roles) and wanted <= set(parts):
@@ -155,6 +162,15 @@ def find_box_columns(table: Table, chosen: Mapping[str, str], *, is_truth: bool)
                 layouts = ("xywh",)
             return BoxColumns(box, parts, layouts, others)
     return None
+
+
+def _holds_words(table: Table, heading: str) -> bool:
+    return bool(np.isnan(table.numbers_or_nan(heading)).all() and not table.lacks_number(heading).all())
+
+
+def may_name_classes(heading: str) -> bool:
+    """Of a column that has no role."""
+    return _ABOUT_IMAGE.find([heading]) is None
 
 
 def check_rivals(

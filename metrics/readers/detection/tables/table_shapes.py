@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from metrics.messages import InputError, Message, Repair, choose_among
 from metrics.readers.detection.boxes.annotations import Annotations, Reading
 from metrics.readers.detection.boxes.corners import describe, to_corners
 from metrics.readers.detection.boxes.request import Request
-from metrics.readers.detection.boxes.values import as_number
+from metrics.readers.detection.boxes.values import BadRecord, as_number, keypoint_numbers
 from metrics.readers.detection.tables.table_columns import QUAD, BoxColumns
 from metrics.readers.files.json_text import nested_value
 from metrics.readers.tables.table import Table
@@ -29,13 +30,22 @@ def with_table_shapes(boxes: Annotations, table: Table, columns: BoxColumns, req
     shapes = Shapes(
         masks=as_values(outlines) if any(outlines) else None,
         quads=quads,
-        keypoints=padded([_keypoints(each) for each in cells.get("keypoints", ())], 3),
+        keypoints=padded([*_keypoint_rows(cells.get("keypoints", []), table, request)], 3),
     )
     if quads is None:
         return replace(boxes, shapes=shapes)
     return replace(boxes, shapes=shapes, numbers=around(quads)).hinted(
         layouts=("xyxy",), layout_is_fixed=True
     )
+
+
+def _keypoint_rows(cells: list[Any], table: Table, request: Request) -> Iterator[list[float] | None]:
+    for row, cell in enumerate(cells):
+        try:
+            yield _keypoints(cell)
+        except BadRecord as bad:
+            request.rejects.add(bad.at(table.file_of(row), table.place(row)))
+            yield None
 
 
 def _quads(boxes: Annotations, table: Table, columns: BoxColumns, request: Request) -> Floats | None:
@@ -70,26 +80,22 @@ def _quads(boxes: Annotations, table: Table, columns: BoxColumns, request: Reque
     return turned(to_corners(boxes.numbers, layouts[0]), radians)
 
 
-def _interleaved(value: dict[str, Any], *keys: str) -> list[float] | None:
+def _interleaved(value: dict[str, Any], *keys: str) -> list[Any]:
     """Ultralytics keeps a list for each axis."""
     lists = [value.get(key) for key in keys]
     if not all(isinstance(each, list) for each in lists):
-        return None
-    return [as_number(number) for point in zip(*lists, strict=False) for number in point] or None
+        return []
+    return [number for point in zip(*lists, strict=False) for number in point]
 
 
 def _mask(value: Any) -> Any:
     if isinstance(value, dict) and "x" in value:
-        return [points] if (points := _interleaved(value, "x", "y")) else None
+        return [[*map(as_number, points)]] if (points := _interleaved(value, "x", "y")) else None
     return value if isinstance(value, list | dict) else None
 
 
 def _keypoints(value: Any) -> list[float] | None:
     if isinstance(value, dict):
-        return _interleaved(
-            {"visible": [2] * len(xs) if isinstance(xs := value.get("x"), list) else None, **value},
-            "x",
-            "y",
-            "visible",
-        )
-    return [*map(as_number, value)] if isinstance(value, list) else None
+        shown = [2] * len(xs) if isinstance(xs := value.get("x"), list) else None
+        value = _interleaved({"visible": shown, **value}, "x", "y", "visible")
+    return keypoint_numbers(value) if isinstance(value, list) else None

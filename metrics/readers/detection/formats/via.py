@@ -1,0 +1,150 @@
+"""The VGG Image Annotator, versions 1 and 2: its JSON and CSV exports, and a saved project."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from metrics.messages import Message, Repair, choose_among, examples
+from metrics.readers.detection.boxes.annotations import Image
+from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
+from metrics.readers.detection.boxes.values import (
+    SCORE_KEYS,
+    entries,
+    finite,
+    id_text,
+    label_text,
+    mapping,
+    missing,
+    numbers_in,
+    other_fields,
+    points_in,
+    score_key,
+)
+from metrics.readers.detection.records.collector import ONE_CLASS, Collector, one_class_notice
+from metrics.readers.detection.records.outlines import Outline, ellipse, polygon
+from metrics.readers.detection.records.per_image import first_record
+from metrics.readers.detection.records.several_files import file_by_file
+from metrics.readers.parsed import ParsedFile
+from metrics.readers.recognise import each_file
+from metrics.readers.tables.roles import find_column
+
+Record = dict[str, Any]
+_PROJECT = "_via_img_metadata"
+_CLASS_ATTRIBUTES = ("label", "class", "classname", "category", "类别", "标签")
+
+
+def _is_via(file: ParsedFile) -> bool:
+    if file.syntax == "table":
+        return "region_shape_attributes" in first_record(file)
+    value = file.sample
+    first = next(
+        iter(value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()), None
+    )
+    return (isinstance(value, dict) and _PROJECT in value) or (
+        isinstance(first, dict) and first.keys() >= {"filename", "regions", "file_attributes"}
+    )
+
+
+def _images_in(file: ParsedFile) -> Iterator[tuple[str, Any, list[Any]]]:
+    """A name, the file's attributes and its regions. A CSV has a row for each region."""
+    value = file.json()
+    if file.syntax == "table":
+        for row in value:
+            region = {"shape_attributes": row.get("region_shape_attributes")} | row
+            name = label_text(row.get("filename") or row.get("#filename"), "filename")
+            yield name, row.get("file_attributes"), [region] if region["shape_attributes"] else []
+        return
+    listed = value if isinstance(value, list) else mapping(value, _PROJECT).get(_PROJECT, value)
+    for image in listed if isinstance(listed, list) else mapping(listed, _PROJECT).values():
+        regions = mapping(image, "regions").get("regions")
+        regions = [*regions.values()] if isinstance(regions, dict) else entries(regions, "regions")
+        yield label_text(image.get("filename"), "filename"), image.get("file_attributes"), regions
+
+
+def _attributes(value: Any) -> Record:
+    """A checkbox holds each of its ticked options."""
+    said = value if isinstance(value, dict) else {}
+    return other_fields(
+        {
+            key: ", ".join(sorted(name for name in each if each[name])) if isinstance(each, dict) else each
+            for key, each in said.items()
+        }
+    )
+
+
+def _class_attribute(said: list[Record], request: Request, file: str) -> str | None:
+    """VIA has no classes, only attributes that its user names."""
+    chosen = request.options.columns.get("label")
+    if chosen is not None:
+        return chosen or None
+    names = sorted({key for each in said for key in each if key.lower() not in SCORE_KEYS})
+    if len(names) < 2 or (usual := find_column(names, _CLASS_ATTRIBUTES)):
+        return usual if len(names) > 1 else next(iter(names), None)
+    repairs = [
+        Repair(
+            {request.option("columns"): {"label": name}},
+            Message(
+                "“{name}” has the values {values}.",
+                name=name,
+                values=examples(dict.fromkeys(str(each[name]) for each in said if name in each)),
+            ),
+        )
+        for name in names[:10]
+    ]
+    raise choose_among(
+        Message("Its regions have several attributes, and any could be the class."), repairs, file=file
+    )
+
+
+def _read(file: ParsedFile, request: Request) -> Models:
+    collector, images = Collector(request), list(_images_in(file))
+    said = [
+        _attributes(mapping(each, "regions").get("region_attributes")) for *_, own in images for each in own
+    ]
+    key, of_regions = _class_attribute(said, request, file.name), iter(said)
+    known: dict[str, int] = {}
+    with collector.file(file):
+        for name, about, regions in images:
+            if name not in known:
+                known[name] = collector.add_image(Image(name, fields=_attributes(about)))
+            for region, attributes in zip(regions, of_regions, strict=False):
+                with collector.record():
+                    shape = mapping(region.get("shape_attributes"), "shape_attributes")
+                    if (outline := _outline(shape)) is None:
+                        collector.skipped[id_text(shape.get("name")) or "?"] += 1
+                        continue
+                    label = label_text(attributes.get(key), key) if key else ONE_CLASS
+                    score = score_key(attributes, "score")
+                    fields = other_fields(attributes, key or "", score)
+                    collector.add(known[name], label, outline, score=attributes.get(score), fields=fields)
+    return {"": collector.finish().noting(*[one_class_notice(file.name)] * (key is None))}
+
+
+def _outline(shape: Record) -> Outline | None:
+    kind = shape.get("name")
+    if kind == "rect":
+        x, y, width, height = numbers_in(shape, kind, "x", "y", "width", "height")
+        return Outline((x, y, x + width, y + height))
+    if kind in ("circle", "ellipse"):
+        radii = numbers_in(shape, kind, *(("r", "r") if kind == "circle" else ("rx", "ry")))
+        degrees = math.degrees(finite(shape.get("theta", 0), "theta"))
+        return ellipse(numbers_in(shape, kind, "cx", "cy"), radii, degrees)
+    if kind != "polygon":
+        return None
+    xs, ys = (entries(shape.get(key), key) for key in ("all_points_x", "all_points_y"))
+    if len(xs) != len(ys):
+        raise missing("all_points_y")
+    return polygon(points_in([[x, y] for x, y in zip(xs, ys, strict=True)], "all_points_x"))
+
+
+FORMAT = BoxFormat(
+    "via",
+    Message("VGG Image Annotator"),
+    Message("a filename and regions with shape_attributes for each image"),
+    ("json", "table"),
+    each_file(_is_via),
+    file_by_file(_read),
+    side="truth",
+)
