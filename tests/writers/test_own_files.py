@@ -110,6 +110,23 @@ def test_a_fix_to_a_video_changes_one_frame(kind):
     assert all([each.get("outside") for each in track] == ["0", "1"] for track in added)
 
 
+def test_a_label_is_added_to_the_right_video_of_a_project():
+    frames = "<start_frame>0</start_frame><stop_frame>4</stop_frame><frame_filter>step=2</frame_filter>"
+    tasks = "".join(
+        f"<task><id>{at}</id><name>v{at}</name><subset>{subset}</subset>{frames}</task>"
+        for at, subset in enumerate(("Train", "Train", "Test"))
+    )
+    box = '<box frame="0" outside="0" xtl="10" ytl="10" xbr="50" ybr="30"/>'
+    meta = f"<meta><project><tasks>{tasks}</tasks></project></meta>"
+    truth = f'<annotations>{meta}<track id="0" task_id="0" label="cat">{box}</track></annotations>'
+    audit = metrics.audit(Upload("t.xml", truth.encode()), found := found_on("v0/frame_000000"), split="all")
+    for image in range(9):
+        audit = accepted(audit, "missing", image=image, label="cat", box=(1, 2, 30 + image, 40))
+    read_back(audit, "t.xml", found, split="all")
+    tracks = list(fromstring(audit.truth_bytes()).iter("track"))[4:7]
+    assert [[each.get("frame") for each in track] for track in tracks] == [["6", "8"], ["8", "10"], ["10"]]
+
+
 def test_a_removed_region_takes_its_relations_and_spares_its_other_class():
     def region(id, *labels):
         value = {"x": 5, "y": 10, "width": 20, "height": 20, "rectanglelabels": list(labels)}

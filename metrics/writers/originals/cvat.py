@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -26,6 +27,13 @@ class Placed(NamedTuple):
     shape: XmlSpan
     owner: XmlSpan
     """Its image or its track."""
+
+
+class Video(NamedTuple):
+    name: str
+    offset: int
+    """What a project adds to its frames' numbers."""
+    frames: range
 
 
 def apply(originals: Originals, changes: Sequence[Change]) -> None:
@@ -113,8 +121,8 @@ class _Document:
             track = Element(
                 "track", {"id": str(next(self._tracks)), **about, **({"task_id": task} if task else {})}
             )
-            for number in (frame, frame + 1)[: 1 if frame in self._last_frames else 2]:
-                state = {"frame": str(number), "keyframe": "1", "outside": str(number - frame)}
+            for is_outside, number in enumerate([frame, *self._frame_after(frame, task)]):
+                state = {"frame": str(number), "keyframe": "1", "outside": str(is_outside)}
                 SubElement(track, shape.tag, state | shape.attrib).extend(shape)
             self.root.append(track)
 
@@ -157,27 +165,36 @@ class _Document:
         return None
 
     def _frame_of(self, image: Image) -> tuple[int, str | None] | None:
-        found = re.search(r"(?:^|/)frame_(\d+)$", image.title)
-        for task, offset in self._videos if found else ():
-            if len(self._videos) == 1:
-                return int(found[1]), None  # type: ignore[index]
-            if f"/{image.title}".endswith(f"/{task.text('name') or task.text('id')}{found[0]}"):  # type: ignore[index]
-                return offset + int(found[1]), task.text("id")  # type: ignore[index]
-        return (int(found[1]), None) if found and not self._videos and self.root.find("track") else None
+        """Its number in the file, and in a project its task."""
+        if not (found := re.search(r"(?:^|/)frame_(\d+)$", image.title)):
+            return None
+        if len(self._videos) < 2:
+            return (int(found[1]), None) if self._videos or self.root.find("track") else None
+        for id, video in self._videos.items():
+            if f"/{image.title}".endswith(f"/{video.name}{found[0]}"):
+                return video.offset + int(found[1]), id
+        return None
 
     @cached_property
-    def _videos(self) -> list[tuple[XmlSpan, int]]:
-        """Each with the number that a project adds to its frames."""
+    def _videos(self) -> dict[str, Video]:
+        """By task. A project numbers the frames on from one video to the next, within each subset."""
         tasks = self.root.all("meta/project/tasks/task") or self.root.all("meta/*")
-        videos, offset = [], 0
+        videos, offsets = {}, Counter[str]()
         for task in (each for each in tasks if each.find("stop_frame")):
-            videos.append((task, offset))
-            offset += (whole_number(task.text("stop_frame")) or 0) + 1
+            first, last = (whole_number(task.text(tag)) or 0 for tag in ("start_frame", "stop_frame"))
+            step = re.search(r"step=([1-9]\d{0,8})", task.text("frame_filter"))
+            frames, id = range(first, last + 1, int(step[1]) if step else 1), task.text("id")
+            videos[id] = Video(task.text("name") or id, offsets[task.text("subset")], frames)
+            offsets[task.text("subset")] += first + frames.step * len(frames)
         return videos
 
-    @cached_property
-    def _last_frames(self) -> set[int]:
-        return {offset + (whole_number(task.text("stop_frame")) or 0) for task, offset in self._videos}
+    def _frame_after(self, frame: int, task: str | None) -> list[int]:
+        """None after the video's last."""
+        video = self._videos.get(task or "") or next(iter(self._videos.values()), None)
+        if video is None:
+            return [frame + 1]
+        after = frame + video.frames.step
+        return [after] if after - video.offset in video.frames else []
 
 
 def _parts(shape: XmlSpan, image: XmlSpan) -> list[XmlSpan]:
