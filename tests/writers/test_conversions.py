@@ -35,7 +35,7 @@ def test_a_rotated_box_stays_one(format, to, tmp_path):
     assert_same_labels(back, audit.truth.dataset, slack=0.01)
 
 
-@pytest.mark.parametrize("to", ["cvat", "label-studio"])
+@pytest.mark.parametrize("to", ["coco", "cvat", "label-studio"])
 def test_difficult_objects_and_crowds_read_back(to):
     place = 'label="cat" xtl="10" ytl="10" xbr="50" ybr="30"'
     marked = (

@@ -119,6 +119,7 @@ def _boxes(
         score=records.scores(),
         area=records.areas(),
         crowd=records.crowds(),
+        difficult=records.difficult() if request.is_truth else None,
         shapes=shapes,
         fields=records.fields(),
         hints=Hints(layouts=("xywh",)),

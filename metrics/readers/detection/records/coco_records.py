@@ -83,6 +83,15 @@ class CocoRecords:
         self._refuse(np.isnan(flags), missing("iscrowd"))
         return flags > 0
 
+    def difficult(self) -> Flags | None:
+        """A VOC truth keeps this mark when it is converted. Any other text there is only metadata."""
+        column = self.columns.get("difficult")
+        return (
+            None
+            if column is None
+            else np.array([bool(as_flag(each)) for each in column.tolist()], dtype=bool)
+        )
+
     def geometry(self) -> tuple[Floats, Shapes]:
         """Left, top, width and height. A record without them gets those of its shape."""
         masks = self.columns.pop("segmentation", None)
