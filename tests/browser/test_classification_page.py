@@ -93,7 +93,7 @@ def test_columns_that_may_not_be_scores_are_asked_about(page, server):
     upload(page, "ward.csv", "label,age,marker\n1,30,90\n0,41,75\n1,52,50\n0,63,25\n0,74,10\n")
     expect(page.get_by_text("Nothing says which of its columns of numbers are scores")).to_be_in_viewport()
     expect(tile(page, "roc_auc")).to_have_count(0)
-    page.get_by_role("button", name="marker").click()
+    page.get_by_role("button", name="Score columns: marker").click()
     settle(page)
     click(page, "See the results")
     expect(tile(page, "roc_auc")).to_have_text("0.833")

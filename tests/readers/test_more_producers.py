@@ -56,6 +56,7 @@ ANSWERS = {
     "beside the truth": {"all.json": [{"images": ["a.jpg"], "labels": EXAMPLE, "response": FENCED}]},
     "a table": {"all.csv": as_csv(["image", "response"], [("b.jpg", "None."), ("a.jpg", FENCED)])},
     "a response": {"a.json": {"candidates": [{"content": {"role": "model", "parts": [{"text": FENCED}]}}]}},
+    "pasted from a chat": {"a.txt": FENCED.replace("  ", "\xa0 ")},
     "cut short": {"a.txt": GEMINI[:-2] + ', {"box_2d": [1, 2'},
     "after thinking": {"a.txt": f"<think>{EXAMPLE}</think>{FENCED}"},
 }

@@ -223,6 +223,7 @@ def test_a_score_that_is_named_after_the_negative_class():
 TWO_FILES = {
     "scores": ("id,label\n1,0\n2,1\n3,1\n4,0", "id,probability\n4,.1\n3,.2\n2,.9\n1,.3"),
     "one heading": ("PassengerId,Survived\n1,0\n2,1\n3,1\n4,0", "PassengerId,Survived\n4,0\n3,0\n2,1\n1,0"),
+    "ids as floats": ("id,label\n1,0\n2,1\n3,1\n4,0", "id,score\n4.0,.1\n3.0,.2\n2.0,.9\n1.0,.3"),
     "features": ("id,age,label\n1,9,0\n2,8,1\n3,7,1\n4,6,0", "id,label\n4,0\n3,0\n2,1\n1,0"),
     "a pipeline": ("id,label\n1,a\n2,b\n3,b\n4,c", "id,label,score\n4,c,.9\n3,a,.6\n2,b,.9\n1,a,.8"),
     "one-hot": (

@@ -34,6 +34,11 @@ def _id_column(table: Table) -> str | None:
     return SAMPLE_ID.find(table.columns) or (first if _ENDS_IN_ID.fullmatch(first) else None)
 
 
+def _ids(table: Table, column: str) -> list[str]:
+    """Ids that were stacked with the scores in one array are saved as 902.0."""
+    return [each.removesuffix(".0") if each[:-2].isdecimal() else each for each in table.text(column)]
+
+
 def _other_columns(table: Table) -> list[str]:
     return [each for each in table.columns if each != _id_column(table) and not table.is_index(each)]
 
@@ -129,7 +134,7 @@ class AnswerKey:
 
     def _rows_of(self, table: Table, own_id: str | None) -> Ints:
         if self.id and own_id:
-            ids, wanted = pd.Index(table.text(own_id)), self.table.text(self.id)
+            ids, wanted = pd.Index(_ids(table, own_id)), _ids(self.table, self.id)
             if not ids.is_unique:
                 problem = Message(
                     "Some ids have several rows: {names}.", names=examples(ids[ids.duplicated()])

@@ -26,6 +26,7 @@ from metrics.readers.files.text import split_lines
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
 
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LOGGED_IMAGE = re.compile(r"(?:Enter Image Path:\s*)*(.+): Predicted in ")
 _LOGGED_CLASS = re.compile(r"([^:]+): (\d+)%(.*)")
 _LOGGED_BOX = re.compile(r"\(left_x:\s*(\S+)\s+top_y:\s*(\S+)\s+width:\s*(\S+)\s+height:\s*(\S+)\)")
@@ -52,7 +53,7 @@ def _is_result(file: ParsedFile) -> bool:
 
 
 def _read_log(file: ParsedFile, request: Request) -> Models:
-    text, collector = file.data.decode(), Collector(request)
+    text, collector = _COLOUR.sub("", file.data.decode()).replace("\xa0", " "), Collector(request)
     if "(left_x:" not in text and re.search(r": \d+%", text):
         problem = Message("Darknet's log has classes and scores, and no boxes.")
         raise InputError(problem, Message("Run it again with -ext_output."), file=file.name)

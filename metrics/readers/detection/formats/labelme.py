@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from metrics.core.arrays import Flags
+from metrics.core.spelling import alike_form
 from metrics.detection.geometry.shapes import around
 from metrics.messages import Message, Notice
 from metrics.readers.detection.boxes.annotations import Annotations, Image
@@ -33,7 +34,7 @@ from metrics.readers.detection.records.outlines import Outline, ellipse, patch, 
 from metrics.readers.recognise import Files, each_file
 
 _WITHOUT_AREA = ("point", "points", "line", "linestrip")
-_ROTATED = ("rotation", "oriented_rectangle")
+_ROTATED = ("rotation", "oriented rectangle")
 _IGNORE = "__ignore__"
 _USED = (
     "label",
@@ -105,7 +106,7 @@ def _with_poses(collector: Collector, poses: Mapping[int, Pose]) -> Annotations:
 
 
 def _kind(shape: dict[str, Any]) -> str:
-    return str(shape.get("shape_type") or "polygon")
+    return alike_form(str(shape.get("shape_type") or "polygon"))
 
 
 def _flags(record: dict[str, Any]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+from metrics.core.spelling import alike_form
 from metrics.messages import Message, Repair, choose_among, examples
 from metrics.readers.detection.boxes.annotations import Image
 from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
@@ -123,7 +124,7 @@ def _read(file: ParsedFile, request: Request) -> Models:
 
 
 def _outline(shape: Record) -> Outline | None:
-    kind = shape.get("name")
+    kind = alike_form(str(shape.get("name")))
     if kind == "rect":
         x, y, width, height = numbers_in(shape, kind, "x", "y", "width", "height")
         return Outline((x, y, x + width, y + height))

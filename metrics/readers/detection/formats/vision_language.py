@@ -31,8 +31,7 @@ _HINTS: dict[str, dict[str, Any]] = {
     # Qwen2-VL and Qwen3-VL count from 0 to 1000, and Qwen2.5-VL in the pixels of its resized input.
     "bbox_2d": {"layouts": ("xyxy",), "scales": ("1000", "qwen2.5", "pixels")},
 }
-_BOX = r"""\b(b?box_2d)[\\"']*\s*:(?:\s|\\n)*\[(?:\s|\\n|[\["'])*[-\d]"""
-_BOX_IN_TEXT, _BOX_IN_BYTES = re.compile(_BOX), re.compile(_BOX.encode())
+_BOX_IN_TEXT = re.compile(r"""\b(b?box_2d)[\\"']*\s*:(?:\s|\\n)*\[(?:\s|\\n|[\["'])*[-\d]""")
 _FLAT_OBJECT = re.compile(r"\{[^{}]*\}")
 _SEARCHED_BYTES = 1 << 20
 _LABELS = ("label", "name", "class", "category", "class_name")
@@ -45,7 +44,7 @@ def _mentions_boxes(file: ParsedFile) -> bool:
         if file.syntax == "table" and file.file.suffix not in (".csv", ".tsv"):
             return "box_2d" in str(file.sample)
         start = file.data[:_SEARCHED_BYTES]
-        return b"box_2d" in start and _BOX_IN_BYTES.search(start) is not None
+        return b"box_2d" in start and _BOX_IN_TEXT.search(start.decode(errors="ignore")) is not None
     return False
 
 
@@ -104,7 +103,7 @@ def _answer_key(answers: Answers, request: Request) -> str | None:
 def _boxes_in(value: Any) -> Iterator[Record | str]:
     """Each record with a box. Text stands for one that is not whole."""
     if isinstance(value, str) and "box_2d" in value:
-        answer = value.rpartition("</think>")[2]
+        answer = value.rpartition("</think>")[2].replace("\xa0", " ")
         whole = [nested_value(each) for each in _FLAT_OBJECT.findall(answer) if _BOX_IN_TEXT.search(each)]
         found = [each for each in whole if isinstance(each, dict) and each.keys() & _HINTS]
         yield from found
