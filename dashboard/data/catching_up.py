@@ -124,10 +124,11 @@ def _show_status(editing: Editing) -> None:
 
 def _show_unsaved(editing: Editing, version: Version) -> None:
     assert version.unsaved
-    project = version.project
-    with st.container(border=True, gap="xsmall", key=f"unsaved_{project}"):
+    project, name = version.project, version.name
+    with st.container(border=True, gap="xsmall", key=f"unsaved_{name}"):
         text = tr(
-            "**Your latest changes are not stored,** and end when this tab closes. {reason}",
+            "**Your latest changes are not stored.** They end if this tab is closed or reloaded, "
+            "or the server restarts. {reason}",
             reason=markdown_message(version.unsaved),
         )
         st.error(text, icon=":material/cloud_off:")
@@ -137,8 +138,8 @@ def _show_unsaved(editing: Editing, version: Version) -> None:
                 (tr("Try again"), editing.store_again),
                 (tr("Discard the changes"), editing.give_up),
             ):
-                asking = partial(editing.ask, partial(action, project))
-                st.button(label, key=f"{action.__name__}_{project}", type="tertiary", on_click=asking)
+                asking = partial(editing.ask, partial(action, name))
+                st.button(label, key=f"{action.__name__}_{name}", type="tertiary", on_click=asking)
             st.page_link("app_pages/projects.py", label=tr("Projects"), icon=":material/folder_open:")
 
 

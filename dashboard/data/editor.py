@@ -48,4 +48,5 @@ class Editor:
     def target(self, role: str, option: str = "", entries: Sequence[Entry] = ()) -> dict[str, Any]:
         """For a dropzone: its files get this role, or are this option of these entries."""
         owners = tuple((each.role, each.name) for each in entries)
-        return msgspec.structs.asdict(Target(self.task, role, sample_name(self.task), option, owners))
+        target = Target(self.task, role, sample_name(self.task), option, owners, stay=current_editing().stay)
+        return msgspec.structs.asdict(target)

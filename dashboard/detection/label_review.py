@@ -214,9 +214,10 @@ def _act(view: View, action: Action) -> None:
         _open({"id": next((p for p, each in audit.decided.items() if each is audit.decisions[-1]), at) + 1})
         audit = audit.undo()
     if audit is not before:
-        shown = current_draft()
-        current_editing().commit(
+        shown, editing = current_draft(), current_editing()
+        editing.ask_edit(
             lambda work: work.with_draft("detection", work.drafts.get("detection", shown)).with_decisions(
                 audit.decisions, shown.truth
             )
         )
+        editing.catch_up()  # The next of several quick decisions builds on this one.

@@ -6,6 +6,7 @@ each is made to the result of the one before, whichever run makes it.
 
 from __future__ import annotations
 
+import secrets
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,11 +42,15 @@ class Editing:
         self.link = ""
         """What the URL should name: the version, or the last stored one before it."""
         self.unsaved: dict[str, Version] = {}
-        """By project. They stay until they are stored or given up, whatever the tab goes on to show."""
+        """By name. They stay until they are stored or given up, whatever the tab goes on to show."""
         self.copied_from: Version | None = None
         """Where the last edit made a copy."""
         self.errors: list[InputError] = []
         self.change: Change | None = None
+        self.stay = secrets.token_hex(8)
+        """Names the tab's time in this project, so that a slow upload finds the one that it was meant for."""
+        self._ended_stays: dict[str, str] = {}
+        """The link at which each one ended."""
         self._left: set[str] = set()
         self._queue: deque[Callable[[], object]] = deque()
         self._lock = RLock()
@@ -98,30 +103,48 @@ class Editing:
                 self._left.clear()
             if name != self.link and name not in self._left:
                 self._left.clear()
+                link, project = self.link, self.version and self.version.project
                 self._show(name)
+                if project != (self.version and self.version.project):
+                    self._end_stay(link)
             elif self.link and not self.store.has(self.link) and not (self.version and self.version.unsaved):
                 self._left.clear()
                 self._show(self.link)
 
     def commit(self, edit: Edit, *, as_new_project: bool = False) -> None:
         with self._lock:
-            base, work = self.version, edit(self.work)
+            base = self.version
+            if base and not (base.unsaved or as_new_project):
+                self._require(base.name)  # Or else a tab that was left open would bring it back.
+            work = edit(self.work)
             if work is self.work:
                 return
             version = self.store.add(work, self.visitor, None if as_new_project else base)
             self._leave(is_other_project=as_new_project)
             if base and not as_new_project:
-                self.unsaved.pop(base.project, None)
+                self.unsaved.pop(base.name, None)
                 self.copied_from = base if base.project != version.project else None
             self._take(version)
 
     def open(self, name: str, *, is_other_project: bool = True, for_files: bool = False) -> None:
-        """A version, or "" for no project."""
+        """A version, or "" for no project. Its owner gets the latest, with what this tab could not store."""
         with self._lock:
-            if name and not self.store.has(name):
-                raise InputError(Message("The project has been deleted."), Message("Choose another."))
+            name = self.store.latest(name, self.visitor.owner)
+            self._require(name)
             self._leave(is_other_project=is_other_project).has_files |= for_files
+            if is_other_project:
+                self._end_stay(self.link)
             self._show(name)
+            newer = (each for each in self.unsaved.values() if name and each.before == name)
+            self.version = next(newer, self.version)
+
+    def return_to(self, stay: str) -> None:
+        """For files that were dropped on a project which the tab has left since."""
+        with self._lock:
+            if stay in self._ended_stays:
+                self.open(self._ended_stays[stay], for_files=True)
+                del self._ended_stays[stay]
+                self.stay = stay
 
     def undo(self) -> None:
         with self._lock:
@@ -133,27 +156,34 @@ class Editing:
             self._leave()
             self._show(before)
 
-    def store_again(self, project: str) -> None:
+    def store_again(self, name: str) -> None:
         with self._lock:
-            if version := self.unsaved.get(project):
+            if version := self.unsaved.get(name):
                 stored = self.store.add(version.work, self.visitor, version)
                 self._leave(is_other_project=version is not self.version)
-                del self.unsaved[project]
+                del self.unsaved[name]
                 self._take(stored)
 
-    def give_up(self, project: str) -> None:
+    def give_up(self, name: str) -> None:
         """Forget the edits that could not be stored."""
         with self._lock:
-            if self.unsaved.pop(project, None) is self.version:
+            if self.unsaved.pop(name, None) is self.version:
                 self._leave()
                 self._show(self.link)
 
     def delete(self, project: str) -> None:
         with self._lock:
             self.store.delete(project, self.visitor.owner)
-            self.unsaved.pop(project, None)
+            self.unsaved = {name: each for name, each in self.unsaved.items() if each.project != project}
             if self.version and self.version.project == project and self.is_owner:
                 self.open("")
+
+    def _require(self, name: str) -> None:
+        if name and not self.store.has(name):
+            raise InputError(Message("The project has been deleted."), Message("Choose another."))
+
+    def _end_stay(self, link: str) -> None:
+        self._ended_stays[self.stay], self.stay = link, secrets.token_hex(8)
 
     def _leave(self, *, is_other_project: bool = False) -> Change:
         self._left.add(self.link)
@@ -165,7 +195,7 @@ class Editing:
     def _take(self, version: Version) -> None:
         self.version = version
         if version.unsaved:
-            self.unsaved[version.project] = version
+            self.unsaved[version.name] = version
         else:
             self.link = version.name
 

@@ -32,6 +32,8 @@ class Target(msgspec.Struct, frozen=True):
     """Where the file is an option: the role and the name of each entry that gets it."""
     project: str = ""
     """The version to open first, for a drop in the list of projects."""
+    stay: str = ""
+    """The tab's `Editing.stay` at the time of the drop."""
 
 
 def draft_edit(shown: Draft[Any], action: Action, arguments: Sequence[Any]) -> Edit:
@@ -63,12 +65,18 @@ def ask_to_receive(
         roles = (target.role, "model") if projects and target.role == "truth" else (target.role,)
         return min((draft.take(rest, role) for role in roles), key=lambda each: len(each.scored.waiting))
 
-    if target.project:
-        editing.ask(partial(editing.open, target.project, for_files=True))
+    def add_the_rest() -> None:
+        """One action, so that files for a project that is gone do not land in another."""
+        if target.project and not projects:
+            editing.open(target.project, for_files=True)
+        elif not projects:
+            editing.return_to(target.stay)
+        editing.commit(lambda work: draft_edit(work.drafts.get(target.task) or sample(), take, ())(work))
+
     for upload in projects:
         editing.ask(partial(editing.commit, partial(_opened, upload), as_new_project=True))
     if rest:
-        editing.ask_edit(lambda work: draft_edit(work.drafts.get(target.task) or sample(), take, ())(work))
+        editing.ask(add_the_rest)
 
 
 def _opened(upload: Upload, work: Work) -> Work:

@@ -105,6 +105,15 @@ class Store:
         rows = self._database.rows("SELECT head FROM projects WHERE id = ?", project)
         return rows[0][0] if rows else None
 
+    def latest(self, name: str, owner: str) -> str:
+        """Of the project that has this version, if it is the owner's. Else the version itself."""
+        rows = self._database.rows(
+            "SELECT head FROM projects JOIN versions ON id = project WHERE versions.name = ? AND owner = ?",
+            name,
+            owner,
+        )
+        return rows[0][0] if rows else name
+
     def has(self, name: str) -> bool:
         rows = self._database.rows("SELECT 1 FROM versions WHERE name = ?", name)
         return bool(rows or old_files.old_file(self.folder, name))

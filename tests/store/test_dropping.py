@@ -87,3 +87,30 @@ def test_the_next_model_is_offered_the_repair_of_the_last(tab):
     )
     assert later.version.project == tab.version.project
     assert earlier_options(tab.drop("model", {"right.json": scene.annotations(DETECTIONS)}).draft) is None
+
+
+def test_two_drops_on_a_listed_project_both_join_it(tab):
+    listed = tab.with_scene().link
+    later = Tab(tab.store).send("model", MODELS["coco"], project=listed)
+    later.drop("model", {"june.json": MODELS["coco"]["coco.json"]}, project=listed)
+    assert later.models == ["boxes", "coco", "june"]
+    assert [each.head for each in tab.store.listed()] == [later.link]
+
+
+def test_a_drop_on_a_deleted_project_lands_in_no_other(tab):
+    gone = Tab(tab.store).with_scene()
+    link = gone.link
+    gone.delete(gone.version.project)
+    tab.with_scene().drop("model", MODELS["coco"], project=link)
+    assert tab.models == ["boxes"] and "has been deleted" in str(tab.errors[0])
+
+
+@pytest.mark.parametrize("leave", [Tab.open, Tab.follow])
+def test_slow_uploads_join_the_project_that_they_were_dropped_on(tab, leave):
+    other, stay = Tab(tab.store).with_scene(), tab.with_scene().stay
+    project = tab.version.project
+    leave(tab, other.link)
+    tab.drop("model", MODELS["coco"], stay=stay)
+    tab.drop("model", {"june.json": MODELS["coco"]["coco.json"]}, stay=stay)
+    assert (tab.version.project, tab.models) == (project, ["boxes", "coco", "june"])
+    assert other.later_version is None

@@ -100,12 +100,25 @@ def test_an_edit_that_does_not_fit_stays_in_its_tab_until_there_is_room(tmp_path
     tab = Tab(store).with_scene()
     link = tab.link
     tab.drop("images", photos(1, 600_000, seed=1)).decide(1)
-    assert (tab.link, list(tab.unsaved), len(tab.work.decisions)) == (link, [tab.version.project], 1)
+    assert (tab.link, list(tab.unsaved), len(tab.work.decisions)) == (link, [tab.version.name], 1)
     tab.delete(old.version.project)
-    tab.store_again(tab.version.project)
+    tab.store_again(tab.version.name)
     again = Tab(Store(tmp_path), link=tab.link)
     assert (tab.unsaved, len(again.draft.photos), len(again.work.decisions)) == ({}, 1, 1)
     assert again.version.before == link
+
+
+def test_what_was_not_stored_outlasts_opening_and_editing_its_project(tmp_path):
+    tab = Tab(Store(tmp_path, 4_000_000)).with_scene()
+    link = tab.link
+    tab.drop("images", photos(1, 1_200_000))
+    tab.open("")
+    tab.open(link)
+    assert len(tab.run().draft.photos) == 1
+    tab.open("")
+    tab.run().follow(link, by_history=True)
+    tab.decide(1).drop("images", photos(2, 600_000, seed=1))
+    assert [len(each.work.drafts["detection"].photos) for each in tab.unsaved.values()] == [1, 2]
 
 
 def test_a_full_disk_loses_nothing_that_was_stored(tmp_path):
@@ -114,7 +127,7 @@ signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, -1))
 print(tab.link, tab.drop("images", photos(3, 1_000_000)).version.unsaved.problem, sep="\\n")
 resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))
-tab.store_again(tab.version.project)
+tab.store_again(tab.version.name)
 print(tab.link)
 """
     before, problem, after = other_server(tmp_path, script).communicate()[0].splitlines()

@@ -81,6 +81,7 @@ def test_an_edit_in_a_tab_whose_project_was_deleted_does_not_bring_it_back(store
     first = Tab(store).with_scene()
     second = Tab(store, link=first.link)
     first.delete(first.version.project)
+    assert "has been deleted" in str(second.decide(1).errors[0])
     with pytest.raises(NoSuchVersion):
         second.follow(second.link)
     assert not second.work.drafts and not store.listed()
