@@ -10,6 +10,7 @@ from dashboard.cli.serve import APP
 from dashboard.output.report.detection import detection_report
 from dashboard.state import startup
 from dashboard.state.startup import sample_cache
+from metrics.options import Options
 from metrics.project.loader import load_project
 from tests.detection_pages import VIEWS
 from tests.projects import link_to, work_with
@@ -41,7 +42,8 @@ def wait_for_resampling(monkeypatch):
 
 def cache_of(truth, models):
     detections = [Upload(f"model {index}.csv", text.encode()) for index, text in enumerate(models)]
-    return startup.cache_of(load_project(Upload("truth.csv", truth.encode()), detections))
+    options = Options().updated({"crowds": "ignored"})
+    return startup.cache_of(load_project(Upload("truth.csv", truth.encode()), detections, options))
 
 
 def run_page(cache, page, query):

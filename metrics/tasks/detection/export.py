@@ -91,8 +91,8 @@ class Export:
             )
         else:
             first = Message(
-                "The truth is converted to {format}. To keep its own files, write a {suffix} file with "
-                "--corrected-format original.",
+                "The truth is converted to {format}. To keep its own files, write a {suffix} file in "
+                "the format “original”.",
                 format=title,
                 suffix=self.suffix,
             )
