@@ -55,7 +55,7 @@ def _list(listed: list[Listed], folder: Path, *, as_json: bool) -> None:
             "changed": datetime.fromtimestamp(each.changed, UTC).isoformat(timespec="seconds"),
             "models": [name for task in each.tasks.values() for name in task.models],
             "bytes": each.bytes,
-            "link": f"?project={each.head}",
+            "link": _link(each),
         }
         for each in listed
     ]
@@ -74,6 +74,15 @@ def _list(listed: list[Listed], folder: Path, *, as_json: bool) -> None:
         for row in rows
     ]
     print_table(str(folder), [["Id", "Name", "Changed", "Models", "Link", "MB"], *cells], text_columns=5)
+
+
+def _link(project: Listed) -> str:
+    """To a page that shows it. For another task, the bare address would show the detection sample."""
+    from dashboard.task_pages import pages_of
+
+    task = "detection" if "detection" in project.tasks else next(iter(project.tasks), "detection")
+    page = "" if task == "detection" else next(iter(pages_of(task).pages))
+    return f"{page}?project={project.head}"
 
 
 def _export(store: Store, project: Listed, output: Path) -> None:

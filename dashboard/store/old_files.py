@@ -5,9 +5,16 @@ They are read where they lie. Nobody can show that they own one, so an edit make
 
 from __future__ import annotations
 
+import json
 import re
+import zipfile
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
+
+from dashboard.store.contents import TaskSummary
+from metrics.project.saved.file import DAMAGE, MANIFEST
+from metrics.project.task import TASKS
 
 _NAME = re.compile(r"[0-9a-f]{44}")
 _PROJECT = 12
@@ -30,3 +37,19 @@ def old_projects(folder: Path | None) -> dict[str, list[Path]]:
     for path in sorted(paths, key=lambda each: each.stat().st_mtime):
         projects[project_of(path.stem)].append(path)
     return projects
+
+
+def old_summaries(path: Path) -> dict[str, TaskSummary]:
+    """From its manifest alone, since a list must not read and score every project. A damaged one has none."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            tasks = json.loads(archive.read(MANIFEST))["tasks"]
+        return {key: _summary(tasks[key]["inputs"]) for key in TASKS if key in tasks}
+    except (OSError, zipfile.BadZipFile, *DAMAGE):
+        return {}
+
+
+def _summary(inputs: list[dict[str, Any]]) -> TaskSummary:
+    truths = [each for each in inputs if each["role"] == "truth"]
+    models = [part["model"] for each in inputs for part in each.get("contents") or () if part["model"]]
+    return TaskSummary((truths or inputs)[0]["name"], models, None)

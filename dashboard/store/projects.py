@@ -161,11 +161,10 @@ class Store:
         )
         found = [Listed(*row[:5], counts.get(row[0], 0), self._summaries(row[5])) for row in rows]  # type: ignore[call-arg]
         for key, paths in old_files.old_projects(self.folder).items() if owner is None else ():
-            about = [each.stat() for each in paths]
-            size = sum(each.st_size for each in about)
-            found += [Listed(key, "", paths[-1].stem, about[-1].st_mtime, size, len(paths), {})] * (
-                project in (None, key)
-            )
+            if project in (None, key):
+                about, tasks = [each.stat() for each in paths], old_files.old_summaries(paths[-1])
+                size = sum(each.st_size for each in about)
+                found.append(Listed(key, "", paths[-1].stem, about[-1].st_mtime, size, len(paths), tasks))
         return sorted(found, key=lambda each: -each.changed)
 
     def rename(self, project: str, owner: str, name: str) -> None:

@@ -1,6 +1,7 @@
 """`boxscore projects`."""
 
 import json
+import shutil
 
 import pytest
 
@@ -8,6 +9,7 @@ import metrics
 from dashboard.store.projects import Store
 from tests.commands import run
 from tests.store.tabs import Tab
+from tests.store.test_keeping import VERSION_1
 
 
 @pytest.fixture
@@ -25,6 +27,22 @@ def test_every_visitor_s_projects_are_listed_the_latest_first(tabs):
         (tab.version.project, ["boxes"], f"?project={tab.link}") for tab in reversed(tabs)
     ]
     assert tabs[0].version.project in run("projects")[1]
+
+
+def test_a_link_leads_to_the_page_of_the_project_s_task(tabs):
+    table = {"marker.csv": "label,score\n0,.1\n1,.9"}
+    tab = Tab(tabs[0].store).drop("model", table, task="classification")
+    assert listed()[0]["link"] == f"classification?project={tab.link}"
+
+
+def test_a_version_1_file_is_listed_with_its_name_and_models(tmp_path):
+    shutil.copy(VERSION_1, tmp_path / f"{'a' * 44}.boxscore")
+    (tmp_path / f"{'b' * 44}.boxscore").write_text("damaged")
+    projects = json.loads(run("projects", "--json", "--store", tmp_path)[1])["projects"]
+    assert {each["name"]: each["models"] for each in projects} == {
+        "truth.json": ["boxes", "lines", "marker", "mine"],
+        "b" * 12: [],
+    }
 
 
 def test_an_exported_project_gives_the_same_score(tabs, tmp_path):
