@@ -13,7 +13,7 @@ from dashboard.state import url
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import cache_of, first_work, sample_draft
 from dashboard.store.editing import Editing
-from dashboard.store.projects import COOKIE, SECRET, STORE, Visitor
+from dashboard.store.projects import COOKIE, FRAME_COOKIE, SECRET, STORE, Visitor
 from dashboard.task_pages import pages_of
 from metrics.project.draft import Draft
 from metrics.project.work import Work
@@ -37,7 +37,7 @@ def current_work() -> Work:
 
 def _visitor() -> Visitor:
     """A browser that refuses cookies owns its projects for as long as its tab is open."""
-    cookie = str(st.context.cookies.get(COOKIE, ""))
+    cookie = str(st.context.cookies.get(COOKIE) or st.context.cookies.get(FRAME_COOKIE))
     secret = cookie if SECRET.fullmatch(cookie) else secrets.token_hex(32)
     # A proxy on this machine adds the address that it was called from.
     address = st.context.ip_address or st.context.headers.get("X-Forwarded-For", "").rpartition(",")[2]

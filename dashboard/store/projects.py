@@ -29,6 +29,8 @@ from metrics.project.work import Work
 
 COOKIE, SECRET = "boxscore_owner", re.compile(r"[0-9a-f]{64}")
 """Where a browser keeps the secret that makes it an owner, and its form."""
+FRAME_COOKIE = "boxscore_frame_owner"
+"""The same in a frame on another site, such as a notebook, where a browser refuses ordinary cookies."""
 GIGABYTE = 1 << 30
 DISK_BYTES, MEMORY_BYTES = 20 * GIGABYTE, 2 * GIGABYTE
 OWNER_SHARE, ADDRESS_SHARE = 0.25, 0.5

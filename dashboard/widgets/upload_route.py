@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect, HTTPConnection, Request
 from starlette.responses import Response
 
 from dashboard.state.inbox import Delivery, inbox_named
-from dashboard.store.projects import COOKIE, SECRET
+from dashboard.store.projects import COOKIE, FRAME_COOKIE, SECRET
 from metrics.project import Upload, limits
 
 PATH = "uploads/{token}"
@@ -56,12 +56,22 @@ def with_owner_cookie(app: Callable[..., Awaitable[None]]) -> Callable[..., Awai
                 request = HTTPConnection(scope)
                 # Another site's form comes without the cookie, and must not replace it.
                 if scope["method"] == "GET" and "text/html" in request.headers.get("accept", ""):
-                    known = SECRET.fullmatch(request.cookies.get(COOKIE, ""))
-                    secret = known[0] if known else secrets.token_hex(32)
-                    cookie = f"{COOKIE}={secret}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax"
-                    MutableHeaders(scope=message).append("set-cookie", cookie)
+                    MutableHeaders(scope=message).append("set-cookie", _cookie_for(request))
             await send(message)
 
         await app(scope, receive, send_with_cookie if scope["type"] == "http" else send)
 
     return serve
+
+
+def _cookie_for(request: HTTPConnection) -> str:
+    """A partitioned cookie holds under one site alone, so that site's frame shows no other projects."""
+    place = request.headers.get("sec-fetch-dest"), request.headers.get("sec-fetch-site")
+    name, reach = (
+        (FRAME_COOKIE, "SameSite=None; Secure; Partitioned")
+        if place == ("iframe", "cross-site")
+        else (COOKIE, "SameSite=Lax")
+    )
+    known = SECRET.fullmatch(request.cookies.get(name, ""))
+    secret = known[0] if known else secrets.token_hex(32)
+    return f"{name}={secret}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; {reach}"

@@ -1,6 +1,9 @@
 """Projects that outlast slow uploads, restarts and other visitors."""
 
 import re
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
@@ -80,6 +83,24 @@ def test_the_owner_comes_back_adds_a_model_and_sees_what_changed(page, server, b
     page.wait_for_function("document.title.startsWith('Compare')")
     settle(page)
     assert "coco" in page.url and page.context.cookies()[0]["value"] not in page.url
+
+
+def test_a_notebook_s_frame_finds_its_projects_again(browser, server, tmp_path):
+    """Jupyter is at localhost, which is another site than 127.0.0.1."""
+    (tmp_path / "index.html").write_text(f'<iframe src="{server}/data" width="1200" height="700"></iframe>')
+    notebook = ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    Thread(target=notebook.serve_forever, daemon=True).start()
+    with notebook, browser.new_context() as context:
+        load_scene(page := context.new_page(), server)
+        page.goto(f"http://localhost:{notebook.server_port}")
+        settle(page.frames[1])
+        give(page.frames[1], "upload_truth", scene.TRUTHS["coco"])
+        page.reload()
+        click(page.frames[1], "Projects")
+        expect(page.frames[1].get_by_role("textbox", name="Project's name")).to_have_value("coco.json")
+        visit(page, f"{server}/projects")
+        expect(page.locator("[class*=st-key-listed_]")).to_contain_text("boxes")
+        notebook.shutdown()
 
 
 def test_delete_asks_first_and_ends_every_link(page, server):
