@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 import metrics
+from benchmarks import claims, videos
 from metrics.core.arrays import Ints, expand_ranges, running_total
 from metrics.detection.dataset import Dataset, Detections, Objects
 from metrics.detection.evaluation import Evaluation
@@ -136,3 +137,5 @@ def main() -> None:
         one, difference, width, *alarms = coverage(models, size, metric)
         row = f"{f'{title}, {size} images, {metric}':54}{one:7.1%}{difference:12.1%}{width:7.2f}"
         print(row + "".join(f"{each:14.1%}" for each in alarms), flush=True)
+    videos.main(TRIALS)
+    claims.main(REAL)

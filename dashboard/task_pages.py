@@ -31,6 +31,7 @@ class Sample(NamedTuple):
     files: tuple[str, ...]
     """Within `sample_data`, with the truth first."""
     images: str | None = None
+    costs: str | None = None
 
 
 class TextTable(NamedTuple):

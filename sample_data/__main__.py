@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from sample_data import make_screening, make_search, make_shapes, make_street
+from sample_data import make_clips, make_screening, make_search, make_shapes, make_street
 
 HERE = Path(__file__).parent
 
 make_street.write(HERE / "street")
+make_clips.write(HERE / "clips")
 make_shapes.write(HERE)
 make_screening.write(HERE / "classification")
 make_search.write(HERE / "retrieval")

@@ -30,23 +30,23 @@ def write(folder: Path, *, draw: bool = True) -> None:
             (number, *box) for number, things in scenes.items() for box in detector.detect(things, random)
         ]
         if name == "budget":
-            _write_table(folder / f"{name}.csv", found)
+            write_table(folder / f"{name}.csv", found)
         else:
             results = [
                 {"image_id": number, "category_id": CLASSES.index(label) + 1, "bbox": box, "score": score}
                 for number, label, box, score in found
             ]
-            _write_json(folder / f"{name}.json", results)
+            write_json(folder / f"{name}.json", results)
     metadata = describe(scenes, detections["eager"], np.random.default_rng([SEED, len(DETECTORS) + 1]))
-    _write_json(folder / "ground_truth.json", truth := _truth(scenes, metadata))
-    _write_json(folder / "flawed_truth.json", plant(truth, SEED)[0])
+    write_json(folder / "ground_truth.json", truth := coco_truth(scenes, metadata))
+    write_json(folder / "flawed_truth.json", plant(truth, SEED)[0])
     if draw:
         for number, things in scenes.items():
             picture = draw_scene(things, np.random.default_rng([SEED, 0, number]))
             picture.save(folder / "images" / _file_name(number), quality=70, optimize=True)
 
 
-def _truth(scenes: dict[int, list[Thing]], metadata: dict[int, dict[str, object]]) -> dict[str, Any]:
+def coco_truth(scenes: dict[int, list[Thing]], metadata: dict[int, dict[str, object]]) -> dict[str, Any]:
     placed = [(number, thing) for number, things in scenes.items() for thing in things]
     return {
         "info": {"description": "Synthetic street scenes, drawn by Boxscore's sample script"},
@@ -70,7 +70,7 @@ def _truth(scenes: dict[int, list[Thing]], metadata: dict[int, dict[str, object]
     }
 
 
-def _write_table(path: Path, found: list[tuple[int, str, list[float], float]]) -> None:
+def write_table(path: Path, found: list[tuple[int, str, list[float], float]]) -> None:
     with path.open("w", newline="", encoding="utf-8") as file:
         table = csv.writer(file, lineterminator="\n")
         table.writerow(["image", "label", "x1", "y1", "x2", "y2", "score"])
@@ -80,7 +80,7 @@ def _write_table(path: Path, found: list[tuple[int, str, list[float], float]]) -
             )
 
 
-def _write_json(path: Path, content: object) -> None:
+def write_json(path: Path, content: object) -> None:
     path.write_text(json.dumps(content, separators=(",", ":")) + "\n", encoding="utf-8")
 
 

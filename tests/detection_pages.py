@@ -12,6 +12,8 @@ VIEWS = [
     ("slices", {}),
     ("slices", {"by": "(class)", "all_models": "true", "metric": "precision"}),
     ("threshold", {}),
+    ("compare", {"tab": "costs"}),
+    ("compare", {"tab": "history"}),
     ("compare", {"tab": "gate", "by_class": "true", "slice_by": "objects_per_image", "metric": "map"}),
     *(
         ("compare", {"tab": tab})

@@ -1,7 +1,9 @@
 """What the three tasks share."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -11,7 +13,8 @@ from dashboard.output.verdicts import curve_verdict, difference_verdict, ranking
 from metrics.core.calibration import reliability
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import DRAWING_CELLS, pr_leads, roc_leads, sweep
-from metrics.core.thresholds import Goal, advise
+from metrics.core.groups import Groups
+from metrics.core.thresholds import Goal, Sample, advise
 from metrics.core.uncertainty import Difference, Gap, differences
 
 IMAGES = 4
@@ -60,7 +63,10 @@ def test_advice_equals_a_brute_force_search(goal):
             for at in candidates
         }
         feasible = [at for at in candidates if merits[at] is not None]
-        advice = advise(sweep(positive, scores, missed=missed), goal, images=IMAGES)
+        sample = partial(
+            Sample, Groups(np.arange(IMAGES)), np.zeros(22, int), positive, scores, np.zeros(IMAGES)
+        )
+        advice = advise(sweep(positive, scores, missed=missed), replace(goal, margin=False), sample)
         assert (advice.threshold if advice.met else None) == max(feasible, key=merits.get, default=None)
 
 

@@ -29,6 +29,7 @@ def test_evaluate_gives_the_package_s_numbers_under_the_fixed_keys():
         "confidence": 0.4,
         "max_detections": 100,
         "where": {},
+        "group_by": None,
     }
     eager, careful = result["models"]
     assert (eager["name"], careful["name"], list(eager["coco"])) == ("eager", "careful", COCO)

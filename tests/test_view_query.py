@@ -61,7 +61,7 @@ def test_nonsense_for_a_number_gives_no_traceback(nonsense):
 
 
 def test_the_finding_and_the_report_follow_the_goal():
-    view = View.from_query(sample_cache(), {"goal": "precision", "target": "0.995"})
+    view = View.from_query(sample_cache(), {"goal": "precision", "target": "0.995", "no_margin": "true"})
     [advice] = [finding.message for finding in findings(view.point, view.goal) if finding.kind == "threshold"]
     assert view.evaluation.at(confidence=advice.values["threshold"]).counts.precision >= 0.995
     assert "a precision of 0.995 or more" in str(advice) and str(advice) in detection_report(view)
@@ -70,7 +70,7 @@ def test_the_finding_and_the_report_follow_the_goal():
 def test_every_threshold_shown_gives_the_counts_beside_it(shared_data):
     folder = shared_data / "coco-val2017-100-yolact-4-models"
     cache = ProjectCache(load_project(folder / "ground_truth.json", [folder / "yolact_base.json"]))
-    app = run_page(cache, "threshold", {"goal": "precision", "target": "0.9"})
+    app = run_page(cache, "threshold", {"goal": "precision", "target": "0.9", "no_margin": "true"})
     table, view = tables_of(app)["class_thresholds"], app.session_state["view"]
     rows = [
         row for row in zip(*map(table.get, ("name", "threshold", "tp", "fp")), strict=True) if row[1] != DASH

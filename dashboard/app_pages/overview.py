@@ -18,6 +18,7 @@ from dashboard.widgets.headline import show_headline
 from dashboard.widgets.live import show_after_drag
 from dashboard.widgets.tables import show_table
 from metrics.detection.analysis.findings import findings
+from metrics.detection.subsets.scorers import default_metric
 
 UPPER = "clamp(330px, 100vh - 345px, 410px)"
 LOWER = "clamp(280px, 100vh - 680px, 520px)"
@@ -53,7 +54,7 @@ if row is not None:
 
 def show_findings(at: View) -> None:
     for finding in findings(at.point, at.goal):
-        page, query = evidence_for(finding)
+        page, query = evidence_for(finding, default_metric(at.point))
         label = markdown_message(finding.message)
         st.page_link(page, label=label, query_params=query, icon=":material/arrow_forward:")
 

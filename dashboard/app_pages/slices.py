@@ -7,6 +7,7 @@ from dashboard.detection.controls import current_view
 from dashboard.detection.slices import show_attributes, show_values, show_weak_spots
 from dashboard.i18n.language import tr
 from dashboard.output.tables.slices import BY_CLASS
+from dashboard.output.text import markdown_message
 from dashboard.state import url
 from dashboard.widgets.choices import url_select, url_toggle
 from metrics.detection.subsets.images import has_metadata
@@ -27,6 +28,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     together = len(view.cache.project.models) > 1 and url_toggle(tr("All models"), key="all_models")
 views = view.every_model() if together else [view]
 show_values(views, field)
+if view.groups.message:
+    st.caption(markdown_message(view.groups.message))
 show_attributes(views)
 if not (view.where or has_metadata(view.evaluation.dataset)):
     label = tr("Add a table with a row for each image, to slice by camera, weather or anything else")

@@ -25,7 +25,6 @@ from dashboard.widgets.tables import csv_download, show_table
 from metrics.classification.binary import BinaryEvaluation
 from metrics.classification.evaluation import ClassificationResult, Thresholds, threshold_of
 from metrics.core.calibration import reliability
-from metrics.core.thresholds import advise
 
 CHART_HEIGHT = "clamp(290px, 100vh - 410px, 26vw)"
 
@@ -137,8 +136,8 @@ def _advice(model: BinaryEvaluation, threshold: float, slider: str) -> None:
     choice, chart = st.columns(2, gap="medium")
     with choice:
         goal = choose_goal(("f_beta", "youden", "precision", "recall", "cost"))
-        advice = advise(model.sweep, goal)
-        show_advice(advice, model.sweep, slider=slider)
+        advice = model.advice(goal)
+        show_advice(advice, goal, model.sweep, slider=slider)
     with chart:
         figure = threshold_figure(
             model.sweep, threshold, advised=advice.threshold, x_title=tr("Score threshold")

@@ -19,12 +19,16 @@ from dashboard.cli.projects import projects
 from dashboard.cli.save import save
 from dashboard.cli.serve import open_store, run_dashboard, serve
 from dashboard.cli.tasks import classify, rank
+from dashboard.cli.thresholds import thresholds
 from metrics.messages import InputError, as_flag_text, option_wording
 
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (serve, evaluate, compare, gate, audit, report, classify, rank, mark, save, projects, formats):
+for command in (
+    *(serve, evaluate, compare, gate, thresholds, audit, report),
+    *(classify, rank, mark, save, projects, formats),
+):
     app.command()(sparing_inputs(command))
 
 

@@ -55,8 +55,10 @@ def evaluate(
     found = [view.evaluation.reproduce(reproduce) for view in views] if reproduce else []
     for model, each in zip(models, found, strict=False):
         model["reproduction"] = each.to_dict()
+    resampled = views[0].groups.notices if intervals else ()
+    print_notices(resampled)
     if json:
-        print(result_json("detection", views[0].settings, notices_of(views), models))
+        print(result_json("detection", views[0].settings, [*notices_of(views), *resampled], models))
     else:
         detection_tables.print_models(views, models)
         for view, each in zip(views, found, strict=False):
@@ -73,6 +75,7 @@ def compare(
         str | None, typer.Option(metavar="NAME", help="Of many models, list the tests against this one.")
     ] = None,
     all_pairs: Annotated[bool, typer.Option("--all-pairs", help="Of many models, list every pair.")] = False,
+    budget: scoring.Budget = None,
     fail_under: scoring.FailUnder = None,
     seed: scoring.Seed = 0,
     resamples: Annotated[
@@ -84,6 +87,7 @@ def compare(
 ) -> None:
     """Score several detectors, and say whether their differences are real."""
     views = scoring.views_of(scoring.loaded(truth, detections, options), options, metric)
+    views = scoring.with_budget(views, budget)
     if len(views) < 2:
         raise InputError(
             Message("There is only one model to compare."),
@@ -109,6 +113,7 @@ def report(
     detections: scoring.Detections = None,
     task: TaskName = "detection",
     metric: Compared = None,
+    budget: scoring.Budget = None,
     fail_under: scoring.FailUnder = None,
     seed: scoring.Seed = 0,
     crops: Annotated[bool, typer.Option("--crops", help="Include crops of the worst mistakes.")] = False,
@@ -118,8 +123,10 @@ def report(
 ) -> None:
     """Write one HTML file that opens offline."""
     if task != "detection":
-        if metric or fail_under is not None or seed or crops:
-            raise typer.BadParameter("--metric, --fail-under, --seed and --crops are for detections.")
+        if metric or fail_under is not None or seed or crops or budget:
+            raise typer.BadParameter(
+                "--metric, --fail-under, --seed, --crops and --budget are for detections."
+            )
         outputs = scored(task, [truth, *(detections or ())], options, output)
         if json:
             print(outputs.json())
@@ -127,7 +134,7 @@ def report(
     from dashboard.output.report.detection import detection_report
 
     work = scoring.loaded(truth, detections, options)
-    views = scoring.views_of(work, options, metric)
+    views = scoring.with_budget(scoring.views_of(work, options, metric), budget)
     write_file(
         output,
         detection_report(
@@ -178,12 +185,14 @@ def _comparison_json(result: Standings, models: list[dict[str, Any]], seed: int)
     return result_json(
         "detection",
         views[0].settings | {"metric": tested.metric, "seed": seed, "resamples": tested.resamples},
-        [*notices_of(list(views)), *tested.notices],
+        [*notices_of(list(views)), *tested.notices, *tested.groups.notices],
         models,
         pairs=tested.pairs,
         verdict=str(result.verdict),
         reversals=result.reversals,
         history=result.history and result.history.to_dict(),
+        families=result.families and result.families.to_dict(),
+        costs=[result.trade_off(cost).to_dict(views[0].budget_for(cost)) for cost in result.costs],
     )
 
 

@@ -77,7 +77,23 @@ def print_comparison(standings: Standings, results: list[Result], pairs: Sequenc
         print(f"These are {len(pairs)} of {len(tested.pairs)} pairs; --all-pairs lists them all.")
     print(standings.method, end="\n\n")
     _print_weak_spots(results)
-    for line in (*(history_sentences(standings.history) if standings.history else ()), standings.verdict):
+    _print_lines(history_sentences(standings.history) if standings.history else [])
+    if families := standings.families:
+        rows = [
+            [name, str(len(runs)), number(families.means[name], 4), number(families.deviations[name], 4)]
+            for name, runs in families.runs.items()
+        ]
+        print_table("Seeds and folds", [["Family", "Trainings", "Mean", "Deviation"], *rows])
+        _print_lines(standings.family_sentences())
+    if reversals := [list(map(str, row)) for row in standings.reversal_rows]:
+        print_table(str(standings.reversals_title), reversals, text_columns=2)
+    _print_lines([*standings.caveats, standings.verdict])
+    for cost in standings.costs:
+        _print_lines(standings.cost_sentences(cost, views[0].budget_for(cost)))
+
+
+def _print_lines(lines: Sequence[object]) -> None:
+    for line in lines:
         print(printable(str(line)))
 
 
@@ -105,7 +121,7 @@ def _print_weak_spots(results: list[Result]) -> None:
 
 def _interval(value: float, interval: Interval) -> str:
     if math.isnan(interval[0]):
-        return DASH if math.isnan(value) else "too few images"
+        return DASH if math.isnan(value) else "too few to say"
     return f"{number(interval[0], 4)} to {number(interval[1], 4)}"
 
 

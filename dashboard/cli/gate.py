@@ -76,11 +76,12 @@ def gate(
             "seed": seed,
         }
         models = [scoring.model_json(view, options.slice_by) for view in (old, new)]
-        print(result_json("detection", settings, notices_of([old, new]), models, **result.to_dict()))
+        notices = [*notices_of([old, new]), *result.groups.notices]
+        print(result_json("detection", settings, notices, models, **result.to_dict()))
     else:
-        table = titled(gate_summary.checks_table(result), gate_summary.check_headings())
+        table = titled(gate_summary.checks_table(result, new), gate_summary.check_headings(result))
         print_table(f"{new.model} against {old.model}", text_rows(table))
-        for line in (gate_summary.gate_verdict(result, old, new), *gate_summary.gate_sentences(result)):
+        for line in (gate_summary.gate_verdict(result, old, new), *gate_summary.gate_sentences(result, new)):
             print(printable(str(line)))
     scoring.check_floor(scoring.maps_of([new]), fail_under)
     if not result.passed:

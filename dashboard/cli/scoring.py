@@ -14,8 +14,9 @@ import typer
 from dashboard.cli.flags import with_flags
 from dashboard.cli.output import print_notices, printable
 from dashboard.state.project_cache import ProjectCache
-from dashboard.state.query import texts
+from dashboard.state.query import number, texts
 from dashboard.state.view import View, notices_of, usual_metric
+from metrics.detection.comparison.costs import cost_names
 from metrics.detection.geometry.choice import default_protocol
 from metrics.detection.subsets import scorers
 from metrics.detection.subsets.slices import slice_rows, slices_of
@@ -45,6 +46,9 @@ Metric = scorers.Metric
 FailUnder = Annotated[
     float | None, typer.Option(callback=finite, metavar="MAP", help="Exit 1 if a model's mAP is lower.")
 ]
+Budget = Annotated[
+    str | None, typer.Option(metavar="COST=LIMIT", help="Name the best model within it. It needs --costs.")
+]
 Seed = Annotated[int, typer.Option(min=0, help="Seeds the resampling.")]
 
 
@@ -71,6 +75,18 @@ def views_of(
     views = first.every_model()
     print_notices(notices_of(views))
     return views
+
+
+def with_budget(views: list[View], budget: str | None) -> list[View]:
+    """The cost's name may be left out, for the first."""
+    if budget is None:
+        return views
+    (cost, _, limit), known = budget.rpartition("="), cost_names(views[0].costs)
+    if not known or (cost and cost not in known):
+        raise typer.BadParameter(f"--costs gives {', '.join(known) or 'no costs'}.", param_hint="--budget")
+    if (amount := number({"limit": limit}, "limit", -1, -1, math.inf)) < 0:
+        raise typer.BadParameter("its limit must be a number, 0 or more.", param_hint="--budget")
+    return [replace(view, cost=cost, budget=amount) for view in views]
 
 
 def _noting_saved_view(project: Project, saved: SavedView, options: Options) -> Project:

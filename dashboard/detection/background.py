@@ -31,7 +31,7 @@ def resampled(
             view.where,
             view.metric,
             view.iou,
-            None if any_confidence else view.confidence,
+            None if any_confidence else (view.confidence, view.uses_thresholds),
         )
         for view in views
     ]

@@ -26,7 +26,8 @@ from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import class_options, paged, url_select
 from dashboard.widgets.live import live_text
 from dashboard.widgets.tables import clicked_column, csv_download, show_table
-from metrics.detection.comparison.models import Changes, class_aps
+from metrics.detection.comparison.changes import Changes
+from metrics.detection.comparison.models import class_aps
 
 BARS_PER_CHART = 80
 
@@ -108,26 +109,43 @@ def show_changes(compared: ComparedModels) -> None:
             **names,
         ),
     }
-    with st.container(horizontal=True):
+    cured, new = changes.alarm_totals
+    labels["cured"] = tr(
+        "**{count:,} false alarm cured**: {b} alone has it",
+        "**{count:,} false alarms cured**: {b} alone has them",
+        count=cured,
+        **names,
+    )
+    labels["new"] = tr(
+        "**{count:,} new false alarm**: {a} alone has it",
+        "**{count:,} new false alarms**: {a} alone has them",
+        count=new,
+        **names,
+    )
+
+    def open_side(side: str, **query: str) -> None:
+        # A cured alarm is a box of the baseline's.
+        model, against = (baseline, other) if side == "cured" else (other, baseline)
+        open_changes(side if side in ("fixed", "broken") else "new_alarms", model, against.model, **query)
+
+    with st.container(horizontal=True, gap="xsmall"):
         for side, label in labels.items():
             if st.button(label, key=f"see_{side}", icon=":material/image:"):
-                open_changes(side, other, baseline.model)
+                open_side(side)
 
+    headings = {"cured": tr("Alarms cured"), "new": tr("New alarms")}
     left, right = st.columns(2, gap="medium")
-    with left:
-        table = changes.by_class()
-        if (
-            row := show_table(table, key="changes_by_class", signed=["net"], opens=True, most_rows=8)
-        ) is not None:
-            side = "broken" if clicked_column("changes_by_class") == "broken" else "fixed"
-            open_changes(side, other, baseline.model, of=table["name"].iloc[row])
-        if (by_size := changes.by_size()) is not None:
-            by_size.insert(0, "size", [plain_message(band.word) for band in other.protocol.size_bands])
+    for place, by, key, parameter, rows in (
+        (left, "name", "changes_by_class", "of", 8),
+        (right, "image", "changes_by_image", "image", 11),
+    ):
+        table = changes.with_alarms(by)
+        with place:
+            if (row := show_table(table, key=key, headings=headings, opens=True, most_rows=rows)) is not None:
+                counts, clicked = table.iloc[row][list(labels)], clicked_column(key)
+                side = clicked if counts.get(clicked) else max(labels, key=counts.__getitem__)
+                open_side(side, **{parameter: table[by].iloc[row]})
+    if (by_size := changes.by_size()) is not None:
+        by_size.insert(0, "size", [plain_message(band.word) for band in other.protocol.size_bands])
+        with left:
             show_table(by_size, key="changes_by_size", signed=["net"])
-    with right:
-        table = changes.by_image()
-        if (
-            row := show_table(table, key="changes_by_image", signed=["net"], opens=True, most_rows=11)
-        ) is not None:
-            side = "fixed" if table["fixed"].iloc[row] else "broken"
-            open_changes(side, other, baseline.model, image=table["image"].iloc[row])

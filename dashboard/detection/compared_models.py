@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import streamlit as st
 
 from dashboard.i18n.language import tr, translate
 from dashboard.state import url
-from dashboard.state.view import View, usual_metric
+from dashboard.state.view import View
 from dashboard.widgets.advice import own_best_toggle
 from dashboard.widgets.choices import url_select
 from metrics.core.natural_order import natural_key
-from metrics.detection.subsets.scorers import METRIC_NAMES, Metric
+from metrics.detection.subsets.scorers import METRIC_NAMES
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,15 @@ class ComparedModels:
     at_own_best: bool
 
 
-def choose_compared(view: View) -> ComparedModels:
-    others = [name for name in view.cache.project.models if name != view.model]
-    # A model is not its own baseline. Change the model if the URL names none, and else the baseline.
-    if view.baseline == view.model and not url.read("model"):
-        url.write("model", others[0])
+def choose_compared(view: View, *, is_gate: bool) -> ComparedModels:
+    """As in `boxscore gate`, the first model is the gate's baseline, unless it has been chosen."""
+    names = list(view.cache.project.models)
+    if not url.read("model") and view.model == (view.baseline or names[0]) and (view.baseline or is_gate):
+        url.write("model", names[1])
         st.rerun()
     elif view.baseline == view.model:
         url.write("baseline", None)
+    others = [name for name in names if name != view.model]
     options = {name: tr("Baseline: {model}", model=name) for name in sorted(others, key=natural_key)}
     baseline = url_select(
         tr("Baseline"), options, key="baseline", default=others[0], width=190, hide_label=True
@@ -41,8 +42,6 @@ def choose_compared(view: View) -> ComparedModels:
     return ComparedModels(list(views.values()), views[baseline], views[view.model], at_own_best)
 
 
-def choose_metric(view: View, with_scores: Metric = "map") -> View:
-    default = usual_metric(view.cache.project, with_scores)
+def choose_metric(view: View) -> None:
     options = {key: tr("Metric: {name}", name=name.render(translate)) for key, name in METRIC_NAMES.items()}
-    chosen = url_select(tr("Metric"), options, key="metric", default=default, width=170, hide_label=True)
-    return view if chosen == view.metric else replace(view, metric=default)
+    url_select(tr("Metric"), options, key="metric", default=view.metric, width=170, hide_label=True)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import streamlit as st
 
+from dashboard.data.editor import Editor
 from dashboard.i18n.language import tr
 from dashboard.output.glossary import TERMS, explain
-from dashboard.output.text import plain_message
+from dashboard.output.option_titles import option_title
+from dashboard.output.text import for_markdown, plain_message
 from dashboard.state import query, url
 from dashboard.state.session import current_cache
 from dashboard.state.view import IOU_SCALE, View, class_names, confidence_scale
@@ -14,12 +16,14 @@ from dashboard.widgets.choices import url_multiselect, url_number, url_select, u
 from dashboard.widgets.live import start_frames
 from dashboard.widgets.slice_filter import forget_lost_slices, show_slice_filter
 from dashboard.widgets.slider import live_slider
+from metrics.core.groups import SINGLE
 from metrics.core.natural_order import natural_key
-from metrics.detection.comparison.history import steps_of
 from metrics.detection.geometry.choice import default_geometry, default_protocol, geometries_of
 from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.protocols import PROTOCOLS, checked_sigmas, protocol_named
-from metrics.detection.subsets.images import has_metadata, image_fields
+from metrics.detection.subsets.images import BOOKKEEPING, has_metadata, image_fields
+from metrics.messages import examples
+from metrics.tasks.detection.settings import with_thresholds
 
 
 def show_controls() -> View:
@@ -37,7 +41,7 @@ def show_controls() -> View:
     start_frames(cache.secret, setting, view, lambda moved: View.from_query(cache, {**rest, **moved}))
 
     with st.container(horizontal=True, key="controls", vertical_alignment="bottom"):
-        names = sorted(models, key=natural_key) if steps_of(models) else models
+        names = sorted(models, key=natural_key) if view.steps else models
         url_select(tr("Model"), {name: name for name in names}, key="model", default=view.model, width=170)
         label = tr("Classes ({count})", count=len(view.classes)) if len(view.classes) > 1 else tr("Classes")
         url_multiselect(label, classes, key="classes", placeholder=tr("All"), width=180, wrap=False)
@@ -59,7 +63,23 @@ def show_controls() -> View:
             **confidence_scale(cache),
         )
         _show_settings(view)
+    if view.point.thresholds:
+        _show_thresholds(view)
     return view
+
+
+def _show_thresholds(view: View) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="own_thresholds"):
+        listed = (f"{name} {value:g}" for name, value in view.point.thresholds.items())
+        text = tr(
+            "{count} class has its own confidence: {listed}. The slider sets the others'.",
+            "{count} classes have their own confidence: {listed}. The slider sets the others'.",
+            count=len(view.point.thresholds),
+            listed=for_markdown(examples(listed, 5)),
+        )
+        st.caption(text, width="content")
+        remove = Editor.of("detection").acting(with_thresholds, view.model, {})
+        st.button(tr("Use the slider for all"), key="no_thresholds", type="tertiary", on_click=remove)
 
 
 def _show_settings(view: View) -> None:
@@ -86,6 +106,25 @@ def _show_settings(view: View) -> None:
         )
         if own.uses_sigmas:
             _show_sigmas()
+        if fields := view.cache.project.models[view.model].image_fields:
+            _show_grouping(view, [name for name in fields if name not in BOOKKEEPING])
+
+
+def _show_grouping(view: View, fields: list[str]) -> None:
+    editor = Editor.of("detection")
+    titles = {None: tr("Automatic"), SINGLE: tr("Single images")} | {name: name for name in fields}
+    titles.setdefault(chosen := view.evaluation.dataset.group_by, str(chosen))
+    st.selectbox(
+        option_title("group_by"),
+        list(titles),
+        list(titles).index(chosen),
+        titles.__getitem__,
+        help=tr("Images that share this, such as a video or a patient, are not independent."),
+        width=220,
+        **editor.with_value(
+            editor.key("group_by"), lambda draft, name: draft.changed([], {"group_by": name})
+        ),
+    )
 
 
 def _show_sigmas() -> None:

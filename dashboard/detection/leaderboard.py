@@ -1,4 +1,4 @@
-"""The leaderboard, whether its differences are real, and a run's history."""
+"""The leaderboard, and whether its differences are real."""
 
 from __future__ import annotations
 
@@ -6,20 +6,18 @@ import streamlit as st
 
 from dashboard.detection.background import resampled
 from dashboard.detection.compared_models import ComparedModels
-from dashboard.detection.links import open_changes
 from dashboard.i18n.language import tr
-from dashboard.output.figures.estimates import history_figure, standings_figure
+from dashboard.output.figures.estimates import standings_figure
 from dashboard.output.paired_tests import pair_headings, pairs_table
-from dashboard.output.standings import LISTED_PAIRS, Standings, history_sentences, standings
+from dashboard.output.standings import LISTED_PAIRS, Standings, standings
+from dashboard.output.tables.comparison import reversals_table
 from dashboard.output.text import for_markdown, markdown_list, markdown_message
 from dashboard.state.view import points_of
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_toggle
-from dashboard.widgets.tables import csv_download, show_table, table_downloads
+from dashboard.widgets.tables import show_table, table_downloads
 from metrics.detection.comparison.models import leaderboard
 from metrics.detection.subsets.scorers import RANKED_METRICS
-
-MOST_LOST = 1000
 
 
 def show_leaderboard(compared: ComparedModels) -> None:
@@ -32,37 +30,18 @@ def show_leaderboard(compared: ComparedModels) -> None:
     gaps = gaps[gaps["model"] != baseline.model].drop(columns="confidence")
     show_table(gaps, key="differences", headings=headings, signed=list(gaps.columns[1:]))
     with verdict:
-        if result := _standings(compared):
+        if result := standings_of(compared):
             st.info(markdown_message(result.verdict), icon=":material/balance:")
+            if result.reversals or result.caveats:
+                with st.expander(markdown_message(result.reversals_title), expanded=True):
+                    if result.reversals:
+                        show_table(reversals_table(result), key="reversals", downloads=False)
+                    st.caption(" ".join(map(markdown_message, result.caveats)))
     if result:
         _show_uncertainty(compared, result)
 
 
-def show_history(compared: ComparedModels) -> None:
-    result = _standings(compared)
-    if not (result and (history := result.history)):
-        return
-    chart, words = st.columns([3, 2], gap="medium")
-    with chart:
-        show_chart(
-            history_figure(history, result.views), key="by_step", height="clamp(300px, 100vh - 350px, 520px)"
-        )
-        csv_download(lambda: history.table, key="by_step")
-    with words:
-        st.markdown(markdown_list(history_sentences(history)))
-        if len(lost := history.lost_objects.head(MOST_LOST)):
-            headings = {"last_found": tr("Last found by")}
-            row = show_table(lost, key="lost_objects", headings=headings, opens=True, most_rows=7)
-            if row is not None:
-                last = next(view for view in compared.views if view.model == list(history.steps)[-1])
-                open_changes("broken", last, lost["last_found"].iloc[row], image=lost["image"].iloc[row])
-    board = leaderboard({name: history.points[name] for name in history.steps})
-    board.insert(0, "step", board["model"].map(history.steps))
-    headings = {"step": tr("Step"), "roc_auc": tr("Box AUC")}
-    show_table(board.sort_values("step"), key="steps", headings=headings, bars=[result.bootstrap.metric])
-
-
-def _standings(compared: ComparedModels) -> Standings | None:
+def standings_of(compared: ComparedModels) -> Standings | None:
     views = compared.views
     result = resampled(
         views,
@@ -86,11 +65,11 @@ def _show_uncertainty(compared: ComparedModels, result: Standings) -> None:
             show_table(
                 pairs_table(pairs),
                 key="all_pairs",
-                headings=pair_headings(),
+                headings=pair_headings(pairs),
                 signed=["difference"],
                 downloads=False,
             )
         else:
             st.markdown(markdown_list(result.sentences(result.pairs(compared.baseline.model))))
         st.caption(" ".join(map(markdown_message, (result.method, *result.bootstrap.notices))))
-        table_downloads(pairs_table(pairs), key="pairs", headings=pair_headings())
+        table_downloads(pairs_table(pairs), key="pairs", headings=pair_headings(pairs))

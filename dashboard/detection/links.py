@@ -28,8 +28,8 @@ def open_cell(view: View, row: int, column: int) -> None:
     open_gallery(show="cell", truth=names[row], predicted=names[column])
 
 
-def evidence_for(finding: Finding) -> tuple[str, dict[str, str]]:
-    """The page that shows it, and that page's query."""
+def evidence_for(finding: Finding, metric: str) -> tuple[str, dict[str, str]]:
+    """The page that shows it, and that page's query. `metric` is the one of the weak spots."""
     about = finding.about
     if finding.kind == "error":
         return GALLERY, {"show": about[0]}
@@ -38,7 +38,7 @@ def evidence_for(finding: Finding) -> tuple[str, dict[str, str]]:
     if finding.kind == "confusion":
         return GALLERY, {"show": "cell", "truth": about[0], "predicted": about[1]}
     if finding.kind == "slice":
-        return "app_pages/slices.py", {"by": about[0]}
+        return "app_pages/slices.py", {"by": about[0], "metric": metric}
     if finding.kind == "size":
         return "app_pages/errors.py", {"tab": "recall"}
     return ("app_pages/threshold.py", {}) if finding.kind == "threshold" else (GALLERY, {})

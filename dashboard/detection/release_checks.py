@@ -14,26 +14,38 @@ from dashboard.output.gate_summary import (
     checks_table,
     gate_markdown,
     gate_verdict,
+    in_order,
 )
-from dashboard.output.text import markdown_message
+from dashboard.output.text import for_markdown, markdown_message
 from dashboard.state import query, url
 from dashboard.widgets.choices import url_multiselect, url_number, url_toggle
 from dashboard.widgets.tables import download, show_table
 from metrics.core.fields import scope_of
 from metrics.detection.comparison.gate import gate
+from metrics.detection.subsets.scorers import RANKED_METRICS
 from metrics.detection.subsets.weak_spots import weak_spots
+
+LARGEST_TOLERANCE = 0.999
 
 
 def show_gate(compared: ComparedModels) -> None:
     old, new = compared.baseline, compared.challenger
-    tolerance = query.number(url.parameters(), "tolerance", 0, 0, 1)
+    tolerance = query.number(url.parameters(), "tolerance", 0, 0, LARGEST_TOLERANCE)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        st.markdown(
+            tr(
+                "Candidate **{new}** against baseline **{old}**",
+                new=for_markdown(new.model),
+                old=for_markdown(old.model),
+            ),
+            width="content",
+        )
         url_number(
             tr("Tolerance"),
             tolerance,
             key="tolerance",
             min_value=0.0,
-            max_value=1.0,
+            max_value=LARGEST_TOLERANCE,
             step=0.005,
             format="%.3f",
             help=tr("A loss of this much is accepted."),
@@ -71,12 +83,17 @@ def show_gate(compared: ComparedModels) -> None:
         )
         show(markdown_message(gate_verdict(result, old, new)), icon=icon)
     show_weak_spots(new, spots)
-    table = checks_table(result)
-    shown = table.replace({"scope": {"all": tr("all images")}})
-    row = show_table(shown, key="checks", headings=check_headings(), signed=["difference"], opens=True)
+    table, headings = checks_table(result, new), check_headings(result)
+    row = show_table(table, key="checks", headings=headings, signed=["difference"], opens=True)
     if row is not None:
-        field, _, value = table["scope"].iloc[row].partition("=")
+        check = in_order(result)[row]
+        field, _, value = check.scope.partition("=")
         where = new.where if field in ("all", "class") else new.narrowed(((field, value),)).where
         of = value if field == "class" else ""
-        open_changes("broken", new, old.model, of=of, where=list(map(scope_of, where)))
+        # AP takes every detection, so its cases are those at no confidence threshold.
+        scores = {"any_score": "true"} if new.metric in RANKED_METRICS else {}
+        side = "fixed" if check.difference > 0 else "broken"
+        open_changes(side, new, old.model, of=of, where=list(map(scope_of, where)), **scores)
+    if result.groups.message:
+        st.caption(markdown_message(result.groups.message))
     download(tr("Summary for a pull request"), lambda: gate_markdown(result, old, new), "gate.md")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -20,7 +20,7 @@ from metrics.core.arrays import Ints
 from metrics.detection.analysis import cases
 from metrics.detection.analysis.case_filters import CaseFilter, Order, by_image, images_of
 from metrics.detection.analysis.shape_errors import box_only_pairs
-from metrics.detection.comparison.models import Changes
+from metrics.detection.comparison.changes import Changes
 
 _FINDERS = {
     "mistakes": cases.all_mistakes,
@@ -28,6 +28,7 @@ _FINDERS = {
     "fn": cases.false_negatives,
     "tp": cases.true_positives,
 }
+CHANGES = ("fixed", "broken", "new_alarms")
 Select = Callable[..., str]
 
 
@@ -65,6 +66,10 @@ class Selection:
 
 
 def choose_cases(view: View, *, with_controls: bool) -> Selection:
+    if url.read("show") in CHANGES and url.is_on("any_score"):
+        view = view.at_any_score()
+    elif url.read("show") in CHANGES and url.is_on("own_best"):
+        view = replace(view, uses_thresholds=False)
     found, not_kept = _cases(view, url_select if with_controls else _read_choice)
     matcher, wanted = view.evaluation.matcher, _case_filter(view)
     if with_controls:
@@ -90,6 +95,7 @@ def _cases(view: View, select: Select) -> tuple[cases.Cases, int]:
         options["box_only"] = tr("Right box, wrong shape")
     if others:
         options |= {"fixed": tr("Fixed objects"), "broken": tr("Broken objects")}
+        options["new_alarms"] = tr("False alarms that it alone has")
     show = select(tr("Show"), options, key="show", width=200, hide_label=True)
     if show == "cell":
         return _matrix_cell(view, select), 0
@@ -104,15 +110,23 @@ def _cases(view: View, select: Select) -> tuple[cases.Cases, int]:
     if show == "box_only":
         objects = box_only_pairs(view.point)[0]
         return cases.object_cases(view.point, objects[classes[dataset.objects.label[objects]]]), 0
-    if show not in ("fixed", "broken"):
+    if show not in CHANGES:
         return cases.error_cases(view.point, show, classes), cases.errors_not_kept(view.point, show, classes)
     rivals = {rival: tr("Baseline: {model}", model=rival) for rival in others}
     baseline = view.of(select(tr("Baseline"), rivals, key="against", hide_label=True))
-    if url.is_on("own_best"):
+    if url.is_on("own_best") and not url.is_on("any_score"):
         baseline = baseline.at_best_f1()
         if select is url_select:
             st.caption(tr("Baseline at confidence {value}", value=baseline.confidence), width="content")
-    changed = getattr(Changes(baseline.point, view.point), show) & classes[dataset.objects.label]
+    if url.is_on("any_score"):
+        baseline = baseline.at_any_score()
+    if select is url_select:
+        url_toggle(tr("At any score"), key="any_score")
+    changes = Changes(baseline.point, view.point)
+    if show == "new_alarms":
+        false = cases.false_positives(view.point, classes)
+        return false[np.isin(false.detections, changes.new_alarms)], 0
+    changed = getattr(changes, show) & classes[dataset.objects.label]
     return cases.object_cases(view.point, changed.nonzero()[0]), 0
 
 

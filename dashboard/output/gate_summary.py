@@ -9,11 +9,12 @@ import pandas as pd
 from dashboard.i18n.language import tr, translate
 from dashboard.output.column_titles import titled
 from dashboard.output.exports import to_markdown
-from dashboard.output.paired_tests import interval_text
+from dashboard.output.paired_tests import interval_heading, interval_text
 from dashboard.output.standings import measure_of
 from dashboard.output.text import for_markdown_file, number
 from dashboard.state.view import View
-from metrics.core.half_samples import FEW_IMAGES
+from metrics.core.fields import where_text
+from metrics.core.groups import FEW_UNITS
 from metrics.detection.comparison.gate import Check, Gate
 from metrics.messages import Message, examples
 
@@ -51,14 +52,15 @@ def gate_verdict(gate: Gate, baseline: View, candidate: View) -> Message:
     )
 
 
-def gate_sentences(gate: Gate) -> list[Message]:
+def gate_sentences(gate: Gate, view: View) -> list[Message]:
     """What failed, then what could not be decided: all images first, then the largest losses."""
     defined = (check for check in gate.checks if not math.isnan(check.difference))
     checks = sorted(defined, key=lambda check: (check.scope != "all", check.difference))
     failed = [check for check in checks if check.fails]
     still_open = [check for check in checks if check.is_open and not check.fails]
     tested = [check for check in still_open if not math.isnan(check.interval[0])]
-    lines = [*map(_failure, failed[:MOST_LISTED]), *map(_undecided, tested[:MOST_OPEN])]
+    lines = [_failure(check, view) for check in failed[:MOST_LISTED]]
+    lines += [_undecided(check, view) for check in tested[:MOST_OPEN]]
     if more := failed[MOST_LISTED:]:
         lines.append(
             Message(
@@ -80,9 +82,9 @@ def gate_sentences(gate: Gate) -> list[Message]:
     if few := [check for check in still_open if math.isnan(check.interval[0])]:
         lines.append(
             Message(
-                "{count} check has fewer than the {few} images that a test needs: {scopes}.",
-                "{count} checks have fewer than the {few} images that a test needs: {scopes}.",
-                few=FEW_IMAGES,
+                "{count} check has fewer than the {few} images, or groups, that a test needs: {scopes}.",
+                "{count} checks have fewer than the {few} images, or groups, that a test needs: {scopes}.",
+                few=FEW_UNITS,
                 count=len(few),
                 scopes=_scopes(few),
             )
@@ -96,16 +98,20 @@ def gate_sentences(gate: Gate) -> list[Message]:
                 scopes=_scopes(undefined),
             )
         )
-    return lines
+    return [*lines, *filter(None, [gate.groups.message])]
 
 
-def checks_table(gate: Gate) -> pd.DataFrame:
-    """All images first, then the failures, then the rest; each from the largest loss."""
+def in_order(gate: Gate) -> list[Check]:
+    """The overall check first, then the failures, then the rest; each from the largest loss."""
     first, *others = gate.checks
     others.sort(key=lambda check: (not check.fails, math.isnan(check.difference), check.difference))
+    return [first, *others]
+
+
+def checks_table(gate: Gate, view: View) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "scope": check.scope,
+            "scope": _scope(check, view).render(translate),
             "images": check.images,
             "baseline": check.baseline,
             "candidate": check.candidate,
@@ -114,18 +120,18 @@ def checks_table(gate: Gate) -> pd.DataFrame:
             "verdict": _outcome(check),
             "images_needed": f"{check.images_needed:,}" if check.images_needed else "",
         }
-        for check in (first, *others)
+        for check in in_order(gate)
     )
 
 
-def check_headings() -> dict[str, str]:
+def check_headings(gate: Gate) -> dict[str, str]:
     return {
         "scope": tr("Check"),
         "images": tr("Images that count"),
         "baseline": tr("Baseline"),
         "candidate": tr("Candidate"),
         "difference": tr("Difference"),
-        "interval": tr("95% interval"),
+        "interval": interval_heading(is_corrected=len(gate.checks) > 1),
         "verdict": tr("Verdict"),
         "images_needed": tr("Images to decide"),
     }
@@ -134,12 +140,13 @@ def check_headings() -> dict[str, str]:
 def gate_markdown(gate: Gate, baseline: View, candidate: View) -> str:
     verdict, *lines = (
         message.render(translate, for_markdown_file)
-        for message in (gate_verdict(gate, baseline, candidate), *gate_sentences(gate))
+        for message in (gate_verdict(gate, baseline, candidate), *gate_sentences(gate, candidate))
     )
-    table = to_markdown(titled(checks_table(gate).head(1 + MOST_LISTED), check_headings()))
+    table = to_markdown(titled(checks_table(gate, candidate).head(1 + MOST_LISTED), check_headings(gate)))
     note = tr(
         "The only check is shown.",
-        "The table shows {shown} of {count} checks. The intervals are corrected for all of them.",
+        "The table shows {shown} of {count} checks. The classes, and each field's values, are corrected "
+        "among themselves.",
         shown=min(len(gate.checks), 1 + MOST_LISTED),
         count=len(gate.checks),
     )
@@ -148,6 +155,8 @@ def gate_markdown(gate: Gate, baseline: View, candidate: View) -> str:
 
 
 def _outcome(check: Check) -> str:
+    if check.never_found:
+        return tr("✗ never found")
     if check.verdict == "undecided" and check.fails:
         return tr("✗ undecided, and fails")
     if check.verdict == "undecided":
@@ -155,34 +164,44 @@ def _outcome(check: Check) -> str:
     return tr("✓ better") if check.verdict == "better" else tr("✗ worse")
 
 
-def _failure(check: Check) -> Message:
+def _failure(check: Check, view: View) -> Message:
+    if check.never_found:
+        return Message("The candidate finds nothing in {evidence}.", evidence=_evidence(check, view))
     if check.verdict == "worse":
-        return Message("Worse in {evidence}.", evidence=_evidence(check))
-    return Message("Lower, which fails a strict gate, in {evidence}.", evidence=_evidence(check))
+        return Message("Worse in {evidence}.", evidence=_evidence(check, view))
+    return Message("Lower, which fails a strict gate, in {evidence}.", evidence=_evidence(check, view))
 
 
-def _undecided(check: Check) -> Message:
+def _undecided(check: Check, view: View) -> Message:
     if check.images_needed is None:
         return Message(
-            "Undecided in {evidence}. Only a wider tolerance would decide it.", evidence=_evidence(check)
+            "Undecided in {evidence}. Only a wider tolerance would decide it.",
+            evidence=_evidence(check, view),
         )
     return Message(
         "Undecided in {evidence}. About {needed:,} such images would decide it; there are {images:,}.",
-        evidence=_evidence(check),
+        evidence=_evidence(check, view),
         needed=check.images_needed,
         images=check.images,
     )
 
 
-def _evidence(check: Check) -> Message:
+def _evidence(check: Check, view: View) -> Message:
     return Message(
         "{scope}: {baseline} → {candidate}, {difference} (95% interval: {interval})",
-        scope=Message("all images") if check.scope == "all" else check.scope,
+        scope=_scope(check, view),
         baseline=number(check.baseline),
         candidate=number(check.candidate),
         difference=number(check.difference, signed=True),
         interval=interval_text(check.interval, signed=True, of=check.difference),
     )
+
+
+def _scope(check: Check, view: View) -> Message:
+    if check.scope != "all":
+        return Message("{text}", text=check.scope)
+    filters = ", ".join(filter(None, (examples(view.classes, 8), where_text(view.where))))
+    return Message("only {names}", names=filters) if filters else Message("all images")
 
 
 def _scopes(checks: list[Check]) -> str:

@@ -42,7 +42,7 @@ def effect_table(audit: Audit, view: View) -> pd.DataFrame:
     def score(dataset: Dataset) -> OperatingPoint:
         evaluation = Evaluation(dataset, view.protocol)
         chosen = evaluation.only(set(view.classes) & set(dataset.classes)) if view.classes else evaluation
-        return chosen.at(iou=view.iou, confidence=view.confidence)
+        return view.point_of(chosen)
 
     return audit.effect(score, view.where)
 

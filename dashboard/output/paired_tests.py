@@ -21,12 +21,16 @@ def interval_text(interval: Interval, *, signed: bool = False, of: float = math.
     return tr("{low} to {high}", low=low, high=high)
 
 
-def pair_headings() -> dict[str, str]:
+def interval_heading(*, is_corrected: bool) -> str:
+    return tr("95% interval, corrected") if is_corrected else tr("95% interval")
+
+
+def pair_headings(pairs: Sequence[Difference] = ()) -> dict[str, str]:
     return {
         "a": "A",
         "b": "B",
         "difference": "A − B",
-        "interval": tr("95% interval"),
+        "interval": interval_heading(is_corrected=any(pair.is_corrected for pair in pairs)),
         "p_value": tr("p"),
         "uncorrected_p_value": tr("p, uncorrected"),
     }
@@ -35,7 +39,7 @@ def pair_headings() -> dict[str, str]:
 def pairs_table(pairs: Sequence[Difference]) -> pd.DataFrame:
     """With whatever else a task's tests count, such as the queries won and lost."""
     columns = (
-        [name for name in vars(pairs[0]) if name != "uncorrected_interval"] if pairs else pair_headings()
+        [name for name in vars(pairs[0]) if name != "uncorrected_interval"] if pairs else pair_headings(pairs)
     )
     table = pd.DataFrame([vars(pair) for pair in pairs], columns=list(columns))
     table["interval"] = [interval_text(pair.interval, signed=True, of=pair.difference) for pair in pairs]

@@ -1,20 +1,22 @@
-"""Which detector leads in the chosen metric, how surely, and where it does not."""
+"""Which detector to choose, how surely, and where another is better."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import groupby
 
 from dashboard.output.text import number
-from dashboard.output.verdicts import difference_verdict, ranking_verdict
+from dashboard.output.verdicts import difference_verdict, recommendation
 from dashboard.state.view import View, points_of
 from metrics.core.fields import where_text
 from metrics.core.natural_order import natural_key
 from metrics.core.uncertainty import Difference
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
-from metrics.detection.comparison.history import History, steps_of
+from metrics.detection.comparison.costs import TradeOff, cost_names, is_speed
+from metrics.detection.comparison.families import Families, families_of
+from metrics.detection.comparison.history import History
 from metrics.detection.comparison.reversals import Reversal, reversals, vanishing_lead
 from metrics.detection.subsets.estimates import Progress
 from metrics.detection.subsets.scorers import METRIC_NAMES, RANKED_METRICS
@@ -37,41 +39,63 @@ class Standings:
 
     @cached_property
     def history(self) -> History | None:
-        """Where the models' names count steps."""
-        points = points_of(self.views)
-        return History(steps, points, self.bootstrap) if (steps := steps_of(points)) else None
+        """Where the models have steps."""
+        steps = self.views[0].steps
+        return History(steps, points_of(self.views), self.bootstrap) if steps else None
+
+    @cached_property
+    def families(self) -> Families | None:
+        """Where the models' names suggest seeds or folds."""
+        members = families_of(self.bootstrap.values)
+        return Families.of(self.bootstrap.metric, self.bootstrap.values, members) if members else None
+
+    @property
+    def costs(self) -> list[str]:
+        """The kinds of cost that are known of some model."""
+        return cost_names({view.model: view.costs.get(view.model, {}) for view in self.views})
+
+    def trade_off(self, cost: str) -> TradeOff:
+        return TradeOff.of(self.bootstrap, self.views[0].costs, cost)
 
     @cached_property
     def verdict(self) -> Message:
-        result = self.bootstrap
-        lead = ranking_verdict(result.values, result.pairs, measure_of(self.views))
-        if shrinks := self._shrinking_lead():
-            lead = Message("{lead} {shrinks}", lead=lead, shrinks=shrinks)
-        if not self.reversals:
-            return lead
-        named, rest = [], 0
-        for kind, group in groupby(self.reversals, key=lambda each: each.kind):
-            found = list(group)
-            named += found[: NAMED_OF_A_KIND[kind]]
-            rest += len(found[NAMED_OF_A_KIND[kind] :])
-        leads = [
-            Message(
-                "{rival} is ahead {places}",
-                rival=rival,
-                places=_listed([self._place(each) for each in named if each.rival == rival]),
-            )
-            for rival in dict.fromkeys(each.rival for each in named)
+        """One line. Where every model is a run of some family, the choice is between the families."""
+        result, families = self.bootstrap, self.families
+        name = METRIC_NAMES[result.metric]
+        if families and len(families.runs) > 1 and sum(map(len, families.runs.values())) == len(self.views):
+            return recommendation(families.means, families.pairs, Message("mean {metric}", metric=name))
+        return recommendation(result.values, result.pairs, name)
+
+    @property
+    def reversals_title(self) -> Message:
+        return Message("Where another model is better than {name}", name=self.bootstrap.best or "")
+
+    @property
+    def reversal_rows(self) -> list[list[Message | str]]:
+        """A heading, and the weightiest few of each kind. It is empty where the best is never behind."""
+        kinds = groupby(self.reversals, key=lambda each: each.kind)
+        named = [each for kind, found in kinds for each in list(found)[: NAMED_OF_A_KIND[kind]]]
+        best = Message("Value of {name}", name=self.bootstrap.best or "")
+        heading: list[Message | str] = [Message("Where"), Message("Better model"), Message("Its value"), best]
+        rows: list[list[Message | str]] = [
+            [self._place(each), each.rival, number(each.value), number(each.leader_value)] for each in named
         ]
-        if rest:
-            leads.append(
+        return [heading, *rows] if rows else []
+
+    @cached_property
+    def caveats(self) -> list[Message]:
+        """What goes under the table of reversals."""
+        lines = list(filter(None, [self._shrinking_lead()]))
+        if self.reversals:
+            lines.append(
                 Message(
-                    "{count} more size, class or slice reverses too",
-                    "{count} more sizes, classes or slices reverse too",
-                    count=rest,
+                    "This {count} reversal is observed, and not tested.",
+                    "These are {shown} of {count} reversals. They are observed, and not tested.",
+                    shown=len(self.reversal_rows) - 1,
+                    count=len(self.reversals),
                 )
             )
-        joined = reduce(lambda a, b: Message("{a}; {b}", a=a, b=b), leads)
-        return Message("{lead} But {reversals}.", lead=lead, reversals=joined)
+        return lines
 
     def pairs(self, against: str | None = None, *, every: bool = False) -> tuple[Difference, ...]:
         """Of many models, only the pairs of `against` or of the best, unless `every` one is asked for."""
@@ -87,7 +111,7 @@ class Standings:
 
     @property
     def method(self) -> Message:
-        return Message(
+        method = Message(
             "From {halves:,} random halves of the images, the same for every model. With one pair, the "
             "difference's interval and p-value need no correction.",
             "From {halves:,} random halves of the images, the same for every model. The differences' "
@@ -95,6 +119,41 @@ class Standings:
             halves=self.bootstrap.resamples,
             count=len(self.bootstrap.pairs),
         )
+        groups = self.bootstrap.groups.message
+        return Message("{method} {groups}", method=method, groups=groups) if groups else method
+
+    def family_sentences(self) -> list[Message]:
+        assert self.families
+        measure = Message("mean {metric}", metric=METRIC_NAMES[self.bootstrap.metric])
+        method = Message(
+            "Families differ by Welch's test, which covers the luck of training on these images."
+        )
+        tests = [difference_verdict(pair, measure) for pair in self.families.pairs]
+        return [*tests, method] if tests else []
+
+    def cost_sentences(self, cost: str, budget: float | None) -> list[Message]:
+        trade_off = self.trade_off(cost)
+        lines = [
+            Message(
+                "No other model is better in both {metric} and {cost} than: {names}.",
+                metric=METRIC_NAMES[self.bootstrap.metric],
+                cost=cost,
+                names=examples(trade_off.unbeaten, 12),
+            )
+        ]
+        if lacking := [view.model for view in self.views if view.model not in trade_off.costs]:
+            lines.append(Message("These have no {cost}: {names}.", cost=cost, names=examples(lacking, 12)))
+        if budget is None:
+            return lines
+        limit = f"{cost} {'≥' if is_speed(cost) else '≤'} {budget:g}"
+        values = {name: self.bootstrap.values[name] for name in trade_off.within(budget)}
+        if len(values) > 1:
+            choice = recommendation(values, self.bootstrap.pairs, METRIC_NAMES[self.bootstrap.metric])
+        elif values:
+            choice = Message("Choose {name}: no other model keeps to it.", name=next(iter(values)))
+        else:
+            choice = Message("No model keeps to it.")
+        return [Message("Within the budget ({limit}): {choice}", limit=limit, choice=choice), *lines]
 
     def _shrinking_lead(self) -> Message | None:
         """A slice where the best model does much worse against the next than it does elsewhere."""
@@ -107,7 +166,8 @@ class Standings:
             if where_text(spot.where) in {reversal.name for reversal in self.reversals}:
                 continue
             return Message(
-                "Against {second} it is weakest where {slice} ({a} against {b}).",
+                "Against {second}, {best} is weakest where {slice} ({a} against {b}).",
+                best=best,
                 second=second,
                 slice=where_text(spot.where),
                 a=number(spot.value),
@@ -116,30 +176,28 @@ class Standings:
         is_clear = any(pair.is_clear and second in (pair.a, pair.b) for pair in self.bootstrap.against(best))
         if is_clear and (level := vanishing_lead(points[best], points[second], self.bootstrap.metric)):
             return Message(
-                "Its lead over {second} all but vanishes where {slice} ({a:.3f} against {b:.3f}).",
+                "The lead of {best} over {second} all but vanishes where {slice} ({a:.3f} against {b:.3f}).",
+                best=best,
                 second=second,
                 **dict(zip(("slice", "a", "b"), level, strict=True)),
             )
         return None
 
     def _place(self, reversal: Reversal) -> Message:
-        values = {
-            "name": reversal.name,
-            "metric": METRIC_NAMES[reversal.metric],
-            "gap": Message("{a} against {b}", a=number(reversal.value), b=number(reversal.leader_value)),
-        }
+        values = {"name": reversal.name, "metric": METRIC_NAMES[reversal.metric]}
         if reversal.kind == "size":
             size = self.views[0].protocol.size_band(reversal.name).word
-            return Message("on {size} objects ({metric} {gap})", size=size, **values)
+            return Message("{metric} on {size} objects", size=size, **values)
         if reversal.kind == "class":
-            return Message("on the class “{name}” ({gap})", **values)
+            return Message("The class “{name}”", **values)
         if reversal.kind == "slice":
-            return Message("where {name} ({gap})", **values)
-        if reversal.metric == "ap50_95":
-            return Message("over IoUs up to 0.95 ({metric} {gap})", **values)
+            return Message("Images with {name}", **values)
         if reversal.metric == "map":
-            return Message("in {metric} ({gap})", **values)
-        return Message("in {metric} at {confidence} ({gap})", confidence=_confidence(self.views), **values)
+            view = self.views[0]
+            return Message("mAP at {overlap} {iou:g}", overlap=view.protocol.overlap_name, iou=view.iou)
+        if reversal.metric in RANKED_METRICS:
+            return METRIC_NAMES[reversal.metric]
+        return Message("{metric} at {confidence}", confidence=_confidence(self.views), **values)
 
 
 def standings(
@@ -156,6 +214,8 @@ def measure_of(views: Sequence[View]) -> Message:
     """The chosen metric, with everything that it depends on."""
     view = views[0]
     made: str | Message = view.at_rules if view.metric == "ap50_95" else view.at_iou
+    if view.classes:
+        made = Message("{made} · only {names}", made=made, names=examples(view.classes, 8))
     if view.metric not in RANKED_METRICS:
         made = Message("{made} · {confidence}", made=made, confidence=_confidence(views))
     return Message("{metric} ({made})", metric=METRIC_NAMES[view.metric], made=made)
@@ -165,14 +225,22 @@ def history_sentences(history: History) -> list[Message]:
     if history.best is None:
         return [Message("No step scores above 0.")]
     best = {"step": history.steps[history.best], "name": history.best}
-    if level := [history.steps[name] for name in history.level_with_best]:
-        first = Message(
-            "The best step is {step} ({name}). These cannot be told from it: {steps}.",
-            steps=examples(level, 30),
-            **best,
-        )
+    if history.level_with_best or history.undecided:
+        lines = [Message("The best step is {step} ({name}).", **best)]
     else:
-        first = Message("The best step is {step} ({name}), and it clearly beats every other.", **best)
+        lines = [Message("The best step is {step} ({name}), and it clearly beats every other.", **best)]
+    if names := history.level_with_best:
+        lines.append(
+            Message("These are close, and cannot be told from it: {names}.", names=examples(names, 30))
+        )
+    if names := history.undecided:
+        text = examples(names, 30)
+        lines.append(
+            Message("These are well below it, but the images are too few to be sure: {names}.", names=text)
+        )
+    if names := history.unplaced:
+        text = examples(names, 30)
+        lines.append(Message("These have no step, and are left out (--steps): {names}.", names=text))
     lost = [
         Message(
             "“{name}” was learnt and then lost: {best:.3f} at step {step}, and {last:.3f} at the last.",
@@ -186,14 +254,12 @@ def history_sentences(history: History) -> list[Message]:
         "{count:,} objects were found at two steps in a row, and missed at the last.",
         count=len(history.lost_objects),
     )
-    return [first, *lost, objects]
+    return [*lines, *lost, objects]
 
 
 def _confidence(views: Sequence[View]) -> Message:
+    if any(view.point.thresholds for view in views):
+        return Message("each class's own confidence")
     if len({view.confidence for view in views}) > 1:
         return Message("each model's best confidence")
     return Message("confidence {value:g}", value=views[0].confidence)
-
-
-def _listed(parts: Sequence[Message]) -> Message:
-    return reduce(lambda a, b: Message("{first}, {second}", first=a, second=b), parts)

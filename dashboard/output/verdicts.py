@@ -38,7 +38,8 @@ def difference_verdict(pair: Difference, measure: str | Message) -> Message:
     low, high = (-pair.interval[1], -pair.interval[0]) if flipped else pair.interval
     p = _p_is(pair.p_value)
     evidence = Message(
-        "{measure} {difference}, 95% interval {low} to {high}, {p}",
+        "{measure} {difference}, {interval} {low} to {high}, {p}",
+        interval=Message("corrected 95% interval") if pair.is_corrected else Message("95% interval"),
         measure=measure,
         difference=number(abs(pair.difference), 4, signed=True),
         low=number(low, 4, signed=True),
@@ -94,6 +95,36 @@ def ranking_verdict(
         )
     return Message(
         "{name} has the highest {measure}, {value}, and on that measure clearly beats the others.", **lead
+    )
+
+
+def recommendation(values: Mapping[str, float], pairs: Sequence[Difference], measure: Message) -> Message:
+    """What to do, and how sure that is, in one line."""
+    ranked = sorted((name for name in values if not math.isnan(values[name])), key=lambda name: -values[name])
+    if len(ranked) < 2 or not values[ranked[0]] > 0:
+        return ranking_verdict(values, pairs, measure)
+    best, second = ranked[:2]
+    tested = {rival: pair for pair in pairs for rival in ranked[1:] if {pair.a, pair.b} == {best, rival}}
+    lead = {"name": best, "second": second, "measure": measure}
+    lead |= {"value": number(values[best]), "other": number(values[second])}
+    if all(math.isnan(pair.p_value) for pair in tested.values()):
+        return Message(
+            "Test on more data before you choose: {name} leads in {measure}, {value} against {other}, but "
+            "that cannot be tested.",
+            **lead,
+        )
+    if close := [rival for rival in ranked[1:] if not tested[rival].is_clear]:
+        return Message(
+            "Choose {name} if nothing else decides: it leads in {measure}, {value} against {other}, but "
+            "there is no clear difference from {others} ({p}).",
+            others=examples(close, 4),
+            p=_p_is(tested[close[0]].p_value),
+            **lead,
+        )
+    return Message(
+        "Choose {name}: its {measure} is clearly the highest, {value} against {other} for {second} ({p}).",
+        p=_p_is(max(pair.p_value for pair in tested.values())),
+        **lead,
     )
 
 

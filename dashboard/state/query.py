@@ -13,7 +13,7 @@ Query = Mapping[str, str | Sequence[str]]
 """A repeated parameter is a list."""
 
 EVERYWHERE = ("lang", "project")
-GOAL_PARAMETERS = ("goal", "target", "fp_cost", "fn_cost")
+GOAL_PARAMETERS = ("goal", "target", "fp_cost", "fn_cost", "no_margin")
 MATRIX_PARAMETERS = ("cells", "hide_diagonal", "matrix_classes")
 
 NAMED: dict[str, Callable[[str], Message]] = {
@@ -119,9 +119,10 @@ def goal_from_query(query: Query, kinds: Sequence[GoalKind]) -> Goal:
     if kind not in GOAL_TARGETS:
         return Goal(kind)
     default, largest = GOAL_TARGETS[kind]
-    return Goal(kind, number(query, "target", default, 0, largest))
+    return Goal(kind, number(query, "target", default, 0, largest), margin=text(query, "no_margin") != "true")
 
 
 def goal_to_query(goal: Goal) -> dict[str, str]:
     amounts = ("fp_cost", "fn_cost") if goal.kind == "cost" else ("target",)
-    return {"goal": goal.kind} | {key: number_text(getattr(goal, key)) for key in amounts}
+    margin = {} if goal.margin else {"no_margin": "true"}
+    return {"goal": goal.kind, **margin} | {key: number_text(getattr(goal, key)) for key in amounts}

@@ -50,8 +50,8 @@ def sample_draft(task: str = "detection", name: str = "") -> Draft[Any]:
     with _lock:
         if (task, name) not in _samples:
             first, *rest = (FOLDER / each for each in samples[name].files)
-            images = samples[name].images
-            draft = load(task, first, rest, Options(images=images and FOLDER / images)).drafts[task]
+            images, costs = (each and FOLDER / each for each in (samples[name].images, samples[name].costs))
+            draft = load(task, first, rest, Options(images=images, costs=costs)).drafts[task]
             _samples[task, name] = replace(draft, is_sample=True).settled_as(draft.scored)
             if isinstance(project := draft.scored.result, Project):
                 _lasting[name] = cache_of(project)

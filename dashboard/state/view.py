@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypedDict
@@ -10,6 +10,7 @@ from typing import TypedDict
 from dashboard.i18n.language import tr, translate
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.query import (
+    LARGEST,
     NotHere,
     Query,
     count,
@@ -23,15 +24,18 @@ from dashboard.state.query import (
     where_from_query,
 )
 from metrics.core.fields import Where, scope_of, where_json, where_text
+from metrics.core.groups import Groups
 from metrics.core.thresholds import BEST_F1, Goal, GoalKind
+from metrics.detection.comparison.costs import Costs, cost_names
 from metrics.detection.comparison.models import at_best_f1
+from metrics.detection.comparison.steps import steps_of
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.choice import default_geometry, default_protocol, geometries_of
 from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import PROTOCOLS, Protocol, checked_sigmas, protocol_named
 from metrics.detection.rule_notices import still_true
-from metrics.detection.subsets.images import image_fields
+from metrics.detection.subsets.images import groups_of, image_fields
 from metrics.detection.subsets.scorers import METRICS, Metric
 from metrics.messages import Notice
 from metrics.tasks.detection.project import Project
@@ -46,7 +50,7 @@ class Scale(TypedDict):
 
 IOU_SCALE = Scale(low=0.05, high=0.95, step=0.01, default=0.5)
 IOU_STEPS = tuple(step / 100 for step in range(5, 96))
-GOALS: tuple[GoalKind, ...] = ("f_beta", "precision", "recall", "false_positives", "cost")
+GOALS: tuple[GoalKind, ...] = ("f_beta", "precision", "recall", "false_positives", "cost", "count")
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,11 @@ class View:
     """What models are ranked and tested by."""
     baseline: str = ""
     """The model that others are set against, where one has been chosen."""
+    cost: str = ""
+    budget: float | None = None
+    """Of that kind of cost, or else of the first."""
+    uses_thresholds: bool = True
+    """Whether the classes that the project gives their own confidence keep it."""
 
     @classmethod
     def from_query(cls, cache: ProjectCache, query: Query) -> View:
@@ -78,19 +87,21 @@ class View:
         classes = tuple(dict.fromkeys(filter(None, texts(query, "classes"))))
         if classes and (absent := set(classes).difference(class_names(cache))):
             raise NotHere("classes", min(absent))
+        protocol = _protocol(cache, query)
+        usual = usual_metric(cache.project, protocol.main_metric)
         return cls(
             cache,
             model,
-            _protocol(cache, query),
+            protocol,
             iou=_on_scale(query, "iou", IOU_SCALE),
             confidence=_on_scale(query, "confidence", confidence_scale(cache)),
             classes=classes,
             goal=goal_from_query(query, GOALS),
             where=where_from_query(query, image_fields(cache.project.models[model])),
+            cost=text(query, "cost"),
+            budget=budget if (budget := number(query, "budget", -1, -1, LARGEST)) >= 0 else None,
             baseline=text(query, "baseline") if text(query, "baseline") in cache.project.models else "",
-            metric=next(
-                (each for each in METRICS if each == text(query, "metric")), usual_metric(cache.project)
-            ),
+            metric=next((each for each in METRICS if each == text(query, "metric")), usual),
         )
 
     def to_query(self) -> dict[str, str | list[str]]:
@@ -107,6 +118,8 @@ class View:
             "where": list(map(scope_of, self.where)),
             "metric": self.metric,
             "baseline": self.baseline,
+            "cost": self.cost,
+            "budget": "" if self.budget is None else number_text(self.budget),
             **goal_to_query(self.goal),
         }
 
@@ -116,7 +129,33 @@ class View:
 
     @cached_property
     def point(self) -> OperatingPoint:
-        return self.evaluation.at(iou=self.iou, confidence=self.confidence)
+        return self.point_of(self.evaluation)
+
+    def point_of(self, evaluation: Evaluation) -> OperatingPoint:
+        """Another evaluation of this model, at the same thresholds."""
+        thresholds = self.evaluation.dataset.thresholds if self.uses_thresholds else {}
+        return OperatingPoint(evaluation, self.iou, self.confidence, thresholds)
+
+    @property
+    def groups(self) -> Groups:
+        return groups_of(self.evaluation.dataset)
+
+    @property
+    def costs(self) -> Costs:
+        return self.cache.project.options.costs or {}
+
+    def budget_for(self, cost: str) -> float | None:
+        names = cost_names(self.costs)
+        return self.budget if cost == (self.cost if self.cost in names else names[0]) else None
+
+    @property
+    def given_steps(self) -> Mapping[str, int]:
+        return self.cache.project.options.steps
+
+    @property
+    def steps(self) -> dict[str, int]:
+        """Empty unless the models are the checkpoints of one run."""
+        return steps_of(self.cache.project.models, self.given_steps)
 
     @property
     def index(self) -> int:
@@ -144,7 +183,17 @@ class View:
     def at_best_f1(self) -> View:
         """At the shortest number that keeps the same detections, so that it can be shown and typed."""
         best = at_best_f1(self.evaluation, iou=self.iou)
-        return replace(self, confidence=best.matches.sweep.shortest_threshold(best.confidence))
+        confidence = best.matches.sweep.shortest_threshold(best.confidence)
+        return replace(self, confidence=confidence, uses_thresholds=False)
+
+    def at_one_confidence(self) -> View:
+        """For a chart along the scores: a lone class's own threshold, and else the slider's."""
+        own, classes = self.point.thresholds, self.evaluation.classes
+        confidence = own.get(classes[0], self.confidence) if len(classes) == 1 else self.confidence
+        return replace(self, confidence=confidence, uses_thresholds=False) if own else self
+
+    def at_any_score(self) -> View:
+        return replace(self, confidence=confidence_scale(self.cache)["low"], uses_thresholds=False)
 
     @property
     def at_rules(self) -> str:
@@ -167,6 +216,8 @@ class View:
 
     @property
     def at_both(self) -> str:
+        if self.point.thresholds:
+            return tr("{at_iou} · confidence by class", at_iou=self.at_iou)
         return tr("{at_iou} · confidence {value}", at_iou=self.at_iou, value=_threshold(self.confidence))
 
     @property
@@ -180,6 +231,7 @@ class View:
             "confidence": self.confidence,
             "max_detections": self.protocol.max_detections,
             "where": where_json(self.where),
+            "group_by": self.groups.field or None,
         }
 
 

@@ -73,7 +73,9 @@ def _tables(
     for tables in (overview_tables(result, thresholds, slice_by), *map(model_tables, result.models)):
         for title, table in tables.items():
             yield TextTable(
-                title, text_rows(titled(table, own_headings())), 1 + ("b" in table or "value" in table)
+                title,
+                text_rows(titled(table, own_headings(result.pairs))),
+                1 + ("b" in table or "value" in table),
             )
     for model in () if result.binary else result.models:
         if (matrix := model.confusion()).size <= LARGEST_PRINTED_MATRIX:

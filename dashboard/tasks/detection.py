@@ -30,11 +30,16 @@ def _shown(result: object) -> tuple[Work, str] | None:
     if not models:
         return None
     name, first = next(iter(models.items()))
-    work = work_of({str(name): each.provenance for name, each in models.items()})
     point = result if isinstance(result, OperatingPoint) else first.at()
+    own = {
+        str(name): point.thresholds if each is first else each.dataset.thresholds
+        for name, each in models.items()
+    }
+    work = work_of({str(name): each.provenance for name, each in models.items()}, own)
     classes = () if first.selected.all() else tuple(first.classes)
     settings = name, first.protocol, point.iou, point.confidence, classes
-    query = View(ProjectCache(work.joined("detection")), *settings, where=first.provenance.where).to_query()
+    view = View(ProjectCache(work.joined("detection")), *settings, where=first.provenance.where)
+    query = view.to_query() | {"metric": ""}
     return work, "?" + urlencode({key: value for key, value in query.items() if value}, doseq=True)
 
 
@@ -101,6 +106,15 @@ PAGES = TaskPages(
             ("keypoints/ground_truth.json", "keypoints/mirrored.json", "keypoints/sharp.json"),
             "keypoints/images",
         ),
+        "clips": Sample(
+            later("Videos, seeds and costs"),
+            later("Synthetic clips sample"),
+            (
+                "clips/ground_truth.json",
+                *(f"clips/{size}-seed{n}.csv" for size in ("large", "small") for n in "123"),
+            ),
+            costs="clips/costs.csv",
+        ),
         "labels": Sample(
             later("Label errors"),
             later("Synthetic street sample, with planted label errors"),
@@ -110,7 +124,8 @@ PAGES = TaskPages(
     },
     lasting=(
         *("sample", "model", "protocol", "geometry", "sigmas", "classes", "iou", "confidence"),
-        *("max_detections", "where", "metric", "baseline", "own_best", *GOAL_PARAMETERS, *MATRIX_PARAMETERS),
+        *("max_detections", "where", "metric", "baseline", "own_best", "cost", "budget"),
+        *(*GOAL_PARAMETERS, *MATRIX_PARAMETERS),
     ),
     marking_options=("protocol", "iou"),
     headline=later("mAP at IoU 0.5"),

@@ -27,7 +27,9 @@ def _outputs(result: RetrievalResult, options: Options) -> Outputs:
 
     def tables() -> Iterator[TextTable]:
         for title, table in overview_tables(result, options.k).items():
-            yield TextTable(title, text_rows(titled(table, own_headings(options.k))), 1 + ("b" in table))
+            yield TextTable(
+                title, text_rows(titled(table, own_headings(options.k, result.pairs))), 1 + ("b" in table)
+            )
 
     return Outputs(result.notices, report, lambda: retrieval_json(result, options.k), tables)
 

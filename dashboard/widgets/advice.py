@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from dashboard.widgets.choices import url_number, url_select, url_toggle
 from dashboard.widgets.headline import Tile, show_headline
 from dashboard.widgets.slider import set_slider
 from metrics.core.curves import Sweep
-from metrics.core.thresholds import Advice, Goal, GoalKind
+from metrics.core.thresholds import PROMISES, Advice, Goal, GoalKind
 
 
 def choose_goal(kinds: Sequence[GoalKind]) -> Goal:
@@ -24,6 +25,7 @@ def choose_goal(kinds: Sequence[GoalKind]) -> Goal:
         "recall": tr("Best precision at a target recall"),
         "false_positives": tr("A cap on false positives per image"),
         "cost": tr("Lowest cost"),
+        "count": tr("Least error in objects per image"),
         "youden": tr("Best Youden's J"),
     }
 
@@ -34,7 +36,7 @@ def choose_goal(kinds: Sequence[GoalKind]) -> Goal:
         "recall": tr("Recall at least"),
         "false_positives": tr("False positives per image"),
     }
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         options: dict[str, str] = {kind: names[kind] for kind in kinds}
         url_select(tr("Goal"), options, key="goal", width=290, resets=["target"])
         if goal.kind == "cost":
@@ -50,6 +52,9 @@ def choose_goal(kinds: Sequence[GoalKind]) -> Goal:
                 max_value=query.GOAL_TARGETS[goal.kind][1],
                 help=hint if goal.kind == "f_beta" else None,
             )
+        if goal.kind in PROMISES:
+            hint = tr("With no margin, the goal is met here, and missed on new data about half the time.")
+            url_toggle(tr("For these data alone"), key="no_margin", help=hint)
     return goal
 
 
@@ -57,9 +62,19 @@ def _amount(label: str, value: float, key: str, **looks: Any) -> None:
     url_number(label, float(value), key=key, min_value=0.0, format="%g", width=190, **looks)
 
 
-def show_advice(advice: Advice, sweep: Sweep, *, slider: str) -> None:
+def show_advice(advice: Advice, goal: Goal, sweep: Sweep, *, slider: str) -> None:
     """The threshold with its results, and a button that moves the slider named `slider` to it."""
     counts = advice.counts
+    if counts is None and not math.isnan(advice.threshold_on_these):
+        here = query.number_text(sweep.shortest_threshold(advice.threshold_on_these))
+        best = tr("The best that can be promised is {bound}.", bound=number(advice.bound))
+        text = tr(
+            "No threshold can promise this on new data. {best} On these data alone, {threshold} meets it.",
+            best=tr("Its groups are too few.") if math.isnan(advice.bound) else best,
+            threshold=here,
+        )
+        st.warning(text, icon=":material/warning:")
+        return
     if counts is None:
         unmet, nothing = (
             tr("No threshold meets this goal. Try a lower target."),
@@ -83,7 +98,14 @@ def show_advice(advice: Advice, sweep: Sweep, *, slider: str) -> None:
             on_click=set_slider,
             args=(slider, threshold),
         )
-    if advice.rests_on_few:
+    if goal.is_promise:
+        text = tr("On new data, the one-sided 95% bound is {bound}.", bound=number(advice.bound))
+        st.caption(text)
+    elif goal.kind == "count":
+        st.caption(
+            tr("An image's count is then off by {error} on average.", error=number(advice.count_error))
+        )
+    if advice.rests_on_few and not goal.is_promise:
         st.caption(
             tr(
                 "This rests on only {count} true positive, so other data may give another threshold.",

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 
 from dashboard.i18n.language import tr
-from dashboard.output.paired_tests import pairs_table
+from dashboard.output.paired_tests import pair_headings, pairs_table
 from dashboard.output.text import markdown_message
 from dashboard.output.verdicts import difference_verdict
 from dashboard.widgets.tables import show_table
@@ -20,7 +20,7 @@ def choose_pair(pairs: Sequence[Difference], measure: str, headings: Mapping[str
     clicked = show_table(
         pairs_table(pairs),
         key="pairs",
-        headings=headings,
+        headings={**headings, **pair_headings(pairs)},
         signed=["difference"],
         selectable=True,
         most_rows=6,

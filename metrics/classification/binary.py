@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from metrics.core.arrays import Floats, Ints, ratio
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Counts, Sweep, sweep
 from metrics.core.display import shown
-from metrics.core.thresholds import Goal, advise
+from metrics.core.thresholds import Advice, Goal, Sample, advise
 from metrics.messages import Notice
 
 DEFAULT_THRESHOLD = 0.5
@@ -80,8 +80,8 @@ class BinaryEvaluation:
 
     @cached_property
     def roc_auc_interval(self) -> tuple[float, float]:
-        """DeLong's 95% interval."""
-        return auc_interval(self.sweep) if self.has_scores else (math.nan, math.nan)
+        """The 95% interval."""
+        return auc_interval(self.sweep, self.predictions) if self.has_scores else (math.nan, math.nan)
 
     @property
     def average_precision(self) -> float:
@@ -114,6 +114,17 @@ class BinaryEvaluation:
             for running in (self.sweep.tp, self.sweep.fp)
         )
         return ScoreHistogram(edges, positives, negatives)
+
+    def advice(self, goal: Goal) -> Advice:
+        """The threshold that serves the goal best."""
+        data = self.predictions
+        scores = np.asarray(data.predicted if data.scores is None else data.scores)
+        rows = np.argsort(-scores.astype(float), kind="stable")
+        return advise(
+            self.sweep,
+            goal,
+            partial(Sample, data.groups, rows, data.truth[rows] == 1, scores[rows], data.truth),
+        )
 
     @cached_property
     def best_threshold(self) -> float:

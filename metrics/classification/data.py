@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from metrics.classification.labels import MOST_CLASSES, Labels, binary_classes, class_name, in_class_order
 from metrics.core.arrays import Floats, Ints, Values, as_written
+from metrics.core.groups import Groups
 from metrics.messages import InputError, Message, Notice, examples
 
 
@@ -32,6 +34,12 @@ class Predictions:
     """The table's other columns, with a value for each row and None where it is missing."""
     source_rows: Ints | None = None
     """For a slice, each row's place in the whole table."""
+    group_by: str | None = None
+    """The field that is resampled as a whole, where its user has chosen one."""
+
+    @cached_property
+    def groups(self) -> Groups:
+        return Groups.of(len(self.truth), self.fields, self.group_by)
 
     @classmethod
     def from_arrays(

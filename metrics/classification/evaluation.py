@@ -19,6 +19,7 @@ from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Ints
 from metrics.core.display import as_html, flat_by_model
 from metrics.core.fields import Conditions, Fields, Where, conditions_of
+from metrics.core.groups import SINGLE
 from metrics.core.uncertainty import Difference, Gap, differences
 from metrics.messages import InputError, Message, Notice, examples
 
@@ -104,7 +105,7 @@ class ClassificationResult:
         for each in self.fields.slices(fields or [field.name for field in self.fields.useful]):
             for model, own in zip(self.models, self._fields, strict=True):
                 if (chosen := own[each.field].having(each.value)).any():
-                    part = type(model)(only_rows(replace(model.predictions, fields={}), chosen))
+                    part = type(model)(only_rows(_with_groups_alone(model.predictions), chosen))
                     row = {"field": each.field, "value": each.value, "model": model.name}
                     values = {"samples": int(chosen.sum()), **self._row(part, threshold)}
                     if isinstance(part, BinaryEvaluation):
@@ -139,14 +140,16 @@ class ClassificationResult:
             )
             for model in paired
         }
-        gaps = {}
+        gaps, groups = {}, {model: model.predictions.groups for model in paired}
         for a, b, order in self._row_orders:
             difference = a.roc_auc - b.roc_auc
             if order is None or math.isnan(difference):
                 gaps[a.name, b.name] = Gap(difference)
             else:
                 apart = placed[a] - placed[b][order]
-                gaps[a.name, b.name] = delong.paired_gap(difference, apart, a.predictions.truth == 1)
+                gaps[a.name, b.name] = delong.paired_gap(
+                    difference, apart, a.predictions.truth == 1, groups[a]
+                )
         return differences(gaps)
 
     @cached_property
@@ -164,6 +167,8 @@ class ClassificationResult:
                     models=examples(apart),
                 )
             )
+        resampled = first.groups.notices
+        found += resampled if self.binary else ()
         return tuple(dict.fromkeys(found))
 
     def notices(self, threshold: Thresholds = DEFAULT_THRESHOLD) -> list[Notice]:
@@ -197,8 +202,19 @@ def evaluate_classifiers(predictions: Predictions | Iterable[Predictions]) -> Cl
                 ),
                 Message("Compare models of one task, with the same class names."),
             )
+    given = [_with_groups_of(each, given) for each in given]
     kind = BinaryEvaluation if first.binary else MulticlassEvaluation
     return ClassificationResult(tuple(kind(each) for each in given))
+
+
+def _with_groups_of(data: Predictions, others: list[Predictions]) -> Predictions:
+    """Where only another model's table of the same rows says who the patients are."""
+    for other in others:
+        name = other.group_by or other.groups.field
+        is_lacking = name in other.fields and name not in data.fields
+        if is_lacking and (order := _same_rows(data, other)) is not None:
+            return replace(data, fields={**data.fields, name: other.fields[name][order]})
+    return data
 
 
 def rows_in_cell(
@@ -219,6 +235,12 @@ def rows_in_cell(
     return pd.DataFrame(
         {"row": (rows if data.source_rows is None else data.source_rows[rows]) + 1, **ids, **labels, **scores}
     )
+
+
+def _with_groups_alone(data: Predictions) -> Predictions:
+    """Without the other fields, which every slice would copy."""
+    kept = {name: column for name, column in data.fields.items() if name == data.groups.field}
+    return replace(data, fields=kept, group_by=data.groups.field or SINGLE)
 
 
 def _same_rows(a: Predictions, b: Predictions) -> Ints | slice | None:

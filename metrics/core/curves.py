@@ -147,6 +147,8 @@ class Sweep:
 
     def shortest_threshold(self, threshold: float) -> float:
         """The number with the fewest decimals that keeps the same scores."""
+        if math.isnan(threshold):
+            return threshold
         steps = count_at_least(self.thresholds, threshold)
         for digits in range(2, 16):
             shorter = round(threshold, digits)

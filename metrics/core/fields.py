@@ -194,6 +194,11 @@ def where_json(where: Where) -> dict[str, list[str]]:
     return {name: [value for field, value in where if field == name] for name, _ in where}
 
 
+def name_of(cell: Any) -> str:
+    """A cell as one text; empty where it is missing."""
+    return "" if (texts := _texts(cell)) == [MISSING] else ", ".join(texts)
+
+
 def _texts(cell: Any) -> list[str]:
     if isinstance(cell, str):
         return [cell.strip() or MISSING]

@@ -14,10 +14,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints
+from metrics.core.groups import FEW_UNITS
 from metrics.core.uncertainty import NO_INTERVAL, Gap, Interval, critical_value, wilson_interval
 
-FEW_IMAGES = 5
-"""A value that rests on fewer has no interval."""
 BIAS_FACTORS = (1.0, 1.5)
 """The bias is between these multiples of what halving adds, if it shrinks as 1/n or as n to the -0.74."""
 GAP_MARGIN = 1.05
@@ -37,7 +36,7 @@ def random_halves(size: int, count: int, batch: int, seed: int) -> Iterator[Flag
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A value from 0 to 1, and the same on random halves of the images."""
+    """A value from 0 to 1, and the same on random halves of the images or of their groups."""
 
     value: float
     halves: Floats
@@ -46,14 +45,21 @@ class Estimate:
     parts: Floats
     """What it is the mean of, such as the classes' APs; or the value alone."""
     part_images: Ints
+    part_units: Ints
+    """How many images, or groups of them, each part rests on."""
+    units: int
+    effective_units: float
+    """Fewer than `units` where groups differ in size."""
+    scale: float
+    """From the halves' variance to the value's. The smaller half of an odd few groups strays further."""
 
     @property
     def interval(self) -> Interval:
         """The 95% interval; NaN where the value is undefined or rests on too few images."""
         halves = self.halves[~np.isnan(self.halves)]
-        if math.isnan(self.value) or self.images < FEW_IMAGES or len(halves) < 2:
+        if math.isnan(self.value) or self.units < FEW_UNITS or len(halves) < 2:
             return NO_INTERVAL
-        variance, drift = float(halves.var(ddof=1)), float(halves.mean()) - self.value
+        variance, drift = self.scale * float(halves.var(ddof=1)), float(halves.mean()) - self.value
         lower, upper = np.clip(sorted(self.value - factor * drift for factor in BIAS_FACTORS), 0, 1).tolist()
         critical = critical_value(self._freedom(len(halves)))
 
@@ -67,14 +73,16 @@ class Estimate:
 
     def minus(self, other: Estimate) -> Gap:
         """The difference from another model's estimate on the same halves."""
+        if min(self.units, other.units) < FEW_UNITS:
+            return Gap(self.value - other.value)
         gaps = self.halves - other.halves
         gaps = gaps[~np.isnan(gaps)]
-        fewer = min(self, other, key=lambda each: each.images)
-        if fewer.images < FEW_IMAGES or len(gaps) < 2:
+        fewer = min(self, other, key=lambda each: each.effective_units)
+        if len(gaps) < 2:
             return Gap(self.value - other.value)
-        # A gap in a part with one image is the same in every half that has it, and may be all luck.
-        unseen = float((((self.parts - other.parts) / fewer.part_images / len(self.parts)) ** 2).sum())
-        error = GAP_MARGIN * math.sqrt(float(gaps.var(ddof=1)) + unseen)
+        # A gap in a part with one unit is the same in every half that has it, and may be all luck.
+        unseen = float((((self.parts - other.parts) / fewer.part_units / len(self.parts)) ** 2).sum())
+        error = GAP_MARGIN * math.sqrt(self.scale * float(gaps.var(ddof=1)) + unseen)
         return Gap(self.value - other.value, error, fewer._freedom(len(gaps)))
 
     def _unseen_variance(self, room: Floats) -> float:
@@ -83,10 +91,10 @@ class Estimate:
         Among several parts, the scarce one that could move most counts again: it alone can tip the mean.
         """
         moves = (room / (self.part_images + 1) / len(room)) ** 2
-        is_scarce = (self.part_images < 2 * FEW_IMAGES) & (len(room) > 1)
+        is_scarce = (self.part_images < 2 * FEW_UNITS) & (len(room) > 1)
         return float(moves.sum() / 2 + moves[is_scarce].max(initial=0))
 
     def _freedom(self, halves: int) -> float:
         # A mean of parts is as unsteady as its rarest ones.
-        effective = min(self.images, len(self.parts) ** 2 / float((1 / self.part_images).sum()))
-        return 1 / (1 / max(effective - 1, FEW_IMAGES - 1) + 1 / (halves - 1))
+        of_parts = max(len(self.parts) ** 2 / float((1 / self.part_units).sum()), FEW_UNITS)
+        return 1 / (1 / max(min(self.effective_units, of_parts) - 1, 1) + 1 / (halves - 1))

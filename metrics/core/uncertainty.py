@@ -6,7 +6,10 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from metrics.core.arrays import Floats, defined_mean
+from metrics.core.groups import FEW_UNITS, Groups, effective_count, group_margin
 
 SIGNIFICANCE = 0.05
 
@@ -29,6 +32,10 @@ class Difference:
     p_value: float
     uncorrected_p_value: float
     uncorrected_interval: Interval
+
+    @property
+    def is_corrected(self) -> bool:
+        return self.interval[0] < self.uncorrected_interval[0]
 
     @property
     def is_clear(self) -> bool:
@@ -82,7 +89,8 @@ def differences(gaps: dict[tuple[str, str], Gap]) -> tuple[Difference, ...]:
     return tuple(gap.between(a, b, tests) for (a, b), gap in gaps.items())
 
 
-def critical_value(freedom: float, tests: int = 1) -> float:
+def critical_value(freedom: float, tests: float = 1) -> float:
+    """Of a two-sided test. A one-sided one counts as half a test."""
     from scipy.special import ndtri, stdtrit
 
     tail = SIGNIFICANCE / 2 / tests
@@ -97,8 +105,30 @@ def wilson_interval(share: float, size: float, critical: float) -> Interval:
     return max(low, 0.0), min(high, 1.0)
 
 
-def mean_gap(gaps: Floats) -> Gap:
+def grouped_gap(value: float, shares: Floats, weights: Floats, groups: Groups) -> Gap:
+    """`shares` are what each row adds to the value beyond its due, and `weights` its part in it."""
+    sizes = groups.sums(weights)
+    if np.count_nonzero(sizes) < FEW_UNITS:
+        return Gap(value)
+    variance, freedom = grouped_variance(groups.sums(shares), sizes)
+    return Gap(value, math.sqrt(variance * group_margin(freedom + 1)), freedom)
+
+
+def grouped_variance(excess: Floats, sizes: Floats) -> tuple[float, float]:
+    """Of the sum of some groups' excess over their due, with its degrees of freedom.
+
+    A large group pulls its own due toward itself, which is undone as a jackknife would. And the variance
+    is as unsure as the few groups that make up most of it (Satterthwaite).
+    """
+    squares = (excess / (1 - sizes / sizes.sum())) ** 2 * (1 - 1 / np.count_nonzero(sizes))
+    unevenness = 1 / max(effective_count(squares), 1) - 1 / np.count_nonzero(sizes) if squares.any() else 0
+    return float(squares.sum()), max(min(effective_count(sizes) - 1, 2 / max(unevenness, 1e-12)), 1)
+
+
+def mean_gap(gaps: Floats, groups: Groups | None = None) -> Gap:
     """Of paired differences, for Student's t."""
+    if groups and groups.field:
+        return grouped_gap(float(gaps.mean()), (gaps - gaps.mean()) / len(gaps), np.ones(len(gaps)), groups)
     if len(gaps) < 2:
         return Gap(defined_mean(gaps))
     return Gap(defined_mean(gaps), float(gaps.std(ddof=1)) / math.sqrt(len(gaps)), len(gaps) - 1)

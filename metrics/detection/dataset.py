@@ -84,6 +84,10 @@ class Dataset:
     notices: tuple[Notice, ...] = ()
     image_fields: Mapping[str, Values] = field(default_factory=dict)
     """What the truth and a metadata table say of each image, with its `folder` and `split` if they vary."""
+    group_by: str | None = field(default=None, kw_only=True)
+    """The image field that is resampled as a whole, where its user has chosen one."""
+    thresholds: Mapping[str, float] = field(default_factory=dict, kw_only=True)
+    """The confidence of each class that has its own."""
     class_fields: Mapping[str, Values] = field(default_factory=dict)
     """What the truth says of each class, such as LVIS's `frequency` or COCO's `skeleton`."""
     image_ids: tuple[int | None, ...] = ()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -37,9 +38,18 @@ class Evaluation(ModelResult):
             return whole
         return _only_classes, (*whole[1], self.classes)
 
-    def at(self, *, iou: float = 0.5, confidence: float = 0.25) -> OperatingPoint:
-        """The results at both thresholds, each of which is inclusive."""
-        return OperatingPoint(self, iou, confidence)
+    def at(self, *, iou: float = 0.5, confidence: float | Mapping[str, float] = 0.25) -> OperatingPoint:
+        """The results at both thresholds, each of which is inclusive.
+
+        A mapping gives classes their own confidence, and leaves the others at 0.25. A number is for
+        the classes that the option `thresholds` gave none.
+        """
+        if not isinstance(confidence, Mapping):
+            return OperatingPoint(self, iou, confidence)
+        thresholds = {str(name): float(value) for name, value in confidence.items()}
+        if unknown := thresholds.keys() - self.dataset.classes:
+            raise ValueError(f"There is no class named {min(unknown)!r}.")
+        return OperatingPoint(self, iou, 0.25, thresholds)
 
     def where(self, conditions: Conditions = (), /, **values: object) -> Evaluation:
         """The result of a slice's images alone, as in `where(time_of_day="night", scene=["road", "town"])`.

@@ -9,12 +9,14 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, defined_mean, ratio, ratios
 from metrics.core.curves import Curve, Sweep, sweep_ranked
-from metrics.core.thresholds import Advice, Goal, advise
+from metrics.core.thresholds import Advice, Goal, Sample, advise
 from metrics.detection.analysis.errors import ErrorTypes
 from metrics.detection.analysis.ties import class_aps_at_tie_extremes
 from metrics.detection.matching.average_precision import FalseTotals, average_precisions, summed_heights
 from metrics.detection.matching.matcher import FALSE, HIT, IGNORED, Matcher
+from metrics.detection.matching.ranking import Kept
 from metrics.detection.matching.summary import false_positives_before, false_totals
+from metrics.detection.subsets.images import groups_of
 from metrics.messages import Notice
 
 FROC_RATES = (1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8)
@@ -51,9 +53,10 @@ class IouResult:
         """By class."""
         return self.ap_within(len(self.matcher.ranking))
 
-    def ap_within(self, kept: int) -> Floats:
-        """Each class's AP from the first `kept` detections alone."""
-        inside, totals = self.hits < kept, partial(false_totals, self.matcher, self.match, kept)
+    def ap_within(self, kept: Kept) -> Floats:
+        """Each class's AP from the kept detections alone."""
+        inside = self.matcher.ranking.are_kept(self.hits, kept)
+        totals = partial(false_totals, self.matcher, self.match, kept)
         return self._aps(
             self.hit_labels[inside], self.false_before[inside], self.matcher.object_counts, totals
         )
@@ -133,14 +136,22 @@ class IouResult:
 
     def advice(self, goal: Goal) -> Advice:
         """The one confidence that serves the goal best over the pooled classes."""
-        return advise(self.sweep, goal, images=len(self.matcher.dataset.images))
+        return advise(self.sweep, goal, partial(self._sample, self.selected))
 
     def class_advice(self, goal: Goal) -> dict[str, Advice]:
-        dataset = self.matcher.dataset
+        names, labels = self.matcher.dataset.classes, np.arange(len(self.selected))
         return {
-            dataset.classes[label]: advise(self.class_sweep(label), goal, images=len(dataset.images))
+            names[label]: advise(self.class_sweep(label), goal, partial(self._sample, labels == label))
             for label in np.flatnonzero(self.selected).tolist()
         }
+
+    def _sample(self, classes: Flags) -> Sample:
+        matcher, ranking, dataset = self.matcher, self.matcher.ranking, self.matcher.dataset
+        ranks = np.flatnonzero(classes[ranking.label] & (self.outcome != IGNORED))
+        objects = dataset.objects.image[matcher.counted & classes[dataset.objects.label]]
+        positives = np.bincount(objects, minlength=len(dataset.images))
+        is_hit, scores = self.outcome[ranks] == HIT, ranking.score[ranks]
+        return Sample(groups_of(dataset), matcher.image[ranks], is_hit, scores, positives)
 
     @cached_property
     def errors(self) -> ErrorTypes:

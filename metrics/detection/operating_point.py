@@ -37,11 +37,15 @@ class OperatingPoint(PointResult):
         return as_html(self, self.per_class[columns], self.notices)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return OperatingPoint, (self.evaluation, self.iou, self.confidence)
+        return OperatingPoint, (self.evaluation, self.iou, self.confidence, self.thresholds)
 
     def advice(self, goal: Goal) -> Advice:
         """The confidence that serves the goal best at this IoU, over the pooled classes."""
         return self.matches.advice(goal)
+
+    def class_advice(self, goal: Goal) -> dict[str, Advice]:
+        """The same for each class alone."""
+        return self.matches.class_advice(goal)
 
     def interval(self, metric: str = "map", *, seed: int = 0) -> Interval:
         """The 95% interval of `map`, `ap50_95`, `precision`, `recall` or `f1`; NaN with too few images.
@@ -164,6 +168,7 @@ class OperatingPoint(PointResult):
             "image_roc_auc": self.image_roc_auc,
             "mean_image_precision": self.mean_image_precision,
             "ignored": self.ignored,
+            **({"thresholds": self.thresholds} if self.thresholds else {}),
             "classes": [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
             "confusion": self.confusion.to_dict(),
             **shape_facts(self),

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
+from dataclasses import astuple
 from functools import cached_property
 
 import numpy as np
@@ -13,6 +15,7 @@ from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Counts
 from metrics.detection.matching.assignment import assign
 from metrics.detection.matching.matcher import FALSE, IGNORED, reachable
+from metrics.detection.matching.ranking import Kept
 from metrics.detection.model_result import ModelResult
 from metrics.messages import Notice
 
@@ -20,21 +23,50 @@ from metrics.messages import Notice
 class PointResult:
     """One model at one IoU and one confidence, as the analyses take it. Undefined values are NaN."""
 
-    def __init__(self, evaluation: ModelResult, iou: float, confidence: float) -> None:
-        if math.isnan(confidence):
+    def __init__(
+        self,
+        evaluation: ModelResult,
+        iou: float,
+        confidence: float,
+        thresholds: Mapping[str, float] | None = None,
+    ) -> None:
+        """The classes in `thresholds` have their own confidence. By default they are the project's."""
+        self.thresholds = dict(evaluation.dataset.thresholds if thresholds is None else thresholds)
+        if any(map(math.isnan, (confidence, *self.thresholds.values()))):
             raise ValueError("The confidence threshold must be a number.")
         self.evaluation, self.iou, self.confidence = evaluation, iou, confidence
         self._matcher = matcher = evaluation.matcher
         self.matches = matches = evaluation.matches(iou)
         ranking = matcher.ranking
-        self.kept = count_at_least(ranking.score, confidence) if matcher.dataset.has_scores else len(ranking)
-        is_kept = matches.hits < self.kept
+        self.kept: Kept = count_at_least(ranking.score, confidence)
+        if not matcher.dataset.has_scores:
+            self.kept = len(ranking)
+        elif self.thresholds:
+            self.kept = np.array(
+                [count_at_least(ranking.score, each) for each in self.confidences], dtype=int
+            )
+        is_kept = self.keeps(matches.hits)
         self.hits: Ints = matches.hits[is_kept]
         self.hit_objects: Ints = matches.match.hit_objects[is_kept]
         self._tp = matcher.count_objects(self.hit_objects)
-        self._ignored = matcher.count_detections(matches.ignored[matches.ignored < self.kept])
+        self._ignored = matcher.count_detections(matches.ignored[self.keeps(matches.ignored)])
         self._fp = ranking.count_by_class(self.kept) - self._tp - self._ignored
         self._fn = matcher.object_counts - self._tp
+
+    @cached_property
+    def confidences(self) -> Floats:
+        """By class."""
+        return np.array(
+            [self.thresholds.get(name, self.confidence) for name in self._matcher.dataset.classes]
+        )
+
+    def keeps(self, ranks: Ints) -> Flags:
+        return self._matcher.ranking.are_kept(ranks, self.kept)
+
+    @cached_property
+    def kept_ranks(self) -> Ints:
+        ranks = np.arange(np.max(self.kept, initial=0))
+        return ranks[self.keeps(ranks)] if self.thresholds else ranks
 
     @cached_property
     def counts(self) -> Counts:
@@ -71,8 +103,16 @@ class PointResult:
     def image_counts(self) -> Counts:
         """The 2×2 table of the image view, with its true negatives."""
         lowest = -np.finfo(float).max
-        scored = self._matcher.dataset.has_scores
-        return self.evaluation.image_sweep.at(max(self.confidence, lowest) if scored else lowest)
+        scored, evaluation = self._matcher.dataset.has_scores, self.evaluation
+        if not (scored and self.thresholds):
+            return evaluation.image_sweep.at(max(self.confidence, lowest) if scored else lowest)
+        parts = (
+            evaluation.image_level.sweep(evaluation.selected & (self.confidences == each)).at(
+                max(each, lowest)
+            )
+            for each in {self.confidence, *self.thresholds.values()}
+        )
+        return Counts(*map(sum, zip(*map(astuple, parts), strict=True)))
 
     @property
     def false_positives_per_image(self) -> float:
@@ -101,9 +141,10 @@ class PointResult:
     @cached_property
     def mix_ups(self) -> tuple[Ints, Ints]:
         """The false positives that take a missed object of another class, and those objects."""
-        candidates, threshold = self._matcher.other_class(self.iou, self.kept), reachable(self.iou)
-        kept_rows = np.searchsorted(candidates.detection, self.kept)
-        rows = np.flatnonzero(candidates.best[:kept_rows] >= threshold)
+        end = int(np.max(self.kept, initial=0))
+        candidates, threshold = self._matcher.other_class(self.iou, end), reachable(self.iou)
+        rows = np.flatnonzero(candidates.best[: np.searchsorted(candidates.detection, end)] >= threshold)
+        rows = rows[self.keeps(candidates.detection[rows])]
         rows = rows[self.matches.outcome[candidates.detection[rows]] == FALSE]
         pairs = assign(candidates, rows, threshold, self.is_missed)
         return candidates.detection[rows[pairs >= 0]], candidates.object[pairs[pairs >= 0]]
@@ -180,7 +221,7 @@ class PointResult:
     @cached_property
     def _image_precisions(self) -> Floats:
         ranking, image_level, classes = self._matcher.ranking, self.evaluation.image_level, len(self._tp)
-        judged = ranking.group[: self.kept][self.matches.outcome[: self.kept] != IGNORED]
+        judged = ranking.group[self.kept_ranks[self.matches.outcome[self.kept_ranks] != IGNORED]]
         per_group = np.bincount(judged, minlength=len(ranking.group_keys))
         total = np.bincount(ranking.label[self.hits], 1 / per_group[ranking.group[self.hits]], classes)
         only_false = ranking.group_keys[(per_group > 0) & ~image_level.group_has_objects] % max(classes, 1)

@@ -28,6 +28,8 @@ class Kind:
     """From what the command line gives to what Python would."""
     holds: Any = None
     """For a file: the type of what it holds, which Python may give in its place."""
+    is_by_model: bool = False
+    """Its keys are models' names, and follow a renaming."""
 
 
 def _text(value: Any) -> str:
@@ -91,6 +93,15 @@ HEADINGS = Kind("Mapping[str, str]", _PAIRS_REMEDY, lambda value: _pairs(value, 
 RENAMING = Kind(
     "Mapping[str, str | None]", _PAIRS_REMEDY, lambda value: _pairs(value, None), list[str], _typed_pairs
 )
+STEPS = Kind(
+    "Mapping[str, int]",
+    Message("Write it as MODEL=STEP, with a whole number, and repeat the option for each model."),
+    lambda value: {_text(name): _whole(0)(step) for name, step in dict(value).items()},
+    list[str],
+    lambda texts: {name: float(step) for name, _, step in (text.rpartition("=") for text in texts)},
+    is_by_model=True,
+)
+NUMBERS_BY_MODEL = replace(file_of("PathLike | Mapping", dict[str, dict[str, float]]), is_by_model=True)
 CONDITIONS = Kind(
     "Mapping[str, object]",
     Message("Write it as FIELD=VALUE, such as weather=rain."),

@@ -50,7 +50,7 @@ class Option:
 
     @property
     def is_input(self) -> bool:
-        return self.whose == "project" and self.kind.holds is not None
+        return self.whose == "project" and self.kind.holds is not None and not self.kind.is_by_model
 
     @property
     def annotation(self) -> str:
@@ -217,6 +217,24 @@ _ROWS = (
     Option(
         "skip_invalid", kinds.SWITCH, "project", Message("Skip bad records"),
         "", "Go on without bad records, and count them.", default=False, step="both",
+    ),
+    Option(
+        "group_by", kinds.TEXT, "project", Message("Resample by"),
+        "FIELD", "What intervals resample as a whole, such as a video or a patient; none for single images.",
+        tasks=("detection", "classification"), step="join",
+        choices={"none": Message("Single images or rows")}, takes_others=True,
+    ),
+    Option(
+        "thresholds", kinds.NUMBERS_BY_MODEL, "project", Message("Thresholds by class"),
+        "FILE", "A confidence for each class, as `boxscore thresholds --json` writes it.", step="join",
+    ),
+    Option(
+        "costs", kinds.NUMBERS_BY_MODEL, "project", Message("Costs"),
+        "FILE", "A table with a model column, and numbers such as latency or size.", step="join",
+    ),
+    Option(
+        "steps", kinds.STEPS, "project", Message("Set the steps"),
+        "MODEL=STEP", "A checkpoint's step in its training run.", step="join", default={},
     ),
     Option(
         "label", kinds.TEXT, "both sides", Message("Label column"),

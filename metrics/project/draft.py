@@ -141,7 +141,13 @@ class Draft(Generic[Joined]):
     def renamed(self, entry: Entry, inner: str, name: str) -> Draft[Joined]:
         taken = [each for each in self.model_names if each != entry.names[inner]]
         new = unused_name(name.strip(), taken) if name.strip() else entry.names[inner]
-        return self.replaced(entry, replace(entry, names={**entry.names, inner: new}))
+        shared = {
+            option: {new if model == entry.names[inner] else model: each for model, each in value.items()}
+            if OPTIONS[option].kind.is_by_model
+            else value
+            for option, value in self.shared.items()
+        }
+        return replace(self.replaced(entry, replace(entry, names={**entry.names, inner: new})), shared=shared)
 
     def preferred(self, truth: Entry) -> Draft[Joined]:
         return replace(self, entries=(*(each for each in self.entries if each is not truth), truth))

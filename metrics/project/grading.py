@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from metrics.core.arrays import Floats
+from metrics.core.groups import Groups
 from metrics.core.half_samples import Estimate
 from metrics.core.uncertainty import Gap, mean_gap
 from metrics.messages import InputError, Message, Notice, examples
@@ -41,11 +42,15 @@ class Grade:
     slices: list[dict[str, Any]] = field(default_factory=list)
     own_geometry: str | None = None
     """What its detections would be scored by on their own."""
+    groups: Groups | None = None
+    """Of the rows in `sample`."""
 
     def minus(self, other: Grade) -> Gap:
         if isinstance(self.sample, Estimate) and isinstance(other.sample, Estimate):
             return self.sample.minus(other.sample)
-        return mean_gap(np.subtract(np.asarray(self.sample), np.asarray(other.sample), dtype=float))
+        return mean_gap(
+            np.subtract(np.asarray(self.sample), np.asarray(other.sample), dtype=float), self.groups
+        )
 
 
 class Grader(ABC):

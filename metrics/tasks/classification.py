@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from metrics.classification.data import Predictions
 from metrics.classification.evaluation import ClassificationResult, evaluate_classifiers
 from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import is_data_frame
+from metrics.core.groups import Groups
 from metrics.messages import InputError, Message, Notice, Settings
 from metrics.options import Options
 from metrics.project.draft import Draft
@@ -69,13 +70,19 @@ class ClassificationGrader(Grader):
         if saved[0].binary and options.positive is None:
             self.options = options.updated({"positive": saved[0].classes[1]})
 
+    @cached_property
+    def _groups(self) -> Groups:
+        table = self.key.table
+        others = {each: table.values(each) for each in table.columns if each != self.key.label}
+        return Groups.of(len(table), others, self.options.group_by)
+
     def grade(self, source: Any, repair: Mapping[str, Any]) -> Grade:
         data = only_model(self.key.beside(source, self.options.updated(repair), {}))
         (model,) = evaluate_classifiers(data).models
         summary, predicted = model.summary(DEFAULT_THRESHOLD), model.predicted(DEFAULT_THRESHOLD)
         numbers = {key: summary.get(key, math.nan) for key in ("precision", "recall", "f1", "roc_auc")}
         content = content_digest(predicted if data.scores is None else data.scores.round(6))
-        return Grade(summary["accuracy"], numbers, content, predicted == data.truth)
+        return Grade(summary["accuracy"], numbers, content, predicted == data.truth, groups=self._groups)
 
 
 def _read(entry: Entry, source: Any, options: Options, choices: dict[str, Sequence[str]]) -> dict[str, Any]:
@@ -83,8 +90,12 @@ def _read(entry: Entry, source: Any, options: Options, choices: dict[str, Sequen
     if entry.role == "truth":
         return {"": AnswerKey(source, options)}
     if options.true_labels is None:
-        return read_classifiers(source, options, choices)
-    return AnswerKey(options.true_labels, options.updated({"sheet": None})).beside(source, options, choices)
+        found = read_classifiers(source, options, choices)
+    else:
+        key = AnswerKey(options.true_labels, options.updated({"sheet": None}))
+        found = key.beside(source, options, choices)
+    choices["group_by"] = [*dict.fromkeys(name for each in found.values() for name in each.fields)]
+    return found
 
 
 def _with_labels_opened(options: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -138,8 +149,11 @@ def _take(draft: Draft[Any], uploads: Sequence[Upload], role: str) -> Draft[Any]
 
 
 def _join(sides: Sides) -> Classifiers:
-    joined = Classifiers(sides.named_models())
-    _ = joined.result  # It refuses models of different classes.
+    chosen = sides.shared.get("group_by")
+    joined = Classifiers(
+        {name: replace(each, group_by=chosen) for name, each in sides.named_models().items()}
+    )
+    _ = joined.result.input_notices  # It refuses models of different classes, and an unknown group.
     return joined
 
 

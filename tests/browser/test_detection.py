@@ -210,10 +210,44 @@ def test_the_leaderboard_of_four_uploads_equals_the_expected_values(page, server
     models = sorted(folder.glob("yolact_*.json"))
     upload_detections(page, server, folder / "ground_truth.json", *models)
     go_to(page, "Compare")
-    expect(page.locator(".st-key-verdict")).to_contain_text("has the highest mAP")
+    expect(page.locator(".st-key-verdict")).to_contain_text("Choose careful: its AP50:95")
     settle(page)
     rows = cells(page)
     assert sorted(row[0] for row in rows) == [model.stem for model in models]
     for name, _, *values in rows:
         stats = [expected[name]["stats"][key] for key in ("AP", "AP50", "AP75", "APs", "APm", "APl")]
         np.testing.assert_allclose(list(map(float, values[:6])), stats, atol=5e-4)
+
+
+def test_thresholds_by_class_are_applied_everywhere_and_kept(page, server):
+    visit(page, f"{server}/threshold")
+    expected = sum(int(row[5].replace(",", "")) for row in cells(page))
+    page.get_by_role("button", name="Apply to every page").click()
+    expect(page.locator(".st-key-own_thresholds")).to_contain_text("7 classes have their own confidence")
+    go_to(page, "Overview")
+    page.reload()
+    expect(tile(page, "tp")).to_have_text(f"{expected:,}")
+    page.get_by_role("button", name="Use the slider for all").click()
+    expect(tile(page, "tp")).to_have_text("1,036")
+
+
+def test_costs_are_dropped_and_a_budget_names_a_model(page, server):
+    visit(page, f"{server}/compare?tab=costs&budget=10")
+    table = {"name": "c.csv", "mimeType": "text/csv", "buffer": b"model,ms\neager,9\ncareful,30\nbudget,4\n"}
+    page.locator("input[type=file]").set_input_files(table)
+    expect(page.get_by_text("Within the budget (ms ≤ 10): Choose eager")).to_be_visible()
+
+
+def test_each_count_of_what_changed_opens_that_many_cases(page, server):
+    for side in ("fixed", "broken", "cured", "new"):
+        visit(page, f"{server}/compare?tab=changes&own_best=true")
+        button = page.locator(f".st-key-see_{side} button")
+        count = button.locator("strong").inner_text().split()[0]
+        button.click()
+        expect(page.get_by_text(f"{count} cases")).to_be_visible()
+
+
+def test_the_gate_starts_as_the_command_does_and_takes_any_tolerance(page, server):
+    visit(page, f"{server}/compare?tab=gate&tolerance=1")
+    expect(page.get_by_text("Candidate careful against baseline eager")).to_be_visible()
+    expect(page.locator(".st-key-gate")).to_contain_text("Passed")

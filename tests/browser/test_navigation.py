@@ -15,7 +15,7 @@ def back(page, title):
 def test_one_back_undoes_one_step(page, server):
     visit(page, f"{server}/classes?iou=0.6&lang=en")
     go_to(page, "Compare")
-    page.get_by_role("radio", name="Fixed and broken").click()
+    page.get_by_role("radio", name="What changed").click()
     expect(page.locator(".st-key-see_fixed")).to_be_visible()
     settle(page)
     page.locator(".st-key-see_fixed button").click()

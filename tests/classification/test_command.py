@@ -16,7 +16,7 @@ def test_binary_json_has_null_for_undefined():
     code, out, err = run("classify", SAMPLES / "screening.csv", "--json")
     result = json.loads(out)
     assert (code, result["schema"], result["task"]) == (0, 1, "classification")
-    assert result["settings"] == {"threshold": 0.5, "positive": "positive", "where": {}}
+    assert result["settings"] == {"threshold": 0.5, "positive": "positive", "where": {}, "group_by": None}
     healthy = result["models"][3]
     assert set(healthy) >= SHARED_KEYS | {"tp", "fp", "fn", "tn", "roc_auc_interval"}
     assert (healthy["name"], healthy["accuracy"], healthy["precision"]) == ("everyone healthy", 0.99, None)

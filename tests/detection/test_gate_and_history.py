@@ -8,9 +8,9 @@ import pytest
 import metrics
 from benchmarks.coverage import coverage, simulate
 from dashboard.state.startup import STREET
-from metrics.detection.comparison.history import steps_of
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.comparison.reversals import reversals
+from metrics.detection.comparison.steps import steps_of
 from tests.commands import run
 from tests.detection.scenes import A, B, Box, Scene, Z
 
@@ -95,9 +95,11 @@ def test_the_gate_command(tmp_path):
 
 
 def test_the_verdict_names_its_metric_and_where_the_order_reverses():
-    verdict = run("compare", TRUTH, EAGER, CAREFUL, "--resamples", 100)[1].splitlines()[-1]
-    assert verdict.startswith("eager has the highest mAP (coco · IoU 0.50)")
-    assert "But careful is ahead over IoUs up to 0.95 (AP50:95 0.603 against 0.442)" in verdict
+    out = run("compare", TRUTH, EAGER, CAREFUL, "--resamples", 100)[1]
+    assert out.splitlines()[-1].startswith(
+        "Choose eager: its mAP is clearly the highest, 0.855 against 0.752"
+    )
+    assert ["AP50:95", "careful", "0.603", "0.442"] in map(str.split, out.splitlines())
     result = json.loads(
         run("compare", TRUTH, EAGER, CAREFUL, "--metric", "f1", "--resamples", 100, "--json")[1]
     )
@@ -157,7 +159,7 @@ def test_a_history_names_the_best_step_and_what_was_lost():
     cats = [box for box in PETS if box.label == 0]
     noisy = [*PETS[1:], replace(PETS[0], corners=Z)]
     history = pets(epoch10=cats, epoch1=PETS[:10], epoch2=noisy, epoch3=PETS).history()
-    assert (history.best, history.level_with_best) == ("epoch3", ["epoch2"])
+    assert (history.best, history.level_with_best, history.undecided) == ("epoch3", [], ["epoch2"])
     assert history.table["step"].tolist() == [1, 2, 3, 10]
     assert [(each.name, each.best, each.last) for each in history.lost_classes] == [("dog", 1, 0)]
     assert history.lost_objects[["name", "last_found"]].value_counts().to_dict() == {("dog", "epoch3"): 40}

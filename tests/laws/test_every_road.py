@@ -46,6 +46,8 @@ def first_model(done):
 
 def test_every_option_of_every_task_has_a_scene():
     listed = {(task, name) for task in TASKS for name in options_of([task])}
+    # These change no mAP or AUC. test_groups.py and test_decision.py take them down each road.
+    listed = {each for each in listed if each[1] not in ("group_by", "thresholds", "costs", "steps")}
     # A classifier's truth is a file of its own only in marking.
     assert {
         each for each in listed if each[0] != "classification" or not each[1].startswith("truth_")

@@ -146,12 +146,12 @@ def test_matrix_classes():
 
 def test_baseline():
     gaps = street().leaderboard(baseline="budget").query("model != 'budget'")
-    shown = Page("compare?baseline=budget").tables["differences"]
+    shown = Page("compare?baseline=budget&metric=map").tables["differences"]
     assert (shown["model"], shown["map"]) == (list(gaps["model"]), [f"{gap:+.3f}" for gap in gaps["map"]])
 
 
 def test_own_best():
-    shown = Page("compare?own_best=true").tables["leaderboard"]
+    shown = Page("compare?own_best=true&metric=map").tables["leaderboard"]
     assert shown["f1"] == rounded(street().leaderboard(confidence=None)["f1"])
 
 

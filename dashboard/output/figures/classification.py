@@ -107,7 +107,7 @@ def auc_figure(models: Sequence[BinaryEvaluation]) -> Figure:
         [model.roc_auc_interval for model in models],
         tr("ROC AUC"),
         title=tr("AUC"),
-        subtitle=tr("With DeLong's 95% interval"),
+        subtitle=tr("With its 95% interval"),
     )
 
 

@@ -22,7 +22,7 @@ from dashboard.output.figures.matrix import matrix_figure
 from dashboard.output.figures.style import Figure
 from dashboard.output.text import number
 from dashboard.state.view import View
-from metrics.core.arrays import Ints
+from metrics.core.arrays import Ints, ratio
 from metrics.detection.analysis.object_groups import Grouping
 
 ROC_VIEWS: tuple[Literal["roc", "image_roc", "froc"], ...] = ("roc", "image_roc", "froc")
@@ -69,7 +69,7 @@ def class_pr_of(view: View, names: Sequence[str]) -> Figure:
         label = view.evaluation.dataset.classes.index(name)
         sweep = view.point.matches.class_sweep(label)
         counts, title = (
-            sweep.at(view.confidence),
+            sweep.at(view.point.confidences[label]),
             f"{isolated(name[:24])} {number(view.point.matches.ap[label])}",
         )
         curve = view.point.matches.class_pr_curve(label).envelope()
@@ -91,7 +91,9 @@ def roc_line(view: View, kind: str, name: str) -> tuple[Line, float]:
         return Line(name, point.matches.froc_curve, view.index, marker), point.matches.froc_score
     sweep = point.matches.sweep if kind == "roc" else view.evaluation.image_sweep
     area = point.roc_auc if kind == "roc" else point.image_roc_auc
-    return Line(name, sweep.roc_curve, view.index, sweep.roc_point(view.confidence)), area
+    counts = point.counts if kind == "roc" else point.image_counts
+    marker = ratio(counts.fp, sweep.negatives), ratio(counts.tp, sweep.scored_positives)
+    return Line(name, sweep.roc_curve, view.index, marker), area
 
 
 def roc_title(kind: str) -> str:
@@ -125,6 +127,7 @@ def roc_of(view: View, kind: str) -> Figure:
 
 
 def thresholds_of(view: View, **frame: Any) -> Figure:
+    view = view.at_one_confidence()
     return threshold_figure(view.point.matches.sweep, view.confidence, subtitle=view.at_both, **frame)
 
 

@@ -80,10 +80,12 @@ def history_figure(history: History, views: Sequence[View]) -> Figure:
         {**edge, "y": style.drawable(table["value"]), "line": {"color": colour}, "showlegend": False},
     ]
     is_best, is_level = table["model"] == history.best, table["model"].isin(history.level_with_best)
+    is_open = table["model"].isin(history.undecided)
     for name, chosen, marker in (
         (tr("Best"), is_best, {"symbol": "star", "size": 16, "color": style.TP}),
         (tr("Level with the best"), is_level, {"symbol": "diamond", "size": 10, "color": style.TP}),
-        (tr("Clearly worse"), ~(is_best | is_level), {"size": 7, "color": colour}),
+        (tr("Lower, but not clearly"), is_open, {"symbol": "circle-open", "size": 9, "color": colour}),
+        (tr("Clearly worse"), ~(is_best | is_level | is_open), {"size": 7, "color": colour}),
     ):
         rows = table[chosen]
         place = {"x": rows["step"].tolist(), "y": style.drawable(rows["value"])}
@@ -93,6 +95,51 @@ def history_figure(history: History, views: Sequence[View]) -> Figure:
         )
     axes: Spec = {"xaxis": style.axis(tr("Step")), "yaxis": style.axis(_name(views))}
     return style.figure(traces, legend=True, legend_corner="right", **axes, **_titles(views))
+
+
+def cost_figure(standings: Standings, cost: str, budget: float | None) -> Figure:
+    table, views = standings.trade_off(cost).table, standings.views
+    front = table[table["unbeaten"]]
+    traces: list[Spec] = [
+        {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": tr("No other is better in both"),
+            "x": front["cost"].tolist(),
+            "y": style.drawable(front["value"]),
+            "line": {"color": style.NEUTRAL, "dash": "dot", "width": 1.5},
+            "marker": {"symbol": "circle-open", "size": 20, "color": style.NEUTRAL},
+            "hoverinfo": "skip",
+        }
+    ]
+    for view in views:
+        row, colour = table[table["model"] == view.model], style.model_colour(view.index)
+        value, low, high = (row[column].to_numpy() for column in ("value", "low", "high"))
+        bars = {
+            "array": np.nan_to_num(high - value).tolist(),
+            "arrayminus": np.nan_to_num(value - low).tolist(),
+        }
+        traces += [
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "name": for_plotly(view.model, 40),
+                "x": row["cost"].tolist(),
+                "y": style.drawable(value),
+                "error_y": {**bars, "color": colour, "width": 0, "thickness": 2.5},
+                "marker": {"size": 10, "color": colour, "symbol": style.model_symbol(view.index)},
+                **_hover(value, low, high),
+            }
+        ] * len(row)
+    line = {"type": "line", "x0": budget, "x1": budget, "y0": 0, "y1": 1, "yref": "paper"}
+    return style.figure(
+        traces,
+        xaxis=style.axis(for_plotly(cost, 60)),
+        yaxis=style.axis(_name(views)),
+        shapes=[] if budget is None else [line | {"line": {"color": style.NEUTRAL, "dash": "dash"}}],
+        legend=True,
+        **_titles(views),
+    )
 
 
 def _hover(*columns: np.ndarray) -> Spec:

@@ -24,7 +24,7 @@ def classification_report(
     report = Report(tr("Classification report"))
     for title, table in overview_tables(result, threshold, slice_by).items():
         report.heading(title)
-        report.table(table, own_headings())
+        report.table(table, own_headings(result.pairs))
     report.bullets(difference_verdict(pair, "AUC") for pair in result.pairs if not math.isnan(pair.p_value))
     report.notices(result.notices(threshold))
     _add_binary(report, [model for model in result.models if isinstance(model, BinaryEvaluation)], threshold)

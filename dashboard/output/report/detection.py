@@ -7,15 +7,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import tr, translate
 from dashboard.output.error_names import error_names
 from dashboard.output.figures import comparison, detection
-from dashboard.output.figures.estimates import history_figure, slices_figure, standings_figure
+from dashboard.output.figures.estimates import cost_figure, history_figure, slices_figure, standings_figure
 from dashboard.output.gate_summary import gate_sentences, gate_verdict
 from dashboard.output.pictures.outcomes import case_cards
 from dashboard.output.report.document import Report
 from dashboard.output.report.labels import add_labels
 from dashboard.output.standings import history_sentences, standings
+from dashboard.output.tables.comparison import family_headings, reversals_table
 from dashboard.output.tables.shapes import box_only_sentence, shape_headings, summary_note, summary_table
 from dashboard.output.tables.slices import attributes_table, readable_slices, slice_headings, slices_table
 from dashboard.state.view import View, notices_of, points_of
@@ -23,8 +24,9 @@ from metrics.core.fields import where_text
 from metrics.detection.analysis.cases import all_mistakes
 from metrics.detection.analysis.findings import findings
 from metrics.detection.audit.decisions import Decision
+from metrics.detection.comparison.changes import Changes
 from metrics.detection.comparison.gate import gate
-from metrics.detection.comparison.models import Changes, leaderboard
+from metrics.detection.comparison.models import leaderboard
 from metrics.detection.subsets.weak_spots import weak_spots
 from metrics.tasks.detection.audit import Audit
 
@@ -77,6 +79,7 @@ def detection_report(
             tr("Cap"): view.protocol.max_detections or tr("none"),
             tr("Classes"): ", ".join(view.classes) or tr("All"),
             tr("Slice"): where_text(view.where) or tr("All"),
+            tr("Resample by"): view.groups.field or tr("Single images"),
             tr("Seed"): seed,
         }
     )
@@ -90,8 +93,21 @@ def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequen
     result = standings(views, seed=seed)
     report.heading(tr("Comparison"))
     report.paragraph(result.verdict)
+    if result.reversals:
+        report.heading(result.reversals_title.render(translate), 3)
+        report.table(reversals_table(result))
+    report.bullets(result.caveats)
     report.bullets([*result.sentences(result.pairs(views[0].baseline)), *result.bootstrap.notices])
     report.paragraph(result.method)
+    for cost in result.costs:
+        report.heading(tr("By {field}", field=cost), 3)
+        limit = views[0].budget_for(cost)
+        report.bullets(result.cost_sentences(cost, limit))
+        report.figures(cost_figure(result, cost, limit))
+    if result.families:
+        report.heading(tr("Seeds and folds"), 3)
+        report.table(result.families.table, family_headings())
+        report.bullets(result.family_sentences())
     if result.history:
         report.heading(tr("History"), 3)
         report.bullets(history_sentences(result.history))
@@ -116,8 +132,9 @@ def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequen
         )
         report.paragraph(gate_verdict(checks, baseline, other))
         spots = weak_spots(other.point, other.metric, baseline=baseline.point)
-        report.bullets([*gate_sentences(checks), *(spot.message for spot in spots)])
-        fixed, broken = Changes(baseline.point, other.point).totals
+        report.bullets([*gate_sentences(checks, other), *(spot.message for spot in spots)])
+        changed = Changes(baseline.point, other.point)
+        (fixed, broken), (cured, new) = changed.totals, changed.alarm_totals
         changes = tr(
             "{count:,} object is fixed, and {broken:,} broken.",
             "{count:,} objects are fixed, and {broken:,} broken.",
@@ -129,6 +146,7 @@ def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequen
                 comparison.pr_verdict(other, baseline),
                 comparison.roc_verdict(other, baseline, "image_roc"),
                 changes,
+                tr("False alarms: {cured:,} cured, and {new:,} new.", cured=cured, new=new),
             ]
         )
         difference = comparison.matrices([baseline, other], baseline, other, height=420)[-1]
@@ -150,6 +168,9 @@ def _add_model(report: Report, view: View) -> None:
     report.heading(view.model)
     report.bullets(finding.message for finding in findings(view.point, view.goal))
     report.table(summary_table(view))
+    if own := view.point.thresholds:
+        listed = ", ".join(f"{name} {value:g}" for name, value in own.items())
+        report.paragraph(tr("These classes have their own confidence: {listed}.", listed=listed))
     if note := summary_note(view):
         report.paragraph(note)
     shown = view.point.confusion.most_confused(MATRIX_CLASSES, view.among)

@@ -18,7 +18,7 @@ def retrieval_report(result: RetrievalResult, k: int) -> str:
     report = Report(tr("Retrieval report"))
     for title, table in overview_tables(result, k).items():
         report.heading(title)
-        report.table(table, own_headings(k))
+        report.table(table, own_headings(k, result.pairs))
     report.bullets(difference_verdict(pair, "MAP") for pair in result.pairs if not math.isnan(pair.p_value))
     report.notices(result.notices)
     report.heading(tr("Curves"))

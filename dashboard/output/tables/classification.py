@@ -22,13 +22,14 @@ from metrics.classification.evaluation import (
 from metrics.classification.multiclass import MulticlassEvaluation
 from metrics.core.curves import pr_leads, roc_leads
 from metrics.core.fields import where_json, where_text
+from metrics.core.uncertainty import Difference
 from metrics.messages import Message
 
 TOP_KS = (1, 2, 3, 5, 10)
 
 
-def own_headings() -> dict[str, str]:
-    return pair_headings() | {
+def own_headings(pairs: Sequence[Difference] = ()) -> dict[str, str]:
+    return pair_headings(pairs) | {
         "samples": tr("Rows"),
         "field": tr("Field"),
         "value": tr("Value"),
@@ -139,6 +140,7 @@ def classification_json(
         "threshold": threshold if result.binary and is_shared(threshold) else None,
         "positive": positive,
         "where": where_json(result.conditions),
+        "group_by": result.models[0].predictions.groups.field or None,
     }
     models = {model.name: _model_json(model, threshold_of(model, threshold)) for model in result.models}
     if slice_by:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from dashboard.i18n.language import tr
 from dashboard.output.exports import result_json
 from dashboard.output.paired_tests import pair_headings, pairs_table
+from metrics.core.uncertainty import Difference
 from metrics.retrieval.evaluation import RetrievalResult
 
 
-def own_headings(k: int) -> dict[str, str]:
-    return pair_headings() | {
+def own_headings(k: int, pairs: Sequence[Difference] = ()) -> dict[str, str]:
+    return pair_headings(pairs) | {
         "run": tr("Run"),
         "query": tr("Query"),
         "relevant": tr("Relevant"),

@@ -28,9 +28,9 @@ def box_table(point: PointResult) -> pd.DataFrame:
         if both_ways:
             partner[first + objects], iou[first + objects] = rows, iou[rows]
 
-    judged = point.matches.outcome[: point.kept]
-    outcome[source[point.kept :]] = "below_confidence"
-    outcome[source[: point.kept]] = np.select([judged == HIT, judged == FALSE], ["tp", "fp"], "ignored")
+    judged = point.matches.outcome[point.kept_ranks]
+    outcome[source] = "below_confidence"
+    outcome[source[point.kept_ranks]] = np.select([judged == HIT, judged == FALSE], ["tp", "fp"], "ignored")
     outcome[first:] = np.select([point.is_missed, matcher.counted], ["fn", "tp"], "ignored")
     pointers = []
     for kind, name in enumerate(ERROR_TYPES[:MISS]):

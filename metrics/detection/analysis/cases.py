@@ -54,9 +54,9 @@ def true_positives(point: PointResult, classes: Flags) -> Cases:
 
 def false_positives(point: PointResult, classes: Flags) -> Cases:
     """The most confident first, each with the object that the matrix pairs it with."""
-    label = point.evaluation.matcher.ranking.label[: point.kept]
-    ranks = np.flatnonzero((point.matches.outcome[: point.kept] == FALSE) & classes[label])
-    partner = np.full(point.kept, NONE)
+    label, ranks = point.evaluation.matcher.ranking.label, point.kept_ranks
+    ranks = ranks[(point.matches.outcome[ranks] == FALSE) & classes[label[ranks]]]
+    partner = np.full(len(label), NONE)
     partner[point.mix_ups[0]] = point.mix_ups[1]
     return Cases(ranks, partner[ranks])
 
@@ -102,4 +102,4 @@ def errors_not_kept(point: PointResult, error_type: str, classes: Flags) -> int:
     """How many errors of a type score under the threshold. Its cost counts them, and its count does not."""
     ranking = point.evaluation.matcher.ranking
     ranks = point.matches.errors.ranks(ERROR_TYPES.index(error_type), len(ranking.label))
-    return int(classes[ranking.label[ranks[ranks >= point.kept]]].sum())
+    return int(classes[ranking.label[ranks[~point.keeps(ranks)]]].sum())

@@ -9,6 +9,7 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints, stable_order
 from metrics.detection.matching.average_precision import average_precisions
 from metrics.detection.matching.matcher import Assignment, Matcher, reachable
+from metrics.detection.matching.ranking import Kept
 from metrics.detection.matching.summary import false_positives_before, false_totals
 from metrics.messages import Message
 
@@ -43,10 +44,10 @@ class ErrorTypes:
         self.kind: Ints = kind
         """By position."""
 
-    def ranks(self, kind: int, kept: int) -> Ints:
+    def ranks(self, kind: int, kept: Kept) -> Ints:
         """The kept false positives of one type."""
         ranks = self._matcher.ranking.by_class[self.kind == kind]
-        return ranks[ranks < kept]
+        return ranks[self._matcher.ranking.are_kept(ranks, kept)]
 
     def aimed_at(self, ranks: Ints) -> Ints:
         """The object that gives each of these false positives its type; -1 for background."""
@@ -55,11 +56,15 @@ class ErrorTypes:
         objects = np.where(np.isin(self.kind[at], (CLASS, BOTH)), self.other.object[at], self.same.object[at])
         return np.where(self.kind[at] == BACKGROUND, -1, objects)
 
-    def misses(self, kept: int, unmatched: Flags) -> Flags:
+    def misses(self, kept: Kept, unmatched: Flags) -> Flags:
         """The unmatched objects that no kept localisation or class error points at."""
-        return unmatched & (self._first_pointer[0] >= kept)
+        if not isinstance(kept, np.ndarray):
+            return unmatched & (self._first_pointer[0] >= kept)
+        missed = unmatched.copy()
+        missed[self.aimed_at(np.append(self.ranks(LOCALISATION, kept), self.ranks(CLASS, kept)))] = False
+        return missed
 
-    def counts(self, kept: int, unmatched: Flags) -> Ints:
+    def counts(self, kept: Kept, unmatched: Flags) -> Ints:
         """Shape (types, classes)."""
         false = [self._matcher.count_detections(self.ranks(kind, kept)) for kind in range(MISS)]
         return np.array([*false, self._matcher.count_objects(self.misses(kept, unmatched))])

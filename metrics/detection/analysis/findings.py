@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -52,7 +53,7 @@ def _search_key(point: PointResult) -> Hashable:
     return (
         weakref.ref(point.evaluation),
         point.iou,
-        None if default_metric(point) == "map" else point.confidence,
+        None if default_metric(point) == "map" else (point.confidence, *point.thresholds.items()),
     )
 
 
@@ -127,6 +128,8 @@ def _best_threshold(point: PointResult, goal: Goal) -> Finding | None:
 
 def _advice(point: PointResult, goal: Goal) -> Message:
     advice = point.matches.advice(goal)
+    if advice.counts is None and not math.isnan(advice.threshold_on_these):
+        return Message("No confidence can promise {goal} on new images.", goal=_goal_name(goal))
     if advice.counts is None:
         return Message("No confidence meets the goal of {goal}.", goal=_goal_name(goal))
     threshold = point.matches.sweep.shortest_threshold(advice.threshold)
@@ -152,6 +155,7 @@ def _goal_name(goal: Goal) -> Message:
         "precision": Message("a precision of {target:g} or more", target=goal.target),
         "recall": Message("a recall of {target:g} or more", target=goal.target),
         "false_positives": Message("at most {target:g} false positives per image", target=goal.target),
+        "count": Message("the least error in objects per image"),
         "cost": Message(
             "the lowest cost, at {fp:g} a false positive and {fn:g} a miss", fp=goal.fp_cost, fn=goal.fn_cost
         ),

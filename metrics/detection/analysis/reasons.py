@@ -152,7 +152,7 @@ class Explainer:
             mixed, objects = self._point.mix_ups
             target = [*objects[mixed == rank], *matches.errors.aimed_at(np.array([rank]))][0]
             outcome, reason = "fp", self._why_false(position, rank)
-        if rank >= self._point.kept:
+        if not self._point.keeps(np.array([rank]))[0]:
             outcome, reason = "not kept", Message("It scores under the confidence threshold.")
         return ExplainedBox(
             int(self._matcher.image[rank]),
@@ -231,7 +231,7 @@ class Explainer:
     def _why_missed(self, index: int) -> Message:
         ranking, truth, finder = self._matcher.ranking, self._dataset.objects, self._finder[index]
         if finder != NONE:
-            score, threshold = _apart(ranking.score[finder], self._point.confidence)
+            score, threshold = _apart(ranking.score[finder], self._point.confidences[truth.label[index]])
             return Message("Its match scores {score}, under {threshold}.", score=score, threshold=threshold)
         detections, objects = self._point.mix_ups
         for rank in detections[objects == index]:
@@ -259,7 +259,7 @@ class Explainer:
         )
 
     def _kept_in(self, image: int) -> Ints:
-        return np.flatnonzero(self._matcher.image[: self._point.kept] == image)
+        return self._point.kept_ranks[self._matcher.image[self._point.kept_ranks] == image]
 
     def _iou(self, rank: int, target: int) -> float:
         return float(self._matcher.measure(np.array([rank]), np.array([target]))[0])
@@ -277,7 +277,7 @@ class Explainer:
         nearest = np.full(len(self._dataset.objects), NONE)
         pairs = self._matcher.same_class(self._point.iou)
         ranks = np.repeat(self._matcher.ranking.by_class[pairs.detection], np.diff(pairs.start))
-        kept = np.flatnonzero((ranks < self._point.kept) & self._point.is_missed[pairs.object])
+        kept = np.flatnonzero(self._point.keeps(ranks) & self._point.is_missed[pairs.object])
         kept = kept[np.argsort(pairs.iou[kept])]
         nearest[pairs.object[kept]] = ranks[kept]
         nearest[self._point.mix_ups[1]] = self._point.mix_ups[0]

@@ -27,7 +27,7 @@ def shape_facts(point: PointResult) -> dict[str, Any]:
 def box_only_pairs(point: PointResult) -> tuple[Ints, Ints]:
     """The missed objects that are found when boxes are scored, and the ranks that find their boxes."""
     evaluation = point.evaluation
-    boxes = PointResult(evaluation.as_boxes, point.iou, point.confidence)
+    boxes = PointResult(evaluation.as_boxes, point.iou, point.confidence, point.thresholds)
     label = evaluation.dataset.objects.label[boxes.hit_objects]
     chosen = point.is_missed[boxes.hit_objects] & evaluation.selected[label]
     return boxes.hit_objects[chosen], boxes.hits[chosen]

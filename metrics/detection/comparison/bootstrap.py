@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from metrics.core.display import shown
-from metrics.core.half_samples import FEW_IMAGES, Estimate
+from metrics.core.groups import FEW_UNITS, Groups
+from metrics.core.half_samples import Estimate
 from metrics.core.uncertainty import Difference, Interval, differences
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.estimates import Estimates, Progress, estimate, resamples_for, shares_of
@@ -27,6 +28,7 @@ class Bootstrap:
     """Each model's mAP, whatever the metric."""
     resamples: int
     notices: tuple[Notice, ...]
+    groups: Groups
 
     def __repr__(self) -> str:
         models = (
@@ -79,33 +81,37 @@ def bootstrap(
     gaps = {(a, b): estimates[a].overall.minus(estimates[b].overall) for a, b in combinations(points, 2)}
     maps = {name: point.map for name, point in points.items()}
     return Bootstrap(
-        metric, estimates, differences(gaps), maps, resamples or 0, tuple(dict.fromkeys(notices))
+        metric,
+        estimates,
+        differences(gaps),
+        maps,
+        resamples or 0,
+        tuple(dict.fromkeys(notices)),
+        scorer.groups,
     )
 
 
 def _scarcity_notices(scorer: SubsetScorer, overall: Estimate) -> list[Notice]:
-    if overall.images < FEW_IMAGES and not math.isnan(overall.value):
+    if overall.images < FEW_UNITS and not math.isnan(overall.value):
         return [
             Notice(
                 "too_few_images",
                 "Too few images for an interval: {count} bears on this metric, and {few} are needed.",
                 "Too few images for an interval: {count} bear on this metric, and {few} are needed.",
                 count=overall.images,
-                few=FEW_IMAGES,
+                few=FEW_UNITS,
             )
         ]
     counts = zip(scorer.classes, scorer.class_images, strict=True)
-    rare = [name for name, images in counts if 0 < images < FEW_IMAGES]
+    rare = [name for name, images in counts if 0 < images < FEW_UNITS]
     if not rare or len(overall.parts) == 1:
         return []
     return [
         Notice(
             "rare_classes_resampled",
-            "{count} class is in fewer than {few} images, which widens the intervals: {names}. Leave it out "
-            "for a sharper answer.",
-            "{count} classes are in fewer than {few} images, which widens the intervals: {names}. Leave "
-            "them out for a sharper answer.",
-            few=FEW_IMAGES,
+            "{count} class is in fewer than {few} images, which widens the intervals: {names}.",
+            "{count} classes are in fewer than {few} images, which widens the intervals: {names}.",
+            few=FEW_UNITS,
             count=len(rare),
             names=examples(rare),
         )

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,37 +11,13 @@ import numpy as np
 
 from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Ints
-from metrics.core.natural_order import split_at_numbers
 from metrics.core.uncertainty import Interval
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
+from metrics.detection.comparison.steps import steps_of
 from metrics.detection.point_result import PointResult
 
-LEAST_STEPS, LEAST_UNNAMED_STEPS = 3, 6
-"""Without a word such as `epoch`, a few numbers are more often sizes: resnet18, resnet34, resnet50."""
-_STEP_WORD = r"(?:epochs?|ep|e|steps?|iters?|iterations?|it|ckpt|checkpoint)"
-_BEFORE_A_STEP = re.compile(rf"(?:^|(?<![a-z]){_STEP_WORD}[-_=. ]?)$", re.IGNORECASE)
-_AFTER_A_STEP = re.compile(rf"k?[-_ ]?{_STEP_WORD}(?![a-z])", re.IGNORECASE)
-
-
-def steps_of(names: Iterable[str]) -> dict[str, int]:
-    """The largest family of names that count steps, in step order; empty where there is none.
-
-    What follows a named step may vary, as in `epoch=3-loss=0.41`.
-    """
-    families: defaultdict[tuple[str, str | None], dict[str, int]] = defaultdict(dict)
-    for name in names:
-        parts = split_at_numbers(name)
-        for at in range(1, len(parts), 2):
-            before, after = "".join(parts[:at]), "".join(parts[at + 1 :])
-            is_named = _BEFORE_A_STEP.search(before) if before else not after
-            is_step = is_named or _AFTER_A_STEP.match(after) or len(parts[at]) > 4
-            families[before, None if is_step else after][name] = int(parts[at])
-    runs = (
-        steps
-        for (_, after), steps in families.items()
-        if len(set(steps.values())) == len(steps) >= (LEAST_STEPS if after is None else LEAST_UNNAMED_STEPS)
-    )
-    return dict(sorted(max(runs, key=len, default={}).items(), key=lambda item: item[1]))
+LEVEL = 0.02
+"""A step that is further below the best is not level with it, however few the images."""
 
 
 @dataclass(frozen=True)
@@ -72,10 +46,25 @@ class History:
 
     @property
     def level_with_best(self) -> list[str]:
-        """The other steps that cannot be told from the best."""
+        """The other steps that are close to the best, and cannot be told from it."""
+        values = self.bootstrap.values
+        return [name for name in self._unclear if values[name] >= values[self.best or ""] - LEVEL]
+
+    @property
+    def undecided(self) -> list[str]:
+        """The steps that are well below the best, though the images are too few to be sure."""
+        return [name for name in self._unclear if name not in self.level_with_best]
+
+    @property
+    def unplaced(self) -> list[str]:
+        """The models whose step is not known."""
+        return [name for name in self.points if name not in self.steps]
+
+    @property
+    def _unclear(self) -> list[str]:
         pairs = self.bootstrap.against(self.best) if self.best else ()
-        level = {name for pair in pairs if not pair.is_clear for name in (pair.a, pair.b)}
-        return [name for name in self.steps if name in level and name != self.best]
+        unclear = {name for pair in pairs if not pair.is_clear for name in (pair.a, pair.b)}
+        return [name for name in self.steps if name in unclear and name != self.best]
 
     @property
     def table(self) -> pd.DataFrame:
@@ -125,12 +114,16 @@ class History:
             "steps": self.table.to_dict("records"),
             "best": self.best,
             "level_with_best": self.level_with_best,
+            "undecided": self.undecided,
+            "unplaced": self.unplaced,
             "lost_classes": [vars(each) for each in self.lost_classes],
             "lost_objects": len(self.lost_objects),
         }
 
 
-def history(points: Mapping[str, PointResult], *, metric: str = "map") -> History:
-    if not (steps := steps_of(points)):
-        raise ValueError("No three models are named by their steps, as epoch1, epoch2 and epoch3 are.")
+def history(
+    points: Mapping[str, PointResult], *, metric: str = "map", given: Mapping[str, int] | None = None
+) -> History:
+    if not (steps := steps_of(points, given)):
+        raise ValueError("No three models are named by their steps, as epoch1 is. Give steps=.")
     return History(steps, dict(points), bootstrap(points, metric=metric, by_class=True))

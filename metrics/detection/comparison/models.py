@@ -1,28 +1,30 @@
-"""Several models on one truth: the leaderboard, per-class gains, and fixed and broken objects."""
+"""Several models on one truth: the leaderboard, per-class gains, and the ways to compare them."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
-
-import numpy as np
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from metrics.core import lazy_pandas as pd
-from metrics.core.arrays import Flags, Ints
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.display import as_html
 from metrics.core.fields import Conditions, conditions_of
 from metrics.core.natural_order import natural_key
-from metrics.detection.analysis.object_groups import by_size
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
+from metrics.detection.comparison.changes import Changes
+from metrics.detection.comparison.costs import Costs, TradeOff
+from metrics.detection.comparison.families import Families, families_of
 from metrics.detection.comparison.gate import Gate, gate
 from metrics.detection.comparison.history import History, history
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.point_result import PointResult
+from metrics.detection.subsets.scorers import scorer_of
 from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
 from metrics.messages import examples
 
+Confidence = float | Mapping[str, float] | None
 _AVERAGES = {
     "ap50_95": "AP",
     "ap50": "AP50",
@@ -47,7 +49,7 @@ class Comparison:
         return as_html(self, self.leaderboard(), notices)
 
     def leaderboard(
-        self, *, iou: float = 0.5, confidence: float | None = 0.25, baseline: str | None = None
+        self, *, iou: float = 0.5, confidence: Confidence = 0.25, baseline: str | None = None
     ) -> pd.DataFrame:
         """A row per model, best mAP first; with a `baseline`, the differences from that model."""
         baseline = None if baseline is None else self._known(baseline)
@@ -63,7 +65,7 @@ class Comparison:
         *,
         metric: str = "map",
         iou: float = 0.5,
-        confidence: float | None = 0.25,
+        confidence: Confidence = 0.25,
         resamples: int | None = None,
         seed: int = 0,
     ) -> Bootstrap:
@@ -76,7 +78,7 @@ class Comparison:
         candidate: str,
         *,
         iou: float = 0.5,
-        confidence: float | None = 0.25,
+        confidence: Confidence = 0.25,
         metric: str | None = None,
         tolerance: float = 0.0,
         by_class: bool = False,
@@ -103,32 +105,71 @@ class Comparison:
         *,
         metric: str | None = None,
         iou: float = 0.5,
-        confidence: float | None = 0.25,
+        confidence: Confidence = 0.25,
     ) -> list[WeakSpot]:
         """The slices where `other` does clearly worse against the baseline than it does elsewhere."""
         return weak_spots(
             self._at(other, iou, confidence), metric, baseline=self._at(baseline, iou, confidence)
         )
 
-    def history(self, *, metric: str = "map", iou: float = 0.5, confidence: float | None = 0.25) -> History:
-        """The models whose names carry step numbers, as one training run."""
-        return history(self._points(iou, confidence), metric=metric)
+    def history(
+        self,
+        *,
+        metric: str = "map",
+        iou: float = 0.5,
+        confidence: Confidence = 0.25,
+        steps: Mapping[str, int] | None = None,
+    ) -> History:
+        """The models whose names count steps, or that `steps` places, as one training run."""
+        return history(self._points(iou, confidence), metric=metric, given=steps or self._option("steps"))
+
+    def families(
+        self,
+        members: Mapping[str, Sequence[str]] | None = None,
+        *,
+        metric: str = "map",
+        iou: float = 0.5,
+        confidence: Confidence = 0.25,
+    ) -> Families:
+        """Seeds or folds of one model, by their names unless `members` lists each family's models."""
+        if not (members := members or families_of(self.models)):
+            raise ValueError("No two models are named as runs of one, as small-seed1 and small-seed2 are.")
+        names = [name for each in members.values() for name in each]
+        values = {name: scorer_of(self._at(name, iou, confidence), metric).whole[0] for name in names}
+        return Families.of(metric, values, members)
+
+    def trade_off(
+        self,
+        cost: str | None = None,
+        *,
+        costs: Costs | None = None,
+        metric: str = "map",
+        iou: float = 0.5,
+        confidence: Confidence = 0.25,
+    ) -> TradeOff:
+        """The metric against one kind of cost. `costs` are by model, and else those given to `compare`."""
+        tested = self.bootstrap(metric=metric, iou=iou, confidence=confidence)
+        return TradeOff.of(tested, costs or self._option("costs"), cost)
 
     def changes(
-        self, baseline: str, other: str, *, iou: float = 0.5, confidence: float | None = 0.25
+        self, baseline: str, other: str, *, iou: float = 0.5, confidence: Confidence = 0.25
     ) -> Changes:
-        """The objects that `other` fixes and breaks."""
+        """The objects that `other` fixes and breaks, and the false alarms that it cures and adds."""
         return Changes(self._at(baseline, iou, confidence), self._at(other, iou, confidence))
+
+    def _option(self, name: str) -> Any:
+        project = next(iter(self.models.values())).provenance.project
+        return (project and getattr(project.options, name)) or {}
 
     def _known(self, name: str) -> str:
         if str(name) not in self.models:
             raise KeyError(f"There is no model named {name!r}. Choose from {examples(self.models, 20)}.")
         return str(name)
 
-    def _points(self, iou: float, confidence: float | None) -> dict[str, OperatingPoint]:
+    def _points(self, iou: float, confidence: Confidence) -> dict[str, OperatingPoint]:
         return {name: self._at(name, iou, confidence) for name in self.models}
 
-    def _at(self, name: str, iou: float, confidence: float | None) -> OperatingPoint:
+    def _at(self, name: str, iou: float, confidence: Confidence) -> OperatingPoint:
         model = self.models[self._known(name)]
         return at_best_f1(model, iou=iou) if confidence is None else model.at(iou=iou, confidence=confidence)
 
@@ -136,7 +177,7 @@ class Comparison:
 def at_best_f1(evaluation: Evaluation, *, iou: float = 0.5) -> OperatingPoint:
     """The model at its own best confidence, since scores do not compare between models."""
     threshold = evaluation.matches(iou).best_f1.threshold
-    return evaluation.at(iou=iou, confidence=0.0 if math.isnan(threshold) else threshold)
+    return OperatingPoint(evaluation, iou, 0.0 if math.isnan(threshold) else threshold, {})
 
 
 def leaderboard(
@@ -185,44 +226,3 @@ def aligned_matrices(points: Mapping[str, PointResult]) -> dict[str, ConfusionMa
     """The confusion matrices on one list of classes."""
     classes = list(dict.fromkeys(name for point in points.values() for name in point.confusion.classes))
     return {name: point.confusion.with_classes(classes) for name, point in points.items()}
-
-
-class Changes:
-    """`fixed` are the objects that `other` finds and `baseline` misses, and `broken` the reverse.
-
-    Both were joined with the truth together, so their objects are in one order.
-    """
-
-    def __init__(self, baseline: PointResult, other: PointResult) -> None:
-        self._matcher, self._dataset = baseline.evaluation.matcher, baseline.evaluation.dataset
-        selected = baseline.evaluation.selected[self._dataset.objects.label]
-        self.fixed: Flags = selected & baseline.is_missed & ~other.is_missed
-        self.broken: Flags = selected & other.is_missed & ~baseline.is_missed
-
-    def __repr__(self) -> str:
-        return "<Changes: {:,} objects fixed, {:,} broken>".format(*self.totals)
-
-    @property
-    def totals(self) -> tuple[int, int]:
-        return int(self.fixed.sum()), int(self.broken.sum())
-
-    def by_class(self) -> pd.DataFrame:
-        return self._changed("name", self._dataset.classes, self._dataset.objects.label)
-
-    def by_image(self) -> pd.DataFrame:
-        return self._changed("image", self._dataset.images, self._dataset.objects.image)
-
-    def by_size(self) -> pd.DataFrame | None:
-        """A row for each of small, medium and large; None where the boxes are not in pixels."""
-        size = by_size(self._matcher)
-        return self._counts(size.group, len(size.names)) if self._dataset.in_pixels else None
-
-    def _changed(self, column: str, names: tuple[str, ...], group: Ints) -> pd.DataFrame:
-        table = self._counts(group, len(names))
-        table.insert(0, column, list(names))
-        changed = (table["fixed"] + table["broken"]).sort_values(ascending=False, kind="stable")
-        return table.loc[changed.index[changed > 0]].reset_index(drop=True)
-
-    def _counts(self, group: Ints, groups: int) -> pd.DataFrame:
-        fixed, broken = (np.bincount(group[side], minlength=groups) for side in (self.fixed, self.broken))
-        return pd.DataFrame({"fixed": fixed, "broken": broken, "net": fixed - broken})

@@ -21,6 +21,7 @@ CUT_OFFS = (0.001, 0.01, 0.05, 0.1, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7)
 CAPS = (None, 100, 300, 1000)
 _HEADLINES = ("AP", "AP50", "mAP", "mAP50", "mAP50-95", "P", "R")
 _MOST_NAMED = 4
+LEAST_DECIMALS = 3
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,13 @@ class Reproduction:
     @property
     def lines(self) -> list[Message]:
         named = [each.message for each in self.matches[:_MOST_NAMED]]
+        if any(each.name in ("P", "R") for each in self.matches[:_MOST_NAMED]):
+            named.append(
+                Message(
+                    "Ultralytics' P and R are means over the classes, at the confidence where its smoothed "
+                    "F1 peaks. They are not the pooled precision and recall at your confidence."
+                )
+            )
         if self.nearest and not (self.matches and not self.matches[0].change):
             named.append(Message("Nearest with no change: {number}", number=self.nearest.message))
         return named
@@ -112,6 +120,13 @@ def parse_printed(printed: str) -> tuple[float, float]:
             Message("Type it as it was printed, such as 0.513 or 51.3."),
         )
     scale = 100 if found[3] or value > 1 else 1
+    if len(found[2] or "") + 2 * (scale == 100) < LEAST_DECIMALS:
+        raise InputError(
+            Message(
+                "“{value}” has too few digits: many numbers round to it by chance.", value=printed.strip()
+            ),
+            Message("Give three decimals, such as 0.513 or 51.3. Where the tool drops zeros, write 0.510."),
+        )
     return value / scale, max(0.5 * 10.0 ** -len(found[2] or "") / scale, 1e-7) + 1e-12
 
 

@@ -54,4 +54,6 @@ def walk(route: Sequence[Stage], map_under: Callable[[Protocol], float], end: Po
         for stage, before, after in zip(route, [maps[0], *maps], maps, strict=False)
     ]
     cut = Message("Detections under {confidence:g} are thrown away first.", confidence=end.confidence)
+    if end.thresholds:
+        cut = Message("Detections under their class's threshold are thrown away first.")
     return [*steps, WalkStep(Message("Confidence cut-off"), cut, end.map_of_kept, end.map_of_kept - end.map)]

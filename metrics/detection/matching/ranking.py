@@ -7,9 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics.core.arrays import Floats, Ints, descending_ranks, run_starts, running_total, stable_order
+from metrics.core.arrays import Flags, Floats, Ints, descending_ranks, run_starts, running_total, stable_order
 from metrics.detection.dataset import Dataset
 from metrics.detection.protocols import Protocol
+
+Kept = int | Ints
+"""The ranks below this are kept. Where classes have their own thresholds, there is one for each class."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +38,11 @@ class RankedDetections:
     def __len__(self) -> int:
         return len(self.source)
 
-    def count_by_class(self, kept: int) -> Ints:
-        """How many of the first `kept` detections each class has."""
+    def are_kept(self, ranks: Ints, kept: Kept) -> Flags:
+        return ranks < (kept[self.label[ranks]] if isinstance(kept, np.ndarray) else kept)
+
+    def count_by_class(self, kept: Kept) -> Ints:
+        """How many kept detections each class has."""
         return self.position(np.arange(len(self.class_start) - 1), kept) - self.class_start[:-1]
 
     def position(self, label: Ints, rank: Ints | int) -> Ints:

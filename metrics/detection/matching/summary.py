@@ -9,6 +9,7 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints, defined_mean, ratios, running_total
 from metrics.detection.matching.average_precision import average_precisions
 from metrics.detection.matching.matcher import Assignment, Matcher
+from metrics.detection.matching.ranking import Kept
 from metrics.detection.summary_rows import COCO_SUMMARY, SummaryRow
 
 
@@ -21,8 +22,8 @@ def false_positives_before(matcher: Matcher, match: Assignment, positions: Ints,
     return false_up_to(positions) - false_up_to(matcher.ranking.class_start)[label]
 
 
-def false_totals(matcher: Matcher, match: Assignment, kept: int | None = None) -> Ints:
-    """By class: the false positives, of all detections or among the first `kept`."""
+def false_totals(matcher: Matcher, match: Assignment, kept: Kept | None = None) -> Ints:
+    """By class: the false positives, of all detections or among the kept ones."""
     ranking = matcher.ranking
     label = np.arange(len(ranking.class_start) - 1)
     ends = ranking.class_start[1:] if kept is None else ranking.position(label, kept)

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metrics.core.half_samples import FEW_IMAGES, Estimate, random_halves
+from metrics.core.arrays import Floats
+from metrics.core.groups import FEW_UNITS, Groups, group_margin
+from metrics.core.half_samples import Estimate, random_halves
 from metrics.core.uncertainty import NO_INTERVAL, Interval
 from metrics.detection.subsets.scorers import CELLS_PER_BATCH, SubsetScorer
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 Progress = Callable[[float], None]
 
@@ -44,25 +50,46 @@ def estimate(
     resamples = resamples_for(scorer) if resamples is None else resamples
     if not 2 <= resamples <= MOST_RESAMPLES:
         raise ValueError(f"The number of resamples must be from 2 to {MOST_RESAMPLES:,}, not {resamples:,}.")
-    images = scorer.class_images
-    enough = np.flatnonzero((images >= FEW_IMAGES) & by_class)
+    units = scorer.groups.units
+    enough = np.flatnonzero((scorer.class_images >= FEW_UNITS) & by_class)
     overall, classes, done = np.empty(resamples), np.empty((len(enough), resamples)), 0
-    for chosen in random_halves(scorer.images, resamples, max(CELLS_PER_BATCH // scorer.cells, 8), seed):
+    count, at_once = scorer.groups.unit_count, max(CELLS_PER_BATCH // scorer.cells, 8)
+    for chosen in random_halves(count, resamples, at_once, seed):
         batch = slice(done, done := done + chosen.shape[1])
-        overall[batch], of_classes = scorer.score(chosen)
+        overall[batch], of_classes = scorer.score(chosen[units] if scorer.groups.field else chosen)
         classes[:, batch] = of_classes[enough]
         if progress:
             progress(done / resamples)
     value, values = scorer.whole
     halves = dict(zip(enough.tolist(), classes, strict=True))
     return Estimates(
-        Estimate(value, overall, int(np.count_nonzero(scorer.image_weights)), *scorer.parts()),
+        _estimate(value, overall, *scorer.parts(), scorer.groups),
         {
-            name: Estimate(
-                float(values[at]), halves.get(at, np.empty(0)), int(images[at]), values[[at]], images[[at]]
+            name: _estimate(
+                float(values[at]),
+                halves.get(at, np.empty(0)),
+                values[[at]],
+                scorer.weight[[at]],
+                scorer.groups,
             )
             for at, name in enumerate(scorer.classes if by_class else ())
         },
+    )
+
+
+def _estimate(value: float, halves: Floats, parts: Floats, weight: csr_array, groups: Groups) -> Estimate:
+    weights, half = np.asarray(weight.sum(axis=0), dtype=float), groups.unit_count // 2
+    effective = groups.effective(weights)
+    return Estimate(
+        value,
+        halves,
+        int(np.count_nonzero(weights)),
+        parts,
+        np.diff(weight.indptr),
+        np.diff(groups.by_unit(weight).indptr),
+        int(np.count_nonzero(groups.sums(weights))),
+        effective,
+        group_margin(effective) * half / (groups.unit_count - half) if groups.field else 1,
     )
 
 

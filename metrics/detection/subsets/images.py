@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -11,6 +12,7 @@ from cachetools import cached
 
 from metrics.core.arrays import Flags, Ints, running_total
 from metrics.core.fields import MOST_UNBINNED, Field, Fields, Where
+from metrics.core.groups import Groups
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
 
 Side = TypeVar("Side", bound=Boxes)
@@ -38,6 +40,19 @@ def image_fields(dataset: Dataset) -> Fields:
         ready=[Field.of("objects_per_image", objects.astype(object), most_unbinned=5)],
         unlisted=[*BOOKKEEPING, "image_size" if len(set(sizes)) > MOST_UNBINNED else "megapixels"],
     )
+
+
+@cached(WeakKeyDictionary(), key=lambda dataset: dataset)
+def groups_of(dataset: Dataset) -> Groups:
+    groups = Groups.of(len(dataset.images), dataset.image_fields, dataset.group_by, dataset.images)
+    tracks = dataset.objects.fields.get("track_id")
+    if groups.frames is None or tracks is None or not len(tracks):
+        return groups
+    lengths = Counter(zip(groups.codes[dataset.objects.image].tolist(), tracks.tolist(), strict=True))
+    frames = np.bincount(groups.codes)
+    # Objects without a track share one id, such as -1, and then outnumber the frames.
+    spans = [each for (video, _), each in lengths.items() if each <= frames[video]]
+    return replace(groups, lifetime=float(np.median(spans)) if spans else 0)
 
 
 def has_metadata(dataset: Dataset) -> bool:

@@ -15,9 +15,11 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, ratios, running_total
+from metrics.core.groups import Groups
 from metrics.detection.matching.average_precision import Interpolation, average_precisions, hit_numbers
 from metrics.detection.matching.matcher import FALSE
 from metrics.detection.point_result import PointResult
+from metrics.detection.subsets.images import groups_of
 from metrics.messages import Message
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ class SubsetScorer(ABC):
     classes: tuple[str, ...]
     weight: csr_array
     """Shape (classes, images): what a class's value is a share of, such as its objects."""
+    groups: Groups
 
     @property
     def images(self) -> int:
@@ -67,8 +70,8 @@ class SubsetScorer(ABC):
         """By image: how much better it does than is usual for its classes, in units of `weight`."""
 
     @abstractmethod
-    def parts(self) -> tuple[Floats, Ints]:
-        """The values whose mean is the metric, and how many images each rests on."""
+    def parts(self) -> tuple[Floats, csr_array]:
+        """The values whose mean is the metric, and the weight of each image in each."""
 
     @cached_property
     def whole(self) -> tuple[float, Floats]:
@@ -103,13 +106,16 @@ class RateScorer(SubsetScorer):
         return ratios(good.sum(axis=0), weight.sum(axis=0)), ratios(good, weight)
 
     def within(self, chosen: Flags) -> SubsetScorer:
-        return replace(self, weight=self.weight[:, chosen], good=self.good[:, chosen])
+        weight, good = self.weight[:, chosen], self.good[:, chosen]
+        return replace(self, weight=weight, groups=self.groups.within(chosen), good=good)
 
     def residuals(self) -> Floats:
         return np.asarray(self.good.sum(axis=0) - np.nan_to_num(self.whole[1]) @ self.weight)
 
-    def parts(self) -> tuple[Floats, Ints]:
-        return np.array([self.whole[0]]), np.array([np.count_nonzero(self.image_weights)])
+    def parts(self) -> tuple[Floats, csr_array]:
+        from scipy.sparse import csr_array
+
+        return np.array([self.whole[0]]), csr_array(self.image_weights[None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,6 +164,7 @@ class ApScorer(SubsetScorer):
         return replace(
             self,
             weight=self.weight[:, chosen],
+            groups=self.groups.within(chosen),
             hit_curve=hit_curve,
             hit_image=image[self.hit_image[kept_hits]],
             false_image=image[self.false_image[kept[matters]]],
@@ -182,9 +189,9 @@ class ApScorer(SubsetScorer):
         usual = np.nan_to_num(ratios(by_class, self.weight.sum(axis=1))) @ self.weight
         return (np.bincount(self.hit_image, of_hits, self.images) - of_false - usual) / self.ious
 
-    def parts(self) -> tuple[Floats, Ints]:
+    def parts(self) -> tuple[Floats, csr_array]:
         present = self.class_images > 0
-        return self.whole[1][present], self.class_images[present]
+        return self.whole[1][present], self.weight[present]
 
     @cached_property
     def _curve_start(self) -> Ints:
@@ -212,7 +219,7 @@ def scorer_of(point: PointResult, metric: str) -> SubsetScorer:
     if metric in RANKED_METRICS:
         return _ap_scorer(point, [point.iou] if metric == "map" else point.evaluation.protocol.ious)
     matcher, selected = point.evaluation.matcher, point.evaluation.selected
-    false = np.flatnonzero(point.matches.outcome[: point.kept] == FALSE)
+    false = point.kept_ranks[point.matches.outcome[point.kept_ranks] == FALSE]
     tp, fp = (
         _count(point, selected, matcher.ranking.label[ranks], matcher.image[ranks])
         for ranks in (point.hits, false)
@@ -221,7 +228,7 @@ def scorer_of(point: PointResult, metric: str) -> SubsetScorer:
     good, weight = {"precision": (tp, tp + fp), "recall": (tp, objects), "f1": (2 * tp, tp + fp + objects)}[
         metric
     ]
-    return RateScorer(tuple(point.evaluation.classes), weight, good)
+    return RateScorer(tuple(point.evaluation.classes), weight, groups_of(point.evaluation.dataset), good)
 
 
 def _ap_scorer(point: PointResult, ious: Sequence[float]) -> ApScorer:
@@ -251,6 +258,7 @@ def _ap_scorer(point: PointResult, ious: Sequence[float]) -> ApScorer:
     return ApScorer(
         tuple(name for name, chosen in zip(dataset.classes, scored, strict=True) if chosen),
         _count_objects(point, scored),
+        groups_of(dataset),
         len(ious),
         matcher.protocol.interpolation,
         dataset.has_scores,

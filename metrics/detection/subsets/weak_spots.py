@@ -11,11 +11,11 @@ from cachetools import cached
 
 from metrics.core.arrays import Flags, ratio
 from metrics.core.fields import Where, where_text
-from metrics.core.half_samples import FEW_IMAGES
+from metrics.core.groups import FEW_UNITS
 from metrics.core.slice_search import SliceSearch
 from metrics.detection.dataset import Dataset
 from metrics.detection.point_result import PointResult
-from metrics.detection.subsets.images import image_fields
+from metrics.detection.subsets.images import groups_of, image_fields
 from metrics.detection.subsets.scorers import METRIC_NAMES, SubsetScorer, default_metric, scorer_of
 from metrics.messages import Message
 
@@ -72,7 +72,7 @@ def weak_spots(
             chosen = image_fields(dataset).choose(where)
             shortfall, *of_baseline = (_shortfall(scorer, chosen) for scorer in scorers)
             shortfall -= sum(of_baseline)
-            if shortfall >= LEAST_SHORTFALL and np.count_nonzero(weights[chosen]) >= FEW_IMAGES:
+            if shortfall >= LEAST_SHORTFALL and np.count_nonzero(weights[chosen]) >= FEW_UNITS:
                 value, *against = (float(scorer.values([chosen])[0]) for scorer in scorers)
                 spots.append(WeakSpot(where, int(chosen.sum()), metric, value, shortfall, *against))
                 left &= ~chosen
@@ -84,7 +84,15 @@ def weak_spots(
 
 @cached(WeakKeyDictionary(), key=lambda dataset: dataset)
 def _search(dataset: Dataset) -> SliceSearch:
-    return SliceSearch(image_fields(dataset).useful, len(dataset.images))
+    groups, fields = groups_of(dataset), image_fields(dataset).useful
+    if groups.kind == "stretches":
+        # Among so few videos, a field that is the same throughout each one only names them.
+        fields = tuple(
+            each
+            for each in fields
+            if len({*zip(groups.codes[each.rows], each.codes, strict=True)}) > groups.count
+        )
+    return SliceSearch(fields, groups)
 
 
 def _shortfall(scorer: SubsetScorer, chosen: Flags) -> float:

@@ -134,6 +134,9 @@ def _read_table(
                 *read.notices,
             )
             fields = {each: part.values(each) for each in others if each != id_heading}
+            # An id that repeats, such as a patient's, names a group of rows.
+            if id_heading and ids is not None and len(set(ids.tolist())) < len(ids):
+                fields[id_heading] = part.values(id_heading)
             yield replace(read, name=name, ids=ids, notices=notices, fields=fields)
 
 

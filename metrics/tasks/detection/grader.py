@@ -14,7 +14,7 @@ from metrics.detection.geometry.choice import default_geometry
 from metrics.detection.geometry.measure import BOX
 from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.estimates import LEAST_RESAMPLES, estimate
-from metrics.detection.subsets.images import narrowed
+from metrics.detection.subsets.images import groups_of, narrowed
 from metrics.detection.subsets.scorers import scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.messages import InputError, Message
@@ -64,6 +64,7 @@ class DetectionGrader(Grader):
             "confidence": options.confidence,
             "max_detections": protocol.max_detections,
             "where": where_json(options.where),
+            "group_by": groups_of(self._blank).field or None,
         }
 
     def adapt_to(self, grades: Sequence[Grade]) -> bool:
@@ -115,6 +116,7 @@ class DetectionGrader(Grader):
         )
         Evaluation(self._blank, protocol)  # It refuses a truth without that geometry.
         self.notices = tuple(each for each in self._truth_notices if still_true(each, protocol))
+        self.notices += groups_of(self._blank).notices
         parts = (
             protocol.name,
             protocol.geometry,

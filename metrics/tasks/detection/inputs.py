@@ -18,6 +18,7 @@ from metrics.readers.detection.joining.splits import splits_in
 from metrics.readers.detection.reading import read_models
 from metrics.readers.detection.tables.table_columns import box_wish, guess_roles, side_columns
 from metrics.readers.files.sources import Source, Upload
+from metrics.tasks.detection.settings import with_settings_read
 
 
 def read(entry: Entry, source: Any, options: Options, choices: dict[str, Sequence[str]]) -> dict[str, Any]:
@@ -42,7 +43,7 @@ def read(entry: Entry, source: Any, options: Options, choices: dict[str, Sequenc
 
 def with_names_opened(options: Mapping[str, Any]) -> dict[str, Any]:
     """A names file is kept whole, since a data.yaml says more than the names."""
-    opened = dict(options)
+    opened = with_settings_read(options)
     for name in options.keys() & {"class_names", "truth_class_names"}:
         value = options[name]
         if isinstance(value, Mapping) or (
@@ -88,7 +89,7 @@ def needless_options(entry: Entry) -> list[str]:
         "similar_classes": False,
         "split": entry.choices.get("split"),
         "columns": entry.files and entry.choices.get("columns"),
-        "class_map": False,
+        **dict.fromkeys(("class_map", "group_by", "thresholds", "costs", "steps"), False),
         "images": False,
         "metadata": False,
         "image_sizes": any(boxes.is_normalised for boxes in found),

@@ -24,6 +24,7 @@ from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.files.photos import photo_size
 from metrics.readers.files.sources import Source
+from metrics.tasks.detection.settings import with_settings
 
 
 @dataclass(frozen=True)
@@ -91,12 +92,19 @@ class Project:
         return {titles[at]: file for at, file in find_photos(self.images, self.photo_files).items()}
 
 
-def work_of(models: Mapping[str, Provenance]) -> Work:
+def work_of(
+    models: Mapping[str, Provenance], thresholds: Mapping[str, Mapping[str, float]] | None = None
+) -> Work:
     """The data that results were made of, by name. They share the first one's truth."""
     project: Project = next(iter(models.values())).project
     detections = {name: each.project.detections[each.model] for name, each in models.items()}
     photos = Source("", (), tuple(project.photo_files)) if project.photo_files else None
-    return load("detection", project.truth, detections, project.options.updated({"images": photos}))
+    own = (
+        {}
+        if thresholds is None
+        else {"thresholds": {name: each for name, each in thresholds.items() if each}}
+    )
+    return load("detection", project.truth, detections, project.options.updated({"images": photos, **own}))
 
 
 def join(sides: Sides) -> Project:
@@ -130,7 +138,7 @@ def assemble(
         truth=truth,
         detections=models,
         options=options,
-        models=dict(zip(models, joined.datasets, strict=True)),
+        models=with_settings(dict(zip(models, joined.datasets, strict=True)), options),
         summary=Summary(joined.truth, dict(zip(models, joined.models, strict=True))),
         class_titles=joined.class_titles,
         images=joined.images,

@@ -37,7 +37,8 @@ def framed(lines: Lines) -> dict[str, Any]:
         limits.check_unpacked(0, len(images) + last, file.name)
         image[own] = len(images) + frame[own] - first
         size = as_size(about.get("imwidth")), as_size(about.get("imheight"))
-        images += [Image(f"{sequence}/{n}".lstrip("/"), None, *size) for n in range(first, last + 1)]
+        names = (f"{sequence}/{n}".lstrip("/") for n in range(first, last + 1))
+        images += [Image(name, None, *size, fields={"video": sequence or "video"}) for name in names]
     return {"images": images, "image": image}
 
 

@@ -10,6 +10,7 @@ from functools import reduce
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, Values, run_starts
+from metrics.core.groups import is_video
 from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
 from metrics.readers.detection.boxes.annotations import Annotations, Hints, Image, Label
@@ -137,7 +138,8 @@ def _with_image_fields(
         key: values[first] for key, values in fields.items() if (values[first][image] == values).all()
     }
     described = [
-        each._replace(fields={k: v[at] for k, v in constant.items()}) for at, each in enumerate(images)
+        each._replace(fields={**(each.fields or {}), **{k: v[at] for k, v in constant.items()}})
+        for at, each in enumerate(images)
     ]
     return described, {
         key: values for key, values in fields.items() if key not in constant or len(first) == len(table)
@@ -241,6 +243,8 @@ def _images(table: Table, roles: Mapping[str, str]) -> tuple[Ints, list[Image]]:
         if split or folder:
             place = "/".join(filter(None, (split, folder)))
             image = image._replace(name=f"{place}/{image.title}", splits=(split.lower(),) if split else ())
+        if folder and is_video(roles["folder"]):
+            image = image._replace(fields={"video": folder})
         images.append(image)
     return codes, images
 

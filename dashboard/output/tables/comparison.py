@@ -1,0 +1,21 @@
+"""The small tables beside a recommendation."""
+
+from __future__ import annotations
+
+import pandas as pd
+
+from dashboard.i18n.language import tr, translate
+from dashboard.output.standings import Standings
+from metrics.messages import Message
+
+
+def reversals_table(standings: Standings) -> pd.DataFrame:
+    heading, *rows = (
+        [each.render(translate) if isinstance(each, Message) else each for each in row]
+        for row in standings.reversal_rows
+    )
+    return pd.DataFrame(rows, columns=heading)
+
+
+def family_headings() -> dict[str, str]:
+    return {"family": tr("Family"), "runs": tr("Trainings"), "mean": tr("Mean"), "deviation": tr("Deviation")}
