@@ -50,6 +50,6 @@ def old_summaries(path: Path) -> dict[str, TaskSummary]:
 
 
 def _summary(inputs: list[dict[str, Any]]) -> TaskSummary:
-    truths = [each for each in inputs if each["role"] == "truth"]
+    truths = [each for each in inputs if each["role"] == "truth" and each.get("contents")]
     models = [part["model"] for each in inputs for part in each.get("contents") or () if part["model"]]
-    return TaskSummary((truths or inputs)[0]["name"], models, None)
+    return TaskSummary((truths[-1:] or inputs)[0]["name"], models, None)

@@ -48,6 +48,22 @@ def test_slow_uploads_overlap_and_outlast_their_page(page, server):
     expect_models(page, "eager")
 
 
+def test_a_slow_upload_returns_to_the_project_that_it_was_dropped_on(page, server):
+    load_scene(page, server)
+    visit(page, f"{server}/data")
+    give(page, "upload_truth", [STREET / "ground_truth.json"])
+    held = []
+    page.route("**/uploads/*", lambda route: held.append(route))
+    start_giving(page, "detections", "eager.json")
+    click(page, "Projects")
+    page.locator("[class*=st-key-listed_]").nth(1).get_by_role("button", name="Open").click()
+    expect(tile(page, "map")).to_have_text("0.780")
+    held[0].continue_()
+    expect_models(page, "eager")
+    go_to(page, "Overview")
+    expect(tile(page, "map")).to_have_text(eager_map())
+
+
 def test_work_and_a_file_on_its_way_outlast_a_killed_server(page, tmp_path):
     command = [*BOXSCORE, "serve", "--no-browser", "--store", tmp_path]
     with running(command) as (url, _):
