@@ -114,3 +114,29 @@ def test_slow_uploads_join_the_project_that_they_were_dropped_on(tab, leave):
     tab.drop("model", {"june.json": MODELS["coco"]["coco.json"]}, stay=stay)
     assert (tab.version.project, tab.models) == (project, ["boxes", "coco", "june"])
     assert other.later_version is None
+
+
+def inside(folder, given):
+    return [Upload(f"{folder}/{each.name}", each.data) for each in scene.uploads(given)]
+
+
+@pytest.mark.parametrize("role", ["truth", "model"])
+def test_folders_of_both_sides_that_are_dropped_together_are_sorted_out(tab, role):
+    tab.drop(role, *inside("night", MODELS["table"]), *inside("labels", TRUTHS["voc"]), MODELS["coco"])
+    assert (tab.draft.truth.name, len(tab.models)) == ("labels", 2)
+    assert {len(each.predictions.score) for each in tab.draft.scored.result.models.values()} == {
+        len(DETECTIONS)
+    }
+
+
+def test_a_folder_with_a_truth_its_models_and_photos_is_sorted_out(tab):
+    paths = [STREET / "ground_truth.json", STREET / "eager.json", STREET / "careful.json"]
+    paths += sorted((STREET / "images").iterdir())[:2]
+    tab.drop("truth", *(Upload(each.relative_to(FOLDER).as_posix(), each.read_bytes()) for each in paths))
+    assert (tab.draft.truth.name, tab.models) == ("street", ["eager", "careful"])
+    assert tab.draft.scored.result.has_photos
+
+
+def test_a_folder_of_one_run_gives_no_truth(tab):
+    tab.drop("model", *inside("run/labels", TRUTHS["voc"]), *inside("run", MODELS["coco"]))
+    assert [each.role for each in tab.draft.entries] == ["model"]

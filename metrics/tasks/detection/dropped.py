@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from metrics.project.draft import Draft
 from metrics.project.entry import SIDES, Entry
 from metrics.readers.detection.joining.checks import has_real_scores
 from metrics.readers.detection.uploads import completes, group_uploads
-from metrics.readers.files.sources import Upload
+from metrics.readers.files.sources import PHOTO_SUFFIXES, Upload
 
 _FEWEST_MATCHES = 0.1
 
 
 def take(draft: Draft[Any], uploads: Sequence[Upload], role: str) -> Draft[Any]:
-    for side, files in _by_side(draft, uploads, role):
+    has_folder = role in SIDES and any("/" in each.name for each in uploads)
+    for side, files in (_folders_by_side if has_folder else _by_side)(draft, uploads, role):
         draft = _take(draft, files, side)
     return draft
 
@@ -47,6 +50,50 @@ def _by_side(
     }
     truth = [each for each in uploads if each not in models - everywhere]
     return [("truth", truth)] * bool(truth) + [("model", [each for each in uploads if each in models])]
+
+
+def _folders_by_side(
+    draft: Draft[Any], uploads: Sequence[Upload], role: str
+) -> Sequence[tuple[str, Sequence[Upload]]]:
+    """The same where there are folders: what has scores is a model, if something beside it has none."""
+    tops = {each.name.partition("/")[0] for each in uploads}
+    # One folder of detections is one run, whatever else it holds.
+    if role == "model" and (len(tops) == 1 or draft.truth):
+        return [(role, uploads)]
+    start = len(f"{min(tops)}/") if len(tops) == 1 else 0
+    inner = {each.name[start:]: each for each in uploads}
+    parts = _parts([replace(each, name=name) for name, each in inner.items()])
+    if len(parts) < 2:
+        return [(role, uploads)]
+    found = [draft.read(Entry(part[0].name, "model", tuple(part))).found.values() for part in parts]
+    scored = [part for part, models in zip(parts, found, strict=True) if any(map(has_real_scores, models))]
+    plain = [part for part, models in zip(parts, found, strict=True) if models and part not in scored]
+    if not (scored and plain) or (role == "model" and len(plain) > 1):
+        return [(role, uploads)]
+    taken = {each.name for part in scored for each in part}
+    truth = [each for name, each in inner.items() if name not in taken]
+    return [("truth", truth), *(("model", part) for part in scored)]
+
+
+def _parts(uploads: Sequence[Upload]) -> list[Sequence[Upload]]:
+    """What could each be a model: the folders that hold more than photos, and the loose files' groups."""
+    folders = defaultdict(list)
+    for each in uploads:
+        folders[each.name.partition("/")[0] if "/" in each.name else ""].append(each)
+    # A loose names file stays with the truth.
+    loose = group_uploads([each for each in folders.pop("", []) if not _lists_names(each)], "model")
+    return [
+        *(files for files in folders.values() if not all(map(_is_photo, files))),
+        *(group.uploads for group in loose if group.role == "model"),
+    ]
+
+
+def _lists_names(upload: Upload) -> bool:
+    return next(group_uploads([upload], "model")).role == "class_names"
+
+
+def _is_photo(upload: Upload) -> bool:
+    return upload.name.lower().endswith(tuple(PHOTO_SUFFIXES))
 
 
 def _digests(entry: Entry) -> set[str]:
