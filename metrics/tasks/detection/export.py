@@ -137,9 +137,9 @@ class Export:
     @cached_property
     def _unmerged(self) -> Project:
         project = self.project
-        if project.options.class_map:
+        if project.options.class_map or project.options.similar_classes == "merge":
             with suppress(InputError):  # The models may not fit the truth without the merge.
-                options = project.options.updated({"class_map": None})
+                options = project.options.updated({"class_map": None, "similar_classes": "apart"})
                 return assemble(project.truth, project.detections, options, project.photo_files)
         return project
 
@@ -264,7 +264,7 @@ class Export:
         originals, before = self._originals(), replace(self.truth, dataset=self._dataset)
         changes = [
             Change(
-                None if fix.row == NONE else originals.record(fix.row),
+                record,
                 fix.image,
                 None if fix.row == NONE else before.label(fix.row),
                 None if fix.removes else originals.after.label(row),
@@ -274,6 +274,7 @@ class Export:
             for fix, row in zip(
                 self._fixes, rows_after(len(before.dataset.objects), self._fixes), strict=True
             )
+            for record in ([None] if fix.row == NONE else originals.records(fix.row))
         ]
         EDITORS[self.own_format].apply(originals, changes)
         return originals.written()

@@ -15,8 +15,10 @@ import numpy as np
 
 from metrics.core.arrays import Floats
 from metrics.detection.dataset import Objects
+from metrics.detection.origin import Origin
 from metrics.messages import InputError, Message
 from metrics.readers.detection.boxes.annotations import Annotations, Image, Reading
+from metrics.readers.detection.joining.copies import first_of_copies
 from metrics.readers.files.file import File
 from metrics.writers.labels import ExportedLabel, Truth
 from metrics.writers.originals.text_files import TextFile
@@ -92,7 +94,23 @@ class Originals:
         return list(map(path_of, self.before.origin.files or [self.before.origin.name]))
 
     def record(self, row: int) -> Record:
-        origin = self.before.origin
+        return self._record(self.before.origin, row)
+
+    def records(self, row: int) -> list[Record]:
+        """With the copies that were dropped in reading, which would bring the old label back."""
+        own = self.record(row)
+        return [own, *self._dropped_copies.get(own, ())]
+
+    @cached_property
+    def _dropped_copies(self) -> dict[Record, list[Record]]:
+        copies, origin = defaultdict(list), self.read.origin
+        if self.read.options.copies == "drop":
+            first = first_of_copies(self.read)
+            for row in np.flatnonzero(first != np.arange(len(first))).tolist():
+                copies[self._record(origin, first[row])].append(self._record(origin, row))
+        return copies
+
+    def _record(self, origin: Origin, row: int) -> Record:
         assert origin.record is not None
         return Record(
             self.label_paths[0 if origin.file is None else origin.file[row]], int(origin.record[row]) - 1

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from metrics.core.arrays import Flags
+from metrics.core.arrays import Flags, Ints
 from metrics.messages import Message, Notice, Repair, choose_among
 from metrics.readers.detection.boxes.annotations import Annotations
 
@@ -63,7 +63,13 @@ def _has_many_copies(boxes: Annotations) -> bool:
 
 def _copies(boxes: Annotations) -> tuple[Flags, Flags]:
     """The rows that repeat an earlier one, and those that nothing repeats."""
+    first = first_of_copies(boxes)
+    return first != np.arange(len(first)), np.bincount(first)[first] == 1
+
+
+def first_of_copies(boxes: Annotations) -> Ints:
+    """For each row, the first that equals it."""
     quads = () if boxes.shapes.quads is None else boxes.shapes.quads.reshape(-1, 8).T
     rows = np.nan_to_num(np.column_stack([*_columns(boxes), *quads]))
-    _, first, group, counts = np.unique(rows, True, True, True, axis=0)
-    return first[group] != np.arange(len(rows)), counts[group] == 1
+    _, first, group = np.unique(rows, return_index=True, return_inverse=True, axis=0)
+    return first[group]
