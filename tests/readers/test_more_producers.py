@@ -10,6 +10,7 @@ from PIL import Image
 
 import metrics
 from dashboard.output.photos import open_photo
+from metrics.detection.geometry.rle import measure_rles
 from metrics.readers.files.photos import PHOTO_FORMATS, photo_size
 from metrics.readers.files.sources import open_source
 from tests.commands import run
@@ -338,3 +339,64 @@ def test_names_with_percent_codes_join_and_stay_as_written(prefix, name):
     rows = [(f"{each}.jpg", "cat", 1, 1, 9, 9, 0.9) for each in (name, "b")]
     model = upload("p.csv", as_csv(["image", "label", "x1", "y1", "x2", "y2", "score"], rows))
     assert len(join(truth, model, truth_box_format="xyxy").images) == 2
+
+
+MOT_ROW = "1,-1,-12.125,187.466,79.5,209.5,0.9,-1,-1,-1\n"
+MOT_FORMS = {
+    "a title": f"Detections of 2024,,,,,,,,,\n,,,,,,,,,\n{MOT_ROW}",
+    "sep=": f"sep=,\n{MOT_ROW}",
+    "minus signs": MOT_ROW.replace("-", "−"),
+    "full-width digits": MOT_ROW.replace("187.466", "１８７．４６６"),
+}
+
+
+@pytest.mark.parametrize("form", MOT_FORMS)
+def test_mot_rows_as_a_spreadsheet_saves_them(form):
+    side = read_detections(upload("det.csv", MOT_FORMS[form]))
+    assert boxes_of(side) == [("pedestrian", -12.125, 187.466, 79.5, 209.5)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "count"),
+    [("{} 100 120 200 280 1", 1), ("1 {} 100 120 200 280", 2), ("{} 100 120 200 280", 6)],
+    ids=["class last", "class first", "no class"],
+)
+def test_the_orders_of_a_prediction_string(cell, count):
+    cells = " ".join(cell.format(0.9 - at / 10) for at in range(count))
+    side = read_detections(upload("submission.csv", f"Image_ID,PredictionString\n7.0,{cells}\n8.0,\n"))
+    assert side.numbers.tolist() == [[100, 120, 200, 280]] * count and side.score[0] == 0.9
+    assert [each.title for each in side.images] == ["7", "8"]
+
+
+def test_a_closed_polyline_of_via_is_an_outline_and_an_open_one_is_not():
+    shapes = [
+        {"name": "polyline", "all_points_x": xs, "all_points_y": [10, 10, 60, 60, 12]}
+        for xs in ([10, 90, 90, 10, 11], [10, 30, 50, 70, 90])
+    ]
+    regions = [{"shape_attributes": each, "region_attributes": {"name": "cat"}} for each in shapes]
+    side = read_truth({"a": {"filename": "a.jpg", "regions": regions, "file_attributes": {}}})
+    assert boxes_of(side) == [("cat", 10, 10, 90, 60)]
+
+
+def test_darwin_s_brush_masks_come_from_its_raster_layer():
+    def document(*runs):
+        layer = {"dense_rle": runs, "mask_annotation_ids_mapping": {"x": 1, "y": 2, "erased": 3}}
+        masks = [{"id": id, "name": id, "mask": {}} for id in ("x", "y", "erased")]
+        item = {"name": "", "slots": [{"width": 4, "height": 3}]}
+        text = json.dumps({"item": item, "annotations": [*masks, {"name": "layer", "raster_layer": layer}]})
+        return upload("a.json", text)
+
+    truth = document(0, 1, 1, 2, 0, 2, 1, 1, 0, 5, 2, 1)
+    assert boxes_of(read_truth(truth)) == [("x", 1, 0, 3, 2), ("y", 3, 2, 4, 3)]
+    assert measure_rles(read_truth(truth).shapes.masks)[:, 2].tolist() == [3, 1]
+    with pytest.raises(metrics.InputError, match="runs do not add up"):
+        read_truth(document(0, 1, 1, 10**12))
+
+
+def test_a_truth_that_kept_a_model_s_scores_can_judge_a_model_without_any():
+    heading = ["image", "label", "x1", "y1", "x2", "y2"]
+    truth = upload("t.csv", as_csv([*heading, "score"], [(*CAT, 0.8), ("b", *CAT[1:], 0.7)]))
+    model = upload("p.csv", as_csv(heading, [CAT]))
+    with pytest.raises(NeedsChoice, match=r"look swapped.*--truth-format table"):
+        join(truth, model)
+    assert metrics.evaluate(truth, model, truth_format="table").at().counts.recall == 0.5

@@ -72,7 +72,7 @@ def as_number(value: Any) -> float:
         try:
             number = float(value) if "_" not in value else math.nan
         except ValueError:
-            number = parse_number(value, ",")
+            number = parse_number(value, "," if "," in value else ".")
     elif isinstance(value, int | float) and not isinstance(value, bool):
         number = float(value) if abs(value) < 1e300 else math.nan
     else:

@@ -24,14 +24,14 @@ from metrics.readers.detection.boxes.values import (
     whole_number,
 )
 from metrics.readers.detection.records.collector import Collector
-from metrics.readers.detection.records.outlines import Outline, ellipse
+from metrics.readers.detection.records.outlines import Outline, ellipse, patch
 from metrics.readers.files import limits
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files, each_file
 
 Record = dict[str, Any]
-_WITH_AREA = ("polygon", "complex_polygon", "bounding_box", "ellipse")
-_WITHOUT_AREA = ("keypoint", "line", "skeleton", "cuboid", "mask", "raster_layer")
+_WITH_AREA = ("polygon", "complex_polygon", "bounding_box", "ellipse", "mask")
+_WITHOUT_AREA = ("keypoint", "line", "skeleton", "cuboid")
 
 
 def _is_darwin(file: ParsedFile) -> bool:
@@ -54,23 +54,26 @@ def _read(files: Files, request: Request) -> Models:
             found = [
                 mapping(each, "annotations") for each in entries(document.get("annotations"), "annotations")
             ]
-            images = _images(collector, mapping(document.get("item") or document.get("image"), "item"), found)
+            item = mapping(document.get("item") or document.get("image"), "item")
+            images = _images(collector, item, found, file.file.stem)
+            layers = _raster_layers(found)
             for annotation in found:
                 frames = mapping(annotation.get("frames") or {"": annotation}, "frames")
                 for frame, shape in frames.items():
                     with collector.record():
-                        _add(collector, images.get(whole_number(frame)), annotation, mapping(shape, "frames"))
+                        image = images.get(whole_number(frame))
+                        _add(collector, image, annotation, mapping(shape, "frames"), layers.get(frame, {}))
     return {"": collector.finish()}
 
 
-def _images(collector: Collector, item: Record, found: list[Record]) -> dict[int | None, int]:
+def _images(collector: Collector, item: Record, found: list[Record], stem: str) -> dict[int | None, int]:
     """By frame, or under None for a photo. `path` is the folder, and not the file."""
     slots = [mapping(each, "slots") for each in entries(item.get("slots"), "slots")] or [item]
     if len({str(each.get("slot_names")) for each in found if each.get("slot_names")}) > 1:
         raise BadRecord(Message("The item has shapes on several slots, and one image or video is expected."))
     used = next((each["slot_names"] for each in found if each.get("slot_names")), None)
     slot = next((each for each in slots if [each.get("slot_name")] == used), slots[0])
-    name = label_text(item.get("name") or item.get("filename"), "name")
+    name = label_text(item.get("name") or item.get("filename") or stem, "name")
     name = f"{str(item.get('path') or '').strip('/')}/{name}".lstrip("/")
     tags = {str(each.get("name")): True for each in found if "tag" in each}
     image = Image(name, None, as_size(slot.get("width")), as_size(slot.get("height")), fields=tags)
@@ -84,19 +87,51 @@ def _images(collector: Collector, item: Record, found: list[Record]) -> dict[int
     return {at: collector.add_image(image._replace(name=f"{name}/{at}")) for at in range(count)}
 
 
-def _add(collector: Collector, image: int | None, annotation: Record, shape: Record) -> None:
+def _raster_layers(found: list[Record]) -> dict[str, Record]:
+    """By frame, or under "" for a photo. The layer holds the pixels of every brush mask."""
+    return {
+        frame: mapping(shape["raster_layer"], "raster_layer")
+        for each in found
+        for frame, shape in mapping(each.get("frames") or {"": each}, "frames").items()
+        if isinstance(shape, dict) and "raster_layer" in shape
+    }
+
+
+def _painted(layer: Record, id: Any, image: Image) -> Outline | None:
+    """`dense_rle` has a mask's number and a length for each run, row by row. None for an erased mask."""
+    number = mapping(layer.get("mask_annotation_ids_mapping"), "mask_annotation_ids_mapping").get(str(id))
+    runs = [whole_number(str(each)) for each in entries(layer.get("dense_rle"), "dense_rle")]
+    lengths = [each for each in runs[1::2] if each is not None and each >= 0]
+    if 2 * len(lengths) != len(runs) or not sum(lengths) == image.width * image.height <= limits.PIXELS:
+        raise BadRecord(Message("Its mask is broken: the runs do not add up to its size."))
+    pixels = np.repeat([each == number for each in runs[::2]], lengths).reshape(int(image.height), -1)
+    ys, xs = np.flatnonzero(pixels.any(axis=1)).tolist(), np.flatnonzero(pixels.any(axis=0)).tolist()
+    if not ys:
+        return None
+    left, top, right, bottom = xs[0], ys[0], xs[-1] + 1, ys[-1] + 1
+    return patch(pixels[top:bottom, left:right], (left, top, right, bottom), image)
+
+
+def _add(collector: Collector, image: int | None, annotation: Record, shape: Record, layer: Record) -> None:
     kind = next((key for key in _WITH_AREA if key in shape), None)
     if kind is None:
         collector.skipped.update(key for key in _WITHOUT_AREA if key in shape)
         return
     if image is None:
         raise missing("frames")
+    if kind == "mask":
+        outline = _painted(layer, annotation.get("id"), collector.images[image]) if layer else None
+    else:
+        outline = _outline(kind, mapping(shape[kind], kind))
+    if outline is None:
+        collector.skipped[kind] += 1
+        return
     said = annotation | shape
     attributes = dict.fromkeys(map(str, entries(said.get("attributes"), "attributes")), True)
     collector.add(
         image,
         label_text(annotation.get("name"), "name"),
-        _outline(kind, mapping(shape[kind], kind)),
+        outline,
         score=mapping(said.get("inference") or {}, "inference").get("confidence"),
         fields=other_fields({"id": annotation.get("id"), **attributes}),
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from metrics.messages import Message
@@ -25,6 +26,21 @@ def _fits(words: Sequence[str], width: int) -> bool:
     return len(words) % width == 0 and all(0 <= as_number(each) <= 1 for each in scores)
 
 
+def _with_classes_first(rows: list[list[str]]) -> list[list[str]]:
+    """Some competitions have the class after the box. Then a score leads, and a class is never a fraction."""
+    whole = [row for row in rows if len(row) % 6 == 0]
+    firsts, lasts = ([as_number(word) for row in whole for word in row[at::6]] for at in (0, 5))
+    leads_with_score = any(0 < each < 1 for each in firsts) and all(0 <= each <= 1 for each in firsts)
+    if 2 * len(whole) <= len(rows) or not leads_with_score or any(each % 1 > 0 for each in lasts):
+        return rows
+    moved = [
+        [word for at in range(0, len(row), 6) for word in (*row[at + 5 : at + 6], *row[at : at + 5])]
+        for row in rows
+    ]
+    # Rows of six boxes of five values also divide by six.
+    return moved if sum(_fits(row, 6) for row in moved) > sum(_fits(row, 5) for row in rows) else rows
+
+
 def _read(file: ParsedFile, request: Request) -> Models:
     table, collector = file.table, Collector(request)
     column = find_column(table.columns, _HEADINGS)
@@ -34,11 +50,13 @@ def _read(file: ParsedFile, request: Request) -> Models:
     roles = guess_roles(others, ("image", "image_id"))
     cells = table.text(column)
     rows = [[] if cell in ("no_box", "nan", "NA") else cell.replace(";", " ").split() for cell in cells]
+    rows = _with_classes_first(rows)
     # The Global Wheat Challenge has semicolons between its boxes, and no scores.
     has_scores = find_column([column], _HEADINGS[:1]) is not None
     width = max((5, 6) if has_scores else (4, 5), key=lambda width: sum(_fits(row, width) for row in rows))
+    names = table.text(roles.get("image") or roles.get("image_id") or others[0])
     with collector.file(file):
-        for at, name in enumerate(table.text(roles.get("image") or roles.get("image_id") or others[0])):
+        for at, name in enumerate(re.sub(r"^(\d+)\.0$", r"\1", each) for each in names):
             try:
                 _add(collector, name, rows[at], width)
             except BadRecord as bad:

@@ -12,7 +12,7 @@ from metrics.detection.dataset import ALL_CLASSES
 from metrics.messages import Message, Notice, Repair, choose_among
 from metrics.readers.detection.boxes.annotations import NORMALISED_BOUND, Hints, Label
 from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
-from metrics.readers.detection.boxes.values import as_number, whole_number
+from metrics.readers.detection.boxes.values import as_number
 from metrics.readers.detection.lines.frames import framed
 from metrics.readers.detection.lines.text_lines import Lines, read_lines
 from metrics.readers.detection.lines.text_rows import Row, by_rows, is_number, sampled_rows, usual_count
@@ -28,11 +28,11 @@ _NO_SCORE = -1
 
 
 def _fits(row: Row) -> bool:
-    if len(row) not in (7, 9, 10) or not all(map(is_number, row)) or None in map(whole_number, row[:2]):
+    if len(row) not in (7, 9, 10) or not all(map(is_number, row)) or any(as_number(n) % 1 for n in row[:2]):
         return False
     last = [as_number(word) for word in row[7:]]
     # Of ten fields, the last three are a place in the world or -1, where VisDrone has a class.
-    return row[1] == "-1" if not last else len(last) == 2 or last[0] not in range(12)
+    return as_number(row[1]) == -1 if not last else len(last) == 2 or last[0] not in range(12)
 
 
 def _distractors(lines: Lines, kind: Floats, is_scored: Flags) -> Flags:

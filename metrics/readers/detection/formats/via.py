@@ -6,6 +6,9 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
+from metrics.core.arrays import Floats
 from metrics.core.spelling import alike_form
 from metrics.messages import Message, Repair, choose_among, examples
 from metrics.readers.detection.boxes.annotations import Image
@@ -33,6 +36,8 @@ from metrics.readers.tables.roles import find_column
 
 Record = dict[str, Any]
 _PROJECT = "_via_img_metadata"
+_CLOSED_GAP = 0.25
+"""As a share of the shorter side of the outline's box."""
 _CLASS_ATTRIBUTES = ("label", "class", "classname", "category", "类别", "标签")
 
 
@@ -132,12 +137,18 @@ def _outline(shape: Record) -> Outline | None:
         radii = numbers_in(shape, kind, *(("r", "r") if kind == "circle" else ("rx", "ry")))
         degrees = math.degrees(finite(shape.get("theta", 0), "theta"))
         return ellipse(numbers_in(shape, kind, "cx", "cy"), radii, degrees)
-    if kind != "polygon":
+    if kind not in ("polygon", "polyline"):
         return None
     xs, ys = (entries(shape.get(key), key) for key in ("all_points_x", "all_points_y"))
     if len(xs) != len(ys):
         raise missing("all_points_y")
-    return polygon(points_in([[x, y] for x, y in zip(xs, ys, strict=True)], "all_points_x"))
+    points = points_in([[x, y] for x, y in zip(xs, ys, strict=True)], "all_points_x")
+    return polygon(points) if kind == "polygon" or _is_closed(points) else None
+
+
+def _is_closed(points: Floats) -> bool:
+    """An outline that is drawn as a polyline ends near its start, but seldom on it."""
+    return len(points) > 3 and math.dist(points[0], points[-1]) < _CLOSED_GAP * np.ptp(points, axis=0).min()
 
 
 FORMAT = BoxFormat(

@@ -18,13 +18,19 @@ _NOT_NORMALISED = 3
 
 
 def check_sides(truth: Annotations, model: Annotations) -> None:
-    if has_real_scores(truth) and len(model.image) and not has_real_scores(model):
+    """Labels that a model began keep its scores. Naming their format says that they are the truth."""
+    if has_real_scores(truth) and len(model.image) and not (has_real_scores(model) or truth.options.format):
+        confirmed = {"truth_format": truth.origin.format}
         raise NeedsChoice(
             Message(
                 "The ground truth has scores and the detections ({other}) have none, so they look swapped.",
                 other=model.name,
             ),
-            Message("Give the ground truth first, and then the detections."),
+            Message(
+                "Give the ground truth first, and then the detections. If they are in that order, set "
+                "{option}.",
+                option=Settings(confirmed),
+            ),
             options=["sides"],
             file=truth.name,
         )

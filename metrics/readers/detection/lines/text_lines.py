@@ -22,6 +22,7 @@ from metrics.readers.detection.lines.text_rows import (
     Row,
     check_line_count,
     expect_count,
+    has_numbers,
     is_header,
     is_note,
     is_number,
@@ -78,7 +79,7 @@ def read_lines(files: Files, request: Request, width: int, parse: Parser | None 
     words: dict[str, int] = {}
     blocks, difficult = [], []
     for index, file in enumerate(files):
-        for rows, places in _blocks(file.data.decode()):
+        for rows, places in _blocks(file.data.decode(), may_have_title=file.syntax == "table"):
             parsed = None if parse else _regular(rows, width)
             if parsed is None:
                 kept = list(_one_by_one(rows, places, parse or partial(_plain, width), file, request))
@@ -119,8 +120,11 @@ def read_class_files(
         )
 
 
-def _blocks(text: str) -> Iterator[tuple[list[Row], list[int]]]:
-    """The rows that hold something, with their line numbers, a megabyte at a time."""
+def _blocks(text: str, *, may_have_title: bool) -> Iterator[tuple[list[Row], list[int]]]:
+    """The rows that hold something, with their line numbers, a megabyte at a time.
+
+    A spreadsheet's file may start with a title, or with `sep=`.
+    """
     start, before = 0, 0
     while start <= len(text):
         end = found if (found := text.find("\n", start + _BLOCK)) >= 0 else len(text)
@@ -128,6 +132,8 @@ def _blocks(text: str) -> Iterator[tuple[list[Row], list[int]]]:
         places = [at for at, row in enumerate(rows, before + 1) if row]
         start, before, rows = end + 1, before + len(rows), [row for row in rows if row]
         while rows and places[0] <= 3 and (is_note(rows[0]) or (places[0] == 1 and is_header(rows[0]))):
+            rows, places = rows[1:], places[1:]
+        while may_have_title and len(rows) > 1 and places[0] <= 3 and not has_numbers(rows[0]):
             rows, places = rows[1:], places[1:]
         yield rows, places
 
