@@ -133,7 +133,7 @@ def test_a_folder_with_a_truth_its_models_and_photos_is_sorted_out(tab):
     paths = [STREET / "ground_truth.json", STREET / "eager.json", STREET / "careful.json"]
     paths += sorted((STREET / "images").iterdir())[:2]
     tab.drop("truth", *(Upload(each.relative_to(FOLDER).as_posix(), each.read_bytes()) for each in paths))
-    assert (tab.draft.truth.name, tab.models) == ("street", ["eager", "careful"])
+    assert (tab.draft.truth.name, tab.models) == ("street", ["careful", "eager"])
     assert tab.draft.scored.result.has_photos
 
 

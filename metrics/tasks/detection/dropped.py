@@ -61,7 +61,7 @@ def _folders_by_side(
     if role == "model" and (len(tops) == 1 or draft.truth):
         return [(role, uploads)]
     start = len(f"{min(tops)}/") if len(tops) == 1 else 0
-    inner = {each.name[start:]: each for each in uploads}
+    inner = {each.name[start:]: each for each in sorted(uploads, key=lambda each: each.name)}
     parts = _parts([replace(each, name=name) for name, each in inner.items()])
     if len(parts) < 2:
         return [(role, uploads)]
