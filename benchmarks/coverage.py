@@ -70,8 +70,9 @@ def drawn(model: Evaluation, images: Ints) -> Evaluation:
         return replace(boxes, **taken | {"image": np.repeat(np.arange(len(images)), count[images])})
 
     data = model.dataset
-    sides = {
+    sides: dict[str, Any] = {
         "image_sizes": data.image_sizes[images],
+        "image_fields": {},  # Each is drawn alone, so these are independent even where they are frames.
         "objects": side(data.objects),
         "predictions": side(data.predictions),
     }

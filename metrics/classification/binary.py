@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -117,14 +117,13 @@ class BinaryEvaluation:
 
     def advice(self, goal: Goal) -> Advice:
         """The threshold that serves the goal best."""
+        return advise(self.sweep, goal, self._sample)
+
+    def _sample(self) -> Sample:
         data = self.predictions
-        scores = np.asarray(data.predicted if data.scores is None else data.scores)
-        rows = np.argsort(-scores.astype(float), kind="stable")
-        return advise(
-            self.sweep,
-            goal,
-            partial(Sample, data.groups, rows, data.truth[rows] == 1, scores[rows], data.truth),
-        )
+        scores = np.asarray(data.predicted if data.scores is None else data.scores, dtype=float)
+        rows = np.argsort(-scores, kind="stable")
+        return Sample(data.groups, rows, data.truth[rows] == 1, scores[rows], data.truth)
 
     @cached_property
     def best_threshold(self) -> float:
