@@ -2,6 +2,8 @@
 // A job stays until a run has read its files, and is sent again if the server has restarted meanwhile.
 const uploads = (window.boxscoreUploads ??= { jobs: [], faults: [], update() {} });
 const RETRY_MS = 2000;
+// No connection, an inbox that ended with a restart, or a proxy whose server is down.
+const WORTH_RETRYING = [0, 404, 502, 503, 504];
 
 function send(job) {
   const { token } = uploads.data;
@@ -12,7 +14,7 @@ function send(job) {
   request.upload.onprogress = ({ loaded, total }) => show(Object.assign(job, { share: loaded / total, isStuck: false }));
   request.onloadend = async () => {
     if (request.status === 200) Object.assign(job, { token, serial: Number(request.responseText) });
-    else if ([400, 413].includes(request.status)) fail(job, uploads.data.words.refused);
+    else if (!WORTH_RETRYING.includes(request.status)) fail(job, uploads.data.words.refused);
     else if (!(await areReadable(job))) fail(job, uploads.data.words.unreadable);
     else await new Promise((done) => show((job.isStuck = true), setTimeout(done, RETRY_MS)));
     job.isSending = false;
@@ -60,9 +62,10 @@ function show() {
   if (root.dataset.shown === JSON.stringify(lines)) return;
   root.dataset.shown = JSON.stringify(lines);
   root.replaceChildren(...lines.map((line) => Object.assign(document.createElement("p"), { textContent: line })));
-  if (!uploads.faults.length) return;
-  const close = () => show((uploads.faults = []));
-  root.append(Object.assign(document.createElement("button"), { textContent: words.close, onclick: close }));
+  if (!(uploads.faults.length || uploads.jobs.some((job) => job.isStuck))) return;
+  const left = () => (uploads.faults.length ? { faults: [] } : { jobs: uploads.jobs.filter((job) => !job.isStuck) });
+  const close = () => show(Object.assign(uploads, left()));
+  root.append(Object.assign(document.createElement("button"), { textContent: uploads.faults.length ? words.close : words.cancel, onclick: close }));
 }
 
 export default ({ data, parentElement, setTriggerValue }) => {

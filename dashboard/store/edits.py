@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from dashboard.store.editing import Edit, Editing
+from metrics.messages import InputError, Message
 from metrics.project import Upload
 from metrics.project.draft import Draft
 from metrics.project.entry import Entry
@@ -59,6 +60,8 @@ def ask_to_receive(
     rest = [each for each in uploads if each not in projects]
 
     def take(draft: Draft[Any]) -> Draft[Any]:
+        if target.option and len(rest) > 1:
+            raise InputError(Message("This place takes one file."), Message("Drop them one at a time."))
         if target.option:
             return draft.changed([_entry(draft, *each) for each in target.owners], {target.option: rest[0]})
         # A project goes on any uploader, so the place says little about what comes with it.

@@ -57,6 +57,7 @@ def show_transfers(done: int, *, has_unsaved: bool) -> None:
         "refused": tr("The server refused the upload. Give fewer files at a time, or a zip."),
         "unreadable": tr("It has been moved or changed. Choose it again."),
         "close": tr("Close"),
+        "cancel": tr("Cancel the upload"),
     }
     data = {
         "token": current_inbox().token,

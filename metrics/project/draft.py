@@ -136,7 +136,11 @@ class Draft(Generic[Joined]):
 
     def removed(self, entry: Entry, inner: str | None = None) -> Draft[Joined]:
         names = {**entry.names, inner: None} if inner is not None else {}
-        return self.replaced(entry, replace(entry, names=names) if any(names.values()) else None)
+        if not any(names.values()):
+            return self.replaced(entry, None)
+        # The file goes too: read again by other options, it would show the model to whoever has the link.
+        files = entry.files if entry.role == "truth" else ()
+        return self.replaced(entry, replace(entry, names=names, files=files))
 
     def renamed(self, entry: Entry, inner: str, name: str) -> Draft[Joined]:
         taken = [each for each in self.model_names if each != entry.names[inner]]

@@ -92,9 +92,9 @@ def table(page, position=0):
     return page.locator(".boxscore-table").nth(position)
 
 
-def cells(page):
-    """The first table's rows, as far as they are drawn."""
-    rows = table(page).locator("tbody tr")
+def cells(page, position=0):
+    """A table's rows, as far as they are drawn."""
+    rows = table(page, position).locator("tbody tr")
     expect(rows.first).to_be_attached()
     return rows.evaluate_all("(rows) => rows.map((row) => [...row.cells].map((cell) => cell.textContent))")
 

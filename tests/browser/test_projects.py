@@ -6,6 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 import metrics
@@ -169,3 +170,13 @@ def test_an_edit_that_is_not_stored_says_so_on_every_page(page, serve):
         assert download.value.path().stat().st_size > 500_000
         click(page, "Discard the changes")
         expect(page.get_by_text("Your latest changes are not stored")).to_have_count(0)
+
+
+@pytest.mark.parametrize(("status", "button"), [(403, "Close"), (502, "Cancel the upload")])
+def test_an_upload_that_a_proxy_stops_does_not_wait_for_ever(page, server, status, button):
+    visit(page, f"{server}/data")
+    page.route("**/uploads/*", lambda route: route.fulfill(status=status))
+    start_giving(page, "truth", "ground_truth.json")
+    page.locator(".uploads").get_by_role("button", name=button).click()
+    settle(page)
+    expect(page.locator(".uploads")).to_be_hidden()

@@ -140,3 +140,10 @@ def test_a_folder_with_a_truth_its_models_and_photos_is_sorted_out(tab):
 def test_a_folder_of_one_run_gives_no_truth(tab):
     tab.drop("model", *inside("run/labels", TRUTHS["voc"]), *inside("run", MODELS["coco"]))
     assert [each.role for each in tab.draft.entries] == ["model"]
+
+
+def test_a_place_for_one_file_does_not_pick_among_several(tab):
+    tab.with_scene().drop(
+        "model", {"a.csv": "model,ms\nboxes,1", "b.csv": "model,ms\nboxes,2"}, option="costs"
+    )
+    assert "takes one file" in str(tab.errors[0]) and not tab.draft.shared

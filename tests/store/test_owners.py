@@ -96,3 +96,11 @@ def test_a_list_gives_the_name_the_models_and_the_best_score(store):
     ann.decide(1)
     assert [each.title for each in Store(store.folder).listed("ann")] == ["May"]
     assert store.listed("bo") == []
+
+
+def test_a_receiver_cannot_have_a_removed_model_read_again(store):
+    rows = "a.1,cat,12,18,108,94,0.9,public\nb,dog,118,104,204,188,0.777,secret\n"
+    ann = Tab(store).with_scene().drop("model", {"two.csv": f"image,label,x1,y1,x2,y2,score,model\n{rows}"})
+    bo = Tab(Store(store.folder), "bo", ann.act(Draft.removed, ann.draft.entries[-1], "secret").link)
+    bo.act(Draft.changed, [bo.draft.entries[-1]], {"columns": {"model": ""}})
+    assert "read already" in str(bo.errors[0]) and bo.models == ["boxes", "public"]
