@@ -21,6 +21,7 @@ from metrics.project.naming import model_name
 from metrics.project.task import SavedView, Sides, Task, require
 from metrics.readers.retrieval.formats import FORMATS
 from metrics.readers.retrieval.reading import open_table, qrels_in, runs_beside_qrels, runs_in
+from metrics.readers.retrieval.rewritten_ids import check_ids
 from metrics.readers.retrieval.trec import is_trec_table
 from metrics.retrieval.data import Qrels, Run
 from metrics.retrieval.evaluation import RetrievalResult, evaluate_runs
@@ -97,6 +98,8 @@ def _runs_with_truth(draft: Draft[Any], source: Any, options: Options) -> Draft[
 def _join(sides: Sides) -> Collection:
     assert sides.truth
     collection = Collection(sides.truth.found[""], sides.named_models())
+    for run in collection.models.values():
+        check_ids(collection.qrels, run, sides.truth.name)
     _ = collection.notices  # Scoring refuses a run that has none of the queries.
     return collection
 

@@ -248,3 +248,17 @@ def test_a_classifier_s_truth_and_predictions_in_two_files(texts, tmp_path):
         )
     for result in results:
         assert result.summary()[["model", "accuracy"]].to_numpy().tolist() == [["mine", 0.75]]
+
+
+@pytest.mark.parametrize(("saved", "original"), [("7", "007"), ("1.23457E+18", "1234567890123456789")])
+@pytest.mark.parametrize("side", ["q.csv", "run.csv"])
+def test_ids_that_a_spreadsheet_rewrote_are_refused(saved, original, side):
+    def scored_with(ids):
+        qrels = upload("q.csv", f"query,document,relevance\n1,{ids['q.csv']},1\n1,12,1\n")
+        found = upload("run.csv", f"query,document,score\n1,{ids['run.csv']},2.5\n1,12,1.5\n")
+        return metrics.evaluate_runs(qrels, found).runs[0].summary()["map"]
+
+    intact = {"q.csv": original, "run.csv": original}
+    assert scored_with(intact) == 1
+    with pytest.raises(metrics.InputError, match=f"^{side[0]}.*: A spreadsheet.*{original}"):
+        scored_with(intact | {side: saved})
