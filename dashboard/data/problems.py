@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -88,13 +89,6 @@ def _swapped(draft: Any, model: Entry, truth: Entry) -> Any:
     return draft.moved(truth, "model").moved(model, "truth")
 
 
-def _confirmed(draft: Any, truth: Entry) -> Any:
-    """A truth that has been read is in doubt beside a model without scores, until its format is named."""
-    if truth.found:
-        return draft.changed([truth], {"truth_format": truth.found[""].origin.format})
-    return draft.read_again(truth, is_confirmed=True)
-
-
 def _ask_about_sides(editor: Editor, entry: Entry, place: str) -> None:
     draft = editor.draft
     unscored = [
@@ -104,7 +98,10 @@ def _ask_about_sides(editor: Editor, entry: Entry, place: str) -> None:
     if entry.role == "truth":
         answers = {tr("Swap the two"): editor.acting(_swapped, unscored[-1], entry)} if unscored else {}
         answers[tr("It is a model")] = editor.acting(Draft.moved, entry, "model")
-        answers[tr("It is the truth")] = editor.acting(_confirmed, entry)
+        answers[tr("It is the truth")] = editor.acting(partial(Draft.read_again, is_confirmed=True), entry)
+    elif draft.truth and draft.truth.found:
+        named = {"truth_format": draft.truth.found[""].origin.format}
+        answers[tr("Keep them as they are")] = editor.acting(Draft.changed, [draft.truth], named)
     with st.container(horizontal=True, gap="small"):
         for number, (label, action) in enumerate(answers.items()):
             kind: Any = "secondary" if number else "primary"

@@ -70,3 +70,15 @@ def test_the_sheet_of_a_classifier(page, server):
     expect(page.get_by_text("Several of its sheets hold a table")).to_be_visible()
     click(page, "Sheet: test")
     expect(tile(page, "accuracy")).to_contain_text("25")
+
+
+def test_a_truth_that_kept_its_scores_beside_a_model_without_any(page, server):
+    heading = "image,label,x1,y1,x2,y2"
+    visit(page, f"{server}/data")
+    give(page, "upload_truth", {"t.csv": f"{heading},score\na,cat,0,0,40,40,.8\nb,cat,0,0,40,40,.7"})
+    click(page, "It is the truth")
+    give(page, "upload_detections", {"p.csv": f"{heading}\na,cat,0,0,40,40"})
+    click(page, "Keep them as they are")
+    expect(page.locator(".st-key-problem_0")).to_have_count(0)
+    go_to(page, "Overview")
+    expect(tile(page, "recall")).to_have_text("0.500")
