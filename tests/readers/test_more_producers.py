@@ -400,3 +400,15 @@ def test_a_truth_that_kept_a_model_s_scores_can_judge_a_model_without_any():
     with pytest.raises(NeedsChoice, match=r"look swapped.*--truth-format table"):
         join(truth, model)
     assert metrics.evaluate(truth, model, truth_format="table").at().counts.recall == 0.5
+
+
+def test_no_box_of_darknet_s_log_is_passed_over():
+    def log(*starts):
+        lines = (f"{each}\t(left_x:  438   top_y:  -25   width:   20   height:   24)\n" for each in starts)
+        return upload("result.txt", "a.jpg: Predicted in 61.628000 milli-seconds.\n" + "".join(lines))
+
+    side = read_detections(log("person: 89%", "car:    80%", "sign: stop: 62.5%"))
+    assert [row[0] for row in boxes_of(side)] == ["person", "car", "sign: stop"]
+    assert side.score.tolist() == [0.89, 0.8, 0.625]
+    with pytest.raises(metrics.InputError, match="line 3: The box has no"):
+        read_detections(log("person: 89%", "car"))

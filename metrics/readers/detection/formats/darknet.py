@@ -28,7 +28,7 @@ from metrics.readers.recognise import each_file
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _LOGGED_IMAGE = re.compile(r"(?:Enter Image Path:\s*)*(.+): Predicted in ")
-_LOGGED_CLASS = re.compile(r"([^:]+): (\d+)%(.*)")
+_LOGGED_CLASS = re.compile(r"(.+?)\s*:\s*(\d+(?:\.\d+)?)\s*%(.*)")
 _LOGGED_BOX = re.compile(r"\(left_x:\s*(\S+)\s+top_y:\s*(\S+)\s+width:\s*(\S+)\s+height:\s*(\S+)\)")
 
 
@@ -70,9 +70,12 @@ def _read_log(file: ParsedFile, request: Request) -> Models:
                         raise missing("left_x")
                     numbers = [finite(each, "left_x") for each in box.groups()]
                     with collector.record():
-                        collector.add(image, found[1], Outline(numbers), score=int(found[2]) / 100)
+                        collector.add(image, found[1], Outline(numbers), score=float(found[2]) / 100)
                 except BadRecord as bad:
                     request.rejects.add(bad.at(file.name, place("line", number)))
+            elif "(left_x:" in line:
+                unread = BadRecord(Message("The box has no image, class or score before it."))
+                request.rejects.add(unread.at(file.name, place("line", number)))
     return {"": collector.finish(layouts=("xywh",))}
 
 
