@@ -61,20 +61,20 @@ class ClassificationGrader(Grader):
         if draft.truth:
             self.key = draft.truth.found[""]
             # A question about the true labels is the teacher's, and not each student's.
-            with_spellings_settled(self.key.table, self.key.label, options.similar_classes)
-            return
-        saved = [each for entry in draft.with_role("model") for each in entry.models.values()]
-        if not saved:
+            with_spellings_settled(table := self.key.table, self.key.label, options.similar_classes)
+            fields = {each: table.values(each) for each in table.columns if each != self.key.label}
+        elif saved := [each for entry in draft.with_role("model") for each in entry.models.values()]:
+            self.key, fields = AnswerKey.of(saved[0]), dict(saved[0].fields)
+            if saved[0].binary and options.positive is None:
+                self.options = options.updated({"positive": saved[0].classes[1]})
+        else:
             raise nothing_to_score()
-        self.key = AnswerKey.of(saved[0])
-        if saved[0].binary and options.positive is None:
-            self.options = options.updated({"positive": saved[0].classes[1]})
+        self._groups = Groups.of(len(self.key.table), fields, draft.shared.get("group_by"))
+        self.notices = self._groups.notices
 
-    @cached_property
-    def _groups(self) -> Groups:
-        table = self.key.table
-        others = {each: table.values(each) for each in table.columns if each != self.key.label}
-        return Groups.of(len(table), others, self.options.group_by)
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"group_by": self._groups.field or None}
 
     def grade(self, source: Any, repair: Mapping[str, Any]) -> Grade:
         data = only_model(self.key.beside(source, self.options.updated(repair), {}))

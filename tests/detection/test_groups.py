@@ -133,3 +133,22 @@ def test_a_small_set_s_auc_interval_holds_and_has_a_width_at_1():
     assert np.mean([low <= 0.95 <= high for low, high in intervals]) >= 0.92
     low, high = metrics.BinaryEvaluation(metrics.Predictions.from_arrays(truth, truth * 1.0)).roc_auc_interval
     assert 0.7 < low < 0.95 and high == 1
+
+
+def test_marking_says_what_it_resamples_and_blames_no_student_for_an_unknown_field(tmp_path):
+    key = pd.DataFrame({"id": range(60), "label": [0, 1] * 30, "site": np.arange(60) // 6})
+    key.to_csv(tmp_path / "key.csv", index=False)
+    (tmp_path / "class").mkdir()
+    key[["id"]].assign(label=[0, 1, 1] * 20).to_csv(tmp_path / "class" / "ann.csv", index=False)
+    command = "mark", tmp_path / "key.csv", tmp_path / "class", "--task", "classification", "--group-by"
+    marked = json.loads(run(*command, "site", "--json")[1])
+    assert marked["settings"]["group_by"] == "site"
+    assert any("10 values of “site”" in each["message"] for each in marked["notices"])
+    code, _, error = run(*command, "ward")
+    assert code == 2 and "no field named “ward”" in error
+
+
+def test_grouping_by_an_id_that_never_repeats_takes_rows_singly():
+    table = pd.DataFrame({"id": range(80), "label": [0, 1] * 40, "score": np.arange(80) % 7 / 7})
+    by_id, single = (metrics.evaluate_classifiers(table, group_by=by).models[0] for by in ("id", "none"))
+    assert by_id.roc_auc_interval == single.roc_auc_interval

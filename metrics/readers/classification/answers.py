@@ -99,7 +99,6 @@ class AnswerKey:
     def of(cls, data: Predictions) -> AnswerKey:
         """The true labels in a classifier's table."""
         ids = {} if data.ids is None else {"id": data.ids}
-        ids |= {name: column for name, column in data.fields.items() if name == data.groups.field}
         return cls(pd.DataFrame(ids | {"label": np.array(data.classes)[data.truth]}), Options())
 
     def beside(

@@ -55,7 +55,7 @@ def read_classifiers(
         opened, classes = replace(opened, table=table), read_labels(table, label).names
         limits.check_classes(len(classes), table.name)
         choices["positive"] = classes
-        found = list(_read_table(opened, options.label, options.score, options.positive))
+        found = list(_read_table(opened, options.label, options.score, options.positive, options.group_by))
     except InputError as error:
         error.file = table.name
         raise
@@ -89,7 +89,7 @@ def _label_column(opened: LabelledTable, label: str | None) -> str:
 
 
 def _read_table(
-    opened: LabelledTable, label: str | None, scores: Sequence[str], positive: object
+    opened: LabelledTable, label: str | None, scores: Sequence[str], positive: object, group_by: str | None
 ) -> Iterator[Predictions]:
     table, is_chosen = opened.table, label is not None
     label = _label_column(opened, label)
@@ -135,7 +135,11 @@ def _read_table(
             )
             fields = {each: part.values(each) for each in others if each != id_heading}
             # An id that repeats, such as a patient's, names a group of rows.
-            if id_heading and ids is not None and len(set(ids.tolist())) < len(ids):
+            if (
+                id_heading
+                and ids is not None
+                and (id_heading == group_by or len(set(ids.tolist())) < len(ids))
+            ):
                 fields[id_heading] = part.values(id_heading)
             yield replace(read, name=name, ids=ids, notices=notices, fields=fields)
 
