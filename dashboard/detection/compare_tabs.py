@@ -8,7 +8,7 @@ import streamlit as st
 
 from dashboard.detection.compared_models import ComparedModels
 from dashboard.detection.controls import current_view
-from dashboard.detection.links import open_changes
+from dashboard.detection.links import open_side
 from dashboard.i18n.language import tr
 from dashboard.output.exports import stacked
 from dashboard.output.figures import comparison as figures
@@ -123,15 +123,10 @@ def show_changes(compared: ComparedModels) -> None:
         **names,
     )
 
-    def open_side(side: str, **query: str) -> None:
-        # A cured alarm is a box of the baseline's.
-        model, against = (baseline, other) if side == "cured" else (other, baseline)
-        open_changes(side if side in ("fixed", "broken") else "new_alarms", model, against.model, **query)
-
     with st.container(horizontal=True, gap="xsmall"):
         for side, label in labels.items():
             if st.button(label, key=f"see_{side}", icon=":material/image:"):
-                open_side(side)
+                open_side(side, other, baseline)
 
     headings = {"cured": tr("Alarms cured"), "new": tr("New alarms")}
     left, right = st.columns(2, gap="medium")
@@ -144,7 +139,7 @@ def show_changes(compared: ComparedModels) -> None:
             if (row := show_table(table, key=key, headings=headings, opens=True, most_rows=rows)) is not None:
                 counts, clicked = table.iloc[row][list(labels)], clicked_column(key)
                 side = clicked if counts.get(clicked) else max(labels, key=counts.__getitem__)
-                open_side(side, **{parameter: table[by].iloc[row]})
+                open_side(side, other, baseline, **{parameter: table[by].iloc[row]})
     if (by_size := changes.by_size()) is not None:
         by_size.insert(0, "size", [plain_message(band.word) for band in other.protocol.size_bands])
         with left:

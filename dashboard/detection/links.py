@@ -22,6 +22,13 @@ def open_changes(show: str, view: View, baseline: str, **query: str | list[str])
     )
 
 
+def open_side(side: str, view: View, baseline: View, **query: str | list[str]) -> None:
+    """The objects that are `fixed` or `broken`, or the false alarms that are `cured` or `new`."""
+    # A cured alarm is a box of the baseline's.
+    model, against = (baseline, view) if side == "cured" else (view, baseline)
+    open_changes(side if side in ("fixed", "broken") else "new_alarms", model, against.model, **query)
+
+
 def open_cell(view: View, row: int, column: int) -> None:
     """An empty name stands for background."""
     names = (*view.evaluation.dataset.classes, "")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard.detection.background import resampled
 from dashboard.detection.compared_models import ComparedModels
-from dashboard.detection.links import open_changes
+from dashboard.detection.links import open_side
 from dashboard.detection.slices import show_weak_spots
 from dashboard.i18n.language import tr
 from dashboard.output.gate_summary import (
@@ -18,10 +18,12 @@ from dashboard.output.gate_summary import (
 )
 from dashboard.output.text import for_markdown, markdown_message
 from dashboard.state import query, url
+from dashboard.state.view import View
 from dashboard.widgets.choices import url_multiselect, url_number, url_toggle
 from dashboard.widgets.tables import download, show_table
 from metrics.core.fields import scope_of
-from metrics.detection.comparison.gate import gate
+from metrics.detection.comparison.changes import Changes
+from metrics.detection.comparison.gate import Check, gate
 from metrics.detection.subsets.scorers import RANKED_METRICS
 from metrics.detection.subsets.weak_spots import weak_spots
 
@@ -86,14 +88,21 @@ def show_gate(compared: ComparedModels) -> None:
     table, headings = checks_table(result, new), check_headings(result)
     row = show_table(table, key="checks", headings=headings, signed=["difference"], opens=True)
     if row is not None:
-        check = in_order(result)[row]
-        field, _, value = check.scope.partition("=")
-        where = new.where if field in ("all", "class") else new.narrowed(((field, value),)).where
-        of = value if field == "class" else ""
-        # AP takes every detection, so its cases are those at no confidence threshold.
-        scores = {"any_score": "true"} if new.metric in RANKED_METRICS else {}
-        side = "fixed" if check.difference > 0 else "broken"
-        open_changes(side, new, old.model, of=of, where=list(map(scope_of, where)), **scores)
+        _open_cases(in_order(result)[row], old, new)
     if result.groups.message:
         st.caption(markdown_message(result.groups.message))
     download(tr("Summary for a pull request"), lambda: gate_markdown(result, old, new), "gate.md")
+
+
+def _open_cases(check: Check, old: View, new: View) -> None:
+    field, _, value = check.scope.partition("=")
+    views, query = [old, new], {}
+    if field == "class":
+        views, query = [each.only(value) for each in views], {"of": value}
+    elif field != "all":
+        views = [each.narrowed(((field, value),)) for each in views]
+    if new.metric in RANKED_METRICS:
+        # AP takes every detection, so its cases are those at no confidence threshold.
+        views, query = [each.at_any_score() for each in views], query | {"any_score": "true"}
+    side = Changes(views[0].point, views[1].point).side_behind(new.metric, is_gain=check.difference > 0)
+    open_side(side, new, old, where=list(map(scope_of, views[1].where)), **query)

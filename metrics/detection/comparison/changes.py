@@ -52,6 +52,16 @@ class Changes:
         """The ranks of the baseline's false positives where `other` has none of that class."""
         return _own_alarms(self._baseline, self._other)
 
+    def side_behind(self, metric: str, *, is_gain: bool) -> str:
+        """Which count best explains a change in the metric: `fixed`, `broken`, `cured` or `new`."""
+        at, sides = (0, ("fixed", "cured")) if is_gain else (1, ("broken", "new"))
+        objects, alarms = self.totals[at], self.alarm_totals[at]
+        if metric == "recall" or not alarms:
+            return sides[0]
+        # In AP, most false alarms score too low to matter, however many they are.
+        by_alarms = metric == "precision" or not objects or (metric == "f1" and alarms > objects)
+        return sides[by_alarms]
+
     def by_class(self) -> pd.DataFrame:
         return self._changed("name", self._dataset.classes, self._dataset.objects.label)
 
