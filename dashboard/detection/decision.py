@@ -21,6 +21,7 @@ from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_number, url_select
 from dashboard.widgets.tables import csv_download, show_table
 from dashboard.widgets.uploads import show_dropzone
+from metrics.core.unique_names import unlike_any
 from metrics.detection.comparison.costs import cost_names, is_speed
 from metrics.detection.comparison.models import leaderboard
 from metrics.project.draft import Draft
@@ -94,6 +95,9 @@ def show_history(compared: ComparedModels) -> None:
 def _edit_costs(compared: ComparedModels) -> None:
     known = compared.baseline.costs
     columns = cost_names(known) or [tr("latency (ms)"), tr("size (MB)")]
+    key = Editor.of("detection").key("further_cost")
+    further = st.text_input(tr("Add a column"), key=key, placeholder=tr("such as power (W)"), max_chars=60)
+    columns = list(dict.fromkeys(filter(None, [*columns, further.strip()])))
     if (typed := _typed_numbers(compared, known, columns, "costs", step=None)) is not None:
         _set("costs", typed)
     label = tr("Or give a table with a column “model”, and one for each cost.")
@@ -109,7 +113,8 @@ def _typed_numbers(
     step: int | None,
 ) -> dict[str, dict[str, float]] | None:
     """A row for each model. Give its numbers in the run in which they are applied."""
-    names = pd.Index([view.model for view in compared.views], name=tr("Model"))
+    # The editor makes a column of the index, so its name must be no cost's.
+    names = pd.Index([view.model for view in compared.views], name=unlike_any(tr("Model"), columns))
     table = pd.DataFrame([known.get(name, {}) for name in names], names, columns, dtype=float)
     config = {each: st.column_config.NumberColumn(min_value=0, max_value=1e9, step=step) for each in columns}
     with st.form(f"{key}_form", border=False):

@@ -34,8 +34,17 @@ class Standings:
 
     @cached_property
     def reversals(self) -> list[Reversal]:
-        best = self.bootstrap.best
-        return reversals(points_of(self.views), best, self.bootstrap.metric) if best else []
+        """Where families are compared, another seed of the best model is no other model."""
+        best, families = self.bootstrap.best, self._whole_families
+        seeds = next((runs for runs in families.runs.values() if best in runs), ()) if families else ()
+        views = [view for view in self.views if view.model == best or view.model not in seeds]
+        return reversals(points_of(views), best, self.bootstrap.metric) if best else []
+
+    @property
+    def _whole_families(self) -> Families | None:
+        """Where there are several, and every model is in one."""
+        runs = self.families.runs if self.families else {}
+        return self.families if len(runs) > 1 and sum(map(len, runs.values())) == len(self.views) else None
 
     @cached_property
     def history(self) -> History | None:
@@ -60,9 +69,9 @@ class Standings:
     @cached_property
     def verdict(self) -> Message:
         """One line. Where every model is a run of some family, the choice is between the families."""
-        result, families = self.bootstrap, self.families
+        result, families = self.bootstrap, self._whole_families
         name = METRIC_NAMES[result.metric]
-        if families and len(families.runs) > 1 and sum(map(len, families.runs.values())) == len(self.views):
+        if families:
             return recommendation(families.means, families.pairs, Message("mean {metric}", metric=name))
         return recommendation(result.values, result.pairs, name)
 
@@ -258,8 +267,15 @@ def history_sentences(history: History) -> list[Message]:
 
 
 def _confidence(views: Sequence[View]) -> Message:
-    if any(view.point.thresholds for view in views):
+    plain = [view for view in views if not view.point.thresholds]
+    if not plain:
         return Message("each class's own confidence")
+    if len(plain) < len(views):
+        return Message(
+            "each class's own confidence, but {value:g} for {names}",
+            value=plain[0].confidence,
+            names=examples((view.model for view in plain), 5),
+        )
     if len({view.confidence for view in views}) > 1:
         return Message("each model's best confidence")
     return Message("confidence {value:g}", value=views[0].confidence)

@@ -9,13 +9,16 @@ from scipy.stats import ttest_ind
 
 import metrics
 from dashboard.output.report.detection import detection_report
-from dashboard.output.standings import standings
+from dashboard.output.standings import measure_of, standings
 from dashboard.output.tables.threshold_advice import advice_json, advice_table
+from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import FOLDER, STREET, sample_cache, sample_draft
 from dashboard.state.view import View
 from metrics import Goal
 from metrics.detection.comparison.families import Families, families_of
 from metrics.detection.comparison.steps import steps_of
+from metrics.readers.detection.model_settings import read_costs
+from metrics.tasks.detection.project import work_of
 from metrics.tasks.detection.settings import with_thresholds
 from sample_data import make_clips
 from tests.commands import run
@@ -147,6 +150,53 @@ def test_the_best_within_a_budget_and_the_unbeaten(tmp_path):
     costs.write_text("model,ms\neager,30\ncareful,fast\n")
     with pytest.raises(metrics.InputError, match=r"costs.csv, row 3: “fast” is not a number"):
         metrics.compare(TRUTH, {"eager": EAGER}, costs=costs)
+
+
+@pytest.mark.parametrize(
+    ("text", "costs"),
+    [
+        ("model,time,GPU\na,12.5 ms,A100\nb,3ms,3090\nc,-,T4\n", [{"time (ms)": 12.5}, {"time (ms)": 3}, {}]),
+        (
+            "\ufeffModel;ms;params\r\na;1,5 ms;3,2M\r\nb;#N/A;11M\r\nc;n/a;\r\n;;\r\n",
+            [{"ms": 1.5, "params (M)": 3.2}, {"params (M)": 11}, {}],
+        ),
+    ],
+)
+def test_costs_may_have_units_gaps_and_notes(tmp_path, text, costs):
+    (file := tmp_path / "costs.csv").write_bytes(text.encode())
+    assert read_costs(file) == dict(zip("abc", costs, strict=True))
+
+
+def test_costs_in_two_units_are_refused(tmp_path):
+    (file := tmp_path / "costs.csv").write_text("model,size\na,900 KB\nb,4 MB\n")
+    with pytest.raises(metrics.InputError, match="row 3: “4 MB” is in another unit"):
+        read_costs(file)
+
+
+def test_a_comparison_names_the_model_that_has_no_thresholds_of_its_own():
+    project = with_thresholds(sample_draft(), "eager", OWN).scored.result
+    view = View.from_query(ProjectCache(project), {"metric": "f1"})
+    assert "own confidence, but 0.25 for careful)" in str(measure_of([view.of("eager"), view.of("careful")]))
+
+
+def test_the_best_model_s_own_seeds_are_no_reversals():
+    views = View.from_query(sample_cache("clips"), {}).every_model()
+    assert {each.rival.partition("-")[0] for each in standings(views, resamples=100).reversals} == {"small"}
+
+
+def test_a_change_in_precision_is_explained_by_false_alarms():
+    changes = metrics.compare(TRUTH, {"careful": CAREFUL, "eager": EAGER}).changes("careful", "eager")
+    sides = [
+        changes.side_behind(each, is_gain=gain) for each in ("precision", "recall") for gain in (False, True)
+    ]
+    assert sides == ["new", "cured", "broken", "fixed"]
+
+
+def test_costs_and_steps_follow_results_that_are_shown_under_other_names():
+    both = metrics.compare(TRUTH, {"a": EAGER, "b": CAREFUL}, costs={"a": 3, "b": 4}, steps={"a": 1})
+    work = work_of({"b": both.models["a"].provenance})
+    options = work.joined("detection").options
+    assert (options.costs, options.steps) == ({"b": {"cost": 3}}, {"b": 1})
 
 
 def test_families_differ_by_welch_s_test():

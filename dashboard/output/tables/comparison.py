@@ -18,4 +18,9 @@ def reversals_table(standings: Standings) -> pd.DataFrame:
 
 
 def family_headings() -> dict[str, str]:
-    return {"family": tr("Family"), "runs": tr("Trainings"), "mean": tr("Mean"), "deviation": tr("Deviation")}
+    return {
+        "family": tr("Family"),
+        "runs": tr("Trainings"),
+        "mean": tr("Mean value"),
+        "deviation": tr("Deviation"),
+    }

@@ -37,6 +37,8 @@ def advice_table(view: View, goal: Goal, *, pooled: bool = False) -> pd.DataFram
         row["note"] = _note(row) if row["name"] in with_objects else tr("no objects")
     if pooled:
         rows.insert(0, (row := _pooled(view, goal)) | {"name": tr("All classes, pooled"), "note": _note(row)})
+    if not view.evaluation.dataset.has_scores:
+        rows = [row | {"note": tr("no scores")} for row in rows]
     table = pd.DataFrame(rows, columns=["name", "threshold", *_RESULTS, *_extras(goal), "note"])
     return table.astype(dict.fromkeys(("tp", "fp", "fn"), "Int64"))
 

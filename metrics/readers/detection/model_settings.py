@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 from metrics.messages import InputError, Message, examples
 from metrics.readers.files.sources import open_source
 
+if TYPE_CHECKING:
+    from metrics.readers.tables.table import Table
+
 EVERY_MODEL = ""
 ByModel = dict[str, dict[str, float]]
 _MODEL_HEADINGS = ("model", "name", "model_name", "模型")
+_GAP = re.compile(r"[-–—?]*|#?n/?a|nan|none|null", re.IGNORECASE)
+_AMOUNT = re.compile(r"([-+]?[\d.,]*\d(?:e[-+]?\d+)?)\s*([^\d\s]*)", re.IGNORECASE)
+_COSTS_REMEDY = Message("Write a row for each model, with numbers such as its latency or size.")
 
 
 class _Class(msgspec.Struct):
@@ -68,39 +76,49 @@ def read_costs(source: Any) -> ByModel:
             raise InputError(problem, Message("Give numbers, by model and by kind of cost.")) from None
     table = read_table(source)
     key = next((each for each in table.columns if each.strip().lower() in _MODEL_HEADINGS), None)
-    others = [each for each in table.columns if each != key and not table.is_index(each)]
-    # A column that has one number is meant to hold numbers, so a slip in it is an error.
-    numeric = [each for each in others if any(map(math.isfinite, table.numbers_or_nan(each).tolist()))]
-    if key is None or not numeric:
-        raise InputError(
-            Message(
-                "It needs a column “model” and one of numbers, and has {names}.",
-                names=examples(table.columns),
-            ),
-            Message("Write a row for each model, with numbers such as its latency or size."),
-            file=table.name,
+    others = (each for each in table.columns if each != key and not table.is_index(each))
+    columns = dict(filter(None, (_cost_column(table, each) for each in others)))
+    if key is None or not columns:
+        problem = Message(
+            "It needs a column “model” and one of numbers, and has {names}.", names=examples(table.columns)
         )
+        raise InputError(problem, _COSTS_REMEDY, file=table.name)
     costs: ByModel = {}
-    columns = {each: (table.numbers_or_nan(each), table.is_empty(each), table.text(each)) for each in numeric}
     for row, model in enumerate(table.text(key)):
-        wrong = [
-            text[row]
-            for each, empty, text in columns.values()
-            if not (empty[row] or math.isfinite(each[row]))
-        ]
-        if wrong or model in costs:
+        if model in costs:
+            problem = Message("The model “{name}” has several rows.", name=model)
+            raise InputError(problem, _COSTS_REMEDY, file=table.name, place=table.place(row))
+        if model:
+            costs[model] = {name: each[row] for name, each in columns.items() if not math.isnan(each[row])}
+    return costs
+
+
+def _cost_column(table: Table, heading: str) -> tuple[str, list[float]] | None:
+    """Its name, with the unit that its cells have, and NaN for a gap. None for a column of notes."""
+    from metrics.readers.tables.grids import to_column
+
+    cells = table.text(heading)
+    amounts = {row: _AMOUNT.fullmatch(cell) for row, cell in enumerate(cells) if not _GAP.fullmatch(cell)}
+    found = {row: each for row, each in amounts.items() if each}
+    # Where half the cells are numbers, all are meant to be, so a slip is an error.
+    if not found or 2 * len(found) < len(amounts):
+        return None
+    bare = to_column([found[row][1] if row in found else "" for row in range(len(cells))])
+    values = replace(table, cells={**table.cells, heading: bare}).numbers_or_nan(heading).tolist()
+    unit = next(iter(found.values()))[2]
+    for row in amounts:
+        if math.isnan(values[row]):
+            problem = Message("“{value}” is not a number.", value=cells[row])
+            raise InputError(problem, _COSTS_REMEDY, file=table.name, place=table.place(row))
+        if found[row][2].lower() != unit.lower():
             raise InputError(
-                Message("“{value}” is not a number.", value=wrong[0])
-                if wrong
-                else Message("The model “{name}” has several rows.", name=model),
-                Message("Write a row for each model, with numbers such as its latency or size."),
+                Message("“{value}” is in another unit than the cells above it.", value=cells[row]),
+                Message("Use one unit in each column."),
                 file=table.name,
                 place=table.place(row),
             )
-        costs[model] = {
-            name: float(each[row]) for name, (each, empty, _) in columns.items() if not empty[row]
-        }
-    return costs
+    is_named = unit.lower() in re.split(r"[\s_()\[\]]+", heading.lower())
+    return (f"{heading} ({unit})" if unit and not is_named else heading), values
 
 
 def _numbers(given: Mapping[Any, Mapping[Any, Any]]) -> ByModel:

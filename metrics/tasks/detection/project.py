@@ -20,6 +20,7 @@ from metrics.readers.detection.boxes.annotations import Annotations, Image
 from metrics.readers.detection.boxes.class_lists import read_names
 from metrics.readers.detection.joining.datasets import SideSummary, join_models
 from metrics.readers.detection.joining.sizes import find_photos
+from metrics.readers.detection.model_settings import EVERY_MODEL
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.files.photos import photo_size
@@ -99,11 +100,13 @@ def work_of(
     project: Project = next(iter(models.values())).project
     detections = {name: each.project.detections[each.model] for name, each in models.items()}
     photos = Source("", (), tuple(project.photo_files)) if project.photo_files else None
-    own = (
-        {}
-        if thresholds is None
-        else {"thresholds": {name: each for name, each in thresholds.items() if each}}
-    )
+    own: dict[str, Any] = {}
+    for option in ("thresholds", "costs", "steps"):
+        if given := project.options.given.get(option):
+            renamed = {name: given[each.model] for name, each in models.items() if each.model in given}
+            own[option] = renamed | {key: value for key, value in given.items() if key == EVERY_MODEL}
+    if thresholds is not None:
+        own["thresholds"] = {name: each for name, each in thresholds.items() if each}
     return load("detection", project.truth, detections, project.options.updated({"images": photos, **own}))
 
 
