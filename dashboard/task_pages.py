@@ -70,6 +70,8 @@ class TaskPages:
     """For a result of this task, its data and the address that shows it."""
     outputs: Callable[[Any, Options], Outputs] | None = None
     """None for a task that has commands of its own."""
+    moves: Callable[[Any, Any], Mapping[str, str | None]] = lambda before, after: {}
+    """From the joins before and after an edit: the parameters that take another's value, or none."""
 
     def scores_of(self, draft: Draft[Any]) -> Mapping[str, float]:
         """Empty while nothing can be scored."""

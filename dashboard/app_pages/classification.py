@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.classification.binary import show_binary
 from dashboard.classification.multiclass import show_multiclass
-from dashboard.classification.thresholds import choose_thresholds, slider_key
+from dashboard.classification.thresholds import choose_thresholds
 from dashboard.data.table_inputs import show_inputs
 from dashboard.i18n.language import tr
 from dashboard.output.report.classification import classification_report
@@ -12,6 +12,7 @@ from dashboard.output.tables.classification import classification_json, settings
 from dashboard.output.text import for_markdown
 from dashboard.state import url
 from dashboard.state.query import NotHere, where_from_query
+from dashboard.tasks.classification import slider_key
 from dashboard.widgets.choices import url_select
 from dashboard.widgets.notices import notices_popover, show_warnings
 from dashboard.widgets.slice_filter import forget_lost_slices, show_slice_filter

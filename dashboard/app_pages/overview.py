@@ -12,6 +12,7 @@ from dashboard.i18n.language import tr
 from dashboard.output.figures.detection import map_by_iou_of, matrix_of, most_confused, pr_of, roc_of
 from dashboard.output.figures.matrix import cell_at
 from dashboard.output.text import markdown_message
+from dashboard.state import url
 from dashboard.state.view import View
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.headline import show_headline
@@ -56,7 +57,8 @@ def show_findings(at: View) -> None:
     for finding in findings(at.point, at.goal):
         page, query = evidence_for(finding, default_metric(at.point))
         label = markdown_message(finding.message)
-        st.page_link(page, label=label, query_params=query, icon=":material/arrow_forward:")
+        whole = url.lasting_query() | query
+        st.page_link(page, label=label, query_params=whole, icon=":material/arrow_forward:")
 
 
 with findings_place:

@@ -5,13 +5,10 @@ from __future__ import annotations
 from dashboard.i18n.language import tr
 from dashboard.state import query, url
 from dashboard.state.view import Scale
+from dashboard.tasks.classification import slider_key
 from dashboard.widgets.slider import live_slider
 from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 from metrics.classification.evaluation import ClassificationResult, Thresholds
-
-
-def slider_key(result: ClassificationResult, index: int) -> str:
-    return f"threshold_{index}" if result.scales_differ else "threshold"
 
 
 def choose_thresholds(result: ClassificationResult, index: int) -> Thresholds:

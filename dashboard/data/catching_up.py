@@ -21,6 +21,7 @@ from dashboard.store.editing import Change, Editing, NoSuchVersion
 from dashboard.store.edits import Target, ask_to_receive
 from dashboard.store.projects import Version
 from dashboard.task_pages import pages_of
+from dashboard.widgets.live import redrawn_after_drag
 from dashboard.widgets.notices import show_error
 from dashboard.widgets.tables import download
 from dashboard.widgets.uploads import current_inbox, show_transfers
@@ -82,14 +83,11 @@ def _follow_edit(before: Draft[Any] | None, after: Draft[Any] | None, task: str)
     if before is after:
         return
     url.rename(task, MODEL_PARAMETERS, dict(_renamed(before, after)) if before and after else {})
-    # A grade belongs to its judgements, and a classifier's threshold is on the scale of its own scores.
-    is_other_truth = not (before and after) or before.truth is not after.truth
-    stale = [
-        key
-        for key in pages_of(task).lasting
-        if key.startswith("threshold") or (key == "level" and is_other_truth)
-    ]
-    url.forget(task, stale)
+    if not (before and after) or before.truth is not after.truth:
+        url.move(
+            task, {"level": None} if "level" in pages_of(task).lasting else {}
+        )  # A grade is the truth's.
+    url.move(task, pages_of(task).moves(*(each and each.scored.result for each in (before, after))))
 
 
 def _renamed(before: Draft[Any], after: Draft[Any]) -> Iterator[tuple[str, str]]:
@@ -133,7 +131,8 @@ def _show_unsaved(editing: Editing, version: Version) -> None:
         )
         st.error(text, icon=":material/cloud_off:")
         with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            download(tr("Download the project"), partial(_whole, version.work), f"project-{project}.boxscore")
+            file = partial(_whole, version.work), f"project-{project}.boxscore"
+            redrawn_after_drag(partial(download, tr("Download the project"), *file), f"rescue_{project}")
             for label, action in (
                 (tr("Try again"), editing.store_again),
                 (tr("Discard the changes"), editing.give_up),

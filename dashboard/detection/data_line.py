@@ -12,7 +12,7 @@ from dashboard.state import url
 from dashboard.state.session import current_work, is_sample, sample_name, truth_title
 from dashboard.state.view import View
 from dashboard.task_pages import pages_of
-from dashboard.widgets.live import latest_view
+from dashboard.widgets.live import latest_view, redrawn_after_drag
 from dashboard.widgets.notices import notices_popover
 from dashboard.widgets.tables import download
 
@@ -31,7 +31,11 @@ def show_data_line(view: View) -> None:
         _show_samples()
     notices_popover(view.point.notices)
     decisions, latest = current_work().decisions, latest_view()
-    download(tr("Report"), lambda: detection_report(latest(), decisions=decisions), "boxscore-report.html")
+
+    def report() -> str:
+        return detection_report(latest(), decisions=decisions)
+
+    redrawn_after_drag(lambda: download(tr("Report"), report, "boxscore-report.html"), "report")
     # Someone with their own data has the Data page, and needs no invitation.
     if is_sample() and st.button(
         tr("Upload your own files"), icon=":material/upload:", type="primary", key="upload_own"

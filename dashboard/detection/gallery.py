@@ -45,7 +45,7 @@ def show_gallery(selection: Selection, toolbar: Container) -> None:
         st.info(tr("There are no such cases at these settings."))
         return
     if selection.counts is None:
-        cards = case_cards(view, cases[page])
+        cards = case_cards(view, cases[page], as_misses=url.read("show") == "fn")
     else:
         cards = [_image_card(selection, explainer, place) for place in range(len(selection))[page]]
     show_cards(cards, open_image)

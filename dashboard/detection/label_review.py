@@ -117,7 +117,16 @@ def show_review(audit: Audit, view: View, current: int) -> None:
         "progress": label_review.progress_sentence(audit),
     }
     data = {"slides": slides, "at": near.index(places.index(current)), "switches": switches, "review": review}
+    with st.container(horizontal=True, vertical_alignment="center", key="offer_export"):
+        if all(at in audit.decided for at in places):
+            st.success(tr("Every suspect in this list is decided."), icon=":material/check_circle:")
+            st.button(tr("Effect and export"), type="primary", on_click=_to_export)
     show_viewer(data, partial(_act, view))
+
+
+def _to_export() -> None:
+    url.write("suspect", None)
+    url.write("tab", "effect")
 
 
 def show_effect(audit: Audit, view: View) -> None:
@@ -198,6 +207,8 @@ def _open(entry: Action) -> None:
 def _act(view: View, action: Action) -> None:
     before = audit = current_audit(view)
     at, label = int(action["id"]) - 1, action.get("value")
+    # The decisions before and after each change of mind, since the list keeps only the latest.
+    changes = st.session_state.setdefault("changes_of_mind", [])
     if not 0 <= at < len(audit.suspects):
         return
     if action["do"] == "go":
@@ -212,8 +223,11 @@ def _act(view: View, action: Action) -> None:
         audit = audit.reject(at)
     elif action["do"] == "undo" and audit.decisions:
         _open({"id": next((p for p, each in audit.decided.items() if each is audit.decisions[-1]), at) + 1})
-        audit = audit.undo()
+        is_known = changes and changes[-1][1] == audit.decisions
+        audit = replace(audit, decisions=changes.pop()[0]) if is_known else audit.undo()
     if audit is not before:
+        if action["do"] != "undo" and len(audit.decisions) == len(before.decisions):
+            changes.append((before.decisions, audit.decisions))
         shown, editing = current_draft(), current_editing()
         editing.ask_edit(
             lambda work: work.with_draft("detection", work.drafts.get("detection", shown)).with_decisions(

@@ -33,6 +33,8 @@ function draw(plot, Plotly) {
   plot.drawnTraces = data.map(spelling);
   layout.uirevision ??= "keep the zoom";
   Object.assign(layout, { template: plotTemplate(...theme), width: plot.clientWidth, height: plot.clientHeight });
+  // Under a finger, a swipe scrolls the page.
+  if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   Plotly.react(plot, data, layout, plotConfig);
   if (first) {
     plot.on("plotly_click", ({ points: [point] }) => {

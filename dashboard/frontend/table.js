@@ -77,7 +77,7 @@ function wire(table) {
     table.report("click", { row: line.row, column: table.data.columns[target.cellIndex]?.key ?? "" });
   };
   root.onclick = choose;
-  root.onkeydown = (event) => event.key === "Enter" && choose(event);
+  root.addEventListener("keydown", (event) => event.key === "Enter" && choose(event));
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {

@@ -18,7 +18,7 @@ class Viewer {
   constructor(root) {
     this.root = root;
     this.find = (name) => root.querySelector(`.${name}`);
-    for (const button of root.querySelectorAll("[data-do]")) button.onclick = () => this[button.dataset.do]();
+    for (const button of root.querySelectorAll("[data-do]")) button.onclick = (event) => this.click(button.dataset.do, event);
     this.find("rival").onchange = ({ target }) => (this.send("rival", target.value), target.blur());
     this.find("only").onchange = ({ target }) => (this.draw(), target.blur());
     this.find("relabel input").oninput = () => this.listMatches();
@@ -38,6 +38,10 @@ class Viewer {
     for (const { photo } of data.slides) if (photo) new Image().src = photo;
     const hasPending = this.pending.length > 0;
     this.open(hasPending ? (data.slides.find((slide) => keyOf(slide) === keyOf(this.slide)) ?? this.slide) : data.slides[data.at]);
+    if (this.awaitsNext && !hasPending) {
+      this.awaitsNext = false;
+      this.step(1);
+    }
   }
 
   drawSwitch(text, group, colour) {
@@ -59,6 +63,8 @@ class Viewer {
     if (isNew) {
       [this.chosen, this.hovered, this.find("relabel").hidden, this.find("rows").scrollTop] = [{ side: 0, id: slide.focus }, null, true, 0];
       this.camera = this.cameraFor(slide);
+      const [only, focus] = [this.find("only"), slide.panels[0].shapes.filter((each) => !slide.focus || each.id === slide.focus)];
+      if (!focus.some((shape) => shape.name === only.value)) only.value = "";
     }
     this.draw();
   }
@@ -168,8 +174,16 @@ class Viewer {
     this.report("actions", [...this.pending]);
   }
 
+  // The second click of a double one would decide on a suspect that nobody has looked at.
+  click(action, { detail }) {
+    if (!(detail > 1 && ["accept", "reject"].includes(action))) this[action]();
+  }
+
+  // Where the next suspect has not come yet, keys wait for it.
   decide(action, value) {
+    if (this.awaitsNext) return;
     this.find("relabel").hidden = true;
+    this.awaitsNext = !this.neighbour(1);
     this.send(action, value);
     this.step(1);
   }

@@ -30,7 +30,8 @@ def to_csv(table: pd.DataFrame) -> bytes:
     guarded = table.copy()
     for position, dtype in enumerate(table.dtypes):
         if dtype.kind not in "biuf":
-            guarded.isetitem(position, table.iloc[:, position].map(guard).to_numpy())
+            # As objects, or whole numbers beside a blank would gain a decimal point.
+            guarded.isetitem(position, pd.array([*map(guard, table.iloc[:, position])], dtype=object))
     return guarded.rename(columns=guard).to_csv(index=False).encode("utf-8-sig")
 
 

@@ -22,6 +22,8 @@ class _Visit:
     """Values of a drag that has not ended. In the URL, each would be a step for Back."""
     seen: set[tuple[str, str]] = field(default_factory=set)
     """The names that the data have had during this visit."""
+    returns: int = 0
+    """How often Back or Forward has been used."""
 
     def place(self, key: str) -> tuple[str, str]:
         return "" if key in EVERYWHERE else self.task, key
@@ -32,7 +34,7 @@ def arrive(page: str, task: str, *, by_history: bool) -> None:
     visit = _visit()
     if by_history or page != visit.page:
         visit.held.clear()
-    visit.page, visit.task = page, task
+    visit.page, visit.task, visit.returns = page, task, visit.returns + by_history
     present, missing = st.query_params.to_dict(), {}
     for key in (*EVERYWHERE, *_lasting(task)):
         if key in present or (by_history and key not in EVERYWHERE):
@@ -120,14 +122,19 @@ def let_names_go() -> None:
 def rename(task: str, keys: Sequence[str], new_names: Mapping[str, str]) -> None:
     """In that task's view, whether or not this is one of its pages."""
     for key in keys:
-        old = read_all(key) if task == _visit().task else _visit().carried.get((task, key), [])
+        old = _get(task, key)
         if (new := [new_names.get(name, name) for name in old]) != old:
             _set(task, key, new)
 
 
-def forget(task: str, keys: Sequence[str]) -> None:
-    for key in keys:
-        _set(task, key, [])
+def move(task: str, sources: Mapping[str, str | None]) -> None:
+    """In that task's view, give each parameter the value that another had, or none."""
+    for key, values in [(key, _get(task, source) if source else []) for key, source in sources.items()]:
+        _set(task, key, values)
+
+
+def _get(task: str, key: str) -> list[str]:
+    return read_all(key) if task == _visit().task else _visit().carried.get((task, key), [])
 
 
 def _set(task: str, key: str, values: list[str]) -> None:
@@ -140,6 +147,16 @@ def _set(task: str, key: str, values: list[str]) -> None:
 def current_query() -> dict[str, str | list[str]]:
     """The view as a saved project stores it: without the language and the project's own name."""
     return {key: value for key, value in parameters().items() if key not in EVERYWHERE}
+
+
+def lasting_query() -> dict[str, str | list[str]]:
+    """What a link to another page of this task needs, to show the same view in a new tab."""
+    return {key: value for key, value in parameters().items() if key in _lasting(_visit().task)}
+
+
+def widget_key(key: str) -> str:
+    """New after Back. A widget in a closed menu does not hear of the change, and would undo it."""
+    return f"{key}_choice" + f"_{_visit().returns}" * bool(_visit().returns)
 
 
 def apply_query(query: Query, task: str | None = None) -> None:

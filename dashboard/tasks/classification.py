@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dashboard.i18n.language import later
 from dashboard.state.query import GOAL_PARAMETERS, MATRIX_PARAMETERS
@@ -91,7 +91,27 @@ def _shown(result: object) -> tuple[Work, str] | None:
     return load("classification", None, [model.predictions for model in result.models]), "classification"
 
 
+def slider_key(result: ClassificationResult, index: int) -> str:
+    return f"threshold_{index}" if result.scales_differ else "threshold"
+
+
+def _moved_thresholds(before: Any, after: Any) -> dict[str, str | None]:
+    """A threshold is on the scale of its model's scores, so it stays with them."""
+    old, new = (
+        {
+            id(model.predictions.scores): slider_key(each.result, at)
+            for at, model in enumerate(each.result.models)
+        }
+        if each
+        else {}
+        for each in (before, after)
+    )
+    emptied = dict.fromkeys(("threshold", *old.values(), *new.values()))
+    return emptied | {key: old[scores] for scores, key in new.items() if scores in old}
+
+
 PAGES = TaskPages(
+    moves=_moved_thresholds,
     pages={"classification": later("Classification")},
     places=(
         Place(

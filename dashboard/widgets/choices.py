@@ -84,7 +84,7 @@ def bound_to_url(
 def _bound(
     key: str, value: object, as_text: Callable[[Any], str | list[str] | None], resets: Sequence[str] = ()
 ) -> dict[str, Any]:
-    widget = f"{key}_choice"
+    widget = url.widget_key(key)
     st.session_state[widget] = value
 
     def write_url() -> None:

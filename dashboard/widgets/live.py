@@ -40,7 +40,7 @@ class _PageState:
 def live_page() -> Iterator[None]:
     """Around a page. At its end the controls learn that they may send again, and where the frames are."""
     state = st.session_state
-    state["live_page"] = None
+    state["live_page"], state["redrawn"] = None, []
     live_component("live", "live.js")(key="live", data={}, height=1)
     with page_running():
         try:
@@ -96,6 +96,13 @@ def show_after_drag(show: Callable[[Any], None], *, outdates_page: Callable[[Any
     fragment(part, key=_AFTER_DRAG)()
 
 
+def redrawn_after_drag(show: Callable[[], None], key: str) -> None:
+    """For a download on such a page. Streamlit forgets the file of one that the run does not draw."""
+    st.session_state["redrawn"].append(key)
+    with st.container(width="content"):
+        fragment(show, key=key)()
+
+
 def latest_view() -> Callable[[], Any]:
     """For a download, which runs later: the view as it is by then."""
     page: _PageState = st.session_state["live_page"]
@@ -106,7 +113,7 @@ def rerun_after_drag() -> None:
     """At the end of a control's callback, where the page has a part from `show_after_drag`."""
     page: _PageState | None = st.session_state.get("live_page")
     if page and page.has_part_after_drag and page.has_ended and not url.is_dragging():
-        st.rerun(_AFTER_DRAG)
+        st.rerun([_AFTER_DRAG, *st.session_state["redrawn"]])
 
 
 def live_component(name: str, *scripts: str, **sources: Any) -> Any:

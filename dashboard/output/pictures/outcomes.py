@@ -55,9 +55,12 @@ def judged_shapes(view: View, canvas: Canvas, boxes: Sequence[ExplainedBox]) -> 
     return list(map(shape, boxes))
 
 
-def case_cards(view: View, cases: Cases) -> list[dict[str, Any]]:
+def case_cards(view: View, cases: Cases, *, as_misses: bool = False) -> list[dict[str, Any]]:
+    """`as_misses` titles a mix-up by its object, and not by its detection."""
     explainer, cards = Explainer(view.point), []
     for boxes in (explainer.case(cases, at) for at in range(len(cases))):
         canvas = Canvas.of(view, view.evaluation.dataset.images[boxes[0].image])
-        cards.append(canvas.card(judged_shapes(view, canvas, boxes)))
+        shapes = judged_shapes(view, canvas, boxes)
+        first = next((each for each in shapes if as_misses and each["is_truth"]), shapes[0])
+        cards.append(canvas.card(shapes, **{key: first[key] for key in ("title", "reason", "colour")}))
     return cards
