@@ -67,7 +67,10 @@ def show_history(compared: ComparedModels) -> None:
     view = compared.baseline
     if not view.steps:
         st.info(
-            tr("These names do not count steps. If the models are one run's checkpoints, give their steps.")
+            tr(
+                "These names do not count steps. If the models are one run's checkpoints, "
+                "give each a step of its own."
+            )
         )
     elif (result := standings_of(compared)) and (history := result.history):
         chart, words = st.columns([3, 2], gap="medium")
@@ -87,7 +90,7 @@ def show_history(compared: ComparedModels) -> None:
         headings = {"step": tr("Step"), "roc_auc": tr("Box AUC")}
         show_table(board.sort_values("step"), key="steps", headings=headings, bars=[result.bootstrap.metric])
     with st.expander(tr("Set the steps"), expanded=not view.steps):
-        known = {name: {tr("Step"): step} for name, step in (view.steps or view.given_steps).items()}
+        known = {name: {tr("Step"): step} for name, step in {**view.steps, **view.given_steps}.items()}
         if (typed := _typed_numbers(compared, known, [tr("Step")], "steps", step=1)) is not None:
             _set("steps", {name: int(row[tr("Step")]) for name, row in typed.items()})
 

@@ -33,6 +33,12 @@ def gate_verdict(gate: Gate, baseline: View, candidate: View) -> Message:
     }
     if math.isnan(gate.checks[0].difference):
         return Message("Failed: {measure} is undefined for {candidate} or for {baseline}.", **values)
+    if gate.passed and math.isnan(gate.checks[0].interval[0]):
+        return Message(
+            "Passed, but untested: the data are too few to say whether {candidate} is worse than {baseline} "
+            "in {measure}. A strict gate (--strict) fails on any loss beyond the tolerance.",
+            **values,
+        )
     if gate.passed:
         return Message(
             "Passed: no check shows {candidate} to be worse than {baseline} in {measure}. That leaves "

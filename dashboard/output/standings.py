@@ -249,7 +249,9 @@ def history_sentences(history: History) -> list[Message]:
         )
     if names := history.unplaced:
         text = examples(names, 30)
-        lines.append(Message("These have no step, and are left out (--steps): {names}.", names=text))
+        lines.append(
+            Message("These have no step of their own, and are left out (--steps): {names}.", names=text)
+        )
     lost = [
         Message(
             "“{name}” was learnt and then lost: {best:.3f} at step {step}, and {last:.3f} at the last.",

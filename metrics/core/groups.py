@@ -135,7 +135,7 @@ class Groups:
             )
         if self.kind == "too few":
             return Message(
-                "There is no interval or test: all has {count} value of “{field}”, and what shares a value "
+                "There is no interval or test: “{field}” has only {count} value, and what shares a value "
                 "is not independent. Add more, or choose another field (--group-by).",
                 "There is no interval or test: the {count} values of “{field}” are too few or too unequal, "
                 "and what shares a value is not independent. Add more, or choose another field (--group-by).",

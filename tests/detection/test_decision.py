@@ -250,6 +250,21 @@ def test_steps_can_be_given_and_every_model_is_placed_or_named():
     assert history["unplaced"] == ["eager (2)"]
 
 
+def test_models_that_share_a_step_have_no_history():
+    assert steps_of("abc", dict.fromkeys("abc", 1)) == {}
+    assert list(steps_of("abcde", dict(zip("abcde", (3, 1, 1, 2, 4), strict=True)))) == ["d", "a", "e"]
+
+
+def test_marking_says_that_classes_have_their_own_confidence(tmp_path):
+    (tmp_path / "class").mkdir()
+    (tmp_path / "class" / "ann.json").write_bytes(EAGER.read_bytes())
+    (tmp_path / "own.json").write_text(json.dumps(OWN))
+    assert (
+        "confidence by class"
+        in run("mark", TRUTH, tmp_path / "class", "--thresholds", tmp_path / "own.json")[1]
+    )
+
+
 def test_a_step_far_below_the_best_is_not_level_with_it():
     both = metrics.compare(TRUTH, {"epoch1": BUDGET, "epoch2": EAGER, "epoch3": EAGER})
     history = both.where(objects_per_image="2").history()

@@ -152,3 +152,17 @@ def test_grouping_by_an_id_that_never_repeats_takes_rows_singly():
     table = pd.DataFrame({"id": range(80), "label": [0, 1] * 40, "score": np.arange(80) % 7 / 7})
     by_id, single = (metrics.evaluate_classifiers(table, group_by=by).models[0] for by in ("id", "none"))
     assert by_id.roc_auc_interval == single.roc_auc_interval
+
+
+def test_on_one_short_video_an_empty_model_fails_and_a_pass_is_called_untested(tmp_path):
+    rows = [("a", frame, "cat", 0, 0, 9, 9) for frame in range(20)]
+    table = pd.DataFrame(rows, columns=["video", "frame", "label", "x1", "y1", "x2", "y2"])
+    table.to_csv(tmp_path / "truth.csv", index=False)
+    for name, count in (("full", 20), ("half", 10), ("empty", 0)):
+        table.assign(score=0.9).head(count).to_csv(tmp_path / f"{name}.csv", index=False)
+    half, empty = (
+        run("gate", *(tmp_path / f"{each}.csv" for each in ("truth", "full", name)))
+        for name in ("half", "empty")
+    )
+    assert half[0] == 0 and "Passed, but untested" in half[1]
+    assert empty[0] == 1 and "finds nothing" in empty[1]

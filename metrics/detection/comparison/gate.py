@@ -122,7 +122,10 @@ def gate(
 
 
 def _finds(point: PointResult, metric: str, classes: Sequence[str], slices: Sequence[Slice]) -> list[int]:
-    """For each check, in how many images, or groups of them, the model finds anything."""
+    """For each check, in how many images, or groups of them, the model finds anything.
+
+    The overall check counts images: a model that finds nothing at all is broken, however few the videos.
+    """
     evaluation, truth = point.evaluation, point.evaluation.dataset.objects
     found = point.matches.match.hit_objects if metric in RANKED_METRICS else point.hit_objects
     found = found[evaluation.selected[truth.label[found]]]
@@ -132,7 +135,7 @@ def _finds(point: PointResult, metric: str, classes: Sequence[str], slices: Sequ
         groups.within(each.chosen).units[running_total(each.chosen)[image[each.chosen[image]]]]
         for each in slices
     )
-    return [len(np.unique(each)) for each in (*(groups.units[at] for at in (image, *of_classes)), *in_slices)]
+    return [len(np.unique(each)) for each in (image, *(groups.units[at] for at in of_classes), *in_slices)]
 
 
 def _least_finds(finds: Sequence[int]) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 LEAST_STEPS = 3
@@ -25,6 +25,9 @@ def steps_of(names: Iterable[str], given: Mapping[str, int] | None = None) -> di
     """In step order; empty where there is no run. `given` are the user's own, and win over the names."""
     names = list(names)
     steps = _named_steps(names) | {name: step for name, step in (given or {}).items() if name in names}
+    # Models that share a step have no order, and so no history.
+    sharing = Counter(steps.values())
+    steps = {name: step for name, step in steps.items() if sharing[step] == 1}
     return dict(sorted(steps.items(), key=lambda item: item[1])) if len(steps) >= LEAST_STEPS else {}
 
 

@@ -125,3 +125,5 @@ class DetectionGrader(Grader):
         )
         at_iou = " · ".join(filter(None, parts))
         self.rules = Message("{at_iou} · confidence {value}", at_iou=at_iou, value=f"{options.confidence:g}")
+        if self.draft.shared.get("thresholds"):
+            self.rules = Message("{at_iou} · confidence by class", at_iou=at_iou)
