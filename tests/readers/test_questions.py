@@ -250,7 +250,9 @@ def test_a_classifier_s_truth_and_predictions_in_two_files(texts, tmp_path):
         assert result.summary()[["model", "accuracy"]].to_numpy().tolist() == [["mine", 0.75]]
 
 
-@pytest.mark.parametrize(("saved", "original"), [("7", "007"), ("1.23457E+18", "1234567890123456789")])
+@pytest.mark.parametrize(
+    ("saved", "original"), [("7", "007"), ("1.23457E+18", "1234567890123456789"), ("1.23E+03", "1234")]
+)
 @pytest.mark.parametrize("side", ["q.csv", "run.csv"])
 def test_ids_that_a_spreadsheet_rewrote_are_refused(saved, original, side):
     def scored_with(ids):
@@ -262,3 +264,26 @@ def test_ids_that_a_spreadsheet_rewrote_are_refused(saved, original, side):
     assert scored_with(intact) == 1
     with pytest.raises(metrics.InputError, match=f"^{side[0]}.*: A spreadsheet.*{original}"):
         scored_with(intact | {side: saved})
+
+
+def map_of(qrels):
+    found = upload("run.csv", "query,document,score\n1,d1,3\n1,d2,2\n12,d3,3\n")
+    return metrics.evaluate_runs(upload("q.csv", qrels), found).runs[0].summary()["map"]
+
+
+@pytest.mark.parametrize(
+    "qrels",
+    [
+        "query,document,relevance\n１,d2,1\n12,ｄ３,1\n",
+        "query,document,relevance\n1E+00,d2,1\n1.20E+01,d3,1\n",
+        "query,document,Remarks\n1,d2,checked\n12,d3,checked\n",
+    ],
+)
+def test_judgements_read_alike_however_they_were_saved(qrels):
+    assert map_of(qrels) == 0.75
+
+
+@pytest.mark.parametrize("grades", [("good", "bad"), (0, 0), ("no", "no")])
+def test_an_extra_column_that_may_hold_grades_is_not_ignored(grades):
+    with pytest.raises(metrics.InputError, match="--relevance"):
+        map_of("query,document,verdict\n1,d2,{}\n12,d3,{}\n".format(*grades))

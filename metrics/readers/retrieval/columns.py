@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 
 import numpy as np
 
 from metrics.core.arrays import Floats, Ints
+from metrics.core.spelling import plain_form
 from metrics.messages import InputError, Message, Notice, Repair, choose_among, examples
 from metrics.readers.files import limits
 from metrics.readers.retrieval.trec import is_trec_table
@@ -32,6 +34,7 @@ _METHOD = Role("model", "method retriever ranker algorithm engine tag runtag nam
 _NO_SCORE = Role("other", f"iteration iter q0 id {MODEL.synonyms} {QUERY.synonyms} {DOCUMENT.synonyms}")
 _NAMES_A_SCORE = re.compile(r"score|sim|logit|prob|得分|分数|相似度")
 _LOWEST_FIRST = re.compile(r"\b(ranks?|ranking|pos|position|distances?|dist|l2|排名|距离)\b")
+_SCIENTIFIC = re.compile(r"\d(?:\.(\d+))?E\+(\d\d)")
 _WORD_GRADES = dict.fromkeys(("true", "yes", "relevant", "是", "相关"), 1.0) | dict.fromkeys(
     ("false", "no", "irrelevant", "not relevant", "否", "不相关"), 0.0
 )
@@ -85,12 +88,29 @@ def read_ids(table: Table, columns: Sequence[str]) -> tuple[Names, Names]:
     def names(column: str) -> Names:
         require_filled(table, column)
         codes, texts = table.codes(column)
+        texts = [text if text.isascii() and "E+" not in text else _plain_id(text) for text in texts]
         # A spreadsheet or a DataFrame turns the id 7 into 7.0.
         if all(text.endswith(".0") and text[:-2].isdigit() for text in texts):
             texts = [text[:-2] for text in texts]
         return np.array(texts, dtype=object)[codes]
 
     return names(columns[0]), names(columns[1])
+
+
+def _plain_id(text: str) -> str:
+    """Without full-width letters. 1.2E+01 is 12, but 1.2E+02 may have lost a digit, and stays."""
+    text = plain_form(text)
+    found = _SCIENTIFIC.fullmatch(text)
+    if found and len(found[1] or "") >= int(found[2]) and (number := Decimal(text)) == int(number):
+        return str(int(number))
+    return text
+
+
+def may_hold_grades(table: Table, column: str) -> bool:
+    """Numbers, or a few words such as “good” and “bad”."""
+    texts = table.codes(column)[1]
+    is_known = any(text.casefold() in _WORD_GRADES for text in texts)
+    return is_known or 1 < len(texts) <= 5 or not np.isnan(table.numbers_or_nan(column)).all()
 
 
 def read_grades(table: Table, column: str) -> Floats:

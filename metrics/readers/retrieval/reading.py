@@ -23,6 +23,7 @@ from metrics.readers.retrieval.columns import (
     SCORE,
     guess_notices,
     looks_like_grades,
+    may_hold_grades,
     ranking_scores,
     read_grades,
     read_ids,
@@ -97,9 +98,16 @@ def _qrels_of(table: Table, query: str | None, document: str | None, relevance: 
 
 def _lists_pairs(table: Table, query: str | None, document: str | None) -> bool:
     """Whether it has a query and a relevant document on each line, and no grade."""
+    if is_trec_table(table):
+        return False
     columns = [each for each in table.columns if not table.is_index(each)]
     if len(columns) != 2:
-        return False
+        ids = [chosen_column(table, query) if query else QUERY.find(columns)]
+        ids.append(chosen_column(table, document) if document else DOCUMENT.find(columns))
+        return all(ids) and not any(
+            RELEVANCE.find([each]) or SCORE.find([each]) or RANK.find([each]) or may_hold_grades(table, each)
+            for each in spare_columns(table, ids)
+        )
     # Where no id is a bare number, the first line passes for a header. Ids have digits, as headings do not.
     is_bare = not table.has_header or all(re.search(r"\d", each) for each in columns)
     return is_bare or bool((query or QUERY.find(columns)) and (document or DOCUMENT.find(columns)))

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from metrics.messages import InputError, Message
 from metrics.retrieval.data import Qrels, Run
 
-_ZERO_LED, _SCIENTIFIC, _LONG = r"^0\d+$", r"^\d(\.\d+)?E\+\d\d$", r"^\d{12,}$"
+_ZERO_LED, _SCIENTIFIC = r"^0\d+$", r"^\d(\.\d+)?E\+\d\d$"
 
 
 def check_ids(qrels: Qrels, run: Run, qrels_name: str) -> None:
@@ -37,8 +37,10 @@ def _rewritten(saved: pa.Array, other: pa.Array) -> tuple[str, str] | None:
         if at >= 0:
             return bare[at].as_py(), padded[at].as_py()
     rounded = _matching(saved, _SCIENTIFIC)
-    if len(rounded) and not len(_matching(other, _SCIENTIFIC)) and len(long := _matching(other, _LONG)):
-        return rounded[0].as_py(), long[0].as_py()
+    if len(rounded) and not len(_matching(other, _SCIENTIFIC)):
+        shortest = min(rounded.to_pylist(), key=lambda text: text[-2:])
+        if len(whole := _matching(other, rf"^\d{{{min(int(shortest[-2:]) + 1, 12)},}}$")):
+            return shortest, whole[0].as_py()
     return None
 
 
