@@ -206,6 +206,7 @@ def gemini(row):
 
 DETECTION = {
     "via": by_image("via.json", via, lambda images: {each["filename"]: each for each in images}),
+    "via-outlines": by_image("via.json", via, lambda images: {each["filename"]: each for each in images}),
     "darwin": lambda rows: per_image(rows, ".json", darwin),
     "create-ml": by_image("all.json", create_ml),
     "paddle-rotated": lambda rows: lines(rows, lambda label, *r: [label, r[4], *quad(*r[:4])]),

@@ -125,11 +125,12 @@ def via(kind, said):
         "1": upload("a.json", {"a.jpg9": image | {"regions": dict(enumerate(regions))}}),
         "project": upload("a.json", {"_via_settings": {}, "_via_img_metadata": {"a.jpg9": image}}),
         "csv": upload("a.csv", as_csv(head.split(","), rows)),
+        "upper case": upload("a.csv", as_csv(head.upper().split(","), rows)),
         "csv 1": upload("a.csv", as_csv(f"#{head}".split(","), rows)),
     }[kind]
 
 
-@pytest.mark.parametrize("kind", ["1", "project", "csv", "csv 1"])
+@pytest.mark.parametrize("kind", ["1", "project", "csv", "csv 1", "upper case"])
 @pytest.mark.parametrize(
     ("said", "name"), [({}, "object"), ({"pet": {"cat": True}}, "cat"), ({"class": "cat", "age": "3"}, "cat")]
 )
@@ -146,6 +147,23 @@ def test_which_of_via_s_attributes_is_the_class_is_a_question():
     with pytest.raises(NeedsChoice, match="label=mood; --truth-columns label=pet"):
         read_truth(file)
     assert boxes_of(read_truth(file, columns={"label": "pet"}))[0][0] == "cat"
+
+
+@pytest.mark.parametrize("said", [{"track": "7"}, {"count": 2}, {"object": "car_12"}])
+def test_via_s_only_attribute_is_a_question_where_it_looks_like_an_id(said):
+    ((name, value),), file = said.items(), via("project", said)
+    with pytest.raises(NeedsChoice, match="ids or counts") as asked:
+        read_truth(file)
+    answers = [each.changes["truth_columns"] for each in asked.value.repairs]
+    assert answers == [{"label": name}, {"label": ""}]
+    assert [boxes_of(read_truth(file, columns=each))[0][0] for each in answers] == [str(value), "object"]
+    assert boxes_of(read_truth(via("project", {"class_id": value})))[0][0] == str(value)
+
+
+def test_mot_files_of_different_sequences_are_refused_as_such():
+    truth = uploads({f"{name}/gt/gt.txt": "1,1,0,0,40,99,1,1,1" for name in ("Campus", "Street")})
+    with pytest.raises(metrics.InputError, match=r"sequences .* It has Park; the truth has Campus, Street"):
+        join(truth, upload("Park.txt", "1,-1,0,0,40,99,0.9"))
 
 
 def test_darwin_s_polygons_folders_videos_and_first_version():
@@ -368,14 +386,25 @@ def test_the_orders_of_a_prediction_string(cell, count):
     assert [each.title for each in side.images] == ["7", "8"]
 
 
-def test_a_closed_polyline_of_via_is_an_outline_and_an_open_one_is_not():
+def test_a_closed_polyline_of_via_is_an_outline_and_an_open_one_of_its_class_is_a_question():
     shapes = [
         {"name": "polyline", "all_points_x": xs, "all_points_y": [10, 10, 60, 60, 12]}
         for xs in ([10, 90, 90, 10, 11], [10, 30, 50, 70, 90])
     ]
-    regions = [{"shape_attributes": each, "region_attributes": {"name": "cat"}} for each in shapes]
-    side = read_truth({"a": {"filename": "a.jpg", "regions": regions, "file_attributes": {}}})
-    assert boxes_of(side) == [("cat", 10, 10, 90, 60)]
+
+    def truth(*names):
+        regions = [
+            {"shape_attributes": each, "region_attributes": {"name": name}}
+            for each, name in zip(shapes, names, strict=True)
+        ]
+        return upload("a.json", {"a": {"filename": "a.jpg", "regions": regions, "file_attributes": {}}})
+
+    cat = ("cat", 10, 10, 90, 60)
+    assert boxes_of(read_truth(truth("cat", "lane"))) == [cat]
+    with pytest.raises(NeedsChoice, match="--truth-format via-outlines; --truth-format via"):
+        read_truth(truth("cat", "cat"))
+    assert boxes_of(read_truth(truth("cat", "cat"), format="via")) == [cat]
+    assert boxes_of(read_truth(truth("cat", "cat"), format="via-outlines")) == [cat, cat]
 
 
 def test_darwin_s_brush_masks_come_from_its_raster_layer():

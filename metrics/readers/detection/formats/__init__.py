@@ -47,6 +47,7 @@ FORMATS = (
     labelme.FORMAT,
     label_studio.FORMAT,
     via.FORMAT,
+    via.OUTLINES,
     darwin.FORMAT,
     create_ml.FORMAT,
     tables.OPEN_IMAGES,

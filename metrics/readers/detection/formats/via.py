@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from metrics.core.arrays import Floats
 from metrics.core.spelling import alike_form
-from metrics.messages import Message, Repair, choose_among, examples
+from metrics.messages import Message, NeedsChoice, Repair, choose_among, examples
 from metrics.readers.detection.boxes.annotations import Image
 from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
 from metrics.readers.detection.boxes.values import (
@@ -32,18 +34,18 @@ from metrics.readers.detection.records.per_image import first_record
 from metrics.readers.detection.records.several_files import file_by_file
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import each_file
-from metrics.readers.tables.roles import find_column
+from metrics.readers.tables.roles import find_column, heading_key
 
 Record = dict[str, Any]
 _PROJECT = "_via_img_metadata"
 _CLOSED_GAP = 0.25
 """As a share of the shorter side of the outline's box."""
-_CLASS_ATTRIBUTES = ("label", "class", "classname", "category", "类别", "标签")
+_CLASS_ATTRIBUTES = ("label", "class", "classname", "category", "类别", "标签", "classid", "categoryid")
 
 
 def _is_via(file: ParsedFile) -> bool:
     if file.syntax == "table":
-        return "region_shape_attributes" in first_record(file)
+        return "regionshapeattributes" in map(heading_key, first_record(file))
     value = file.sample
     first = next(
         iter(value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()), None
@@ -57,10 +59,14 @@ def _images_in(file: ParsedFile) -> Iterator[tuple[str, Any, list[Any]]]:
     """A name, the file's attributes and its regions. A CSV has a row for each region."""
     value = file.json()
     if file.syntax == "table":
-        for row in value:
-            region = {"shape_attributes": row.get("region_shape_attributes")} | row
-            name = label_text(row.get("filename") or row.get("#filename"), "filename")
-            yield name, row.get("file_attributes"), [region] if region["shape_attributes"] else []
+        for record in value:
+            row = {heading_key(heading): cell for heading, cell in record.items()}
+            region = {
+                "shape_attributes": row.get("regionshapeattributes"),
+                "region_attributes": row.get("regionattributes"),
+            }
+            name = label_text(row.get("filename"), "filename")
+            yield name, row.get("fileattributes"), [region] if region["shape_attributes"] else []
         return
     listed = value if isinstance(value, list) else mapping(value, _PROJECT).get(_PROJECT, value)
     for image in listed if isinstance(listed, list) else mapping(listed, _PROJECT).values():
@@ -86,22 +92,31 @@ def _class_attribute(said: list[Record], request: Request, file: str) -> str | N
     if chosen is not None:
         return chosen or None
     names = sorted({key for each in said for key in each if key.lower() not in SCORE_KEYS})
-    if len(names) < 2 or (usual := find_column(names, _CLASS_ATTRIBUTES)):
-        return usual if len(names) > 1 else next(iter(names), None)
+    if (usual := find_column(names, _CLASS_ATTRIBUTES)) or not names:
+        return usual
+    values = {name: dict.fromkeys(str(each[name]) for each in said if name in each) for name in names[:10]}
+    if len(names) == 1 and not _are_ids(values[names[0]]):
+        return names[0]
+    option = request.option("columns")
     repairs = [
         Repair(
-            {request.option("columns"): {"label": name}},
-            Message(
-                "“{name}” has the values {values}.",
-                name=name,
-                values=examples(dict.fromkeys(str(each[name]) for each in said if name in each)),
-            ),
+            {option: {"label": name}},
+            Message("“{name}” has the values {values}.", name=name, values=examples(own)),
         )
-        for name in names[:10]
+        for name, own in values.items()
     ]
-    raise choose_among(
-        Message("Its regions have several attributes, and any could be the class."), repairs, file=file
+    repairs.append(Repair({option: {"label": ""}}, Message("Every region is of one class.")))
+    problem = (
+        Message("Its regions have several attributes, and any could be the class.")
+        if len(names) > 1
+        else Message("Its regions' only attribute, “{name}”, may hold ids or counts.", name=names[0])
     )
+    raise choose_among(problem, repairs, file=file)
+
+
+def _are_ids(values: Collection[str]) -> bool:
+    """Ids and counts have digits, as in “7” or “car_7”. Names of classes seldom do."""
+    return 2 * sum(bool(re.search(r"\d", value)) for value in values) >= len(values)
 
 
 def _read(file: ParsedFile, request: Request) -> Models:
@@ -111,6 +126,9 @@ def _read(file: ParsedFile, request: Request) -> Models:
     ]
     key, of_regions = _class_attribute(said, request, file.name), iter(said)
     known: dict[str, int] = {}
+    closes_all = request.options.format == OUTLINES.key
+    scored: set[str] = set()
+    left_open: set[str] = set()
     with collector.file(file):
         for name, about, regions in images:
             if name not in known:
@@ -118,17 +136,35 @@ def _read(file: ParsedFile, request: Request) -> Models:
             for region, attributes in zip(regions, of_regions, strict=False):
                 with collector.record():
                     shape = mapping(region.get("shape_attributes"), "shape_attributes")
-                    if (outline := _outline(shape)) is None:
+                    if (outline := _outline(shape, closes_all)) is None:
+                        if _outline(shape, True) is not None:
+                            left_open.add(id_text(attributes.get(key) if key else ONE_CLASS) or "")
                         collector.skipped[id_text(shape.get("name")) or "?"] += 1
                         continue
                     label = label_text(attributes.get(key), key) if key else ONE_CLASS
+                    scored.add(label)
                     score = score_key(attributes, "score")
                     fields = other_fields(attributes, key or "", score)
                     collector.add(known[name], label, outline, score=attributes.get(score), fields=fields)
+    if request.options.format is None and scored & left_open:
+        raise _open_lines_question(sorted(scored & left_open), request, file.name)
     return {"": collector.finish().noting(*[one_class_notice(file.name)] * (key is None))}
 
 
-def _outline(shape: Record) -> Outline | None:
+def _open_lines_question(classes: list[str], request: Request, file: str) -> NeedsChoice:
+    """An open line of a class that has outlines too may be an outline that was not finished."""
+    option = request.option("format")
+    repairs = [
+        Repair({option: OUTLINES.key}, Message("Every polyline is closed, and scored as an outline.")),
+        Repair({option: FORMAT.key}, Message("Open polylines are left out, so a detection on one is false.")),
+    ]
+    problem = Message(
+        "These classes have both outlines and open polylines: {names}.", names=examples(classes)
+    )
+    return choose_among(problem, repairs, file=file)
+
+
+def _outline(shape: Record, closes_all: bool) -> Outline | None:
     kind = alike_form(str(shape.get("name")))
     if kind == "rect":
         x, y, width, height = numbers_in(shape, kind, "x", "y", "width", "height")
@@ -143,7 +179,8 @@ def _outline(shape: Record) -> Outline | None:
     if len(xs) != len(ys):
         raise missing("all_points_y")
     points = points_in([[x, y] for x, y in zip(xs, ys, strict=True)], "all_points_x")
-    return polygon(points) if kind == "polygon" or _is_closed(points) else None
+    is_outline = kind == "polygon" or _is_closed(points) or (closes_all and len(points) > 2)
+    return polygon(points) if is_outline else None
 
 
 def _is_closed(points: Floats) -> bool:
@@ -159,4 +196,7 @@ FORMAT = BoxFormat(
     each_file(_is_via),
     file_by_file(_read),
     side="truth",
+)
+OUTLINES = replace(
+    FORMAT, key="via-outlines", title=Message("VGG Image Annotator, with polylines closed"), is_variant=True
 )

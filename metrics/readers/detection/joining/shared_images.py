@@ -146,6 +146,7 @@ def image_links(truth: Annotations, model: Annotations) -> ImageLinks:
     if rule is None and links.rule == "id":
         _check_against_names(truth, model, links)
     if links.clashes:
+        _check_sequences(truth, model)
         raise InputError(
             Message(
                 "Images share a name, and neither ids nor folders tell them apart: {names}.",
@@ -165,6 +166,26 @@ def image_links(truth: Annotations, model: Annotations) -> ImageLinks:
             file=model.name,
         )
     return links
+
+
+def _check_sequences(truth: Annotations, model: Annotations) -> None:
+    """Frame numbers start again in each sequence, so only the sequences' names can join several."""
+    theirs, ours = (
+        {str(image.fields["video"]) for image in side.images if image.fields and "video" in image.fields}
+        for side in (truth, model)
+    )
+    if ours and theirs and ours.isdisjoint(theirs):
+        raise InputError(
+            Message(
+                "None of its sequences is in the ground truth. It has {ours}; the truth has {theirs}.",
+                ours=examples(sorted(ours), 3),
+                theirs=examples(sorted(theirs), 3),
+            ),
+            Message(
+                "Give the same sequences on both sides, and name each file or folder after its sequence."
+            ),
+            file=model.name,
+        )
 
 
 def _check_against_names(truth: Annotations, model: Annotations, by_id: ImageLinks) -> None:
