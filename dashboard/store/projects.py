@@ -37,7 +37,8 @@ OWNER_SHARE, ADDRESS_SHARE = 0.25, 0.5
 """Of the store's size. The second holds for someone who comes as many browsers."""
 IDLE_SECONDS = 24 * 3600
 """How long a store in memory keeps a project after its last change."""
-_OPEN_SECONDS = 3600
+_OPEN_SECONDS, _OPEN_BYTES = 3600, 128 << 20
+"""For versions that no tab shows, so that a reload need not read them again."""
 _ROW_BYTES = 200
 """About what a version takes beyond its contents."""
 
@@ -100,7 +101,7 @@ class Store:
         self.folder, self.size = folder, size or (DISK_BYTES if folder else MEMORY_BYTES)
         # A draft is read once for all versions and visitors that have it, and held for a while after.
         self._drafts: WeakValueDictionary[tuple[str, str], Draft[Any]] = WeakValueDictionary()
-        self._recent: TTLCache[str, Version] = TTLCache(MEMORY_BYTES, _OPEN_SECONDS, getsizeof=_size_of)
+        self._recent: TTLCache[str, Version] = TTLCache(_OPEN_BYTES, _OPEN_SECONDS, getsizeof=_size_of)
         self._lock = Lock()
 
     def head_of(self, project: str) -> str | None:
@@ -321,7 +322,7 @@ def _old_work(path: Path) -> Work:
 
 
 def _size_of(version: Version) -> int:
-    return min(version.work.size + 1, MEMORY_BYTES)
+    return min(version.work.size + 1, _OPEN_BYTES)
 
 
 STORE = Store()

@@ -42,7 +42,8 @@ def check_offset(
     """
     if model.options.image_offset is not None or model.hints.is_unnamed or len(model.images) < 2:
         return
-    if now >= _SURE_CLOSENESS and not _is_end_unjoined(model, index):
+    has_the_same_images = np.array_equal(np.sort(index), np.arange(len(truth.images)))
+    if has_the_same_images or (now >= _SURE_CLOSENESS and not _is_end_unjoined(model, index)):
         return
     fits = {0: now}
     for offset in (1, -1):
