@@ -159,9 +159,9 @@ def is_video(field: str) -> bool:
     return bool(_NAMES[1].fullmatch(field))
 
 
-def group_margin(effective: float) -> float:
+def group_margin(effective: float, allowance: float = 3) -> float:
     """A factor on a variance. A few bad groups carry much of it, and a small set often has none of them."""
-    return 1.1 + 3 / max(effective, 1)
+    return 1.1 + allowance / max(effective, 1)
 
 
 def effective_count(weights: Floats | Ints) -> float:

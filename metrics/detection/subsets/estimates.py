@@ -21,6 +21,8 @@ Progress = Callable[[float], None]
 
 RESAMPLES, LEAST_RESAMPLES, MOST_RESAMPLES = 1000, 200, 100_000
 _CELLS_IN_ALL = 10_000_000
+_ALLOWANCE = 1
+"""Less than a formula's variance needs, since halves of few groups stray far already."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +91,7 @@ def _estimate(value: float, halves: Floats, parts: Floats, weight: csr_array, gr
         np.diff(groups.by_unit(weight).indptr),
         int(np.count_nonzero(groups.sums(weights))),
         effective,
-        group_margin(effective) * half / (groups.unit_count - half) if groups.field else 1,
+        group_margin(effective, _ALLOWANCE) * half / (groups.unit_count - half) if groups.field else 1,
     )
 
 
