@@ -9,7 +9,7 @@ from dashboard.i18n.language import later, tr, translate
 from metrics.messages import TextFilter, flag
 from metrics.options import option_named
 
-_OF_THE_GATE = {"baseline": later("Baseline"), "candidate": later("Candidate")}
+_OF_THE_GATE = {"baseline": later("Baseline"), "candidate": later("Candidate"), "strict": later("Strict")}
 
 
 def option_title(name: str) -> str:
