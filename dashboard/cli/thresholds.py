@@ -38,10 +38,11 @@ def thresholds(
 
     wanted = _goal(goal, margin=not no_margin)
     views = scoring.views_of(scoring.loaded(truth, detections, options), options)
+    text = advice.advice_json(views, wanted) if output or json else ""
     if output:
-        write_file(output, advice.advice_json(views, wanted))
+        write_file(output, text)
     if json:
-        print(advice.advice_json(views, wanted))
+        print(text)
         return
     for view in views:
         table = titled(advice.advice_table(view, wanted, pooled=True), advice.advice_headings(wanted))

@@ -140,7 +140,7 @@ class ClassificationResult:
             )
             for model in paired
         }
-        gaps, groups = {}, {model: model.predictions.groups for model in paired}
+        gaps = {}
         for a, b, order in self._row_orders:
             difference = a.roc_auc - b.roc_auc
             if order is None or math.isnan(difference):
@@ -148,7 +148,7 @@ class ClassificationResult:
             else:
                 apart = placed[a] - placed[b][order]
                 gaps[a.name, b.name] = delong.paired_gap(
-                    difference, apart, a.predictions.truth == 1, groups[a]
+                    difference, apart, a.predictions.truth == 1, a.predictions.groups
                 )
         return differences(gaps)
 

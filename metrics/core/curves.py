@@ -157,10 +157,9 @@ class Sweep:
                     return candidate
         return threshold
 
-    def roc_point(self, threshold: float) -> tuple[float, float]:
-        """Where the threshold sits on `roc_curve`."""
-        counts = self.at(threshold)
-        return counts.false_positive_rate, ratio(counts.tp, self.scored_positives)
+    def roc_point(self, counts: Counts) -> tuple[float, float]:
+        """Where these counts sit, on the axes of `roc_curve`."""
+        return ratio(counts.fp, self.negatives), ratio(counts.tp, self.scored_positives)
 
     @cached_property
     def pr_curve(self) -> Curve:

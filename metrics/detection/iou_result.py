@@ -136,18 +136,20 @@ class IouResult:
 
     def advice(self, goal: Goal) -> Advice:
         """The one confidence that serves the goal best over the pooled classes."""
-        return advise(self.sweep, goal, partial(self._sample, self.selected))
+        return advise(self.sweep, goal, self._sample)
 
     def class_advice(self, goal: Goal) -> dict[str, Advice]:
-        names, labels = self.matcher.dataset.classes, np.arange(len(self.selected))
+        names = self.matcher.dataset.classes
         return {
-            names[label]: advise(self.class_sweep(label), goal, partial(self._sample, labels == label))
+            names[label]: advise(self.class_sweep(label), goal, partial(self._sample, label))
             for label in np.flatnonzero(self.selected).tolist()
         }
 
-    def _sample(self, classes: Flags) -> Sample:
+    def _sample(self, label: int | None = None) -> Sample:
+        """Of one class, or of all the selected ones."""
         matcher, ranking, dataset = self.matcher, self.matcher.ranking, self.matcher.dataset
-        ranks = np.flatnonzero(classes[ranking.label] & (self.outcome != IGNORED))
+        classes = self.selected if label is None else np.arange(len(self.selected)) == label
+        ranks = np.flatnonzero(self._is_pooled) if label is None else self._ranks_of_class(label)
         objects = dataset.objects.image[matcher.counted & classes[dataset.objects.label]]
         positives = np.bincount(objects, minlength=len(dataset.images))
         is_hit, scores = self.outcome[ranks] == HIT, ranking.score[ranks]
@@ -179,23 +181,30 @@ class IouResult:
         """What depends on a ranking is undefined for detections without scores."""
         return value if self.matcher.dataset.has_scores else math.nan
 
-    @cached_property
-    def _pooled(self) -> tuple[Flags, Floats]:
-        ranking = self.matcher.ranking
+    @property
+    def _is_pooled(self) -> Flags:
         included = self.outcome != IGNORED
         if not self.selected.all():
-            included &= self.selected[ranking.label]
-        return self.outcome[included] == HIT, ranking.score[included]
+            included &= self.selected[self.matcher.ranking.label]
+        return included
+
+    @cached_property
+    def _pooled(self) -> tuple[Flags, Floats]:
+        included = self._is_pooled
+        return self.outcome[included] == HIT, self.matcher.ranking.score[included]
 
     @cached_property
     def _pooled_hits(self) -> Ints:
         return np.flatnonzero(self._pooled[0])
 
-    def _of_class(self, label: int) -> tuple[Flags, Floats]:
+    def _ranks_of_class(self, label: int) -> Ints:
         ranking = self.matcher.ranking
         ranks = ranking.by_class[ranking.class_start[label] : ranking.class_start[label + 1]]
-        ranks = ranks[self.outcome[ranks] != IGNORED]
-        return self.outcome[ranks] == HIT, ranking.score[ranks]
+        return ranks[self.outcome[ranks] != IGNORED]
+
+    def _of_class(self, label: int) -> tuple[Flags, Floats]:
+        ranks = self._ranks_of_class(label)
+        return self.outcome[ranks] == HIT, self.matcher.ranking.score[ranks]
 
     def _aps(self, label: Ints, false_before: Ints, objects: Ints, totals: FalseTotals) -> Floats:
         areas = average_precisions(label, false_before, objects, self.matcher.protocol.interpolation, totals)

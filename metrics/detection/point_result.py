@@ -68,6 +68,11 @@ class PointResult:
         ranks = np.arange(np.max(self.kept, initial=0))
         return ranks[self.keeps(ranks)] if self.thresholds else ranks
 
+    @property
+    def false_ranks(self) -> Ints:
+        """The kept false positives, of all classes."""
+        return self.kept_ranks[self.matches.outcome[self.kept_ranks] == FALSE]
+
     @cached_property
     def counts(self) -> Counts:
         """TP, FP and FN pooled over the classes, with their precision, recall and F1."""

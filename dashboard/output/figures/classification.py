@@ -89,7 +89,9 @@ def binary_curve_figures(
             sweep, counts = model.sweep, model.at(own)
             point = counts.recall, counts.precision
             pr_lines.append(Line(model.name, sweep.pr_curve, index, point, alone, steps=True, dash=dash))
-            roc_lines.append(Line(model.name, sweep.roc_curve, index, sweep.roc_point(own), alone, dash=dash))
+            roc_lines.append(
+                Line(model.name, sweep.roc_curve, index, sweep.roc_point(sweep.at(own)), alone, dash=dash)
+            )
     marked = tr("Each at its own best F1") if threshold is None else tr("Each at its own threshold")
     if is_shared(threshold):
         marked = tr("Marked at score ≥ {threshold:g}", threshold=threshold)

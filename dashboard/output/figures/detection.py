@@ -22,7 +22,7 @@ from dashboard.output.figures.matrix import matrix_figure
 from dashboard.output.figures.style import Figure
 from dashboard.output.text import number
 from dashboard.state.view import View
-from metrics.core.arrays import Ints, ratio
+from metrics.core.arrays import Ints
 from metrics.detection.analysis.object_groups import Grouping
 
 ROC_VIEWS: tuple[Literal["roc", "image_roc", "froc"], ...] = ("roc", "image_roc", "froc")
@@ -92,8 +92,7 @@ def roc_line(view: View, kind: str, name: str) -> tuple[Line, float]:
     sweep = point.matches.sweep if kind == "roc" else view.evaluation.image_sweep
     area = point.roc_auc if kind == "roc" else point.image_roc_auc
     counts = point.counts if kind == "roc" else point.image_counts
-    marker = ratio(counts.fp, sweep.negatives), ratio(counts.tp, sweep.scored_positives)
-    return Line(name, sweep.roc_curve, view.index, marker), area
+    return Line(name, sweep.roc_curve, view.index, sweep.roc_point(counts)), area
 
 
 def roc_title(kind: str) -> str:

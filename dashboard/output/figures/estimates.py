@@ -33,23 +33,10 @@ def slices_figure(table: pd.DataFrame, views: Sequence[View]) -> Figure:
     traces = []
     for place, view in enumerate(views):
         rows = table[table["model"] == view.model].head(len(names))
-        value, low, high = (rows[column].to_numpy() for column in (view.metric, "low", "high"))
-        colour = style.model_colour(view.index)
-        bars = {
-            "array": np.nan_to_num(high - value).tolist(),
-            "arrayminus": np.nan_to_num(value - low).tolist(),
-        }
-        trace = {
-            "type": "scatter",
-            "mode": "markers",
-            "name": for_plotly(view.model, 40),
-            "x": style.drawable(value),
-            "y": style.drawable(np.arange(len(names)) + 0.7 * ((place + 0.5) / len(views) - 0.5)),
-            "error_x": {**bars, "color": colour, "width": 0, "thickness": 2.5},
-            "marker": {"size": 9, "color": colour, "symbol": style.model_symbol(view.index)},
-            **_hover(value, low, high),
-        }
-        traces.append(trace)
+        ys = np.arange(len(names)) + 0.7 * ((place + 0.5) / len(views) - 0.5)
+        traces.append(
+            _markers(view, rows[[view.metric, "low", "high"]], "x", size=9) | {"y": style.drawable(ys)}
+        )
     frame = _titles(views)
     if len(names) < table["value"].nunique():
         frame["title"] = tr("{title}: the first {count}", title=frame["title"], count=len(names))
@@ -113,24 +100,10 @@ def cost_figure(standings: Standings, cost: str, budget: float | None) -> Figure
         }
     ]
     for view in views:
-        row, colour = table[table["model"] == view.model], style.model_colour(view.index)
-        value, low, high = (row[column].to_numpy() for column in ("value", "low", "high"))
-        bars = {
-            "array": np.nan_to_num(high - value).tolist(),
-            "arrayminus": np.nan_to_num(value - low).tolist(),
-        }
-        traces += [
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "name": for_plotly(view.model, 40),
-                "x": row["cost"].tolist(),
-                "y": style.drawable(value),
-                "error_y": {**bars, "color": colour, "width": 0, "thickness": 2.5},
-                "marker": {"size": 10, "color": colour, "symbol": style.model_symbol(view.index)},
-                **_hover(value, low, high),
-            }
-        ] * len(row)
+        if len(row := table[table["model"] == view.model]):
+            traces.append(
+                _markers(view, row[["value", "low", "high"]], "y", size=10) | {"x": row["cost"].tolist()}
+            )
     line = {"type": "line", "x0": budget, "x1": budget, "y0": 0, "y1": 1, "yref": "paper"}
     return style.figure(
         traces,
@@ -140,6 +113,21 @@ def cost_figure(standings: Standings, cost: str, budget: float | None) -> Figure
         legend=True,
         **_titles(views),
     )
+
+
+def _markers(view: View, estimates: pd.DataFrame, axis: str, *, size: int) -> Spec:
+    """A model's values along one axis. The columns are the value, and the two ends of its interval."""
+    (value, low, high), colour = estimates.to_numpy().T, style.model_colour(view.index)
+    bars = {"array": np.nan_to_num(high - value).tolist(), "arrayminus": np.nan_to_num(value - low).tolist()}
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": for_plotly(view.model, 40),
+        axis: style.drawable(value),
+        f"error_{axis}": {**bars, "color": colour, "width": 0, "thickness": 2.5},
+        "marker": {"size": size, "color": colour, "symbol": style.model_symbol(view.index)},
+        **_hover(value, low, high),
+    }
 
 
 def _hover(*columns: np.ndarray) -> Spec:

@@ -8,7 +8,6 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Ints
 from metrics.detection.analysis.errors import ERROR_TYPES, MISS
-from metrics.detection.matching.matcher import FALSE
 from metrics.detection.point_result import PointResult
 
 NONE = -1
@@ -54,8 +53,8 @@ def true_positives(point: PointResult, classes: Flags) -> Cases:
 
 def false_positives(point: PointResult, classes: Flags) -> Cases:
     """The most confident first, each with the object that the matrix pairs it with."""
-    label, ranks = point.evaluation.matcher.ranking.label, point.kept_ranks
-    ranks = ranks[(point.matches.outcome[ranks] == FALSE) & classes[label[ranks]]]
+    label, ranks = point.evaluation.matcher.ranking.label, point.false_ranks
+    ranks = ranks[classes[label[ranks]]]
     partner = np.full(len(label), NONE)
     partner[point.mix_ups[0]] = point.mix_ups[1]
     return Cases(ranks, partner[ranks])

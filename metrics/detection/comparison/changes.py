@@ -10,7 +10,6 @@ from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Flags, Ints, expand_ranges, stable_order
 from metrics.detection.analysis.object_groups import by_size
 from metrics.detection.geometry.overlaps import pair_iou
-from metrics.detection.matching.matcher import FALSE
 from metrics.detection.point_result import PointResult
 
 SAME_ALARM_IOU = 0.5
@@ -83,15 +82,13 @@ class Changes:
                 (dataset.images, matcher.image) if by == "image" else (dataset.classes, matcher.ranking.label)
             )
             counts[side] = pd.Series(np.array(names, dtype=object)[codes[ranks]]).value_counts()
-        table = pd.DataFrame(counts).fillna(0).astype(int).rename_axis(by)
-        return table.loc[table.sum(axis=1).sort_values(ascending=False, kind="stable").index].reset_index()
+        return _most_first(pd.DataFrame(counts).rename_axis(by))
 
     def with_alarms(self, by: str) -> pd.DataFrame:
         """`by_class` or `by_image`, beside `alarms`."""
         objects = self.by_image() if by == "image" else self.by_class()
         table = objects.drop(columns="net").merge(self.alarms(by), "outer", on=by, sort=False).set_index(by)
-        table = table.fillna(0).astype(int)
-        return table.loc[table.sum(axis=1).sort_values(ascending=False, kind="stable").index].reset_index()
+        return _most_first(table)
 
     def _changed(self, column: str, names: tuple[str, ...], group: Ints) -> pd.DataFrame:
         table = self._counts(group, len(names))
@@ -104,15 +101,19 @@ class Changes:
         return pd.DataFrame({"fixed": fixed, "broken": broken, "net": fixed - broken})
 
 
+def _most_first(counts: pd.DataFrame) -> pd.DataFrame:
+    """With 0 in the gaps, and the index as a column."""
+    counts = counts.fillna(0).astype(int)
+    return counts.loc[counts.sum(axis=1).sort_values(ascending=False, kind="stable").index].reset_index()
+
+
 def _own_alarms(point: PointResult, rival: PointResult) -> Ints:
     classes = dict.fromkeys((*point.evaluation.dataset.classes, *rival.evaluation.dataset.classes))
     code_of = {name: code for code, name in enumerate(classes)}
 
     def alarms(of: PointResult) -> tuple[Ints, Ints, np.ndarray]:
-        matcher, dataset, ranks = of.evaluation.matcher, of.evaluation.dataset, of.kept_ranks
-        ranks = ranks[
-            (of.matches.outcome[ranks] == FALSE) & of.evaluation.selected[matcher.ranking.label[ranks]]
-        ]
+        matcher, dataset, ranks = of.evaluation.matcher, of.evaluation.dataset, of.false_ranks
+        ranks = ranks[of.evaluation.selected[matcher.ranking.label[ranks]]]
         label = np.array([code_of[name] for name in dataset.classes], dtype=int)[matcher.ranking.label[ranks]]
         keys = matcher.image[ranks].astype(np.int64) * len(code_of) + label
         return ranks, keys, dataset.predictions.corners[matcher.ranking.source[ranks]]

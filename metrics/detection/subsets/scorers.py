@@ -17,7 +17,6 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints, ratios, running_total
 from metrics.core.groups import Groups
 from metrics.detection.matching.average_precision import Interpolation, average_precisions, hit_numbers
-from metrics.detection.matching.matcher import FALSE
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.images import groups_of
 from metrics.messages import Message
@@ -219,10 +218,9 @@ def scorer_of(point: PointResult, metric: str) -> SubsetScorer:
     if metric in RANKED_METRICS:
         return _ap_scorer(point, [point.iou] if metric == "map" else point.evaluation.protocol.ious)
     matcher, selected = point.evaluation.matcher, point.evaluation.selected
-    false = point.kept_ranks[point.matches.outcome[point.kept_ranks] == FALSE]
     tp, fp = (
         _count(point, selected, matcher.ranking.label[ranks], matcher.image[ranks])
-        for ranks in (point.hits, false)
+        for ranks in (point.hits, point.false_ranks)
     )
     objects = _count_objects(point, selected)
     good, weight = {"precision": (tp, tp + fp), "recall": (tp, objects), "f1": (2 * tp, tp + fp + objects)}[

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -29,10 +29,8 @@ def with_settings(models: Mapping[str, Dataset], options: Options) -> dict[str, 
     options = Options(**with_settings_read(options.given))
     first, thresholds = next(iter(models.values())), options.thresholds or {}
     Groups.of(len(first.images), first.image_fields, options.group_by)  # It refuses an unknown field.
-    notices, classes = (
-        tuple(_strays(models, options)),
-        {name for each in models.values() for name in each.classes},
-    )
+    classes = {name for each in models.values() for name in each.classes}
+    notices = tuple(_strays(models, classes, options))
     return {
         name: replace(
             dataset,
@@ -57,9 +55,8 @@ def thresholds_for(model: str, thresholds: Mapping[str, Mapping[str, float]]) ->
     return thresholds.get(model, thresholds.get(EVERY_MODEL, {}))
 
 
-def _strays(models: Mapping[str, Dataset], options: Options) -> Iterator[Notice]:
-    known = {name for each in models.values() for name in each.classes}
-    if unknown := {name for each in (options.thresholds or {}).values() for name in each} - known:
+def _strays(models: Collection[str], classes: set[str], options: Options) -> Iterator[Notice]:
+    if unknown := {name for each in (options.thresholds or {}).values() for name in each} - classes:
         yield Notice(
             "thresholds_unjoined",
             "The thresholds name classes that are not here: {names}.",
