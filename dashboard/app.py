@@ -1,7 +1,5 @@
 """Navigation, and the controls that the detection pages share."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from dashboard.data.catching_up import catch_up
@@ -9,52 +7,37 @@ from dashboard.data.project_list import show_recent_projects
 from dashboard.detection.controls import show_controls
 from dashboard.detection.data_line import show_data_line
 from dashboard.frontend import FRONTEND, asset
-from dashboard.i18n.language import later, tr, translate
+from dashboard.i18n.language import tr, translate
 from dashboard.output.option_titles import as_control_text
 from dashboard.state import url
 from dashboard.state.housekeeping import tidy_for_new_visitor
 from dashboard.state.session import NothingToScore, open_at_saved_view
-from dashboard.task_pages import pages_of
+from dashboard.widgets.help import show_help
 from dashboard.widgets.history import keep_history
 from dashboard.widgets.language_switch import settle_language, show_language_switch
 from dashboard.widgets.live import live_page
-from dashboard.widgets.navigation import show_pages, show_tasks
+from dashboard.widgets.navigation import PAGES, SECTIONS, script, show_pages, show_top_line
 from dashboard.widgets.notices import show_error, show_warnings
 from dashboard.widgets.streamlit_adapter import came_by_history
 from metrics.messages import InputError, option_wording
-from metrics.project.task import TASKS
 
 WITHOUT_CONTROLS = ("data",)
-# The title of each page, by what the top bar offers.
-SECTIONS = {task: pages_of(task).pages for task in TASKS} | {
-    "learn": {"learn": later("Learn")},
-    "marking": {"marking": later("Marking")},
-}
-OTHER_PAGES = {"projects": later("Projects")}
 
 tidy_for_new_visitor()
 settle_language()
 option_wording.set(as_control_text)
-pages = {
-    name: st.Page(Path("app_pages", f"{name}.py"), title=translate(title), url_path=name)
-    for section in (*SECTIONS.values(), OTHER_PAGES)
-    for name, title in section.items()
-}
-page = st.navigation(list(pages.values()), position="hidden")
-task = next((key for key, section in SECTIONS.items() if (page.url_path or "overview") in section), "")
+scripts = [st.Page(script(name), title=translate(each.title), url_path=name) for name, each in PAGES.items()]
+page = st.navigation(scripts, position="hidden")
+current = page.url_path or next(iter(PAGES))
+task = next(key for key, section in SECTIONS.items() if current in section)
 url.arrive(page.url_path, task, by_history=came_by_history())
 
 st.set_page_config(page_title=f"{page.title} · Boxscore", page_icon=FRONTEND / "icon.svg", layout="wide")
 st.html(
     f"<style>{asset('page.css')}{asset('navigation.css')}{asset('table.css')}{asset('uploads.css')}</style>"
 )
-first_pages = {
-    TASKS[key].render(translate) if key in TASKS else pages[key].title: pages[next(iter(section))]
-    for key, section in SECTIONS.items()
-}
-show_tasks(first_pages, list(SECTIONS).index(task) if task else None)
-show_language_switch()
-keep_history()
+show_top_line(task, current)
+keep_history(task)
 
 
 def show_page() -> None:
@@ -68,7 +51,7 @@ def show_page() -> None:
     if task == "detection":
         page_bar = st.container(horizontal=True, vertical_alignment="center", key="page_bar")
         with page_bar:
-            show_pages([pages[name] for name in SECTIONS[task]], page)
+            show_pages(task, current)
         if page.url_path not in WITHOUT_CONTROLS:
             view = show_controls()
             with page_bar:
@@ -78,6 +61,8 @@ def show_page() -> None:
 
 
 with live_page():
+    show_help(task, current)
+    show_language_switch()
     try:
         show_page()
     except InputError as error:
@@ -87,4 +72,4 @@ with live_page():
         if task == "detection":
             text = tr("Your files cannot be scored yet. The Data page says what is missing.")
             st.info(text, icon=":material/pending:")
-            st.page_link(pages["data"], label=tr("Go to the Data page"), icon=":material/arrow_forward:")
+            st.page_link(script("data"), label=tr("Go to the Data page"), icon=":material/arrow_forward:")

@@ -7,10 +7,28 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, NamedTuple
 
+from dashboard.i18n.language import later
 from metrics.messages import InputError, Notice
 from metrics.options import Options
 from metrics.project.draft import Draft
 from metrics.project.work import Work
+
+QUESTIONS = {
+    "quality": later("How good is it?"),
+    "faults": later("Where does it fail?"),
+    "choice": later("Which to choose?"),
+    "data": later("My data"),
+}
+"""What people come to ask. Each has at most four pages, so that the navigation keeps to ten items."""
+
+
+class Page(NamedTuple):
+    """The title and the sentence about it are templates."""
+
+    title: str
+    about: str
+    question: str = ""
+    """Among `QUESTIONS`, where the task has several pages."""
 
 
 class Place(NamedTuple):
@@ -51,8 +69,12 @@ class Outputs(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class TaskPages:
-    pages: Mapping[str, str]
-    """The title of each script in `app_pages`. The task opens on the first, and files go to the last."""
+    about: str
+    """What its models do, for the menu of tasks."""
+    pages: Mapping[str, Page]
+    """By their scripts in `app_pages`. The task opens on the first."""
+    tips: Sequence[str] = ()
+    """For the Help menu."""
     places: Sequence[Place]
     samples: Mapping[str, Sample]
     """By the URL's `sample`."""
@@ -72,6 +94,12 @@ class TaskPages:
     """None for a task that has commands of its own."""
     moves: Callable[[Any, Any], Mapping[str, str | None]] = lambda before, after: {}
     """From the joins before and after an edit: the parameters that take another's value, or none."""
+
+    @property
+    def data_page(self) -> str:
+        """The one that takes its files."""
+        about_data = (name for name, page in self.pages.items() if page.question == "data")
+        return next(about_data, next(iter(self.pages)))
 
     def scores_of(self, draft: Draft[Any]) -> Mapping[str, float]:
         """Empty while nothing can be scored."""

@@ -45,6 +45,19 @@ def test_python_examples_run(page, beside_the_samples):
     assert "metrics" in names
 
 
+def test_the_samples_command_gives_what_the_examples_need_and_overwrites_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    own = tmp_path / "sample_data" / "street" / "careful.json"
+    own.parent.mkdir(parents=True)
+    own.write_text("mine")
+    for words in (["samples"], shlex.split(sample_commands()[0])[1:]):
+        with pytest.raises(SystemExit) as stop:
+            main(words)
+        assert stop.value.code == 0
+    assert own.read_text() == "mine"
+    assert not list(tmp_path.rglob("*.py*"))
+
+
 @pytest.mark.parametrize("command", sample_commands())
 def test_commands_run(command, beside_the_samples):
     words = shlex.split(command, comments=True)[1:]

@@ -16,6 +16,7 @@ from dashboard.cli.gate import gate
 from dashboard.cli.mark import mark
 from dashboard.cli.output import printable, sparing_inputs
 from dashboard.cli.projects import projects
+from dashboard.cli.samples import samples
 from dashboard.cli.save import save
 from dashboard.cli.serve import open_store, run_dashboard, serve
 from dashboard.cli.tasks import classify, rank
@@ -27,7 +28,7 @@ BAD_INPUT = 2
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(serve, evaluate, compare, gate, thresholds, audit, report),
-    *(classify, rank, mark, save, projects, formats),
+    *(classify, rank, mark, save, projects, samples, formats),
 ):
     app.command()(sparing_inputs(command))
 

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import streamlit as st
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import tr, translate
 from dashboard.output.text import markdown_message
 from dashboard.state import url
 from dashboard.state.inbox import Delivery
@@ -55,6 +55,8 @@ def catch_up(task: str, *, by_history: bool) -> None:
         editing.change = None
         if page:
             st.switch_page(f"app_pages/{page}.py")
+    with status:
+        _follow_move(editing, task)
 
 
 def _receive(editing: Editing, delivery: Delivery) -> None:
@@ -74,9 +76,31 @@ def _follow_change(change: Change, work: Work, task: str) -> str | None:
     if not work.drafts or (task in work.drafts and not change.has_files):
         return None
     task = task if task in work.drafts else next(iter(work.drafts))
-    first, *_, inputs = 2 * list(pages_of(task).pages)
-    page = inputs if change.has_files or not work.joined(task) else first
+    page = pages_of(task).data_page if change.has_files else _page_for(work, task)
     return page if page != url.page() else None
+
+
+def _page_for(work: Work, task: str) -> str:
+    return next(iter(pages_of(task).pages)) if work.joined(task) else pages_of(task).data_page
+
+
+def _follow_move(editing: Editing, task: str) -> None:
+    """Go where dropped files went, and there offer to put them where they were dropped."""
+    moved = editing.moved
+    if moved is None:
+        return
+    if editing.work.drafts.get(moved.task) is not moved.draft or (moved.is_followed and task != moved.task):
+        editing.moved = None
+        return
+    if not moved.is_followed:
+        moved.is_followed = True
+        st.switch_page(f"app_pages/{_page_for(editing.work, moved.task)}.py")
+    own, other = (TASKS[key].render(translate) for key in (moved.task, moved.dropped_on))
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="moved"):
+        st.info(tr("Your files were read as {task}.", task=own), icon=":material/move_item:")
+        if st.button(tr("Put them in {task}", task=other), key="move_back"):
+            editing.ask_edit(moved.back)
+            st.switch_page(f"app_pages/{pages_of(moved.dropped_on).data_page}.py")
 
 
 def _follow_edit(before: Draft[Any] | None, after: Draft[Any] | None, task: str) -> None:

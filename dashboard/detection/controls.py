@@ -86,22 +86,24 @@ def _show_settings(view: View) -> None:
     """What few people change. The button names the rules in force."""
     cap = query.count(url.parameters(), "max_detections")
     own = protocol_named(view.protocol.name, None, view.protocol.geometry)
-    label = view.protocol.name + ("" if cap is None else f" · {tr('Cap')} {cap or tr('none')}")
-    with st.popover(label, icon=":material/tune:", key="settings", help=tr("Settings")):
+    label = tr("Rules: {name}", name=view.protocol.name)
+    if cap is not None:
+        label += " · " + (tr("top {count:,}", count=cap) if cap else tr("all detections"))
+    with st.popover(label, key="settings"):
         usual = default_protocol(view.cache.project.models.values())
-        url_select(
-            tr("Protocol"), {name: name for name in PROTOCOLS}, key="protocol", default=usual, width=220
-        )
+        st.caption(tr("Benchmarks match detections and average AP by slightly different rules."), width=220)
+        titles = {name: f"{name} ({each.tool})" for name, each in PROTOCOLS.items()}
+        url_select(tr("Whose rules"), titles, key="protocol", default=usual, width=220)
         url_number(
-            tr("Cap"),
+            tr("Most detections per image")
+            if own.cap_scope == "image"
+            else tr("Most detections per image and class"),
             cap,
             key="max_detections",
             min_value=0,
             step=50,
-            placeholder=str(own.max_detections or tr("none")),
-            help=tr("The most detections scored per image. 0 keeps them all.")
-            if own.cap_scope == "image"
-            else tr("The most detections scored per image and class. 0 keeps them all."),
+            placeholder=str(own.max_detections or tr("no limit")),
+            help=tr("Only this many of the most confident are scored. 0 keeps them all."),
             width=220,
         )
         if own.uses_sigmas:

@@ -13,14 +13,23 @@ from dashboard.widgets.headline import Tile
 def headline_tiles(view: View) -> list[Tile]:
     point, counts, averages = view.point, view.point.counts, view.evaluation.averages
     no_ap = tr("no objects") if view.evaluation.dataset.has_scores else tr("needs scores")
-    kept = tr("{map} from kept boxes only", map=number(point.map_of_kept))
+    kept = (
+        tr("{map} with the classes' thresholds", map=number(point.map_of_kept))
+        if point.thresholds
+        else tr("{map} without scores under {cut:g}", map=number(point.map_of_kept), cut=view.confidence)
+    )
     empty = point.matches.classes_without_objects
     hint = tr(
-        "mAP uses every detection, and only classes with objects. {count} class has none.",
-        "mAP uses every detection, and only classes with objects. {count} classes have none.",
+        "mAP uses every detection, whatever the confidence threshold, and only classes with objects. "
+        "{count} class has none.",
+        "mAP uses every detection, whatever the confidence threshold, and only classes with objects. "
+        "{count} classes have none.",
         count=empty,
     )
-    strict = f"AP50 {number(averages['AP50'])} · AP75 {number(averages['AP75'])}"
+    strict = tr(
+        "{loose} at 0.5 · {strict} at 0.75", loose=number(averages["AP50"]), strict=number(averages["AP75"])
+    )
+    over_all = tr("mAP at {overlap} 0.5 to 0.95", overlap=view.protocol.overlap_name)
     by_score = [
         Tile(
             "map",
@@ -29,19 +38,17 @@ def headline_tiles(view: View) -> list[Tile]:
             wide=True,
             hint=hint,
         ),
-        Tile("ap50_95", *_or_why(averages["AP"], strict, no_ap), wide=True),
+        Tile("ap50_95", *_or_why(averages["AP"], strict, no_ap), label=over_all, wide=True),
     ]
     precision, recall, f1 = (_rate(view, term) for term in ("precision", "recall", "f1"))
     has_scores = view.evaluation.dataset.has_scores
+    ignored = tr("{count:,} ignored", count=point.ignored) if point.ignored else ""
+    why_ignored = tr("Detections on what the truth does not judge, such as a crowd, count neither way.")
     return [
         *([*by_score, precision, recall, f1] if has_scores else [f1, precision, recall, *by_score]),
-        Tile("tp", f"{counts.tp:,}", tr("{count:,} ignored", count=point.ignored) if point.ignored else ""),
-        Tile("fp", f"{counts.fp:,}", tr("{rate} per image", rate=number(point.false_positives_per_image, 2))),
-        Tile(
-            "fn",
-            f"{counts.fn:,}",
-            tr("of {count:,} object", "of {count:,} objects", count=point.matches.objects),
-        ),
+        Tile("tp", f"{counts.tp:,}", ignored, label=tr("Found (TP)"), hint=why_ignored, is_count=True),
+        Tile("fp", f"{counts.fp:,}", label=tr("False alarms (FP)"), is_count=True),
+        Tile("fn", f"{counts.fn:,}", label=tr("Missed (FN)"), is_count=True),
     ]
 
 

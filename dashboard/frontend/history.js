@@ -32,15 +32,17 @@ function restoreScrolling(state) {
   });
 }
 
-// A link that is copied, or opened in a new tab, keeps the language and the project.
-function completeLinks(keys) {
+// A link that is copied, or opened in a new tab, keeps the language and the project. One to another page of
+// the task keeps its view too.
+function completeLinks(state, everywhere) {
   const complete = ({ target }) => {
     const link = target.closest?.("a[href]:not([download])");
     if (link?.origin !== location.origin) return;
     const [address, here] = [new URL(link.href), new URLSearchParams(location.search)];
-    for (const key of keys) {
-      if (here.has(key)) address.searchParams.set(key, here.get(key));
-      else address.searchParams.delete(key);
+    const staysInTask = link.closest(".st-key-questions, .st-key-pages");
+    for (const key of [...everywhere, ...(staysInTask ? state.lasting : [])]) {
+      address.searchParams.delete(key);
+      for (const value of here.getAll(key)) address.searchParams.append(key, value);
     }
     link.href = address;
   };
@@ -48,11 +50,11 @@ function completeLinks(keys) {
 }
 
 export default ({ data }) => {
-  if (window.boxscoreHistory) return;
-  const state = (window.boxscoreHistory = { acted: false, returningTo: null });
+  if (window.boxscoreHistory) return void (window.boxscoreHistory.lasting = data.lasting);
+  const state = (window.boxscoreHistory = { acted: false, returningTo: null, lasting: data.lasting });
   oneEntryPerAction(state);
   restoreScrolling(state);
-  completeLinks(data.everywhere);
+  completeLinks(state, data.everywhere);
   const address = new URL(location);
   if (!address.searchParams.has("lang")) address.searchParams.set("lang", data.language);
   history.replaceState(history.state, "", address);

@@ -16,6 +16,7 @@ from metrics.project.draft import Draft
 from metrics.project.loader import load
 from metrics.project.work import Work
 from metrics.tasks.detection.project import Project
+from metrics.writers.zips import zipped
 
 FOLDER = Path(sample_data.__file__).parent
 STREET = FOLDER / "street"
@@ -56,6 +57,16 @@ def sample_draft(task: str = "detection", name: str = "") -> Draft[Any]:
             if isinstance(project := draft.scored.result, Project):
                 _lasting[name] = cache_of(project)
         return _samples[task, name]
+
+
+def sample_files() -> dict[str, Path]:
+    """By their paths in the manual. The scripts that made them are left out."""
+    found = (path for path in sorted(FOLDER.glob("*/**/*")) if path.is_file() and path.suffix != ".pyc")
+    return {path.relative_to(FOLDER.parent).as_posix(): path for path in found}
+
+
+def zipped_samples() -> bytes:
+    return zipped({name: path.read_bytes() for name, path in sample_files().items()})
 
 
 def sample_cache(name: str = "") -> ProjectCache:

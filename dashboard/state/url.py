@@ -36,7 +36,7 @@ def arrive(page: str, task: str, *, by_history: bool) -> None:
         visit.held.clear()
     visit.page, visit.task, visit.returns = page, task, visit.returns + by_history
     present, missing = st.query_params.to_dict(), {}
-    for key in (*EVERYWHERE, *_lasting(task)):
+    for key in (*EVERYWHERE, *lasting(task)):
         if key in present or (by_history and key not in EVERYWHERE):
             visit.carried[visit.place(key)] = st.query_params.get_all(key)
         elif values := visit.carried.get(visit.place(key)):
@@ -151,7 +151,7 @@ def current_query() -> dict[str, str | list[str]]:
 
 def lasting_query() -> dict[str, str | list[str]]:
     """What a link to another page of this task needs, to show the same view in a new tab."""
-    return {key: value for key, value in parameters().items() if key in _lasting(_visit().task)}
+    return {key: value for key, value in parameters().items() if key in lasting(_visit().task)}
 
 
 def widget_key(key: str) -> str:
@@ -163,14 +163,14 @@ def apply_query(query: Query, task: str | None = None) -> None:
     """Replace the view. That of another `task` than this page's waits until the visitor goes there."""
     visit = _visit()
     if task not in (None, visit.task):
-        visit.carried |= {(task, key): texts(query, key) for key in _lasting(task)}
+        visit.carried |= {(task, key): texts(query, key) for key in lasting(task)}
         return
-    for key in dict.fromkeys((*parameters(), *query, *_lasting(visit.task))):
+    for key in dict.fromkeys((*parameters(), *query, *lasting(visit.task))):
         if key not in EVERYWHERE:
             write(key, query.get(key))
 
 
-def _lasting(task: str) -> Sequence[str]:
+def lasting(task: str) -> Sequence[str]:
     """What follows the visitor from page to page."""
     if task == "marking":
         return (

@@ -12,9 +12,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from threading import RLock
+from typing import Any
 
 from dashboard.store.projects import Store, Version, Visitor
 from metrics.messages import InputError, Message
+from metrics.project.draft import Draft
 from metrics.project.work import Work
 
 Edit = Callable[[Work], Work]
@@ -34,6 +36,19 @@ class Change:
     """Files were dropped on the project that was opened."""
 
 
+@dataclass
+class Moved:
+    """Dropped files that went to another task."""
+
+    dropped_on: str
+    task: str
+    draft: Draft[Any]
+    """That task's, with the files. The move can be taken back for as long as this is the one in use."""
+    back: Edit
+    is_followed: bool = False
+    """The tab has gone to that task's page."""
+
+
 class Editing:
     def __init__(self, store: Store, visitor: Visitor, first_work: Work) -> None:
         """`first_work` is shown without a project."""
@@ -47,6 +62,7 @@ class Editing:
         """Where the last edit made a copy."""
         self.errors: list[InputError] = []
         self.change: Change | None = None
+        self.moved: Moved | None = None
         self.stay = secrets.token_hex(8)
         """Names the tab's time in this project, so that a slow upload finds the one that it was meant for."""
         self._ended_stays: dict[str, str] = {}

@@ -8,13 +8,15 @@ from typing import Any
 
 import msgspec
 
-from dashboard.store.editing import Edit, Editing
+from dashboard.store.editing import Edit, Editing, Moved
 from metrics.messages import InputError, Message
 from metrics.project import Upload
 from metrics.project.draft import Draft
-from metrics.project.entry import Entry
+from metrics.project.entry import SIDES, Entry
 from metrics.project.inputs import Given
+from metrics.project.own_task import other_task
 from metrics.project.saved.file import is_project_upload
+from metrics.project.task import task_named
 from metrics.project.work import Work
 
 Action = Callable[..., Draft[Any] | None]
@@ -68,13 +70,29 @@ def ask_to_receive(
         roles = (target.role, "model") if projects and target.role == "truth" else (target.role,)
         return min((draft.take(rest, role) for role in roles), key=lambda each: len(each.scored.waiting))
 
+    def as_dropped(work: Work) -> Work:
+        return draft_edit(work.drafts.get(target.task) or sample(), take, ())(work)
+
+    def in_their_own_task(work: Work) -> Work:
+        dropped = as_dropped(work)
+        if target.option or target.role not in SIDES or target.task not in dropped.drafts:
+            return dropped
+        before = work.drafts.get(target.task) or Draft(task_named(target.task))
+        if not (found := other_task(before, dropped.drafts[target.task], rest)):
+            return dropped
+        task, role = found
+        earlier = work.drafts.get(task)
+        draft = (earlier or Draft(task_named(task))).take(rest, role)
+        editing.moved = Moved(target.task, task, draft, lambda now: as_dropped(now.with_draft(task, earlier)))
+        return work.with_draft(task, draft)
+
     def add_the_rest() -> None:
         """One action, so that files for a project that is gone do not land in another."""
         if target.project and not projects:
             editing.open(target.project, for_files=True)
         elif not projects:
             editing.return_to(target.stay)
-        editing.commit(lambda work: draft_edit(work.drafts.get(target.task) or sample(), take, ())(work))
+        editing.commit(in_their_own_task)
 
     for upload in projects:
         editing.ask(partial(editing.commit, partial(_opened, upload), as_new_project=True))

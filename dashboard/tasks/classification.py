@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from dashboard.i18n.language import later
 from dashboard.state.query import GOAL_PARAMETERS, MATRIX_PARAMETERS
-from dashboard.task_pages import Outputs, Place, Sample, TaskPages, TextTable
+from dashboard.task_pages import Outputs, Page, Place, Sample, TaskPages, TextTable
 from metrics.messages import InputError, Message, Settings, examples
 from metrics.options import Options
 from metrics.project.loader import load
@@ -112,7 +112,14 @@ def _moved_thresholds(before: Any, after: Any) -> dict[str, str | None]:
 
 PAGES = TaskPages(
     moves=_moved_thresholds,
-    pages={"classification": later("Classification")},
+    about=later("Giving each item a class, such as ill or healthy."),
+    pages={
+        "classification": Page(
+            later("Classification"),
+            later("How good a classifier is, and which threshold or model to choose."),
+        )
+    },
+    tips=(later("With two classes, an item counts as positive where its score reaches the threshold."),),
     places=(
         Place(
             "tables",

@@ -10,7 +10,7 @@ from dashboard.state.project_cache import ProjectCache
 from dashboard.state.query import GOAL_PARAMETERS, MATRIX_PARAMETERS
 from dashboard.state.startup import cache_of
 from dashboard.state.view import View
-from dashboard.task_pages import Place, Sample, TaskPages
+from dashboard.task_pages import Page, Place, Sample, TaskPages
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
@@ -52,19 +52,38 @@ def _results_in(result: object) -> Mapping[str, Evaluation]:
 
 
 PAGES = TaskPages(
+    about=later("Finding objects in images: boxes, masks or keypoints."),
     pages={
-        "overview": later("Overview"),
-        "confusion": later("Confusion"),
-        "curves": later("Curves"),
-        "classes": later("Classes"),
-        "slices": later("Slices"),
-        "errors": later("Errors"),
-        "images": later("Images"),
-        "labels": later("Labels"),
-        "threshold": later("Threshold"),
-        "compare": later("Compare"),
-        "data": later("Data"),
+        "overview": Page(
+            later("Overview"), later("How good the model is, and what matters most about it."), "quality"
+        ),
+        "curves": Page(
+            later("Curves"), later("How precision and recall trade off as the confidence moves."), "quality"
+        ),
+        "classes": Page(later("Classes"), later("How good the model is on each class."), "quality"),
+        "images": Page(
+            later("Images"), later("The mistakes as pictures. Click one to see its whole image."), "faults"
+        ),
+        "errors": Page(
+            later("Errors"), later("What each kind of mistake costs, and which objects are hard."), "faults"
+        ),
+        "confusion": Page(later("Confusion"), later("Which class is taken for which."), "faults"),
+        "slices": Page(
+            later("Slices"), later("The kinds of image that the model is weak on, such as night."), "faults"
+        ),
+        "compare": Page(later("Compare"), later("Which model is best, and how sure that is."), "choice"),
+        "threshold": Page(later("Threshold"), later("Which confidence threshold meets your goal."), "choice"),
+        "data": Page(later("Data"), later("Add your files, and check how they were understood."), "data"),
+        "labels": Page(
+            later("Labels"), later("Labels in your ground truth that look wrong, to review and fix."), "data"
+        ),
     },
+    tips=(
+        later("The **IoU threshold** is how much a detection must overlap an object to count as right."),
+        later("The **confidence threshold** drops the detections that the model is less sure of."),
+        later("In pictures, the truth is dotted and detections are solid."),
+        later("Click a cell of a matrix, or a class, to see the cases behind it."),
+    ),
     places=(
         Place(
             "truth",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from dashboard.i18n.language import later
-from dashboard.task_pages import Outputs, Place, Sample, TaskPages, TextTable
+from dashboard.task_pages import Outputs, Page, Place, Sample, TaskPages, TextTable
 from metrics.options import Options
 from metrics.project.loader import load
 from metrics.project.work import Work
@@ -45,7 +45,9 @@ def _shown(result: object) -> tuple[Work, str] | None:
 
 
 PAGES = TaskPages(
-    pages={"retrieval": later("Retrieval")},
+    about=later("Ranking documents for a query, as a search engine does."),
+    pages={"retrieval": Page(later("Retrieval"), later("How high each run ranks the relevant documents."))},
+    tips=(later("A **run** is one system's ranked lists, and **k** is how far down each list is read."),),
     places=(
         Place(
             "qrels",

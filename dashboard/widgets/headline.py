@@ -27,6 +27,8 @@ class Tile:
     wide: bool = False
     hint: str = ""
     """More about the note, shown on hover."""
+    is_count: bool = False
+    """Counts are a short list beside the tiles."""
 
 
 def show_headline(tiles: Iterable[Tile] | Callable[[Any], Iterable[Tile]]) -> None:
@@ -47,7 +49,10 @@ def lesson_link(term: str) -> None:
 
 
 def _row(tiles: Iterable[Tile]) -> str:
-    return f'<dl class="headline">{"".join(map(_tile, tiles))}</dl>'
+    tiles = list(tiles)
+    counts = "".join(_tile(each) for each in tiles if each.is_count)
+    rates = "".join(_tile(each) for each in tiles if not each.is_count)
+    return f'<div class="headline"><dl>{rates}</dl>{counts and f"<dl class=counts>{counts}</dl>"}</div>'
 
 
 def _tile(tile: Tile) -> str:

@@ -12,8 +12,8 @@ from dashboard.state.query import EVERYWHERE, NotHere
 from dashboard.widgets.streamlit_adapter import component
 
 
-def keep_history() -> None:
-    data = {"language": current_language.get(), "everywhere": EVERYWHERE}
+def keep_history(task: str) -> None:
+    data = {"language": current_language.get(), "everywhere": EVERYWHERE, "lasting": url.lasting(task)}
     component("history", js=asset("history.js"))(key="browser_history", data=data, height=1)
 
 

@@ -26,8 +26,16 @@ _MOVED = ("image", "case", "against", "suspect", PAGE)
 Action = Mapping[str, Any]
 
 
-def show_cards(cards: Sequence[Mapping[str, Any]], on_open: Callable[[Action], None] | None = None) -> None:
-    """`on_open` is a callback, which gets the card's `id` and `image`. Without it, cards are only shown."""
+def show_cards(
+    cards: Sequence[Mapping[str, Any]],
+    on_open: Callable[[Action], None] | None = None,
+    *,
+    is_strip: bool = False,
+) -> Action | None:
+    """A clicked card's `id` and `image` go to the callback `on_open`, and are returned.
+
+    Without it, cards are only shown. A strip is one row of small ones.
+    """
 
     def opened() -> None:
         if on_open and (card := st.session_state["gallery"]["open"]):
@@ -38,8 +46,10 @@ def show_cards(cards: Sequence[Mapping[str, Any]], on_open: Callable[[Action], N
         "js": asset("shapes.js") + asset("gallery.js"),
     }
     mount = component("gallery", html='<div class="gallery"></div>\n', **sources)
-    data = {"cards": cards, "opens": bool(on_open), "left": st.session_state.pop("left_card", None)}
-    mount(key="gallery", data=data, on_open_change=opened)
+    left = st.session_state.pop("left_card", None)
+    data = {"cards": cards, "opens": bool(on_open), "isStrip": is_strip, "left": left}
+    clicked: Action | None = mount(key="gallery", data=data, on_open_change=opened).get("open")
+    return clicked
 
 
 def return_to_card(id: str, place: int | None) -> None:

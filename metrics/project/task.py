@@ -81,6 +81,8 @@ class Task(Generic[Joined]):
     """Each file of a folder or a zip is an input of its own. Otherwise they make one together."""
     take: Callable[[Any, Sequence[Upload], str], Any] | None = None
     """Sorts dropped files into a draft, where they are not simply added."""
+    looks_own: Callable[[Entry], bool] = lambda entry: True
+    """False for an entry that it can read, but that looks like another task's."""
     opened: Callable[[Mapping[str, Any]], Mapping[str, Any]] = lambda options: options
     """Puts the contents of the files that options name in their place, and refuses a wrong one."""
     sorted_out: Callable[[Sequence[Any], Options], tuple[Sequence[Any], Options]] = lambda *both: both

@@ -28,6 +28,7 @@ from metrics.readers.classification.answers import AnswerKey, truth_among
 from metrics.readers.classification.formats import FORMATS
 from metrics.readers.classification.reading import read_classifiers
 from metrics.readers.classification.spellings import with_spellings_settled
+from metrics.readers.detection.tables.table_columns import guess_roles
 from metrics.readers.files import limits
 from metrics.readers.files.sources import Source, Upload, open_source
 from metrics.readers.tables.score_tables import table_with_rows
@@ -148,6 +149,10 @@ def _take(draft: Draft[Any], uploads: Sequence[Upload], role: str) -> Draft[Any]
     return draft
 
 
+def _has_no_boxes(entry: Entry) -> bool:
+    return len(guess_roles(entry.choices.get("label", ()), ("x1", "y1", "x2", "y2", "cx", "cy", "bbox"))) < 2
+
+
 def _join(sides: Sides) -> Classifiers:
     chosen = sides.shared.get("group_by")
     joined = Classifiers(
@@ -189,6 +194,7 @@ TASK = Task(
     check=_check,
     has_truth=False,
     take=_take,
+    looks_own=_has_no_boxes,
     opened=_with_labels_opened,
     sorted_out=_with_truth_apart,
     needless=lambda entry: ["similar_classes", *["true_labels"] * (entry.error is None)],

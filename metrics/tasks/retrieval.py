@@ -95,6 +95,13 @@ def _runs_with_truth(draft: Draft[Any], source: Any, options: Options) -> Draft[
     return draft
 
 
+def _is_ranking(entry: Entry) -> bool:
+    """Any line of four or six fields reads as TREC's, whose second field is Q0 or 0."""
+    lines = (line.split() for line in entry.opened().files[0].read()[:10_000].splitlines())
+    fields = next((each for each in lines if each and not each[0].startswith(b"#")), [])
+    return bool(entry.choices.get("query")) or len(fields) == 1 or fields[1:2] in ([b"Q0"], [b"0"])
+
+
 def _join(sides: Sides) -> Collection:
     assert sides.truth
     collection = Collection(sides.truth.found[""], sides.named_models())
@@ -130,6 +137,7 @@ TASK = Task(
     evaluate=lambda joined, options, view: joined.result(options.relevance_level),
     grader=RetrievalGrader,
     check=_check,
+    looks_own=_is_ranking,
     needless=lambda entry: ["order_by", *(name for name in _COLUMN_OPTIONS if not entry.choices.get(name))],
     without_models=_runs_with_truth,
 )

@@ -1,6 +1,14 @@
 """Reading and driving a page as a user would."""
 
+from urllib.parse import urlsplit
+
 from playwright.sync_api import expect
+
+from dashboard.task_pages import QUESTIONS
+from dashboard.widgets.navigation import SECTIONS
+from metrics.project.task import TASKS
+
+_IN_MENU = (*TASKS, "marking", "")
 
 
 def settle(page):
@@ -26,14 +34,34 @@ def visit(page, url):
 
 
 def go_to(page, title):
-    """By the task's link, and then by the page's."""
-    link = page.locator(".st-key-tasks, .st-key-pages").get_by_role("link", name=title, exact=True)
-    if not link.count():
-        page.locator(".st-key-tasks a").first.click()
-        expect(link).to_be_visible()
-        settle(page)
-    link.click()
+    """By the links in sight: through the menu of tasks, and a task's question, as far as those are needed."""
+    named = {"name": title, "exact": True}
+    in_sight = page.locator(".st-key-pages, .st-key-teaching").get_by_role("link", **named)
+    if not in_sight.count():
+        task, wanted = next(
+            (task, each)
+            for task, section in SECTIONS.items()
+            for each in section.values()
+            if each.title == title
+        )
+        question = page.locator(".st-key-questions a").nth(
+            list(QUESTIONS).index(wanted.question or "quality")
+        )
+        if not (wanted.question and question.count()):
+            page.locator(".st-key-task_menu button").first.click()
+            _follow(page, page.locator(".st-key-tasks a").nth(_IN_MENU.index(task)))
+        if wanted.question:
+            _follow(page, question)
+    if not page.title().startswith(title):
+        in_sight.click()
     page.wait_for_function("(title) => document.title.startsWith(title)", arg=title)
+    settle(page)
+
+
+def _follow(page, link):
+    address = urlsplit(link.evaluate("(link) => link.href")).path
+    link.click()
+    page.wait_for_function("(path) => location.pathname === path", arg=address)
     settle(page)
 
 

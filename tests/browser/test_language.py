@@ -37,7 +37,8 @@ def test_the_switch_keeps_sliders_and_choices_from_page_to_page(page, server):
     switch_to(page, "中文")
     expect(page.get_by_role("radio", name="随置信度变化")).to_be_checked()
     expect(page.locator(".boxscore-chart").first).to_contain_text("IoU 0.51")
-    go_to(page, "概览")
+    page.locator(".st-key-questions a").first.click()
+    settle(page)
     expect(slider(page, "交并比阈值")).to_have_value("0.51")
     expect(slider(page, "置信度阈值")).to_have_value("0.4")
     assert "protocol=voc" in page.url
@@ -59,7 +60,8 @@ def test_an_upload_survives_the_switch_and_its_report_is_chinese(page, server):
     switch_to(page, "中文")
     expect(page.get_by_role("textbox", name="模型名称")).to_have_value("boxes")
     expect(page.locator(".card").first).to_be_visible()
-    go_to(page, "概览")
+    page.locator(".st-key-questions a").first.click()
+    settle(page)
     report = downloaded(page, page.get_by_role("button", name="报告"))
     assert '<html lang="zh">' in report and "<h1>检测评测报告" in report and "boxes.csv" in report
 

@@ -1,9 +1,14 @@
 """Back, and what outlasts a change of page."""
 
+import re
+
 from playwright.sync_api import expect
 
+from dashboard.task_pages import pages_of
+from metrics.project.task import TASKS
 from tests.browser.reading import go_to, pick, settle, slider, table, tile, visit
 from tests.browser.test_retrieval_page import QRELS, RUN, upload
+from tests.browser.test_upload import give
 
 
 def back(page, title):
@@ -69,3 +74,33 @@ def test_the_controls_keep_to_one_line_at_1024_pixels(page, server):
     for sample in ("street", "masks"):
         visit(page, f"{server}/?sample={sample}")
         assert page.locator(".st-key-controls").bounding_box()["height"] < 90
+
+
+def test_at_most_ten_navigation_items_are_in_sight(page, server):
+    for task in TASKS:
+        pages = pages_of(task).pages
+        for name in {each.question: name for name, each in pages.items()}.values():
+            visit(page, f"{server}/{name}")
+            items = page.locator(".st-key-task_menu button, .st-key-top a, .st-key-pages a")
+            assert 2 <= items.locator("visible=true").count() <= 10
+
+
+def test_a_picture_on_the_overview_opens_its_case_after_a_drag(page, server):
+    visit(page, server)
+    slider(page, "Confidence threshold").press("End")
+    expect(page.locator(".answer")).to_contain_text("finds nothing")
+    expect(page.locator(".card").first).to_contain_text("Missed:")
+    settle(page)
+    page.locator(".card").first.click()
+    expect(page).to_have_url(re.compile(r"/images\?(?=.*case=o\d)(?=.*confidence=1)"))
+    expect(page.get_by_role("button", name="Back to the gallery")).to_be_visible()
+
+
+def test_a_classifier_s_table_leads_from_the_data_page_to_its_own_and_back(page, server):
+    visit(page, f"{server}/data")
+    give(page, "upload_truth", {"mine.csv": "label,score\n1,0.9\n0,0.6\n0,0.2\n1,0.7\n"})
+    expect(tile(page, "accuracy")).to_have_text("0.750")
+    settle(page)
+    page.get_by_role("button", name="Put them in Detection").click()
+    expect(page.locator(".st-key-problem_0")).to_contain_text("mine.csv")
+    expect(page.locator(".st-key-moved")).to_have_count(0)

@@ -40,7 +40,7 @@ def test_slow_uploads_overlap_and_outlast_their_page(page, server):
     start_giving(page, "truth", "ground_truth.json")
     expect(page.locator(".uploads")).to_contain_text("ground_truth.json: Uploading…")
     start_giving(page, "detections", "eager.json")
-    page.locator(".st-key-pages").get_by_role("link", name="Overview").click()
+    page.locator(".st-key-questions a").first.click()
     page.wait_for_function("document.title.startsWith('Overview')")
     expect(page.locator(".uploads")).to_contain_text("eager.json: Uploading…")
     settle(page)

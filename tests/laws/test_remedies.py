@@ -109,7 +109,7 @@ QUESTIONS = questions_on_pages()
 def test_a_page_has_the_control_that_a_question_names_and_its_repairs_work(draft):
     task, error = draft.task.key, next(iter(draft.scored.waiting.values()))
     query = {"project": link_to(Work({task: draft}))}
-    page = run_page(sample_cache(), list(pages_of(task).pages)[-1], query)
+    page = run_page(sample_cache(), pages_of(task).data_page, query)
     buttons = [each for each in page.button if "_repair_" in (each.key or "")]
     assert len(buttons) == len(error.repairs)
     if buttons:

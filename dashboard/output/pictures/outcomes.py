@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import later, tr, translate
 from dashboard.output.figures import style
 from dashboard.output.pictures.canvas import Canvas, Look, Shape
 from dashboard.output.text import plain_message
 from dashboard.state.view import View
-from metrics.detection.analysis.cases import NONE, Cases
+from metrics.detection.analysis.cases import NONE, Cases, error_cases
 from metrics.detection.analysis.reasons import ExplainedBox, Explainer, Outcome
 
 LOOKS: dict[Outcome, Look] = {
@@ -23,6 +23,14 @@ LOOKS: dict[Outcome, Look] = {
     "not counted": Look("ignored", style.NEUTRAL, True),
 }
 """In the order in which they are listed."""
+_PLAIN_TITLES = {
+    "miss": later("Missed: {name}"),
+    "background": later("False alarm: {name}"),
+    "class": later("{truth} taken for {name}"),
+    "localisation": later("Poor fit: {name}"),
+    "duplicate": later("Found twice: {name}"),
+    "both": later("{truth} taken for {name}"),
+}
 
 
 def shape_id(row: int, *, is_truth: bool) -> str:
@@ -63,4 +71,18 @@ def case_cards(view: View, cases: Cases, *, as_misses: bool = False) -> list[dic
         shapes = judged_shapes(view, canvas, boxes)
         first = next((each for each in shapes if as_misses and each["is_truth"]), shapes[0])
         cards.append(canvas.card(shapes, **{key: first[key] for key in ("title", "reason", "colour")}))
+    return cards
+
+
+def worst_cards(view: View, count: int) -> list[dict[str, Any]]:
+    """The worst case of each type of error in turn, the commonest type first, under plain titles."""
+    explainer = Explainer(view.point)
+    by_type = {kind: error_cases(view.point, kind, view.evaluation.selected) for kind in _PLAIN_TITLES}
+    kinds = sorted(by_type, key=lambda kind: -len(by_type[kind]))
+    turns = [(kind, at) for at in range(count) for kind in kinds if at < len(by_type[kind])]
+    cards = []
+    for kind, at in turns[:count]:
+        own, *partners = explainer.case(by_type[kind], at)
+        title = translate(_PLAIN_TITLES[kind]).format(name=own.name, truth=(partners or [own])[0].name)
+        cards.append(case_cards(view, by_type[kind][at : at + 1])[0] | {"title": title})
     return cards
