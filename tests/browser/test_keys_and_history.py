@@ -31,7 +31,7 @@ def test_tab_passes_through_a_table(page, server):
 def test_a_setting_that_back_has_undone_stays_undone(page, server):
     visit(page, f"{server}/classes")
     page.locator(".st-key-settings button").first.click()
-    pick(page, "Protocol", "voc07")
+    pick(page, "Whose rules", "voc07 (Pascal VOC)")
     page.wait_for_url(re.compile("protocol=voc07"))
     page.keyboard.press("Escape")
     settle(page)
