@@ -11,6 +11,7 @@ import typer
 
 from dashboard.cli.audit import audit
 from dashboard.cli.detection import compare, evaluate, report
+from dashboard.cli.flags import CommandWithHeadings
 from dashboard.cli.formats import formats
 from dashboard.cli.gate import gate
 from dashboard.cli.mark import mark
@@ -30,7 +31,7 @@ for command in (
     *(serve, evaluate, compare, gate, thresholds, audit, report),
     *(classify, rank, mark, save, projects, samples, formats),
 ):
-    app.command()(sparing_inputs(command))
+    app.command(cls=CommandWithHeadings)(sparing_inputs(command))
 
 
 def _print_version(is_asked: bool) -> None:

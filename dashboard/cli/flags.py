@@ -6,14 +6,32 @@ from collections.abc import Callable, Collection
 from typing import Annotated, Any, TypeVar, cast
 
 import typer
+from typer.core import TyperCommand
 
 from metrics.messages import flag
 from metrics.options import Option, Options, options_of
-from metrics.options.table import READING, Whose
+from metrics.options.table import READING, TOPICS, Whose
 from metrics.project.task import TASKS
 
 Command = TypeVar("Command", bound=Callable[..., None])
 TaskName = Annotated[str, typer.Option(metavar="NAME", help=f"What the files hold: {', '.join(TASKS)}.")]
+
+
+class CommandWithHeadings(TyperCommand):
+    """Typer groups options only in its boxed help, which is slow to import and awkward to search."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {
+            name: [] for name in ("Arguments", "Options", *TOPICS.values())
+        }
+        for parameter in self.get_params(ctx):
+            usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+            if record := parameter.get_help_record(ctx):
+                sections[getattr(parameter, "rich_help_panel", None) or usual].append(record)
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
 
 
 def with_flags(tasks: Collection[str], *whose: Whose, has_truth: bool = True) -> Callable[[Command], Command]:
@@ -49,7 +67,9 @@ def _parameter(name: str, row: Option, *, is_shared: bool) -> inspect.Parameter:
         sentences.append("Repeatable.")
     if is_shared and row.tasks:
         sentences.append(f"For {' and '.join(row.tasks)}.")
-    option = typer.Option(flag(name), metavar=row.metavar or None, help=" ".join(sentences))
+    option = typer.Option(
+        flag(name), metavar=row.metavar or None, help=" ".join(sentences), rich_help_panel=TOPICS[row.topic]
+    )
     typed_as: Any = row.kind.typed_as | None
     annotation = Annotated[typed_as, option]
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

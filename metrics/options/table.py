@@ -24,6 +24,17 @@ names        what the models are called. Python gives them as the keys of a mapp
 READING: tuple[Whose, ...] = ("each side", "both sides", "model", "truth", "project")
 COMMANDS: tuple[Whose, ...] = ("rules", "point", "command", "names")
 """What a command that scores has, beside the reading options."""
+TOPICS = {
+    "scoring": "Scoring",
+    "slices": "Slices and groups",
+    "models": "Models",
+    "files": "Reading the files",
+    "columns": "Columns of tables",
+    "images": "Images",
+    "classes": "Classes",
+    "boxes": "Boxes",
+}
+"""The headings of a command's help, the most used first."""
 _TRUTH_IS_CALLED = {"retrieval": "qrels"}
 
 
@@ -47,6 +58,8 @@ class Option:
     """Its choices are only the usual ones."""
     step: Literal["read", "join", "both"] = "read"
     """Which step uses it. A change to one of the join alone reads no file again."""
+    topic: str = "files"
+    """A key of `TOPICS`."""
 
     @property
     def is_input(self) -> bool:
@@ -96,11 +109,11 @@ _ROWS = (
     Option(
         "join_by", kinds.TEXT, "model", Message("Join images by"),
         "KEY", "Where the two would pair the images differently.", step="join",
-        choices={"name": Message("File name"), "id": Message("Id")},
+        choices={"name": Message("File name"), "id": Message("Id")}, topic="images",
     ),
     Option(
         "image_offset", kinds.WHOLE, "model", Message("Add to the image numbers"),
-        "N", "Added to the detections' image ids or frame numbers.", step="join",
+        "N", "Added to the detections' image ids or frame numbers.", step="join", topic="images",
     ),
     Option(
         "box_format", kinds.TEXT, "each side", Message("Box layout"),
@@ -112,6 +125,7 @@ _ROWS = (
             "yxyx": Message("corners with y first (yxyx)"),
             "lbrt": Message("left, bottom, right, top (lbrt)"),
         },
+        topic="boxes",
     ),
     Option(
         "box_scale", kinds.TEXT, "each side", Message("Box scale"),
@@ -122,6 +136,7 @@ _ROWS = (
             "qwen2.5": Message("Pixels of the photo as Qwen2.5-VL resizes it"),
             "stated": Message("Pixels of the size that its own file states"),
         },
+        topic="boxes",
     ),
     Option(
         "angles", kinds.TEXT, "each side", Message("Angles"),
@@ -131,6 +146,7 @@ _ROWS = (
             "degrees": Message("Degrees, clockwise"),
             "degrees-anticlockwise": Message("Degrees, anticlockwise"),
         },
+        topic="boxes",
     ),
     Option(
         "score_column", kinds.TEXT, "model", Message("Where the score is"),
@@ -140,25 +156,27 @@ _ROWS = (
             "last": Message("Last"),
             "none": Message("Nowhere: the last number is a track id"),
         },
+        topic="boxes",
     ),
     Option(
         "copies", kinds.TEXT, "each side", Message("Exact copies of boxes"),
         "CHOICE", "What becomes of boxes that repeat another exactly.", step="join",
-        choices={"drop": Message("Count each once"), "keep": Message("Count every copy")},
+        choices={"drop": Message("Count each once"), "keep": Message("Count every copy")}, topic="boxes",
     ),
     Option(
         "crowds", kinds.TEXT, "truth", Message("Crowds"),
         "CHOICE", "What the objects that are marked as crowds are.", step="join",
         choices={"objects": Message("Objects to find"), "ignored": Message("Regions to ignore")},
+        topic="boxes",
     ),
     Option(
         "class_names", kinds.file_of("PathLike | Sequence[str] | Mapping[int, str]", dict[Any, str]),
         "each side", Message("Class names"),
-        "FILE", "A names file or data.yaml for the class ids.", step="both",
+        "FILE", "A names file or data.yaml for the class ids.", step="both", topic="classes",
     ),
     Option(
         "class_offset", kinds.WHOLE, "model", Message("Add to the class ids"),
-        "N", "Added to the detections' class ids.", step="join",
+        "N", "Added to the detections' class ids.", step="join", topic="classes",
     ),
     Option(
         "class_order", kinds.TEXT, "model", Message("What the class ids count"),
@@ -171,25 +189,27 @@ _ROWS = (
             "coco80": Message("COCO's classes, from 0 to 79"),
             "coco91": Message("COCO's classes, from 1 to 90"),
         },
+        topic="classes",
     ),
     Option(
         "class_map", kinds.RENAMING, "project", Message("Classes"),
         "OLD=NEW", "Rename or merge a class on both sides; OLD= drops it.", step="join", default={},
+        topic="classes",
     ),
     Option(
         "similar_classes", kinds.TEXT, "project", Message("Similar class names"),
         "CHOICE", "Whether names such as cat, CAT and cat. are one class.",
         tasks=("detection", "classification"), step="both",
-        choices={"merge": Message("One class"), "apart": Message("Different classes")},
+        choices={"merge": Message("One class"), "apart": Message("Different classes")}, topic="classes",
     ),
     Option(
         "columns", kinds.HEADINGS, "each side", Message("Columns"),
-        "ROLE=HEADING", "A column of a table of boxes, as in x1=left.", default={},
+        "ROLE=HEADING", "A column of a table of boxes, as in x1=left.", default={}, topic="columns",
     ),
     Option(
         "split", kinds.TEXT, "truth", Message("Split to score"),
         "NAME", "The part of an export to score, such as valid, or all.", step="join",
-        choices={"all": Message("All")}, takes_others=True,
+        choices={"all": Message("All")}, takes_others=True, topic="images",
     ),
     Option(
         "score_images", kinds.TEXT, "truth", Message("Images to score"),
@@ -199,20 +219,22 @@ _ROWS = (
             "labelled": Message("Those that have labels"),
             "detected": Message("Those that every model's files name"),
         },
+        topic="images",
     ),
     Option(
         "images", kinds.file_of("PathLike", list), "project", Message("Photos"),
-        "DIR", "The photos: shown under the boxes, and read for their sizes.",
+        "DIR", "The photos: shown under the boxes, and read for their sizes.", topic="images",
     ),
     Option(
         "image_sizes", kinds.file_of("PathLike | DataFrame | Mapping", dict[str, tuple[float, float]]),
         "project", Message("Image sizes"),
         "CSV", "A table of image, width and height, where one side is normalised.", step="join",
+        topic="images",
     ),
     Option(
         "metadata", kinds.file_of("PathLike | DataFrame | Mapping", dict[str, dict[str, Any]]),
         "project", Message("Metadata"),
-        "FILE", "A table with a row for each image, to slice by.",
+        "FILE", "A table with a row for each image, to slice by.", topic="slices",
     ),
     Option(
         "skip_invalid", kinds.SWITCH, "project", Message("Skip bad records"),
@@ -222,105 +244,113 @@ _ROWS = (
         "group_by", kinds.TEXT, "project", Message("Resample by"),
         "FIELD", "What intervals resample as a whole, such as a video or a patient; none for single images.",
         tasks=("detection", "classification"), step="join",
-        choices={"none": Message("Single images or rows")}, takes_others=True,
+        choices={"none": Message("Single images or rows")}, takes_others=True, topic="slices",
     ),
     Option(
         "thresholds", kinds.NUMBERS_BY_MODEL, "project", Message("Thresholds by class"),
         "FILE", "A confidence for each class, as `boxscore thresholds --json` writes it.", step="join",
+        topic="scoring",
     ),
     Option(
         "costs", kinds.NUMBERS_BY_MODEL, "project", Message("Costs"),
         "FILE", "A table with a model column, and numbers such as latency or size.", step="join",
+        topic="models",
     ),
     Option(
         "steps", kinds.STEPS, "project", Message("Set the steps"),
-        "MODEL=STEP", "A checkpoint's step in its training run.", step="join", default={},
+        "MODEL=STEP", "A checkpoint's step in its training run.", step="join", default={}, topic="models",
     ),
     Option(
         "label", kinds.TEXT, "both sides", Message("Label column"),
-        "COLUMN", "The column of true labels.", tasks=("classification",),
+        "COLUMN", "The column of true labels.", tasks=("classification",), topic="columns",
     ),
     Option(
         "true_labels", kinds.file_of("PathLike | DataFrame", bytes), "model", Message("True labels"),
         "FILE", "A table of ids and true labels, for predictions that lack them.", tasks=("classification",),
+        topic="columns",
     ),
     Option(
         "query", kinds.TEXT, "both sides", Message("Query column"),
-        "COLUMN", "A table's query ids.", tasks=("retrieval",),
+        "COLUMN", "A table's query ids.", tasks=("retrieval",), topic="columns",
     ),
     Option(
         "document", kinds.TEXT, "both sides", Message("Document column"),
-        "COLUMN", "A table's document ids.", tasks=("retrieval",),
+        "COLUMN", "A table's document ids.", tasks=("retrieval",), topic="columns",
     ),
     Option(
         "relevance", kinds.TEXT, "truth", Message("Relevance column"),
-        "COLUMN", "A table's grades.", tasks=("retrieval",),
+        "COLUMN", "A table's grades.", tasks=("retrieval",), topic="columns",
     ),
     Option(
         "score", kinds.TEXTS, "model", Message("Score columns"),
         "COLUMN", "A column of scores or predicted labels.", tasks=("classification", "retrieval"),
-        default=(),
+        default=(), topic="columns",
     ),
     Option(
         "order_by", kinds.TEXT, "model", Message("Order by"),
         "CHOICE", "What orders a run whose ranks and scores disagree.", tasks=("retrieval",),
-        choices={"rank": Message("Rank"), "score": Message("Score")},
+        choices={"rank": Message("Rank"), "score": Message("Score")}, topic="columns",
     ),
     Option(
         "positive", kinds.TEXT, "both sides", Message("Positive class"),
-        "LABEL", "The positive class.", tasks=("classification",),
+        "LABEL", "The positive class.", tasks=("classification",), topic="scoring",
     ),
     Option(
         "protocol", kinds.TEXT, "rules", Message("Protocol"),
         "NAME", "The rules of matching and AP; coco, or lvis for an LVIS truth.", choices=PROTOCOLS,
+        topic="scoring",
     ),
     Option(
         "geometry", kinds.TEXT, "rules", Message("Geometry"),
         "NAME", "What is compared; box, unless the files or a project say otherwise.",
-        choices=GEOMETRIES,
+        choices=GEOMETRIES, topic="scoring",
     ),
     Option(
         "sigmas", kinds.SIGMAS, "rules", Message("Sigmas"),
-        "A,B,…", "The keypoints' constants; COCO's for 17.",
+        "A,B,…", "How far each keypoint may be off; COCO's for 17.", topic="scoring",
     ),
     Option(
-        "max_detections", kinds.COUNT, "rules", Message("Cap"),
-        "N", "The cap; 0 for none. coco has 100 per image and class, lvis 300 per image.",
+        "max_detections", kinds.COUNT, "rules", Message("Most detections"),
+        "N", "The most that are scored; 0 for all. coco has 100 per image and class, lvis 300 per image.",
+        topic="scoring",
     ),
     Option(
         "relevance_level", kinds.GRADE, "rules", Message("Relevant from grade"),
         "GRADE", "The lowest grade that counts as relevant.", tasks=("retrieval",), default=1,
+        topic="scoring",
     ),
     Option(
         "iou", kinds.OVERLAP, "point", Message("IoU"),
-        "NUMBER", "The least IoU, or OKS, of a match.", default=0.5,
+        "NUMBER", "The least IoU, or OKS, of a match.", default=0.5, topic="scoring",
     ),
     Option(
         "confidence", kinds.NUMBER, "point", Message("Confidence"),
-        "NUMBER", "The least score of a kept detection.", default=0.25,
+        "NUMBER", "The least score of a kept detection.", default=0.25, topic="scoring",
     ),
     Option(
         "where", kinds.CONDITIONS, "point", Message("Slice"),
         "FIELD=VALUE", "Score this slice alone.", tasks=("detection", "classification"), default=(),
+        topic="slices",
     ),
     Option(
         "slice_by", kinds.TEXTS, "point", Message("Slice by"),
         "FIELD", "Also score each value of a field.", tasks=("detection", "classification"), default=(),
+        topic="slices",
     ),
     Option(
         "threshold", kinds.TEXTS, "command", Message("Threshold"),
         "VALUE",
         "Scores from this value up are positive: 0.5, or best for each model's best F1. "
         "MODEL=VALUE is for one model.",
-        tasks=("classification",), default=(),
+        tasks=("classification",), default=(), topic="scoring",
     ),
     Option(
         "k", kinds.RANK, "command", Message("Cut-off k"),
-        "N", "The cut-off.", tasks=("retrieval",), default=10,
+        "N", "The cut-off.", tasks=("retrieval",), default=10, topic="scoring",
     ),
     Option(
         "name", kinds.TEXTS, "names", Message("Name"),
-        "NAME", "A model's name, in the order of the files.", tasks=(), default=(),
+        "NAME", "A model's name, in the order of the files.", tasks=(), default=(), topic="models",
     ),
 )  # fmt: skip
 OPTIONS = {row.name: row for row in _ROWS}
