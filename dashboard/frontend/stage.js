@@ -1,6 +1,9 @@
 // Shows the element tree that Python draws, and lets its boxes be moved. It knows corners, and no metric.
 const SVG = "http://www.w3.org/2000/svg";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const [MOST_GROWTH, MOST_TEXT_GROWTH] = [3.5, 1.25];
+// Pixels kept free under the picture. In a narrow window, the lesson's buttons and text are there.
+const [MARGIN, MARGIN_WHEN_NARROW, NARROW] = [20, 230, 640];
 
 // Elements are updated in place, which keeps the focus and the grip on a box, and lets CSS animate a change.
 function patch(parent, children) {
@@ -115,6 +118,41 @@ function wire(root, stage) {
   root.addEventListener("touchstart", holdPage, { passive: false });
 }
 
+// Enlarges the picture as far as the window allows. It keeps its size while a control is dragged.
+function fill(root, host) {
+  const top = host.getBoundingClientRect().top + (host.closest('[data-testid="stMain"]')?.scrollTop ?? 0);
+  const room = Math.round(innerHeight - top - (innerWidth <= NARROW ? MARGIN_WHEN_NARROW : MARGIN));
+  const wanted = [root.stage.layout, room, root.clientWidth].join();
+  if (wanted === root.stage.filled) return;
+  root.stage.filled = wanted;
+  const fits = (growth) => {
+    root.style.setProperty("--grow", growth);
+    root.style.setProperty("--text-grow", innerWidth <= NARROW ? 1 : Math.min(growth, MOST_TEXT_GROWTH));
+    const parts = [root, ...root.querySelectorAll(".row > *")];
+    return root.offsetHeight <= room && parts.every((part) => part.scrollWidth <= part.clientWidth + 8);
+  };
+  let [low, high] = [1, MOST_GROWTH];
+  while (high - low > 0.02) {
+    const middle = (low + high) / 2;
+    fits(middle) ? (low = middle) : (high = middle);
+  }
+  fits(low);
+}
+
+function keepFilling(root, host) {
+  // A frame later, since an observer must not resize what it watches.
+  const refill = () => requestAnimationFrame(() => root.isConnected && fill(root, host));
+  const observer = new ResizeObserver(refill);
+  observer.observe(host.closest('[data-testid="stMainBlockContainer"]'));
+  observer.observe(document.documentElement);
+  addEventListener("resize", refill);
+  fill(root, host);
+  return () => {
+    observer.disconnect();
+    removeEventListener("resize", refill);
+  };
+}
+
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".stage");
   if (!root.stage) wire(root, (root.stage = {}));
@@ -130,5 +168,7 @@ export default function ({ data, parentElement, setStateValue }) {
   const send = (move) => setStateValue("move", move);
   const control = (key) => ({ send, nearby: () => nearby(root, key), show: () => paint() });
   const leaves = [follow(data.key, paint), ...data.boxes.map((key) => addControl(key, control(key)))];
+  root.stage.layout = data.layout;
+  if (data.layout) leaves.push(keepFilling(root, parentElement.host));
   return () => leaves.forEach((leave) => leave());
 }

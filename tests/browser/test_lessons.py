@@ -239,3 +239,11 @@ def test_a_replay_steps_through_the_detections_on_their_photo(page, server):
     expect(page.locator(".stage image")).to_be_visible()
     page.get_by_role("button", name="Next detection").click()
     expect(page.locator(".stage")).to_contain_text("2 of 6 objects found")
+
+
+@pytest.mark.parametrize("slug", ["iou", "outcomes", "accuracy"])
+def test_a_first_step_fills_the_window(page, server, slug):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    visit(page, f"{server}/learn?lesson={slug}&step=1")
+    box = page.locator(".stage").bounding_box()
+    assert 640 < box["y"] + box["height"] <= 720

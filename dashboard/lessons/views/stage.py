@@ -40,19 +40,24 @@ def show_example(example: Example, *, key: str, presented: bool, hidden: Set[str
         key, lambda values: {"picture": msgspec.json.encode(example.draw(**values).without(hidden).to_data())}
     )
     boxes = {control.key: control.valid for control in moving if isinstance(control, Box)}
-    _mount(msgspec.json.decode(pieces["picture"]), key, presented, boxes)
+    layout = repr((sorted(hidden), choices, presented, current_language.get()))
+    _mount(msgspec.json.decode(pieces["picture"]), key, presented, boxes, layout)
 
 
 def show_picture(picture: Node, *, key: str, presented: bool) -> None:
     _mount(picture.to_data(), key, presented, {})
 
 
-def _mount(picture: object, key: str, presented: bool, boxes: Mapping[str, Callable[[str], str]]) -> None:
+def _mount(
+    picture: object, key: str, presented: bool, boxes: Mapping[str, Callable[[str], str]], layout: str = ""
+) -> None:
+    """With a `layout`, the picture fills the window, and is fitted again whenever that text changes."""
     data = {
         "key": key,
         "picture": picture,
         "boxes": list(boxes),
         "presented": presented,
+        "layout": layout,
         "language": current_language.get(),
     }
     mount = live_component("lesson_stage", "stage.js", html='<div class="stage"></div>\n', css=stage_css())
