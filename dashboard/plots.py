@@ -12,7 +12,7 @@ a name to points or results. Where it makes sense, it also takes a result of cla
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, cast
 
@@ -26,6 +26,7 @@ from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 from metrics.classification.evaluation import ClassificationResult, Classifier
 from metrics.classification.multiclass import MulticlassEvaluation
 from metrics.core import lazy_pandas as pd
+from metrics.core.unique_names import shortened
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
@@ -73,7 +74,7 @@ def pr_curve(
         return _figure(_classifier_curves(models, threshold)[0])
     if len(views := _views(result)) == 1:
         return _figure(detection.pr_of(views[0]))
-    return _figure(_captioned(comparison.pr_overlay(views), views, "at_both"))
+    return _figure(_captioned(comparison.pr_overlay(views, "pooled"), views, "at_both"))
 
 
 def roc_curve(
@@ -116,7 +117,12 @@ class _PointView(View):
     """A view that is handed its point, and so needs no project."""
 
     given: OperatingPoint
+    label: str = ""
     place: int
+
+    @property
+    def short_name(self) -> str:
+        return self.label
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -133,7 +139,7 @@ class _PointView(View):
 
 def _views(result: object) -> list[View]:
     given = result.models if isinstance(result, Comparison) else result
-    views: list[View] = []
+    views: list[_PointView] = []
     for name, each in given.items() if isinstance(given, Mapping) and given else [(None, given)]:
         point = each.at() if isinstance(each, Evaluation) else each
         if not isinstance(point, OperatingPoint):
@@ -147,7 +153,8 @@ def _views(result: object) -> list[View]:
                 cast(Any, None), *settings, where=whole.provenance.where, given=point, place=len(views)
             )
         )
-    return views
+    short = shortened(view.model for view in views)
+    return [replace(view, label=short[view.model]) for view in views]
 
 
 def _captioned(figure: style.Figure, views: list[View], settings: str, *notes: str) -> style.Figure:

@@ -160,7 +160,7 @@ def test_a_floor_fails_those_below_it_and_those_without_a_score(tmp_path):
     written(tmp_path, {"good.json": (STREET / "eager.json").read_bytes()})
     assert commands.run("mark", TRUTH, tmp_path, "--fail-under", 0.8)[0] == 0
     code, _, err = commands.run("mark", TRUTH, written(tmp_path, {"cut.json": "[{"}), "--fail-under", 0.8)
-    assert code == 1 and "Failed: cut has mAP undefined" in err and "good" not in err
+    assert code == 1 and "Failed: cut has mAP at IoU 0.5 undefined" in err and "good" not in err
 
 
 def test_a_file_without_scores_is_told_so_and_the_teachers_files_are_not_marked(tmp_path, capsys):

@@ -25,7 +25,7 @@ def test_a_slice_in_the_url_narrows_the_page_and_the_report_as_the_command_does(
     result = json.loads(run("evaluate", *files, "--where", "objects_per_image=8..", "--json")[1])
     assert result["settings"]["where"] == {"objects_per_image": ["8.."]}
     assert view.point.map == result["models"][0]["map"] and 0 < len(view.evaluation.dataset.images) < 100
-    assert "coco · objects_per_image=8.. · IoU 0.50" in detection_report(view)
+    assert "coco · 8 or more objects · IoU 0.50" in detection_report(view)
 
 
 def test_a_link_to_an_absent_slice_shows_no_other_data():

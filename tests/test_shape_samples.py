@@ -33,7 +33,7 @@ def test_the_leader_by_boxes_trails_by_shapes(name):
     assert flawed.protocol.geometry == GEOMETRIES[name] and flawed.point.map < sound.point.map
     assert flawed.evaluation.as_boxes.at().map > sound.evaluation.as_boxes.at().map
     assert View.from_query(flawed.cache, flawed.to_query()) == flawed
-    assert "What the boxes hide" in detection_report(flawed)
+    assert "Shape errors" in detection_report(flawed)
 
 
 @pytest.mark.parametrize("name", GEOMETRIES)

@@ -88,7 +88,7 @@ def test_a_count_at_each_model_s_own_best_f1_opens_a_gallery_of_that_many():
     both = metrics.compare(street / "ground_truth.json", models)
     fixed = both.changes("careful", "eager", confidence=None).totals[0]
     assert fixed != both.changes("careful", "eager").totals[0]
-    assert app.button(key="see_fixed").label.startswith(f"**{fixed} fixed")
+    assert app.button(key="see_fixed").label.startswith(f"**{fixed} newly found")
     app.button(key="see_fixed").click().run()
     assert f"**{fixed} cases**" in [each.value for each in app.markdown]
 

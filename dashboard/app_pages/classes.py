@@ -7,6 +7,7 @@ from dashboard.detection.controls import current_view
 from dashboard.detection.links import open_gallery
 from dashboard.i18n.language import tr
 from dashboard.output.figures import detection as figures
+from dashboard.output.tables.detection import class_headings
 from dashboard.output.tables.shapes import summary_note, summary_table
 from dashboard.output.text import for_markdown
 from dashboard.state.view import View
@@ -22,7 +23,7 @@ TABLE_HEIGHT = "max(100vh - 310px, 300px)"
 view = current_view()
 toolbar = st.container(horizontal=True, vertical_alignment="center")
 with toolbar:
-    tab = url_tabs({"table": tr("Per-class table"), "charts": tr("mAP charts")})
+    tab = url_tabs({"table": tr("Per-class table"), "charts": tr("AP charts")})
 
 if tab == "table":
     with toolbar:
@@ -38,7 +39,7 @@ if tab == "table":
         table = at.point.per_class.drop(columns=["detections", "image_roc_auc"])
         return table[table["name"].astype(str).str.contains(search.strip(), case=False, regex=False)]
 
-    headings = {"roc_auc": tr("Box AUC")}
+    headings = class_headings()
     bars = ["ap", "precision", "recall"]
     row = show_table(found, key="per_class", headings=headings, bars=bars, opens=True, height=TABLE_HEIGHT)
     if row is not None:

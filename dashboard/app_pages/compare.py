@@ -15,10 +15,10 @@ from metrics.detection.comparison.steps import LEAST_STEPS
 
 TABS = {
     "leaderboard": (tr("Leaderboard"), show_leaderboard),
-    "gate": (tr("Gate"), show_gate),
-    "costs": (tr("Cost"), decision.show_costs),
+    "gate": (tr("Release gate"), show_gate),
+    "costs": (tr("Speed and size"), decision.show_costs),
     "families": (tr("Seeds and folds"), decision.show_families),
-    "history": (tr("History"), decision.show_history),
+    "history": (tr("Checkpoints"), decision.show_history),
     "curves": (tr("Curves"), compare_tabs.show_curves),
     "classes": (tr("Classes"), compare_tabs.show_classes),
     "matrices": (tr("Matrices"), compare_tabs.show_matrices),
@@ -32,7 +32,7 @@ if not families_of(view.cache.project.models):
     del TABS["families"]
 toolbar = st.container(horizontal=True, vertical_alignment="center")
 with toolbar:
-    tab = url_tabs({key: title for key, (title, _) in TABS.items()} | {"protocols": tr("Protocols")})
+    tab = url_tabs({key: title for key, (title, _) in TABS.items()} | {"protocols": tr("Other tools")})
 
 if tab == "protocols":
     show_protocols(view)

@@ -11,6 +11,7 @@ from dashboard.output.figures.matrix import counts_figure
 from dashboard.output.figures.style import Figure
 from dashboard.output.tables import curves as curve_tables
 from dashboard.output.text import number
+from dashboard.state.query import number_text
 from dashboard.state.view import View
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import class_options, url_select, url_tabs
@@ -23,7 +24,9 @@ MOST_LINES = 8
 
 whole = current_view()
 with st.container(horizontal=True, vertical_alignment="center"):
-    tab = url_tabs({"pr": tr("Precision–recall"), "roc": tr("ROC"), "confidence": tr("Against confidence")})
+    tab = url_tabs(
+        {"pr": tr("Precision–recall"), "roc": tr("ROC"), "confidence": tr("By confidence threshold")}
+    )
     options = class_options(whole.evaluation.classes, tr("All classes, pooled"))
     name = url_select(tr("Curve of"), options, key="of", hide_label=True)
     lesson_link({"pr": "ap", "roc": "roc_auc", "confidence": "f1"}[tab])
@@ -38,7 +41,7 @@ def roc(kind: str, at: View) -> Figure:
 
 
 def image_counts(at: View) -> Figure:
-    names, title = [tr("present"), tr("absent")], tr("Image and class pairs")
+    names, title = [tr("present"), tr("absent")], tr("Is the class in the image?")
     return counts_figure(chosen(at).point.image_counts, names, title=title, subtitle=at.at_both)
 
 
@@ -75,14 +78,21 @@ elif not view.evaluation.dataset.has_scores:
     st.info(tr("Curves need scores"))
 else:
     best = view.point.matches.best_f1
+    threshold = view.point.matches.sweep.shortest_threshold(best.threshold)
     show_chart(lambda at: figures.thresholds_of(chosen(at)), key="thresholds", height=HEIGHT)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
-            tr("Jump to where F1 peaks at {f1}", f1=number(best.f1)),
+            tr(
+                "Set the confidence to {threshold}, for the best F1 ({f1})",
+                threshold=number_text(threshold),
+                f1=number(best.f1),
+            )
+            if best.met
+            else tr("No confidence gives an F1 above 0"),
             key="best_f1",
             type="primary",
             disabled=not best.met,
             on_click=set_slider,
-            args=("confidence", view.point.matches.sweep.shortest_threshold(best.threshold)),
+            args=("confidence", threshold),
         )
         csv_download(partial(view.point.curve, "confidence"), key="threshold_curves")

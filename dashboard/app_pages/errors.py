@@ -11,6 +11,7 @@ from dashboard.i18n.language import tr, translate
 from dashboard.output.error_names import error_meanings, error_names
 from dashboard.output.exports import stacked
 from dashboard.output.figures.detection import errors_of, slice_recall_of
+from dashboard.output.tables.detection import score_headings
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_tabs
 from dashboard.widgets.tables import clicked_column, csv_download, show_table
@@ -22,7 +23,7 @@ views = view.every_model()
 tab = url_tabs(
     {
         "types": tr("Error types"),
-        **({"shapes": tr("What the boxes hide")} if view.protocol.scores_shapes else {}),
+        **({"shapes": tr("Shape errors")} if view.protocol.scores_shapes else {}),
         "recall": tr("Recall by kind of object"),
     }
 )
@@ -33,12 +34,15 @@ if tab == "types":
             if click := show_chart(errors_of(views, measure), key=f"error_{measure}", clickable=True):
                 open_gallery(show=ERROR_TYPES[click.index[0]], model=views[click.trace].model)
     st.caption(
-        tr("Click a bar, a row or a cell to see its boxes. Costs use all detections and do not add up.")
+        tr(
+            "Click a bar, a row or a cell to see its boxes. A cost is what the score would gain "
+            "without that type of error. Costs use all detections and do not add up."
+        )
     )
     table = view.point.error_types.assign(
         type=list(error_names().values()), meaning=list(error_meanings().values())
     )
-    if (row := show_table(table, key="error_types", opens=True)) is not None:
+    if (row := show_table(table, key="error_types", headings=score_headings(view), opens=True)) is not None:
         open_gallery(show=ERROR_TYPES[row])
 
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -15,7 +15,6 @@ from dashboard.cli.tasks import scored
 from dashboard.output.exports import result_json
 from dashboard.output.standings import Standings, standings
 from dashboard.state.view import View, notices_of
-from metrics.core.fields import where_json
 from metrics.detection.subsets.estimates import MOST_RESAMPLES, estimate
 from metrics.detection.subsets.images import has_metadata
 from metrics.detection.subsets.scorers import METRICS, scorer_of
@@ -63,7 +62,7 @@ def evaluate(
         detection_tables.print_models(views, models)
         for view, each in zip(views, found, strict=False):
             print(f"{printable(view.model)}: {each}")
-    scoring.check_floor(scoring.maps_of(views), fail_under)
+    scoring.check_floor(scoring.maps_of(views), fail_under, views[0].map_title)
 
 
 @scoring.with_scoring_flags
@@ -103,7 +102,7 @@ def compare(
         print(_comparison_json(result, models, seed))
     else:
         detection_tables.print_comparison(result, models, result.pairs(baseline, every=all_pairs))
-    scoring.check_floor(scoring.maps_of(views), fail_under)
+    scoring.check_floor(scoring.maps_of(views), fail_under, views[0].map_title)
 
 
 @with_flags(TASKS, *COMMANDS)
@@ -144,16 +143,13 @@ def report(
     if json:
         models = [_with_findings(view, scoring.model_json(view, options.slice_by)) for view in views]
         print(result_json("detection", views[0].settings, notices_of(views), models))
-    scoring.check_floor(scoring.maps_of(views), fail_under)
+    scoring.check_floor(scoring.maps_of(views), fail_under, views[0].map_title)
 
 
 def _with_findings(view: View, model: dict[str, Any]) -> dict[str, Any]:
     """Only where the files give something to slice by, so that plain scoring stays quick."""
     if has_metadata(view.evaluation.dataset):
-        model["weak_spots"] = [
-            {**vars(spot), "where": where_json(spot.where), "message": str(spot.message)}
-            for spot in view.point.weak_spots()
-        ]
+        model["weak_spots"] = [spot.to_dict() for spot in view.point.weak_spots()]
     if attributes := recall_by_attribute(view.point):
         model["attributes"] = attributes
     return model

@@ -12,12 +12,12 @@ from dashboard.output.text import DASH, number
 from dashboard.state.view import View
 from metrics.core.natural_order import natural_key
 from metrics.core.uncertainty import Difference, Interval
-from metrics.detection.subsets.scorers import METRIC_NAMES
+from metrics.detection.subsets.scorers import METRICS
 
 Result = dict[str, Any]
 
 _COUNTS = {"TP": "tp", "FP": "fp", "FN": "fn"}
-_RATES = {"Precision": "precision", "Recall": "recall", "F1": "f1", "Box AUC": "roc_auc"}
+_RATES = {"Precision": "precision", "Recall": "recall", "F1": "f1", "ROC AUC (boxes)": "roc_auc"}
 _WITHOUT_SCORES = {"F1": "f1", "Precision": "precision", "Recall": "recall"}
 
 
@@ -60,7 +60,7 @@ def print_models(views: Sequence[View], results: list[Result]) -> None:
             ]
             for result in results
         ]
-        print_table("95% intervals", [["Model", *map(str, METRIC_NAMES.values())], *rows])
+        print_table("95% intervals", [["Model", *_metric_names(views[0])], *rows])
     _print_weak_spots(results)
 
 
@@ -83,13 +83,17 @@ def print_comparison(standings: Standings, results: list[Result], pairs: Sequenc
             [name, str(len(runs)), number(families.means[name], 4), number(families.deviations[name], 4)]
             for name, runs in families.runs.items()
         ]
-        print_table("Seeds and folds", [["Family", "Trainings", "Mean", "Deviation"], *rows])
+        print_table("Seeds and folds", [["Family", "Trainings", "Mean", "Standard deviation"], *rows])
         _print_lines(standings.family_sentences())
     if reversals := [list(map(str, row)) for row in standings.reversal_rows]:
         print_table(str(standings.reversals_title), reversals, text_columns=2)
     _print_lines([*standings.caveats, standings.verdict])
     for cost in standings.costs:
         _print_lines(standings.cost_sentences(cost, views[0].budget_for(cost)))
+
+
+def _metric_names(view: View) -> list[str]:
+    return [str(view.name_of(metric)) for metric in METRICS]
 
 
 def _print_lines(lines: Sequence[object]) -> None:
@@ -100,16 +104,16 @@ def _print_lines(lines: Sequence[object]) -> None:
 def _print_slices(views: Sequence[View], results: list[Result]) -> None:
     for view, result in zip(views, results, strict=True):
         if slices := result.get("slices"):
-            header = ["Field", "Value", "Images", "Objects", *map(str, METRIC_NAMES.values())]
+            header = ["Field", "Value", "Images", "Objects", *_metric_names(views[0])]
             rows = [
                 [
                     *(str(row[key]) for key in ("field", "value", "images", "objects")),
-                    *(number(row[key], 4) for key in METRIC_NAMES),
+                    *(number(row[key], 4) for key in METRICS),
                     *([_interval(row["map"], (row["low"], row["high"]))] if "low" in row else []),
                 ]
                 for row in slices
             ]
-            header += ["95% interval of mAP"] * ("low" in slices[0])
+            header += [f"95% interval of {view.map_title}"] * ("low" in slices[0])
             print_table(f"{view.model} by slice ({view.at_both})", [header, *rows], text_columns=2)
 
 
@@ -151,7 +155,12 @@ def _print_overall(views: Sequence[View], results: list[Result]) -> None:
                 f"{printable(name)}: P and R are class means at confidence {at}, where the smoothed F1 peaks."
             )
     rows = [[name, number(r["map"], 4), number(r["map_of_kept"], 4), *_at_point(r)] for name, r in named]
-    print_table(f"Overall ({views[0].at_both})", [["Model", "mAP", "mAP of kept", *_COUNTS, *_RATES], *rows])
+    print_table(
+        f"Overall ({views[0].at_both})",
+        [["Model", views[0].map_title, "Kept only", *_COUNTS, *_RATES], *rows],
+    )
+    print(f"Kept only: {views[0].map_title} without the detections under the confidence threshold.")
+    print("ROC AUC (boxes): the chance that a right box outscores a wrong one. It ignores missed objects.")
     for name, result in named:
         if result.get("box_only"):
             print(f"{printable(name)}: missed objects whose box alone is right: {result['box_only']}")

@@ -83,7 +83,7 @@ def gate(
         print_table(f"{new.model} against {old.model}", text_rows(table))
         for line in (gate_summary.gate_verdict(result, old, new), *gate_summary.gate_sentences(result, new)):
             print(printable(str(line)))
-    scoring.check_floor(scoring.maps_of([new]), fail_under)
+    scoring.check_floor(scoring.maps_of([new]), fail_under, new.map_title)
     if not result.passed:
         raise typer.Exit(1)
 

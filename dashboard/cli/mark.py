@@ -56,5 +56,7 @@ def mark(
         print(shown.tier_note())
     print_notices([*grader.notices, *(each.message for each in marking.marks if each.message)])
     scoring.check_floor(
-        {each.name: each.score for each in marking.marks}, fail_under, grader.measure.replace("map", "mAP")
+        {each.name: each.score for each in marking.marks},
+        fail_under,
+        str(grader.measure_name or grader.measure.replace("map", "MAP")),
     )

@@ -44,7 +44,8 @@ Truth = Annotated[
 Detections = Annotated[list[Path] | None, typer.Argument(help="A file, a folder or a zip for each model.")]
 Metric = scorers.Metric
 FailUnder = Annotated[
-    float | None, typer.Option(callback=finite, metavar="MAP", help="Exit 1 if a model's mAP is lower.")
+    float | None,
+    typer.Option(callback=finite, metavar="MAP", help="Exit 1 if a model's mAP at --iou is lower."),
 ]
 Budget = Annotated[
     str | None, typer.Option(metavar="COST=LIMIT", help="Name the best model within it. It needs --costs.")
@@ -121,7 +122,7 @@ def maps_of(views: Sequence[View]) -> dict[str, float]:
     return {view.model: view.point.map for view in views}
 
 
-def check_floor(maps: Mapping[str, float], fail_under: float | None, measure: str = "mAP") -> None:
+def check_floor(maps: Mapping[str, float], fail_under: float | None, measure: str) -> None:
     failed = [name for name in maps if fail_under is not None and not maps[name] >= fail_under]
     for name in failed:
         value = "undefined" if math.isnan(maps[name]) else f"{maps[name]:.6g}"

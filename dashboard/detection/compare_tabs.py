@@ -34,8 +34,9 @@ BARS_PER_CHART = 80
 
 def show_curves(compared: ComparedModels) -> None:
     with st.container(horizontal=True):
-        options = class_options(compared.baseline.evaluation.classes, tr("All classes, pooled"))
+        options = class_options(compared.baseline.evaluation.classes, tr("All classes"))
         name = url_select(tr("Curve of"), options, key="of", hide_label=True)
+        averaging = url_select(tr("Precision–recall view"), figures.pr_kinds(), key="pr", hide_label=True)
         kinds: dict[str, str] = {kind: roc_title(kind) for kind in ROC_VIEWS}
         kind = url_select(tr("ROC view"), kinds, key="roc", default="image_roc", hide_label=True)
 
@@ -49,12 +50,13 @@ def show_curves(compared: ComparedModels) -> None:
 
     views = each(current_view())
     # Each model adds a line to the legends.
-    height = f"clamp({280 + 18 * len(views)}px, 100vh - 400px, 620px)"
+    height = f"clamp({300 + 20 * len(views)}px, 100vh - 400px, {620 + 20 * len(views)}px)"
     pr, roc, by_iou = st.columns(3, gap="medium")
     with pr:
-        show_chart(lambda at: figures.pr_overlay(each(at)), key="pr_overlay", height=height)
-        live_text(lambda at: plain_message(figures.pr_verdict(*pair(at))), key="pr_verdict")
-        csv_download(partial(curves_of, views, "pr"), key="pr_curves")
+        show_chart(lambda at: figures.pr_overlay(each(at), averaging), key="pr_overlay", height=height)
+        live_text(lambda at: plain_message(figures.pr_verdict(*pair(at), averaging)), key="pr_verdict")
+        live_text(lambda at: figures.pr_explanation(each(at)[0], averaging), key="pr_note", quiet=True)
+        csv_download(partial(figures.pr_table, views, averaging), key="pr_curves")
     with roc:
         show_chart(lambda at: figures.roc_overlay(each(at), kind), key="roc_overlay", height=height)
         if kind != "froc":
@@ -93,26 +95,26 @@ def show_matrices(compared: ComparedModels) -> None:
 def show_changes(compared: ComparedModels) -> None:
     baseline, other = compared.baseline, compared.challenger
     changes = Changes(baseline.point, other.point)
-    names = {"a": for_markdown(other.model), "b": for_markdown(baseline.model)}
+    names = {"a": for_markdown(other.short_name), "b": for_markdown(baseline.short_name)}
     fixed, broken = changes.totals
     labels = {
         "fixed": tr(
-            "**{count:,} fixed**: {a} finds it and {b} does not",
-            "**{count:,} fixed**: {a} finds them and {b} does not",
+            "**{count:,} newly found**: {a} finds it and {b} does not",
+            "**{count:,} newly found**: {a} finds them and {b} does not",
             count=fixed,
             **names,
         ),
         "broken": tr(
-            "**{count:,} broken**: {b} finds it and {a} does not",
-            "**{count:,} broken**: {b} finds them and {a} does not",
+            "**{count:,} newly missed**: {b} finds it and {a} does not",
+            "**{count:,} newly missed**: {b} finds them and {a} does not",
             count=broken,
             **names,
         ),
     }
     cured, new = changes.alarm_totals
     labels["cured"] = tr(
-        "**{count:,} false alarm cured**: {b} alone has it",
-        "**{count:,} false alarms cured**: {b} alone has them",
+        "**{count:,} false alarm gone**: {b} alone has it",
+        "**{count:,} false alarms gone**: {b} alone has them",
         count=cured,
         **names,
     )
@@ -128,7 +130,7 @@ def show_changes(compared: ComparedModels) -> None:
             if st.button(label, key=f"see_{side}", icon=":material/image:"):
                 open_side(side, other, baseline)
 
-    headings = {"cured": tr("Alarms cured"), "new": tr("New alarms")}
+    headings = {"cured": tr("False alarms gone"), "new": tr("New false alarms")}
     left, right = st.columns(2, gap="medium")
     for place, by, key, parameter, rows in (
         (left, "name", "changes_by_class", "of", 8),

@@ -10,9 +10,9 @@ from dashboard.i18n.language import tr, translate
 from dashboard.state import url
 from dashboard.state.view import View
 from dashboard.widgets.advice import own_best_toggle
-from dashboard.widgets.choices import url_select
+from dashboard.widgets.choices import select_width, url_select
 from metrics.core.natural_order import natural_key
-from metrics.detection.subsets.scorers import METRIC_NAMES
+from metrics.detection.subsets.scorers import METRICS
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,13 @@ def choose_compared(view: View, *, is_gate: bool) -> ComparedModels:
     elif view.baseline == view.model:
         url.write("baseline", None)
     others = [name for name in names if name != view.model]
-    options = {name: tr("Baseline: {model}", model=name) for name in sorted(others, key=natural_key)}
+    options = {
+        name: tr("Baseline: {model}", model=view.of(name).short_name)
+        for name in sorted(others, key=natural_key)
+    }
+    width = max(190, select_width(options.values()))
     baseline = url_select(
-        tr("Baseline"), options, key="baseline", default=others[0], width=190, hide_label=True
+        tr("Baseline"), options, key="baseline", default=others[0], width=width, hide_label=True
     )
     at_own_best = own_best_toggle()
     views = {each.model: each.at_best_f1() if at_own_best else each for each in view.every_model()}
@@ -43,5 +47,7 @@ def choose_compared(view: View, *, is_gate: bool) -> ComparedModels:
 
 
 def choose_metric(view: View) -> None:
-    options = {key: tr("Metric: {name}", name=name.render(translate)) for key, name in METRIC_NAMES.items()}
-    url_select(tr("Metric"), options, key="metric", default=view.metric, width=170, hide_label=True)
+    options: dict[str, str] = {
+        key: tr("Metric: {name}", name=view.name_of(key).render(translate)) for key in METRICS
+    }
+    url_select(tr("Metric"), options, key="metric", default=view.metric, width=250, hide_label=True)

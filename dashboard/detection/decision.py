@@ -16,6 +16,7 @@ from dashboard.i18n.language import tr
 from dashboard.output.figures.estimates import cost_figure, history_figure
 from dashboard.output.standings import history_sentences
 from dashboard.output.tables.comparison import family_headings
+from dashboard.output.tables.detection import score_headings
 from dashboard.output.text import markdown_list, markdown_message
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_number, url_select
@@ -87,7 +88,7 @@ def show_history(compared: ComparedModels) -> None:
                     open_changes("broken", last, lost["last_found"].iloc[row], image=lost["image"].iloc[row])
         board = leaderboard({name: history.points[name] for name in history.steps})
         board.insert(0, "step", board["model"].map(history.steps))
-        headings = {"step": tr("Step"), "roc_auc": tr("Box AUC")}
+        headings = score_headings(view) | {"step": tr("Step")}
         show_table(board.sort_values("step"), key="steps", headings=headings, bars=[result.bootstrap.metric])
     with st.expander(tr("Set the steps"), expanded=not view.steps):
         known = {name: {tr("Step"): step} for name, step in {**view.steps, **view.given_steps}.items()}

@@ -11,6 +11,7 @@ from dashboard.output.figures.estimates import standings_figure
 from dashboard.output.paired_tests import pair_headings, pairs_table
 from dashboard.output.standings import LISTED_PAIRS, Standings, standings
 from dashboard.output.tables.comparison import reversals_table
+from dashboard.output.tables.detection import score_headings
 from dashboard.output.text import for_markdown, markdown_list, markdown_message
 from dashboard.state.view import points_of
 from dashboard.widgets.charts import show_chart
@@ -23,7 +24,7 @@ from metrics.detection.subsets.scorers import RANKED_METRICS
 def show_leaderboard(compared: ComparedModels) -> None:
     verdict = st.container(key="verdict")
     points, baseline = points_of(compared.views), compared.baseline
-    headings, metric = {"roc_auc": tr("Box AUC")}, baseline.metric
+    headings, metric = score_headings(baseline), baseline.metric
     show_table(leaderboard(points, by=metric), key="leaderboard", headings=headings, bars=[metric])
     st.markdown(tr("**Differences from {model}**", model=for_markdown(baseline.model)))
     gaps = leaderboard(points, baseline=baseline.model, by=metric)

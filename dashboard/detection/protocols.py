@@ -10,6 +10,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.i18n.language import tr, translate
+from dashboard.output.tables.detection import score_headings
 from dashboard.output.text import markdown_message, number
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.view import IOU_STEPS, View
@@ -41,8 +42,8 @@ def show_protocols(view: View) -> None:
     names = {name: name for name in protocols}
     usual = own.name if own.name != "coco" else tool_protocol(view.evaluation.dataset) or "voc07"
     with st.container(horizontal=True):
-        start = url_select(tr("Walk from"), names, key="from", default="coco", width=170)
-        end = url_select(tr("Walk to"), names, key="to", default=usual, width=170)
+        start = url_select(tr("From the rules of"), names, key="from", default="coco", width=170)
+        end = url_select(tr("To the rules of"), names, key="to", default=usual, width=170)
     route = stages(protocols[start], protocols[end])
     maps = _maps(view, tuple(dict.fromkeys([*protocols.values(), *(stage.protocol for stage in route)])))
     if maps is None:
@@ -62,7 +63,7 @@ def show_protocols(view: View) -> None:
         for step in walk(route, lambda rules: maps[rules][view.iou], last)
     ]
     table = pd.DataFrame(rows, columns=["rule", "setting", "map", "moved"])
-    show_table(table, key="protocol_walk", signed=["moved"], digits=4)
+    show_table(table, key="protocol_walk", headings=score_headings(view), signed=["moved"], digits=4)
     st.caption(tr("Each row changes one rule and keeps the changes above it, so the moves add up."))
 
 
@@ -73,7 +74,7 @@ def _show_reproduction(view: View, printed: str) -> None:
         show_error(error)
         return
     key = ("numbers", view.model, view.protocol.geometry, view.protocol.sigmas, view.classes, view.where)
-    text = tr("Trying each protocol, threshold and cap…")
+    text = tr("Trying each protocol, threshold and detection limit…")
     numbers = when_done(view.cache, key, partial(possible_numbers, view.evaluation), text)
     if numbers is not None:
         found = reproduce(printed, numbers)

@@ -18,11 +18,12 @@ from dashboard.output.tables.slices import (
     slice_headings,
     slices_table,
 )
-from dashboard.output.text import markdown_message
+from dashboard.output.text import markdown_message, plain_message
 from dashboard.state.view import View
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.tables import show_table
 from metrics.core.fields import scope_of
+from metrics.core.slice_words import field_words
 from metrics.detection.subsets.weak_spots import WeakSpot
 
 
@@ -46,7 +47,9 @@ def show_values(views: Sequence[View], field: str) -> None:
     with chart:
         show_chart(slices_figure(table, views), key="slices")
     with listing:
-        headings = slice_headings() | {"value": tr("Class") if field == BY_CLASS else field}
+        headings = slice_headings(first) | {
+            "value": tr("Class") if field == BY_CLASS else plain_message(field_words(field))
+        }
         row = show_table(
             readable_slices(table, first.metric), key="slice_values", headings=headings, opens=True
         )
@@ -66,4 +69,4 @@ def show_values(views: Sequence[View], field: str) -> None:
 def show_attributes(views: Sequence[View]) -> None:
     if len(table := attributes_table(views)):
         st.subheader(tr("Recall by the objects' attributes"))
-        show_table(table, key="attributes", headings=slice_headings(), bars=["recall"])
+        show_table(table, key="attributes", headings=slice_headings(views[0]), bars=["recall"])

@@ -43,7 +43,7 @@ class Marked:
         names = numbered(mark.name for mark in marks)
         named = (replace(mark, name=name) for mark, name in zip(marks, names, strict=True))
         in_order = sorted(named, key=lambda mark: natural_key(mark.name))
-        return Marking(self.settings.task, self.grader.measure, tuple(in_order))
+        return Marking(self.settings.task, self.grader.measure, tuple(in_order), self.grader.measure_name)
 
 
 _latest: WeakKeyDictionary[Homework, Marked] = WeakKeyDictionary()

@@ -13,8 +13,9 @@ from dashboard.output.paired_tests import interval_heading, interval_text
 from dashboard.output.standings import measure_of
 from dashboard.output.text import for_markdown_file, number
 from dashboard.state.view import View
-from metrics.core.fields import where_text
+from metrics.core.fields import parse_where
 from metrics.core.groups import FEW_UNITS
+from metrics.core.slice_words import slice_words
 from metrics.detection.comparison.gate import Check, Gate
 from metrics.messages import Message, examples
 
@@ -31,7 +32,7 @@ def gate_verdict(gate: Gate, baseline: View, candidate: View) -> Message:
         "count": len(gate.checks),
         "tolerance": gate.tolerance,
     }
-    if math.isnan(gate.checks[0].difference):
+    if _is_undefined(gate.checks[0]):
         return Message("Failed: {measure} is undefined for {candidate} or for {baseline}.", **values)
     if gate.passed and math.isnan(gate.checks[0].interval[0]):
         return Message(
@@ -60,8 +61,8 @@ def gate_verdict(gate: Gate, baseline: View, candidate: View) -> Message:
 
 def gate_sentences(gate: Gate, view: View) -> list[Message]:
     """What failed, then what could not be decided: all images first, then the largest losses."""
-    defined = (check for check in gate.checks if not math.isnan(check.difference))
-    checks = sorted(defined, key=lambda check: (check.scope != "all", check.difference))
+    judged = (check for check in gate.checks if not _is_undefined(check))
+    checks = sorted(judged, key=lambda check: (check.scope != "all", _change(check)))
     failed = [check for check in checks if check.fails]
     still_open = [check for check in checks if check.is_open and not check.fails]
     tested = [check for check in still_open if not math.isnan(check.interval[0])]
@@ -95,7 +96,7 @@ def gate_sentences(gate: Gate, view: View) -> list[Message]:
                 scopes=_scopes(few),
             )
         )
-    if undefined := [check for check in gate.checks[1:] if math.isnan(check.difference)]:
+    if undefined := [check for check in gate.checks[1:] if _is_undefined(check)]:
         lines.append(
             Message(
                 "The metric is undefined in {count} check: {scopes}.",
@@ -110,7 +111,7 @@ def gate_sentences(gate: Gate, view: View) -> list[Message]:
 def in_order(gate: Gate) -> list[Check]:
     """The overall check first, then the failures, then the rest; each from the largest loss."""
     first, *others = gate.checks
-    others.sort(key=lambda check: (not check.fails, math.isnan(check.difference), check.difference))
+    others.sort(key=lambda check: (not check.fails, _is_undefined(check), _change(check)))
     return [first, *others]
 
 
@@ -133,13 +134,13 @@ def checks_table(gate: Gate, view: View) -> pd.DataFrame:
 def check_headings(gate: Gate) -> dict[str, str]:
     return {
         "scope": tr("Check"),
-        "images": tr("Images that count"),
+        "images": tr("Images tested"),
         "baseline": tr("Baseline"),
         "candidate": tr("Candidate"),
         "difference": tr("Difference"),
         "interval": interval_heading(is_corrected=len(gate.checks) > 1),
         "verdict": tr("Verdict"),
-        "images_needed": tr("Images to decide"),
+        "images_needed": tr("Images needed to decide"),
     }
 
 
@@ -160,6 +161,15 @@ def gate_markdown(gate: Gate, baseline: View, candidate: View) -> str:
     return "\n".join(filter(None, [f"**{verdict}**\n", bullets, table, f"{note}\n"]))
 
 
+def _is_undefined(check: Check) -> bool:
+    """A model that finds nothing may have no precision, and fails all the same."""
+    return math.isnan(check.difference) and not check.never_found
+
+
+def _change(check: Check) -> float:
+    return -check.baseline if check.never_found and math.isnan(check.difference) else check.difference
+
+
 def _outcome(check: Check) -> str:
     if check.never_found:
         return tr("✗ never found")
@@ -171,6 +181,12 @@ def _outcome(check: Check) -> str:
 
 
 def _failure(check: Check, view: View) -> Message:
+    if check.never_found and math.isnan(check.difference):
+        return Message(
+            "The candidate finds nothing in {scope}, where the baseline has {baseline}.",
+            scope=_scope(check, view),
+            baseline=number(check.baseline),
+        )
     if check.never_found:
         return Message("The candidate finds nothing in {evidence}.", evidence=_evidence(check, view))
     if check.verdict == "worse":
@@ -205,10 +221,17 @@ def _evidence(check: Check, view: View) -> Message:
 
 def _scope(check: Check, view: View) -> Message:
     if check.scope != "all":
-        return Message("{text}", text=check.scope)
-    filters = ", ".join(filter(None, (examples(view.classes, 8), where_text(view.where))))
+        return _scope_words(check.scope)
+    filters = ", ".join(filter(None, (examples(view.classes, 8), view.slice_title)))
     return Message("only {names}", names=filters) if filters else Message("all images")
 
 
+def _scope_words(scope: str) -> Message:
+    if scope == "all":
+        return Message("all images")
+    words = slice_words(parse_where([scope]))
+    return words if str(words) == scope else Message("images with {slice}", slice=words)
+
+
 def _scopes(checks: list[Check]) -> str:
-    return examples(check.scope for check in checks)
+    return examples(_scope_words(check.scope).render(translate) for check in checks)

@@ -26,12 +26,22 @@ TERMS = {
     ),
     "recall": Term(later("Recall"), later("The share of positives that are found."), "precision-recall"),
     "specificity": Term(later("Specificity"), later("The share of negatives that are left alone."), "roc"),
-    "f1": Term(later("F1"), later("The harmonic mean of precision and recall."), "precision-recall"),
+    "f1": Term(
+        later("F1"),
+        later("The harmonic mean of precision and recall: high only if both are."),
+        "precision-recall",
+    ),
     "roc_auc": Term(later("ROC AUC"), later("The chance that a positive outscores a negative."), "roc"),
     "image_roc_auc": Term(
-        later("Image AUC"), later("ROC AUC for the question: does this image hold this class?"), "roc"
+        later("ROC AUC (images)"),
+        later("How well the scores tell the images that hold a class from those that do not."),
+        "roc",
     ),
-    "ap": Term(later("AP"), later("The area under the precision–recall curve, over all scores."), "ap"),
+    "ap": Term(
+        later("AP"),
+        later("Average precision: the area under the precision–recall curve, over all scores."),
+        "ap",
+    ),
     "ap50": Term(later("AP50"), later("AP at an IoU threshold of 0.50."), "map"),
     "ap75": Term(later("AP75"), later("AP at an IoU threshold of 0.75."), "map"),
     "oks": Term(
@@ -40,7 +50,9 @@ TERMS = {
         "shapes",
     ),
     "ap50_95": Term(later("AP50:95"), later("AP averaged over ten IoU thresholds, 0.50 to 0.95."), "map"),
-    "map": Term(later("mAP"), later("The mean AP of the classes that have objects."), "map"),
+    "map": Term(
+        later("mAP"), later("Mean average precision: the mean AP of the classes that have objects."), "map"
+    ),
     "mean_image_precision": Term(
         later("Image precision"),
         later("Each image's precision, averaged over images. Some tutorials call it AP; it is not."),
@@ -48,7 +60,9 @@ TERMS = {
     ),
     "mcc": Term(later("MCC"), later("The correlation of truth and prediction, from −1 to 1."), "accuracy"),
     "average_precision": Term(
-        later("AP"), later("The area under the precision–recall curve, over all scores."), "pr-curve"
+        later("AP"),
+        later("Average precision: the area under the precision–recall curve, over all scores."),
+        "pr-curve",
     ),
     "top_k_accuracy": Term(
         later("Top-k accuracy"), later("How often the true class is among the k top scores."), "accuracy"

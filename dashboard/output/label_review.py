@@ -51,11 +51,11 @@ def effect_headings(view: View) -> dict[str, str]:
     geometry = plain_message(GEOMETRIES[view.protocol.geometry].title)
     return {
         "model": tr("Model"),
-        "map_before": tr("mAP before ({geometry})", geometry=geometry),
-        "map_after": tr("mAP after"),
+        "map_before": tr("{metric} before ({geometry})", metric=view.map_title, geometry=geometry),
+        "map_after": tr("{metric} after", metric=view.map_title),
         "change": tr("Change"),
-        "place_before": tr("Place before"),
-        "place_after": tr("Place after"),
+        "place_before": tr("Rank before"),
+        "place_after": tr("Rank after"),
     }
 
 

@@ -22,6 +22,8 @@ MOST_CLASSES = 12
 
 def headings(marking: Marking) -> dict[str, str]:
     score = "MAP" if marking.task == "retrieval" else heading(marking.measure)
+    if marking.measure_name:
+        score = plain_message(marking.measure_name)
     return {
         "rank": tr("Rank"),
         "tier": tr("Tier"),
@@ -70,7 +72,8 @@ def feedback_sheet(marking: Marking, mark: Mark, settings: str) -> str:
         report.heading(tr("What each error type costs"))
         errors = grade.errors.assign(type=grade.errors["type"].map(error_names()))
         report.table(
-            errors.sort_values("cost", ascending=False), {"cost": tr("mAP gained by fixing it alone")}
+            errors.sort_values("cost", ascending=False),
+            {"cost": tr("Gain in {metric} if it alone is fixed", metric=titles[marking.measure])},
         )
         report.heading(tr("Your weakest classes"))
         report.table(grade.by_class.sort_values("ap").head(MOST_CLASSES))

@@ -31,8 +31,8 @@ def pair_headings(pairs: Sequence[Difference] = ()) -> dict[str, str]:
         "b": "B",
         "difference": "A − B",
         "interval": interval_heading(is_corrected=any(pair.is_corrected for pair in pairs)),
-        "p_value": tr("p"),
-        "uncorrected_p_value": tr("p, uncorrected"),
+        "p_value": tr("p-value"),
+        "uncorrected_p_value": tr("p-value, uncorrected"),
     }
 
 

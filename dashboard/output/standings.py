@@ -10,8 +10,9 @@ from itertools import groupby
 from dashboard.output.text import number
 from dashboard.output.verdicts import difference_verdict, recommendation
 from dashboard.state.view import View, points_of
-from metrics.core.fields import where_text
+from metrics.core.fields import parse_where, where_text
 from metrics.core.natural_order import natural_key
+from metrics.core.slice_words import slice_words
 from metrics.core.uncertainty import Difference
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
 from metrics.detection.comparison.costs import TradeOff, cost_names, is_speed
@@ -19,7 +20,7 @@ from metrics.detection.comparison.families import Families, families_of
 from metrics.detection.comparison.history import History
 from metrics.detection.comparison.reversals import Reversal, reversals, vanishing_lead
 from metrics.detection.subsets.estimates import Progress
-from metrics.detection.subsets.scorers import METRIC_NAMES, RANKED_METRICS
+from metrics.detection.subsets.scorers import RANKED_METRICS
 from metrics.detection.subsets.weak_spots import weak_spots
 from metrics.messages import Message, examples
 
@@ -59,6 +60,10 @@ class Standings:
         return Families.of(self.bootstrap.metric, self.bootstrap.values, members) if members else None
 
     @property
+    def measure(self) -> Message:
+        return self.views[0].name_of(self.bootstrap.metric)
+
+    @property
     def costs(self) -> list[str]:
         """The kinds of cost that are known of some model."""
         return cost_names({view.model: view.costs.get(view.model, {}) for view in self.views})
@@ -70,7 +75,7 @@ class Standings:
     def verdict(self) -> Message:
         """One line. Where every model is a run of some family, the choice is between the families."""
         result, families = self.bootstrap, self._whole_families
-        name = METRIC_NAMES[result.metric]
+        name = self.measure
         if families:
             return recommendation(families.means, families.pairs, Message("mean {metric}", metric=name))
         return recommendation(result.values, result.pairs, name)
@@ -98,8 +103,8 @@ class Standings:
         if self.reversals:
             lines.append(
                 Message(
-                    "This {count} reversal is observed, and not tested.",
-                    "These are {shown} of {count} reversals. They are observed, and not tested.",
+                    "This {count} exception is not tested, and may be chance.",
+                    "These are {shown} of {count} exceptions. They are not tested, and may be chance.",
                     shown=len(self.reversal_rows) - 1,
                     count=len(self.reversals),
                 )
@@ -116,7 +121,7 @@ class Standings:
         return tuple(sorted(pairs, key=lambda pair: natural_key(pair.b if pair.a == centre else pair.a)))
 
     def sentences(self, pairs: Sequence[Difference]) -> list[Message]:
-        return [difference_verdict(pair, METRIC_NAMES[self.bootstrap.metric]) for pair in pairs]
+        return [difference_verdict(pair, self.measure) for pair in pairs]
 
     @property
     def method(self) -> Message:
@@ -133,7 +138,7 @@ class Standings:
 
     def family_sentences(self) -> list[Message]:
         assert self.families
-        measure = Message("mean {metric}", metric=METRIC_NAMES[self.bootstrap.metric])
+        measure = Message("mean {metric}", metric=self.measure)
         method = Message(
             "Families differ by Welch's test, which covers the luck of training on these images."
         )
@@ -144,8 +149,8 @@ class Standings:
         trade_off = self.trade_off(cost)
         lines = [
             Message(
-                "No other model is better in both {metric} and {cost} than: {names}.",
-                metric=METRIC_NAMES[self.bootstrap.metric],
+                "Best trade-offs, which no model beats in both {metric} and {cost}: {names}.",
+                metric=self.measure,
                 cost=cost,
                 names=examples(trade_off.unbeaten, 12),
             )
@@ -157,7 +162,7 @@ class Standings:
         limit = f"{cost} {'≥' if is_speed(cost) else '≤'} {budget:g}"
         values = {name: self.bootstrap.values[name] for name in trade_off.within(budget)}
         if len(values) > 1:
-            choice = recommendation(values, self.bootstrap.pairs, METRIC_NAMES[self.bootstrap.metric])
+            choice = recommendation(values, self.bootstrap.pairs, self.measure)
         elif values:
             choice = Message("Choose {name}: no other model keeps to it.", name=next(iter(values)))
         else:
@@ -175,37 +180,37 @@ class Standings:
             if where_text(spot.where) in {reversal.name for reversal in self.reversals}:
                 continue
             return Message(
-                "Against {second}, {best} is weakest where {slice} ({a} against {b}).",
+                "Against {second}, {best} is weakest on images with {slice} ({a} against {b}).",
                 best=best,
                 second=second,
-                slice=where_text(spot.where),
+                slice=slice_words(spot.where),
                 a=number(spot.value),
                 b=number(spot.baseline_value),
             )
         is_clear = any(pair.is_clear and second in (pair.a, pair.b) for pair in self.bootstrap.against(best))
         if is_clear and (level := vanishing_lead(points[best], points[second], self.bootstrap.metric)):
             return Message(
-                "The lead of {best} over {second} all but vanishes where {slice} ({a:.3f} against {b:.3f}).",
+                "The lead of {best} over {second} all but vanishes on images with {slice} "
+                "({a:.3f} against {b:.3f}).",
                 best=best,
                 second=second,
-                **dict(zip(("slice", "a", "b"), level, strict=True)),
+                slice=slice_words(parse_where([level[0]])),
+                a=level[1],
+                b=level[2],
             )
         return None
 
     def _place(self, reversal: Reversal) -> Message:
-        values = {"name": reversal.name, "metric": METRIC_NAMES[reversal.metric]}
+        values = {"name": reversal.name, "metric": self.views[0].name_of(reversal.metric)}
         if reversal.kind == "size":
             size = self.views[0].protocol.size_band(reversal.name).word
             return Message("{metric} on {size} objects", size=size, **values)
         if reversal.kind == "class":
             return Message("The class “{name}”", **values)
         if reversal.kind == "slice":
-            return Message("Images with {name}", **values)
-        if reversal.metric == "map":
-            view = self.views[0]
-            return Message("mAP at {overlap} {iou:g}", overlap=view.protocol.overlap_name, iou=view.iou)
+            return Message("Images with {name}", name=slice_words(parse_where([reversal.name])))
         if reversal.metric in RANKED_METRICS:
-            return METRIC_NAMES[reversal.metric]
+            return self.views[0].name_of(reversal.metric)
         return Message("{metric} at {confidence}", confidence=_confidence(self.views), **values)
 
 
@@ -223,11 +228,12 @@ def measure_of(views: Sequence[View]) -> Message:
     """The chosen metric, with everything that it depends on."""
     view = views[0]
     made: str | Message = view.at_rules if view.metric == "ap50_95" else view.at_iou
+    name = Message("mAP") if view.metric == "map" else view.name_of(view.metric)
     if view.classes:
         made = Message("{made} · only {names}", made=made, names=examples(view.classes, 8))
     if view.metric not in RANKED_METRICS:
         made = Message("{made} · {confidence}", made=made, confidence=_confidence(views))
-    return Message("{metric} ({made})", metric=METRIC_NAMES[view.metric], made=made)
+    return Message("{metric} ({made})", metric=name, made=made)
 
 
 def history_sentences(history: History) -> list[Message]:

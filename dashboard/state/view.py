@@ -23,9 +23,11 @@ from dashboard.state.query import (
     texts,
     where_from_query,
 )
-from metrics.core.fields import Where, scope_of, where_json, where_text
+from metrics.core.fields import Where, scope_of, where_json
 from metrics.core.groups import Groups
+from metrics.core.slice_words import slice_words
 from metrics.core.thresholds import BEST_F1, Goal, GoalKind
+from metrics.core.unique_names import shortened
 from metrics.detection.comparison.costs import Costs, cost_names
 from metrics.detection.comparison.models import at_best_f1
 from metrics.detection.comparison.steps import steps_of
@@ -36,8 +38,8 @@ from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import PROTOCOLS, Protocol, checked_sigmas, protocol_named
 from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.images import groups_of, image_fields
-from metrics.detection.subsets.scorers import METRICS, Metric
-from metrics.messages import Notice
+from metrics.detection.subsets.scorers import METRICS, Metric, metric_name
+from metrics.messages import Message, Notice
 from metrics.tasks.detection.project import Project
 
 
@@ -51,6 +53,9 @@ class Scale(TypedDict):
 IOU_SCALE = Scale(low=0.05, high=0.95, step=0.01, default=0.5)
 IOU_STEPS = tuple(step / 100 for step in range(5, 96))
 GOALS: tuple[GoalKind, ...] = ("f_beta", "precision", "recall", "false_positives", "cost", "count")
+
+CHANGES = ("fixed", "broken", "new_alarms")
+"""The gallery's lists that set a model against a baseline."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +107,7 @@ class View:
             budget=budget if (budget := number(query, "budget", -1, -1, LARGEST)) >= 0 else None,
             baseline=text(query, "baseline") if text(query, "baseline") in cache.project.models else "",
             metric=next((each for each in METRICS if each == text(query, "metric")), usual),
+            uses_thresholds=not _lists_changes_at_one_confidence(query),
         )
 
     def to_query(self) -> dict[str, str | list[str]]:
@@ -199,7 +205,7 @@ class View:
     def at_rules(self) -> str:
         """Says what made a figure that neither threshold changes."""
         geometry = self.protocol.geometry if self.protocol.scores_shapes else ""
-        return " · ".join(filter(None, (self.protocol.name, geometry, where_text(self.where))))
+        return " · ".join(filter(None, (self.protocol.name, geometry, self.slice_title)))
 
     @property
     def at_iou(self) -> str:
@@ -211,8 +217,20 @@ class View:
         return GEOMETRIES[self.protocol.geometry].measure.threshold_title.render(translate)
 
     @property
+    def slice_title(self) -> str:
+        return slice_words(self.where).render(translate)
+
+    def name_of(self, metric: str) -> Message:
+        return metric_name(metric, self.protocol, self.iou)
+
+    @property
     def map_title(self) -> str:
-        return tr("mAP at {overlap} {iou:g}", overlap=self.protocol.overlap_name, iou=self.iou)
+        return self.name_of("map").render(translate)
+
+    @property
+    def short_name(self) -> str:
+        """The model's name where there is little room, unlike that of any other."""
+        return shortened(self.cache.project.models)[self.model]
 
     @property
     def at_both(self) -> str:
@@ -244,6 +262,11 @@ def notices_in_force(cache: ProjectCache, query: Query) -> list[Notice]:
     """What reading brought up, less what the view's geometry and rules make untrue."""
     protocol = _protocol(cache, query)
     return [notice for notice in cache.project.notices if still_true(notice, protocol)]
+
+
+def _lists_changes_at_one_confidence(query: Query) -> bool:
+    switches = (text(query, key).lower() in ("true", "1") for key in ("any_score", "own_best"))
+    return text(query, "show") in CHANGES and any(switches)
 
 
 def _protocol(cache: ProjectCache, query: Query) -> Protocol:

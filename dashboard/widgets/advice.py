@@ -23,15 +23,15 @@ def choose_goal(kinds: Sequence[GoalKind]) -> Goal:
         "f_beta": tr("Best F1 or F-beta"),
         "precision": tr("Best recall at a target precision"),
         "recall": tr("Best precision at a target recall"),
-        "false_positives": tr("A cap on false positives per image"),
+        "false_positives": tr("A limit on false positives per image"),
         "cost": tr("Lowest cost"),
-        "count": tr("Least error in objects per image"),
-        "youden": tr("Best Youden's J"),
+        "count": tr("Most accurate object counts"),
+        "youden": tr("Best recall + specificity (Youden's J)"),
     }
 
     goal = query.goal_from_query(url.parameters(), kinds)
     labels = {
-        "f_beta": tr("Beta"),
+        "f_beta": tr("Beta (weight of recall)"),
         "precision": tr("Precision at least"),
         "recall": tr("Recall at least"),
         "false_positives": tr("False positives per image"),
@@ -70,7 +70,9 @@ def show_advice(advice: Advice, goal: Goal, sweep: Sweep, *, slider: str) -> Non
         best = tr("The best that can be promised is {bound}.", bound=number(advice.bound))
         text = tr(
             "No threshold can promise this on new data. {best} On these data alone, {threshold} meets it.",
-            best=tr("Its groups are too few.") if math.isnan(advice.bound) else best,
+            best=tr("There are too few independent groups, such as videos.")
+            if math.isnan(advice.bound)
+            else best,
             threshold=here,
         )
         st.warning(text, icon=":material/warning:")
@@ -99,7 +101,7 @@ def show_advice(advice: Advice, goal: Goal, sweep: Sweep, *, slider: str) -> Non
             args=(slider, threshold),
         )
     if goal.is_promise:
-        text = tr("On new data, the one-sided 95% bound is {bound}.", bound=number(advice.bound))
+        text = tr("With 95% confidence, new data will do no worse than {bound}.", bound=number(advice.bound))
         st.caption(text)
     elif goal.kind == "count":
         st.caption(

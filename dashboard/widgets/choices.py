@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.state import query, url
-from metrics.core.unique_names import unlike_any
+from metrics.core.unique_names import shortened, unlike_any
 
 PAGE = "page"
+_ARROW_WIDTH, _LETTER_WIDTH, _WIDEST = 56, 7, 330
+"""Of a select box, in pixels."""
 
 
 def url_tabs(options: Mapping[str, str], *, key: str = "tab") -> str:
@@ -33,9 +36,28 @@ def url_select(
     help: str | None = None,
 ) -> str:
     """`options` maps keys to plain labels. A new choice takes the parameters `resets` out of the URL."""
+    place: AbstractContextManager[object] = nullcontext()
+    if _are_cut_alike(options, width):
+        options = shortened(options)
+        width = max(width, select_width(options.values()))
+        # A row of controls squeezes its select boxes, but not a container.
+        place = st.container(width=width)
     settings = bound_to_url(options, key, default, resets)
     settings["label_visibility"] = "collapsed" if hide_label else "visible"
-    return str(st.selectbox(label, width=width, help=help, **settings))
+    with place:
+        return str(st.selectbox(label, width=width, help=help, **settings))
+
+
+def select_width(labels: Iterable[str]) -> int:
+    """In pixels, so that the longest shows whole on any screen."""
+    return min(_ARROW_WIDTH + _LETTER_WIDTH * max(map(len, labels)), _WIDEST)
+
+
+def _are_cut_alike(options: Mapping[str, str], width: int) -> bool:
+    """Whether these are the user's names, and the box would cut two off before they differ."""
+    room = (min(width, _WIDEST) - _ARROW_WIDTH) // _LETTER_WIDTH
+    are_names = all(key == label for key, label in options.items())
+    return are_names and len({name[:room] for name in options}) < len(options)
 
 
 def url_multiselect(label: str, options: Mapping[str, str], *, key: str, **looks: Any) -> list[str]:

@@ -12,15 +12,16 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.i18n.language import tr
-from dashboard.output.column_titles import THRESHOLDS, heading, titled
+from dashboard.output.column_titles import THRESHOLDS, heading, meaning, titled
 from dashboard.output.exports import to_csv, to_latex, to_markdown
-from dashboard.output.glossary import TERMS, explain
-from dashboard.output.text import DASH
+from dashboard.output.text import DASH, for_markdown
 from dashboard.state import query, url
 from dashboard.widgets.live import live_component, live_part, view_of_this_run
+from metrics.core.unique_names import shortened
 
 _HTML = '<div class="boxscore-table"><table><thead><tr></tr></thead><tbody></tbody></table></div>\n'
 _ROW_HEIGHT = 28
+_MODEL_COLUMNS, _LONGEST_MODEL = ("model", "run", "a", "b"), 32
 _BETTER_LOWER = ("fp", "fn")
 
 
@@ -49,7 +50,7 @@ def show_table(
         columns = [
             _column(str(name), dtype.kind, headings, bars, signed) for name, dtype in frame.dtypes.items()
         ]
-        cells = [_texts(values, digits, name in signed) for name, values in frame.items()]
+        cells = [_texts(values, digits, name in signed) for name, values in _with_short_models(frame).items()]
         return {
             str(name): msgspec.json.encode(piece) for name, piece in (("columns", columns), *enumerate(cells))
         }
@@ -77,9 +78,22 @@ def show_table(
     click = mount(key=key, data=data, on_sort_change=sort, on_click_change=choose).click
     whole = partial(table, view_of_this_run()) if callable(table) else lambda: table
     if downloads:
-        table_downloads(whole, key=key, headings=headings)
+        with st.container(horizontal=True, gap="small"):
+            table_downloads(whole, key=key, headings=headings)
+            _show_meanings(msgspec.json.decode(pieces["columns"]), key)
     row = int(click["row"]) if click else chosen
     return row if row is not None and row < len(whole()) else None
+
+
+def _show_meanings(columns: list[dict[str, str]], key: str) -> None:
+    """The headings' tooltips, which a finger or a keyboard cannot reach."""
+    lines = [
+        f"**{for_markdown(each['label'])}**: {for_markdown(each['help'])}" for each in columns if each["help"]
+    ]
+    if lines:
+        label = tr("What the columns mean")
+        with st.popover(label, type="tertiary", icon=":material/help:", key=f"meanings_{key}"):
+            st.markdown("\n\n".join(lines))
 
 
 def clicked_column(key: str) -> str:
@@ -128,10 +142,16 @@ def _column(
     return {
         "key": name,
         "label": heading(name, headings),
-        "help": explain(name) if name in TERMS else "",
+        "help": meaning(name, headings),
         "kind": numeric if dtype_kind in "iuf" else "text",
         "better": -1 if name in _BETTER_LOWER else 1,
     }
+
+
+def _with_short_models(table: pd.DataFrame) -> pd.DataFrame:
+    named = {name: table[name] for name in _MODEL_COLUMNS if name in table and table[name].dtype.kind == "O"}
+    short = shortened((model for column in named.values() for model in column.dropna()), _LONGEST_MODEL)
+    return table.assign(**{name: column.map(short) for name, column in named.items()})
 
 
 def _texts(values: pd.Series, digits: int, is_signed: bool) -> list[str]:

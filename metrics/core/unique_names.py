@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Container, Iterable
 from itertools import count
+
+LONGEST_NAME = 24
+"""What fits a legend, an axis or a select box."""
+_WORD = re.compile(r"[^/\\_\- ]+[/\\_\- ]*|[/\\_\- ]+")
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
@@ -25,3 +30,38 @@ def unlike_any(word: str, names: Container[str]) -> str:
     while word in names:
         word = f"({word})"
     return word
+
+
+def shortened(names: Iterable[str], longest: int = LONGEST_NAME) -> dict[str, str]:
+    """Each name's short form. Long ones lose the words that they share, and then their middle.
+
+    They stay distinct, even if that leaves them longer than `longest`.
+    """
+    whole = {name: name for name in names}
+    long = {name: _WORD.findall(name) for name in whole if len(name) > longest}
+    families: dict[str, dict[str, list[str]]] = {}
+    for name, words in long.items():
+        families.setdefault(words[0], {})[name] = words
+    by_family = {
+        name: short
+        for family in families.values()
+        for name, short in _without_shared(family, keeps_first=True).items()
+    }
+    tries = [_without_shared(long, keeps_first=False), by_family]
+    tries += [{name: _without_middle(short, longest) for name, short in each.items()} for each in tries]
+    distinct = [whole | each for each in tries if len({*(whole | each).values()}) == len(whole)]
+    return min([*distinct, whole], key=lambda each: max([longest, *map(len, each.values())]))
+
+
+def _without_shared(names: dict[str, list[str]], *, keeps_first: bool) -> dict[str, str]:
+    if len(names) < 2:
+        return {name: name for name in names}
+    shared = set.intersection(*(set(words[keeps_first:]) for words in names.values()))
+    gapped = {
+        name: "".join("…" if word in shared else word for word in words) for name, words in names.items()
+    }
+    return {name: re.sub(r"[/\\_\- ]*…+", "…", text) for name, text in gapped.items()}
+
+
+def _without_middle(name: str, longest: int) -> str:
+    return name if len(name) <= longest else f"{name[: (longest - 1) // 2]}…{name[-(longest // 2) :]}"

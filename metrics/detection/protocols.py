@@ -107,7 +107,7 @@ class Protocol:
             Rule(Message("Overlap of shapes"), _SHAPE_RULES[self.shape_rules], ("shape_rules",)),
             Rule(Message("Difficult and crowd"), _IGNORES[self.ignores], ("ignores",)),
             Rule(Message("Unchecked classes"), _IS_FEDERATED[self.is_federated], ("is_federated",)),
-            Rule(Message("Cap"), cap, ("max_detections", "cap_scope")),
+            Rule(Message("Most detections"), cap, ("max_detections", "cap_scope")),
             Rule(Message("Interpolation"), _INTERPOLATION[self.interpolation], ("interpolation",)),
         ]
 

@@ -41,9 +41,9 @@ def rule_notices(matcher: Matcher) -> Iterator[Notice]:
     if (dropped := matcher.ranking.dropped) and protocol.cap_scope == "image":
         yield Notice(
             "detections_capped",
-            "The cap of {cap} per image dropped {count:,} detection. Set the maximum to 0 (--max-detections "
-            "0) to keep them all.",
-            "The cap of {cap} per image dropped {count:,} detections. Set the maximum to 0 "
+            "The limit of {cap} per image dropped {count:,} detection. Set the maximum to 0 "
+            "(--max-detections 0) to keep them all.",
+            "The limit of {cap} per image dropped {count:,} detections. Set the maximum to 0 "
             "(--max-detections 0) to keep them all.",
             cap=protocol.max_detections,
             count=dropped,
@@ -51,9 +51,9 @@ def rule_notices(matcher: Matcher) -> Iterator[Notice]:
     elif dropped:
         yield Notice(
             "detections_capped",
-            "The cap of {cap} per image and class dropped {count:,} detection. Set the maximum to 0 "
+            "The limit of {cap} per image and class dropped {count:,} detection. Set the maximum to 0 "
             "(--max-detections 0) to keep them all.",
-            "The cap of {cap} per image and class dropped {count:,} detections. Set the maximum to 0 "
+            "The limit of {cap} per image and class dropped {count:,} detections. Set the maximum to 0 "
             "(--max-detections 0) to keep them all.",
             cap=protocol.max_detections,
             count=dropped,

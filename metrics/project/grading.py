@@ -58,6 +58,8 @@ class Grader(ABC):
 
     measure: str
     """The key of the score."""
+    measure_name: Message | None = None
+    """Where the key does not say all, as of mAP, which has a threshold."""
     notices: tuple[Notice, ...] = ()
     """About the truth."""
     rules: Message | None = None

@@ -73,6 +73,8 @@ class Marking:
     """The key of the score: `map` or `accuracy`."""
     marks: tuple[Mark, ...]
     """In name order."""
+    measure_name: Message | None = None
+    """The score's name with its threshold, where it has one."""
 
     def __repr__(self) -> str:
         return f"<Marking: {len(self.ranked)} of {len(self.marks)} submissions scored>"
@@ -163,7 +165,7 @@ def mark_all(
     grades = [grade for mark in marks if (grade := mark.grade or mark.repaired)]
     if grader.adapt_to(grades):
         marks = _marks(grader, members, progress)
-    return Marking(grader.draft.task.key, grader.measure, tuple(marks))
+    return Marking(grader.draft.task.key, grader.measure, tuple(marks), grader.measure_name)
 
 
 def repairs_of(error: InputError) -> tuple[Repair, ...]:

@@ -30,7 +30,7 @@ def test_the_switch_keeps_sliders_and_choices_from_page_to_page(page, server):
     visit(page, f"{server}/curves?confidence=0.4&protocol=voc")
     slider(page, "IoU threshold").press("ArrowRight")
     expect(page).to_have_url(re.compile("iou=0.51"))
-    page.get_by_role("radio", name="Against confidence").click()
+    page.get_by_role("radio", name="By confidence threshold").click()
     expect(page).to_have_url(re.compile("tab=confidence"))
     settle(page)
 

@@ -35,7 +35,7 @@ CHANGES = {
     "": (lambda page: pick(page, "Model", "budget"), "model=budget"),
     "confusion": (click("Hide the diagonal"), "hide_diagonal=true"),
     "curves": (lambda page: pick(page, "Curve of", "van"), "of=van"),
-    "classes": (click("mAP charts"), "tab=charts"),
+    "classes": (click("AP charts"), "tab=charts"),
     "errors": (click("Cost in AP"), "measure=cost"),
     "images": (lambda page: page.get_by_role("button", name="Page 2", exact=True).click(), "page=2"),
     "threshold": (set_goal, "goal=precision"),

@@ -304,7 +304,9 @@ def test_the_clips_sample_is_what_its_script_makes_and_leads_to_a_family(tmp_pat
     )
     view = View.from_query(sample_cache("clips"), {"budget": "20"})
     result = standings(view.every_model())
-    assert str(result.verdict).startswith("Choose large: its mean AP50:95 is clearly the highest")
+    assert str(result.verdict).startswith(
+        "Choose large: its mean mAP at IoU 0.5 to 0.95 is clearly the highest"
+    )
     assert "Choose small-seed" in str(result.cost_sentences("latency (ms)", 20)[0])
     report = detection_report(view)
     assert all(

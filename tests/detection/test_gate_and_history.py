@@ -89,7 +89,7 @@ def test_the_gate_command(tmp_path):
         [model["coco"]["AP"] for model in result["models"]]
     )
     assert {"class=dog", "objects_per_image=6"} <= {check["scope"] for check in result["checks"]}
-    assert summary.read_text().startswith("**Failed: eager falls short of careful in AP50:95")
+    assert summary.read_text().startswith("**Failed: eager falls short of careful in mAP at IoU 0.5 to 0.95")
     assert run("gate", TRUTH, CAREFUL, EAGER, "--protocol", "voc")[0] == 0
     assert run("gate", TRUTH, CAREFUL)[0] == run("gate", TRUTH, CAREFUL, EAGER, "--slice-by", "moon")[0] == 2
 
@@ -97,9 +97,11 @@ def test_the_gate_command(tmp_path):
 def test_the_verdict_names_its_metric_and_where_the_order_reverses():
     out = run("compare", TRUTH, EAGER, CAREFUL, "--resamples", 100)[1]
     assert out.splitlines()[-1].startswith(
-        "Choose eager: its mAP is clearly the highest, 0.855 against 0.752"
+        "Choose eager: its mAP at IoU 0.5 is clearly the highest, 0.855 against 0.752"
     )
-    assert ["AP50:95", "careful", "0.603", "0.442"] in map(str.split, out.splitlines())
+    assert ["mAP", "at", "IoU", "0.5", "to", "0.95", "careful", "0.603", "0.442"] in map(
+        str.split, out.splitlines()
+    )
     result = json.loads(
         run("compare", TRUTH, EAGER, CAREFUL, "--metric", "f1", "--resamples", 100, "--json")[1]
     )

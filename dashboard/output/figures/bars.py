@@ -12,6 +12,7 @@ from dashboard.i18n.language import tr
 from dashboard.output.figures import style
 from dashboard.output.figures.style import Figure, Spec, drawable
 from dashboard.output.text import for_plotly, number
+from metrics.core.unique_names import shortened
 
 _MOST_LABELLED_BARS = 60
 
@@ -33,13 +34,13 @@ def bars_figure(
         return _nothing_to_draw(frame)
     name_key, value_key = ("x", "y") if upright else ("y", "x")
     labelled = len(names) * len(series) <= (_MOST_LABELLED_BARS // 4 if upright else _MOST_LABELLED_BARS)
-    traces = []
+    traces, short = [], shortened(series)
     for index, (model, values) in enumerate(series.items(), start=first_index):
         pattern = {"shape": style.model_pattern(index - first_index), "fillmode": "overlay", "size": 5}
         trace = {
             "type": "bar",
             "orientation": "v" if upright else "h",
-            "name": for_plotly(model, 40),
+            "name": for_plotly(short[model]),
             name_key: list(range(len(names))),
             value_key: drawable(np.nan_to_num(np.asarray(values, dtype=float))),
             "marker": {"color": colours or style.model_colour(index), "pattern": pattern},

@@ -7,6 +7,7 @@ from dashboard.output.figures import style
 from dashboard.output.figures.style import Figure
 from dashboard.output.text import for_plotly, number
 from metrics.core.calibration import Reliability
+from metrics.core.unique_names import shortened
 
 
 def reliability_figure(name: str, bins: Reliability, index: int, subtitle: str = "") -> Figure:
@@ -21,10 +22,11 @@ def reliability_figure(name: str, bins: Reliability, index: int, subtitle: str =
         "hoverinfo": "skip",
     }
     x_title, y_title = tr("Mean score"), tr("Share that is right")
+    error = tr("calibration error (ECE) {value}", value=number(bins.ece))
     points = {
         "type": "scatter",
         "mode": "lines+markers",
-        "name": f"{for_plotly(name, 40)} · ECE {number(bins.ece)}",
+        "name": f"{for_plotly(shortened([name])[name])} · {error}",
         "x": style.drawable(bins.mean_score),
         "y": style.drawable(bins.share_positive),
         "customdata": bins.samples,
@@ -34,4 +36,10 @@ def reliability_figure(name: str, bins: Reliability, index: int, subtitle: str =
         "hovertemplate": f"{x_title} %{{x:.3f}}<br>{y_title} %{{y:.3f}}<br>n = %{{customdata:,}}",
     }
     axes: style.Spec = {"xaxis": style.share_axis(x_title), "yaxis": style.share_axis(y_title)}
-    return style.figure([points, diagonal], title=tr("Reliability"), subtitle=subtitle, legend=True, **axes)
+    return style.figure(
+        [points, diagonal],
+        title=tr("Reliability: can a score be read as a probability?"),
+        subtitle=subtitle,
+        legend=True,
+        **axes,
+    )

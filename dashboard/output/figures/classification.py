@@ -17,6 +17,7 @@ from metrics.classification.binary import BinaryEvaluation
 from metrics.classification.evaluation import Thresholds, is_shared, threshold_of
 from metrics.classification.multiclass import MulticlassEvaluation
 from metrics.core.arrays import ratios
+from metrics.core.unique_names import shortened
 
 MOST_COMPARED_CLASSES = 30
 
@@ -82,15 +83,24 @@ def binary_curve_figures(
 ) -> tuple[Figure, Figure]:
     """The PR and ROC curves of the models with scores, marked at the threshold or each one's best."""
     pr_lines, roc_lines, alone = [], [], len(models) == 1
-    dash = "solid" if alone else None
+    dash, short = "solid" if alone else None, shortened(model.name for model in models)
     for index, model in enumerate(models, start=first_index):
         if model.has_scores:
             own = threshold_of(model, threshold)
             sweep, counts = model.sweep, model.at(own)
             point = counts.recall, counts.precision
-            pr_lines.append(Line(model.name, sweep.pr_curve, index, point, alone, steps=True, dash=dash))
+            pr_lines.append(
+                Line(short[model.name], sweep.pr_curve, index, point, alone, steps=True, dash=dash)
+            )
             roc_lines.append(
-                Line(model.name, sweep.roc_curve, index, sweep.roc_point(sweep.at(own)), alone, dash=dash)
+                Line(
+                    short[model.name],
+                    sweep.roc_curve,
+                    index,
+                    sweep.roc_point(sweep.at(own)),
+                    alone,
+                    dash=dash,
+                )
             )
     marked = tr("Each at its own best F1") if threshold is None else tr("Each at its own threshold")
     if is_shared(threshold):

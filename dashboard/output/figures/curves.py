@@ -15,8 +15,11 @@ from dashboard.output.figures import style
 from dashboard.output.figures.style import NEUTRAL, Figure, Spec, drawable, share_axis
 from dashboard.output.text import for_plotly
 from metrics.core.curves import Curve, Sweep
+from metrics.core.unique_names import shortened
 
 ISO_F1_LEVELS = (0.2, 0.4, 0.6, 0.8)
+LONGEST_ENTRY = 56
+"""Of a legend, where a name may have a number after it."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ def curves_figure(
 ) -> Figure:
     """Lines over guides. `frame` goes to `style.figure`: title, subtitle, height, legend and layout."""
     hover = f"{x_axis['title']['text']} %{{x:.3f}}<br>{y_axis['title']['text']} %{{y:.3f}}"
-    traces = [*guides, *(_trace(line, hover, score_name or tr("Score")) for line in lines)]
+    short = shortened((line.name for line in lines), LONGEST_ENTRY)
+    traces = [*guides, *(_trace(line, hover, score_name or tr("Score"), short[line.name]) for line in lines)]
     traces += [_marker(line, hover) for line in lines if line.point is not None]
     if not any(np.isfinite(line.curve.thinned.x + line.curve.thinned.y).any() for line in lines):
         frame["annotations"] = [style.middle_note(empty_note or tr("Nothing to draw"))]
@@ -129,11 +133,12 @@ def series_figure(
     **frame: Any,
 ) -> Figure:
     """A short line of (x, y) points for each model, with y from 0 to 1 and one x marked."""
+    short = shortened(series)
     traces = [
         {
             "type": "scatter",
             "mode": "lines+markers",
-            "name": for_plotly(name, 40),
+            "name": for_plotly(short[name]),
             "x": drawable(x),
             "y": drawable(y),
             "line": {"color": style.model_colour(index), "dash": style.model_dash(index - first_index)},
@@ -163,7 +168,7 @@ def _free_corner(lines: Sequence[Line]) -> str | None:
     return None
 
 
-def _trace(line: Line, hover: str, score_name: str) -> Spec:
+def _trace(line: Line, hover: str, score_name: str, name: str) -> Spec:
     curve, colour = line.curve.thinned, line.colour or style.model_colour(line.index)
     x, y, scores = curve.x, curve.y, curve.scores
     if line.steps and len(x):
@@ -171,7 +176,7 @@ def _trace(line: Line, hover: str, score_name: str) -> Spec:
     trace = {
         "type": "scatter",
         "mode": "lines" if len(x) != 1 else "markers",
-        "name": for_plotly(line.name, 48),
+        "name": for_plotly(name),
         "legendgroup": for_plotly(line.name),
         "x": drawable(x),
         "y": drawable(y),

@@ -23,6 +23,7 @@ from dashboard.output.figures.style import Figure
 from dashboard.output.text import number
 from dashboard.state.view import View
 from metrics.core.arrays import Ints
+from metrics.core.unique_names import shortened
 from metrics.detection.analysis.object_groups import Grouping
 
 ROC_VIEWS: tuple[Literal["roc", "image_roc", "froc"], ...] = ("roc", "image_roc", "froc")
@@ -50,34 +51,39 @@ def pr_line(view: View, name: str) -> Line:
 def pr_of(view: View, **frame: Any) -> Figure:
     """Raw and envelope. Several classes are pooled, and their mean curve, whose area is mAP, is added."""
     matches = view.point.matches
-    envelope = pr_line(view, tr("Envelope, area {area}", area=number(matches.pooled_ap)))
+    area, is_pooled = number(matches.pooled_ap), len(view.evaluation.classes) > 1
+    name = (
+        tr("All boxes pooled: area {area}", area=area)
+        if is_pooled
+        else tr("Smoothed: area (AP) {area}", area=area)
+    )
+    envelope = pr_line(view, name)
     lines = [
         replace(envelope, shaded=True, dash="solid"),
-        Line(tr("Raw"), matches.pr_curve, view.index, faint=True, dash="solid"),
+        Line(tr("Before smoothing"), matches.pr_curve, view.index, faint=True, dash="solid"),
     ]
-    if len(view.evaluation.classes) > 1:
-        name = tr("Class mean, mAP {map}", map=number(matches.map))
+    if is_pooled:
+        name = tr("Class mean: {metric} = {value}", metric=view.map_title, value=number(matches.map))
         lines.append(Line(name, matches.mean_pr_curve, colour=style.NEUTRAL, dash="dash"))
-        frame.setdefault("title", tr("Precision–recall, classes pooled"))
     return pr_figure(**scored(view, lines), subtitle=view.at_both, **frame)
 
 
 def class_pr_of(view: View, names: Sequence[str]) -> Figure:
     """An envelope for each class."""
-    lines = []
+    lines, short = [], shortened(names)
     for index, name in enumerate(names):
         label = view.evaluation.dataset.classes.index(name)
         sweep = view.point.matches.class_sweep(label)
         counts, title = (
             sweep.at(view.point.confidences[label]),
-            f"{isolated(name[:24])} {number(view.point.matches.ap[label])}",
+            f"{isolated(short[name])} · AP {number(view.point.matches.ap[label])}",
         )
         curve = view.point.matches.class_pr_curve(label).envelope()
         lines.append(Line(title, curve, index, (counts.recall, counts.precision), steps=True, dash="solid"))
     return pr_figure(
         **scored(view, lines),
         legend_corner="beside",
-        title=tr("By class, with AP"),
+        title=tr("Precision–recall by class"),
         subtitle=view.at_both,
         legend=True,
     )
@@ -167,7 +173,7 @@ def map_by_iou_of(views: Sequence[View], **frame: Any) -> Figure:
     curves = {view.model: view.evaluation.map_by_iou() for view in views}
     series = {name: (curve.index, curve) for name, curve in curves.items()}
     frame |= {
-        "title": tr("mAP against {overlap}", overlap=views[0].protocol.overlap_name),
+        "title": tr("mAP at each {overlap} threshold", overlap=views[0].protocol.overlap_name),
         "subtitle": views[0].at_rules,
         "marked": views[0].iou,
     }
@@ -194,7 +200,9 @@ def errors_of(views: Sequence[View], measure: str) -> Figure:
     frame: style.Spec = {"height": max(300, 130 + 6 * (8 + 13 * len(views)))}
     if measure == "cost":
         frame |= {"title": tr("What each error type costs"), "subtitle": views[0].at_iou}
-        return bars_figure(names, series, tr("mAP gained by fixing it alone"), **frame)
+        return bars_figure(
+            names, series, tr("Gain in {metric} if it alone is fixed", metric=views[0].map_title), **frame
+        )
     frame |= {"title": tr("How often each occurs"), "subtitle": views[0].at_both}
     return bars_figure(names, series, tr("Count"), digits=0, **frame)
 
@@ -202,8 +210,11 @@ def errors_of(views: Sequence[View], measure: str) -> Figure:
 def slice_recall_of(views: Sequence[View], slicing: Grouping) -> Figure:
     tables = {view.model: slicing.recall(view.point) for view in views}
     sizes = next(iter(tables.values()))["objects"]
-    names = [f"{name.render(translate)}, n={n}" for name, n in zip(slicing.names, sizes, strict=True)]
-    frame: style.Spec = {"title": slicing.title.render(translate), "subtitle": views[0].at_both}
+    names = [f"{name.render(translate)} · {n:,}" for name, n in zip(slicing.names, sizes, strict=True)]
+    frame: style.Spec = {
+        "title": slicing.title.render(translate),
+        "subtitle": tr("{settings} · each group with its number of objects", settings=views[0].at_both),
+    }
     return bars_figure(
         names, {name: table["recall"] for name, table in tables.items()}, tr("Recall"), **frame
     )

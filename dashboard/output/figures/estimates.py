@@ -14,8 +14,8 @@ from dashboard.output.figures.style import Figure, Spec
 from dashboard.output.standings import Standings, measure_of
 from dashboard.output.text import for_plotly, number
 from dashboard.state.view import View
+from metrics.core.slice_words import value_words
 from metrics.detection.comparison.history import History
-from metrics.detection.subsets.scorers import METRIC_NAMES
 
 MOST_DRAWN = 60
 """Of a chart's intervals. The table beside it has them all."""
@@ -37,14 +37,14 @@ def slices_figure(table: pd.DataFrame, views: Sequence[View]) -> Figure:
         traces.append(
             _markers(view, rows[[view.metric, "low", "high"]], "x", size=9) | {"y": style.drawable(ys)}
         )
-    frame = _titles(views)
+    frame, labels = _titles(views), [value_words(name).render(translate) for name in names]
     if len(names) < table["value"].nunique():
         frame["title"] = tr("{title}: the first {count}", title=frame["title"], count=len(names))
     return style.figure(
         traces,
         xaxis=style.axis(_name(views)),
-        yaxis=style.name_axis(names, range=[len(names) - 0.5, -0.5], ticklabelstandoff=4),
-        margin={"l": style.text_width(names) + 18},
+        yaxis=style.name_axis(labels, range=[len(names) - 0.5, -0.5], ticklabelstandoff=4),
+        margin={"l": style.text_width(labels) + 18},
         height=max(240, 100 + len(names) * (12 + 12 * len(views)) + 30 * (len(views) > 1)),
         legend=len(views) > 1,
         **frame,
@@ -122,7 +122,7 @@ def _markers(view: View, estimates: pd.DataFrame, axis: str, *, size: int) -> Sp
     return {
         "type": "scatter",
         "mode": "markers",
-        "name": for_plotly(view.model, 40),
+        "name": for_plotly(view.short_name),
         axis: style.drawable(value),
         f"error_{axis}": {**bars, "color": colour, "width": 0, "thickness": 2.5},
         "marker": {"size": size, "color": colour, "symbol": style.model_symbol(view.index)},
@@ -138,7 +138,7 @@ def _hover(*columns: np.ndarray) -> Spec:
 
 
 def _name(views: Sequence[View]) -> str:
-    return METRIC_NAMES[views[0].metric].render(translate)
+    return views[0].name_of(views[0].metric).render(translate)
 
 
 def _titles(views: Sequence[View]) -> Spec:

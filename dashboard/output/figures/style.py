@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dashboard.output.text import for_plotly
+from metrics.core.unique_names import shortened
 
 Spec = dict[str, Any]
 Figure = dict[str, Any]
@@ -40,7 +41,6 @@ _LEGEND_PLACES: dict[str | None, Spec] = {
 }
 SETTLED_TICKS: Spec = {"type": "linear", "tickangle": 0, "ticklabeloverflow": "allow"}
 """For axes whose labels are known to fit. Plotly would otherwise measure each one on every redraw."""
-LONGEST_NAME = 24
 
 
 def model_colour(index: int) -> str:
@@ -83,16 +83,22 @@ def share_axis(title: str, **settings: Any) -> Spec:
     return axis(title, **{"range": [-0.02, 1.03], "dtick": 0.2, **SETTLED_TICKS, **settings})
 
 
+def short_names(names: Iterable[str]) -> list[str]:
+    """For an axis or a legend, in their order."""
+    listed = list(names)
+    return list(map(shortened(listed).__getitem__, listed))
+
+
 def name_axis(names: Iterable[str], title: str = "", **settings: Any) -> Spec:
     """Names at 0, 1, 2 and so on. Plotly never sees them as data, so `1` and `01` stay apart."""
-    ticks = [for_plotly(name, LONGEST_NAME) for name in names]
+    ticks = [for_plotly(name) for name in short_names(names)]
     positions = list(range(len(ticks)))
     return axis(title, tickvals=positions, ticktext=ticks, showgrid=False, fixedrange=True, **settings)
 
 
 def text_width(names: Iterable[str], font_size: float = 12) -> int:
     """About how many pixels the widest name takes. Plotly's own measuring draws a figure twice."""
-    widths = (sum(0.53 if ord(c) < 0x2E80 else 1.0 for c in name[:LONGEST_NAME]) for name in names)
+    widths = (sum(0.53 if ord(c) < 0x2E80 else 1.0 for c in name) for name in short_names(names))
     return round(max(widths, default=0) * font_size)
 
 

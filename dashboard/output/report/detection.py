@@ -17,10 +17,11 @@ from dashboard.output.report.document import Report
 from dashboard.output.report.labels import add_labels
 from dashboard.output.standings import history_sentences, standings
 from dashboard.output.tables.comparison import family_headings, reversals_table
+from dashboard.output.tables.detection import class_headings, score_headings
 from dashboard.output.tables.shapes import box_only_sentence, shape_headings, summary_note, summary_table
 from dashboard.output.tables.slices import attributes_table, readable_slices, slice_headings, slices_table
 from dashboard.state.view import View, notices_of, points_of
-from metrics.core.fields import where_text
+from metrics.core.slice_words import field_words
 from metrics.detection.analysis.cases import all_mistakes
 from metrics.detection.analysis.findings import findings
 from metrics.detection.audit.decisions import Decision
@@ -53,7 +54,7 @@ def detection_report(
     report.paragraph(view.at_both)
     if view.classes:
         report.paragraph(tr("Only these classes are scored: {names}.", names=", ".join(view.classes)))
-    report.table(leaderboard(points_of(views), by=view.metric), {"roc_auc": tr("Box AUC")})
+    report.table(leaderboard(points_of(views), by=view.metric), score_headings(view))
     report.notices(notices_of(views))
     dataset = view.evaluation.dataset
     fields = (
@@ -76,9 +77,9 @@ def detection_report(
             **({tr("Sigmas"): ", ".join(map(str, view.protocol.sigmas))} if view.protocol.sigmas else {}),
             view.threshold_title: view.iou,
             tr("Confidence threshold"): view.confidence,
-            tr("Cap"): view.protocol.max_detections or tr("none"),
+            tr("Most detections"): view.protocol.max_detections or tr("All"),
             tr("Classes"): ", ".join(view.classes) or tr("All"),
-            tr("Slice"): where_text(view.where) or tr("All"),
+            tr("Slice"): view.slice_title or tr("All"),
             tr("Resample by"): view.groups.field or tr("Single images"),
             tr("Seed"): seed,
         }
@@ -109,12 +110,12 @@ def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequen
         report.table(result.families.table, family_headings())
         report.bullets(result.family_sentences())
     if result.history:
-        report.heading(tr("History"), 3)
+        report.heading(tr("Checkpoints"), 3)
         report.bullets(history_sentences(result.history))
         report.figures(history_figure(result.history, views))
     report.figures(standings_figure(result), detection.size_ap_of(views, height=280))
     report.figures(
-        comparison.pr_overlay(views),
+        comparison.pr_overlay(views, "mean"),
         comparison.roc_overlay(views, "image_roc"),
         detection.map_by_iou_of(views),
     )
@@ -136,17 +137,19 @@ def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequen
         changed = Changes(baseline.point, other.point)
         (fixed, broken), (cured, new) = changed.totals, changed.alarm_totals
         changes = tr(
-            "{count:,} object is fixed, and {broken:,} broken.",
-            "{count:,} objects are fixed, and {broken:,} broken.",
+            "It finds {count:,} object that the baseline misses, "
+            "and misses {broken:,} that the baseline finds.",
+            "It finds {count:,} objects that the baseline misses, "
+            "and misses {broken:,} that the baseline finds.",
             count=fixed,
             broken=broken,
         )
         report.bullets(
             [
-                comparison.pr_verdict(other, baseline),
+                comparison.pr_verdict(other, baseline, "mean"),
                 comparison.roc_verdict(other, baseline, "image_roc"),
                 changes,
-                tr("False alarms: {cured:,} cured, and {new:,} new.", cured=cured, new=new),
+                tr("False alarms: {cured:,} gone, and {new:,} new.", cured=cured, new=new),
             ]
         )
         difference = comparison.matrices([baseline, other], baseline, other, height=420)[-1]
@@ -156,12 +159,12 @@ def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequen
 def _add_slices(report: Report, views: list[View], fields: Sequence[str]) -> None:
     for field in fields:
         table = slices_table(views, field)
-        report.heading(tr("By {field}", field=field))
+        report.heading(tr("By {field}", field=field_words(field).render(translate)))
         report.figures(slices_figure(table, views))
-        report.table(readable_slices(table, views[0].metric), slice_headings())
+        report.table(readable_slices(table, views[0].metric), slice_headings(views[0]))
     if len(attributes := attributes_table(views)):
         report.heading(tr("Recall by the objects' attributes"))
-        report.table(attributes, slice_headings())
+        report.table(attributes, slice_headings(views[0]))
 
 
 def _add_model(report: Report, view: View) -> None:
@@ -181,10 +184,10 @@ def _add_model(report: Report, view: View) -> None:
     report.figures(detection.class_ap_of(view, weakest, part), detection.class_iou_of(view, weakest, part))
     if view.evaluation.dataset.has_scores:
         report.figures(detection.thresholds_of(view), detection.map_by_iou_of([view]))
-    report.table(view.point.error_types.assign(type=list(error_names().values())))
-    report.table(view.point.per_class, {"roc_auc": tr("Box AUC")})
+    report.table(view.point.error_types.assign(type=list(error_names().values())), score_headings(view))
+    report.table(view.point.per_class, class_headings())
     if view.protocol.scores_shapes:
-        report.heading(tr("What the boxes hide"), 3)
+        report.heading(tr("Shape errors"), 3)
         box_only = view.point.box_only()
         report.paragraph(box_only_sentence(view, len(box_only)))
         for table in filter(len, (box_only[:WORST_SHAPES], view.point.keypoint_errors())):

@@ -12,7 +12,7 @@ from plotly.offline import get_plotlyjs
 
 from dashboard.frontend import FRONTEND
 from dashboard.i18n.language import current_language, tr
-from dashboard.output.column_titles import titled
+from dashboard.output.column_titles import meanings, titled
 from dashboard.output.exports import text_rows, to_json
 from dashboard.output.figures.encoding import figure_json
 from dashboard.output.figures.style import Figure
@@ -29,6 +29,7 @@ class Report:
     def __init__(self, title: str) -> None:
         self.title = title
         self._parts: list[dict[str, Any]] = []
+        self._explained: set[str] = set()
 
     def heading(self, text: str, level: int = 2) -> None:
         self._add("heading", text=text, level=level)
@@ -51,6 +52,11 @@ class Report:
     def table(self, table: pd.DataFrame, headings: Mapping[str, str] | None = None) -> None:
         header, *rows = text_rows(titled(table, headings))
         self._add("table", header=header, rows=rows, numeric=[dtype.kind in "iuf" for dtype in table.dtypes])
+        if new := {
+            name: text for name, text in meanings(table, headings).items() if name not in self._explained
+        }:
+            self._explained.update(new)
+            self._add("meanings", facts=list(new.items()))
 
     def figures(self, *figures: Figure) -> None:
         """Figures side by side, as far as they fit."""

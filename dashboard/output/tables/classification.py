@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import tr, translate
 from dashboard.output.exports import result_json
 from dashboard.output.paired_tests import interval_text, pair_headings, pairs_table
 from dashboard.output.verdicts import curve_verdict
@@ -21,7 +21,8 @@ from metrics.classification.evaluation import (
 )
 from metrics.classification.multiclass import MulticlassEvaluation
 from metrics.core.curves import pr_leads, roc_leads
-from metrics.core.fields import where_json, where_text
+from metrics.core.fields import where_json
+from metrics.core.slice_words import slice_words
 from metrics.core.uncertainty import Difference
 from metrics.messages import Message
 
@@ -44,7 +45,9 @@ def own_headings(pairs: Sequence[Difference] = ()) -> dict[str, str]:
 
 def settings_line(result: ClassificationResult, threshold: Thresholds) -> str:
     """What made the numbers, as plain text."""
-    return " · ".join(filter(None, (where_text(result.conditions), _rules(result, threshold))))
+    return " · ".join(
+        filter(None, (slice_words(result.conditions).render(translate), _rules(result, threshold)))
+    )
 
 
 def _rules(result: ClassificationResult, threshold: Thresholds) -> str:

@@ -19,8 +19,8 @@ def reversals_table(standings: Standings) -> pd.DataFrame:
 
 def family_headings() -> dict[str, str]:
     return {
-        "family": tr("Family"),
+        "family": tr("Family of runs"),
         "runs": tr("Trainings"),
         "mean": tr("Mean value"),
-        "deviation": tr("Deviation"),
+        "deviation": tr("Standard deviation"),
     }

@@ -30,11 +30,12 @@ def summary_note(view: View) -> str:
 def box_only_sentence(view: View, count: int) -> str:
     return tr(
         "{count:,} missed object has the right box and the wrong shape, out of {missed:,}. Scoring the "
-        "boxes alone would give mAP {boxes} in place of {shapes}.",
+        "boxes alone would give {boxes} in place of {shapes} for {metric}.",
         "{count:,} missed objects have the right box and the wrong shape, out of {missed:,}. Scoring the "
-        "boxes alone would give mAP {boxes} in place of {shapes}.",
+        "boxes alone would give {boxes} in place of {shapes} for {metric}.",
         missed=view.point.counts.fn,
         count=count,
+        metric=view.map_title,
         boxes=number(view.evaluation.as_boxes.matches(view.iou).map),
         shapes=number(view.point.map),
     )

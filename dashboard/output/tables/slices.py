@@ -7,17 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from dashboard.i18n.language import tr
+from dashboard.i18n.language import tr, translate
 from dashboard.output.paired_tests import interval_text
+from dashboard.output.tables.detection import score_headings
 from dashboard.state.view import View
+from metrics.core.slice_words import value_words
 from metrics.detection.subsets.estimates import Progress, shares_of
 from metrics.detection.subsets.slices import class_rows, recall_by_attribute, slice_rows, slices_of
 
 BY_CLASS = "(class)"
 
 
-def slice_headings() -> dict[str, str]:
-    return {
+def slice_headings(view: View) -> dict[str, str]:
+    return score_headings(view) | {
         "field": tr("Field"),
         "value": tr("Value"),
         "images": tr("Images"),
@@ -42,9 +44,10 @@ def readable_slices(table: pd.DataFrame, metric: str) -> pd.DataFrame:
     intervals = [
         interval_text((low, high), of=of) for of, low, high in table[[metric, "low", "high"]].to_numpy()
     ]
+    values = [value_words(value).render(translate) for value in table["value"]]
     first = ["value", *["model"] * (table["model"].nunique() > 1), "images", "objects", metric, "interval"]
     rest = [column for column in table if column not in (*first, "model", "field", "low", "high")]
-    return table.assign(interval=intervals)[first + rest]
+    return table.assign(interval=intervals, value=values)[first + rest]
 
 
 def attributes_table(views: Sequence[View]) -> pd.DataFrame:

@@ -48,8 +48,8 @@ def advice_headings(goal: Goal) -> dict[str, str]:
         "bound": tr("At most, on new images")
         if goal.kind == "false_positives"
         else tr("At least, on new images"),
-        "threshold_on_these": tr("Threshold for these alone"),
-        "count_error": tr("Error per image"),
+        "threshold_on_these": tr("Threshold with no margin"),
+        "count_error": tr("Miscount per image"),
     }
 
 

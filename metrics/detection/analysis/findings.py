@@ -14,16 +14,30 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from metrics.core.thresholds import BEST_F1, Goal
-from metrics.detection.analysis.errors import ERROR_NAMES, ERROR_TYPES
+from metrics.detection.analysis.errors import ERROR_TYPES
 from metrics.detection.analysis.object_groups import by_size
 from metrics.detection.point_result import PointResult
-from metrics.detection.subsets.scorers import default_metric
+from metrics.detection.subsets.scorers import default_metric, metric_name
 from metrics.detection.subsets.weak_spots import weak_spots
 from metrics.messages import Message
 
 ENOUGH_OBJECTS = 10
 """A class with fewer is called the weakest only where no class has this many."""
 REMEMBERED_SEARCHES = 2000
+_MISTAKES = dict(
+    zip(
+        ERROR_TYPES,
+        (
+            Message("boxes that fit their object too loosely"),
+            Message("boxes with the wrong class"),
+            Message("second boxes on one object"),
+            Message("boxes where there is no object"),
+            Message("boxes with both the wrong class and a loose fit"),
+            Message("objects that the model misses altogether"),
+        ),
+        strict=True,
+    )
+)
 
 
 @dataclass(frozen=True)
@@ -69,8 +83,9 @@ def _costliest_error(point: PointResult) -> Finding | None:
         return None
     kind = ERROR_TYPES[int(costs.argmax())]
     message = Message(
-        "The costliest error type is “{type}”: fixing it alone would add {cost:.3f} to mAP.",
-        type=ERROR_NAMES[kind],
+        "The costliest mistakes are {mistakes}. Without them, {metric} would be {cost:.3f} higher.",
+        mistakes=_MISTAKES[kind],
+        metric=metric_name("map", point.evaluation.protocol, point.iou),
         cost=costs.max(),
     )
     return Finding("error", message, (kind,))
@@ -87,17 +102,17 @@ def _weakest_class(point: PointResult) -> Finding | None:
     values = {"name": name, "ap": ap[weakest], "count": objects[weakest]}
     if ap[scored].min() < ap[weakest]:
         message = Message(
-            "Of the classes with {enough} objects or more, the weakest is “{name}”, with AP {ap:.3f} on "
-            "{count:,} object.",
-            "Of the classes with {enough} objects or more, the weakest is “{name}”, with AP {ap:.3f} on "
-            "{count:,} objects.",
+            "Of the classes with {enough} objects or more, the weakest is “{name}”: its average "
+            "precision (AP) is {ap:.3f}, on {count:,} object.",
+            "Of the classes with {enough} objects or more, the weakest is “{name}”: its average "
+            "precision (AP) is {ap:.3f}, on {count:,} objects.",
             enough=ENOUGH_OBJECTS,
             **values,
         )
     else:
         message = Message(
-            "The weakest class is “{name}”, with AP {ap:.3f} on {count:,} object.",
-            "The weakest class is “{name}”, with AP {ap:.3f} on {count:,} objects.",
+            "The weakest class is “{name}”: its average precision (AP) is {ap:.3f}, on {count:,} object.",
+            "The weakest class is “{name}”: its average precision (AP) is {ap:.3f}, on {count:,} objects.",
             **values,
         )
     return Finding("class", message, (name,))
@@ -110,8 +125,10 @@ def _main_confusion(point: PointResult) -> Finding | None:
         return None
     row, column = matrix.rows[cells[0]], matrix.columns[cells[0]]
     message = Message(
-        "The main confusion is “{truth}” taken for “{predicted}”: {confused:,} of {count:,} object.",
-        "The main confusion is “{truth}” taken for “{predicted}”: {confused:,} of {count:,} objects.",
+        "The main confusion is “{truth}” mistaken for “{predicted}”, "
+        "in {confused:,} of its {count:,} object.",
+        "The main confusion is “{truth}” mistaken for “{predicted}”, "
+        "in {confused:,} of its {count:,} objects.",
         truth=matrix.classes[row],
         predicted=matrix.classes[column],
         confused=matrix.values[cells[0]],
@@ -135,7 +152,8 @@ def _advice(point: PointResult, goal: Goal) -> Message:
     threshold = point.matches.sweep.shortest_threshold(advice.threshold)
     if goal == BEST_F1:
         return Message(
-            "F1 peaks at {best:.3f}, at confidence {threshold}; here it is {now:.3f}.",
+            "A confidence threshold of {threshold} best balances false alarms and misses: "
+            "F1 would be {best:.3f}, and is {now:.3f} now.",
             best=advice.f1,
             threshold=threshold,
             now=point.counts.f1,
@@ -170,13 +188,14 @@ def _size_gap(point: PointResult) -> Finding | None:
     recall = {at: found[at] / objects[at] for at in np.flatnonzero(objects >= ENOUGH_OBJECTS).tolist()}
     if not recall or max(recall.values()) - min(recall.values()) < 0.05:
         return None
+    bands = point.evaluation.protocol.size_bands
     worst, best = min(recall, key=recall.__getitem__), max(recall, key=recall.__getitem__)
     message = Message(
-        "Recall is {low:.0%} for {worst} objects and {high:.0%} for {best} ones.",
+        "The model finds {low:.0%} of the {worst} objects, but {high:.0%} of the {best} ones.",
         low=recall[worst],
-        worst=size.names[worst],
+        worst=bands[worst].word,
         high=recall[best],
-        best=size.names[best],
+        best=bands[best].word,
     )
     return Finding("size", message)
 

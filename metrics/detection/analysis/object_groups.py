@@ -57,13 +57,13 @@ def by_size(matcher: Matcher) -> Grouping:
 
 def _by_shape(dataset: Dataset) -> Grouping:
     width, height = (dataset.objects.corners[:, 2:] - dataset.objects.corners[:, :2]).T
-    names = (Message("tall (> 1:2)"), Message("compact"), Message("wide (> 2:1)"))
+    names = (Message("tall (> 1:2)"), Message("about square"), Message("wide (> 2:1)"))
     return Grouping(Message("Shape"), names, 1 + (width > 2 * height).astype(int) - (height > 2 * width))
 
 
 @cached(WeakKeyDictionary(), key=lambda dataset: dataset)
 def _by_overlap(dataset: Dataset) -> Grouping:
-    names = (Message("alone"), Message("IoU < 0.3"), Message("IoU ≥ 0.3"))
+    names = (Message("no overlap"), Message("IoU < 0.3"), Message("IoU ≥ 0.3"))
     overlap = _closest_neighbour(dataset)
     return Grouping(Message("Overlap with a neighbour"), names, (overlap > 0).astype(int) + (overlap >= 0.3))
 

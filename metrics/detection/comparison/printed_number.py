@@ -64,8 +64,9 @@ class Reproduction:
     def verdict(self) -> Message:
         if not self.matches:
             return Message(
-                "None of {count:,} combinations of protocol, threshold and cap gives {printed}. The tool may "
-                "have scored other images or detections. Ultralytics scores before it rounds and saves its "
+                "None of {count:,} combinations of protocol, threshold and detection limit gives {printed}. "
+                "The tool may have "
+                "scored other images or detections. Ultralytics scores before it rounds and saves its "
                 "boxes, so its log can differ a little from its files.",
                 count=self.tried,
                 printed=self.printed,
@@ -177,6 +178,10 @@ def _with_one_change(evaluation: ModelResult) -> Iterator[PossibleNumber]:
         capped = evaluation.under(replace(protocol, max_detections=cap))
         if len(capped.matcher.ranking) not in sizes:
             sizes.add(len(capped.matcher.ranking))
-            change = Message("with a cap of {cap}", cap=cap) if cap else Message("with no cap")
+            change = (
+                Message("with at most {cap} detections", cap=cap)
+                if cap
+                else Message("with no limit on detections")
+            )
             for row in (SummaryRow("AP50", iou=0.5), SummaryRow("AP50:95")):
                 yield PossibleNumber(capped.summary_number(row), row.name, capped.protocol, change)

@@ -18,6 +18,7 @@ from metrics.core.arrays import Flags, Floats, Ints, ratios, running_total
 from metrics.core.groups import Groups
 from metrics.detection.matching.average_precision import Interpolation, average_precisions, hit_numbers
 from metrics.detection.point_result import PointResult
+from metrics.detection.protocols import Protocol
 from metrics.detection.subsets.images import groups_of
 from metrics.messages import Message
 
@@ -28,9 +29,7 @@ Metric = Literal["map", "ap50_95", "precision", "recall", "f1"]
 METRICS: tuple[Metric, ...] = get_args(Metric)
 RANKED_METRICS = ("map", "ap50_95")
 """These use all detections, whatever the confidence."""
-METRIC_NAMES = {
-    "map": Message("mAP"),
-    "ap50_95": Message("AP50:95"),
+_METRIC_NAMES = {
     "precision": Message("precision"),
     "recall": Message("recall"),
     "f1": Message("F1"),
@@ -204,6 +203,15 @@ class ApScorer(SubsetScorer):
         hits, ones = len(self.hit_curve), np.ones(len(self.next_hit), dtype=np.int32)
         starts = np.searchsorted(self.next_hit, np.arange(hits + 1, dtype=np.int32)).astype(np.int32)
         return csr_array((ones, self.false_image, starts), shape=(hits, self.images))
+
+
+def metric_name(metric: str, protocol: Protocol, iou: float) -> Message:
+    """mAP has its threshold with it, since tools mean different ones by the bare word."""
+    if metric == "ap50_95":
+        return Message("mAP at {overlap} 0.5 to 0.95", overlap=protocol.overlap_name)
+    if metric != "map":
+        return _METRIC_NAMES[metric]
+    return Message("mAP at {overlap} {iou:g}", overlap=protocol.overlap_name, iou=iou)
 
 
 def default_metric(point: PointResult) -> Metric:

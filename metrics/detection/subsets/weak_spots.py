@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import cached
 
 from metrics.core.arrays import Flags, ratio
-from metrics.core.fields import Where, where_text
+from metrics.core.fields import Where, where_json
 from metrics.core.groups import FEW_UNITS
 from metrics.core.slice_search import SliceSearch
+from metrics.core.slice_words import slice_words
 from metrics.detection.dataset import Dataset
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.images import groups_of, image_fields
-from metrics.detection.subsets.scorers import METRIC_NAMES, SubsetScorer, default_metric, scorer_of
+from metrics.detection.subsets.scorers import SubsetScorer, default_metric, metric_name, scorer_of
 from metrics.messages import Message
 
 LEAST_SHORTFALL = 0.01
@@ -33,19 +34,26 @@ class WeakSpot:
     shortfall: float
     """How much lower its classes do here than elsewhere; with a baseline, how much lower their lead is."""
     baseline_value: float | None = None
+    measure: Message = field(kw_only=True, repr=False)
+    """The metric's name in a sentence."""
+
+    def to_dict(self) -> dict[str, object]:
+        values = {name: value for name, value in vars(self).items() if name != "measure"}
+        return values | {"where": where_json(self.where), "message": str(self.message)}
 
     @property
     def message(self) -> Message:
-        values = {**vars(self), "slice": where_text(self.where), "metric": METRIC_NAMES[self.metric]}
+        values = {**vars(self), "slice": slice_words(self.where), "metric": self.measure}
         if self.baseline_value is None:
             return Message(
-                "Weak spot: {slice} ({images:,} images), where {metric} is {value:.3f}. "
-                "The same classes do {shortfall:.3f} better elsewhere.",
+                "Weak spot: the {images:,} images with {slice}. There, {metric} is {value:.3f}, "
+                "which is {shortfall:.3f} lower than the same classes get on the other images.",
                 **values,
             )
         return Message(
-            "Weak spot against the baseline: {slice} ({images:,} images), where {metric} is {value:.3f} "
-            "against {baseline_value:.3f}. Elsewhere the comparison is {shortfall:.3f} more favourable.",
+            "Weak spot against the baseline: the {images:,} images with {slice}. There, {metric} is "
+            "{value:.3f} and the baseline's is {baseline_value:.3f}. On the other images, this model "
+            "stands {shortfall:.3f} better against the baseline.",
             **values,
         )
 
@@ -65,6 +73,7 @@ def weak_spots(
     own, *other = (each.residuals() * weights.sum() / each.image_weights.sum() for each in scorers)
     residuals, left = own - sum(other), np.ones(len(weights), dtype=bool)
     spots: list[WeakSpot] = []
+    measure = metric_name(metric, point.evaluation.protocol, point.iou)
     clear = _search(dataset).weakest(residuals, weights, left)
     while len(spots) < most:
         still_clear = _search(dataset).weakest(residuals, weights, left) if spots else clear
@@ -74,7 +83,9 @@ def weak_spots(
             shortfall -= sum(of_baseline)
             if shortfall >= LEAST_SHORTFALL and np.count_nonzero(weights[chosen]) >= FEW_UNITS:
                 value, *against = (float(scorer.values([chosen])[0]) for scorer in scorers)
-                spots.append(WeakSpot(where, int(chosen.sum()), metric, value, shortfall, *against))
+                spots.append(
+                    WeakSpot(where, int(chosen.sum()), metric, value, shortfall, *against, measure=measure)
+                )
                 left &= ~chosen
                 break
         else:

@@ -15,7 +15,7 @@ from metrics.detection.geometry.measure import BOX
 from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.estimates import LEAST_RESAMPLES, estimate
 from metrics.detection.subsets.images import groups_of, narrowed
-from metrics.detection.subsets.scorers import scorer_of
+from metrics.detection.subsets.scorers import metric_name, scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.messages import InputError, Message
 from metrics.options import Options
@@ -117,6 +117,7 @@ class DetectionGrader(Grader):
         Evaluation(self._blank, protocol)  # It refuses a truth without that geometry.
         self.notices = tuple(each for each in self._truth_notices if still_true(each, protocol))
         self.notices += groups_of(self._blank).notices
+        self.measure_name = metric_name("map", protocol, options.iou)
         parts = (
             protocol.name,
             protocol.geometry,
