@@ -36,7 +36,8 @@ def choose_goal(kinds: Sequence[GoalKind]) -> Goal:
         "recall": tr("Recall at least"),
         "false_positives": tr("False positives per image"),
     }
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    # As wide as its content, so that a narrow window gives it a line of its own.
+    with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
         options: dict[str, str] = {kind: names[kind] for kind in kinds}
         url_select(tr("Goal"), options, key="goal", width=290, resets=["target"])
         if goal.kind == "cost":
