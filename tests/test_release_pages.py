@@ -11,12 +11,13 @@ import metrics
 from dashboard.output.report.detection import detection_report
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import STREET, sample_cache
+from dashboard.task_pages import pages_of
 from metrics.options import Options
 from metrics.project import Upload
 from metrics.project.loader import load, load_project
 from tests.commands import run
 from tests.projects import link_to
-from tests.test_pages import figures_of, run_page, tables_of
+from tests.test_pages import HEADER, figures_of, run_page, tables_of
 
 
 def test_a_slice_in_the_url_narrows_the_page_and_the_report_as_the_command_does():
@@ -33,6 +34,34 @@ def test_a_link_to_an_absent_slice_shows_no_other_data():
     assert not figures_of(app) and "moon" in str(
         [each.value for each in (*app.warning, *app.error, *app.info)]
     )
+
+
+@pytest.mark.parametrize("page", [each for each in pages_of("detection").pages if each != "data"])
+def test_an_empty_slice_says_so_and_keeps_its_controls(page):
+    where = ["objects_per_image=0", "weather=rain"]
+    truth = f"{HEADER}\n" + "a,cat,0,0,9,9\n" * 8 + "b,,,,,\nc,cat,0,0,9,9\n"
+    project = load_project(
+        Upload("truth.csv", truth.encode()),
+        [Upload("model.csv", f"{HEADER},score\na,cat,0,0,9,9,.9\nc,cat,0,0,9,9,.8\n".encode())],
+        Options().updated(
+            {
+                "score_images": "all",
+                "metadata": Upload("weather.csv", b"image,weather\na,rain\nb,sun\nc,rain\n"),
+            }
+        ),
+    )
+    app = run_page(ProjectCache(project), page, {"where": where})
+    assert "no images" in app.error[0].value and app.multiselect("where_choice").value == where
+    assert not app.multiselect("where_choice").unselect(where[0]).run().error
+
+
+def test_an_empty_slice_of_rows_says_so_and_keeps_its_controls():
+    fields = {"site": np.array([*"aabb"], dtype=object), "ward": np.array([*"xxyy"], dtype=object)}
+    data = replace(metrics.Predictions.from_arrays([1, 0, 1, 0], [0.9, 0.1, 0.8, 0.3]), fields=fields)
+    query = {"project": link_to(load("classification", None, [data])), "where": ["site=a", "ward=y"]}
+    app = run_page(sample_cache(), "classification", query)
+    assert "no rows" in app.error[0].value
+    assert figures_of(app.multiselect("where_choice").unselect("ward=y").run())
 
 
 @pytest.mark.parametrize(

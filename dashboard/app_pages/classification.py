@@ -39,6 +39,7 @@ if has_filter:
         show_slice_filter(whole.fields, where, width=420)
 with slider:
     threshold = choose_thresholds(whole, index)
+whole.fields.choose(where)  # An empty slice ends the page here, under the controls that can widen it.
 try:
     result = whole.where(where)
 except InputError:

@@ -13,6 +13,7 @@ from dashboard.i18n.language import tr
 from dashboard.output.figures import classification as figures
 from dashboard.output.figures.calibration import reliability_figure
 from dashboard.output.figures.curves import threshold_figure
+from dashboard.output.figures.matrix import Cell
 from dashboard.output.paired_tests import interval_text
 from dashboard.output.tables.classification import comparison_verdicts, models_table, own_headings
 from dashboard.output.text import markdown_message, number
@@ -108,7 +109,7 @@ def _overview(model: BinaryEvaluation, index: int, threshold: float) -> None:
             st.warning(markdown_message(notice), icon=":material/warning:")
     # The figure puts the positive class first, and the data puts it second.
     if click is not None:
-        show_rows(model, (1 - click.index[0], 1 - click.index[1]), threshold)
+        show_rows(model, Cell([1 - click.index[0]], [1 - click.index[1]]), threshold)
 
 
 def _compare(

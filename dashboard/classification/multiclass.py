@@ -59,10 +59,7 @@ def _matrix(model: MulticlassEvaluation) -> None:
     cell = explore_matrix(
         model.confusion(), key="classes_matrix", subtitle=tr("Click a cell for its rows."), pixels_above=380
     )
-    # A selected line of the list stays selected, and must not open its dialog again on every run.
-    is_new = cell != st.session_state.get("classes_cell")
-    st.session_state["classes_cell"] = cell
-    if cell is not None and (is_new or st.session_state["classes_matrix_chart"].get("click")):
+    if cell:
         show_rows(model, cell, DEFAULT_THRESHOLD)
 
 

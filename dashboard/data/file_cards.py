@@ -18,19 +18,10 @@ _WIDTHS = (2.5, 1.9, 3.0, 1.2, 1.0, 1.0, 1.7, 2.0)
 
 def show_file_cards(editor: Editor) -> None:
     draft = editor.draft
-    headings = (
-        tr("Name"),
-        tr("Format"),
-        tr("Layout"),
-        tr("Images joined"),
-        tr("Boxes"),
-        tr("Classes"),
-        tr("Scores"),
-    )
     entries = [*reversed(draft.with_role("truth")), *draft.with_role("model")]
     entries += [each for each in draft.entries if each.role not in SIDES and not draft.is_sample]
     with st.container(border=True, gap="xsmall", key="understood"):
-        for column, heading in zip(st.columns(_WIDTHS), headings, strict=False):
+        for column, heading in zip(st.columns(_WIDTHS), (tr("Name"), *_headings()), strict=False):
             column.caption(heading)
         for number, entry in enumerate(entries):
             for position, inner in enumerate(shown_models(entry)):
@@ -42,13 +33,21 @@ def show_file_cards(editor: Editor) -> None:
         st.caption(tr("Published Pascal VOC figures use the `voc` or `voc07` protocol, and not `coco`."))
 
 
+def _headings() -> list[str]:
+    return [tr("Format"), tr("Layout"), tr("Images joined"), tr("Boxes"), tr("Classes"), tr("Scores")]
+
+
 def _show_row(editor: Editor, entry: Entry, inner: str | None, place: str) -> None:
     first, *middle, last = st.columns(_WIDTHS, vertical_alignment="center")
     with first:
         show_name(editor, entry, inner, place)
     badges = ("", _class_choices(entry))
-    for at, (column, cell) in enumerate(zip(middle, _cells(editor, entry, inner), strict=False)):
-        column.markdown(cell + badges[at] if at < len(badges) else cell)
+    for at, (column, heading, cell) in enumerate(
+        zip(middle, _headings(), _cells(editor, entry, inner), strict=False)
+    ):
+        # The heading is for screen readers, and for a phone, where the columns are stacked. See page.css.
+        if cell:
+            column.markdown(f"*{heading}* {cell}{badges[at] if at < len(badges) else ''}")
     with last.container(
         horizontal=True, horizontal_alignment="right", vertical_alignment="center", gap="small"
     ):

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import streamlit as st
 
+from dashboard.detection.selection import cell_query
 from dashboard.state.query import number_text
 from dashboard.state.view import View
 from metrics.detection.analysis.findings import Finding
@@ -29,10 +32,8 @@ def open_side(side: str, view: View, baseline: View, **query: str | list[str]) -
     open_changes(side if side in ("fixed", "broken") else "new_alarms", model, against.model, **query)
 
 
-def open_cell(view: View, row: int, column: int) -> None:
-    """An empty name stands for background."""
-    names = (*view.evaluation.dataset.classes, "")
-    open_gallery(show="cell", truth=names[row], predicted=names[column])
+def open_cell(view: View, rows: Sequence[int], columns: Sequence[int]) -> None:
+    open_gallery(show="cell", **cell_query(view.evaluation.dataset.classes, rows, columns))
 
 
 def evidence_for(finding: Finding, metric: str) -> tuple[str, dict[str, str]]:

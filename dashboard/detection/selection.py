@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,11 +12,13 @@ import streamlit as st
 
 from dashboard.i18n.language import tr
 from dashboard.output.error_names import error_names
+from dashboard.output.figures.matrix import others_label
 from dashboard.output.pictures.outcomes import shape_id
 from dashboard.state import query, url
 from dashboard.state.view import View
 from dashboard.widgets.choices import class_options, url_number, url_select, url_text, url_toggle
 from metrics.core.arrays import Ints
+from metrics.core.unique_names import unlike_any
 from metrics.detection.analysis import cases
 from metrics.detection.analysis.case_filters import CaseFilter, Order, by_image, images_of
 from metrics.detection.analysis.shape_errors import box_only_pairs
@@ -29,6 +31,7 @@ _FINDERS = {
     "tp": cases.true_positives,
 }
 CHANGES = ("fixed", "broken", "new_alarms")
+OTHERS = "(other)"
 Select = Callable[..., str]
 
 
@@ -130,15 +133,32 @@ def _cases(view: View, select: Select) -> tuple[cases.Cases, int]:
     return cases.object_cases(view.point, changed.nonzero()[0]), 0
 
 
+def cell_query(
+    classes: Sequence[str], rows: Sequence[int], columns: Sequence[int]
+) -> dict[str, str | list[str]]:
+    """An empty name stands for background. The others may be thousands, so `besides` lists the rest."""
+    names = (*classes, "")
+    query: dict[str, str | list[str]] = {}
+    for key, indices in (("truth", rows), ("predicted", columns)):
+        query[key] = names[indices[0]] if len(indices) == 1 else unlike_any(OTHERS, classes)
+        if len(indices) > 1:
+            query["besides"] = [classes[at] for at in np.setdiff1d(np.arange(len(classes)), indices)]
+    return query
+
+
 def _matrix_cell(view: View, select: Select) -> cases.Cases:
     classes = view.evaluation.dataset.classes
     names = class_options(classes, tr("background"))
+    indices = {name: [at] for at, name in enumerate((*classes, ""))}
+    if besides := url.names("besides", classes):
+        key = unlike_any(OTHERS, classes)
+        indices[key] = [at for at, name in enumerate(classes) if name not in besides]
+        names[key] = others_label(len(indices[key]), classes)
     rows = {key: tr("Truth: {name}", name=name) for key, name in names.items()}
     columns = {key: tr("Predicted: {name}", name=name) for key, name in names.items()}
     truth = select(tr("Truth"), rows, key="truth", default=next(iter(classes), ""), hide_label=True)
     predicted = select(tr("Predicted"), columns, key="predicted", hide_label=True)
-    row, column = ((*classes, "").index(name) for name in (truth, predicted))
-    return cases.cell_cases(view.point, row, column)
+    return cases.cell_cases(view.point, indices[truth], indices[predicted])
 
 
 def _read_choice(

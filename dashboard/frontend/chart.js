@@ -36,9 +36,10 @@ function draw(plot, Plotly) {
   // Under a finger, a swipe scrolls the page.
   if (matchMedia("(pointer: coarse)").matches) layout.dragmode = false;
   Plotly.react(plot, data, layout, plotConfig);
+  showCursor(plot);
   if (first) {
     plot.on("plotly_click", ({ points: [point] }) => {
-      if (plot.wanted.clickable) plot.report("click", { trace: point.curveNumber, index: point.pointIndex });
+      if (plot.wanted.clickable && !plot.isSwiped) plot.report("click", { trace: point.curveNumber, index: point.pointIndex });
     });
   }
 }
@@ -75,9 +76,11 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const plot = parentElement.querySelector(".boxscore-chart");
   plot.wanted = data;
   plot.report = setTriggerValue;
-  plot.style.height = data.height;
+  Object.assign(plot.style, { height: data.height, minWidth: `${data.leastWidth}px` });
   plot.toggleAttribute("data-clickable", data.clickable);
   plot.setAttribute("aria-label", data.label);
+  // The browser cancels a pointer that starts to scroll, and Plotly would take its end for a click.
+  plot.onpointerdown = plot.onpointercancel = ({ type }) => void (plot.isSwiped = type === "pointercancel");
   if (!plot.observer) {
     plot.observer = new ResizeObserver(() => schedule(plot));
     plot.observer.observe(plot);

@@ -15,6 +15,16 @@ function addControl(key, control) {
   return () => live.controls.get(key) === control && live.controls.delete(key);
 }
 
+// Where a key takes the focus from `[row, column]` in a grid of that size. Nothing for any other key.
+function placeAfter({ key, altKey, ctrlKey, metaKey }, place, size) {
+  const steps = {
+    ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1],
+    PageUp: [-10, 0], PageDown: [10, 0], Home: [0, -Infinity], End: [0, Infinity],
+  };
+  if (altKey || ctrlKey || metaKey || !steps[key]) return;
+  return place.map((at, axis) => Math.max(0, Math.min(at + steps[key][axis], size[axis] - 1)));
+}
+
 // Keeping the text's node spares the browser from matching styles again.
 function setText(element, text) {
   if (!element.firstChild) element.append(text);

@@ -43,19 +43,21 @@ function drawCells(table) {
 }
 
 // Only the rows around those in view exist, and during a drag only those in view.
-function drawRows({ root, data, cells, order, top = 0, rowsInView }) {
+function drawRows(table) {
+  const { root, data, cells, order, top = 0, rowsInView } = table;
   const [margin, count] = live.frame ? [0, rowsInView] : [ROWS_SPARE, Math.max(rowsInView, 24) + 2 * ROWS_SPARE];
   const body = root.querySelector("tbody");
   const first = Math.max(0, Math.min(Math.floor(top / ROW_HEIGHT) - margin, order.length - count));
   const rows = order.slice(first, first + count);
   body.style.setProperty("--above", `${first * ROW_HEIGHT}px`);
   body.style.setProperty("--below", `${(order.length - first - rows.length) * ROW_HEIGHT}px`);
+  const hasFocus = body.contains(document.activeElement);
   while (body.rows.length > rows.length) body.lastChild.remove();
   while (body.rows.length < rows.length) {
-    body.append(element("tr", data.clickable ? { tabIndex: 0 } : {}, ...data.columns.map(({ kind }) => element("td", { className: kind }))));
+    body.append(element("tr", {}, ...data.columns.map(({ kind }) => element("td", { className: kind }))));
   }
   rows.forEach((row, at) => {
-    const line = Object.assign(body.rows[at], { row });
+    const line = Object.assign(body.rows[at], { row, place: first + at });
     line.classList.toggle("chosen", row === data.chosen);
     data.columns.forEach(({ kind, better }, column) => {
       const [cell, text] = [line.cells[column], cells[column][row]];
@@ -65,6 +67,30 @@ function drawRows({ root, data, cells, order, top = 0, rowsInView }) {
       if (kind === "signed") cell.dataset.change = ["worse", "", "better"][1 + Math.sign(better * text)] ?? "";
     });
   });
+  if (data.clickable) showCursor(table, body, first, hasFocus);
+}
+
+// A clickable table's body is one stop for Tab, and the arrows move that from cell to cell.
+function showCursor(table, body, first, hasFocus) {
+  const [place, column] = table.cursor;
+  const cell = body.rows[Math.max(0, Math.min(place - first, body.rows.length - 1))]?.cells[column];
+  const old = body.querySelector("[tabindex]");
+  if (cell === old) return;
+  cell?.setAttribute("tabindex", 0);
+  if (hasFocus) cell?.focus({ preventScroll: true });
+  old?.removeAttribute("tabindex");
+}
+
+function moveCursor(table, event) {
+  const { root, order, data } = table;
+  const cell = event.target.closest("td");
+  const place = cell && placeAfter(event, [cell.parentElement.place, cell.cellIndex], [order.length, data.columns.length]);
+  if (!place) return;
+  event.preventDefault();
+  // The row must be drawn, and must not lie under the headings.
+  root.scrollTop = Math.min(Math.max(root.scrollTop, (place[0] + 2) * ROW_HEIGHT - root.clientHeight), place[0] * ROW_HEIGHT);
+  drawRows(Object.assign(table, { cursor: place, top: root.scrollTop }));
+  document.activeElement.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 function wire(table) {
@@ -73,11 +99,11 @@ function wire(table) {
   new ResizeObserver(() => (table.rowsInView = Math.ceil(root.clientHeight / ROW_HEIGHT) + 1)).observe(root);
   const choose = ({ target }) => {
     const line = target.closest("tbody tr");
-    if (!line || !table.data.clickable || !getSelection().isCollapsed) return;
+    if (!line || !table.data.clickable) return;
     table.report("click", { row: line.row, column: table.data.columns[target.cellIndex]?.key ?? "" });
   };
-  root.onclick = choose;
-  root.addEventListener("keydown", (event) => event.key === "Enter" && choose(event));
+  root.onclick = (event) => getSelection().isCollapsed && choose(event);
+  root.addEventListener("keydown", (event) => (event.key === "Enter" ? choose(event) : moveCursor(table, event)));
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -88,13 +114,14 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const isNew = shape(data) !== shape(table.data);
   Object.assign(table, { data, report: setTriggerValue });
   if (isNew) {
-    table.sort = data.sort;
+    Object.assign(table, { sort: data.sort, cursor: [0, 0] });
     drawHead(table);
     root.querySelector("tbody").replaceChildren();
   }
   root.style.maxHeight = data.height;
   root.dataset.scroller = data.key;
   root.toggleAttribute("data-clickable", data.clickable);
+  root.querySelector("table").role = data.clickable ? "grid" : null;
   return follow(data.key, (pieces) => {
     table.cells = pieces ? data.columns.map((_, at) => pieces[at]) : JSON.parse(data.cells);
     drawCells(table);

@@ -22,7 +22,7 @@ NAMED: dict[str, Callable[[str], Message]] = {
         lambda name: Message("This link asks for the model “{name}”, which is not here.", name=name),
     ),
     **dict.fromkeys(
-        ("classes", "of", "truth", "predicted"),
+        ("classes", "of", "truth", "predicted", "besides"),
         lambda name: Message("This link asks for the class “{name}”, which is not here.", name=name),
     ),
     "project": lambda _: Message(
@@ -101,11 +101,11 @@ def score_range(lowest: float, highest: float) -> tuple[float, float, float]:
 
 
 def where_from_query(query: Query, fields: Fields) -> Where:
-    """A slice that holds nothing of these data raises `NotHere`."""
+    """A field or a value that these data lack raises `NotHere`. Values that never meet are an empty slice."""
     wanted = list(filter(None, texts(query, "where")))
     try:
-        if where := parse_where(wanted):
-            fields.choose(where)
+        where = parse_where(wanted)
+        fields.matching(where)
     except InputError:
         raise NotHere("where", ", ".join(wanted)) from None
     return where

@@ -18,7 +18,7 @@ from dashboard.output.figures.style import Figure
 from dashboard.widgets.live import live_component, live_part
 from dashboard.widgets.streamlit_adapter import ignore, serve_folder
 
-_HTML = '<div class="boxscore-chart" role="figure"></div>\n'
+_HTML = '<div class="chart-scroller"><div class="boxscore-chart" role="figure"></div></div>\n'
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,16 @@ class Click:
 
 
 def show_chart(
-    figure: Figure | Callable[[Any], Figure], *, key: str, clickable: bool = False, height: str | None = None
+    figure: Figure | Callable[[Any], Figure],
+    *,
+    key: str,
+    clickable: bool = False,
+    height: str | None = None,
+    least_width: int = 0,
 ) -> Click | None:
     """Draw a figure, and give the click that caused this run, if any. `height` is a CSS length.
 
+    A `clickable` matrix or chart of level bars also takes the arrow keys and Enter.
     Given a function of the view, the chart follows a drag frame by frame.
     """
     if callable(figure):
@@ -46,10 +52,13 @@ def show_chart(
         "figure": (b'{"data":[%b],"layout":%b}' % (traces, pieces["layout"])).decode(),
         "library": _library_url(),
         "height": height or f"{layout.get('height', 360)}px",
+        "leastWidth": least_width,
         "label": html.unescape(re.sub("<[^>]*>", " ", layout.get("title", {}).get("text", ""))).strip(),
         "clickable": clickable,
     }
-    mount = live_component("chart", "theme.js", "sketch.js", "chart.js", html=_HTML, isolate_styles=False)
+    mount = live_component(
+        "chart", "theme.js", "sketch.js", "cursor.js", "chart.js", html=_HTML, isolate_styles=False
+    )
     click = mount(key=key, data=data, on_click_change=ignore).click
     if not click:
         return None

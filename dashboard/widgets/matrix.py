@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.i18n.language import tr
-from dashboard.output.figures.matrix import cell_at, matrix_figure
+from dashboard.output.figures.matrix import MOST_LABELLED, Cell, cell_at, matrix_figure
 from dashboard.output.figures.style import Figure
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_select, url_tabs, url_toggle
@@ -28,8 +28,8 @@ def explore_matrix(
     among: Sequence[int] | None = None,
     pixels_above: int = 250,
     live: Callable[[Any], tuple[ConfusionMatrix, str]] | None = None,
-) -> tuple[int, int] | None:
-    """Gives the row and column of a clicked cell or top confusion. The classes `among` stay in view.
+) -> Cell | None:
+    """Gives a clicked cell, or that of a top confusion. The classes `among` stay in view.
 
     `live` gives the matrix and subtitle of any view, so that both follow a drag.
     """
@@ -54,9 +54,12 @@ def explore_matrix(
 
     chart, listing = st.columns([5, 3], gap="medium")
     with chart:
-        height = f"max(100vh - {pixels_above}px, {200 + 11 * len(shown)}px, 320px)"
+        # A cell with a number needs room for it, even if a phone must then scroll sideways.
+        has_numbers = len(shown) < MOST_LABELLED
+        height = f"max(100vh - {pixels_above}px, {200 + (14 if has_numbers else 11) * len(shown)}px, 320px)"
+        width = 130 + 20 * len(shown) if has_numbers else 0
         drawn = (lambda view: figure(*live(view))) if live else figure(matrix, subtitle)
-        click = show_chart(drawn, key=f"{key}_chart", clickable=True, height=height)
+        click = show_chart(drawn, key=f"{key}_chart", clickable=True, height=height, least_width=width)
     with listing:
         st.subheader(tr("Top confusions"))
         top = confusions(matrix)
@@ -68,7 +71,7 @@ def explore_matrix(
         return cell_at(matrix, shown, click.index)
     if row is None:
         return None
-    return matrix.classes.index(top["truth"][row]), matrix.classes.index(top["predicted"][row])
+    return Cell(*([matrix.classes.index(top[side][row])] for side in ("truth", "predicted")))
 
 
 def _class_limit(classes: int) -> int:

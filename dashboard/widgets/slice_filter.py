@@ -25,7 +25,7 @@ def show_slice_filter(fields: Fields, where: Where, *, width: int) -> None:
     """It offers only the values that would leave something."""
     scopes = list(map(scope_of, where))
     for field in fields.useful:
-        left = fields.choose(tuple(condition for condition in where if condition[0] != field.name))
+        left = fields.matching(tuple(condition for condition in where if condition[0] != field.name))
         scopes += [scope_of((field.name, value)) for value in field.values_among(left)]
     url_multiselect(
         tr("Slice ({count})", count=len(where)) if len(where) > 1 else tr("Slice"),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -218,20 +218,27 @@ def _with_groups_of(data: Predictions, others: list[Predictions]) -> Predictions
 
 
 def rows_in_cell(
-    model: Classifier, truth: int, predicted: int, threshold: float = DEFAULT_THRESHOLD
+    model: Classifier,
+    truth: int | Sequence[int],
+    predicted: int | Sequence[int],
+    threshold: float = DEFAULT_THRESHOLD,
 ) -> pd.DataFrame:
-    """The rows behind one cell of the matrix, the model's surest first. `row` counts data rows from 1."""
-    data = model.predictions
-    rows = np.flatnonzero((data.truth == truth) & (model.predicted(threshold) == predicted))
+    """The rows behind a cell of the matrix or a block of cells, the surest first. `row` counts from 1."""
+    data, answers = model.predictions, model.predicted(threshold)
+    rows = np.flatnonzero(np.isin(data.truth, truth) & np.isin(answers, predicted))
     scores = {}
     if data.scores is not None and data.binary:
-        rows = rows[np.argsort(data.scores[rows] * (-1 if predicted else 1), kind="stable")]
+        rows = rows[np.argsort(data.scores[rows] * np.where(answers[rows], -1, 1), kind="stable")]
         scores = {"score": data.scores[rows]}
     elif data.scores is not None:
-        rows = rows[np.argsort(-data.scores[rows, predicted], kind="stable")]
-        scores = {"predicted_score": data.scores[rows, predicted], "truth_score": data.scores[rows, truth]}
+        rows = rows[np.argsort(-data.scores[rows, answers[rows]], kind="stable")]
+        scores = {
+            "predicted_score": data.scores[rows, answers[rows]],
+            "truth_score": data.scores[rows, data.truth[rows]],
+        }
     ids = {} if data.ids is None else {"id": data.ids[rows]}
-    labels = {"truth": data.classes[truth], "predicted": data.classes[predicted]}
+    names = np.array(data.classes, dtype=object)
+    labels = {"truth": names[data.truth[rows]], "predicted": names[answers[rows]]}
     return pd.DataFrame(
         {"row": (rows if data.source_rows is None else data.source_rows[rows]) + 1, **ids, **labels, **scores}
     )

@@ -104,8 +104,10 @@ class Fields:
         *,
         ready: Iterable[Field] = (),
         unlisted: Iterable[str] = (),
+        of_images: bool = False,
     ) -> None:
         self.size, self._columns, self._unlisted = size, columns, set(unlisted)
+        self._of_images = of_images
         self._made = {field.name: field for field in ready if field.name not in columns}
         self.names = (*columns, *self._made)
 
@@ -126,8 +128,8 @@ class Fields:
         """Those to offer and to search. The others still work when they are named."""
         return tuple(self[name] for name in self.names if name not in self._unlisted and self[name].is_useful)
 
-    def choose(self, where: Where) -> Flags:
-        """The rows of a slice, of which there is at least one."""
+    def matching(self, where: Where) -> Flags:
+        """The rows of a slice. Each value must occur, but there may be no row that has them together."""
         by_field: dict[str, Flags] = {}
         for name, value in where:
             if not (having := self[name].having(value)).any():
@@ -136,13 +138,19 @@ class Fields:
                     Message("Choose from: {names}.", names=examples(self[name].values, 20)),
                 )
             by_field[name] = by_field.get(name, having) | having
-        chosen = np.logical_and.reduce([np.ones(self.size, dtype=bool), *by_field.values()])
+        return np.asarray(np.logical_and.reduce([np.ones(self.size, dtype=bool), *by_field.values()]))
+
+    def choose(self, where: Where) -> Flags:
+        """The rows of a slice, of which there is at least one."""
+        chosen = self.matching(where)
         if where and not chosen.any():
             raise InputError(
-                Message("Nothing is in the slice {slice}.", slice=where_text(where)),
+                Message("There are no images in the slice {slice}.", slice=where_text(where))
+                if self._of_images
+                else Message("There are no rows in the slice {slice}.", slice=where_text(where)),
                 Message("Leave out one of its fields."),
             )
-        return np.asarray(chosen)
+        return chosen
 
     def slices(self, names: Iterable[str]) -> list[Slice]:
         """One for each value of each field."""

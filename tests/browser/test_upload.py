@@ -178,7 +178,9 @@ def test_classes_are_merged_in_the_class_table(page, server):
     page.keyboard.press("Enter")
     expect(cells.get_by_test_id("glide-cell-1-0")).to_have_text("dog")
     click(page, "Apply")
-    expect(page.locator(".st-key-understood")).to_contain_text(re.compile(r"pixels\s*3\s*5\s*2\s*0.125"))
+    expect(page.locator(".st-key-understood")).to_contain_text(
+        re.compile(r"joined 3\s*Boxes 5\s*Classes 2\s*Scores 0.125")
+    )
 
 
 def test_a_folder_is_a_model(page, server, tmp_path):

@@ -31,6 +31,24 @@ def test_arrows_step_through_the_cases_and_escape_returns_to_the_last(page, serv
     assert "page=2" in page.url and "case=" not in page.url
 
 
+def test_a_filter_by_class_does_not_hide_the_next_case(page, server):
+    visit(page, f"{server}/images")
+    page.locator(".gallery button").first.click()
+    only, first = page.locator(".viewer .only"), page.locator(".viewer .row b").first
+    expect(first).to_be_visible()
+    settle(page)
+    names = set()
+    for place in range(2, 7):
+        name = next(each for each in only.locator("option").all_inner_texts() if each in first.inner_text())
+        names.add(name)
+        only.select_option(name)
+        page.keyboard.press("ArrowRight")
+        expect(page.locator(".viewer .position")).to_contain_text(f"{place} of")
+        settle(page)
+        expect(page.locator(".viewer .row").first).to_have_class(re.compile("lit"))
+    assert len(names) > 1
+
+
 def test_two_models_share_a_zoom_and_follow_the_switches_and_a_drag(page, server):
     visit(page, f"{server}/images?image=street_009.jpg&against=careful")
     panes, rows = page.locator(".viewer .pane svg"), page.locator(".viewer .row")

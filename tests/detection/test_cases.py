@@ -1,5 +1,7 @@
 """From a number to exactly its cases, and the reasons given for them."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -32,6 +34,18 @@ def test_a_cell_s_cases_are_as_many_as_its_count_and_of_its_classes(point):
         assert not names[column] or set(table["predicted"]) <= {names[column]}
         seen += zip(found.detections, found.objects, strict=True)
     assert len(set(seen)) == len(seen)
+
+
+def test_a_block_of_cells_has_the_cases_of_each(point):
+    def pairs(*cell):
+        found = cases.cell_cases(point, *cell)
+        return sorted(zip(found.detections, found.objects, strict=True))
+
+    *classes, background = range(point.confusion.size)
+    for rows, columns in product((classes[:1], classes[1:], [background]), repeat=2):
+        assert pairs(rows, columns) == sorted(
+            each for cell in product(rows, columns) for each in pairs(*cell)
+        )
 
 
 def test_a_class_s_and_an_error_type_s_cases_are_as_many_as_the_tables_say(point):

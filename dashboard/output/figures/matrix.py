@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,10 +16,17 @@ from metrics.core.confusion import ConfusionMatrix, Normalise
 from metrics.core.curves import Counts
 from metrics.core.unique_names import unlike_any
 
-MOST_LABELLED = 26
-"""Past this many rows a number no longer fits in a cell, and hovering shows it."""
+MOST_LABELLED = 27
+"""25 classes, "other" and background. Past that a number does not fit in a cell, and hovering shows it."""
 _OUTCOMES = (style.TP, style.FP, style.FN, style.MIXED_UP, style.TN)
 _HIT, _FALSE, _MISS, _MIX_UP, _REJECTED = range(len(_OUTCOMES))
+
+
+class Cell(NamedTuple):
+    """A cell of the figure. That of the other classes sums several of the matrix's rows or columns."""
+
+    rows: Sequence[int]
+    columns: Sequence[int]
 
 
 def matrix_labels(matrix: ConfusionMatrix) -> list[str]:
@@ -76,13 +83,16 @@ def counts_figure(counts: Counts, names: Sequence[str], **frame: Any) -> Figure:
     return _grid(trace, values, "{:,.0f}", names, frame)
 
 
-def cell_at(matrix: ConfusionMatrix, shown: Ints, place: Sequence[int]) -> tuple[int, int] | None:
-    """The matrix's row and column at a place in its figure. None among the other classes."""
-    classes: list[int | None] = shown.tolist()
-    if len(shown) < matrix.size:
-        classes.insert(len(shown) - matrix.has_background, None)
-    row, column = classes[place[0]], classes[place[1]]
-    return None if row is None or column is None else (row, column)
+def cell_at(matrix: ConfusionMatrix, shown: Ints, place: Sequence[int]) -> Cell:
+    """The matrix's rows and columns at a place in its figure."""
+    groups = [[index] for index in shown.tolist()]
+    if others := np.setdiff1d(np.arange(matrix.size), shown).tolist():
+        groups.insert(len(shown) - matrix.has_background, others)
+    return Cell(groups[place[0]], groups[place[1]])
+
+
+def others_label(count: int, classes: Sequence[str]) -> str:
+    return unlike_any(tr("other ({count:,})", count=count), classes)
 
 
 def _fold(matrix: ConfusionMatrix, shown: Ints) -> tuple[ConfusionMatrix, int | None]:
@@ -92,7 +102,7 @@ def _fold(matrix: ConfusionMatrix, shown: Ints) -> tuple[ConfusionMatrix, int | 
     position = np.full(matrix.size, rest)
     position[shown] = np.arange(len(shown))
     if hidden:
-        names.append(unlike_any(tr("other ({count:,})", count=hidden), matrix.classes))
+        names.append(others_label(hidden, matrix.classes))
     if matrix.has_background:
         position[-1] = len(names)
     cells = position[matrix.rows], position[matrix.columns], matrix.values
@@ -117,7 +127,7 @@ def _outcome_cells(values: Floats, outcome: Ints, peak: float | None, rest: int 
 
 def _grid(trace: Spec, values: Floats, pattern: str, names: Sequence[str], frame: Spec) -> Figure:
     size = len(names)
-    font = 12 if size <= 9 else 11 if size <= MOST_LABELLED else 9
+    font = 12 if size <= 9 else 11 if size <= 17 else 10 if size <= MOST_LABELLED else 9
     amount = "%{customdata:.1%}" if "%" in pattern else "%{customdata:,.0f}"
     cells: Spec = {
         "type": "heatmap",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,18 +31,18 @@ class Cases:
         return Cases(self.detections[chosen], self.objects[chosen])
 
 
-def cell_cases(point: PointResult, row: int, column: int) -> Cases:
-    """The cases that one cell of the confusion matrix counts."""
+def cell_cases(point: PointResult, rows: int | Sequence[int], columns: int | Sequence[int]) -> Cases:
+    """The cases that a cell of the confusion matrix counts, or a block of cells. Mistakes come first."""
     matcher = point.evaluation.matcher
     background = len(matcher.dataset.classes)
-    rows, columns = np.arange(background) == row, np.arange(background) == column
-    if row == column:
-        return true_positives(point, rows)
-    if row == background:
-        false = false_positives(point, columns)
-        return false[false.objects == NONE]
-    missed = false_negatives(point, rows)
-    return missed[np.append(matcher.ranking.label, background)[missed.detections] == column]
+    in_rows, in_columns = (np.isin(np.arange(background + 1), each) for each in (rows, columns))
+    missed = false_negatives(point, in_rows[:-1])
+    false = false_positives(point, in_columns[:-1] & in_rows[background])
+    return (
+        missed[in_columns[np.append(matcher.ranking.label, background)[missed.detections]]]
+        + false[false.objects == NONE]
+        + true_positives(point, (in_rows & in_columns)[:-1])
+    )
 
 
 def true_positives(point: PointResult, classes: Flags) -> Cases:

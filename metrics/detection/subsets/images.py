@@ -39,6 +39,7 @@ def image_fields(dataset: Dataset) -> Fields:
         },
         ready=[Field.of("objects_per_image", objects.astype(object), most_unbinned=5)],
         unlisted=[*BOOKKEEPING, "image_size" if len(set(sizes)) > MOST_UNBINNED else "megapixels"],
+        of_images=True,
     )
 
 
