@@ -13,8 +13,9 @@ from dashboard.output.figures import classification as figures
 from dashboard.output.figures.matrix import difference_figure
 from dashboard.output.tables.classification import means_table, models_table, own_headings, top_k_table
 from dashboard.output.text import number
+from dashboard.state import url
 from dashboard.widgets.charts import show_chart
-from dashboard.widgets.choices import url_tabs
+from dashboard.widgets.choices import url_multiselect, url_tabs
 from dashboard.widgets.headline import Tile, show_headline
 from dashboard.widgets.matrix import explore_matrix
 from dashboard.widgets.tables import show_table
@@ -78,14 +79,15 @@ def _curves(model: MulticlassEvaluation) -> None:
     if not model.has_scores:
         st.info(tr("This needs scores, and the model has predicted labels only."))
         return
-    chosen = st.multiselect(
+    chosen = url_multiselect(
         tr("Classes"),
-        model.predictions.classes,
-        figures.weakest_classes(model, 6),
-        max_selections=MOST_CURVES,
+        {name: name for name in model.predictions.classes},
+        key="curves",
+        placeholder=tr("The weakest classes"),
+        max_selections=max(MOST_CURVES, len(url.read_all("curves"))),
         label_visibility="collapsed",
     )
-    charts = figures.class_curve_figures(model, chosen)
+    charts = figures.class_curve_figures(model, chosen or figures.weakest_classes(model, 6))
     for column, figure, key in zip(st.columns(2), charts, ("class_pr", "class_roc"), strict=True):
         with column:
             show_chart(figure, key=key, height="clamp(330px, 100vh - 420px, 40vw)")

@@ -10,6 +10,8 @@ from dashboard.data.problems import waiting_groups
 from dashboard.i18n.language import tr
 from dashboard.output.photos import open_photo
 from dashboard.output.pictures.canvas import Canvas, Look, Shape
+from dashboard.state import query, url
+from dashboard.widgets.choices import url_select
 from dashboard.widgets.fragments import fragment
 from dashboard.widgets.viewer import show_cards
 from metrics.detection.dataset import Dataset
@@ -50,16 +52,22 @@ def show_preview(project: Project, first: str | None = None) -> None:
             tr("**Preview.** Dotted boxes are the truth, and solid ones the most confident detections.")
         )
         names = sorted(project.models, key=lambda name: name != first)
+        models = {name: name for name in names}
         model = (
-            st.selectbox(tr("Model"), names, label_visibility="collapsed", width=220)
+            url_select(tr("Model"), models, key="preview", width=220, hide_label=True)
             if names[1:]
             else names[0]
         )
-        if st.button(tr("Other images"), icon=":material/refresh:"):
-            st.session_state["preview_turn"] = st.session_state.get("preview_turn", 0) + 1
+        turn = query.count(url.parameters(), "preview_turn") or 0
+        st.button(
+            tr("Other images"),
+            icon=":material/refresh:",
+            on_click=url.write,
+            args=("preview_turn", str(turn + 1)),
+        )
     dataset = project.models[model]
     cards = []
-    for image in preview_images(dataset, st.session_state.get("preview_turn", 0)):
+    for image in preview_images(dataset, turn):
         name = dataset.images[image]
         canvas = Canvas.of_image(dataset, name, open_photo(project.photo(name), longest=640))
         cards.append(canvas.card(_shapes(dataset, image, canvas), whole=True, colour="transparent"))

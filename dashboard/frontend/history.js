@@ -33,28 +33,31 @@ function restoreScrolling(state) {
 }
 
 // A link that is copied, or opened in a new tab, keeps the language and the project. One to another page of
-// the task keeps its view too.
-function completeLinks(state, everywhere) {
+// the task keeps its view too, but for what the link itself sets.
+function completeLinks(state) {
   const complete = ({ target }) => {
-    const link = target.closest?.("a[href]:not([download])");
+    const link = target.closest?.("a[href]:not([download], [href^='#'])");
     if (link?.origin !== location.origin) return;
-    const [address, here] = [new URL(link.href), new URLSearchParams(location.search)];
-    const staysInTask = link.closest(".st-key-questions, .st-key-pages");
-    for (const key of [...everywhere, ...(staysInTask ? state.lasting : [])]) {
+    if (link.href !== link.completed) link.own = link.getAttribute("href");
+    // Streamlit gives the first page an empty address, which to a browser means the present page.
+    const [address, here] = [new URL(link.own, new URL(".", location)), new URLSearchParams(location.search)];
+    const { everywhere, lasting, pages } = state.data;
+    const view = pages.includes(address.pathname.split("/").at(-1)) ? lasting : [];
+    for (const key of [...everywhere, ...view.filter((key) => !address.searchParams.has(key))]) {
       address.searchParams.delete(key);
       for (const value of here.getAll(key)) address.searchParams.append(key, value);
     }
-    link.href = address;
+    link.href = link.completed = address.href;
   };
   for (const event of ["pointerover", "pointerdown", "focusin"]) addEventListener(event, complete, true);
 }
 
 export default ({ data }) => {
-  if (window.boxscoreHistory) return void (window.boxscoreHistory.lasting = data.lasting);
-  const state = (window.boxscoreHistory = { acted: false, returningTo: null, lasting: data.lasting });
+  if (window.boxscoreHistory) return void (window.boxscoreHistory.data = data);
+  const state = (window.boxscoreHistory = { acted: false, returningTo: null, data });
   oneEntryPerAction(state);
   restoreScrolling(state);
-  completeLinks(state, data.everywhere);
+  completeLinks(state);
   const address = new URL(location);
   if (!address.searchParams.has("lang")) address.searchParams.set("lang", data.language);
   history.replaceState(history.state, "", address);

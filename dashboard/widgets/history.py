@@ -9,11 +9,17 @@ from dashboard.i18n.language import current_language, tr
 from dashboard.output.text import markdown_message
 from dashboard.state import url
 from dashboard.state.query import EVERYWHERE, NotHere
+from dashboard.widgets.navigation import SECTIONS, address_of
 from dashboard.widgets.streamlit_adapter import component
 
 
 def keep_history(task: str) -> None:
-    data = {"language": current_language.get(), "everywhere": EVERYWHERE, "lasting": url.lasting(task)}
+    data = {
+        "language": current_language.get(),
+        "everywhere": EVERYWHERE,
+        "lasting": url.lasting(task),
+        "pages": [address_of(name) for name in SECTIONS[task]],
+    }
     component("history", js=asset("history.js"))(key="browser_history", data=data, height=1)
 
 

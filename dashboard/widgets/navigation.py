@@ -31,6 +31,11 @@ def script(name: str) -> str:
     return str(Path("app_pages", f"{name}.py"))
 
 
+def address_of(name: str) -> str:
+    """Streamlit serves the first page at the root alone."""
+    return "" if name == next(iter(PAGES)) else name
+
+
 def show_top_line(task: str, current: str) -> None:
     st.logo(asset("icon.svg"))
     st.html('<b class="brand">Boxscore</b>')

@@ -59,7 +59,7 @@ def go_to(page, title):
 
 
 def _follow(page, link):
-    address = urlsplit(link.evaluate("(link) => link.href")).path
+    address = urlsplit(link.evaluate("(link) => (link.focus(), link.href)")).path
     link.click()
     page.wait_for_function("(path) => location.pathname === path", arg=address)
     settle(page)

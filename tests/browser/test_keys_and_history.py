@@ -49,6 +49,12 @@ def test_a_finding_s_address_holds_the_view(page, server):
     assert "model=budget" in address and "iou=0.7" in address
 
 
+def test_the_overview_s_link_leads_there_in_a_new_tab_too(page, server):
+    visit(page, f"{server}/classes?iou=0.7")
+    (link := page.locator(".st-key-questions a").first).hover()
+    expect(link).to_have_attribute("href", f"{server}/?lang=en&iou=0.7")
+
+
 def test_keys_that_outrun_the_server_decide_each_suspect_once(page, server):
     visit(page, f"{server}/labels?sample=labels&suspect=1")
     page.evaluate(

@@ -69,7 +69,7 @@ def test_two_models_share_a_zoom_and_follow_the_switches_and_a_drag(page, server
     slider = page.get_by_role("slider", name="IoU threshold")
     slider.hover()
     page.mouse.down()
-    page.mouse.move(slider.bounding_box()["x"] + 2000, slider.bounding_box()["y"])
+    page.mouse.move(page.viewport_size["width"] - 1, slider.bounding_box()["y"])
     expect(rows.filter(has_text="under 0.95").first).to_be_attached()
     assert "iou=0.95" not in page.url
     page.mouse.up()
