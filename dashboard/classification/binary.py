@@ -82,7 +82,7 @@ def _tiles(model: BinaryEvaluation, threshold: float) -> list[Tile]:
             "average_precision",
             model.average_precision,
             no_area,
-            tr("chance {value}", value=number(model.prevalence)),
+            tr("guessing gets {value}", value=number(model.prevalence)),
         ),
     ]
 

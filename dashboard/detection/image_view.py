@@ -18,6 +18,7 @@ from dashboard.state.view import View
 from dashboard.widgets.choices import class_options
 from dashboard.widgets.live import live_part
 from dashboard.widgets.viewer import Action, around, backdrop, return_to_card, show_viewer
+from metrics.core.unique_names import shortened
 from metrics.detection.analysis.reasons import Explainer
 
 MOST_BOXES = 200
@@ -57,7 +58,8 @@ def show_image(selection: Selection, image: str) -> None:
         (tr("Detections"), "model", ""),
     ]
     data = {"slides": slides, "at": 0 if place is None else near.index(place), "switches": switches}
-    rivals = list(class_options(others, tr("No second model")).items()) if others else []
+    options = class_options(others, tr("No second model")) | shortened(others)
+    rivals = list(options.items()) if others else []
     show_viewer({**data, "rivals": rivals, "rival": rival}, partial(_act, selection))
 
 

@@ -16,12 +16,13 @@ from dashboard.output.gate_summary import (
     gate_verdict,
     in_order,
 )
-from dashboard.output.text import for_markdown, markdown_message
+from dashboard.output.text import for_markdown, markdown_message, plain_message
 from dashboard.state import query, url
 from dashboard.state.view import View
 from dashboard.widgets.choices import url_multiselect, url_number, url_toggle
 from dashboard.widgets.tables import download, show_table
 from metrics.core.fields import scope_of
+from metrics.core.slice_words import field_words
 from metrics.detection.comparison.changes import Changes
 from metrics.detection.comparison.gate import Check, gate
 from metrics.detection.subsets.scorers import RANKED_METRICS
@@ -53,7 +54,7 @@ def show_gate(compared: ComparedModels) -> None:
             help=tr("A loss of this much is accepted."),
             width=150,
         )
-        fields = {name: name for name in old.evaluation.fields}
+        fields = {name: plain_message(field_words(name)) for name in old.evaluation.fields}
         slice_by = url_multiselect(
             tr("Check each value of"), fields, key="slice_by", placeholder=tr("No field"), width=320
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,7 @@ from dashboard.output.error_names import error_names
 from dashboard.output.figures.matrix import others_label
 from dashboard.output.pictures.outcomes import shape_id
 from dashboard.state import query, url
-from dashboard.state.view import View
+from dashboard.state.view import CHANGES, View
 from dashboard.widgets.choices import class_options, url_number, url_select, url_text, url_toggle
 from metrics.core.arrays import Ints
 from metrics.core.unique_names import unlike_any
@@ -30,7 +30,6 @@ _FINDERS = {
     "fn": cases.false_negatives,
     "tp": cases.true_positives,
 }
-CHANGES = ("fixed", "broken", "new_alarms")
 OTHERS = "(other)"
 Select = Callable[..., str]
 
@@ -71,8 +70,6 @@ class Selection:
 def choose_cases(view: View, *, with_controls: bool) -> Selection:
     if url.read("show") in CHANGES and url.is_on("any_score"):
         view = view.at_any_score()
-    elif url.read("show") in CHANGES and url.is_on("own_best"):
-        view = replace(view, uses_thresholds=False)
     found, not_kept = _cases(view, url_select if with_controls else _read_choice)
     matcher, wanted = view.evaluation.matcher, _case_filter(view)
     if with_controls:
@@ -97,9 +94,9 @@ def _cases(view: View, select: Select) -> tuple[cases.Cases, int]:
     if view.protocol.scores_shapes:
         options["box_only"] = tr("Right box, wrong shape")
     if others:
-        options |= {"fixed": tr("Fixed objects"), "broken": tr("Broken objects")}
-        options["new_alarms"] = tr("False alarms that it alone has")
-    show = select(tr("Show"), options, key="show", width=200, hide_label=True)
+        options |= {"fixed": tr("Found, but not by the baseline"), "broken": tr("Found only by the baseline")}
+        options["new_alarms"] = tr("False alarms the baseline lacks")
+    show = select(tr("Show"), options, key="show", width=240, hide_label=True)
     if show == "cell":
         return _matrix_cell(view, select), 0
 
@@ -115,8 +112,8 @@ def _cases(view: View, select: Select) -> tuple[cases.Cases, int]:
         return cases.object_cases(view.point, objects[classes[dataset.objects.label[objects]]]), 0
     if show not in CHANGES:
         return cases.error_cases(view.point, show, classes), cases.errors_not_kept(view.point, show, classes)
-    rivals = {rival: tr("Baseline: {model}", model=rival) for rival in others}
-    baseline = view.of(select(tr("Baseline"), rivals, key="against", hide_label=True))
+    rivals = {rival: tr("Baseline: {model}", model=view.of(rival).short_name) for rival in others}
+    baseline = view.of(select(tr("Baseline"), rivals, key="against", width=280, hide_label=True))
     if url.is_on("own_best") and not url.is_on("any_score"):
         baseline = baseline.at_best_f1()
         if select is url_select:

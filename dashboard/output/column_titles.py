@@ -33,8 +33,8 @@ _HEADINGS = {key: term.name for key, term in TERMS.items()} | {
     "broken": later("Newly missed"),
     "net": later("Net gain"),
     "rule": later("Rule"),
-    "setting": later("Becomes"),
-    "moved": later("Moved by"),
+    "setting": later("New rule"),
+    "moved": later("Change"),
     "outcome": later("Outcome"),
     "reason": later("Why"),
 }
@@ -44,6 +44,15 @@ _MEANINGS = {key: term.line for key, term in TERMS.items()} | {
     "ap_large": later("AP over IoU 0.5 to 0.95, on objects of 96×96 pixels or more."),
     "confidence": later("Detections that score this or more are kept."),
     "p_value": later("How often chance alone gives so large a difference. Under 0.05, it counts as real."),
+    "interval": later(
+        "Where the value is likely to lie on other such data. "
+        "A corrected one is wider, to allow for many tests."
+    ),
+    "uncorrected_p_value": later("The p-value without allowing for the number of pairs that are tested."),
+    "reciprocal_rank": later("1 / the rank of the first relevant document."),
+    "threshold_on_these": later(
+        "It meets the goal on these images, and misses it on new ones about half the time."
+    ),
     "images_needed": later("About how many images it would take to decide this check."),
     "tier": later("Submissions in one tier cannot be told from its best one."),
 }

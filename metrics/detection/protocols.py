@@ -141,9 +141,9 @@ _IS_FEDERATED = {
     True: Message("A detection is false only where all objects of its class are known to be labelled."),
 }
 _INTERPOLATION = {
-    "101-point": Message("AP samples the envelope at 101 recalls."),
-    "all-point": Message("AP is the exact area under the envelope."),
-    "11-point": Message("AP samples the envelope at 11 recalls."),
+    "101-point": Message("AP samples the smoothed PR curve at 101 recalls."),
+    "all-point": Message("AP is the exact area under the smoothed PR curve."),
+    "11-point": Message("AP samples the smoothed PR curve at 11 recalls."),
     "trapezoid": Message("AP joins 101 recalls by straight lines, and drops to 0 after the last."),
     "trapezoid with ramp": Message(
         "AP joins 101 recalls by straight lines, with a ramp from the last to recall 1."

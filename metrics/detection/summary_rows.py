@@ -39,9 +39,9 @@ class SummaryRow(NamedTuple):
 # Spelled as pycocotools spells them: the last bit decides an IoU that sits on a threshold.
 COCO_IOUS: tuple[float, ...] = tuple(np.linspace(0.5, 0.95, 10).tolist())
 COCO_SIZES = (
-    SizeBand("small", Message("small"), Message("small (< 32×32 px)"), 0.0, 32.0**2),
+    SizeBand("small", Message("small"), Message("small (< 32×32)"), 0.0, 32.0**2),
     SizeBand("medium", Message("medium"), Message("medium"), 32.0**2, 96.0**2),
-    SizeBand("large", Message("large"), Message("large (≥ 96×96 px)"), 96.0**2, 1e10),
+    SizeBand("large", Message("large"), Message("large (≥ 96×96)"), 96.0**2, 1e10),
 )
 
 _AP_BY_IOU = (SummaryRow("AP"), SummaryRow("AP50", iou=0.5), SummaryRow("AP75", iou=0.75))

@@ -38,7 +38,7 @@ def reliability_figure(name: str, bins: Reliability, index: int, subtitle: str =
     axes: style.Spec = {"xaxis": style.share_axis(x_title), "yaxis": style.share_axis(y_title)}
     return style.figure(
         [points, diagonal],
-        title=tr("Reliability: can a score be read as a probability?"),
+        title=tr("Reliability: are scores probabilities?"),
         subtitle=subtitle,
         legend=True,
         **axes,

@@ -20,7 +20,7 @@ from dashboard.output.figures.curves import (
 )
 from dashboard.output.figures.matrix import matrix_figure
 from dashboard.output.figures.style import Figure
-from dashboard.output.text import number
+from dashboard.output.text import number, plain_message
 from dashboard.state.view import View
 from metrics.core.arrays import Ints
 from metrics.core.unique_names import shortened
@@ -190,7 +190,14 @@ def size_ap_of(views: Sequence[View], **frame: Any) -> Figure:
     }
     if not views[0].evaluation.dataset.in_pixels:
         frame["annotations"] = [style.middle_note(tr("Size bands need the images' sizes"))]
-    return bars_figure(names, series, tr("AP50:95"), first_index=views[0].index, upright=True, **frame)
+    return bars_figure(
+        names,
+        series,
+        plain_message(views[0].name_of("ap50_95")),
+        first_index=views[0].index,
+        upright=True,
+        **frame,
+    )
 
 
 def errors_of(views: Sequence[View], measure: str) -> Figure:
@@ -213,8 +220,11 @@ def slice_recall_of(views: Sequence[View], slicing: Grouping) -> Figure:
     names = [f"{name.render(translate)} · {n:,}" for name, n in zip(slicing.names, sizes, strict=True)]
     frame: style.Spec = {
         "title": slicing.title.render(translate),
-        "subtitle": tr("{settings} · each group with its number of objects", settings=views[0].at_both),
+        "subtitle": views[0].at_both,
     }
     return bars_figure(
-        names, {name: table["recall"] for name, table in tables.items()}, tr("Recall"), **frame
+        names,
+        {name: table["recall"] for name, table in tables.items()},
+        tr("Recall (group · its objects)"),
+        **frame,
     )

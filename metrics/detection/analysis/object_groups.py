@@ -52,7 +52,7 @@ def groupings(matcher: Matcher) -> dict[str, Grouping]:
 def by_size(matcher: Matcher) -> Grouping:
     bands = matcher.protocol.size_bands
     group = np.digitize(matcher.dataset.objects.area, [band.low for band in bands[1:]])
-    return Grouping(Message("Size"), tuple(band.title for band in bands), group)
+    return Grouping(Message("Size in pixels"), tuple(band.title for band in bands), group)
 
 
 def _by_shape(dataset: Dataset) -> Grouping:
