@@ -9,7 +9,7 @@ def test_a_row_opens_its_images_and_the_slice_follows_to_other_pages(page, serve
     visit(page, f"{server}/slices?by=objects_per_image&metric=map")
     value, images, _, mean_ap = [cell for cell in cells(page)[1] if cell][:4]
     table(page).locator("tbody tr").nth(1).get_by_text(value, exact=True).click()
-    page.wait_for_url(f"**/images?*where=objects_per_image*{value}*")
+    page.wait_for_url(f"**/images?*where=objects_per_image*{value.replace(' to ', '..')}*")
     settle(page)
     go_to(page, "Overview")
     expect(tile(page, "map")).to_have_text(mean_ap)
