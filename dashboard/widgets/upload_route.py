@@ -44,7 +44,7 @@ async def receive_files(request: Request) -> Response:
     uploads = tuple(
         Upload(name, body[a:b]) for (name, _), a, b in zip(header.files, ends, ends[1:], strict=False)
     )
-    return Response(str(inbox.put(Delivery(header.target, uploads), header.id)))
+    return Response(str(inbox.put(Delivery(header.target, uploads), header.id)), media_type="text/plain")
 
 
 def with_owner_cookie(app: Callable[..., Awaitable[None]]) -> Callable[..., Awaitable[None]]:
