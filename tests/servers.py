@@ -25,6 +25,18 @@ def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=chromium_path(), args=_QUIET)
 
 
+def firefox_path():
+    return next(filter(None, map(shutil.which, ("firefox-esr", "firefox"))), None)
+
+
+def launch_firefox(playwright):
+    """The stock build, by WebDriver BiDi. It looks up no name, so it reaches none of Mozilla's services."""
+    quiet = {"network.dns.disabled": True, "network.proxy.type": 0}
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=firefox_path(), firefox_user_prefs=quiet
+    )
+
+
 @contextmanager
 def running(command, *, port_flag="--port", cwd=ROOT, port=0):
     """Run a Streamlit server on a free port, and give its URL and process. It must log no traceback.

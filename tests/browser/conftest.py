@@ -1,21 +1,23 @@
-"""A real server and a real Chromium, for the tests that need them."""
+"""A real server and a real browser: Chromium, or Firefox with BOXSCORE_BROWSER=firefox."""
 
+import os
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.servers import BOXSCORE, chromium_path, launch_chromium, running
+from tests.servers import BOXSCORE, chromium_path, launch_chromium, launch_firefox, running
 
 expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
 def browser():
-    if chromium_path() is None:
+    wants_firefox = os.environ.get("BOXSCORE_BROWSER") == "firefox"
+    if not wants_firefox and chromium_path() is None:
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield launch_chromium(playwright)
+        yield (launch_firefox if wants_firefox else launch_chromium)(playwright)
 
 
 @pytest.fixture(scope="session")

@@ -135,8 +135,8 @@ def test_settings_come_from_the_url_and_survive_every_page(page, server):
 def test_an_exact_value_can_be_typed_and_the_best_f1_applied(page, server, eager):
     visit(page, f"{server}/threshold")
     exact = page.locator(".st-key-iou_slider input[type=number]")
-    exact.fill("0.625")
-    exact.press("Enter")
+    exact.select_text()
+    page.keyboard.type("0.625\n")
     best = eager.matches(0.625).best_f1
     expect(tile(page, "f1")).to_have_text(f"{best.f1:.3f}")
     (model,) = json.loads(downloaded(page, page.get_by_role("button", name="Thresholds as JSON")))["models"]
@@ -181,7 +181,7 @@ def test_findings_error_bars_and_changes_lead_to_exactly_their_cases(page, serve
 
     visit(page, f"{server}/compare?tab=changes&own_best=true")
     button = page.locator(".st-key-see_broken button")
-    broken = re.search(r"(\d+) broken", button.inner_text())[1]
+    broken = re.search(r"(\d+) newly missed", button.inner_text())[1]
     button.click()
     expect(page.get_by_text(f"{broken} case")).to_be_visible()
     page.locator(".gallery button").first.click()
@@ -194,14 +194,15 @@ def test_a_sorted_table_opens_the_right_row_and_back_restores_sort_and_scroll(pa
     table(page).get_by_role("button", name="AP", exact=True).click()
     expect(page).to_have_url(re.compile("class_ap_sort=ap"))
     main = page.get_by_test_id("stMain")
-    main.evaluate("(main) => main.scrollTop = 150")
+    table(page).evaluate("(table) => table.scrollIntoView({ block: 'center' })")
     settle(page)
+    assert (scrolled := main.evaluate("(main) => main.scrollTop")) > 0
     table(page).locator("tbody tr").first.click()
     expect(page.get_by_text(f"{weakest['fp'] + weakest['fn']} cases", exact=True)).to_be_visible()
     settle(page)
     page.go_back()
     expect(table(page).locator("tbody tr").first).to_contain_text(weakest["name"])
-    expect(main).to_have_js_property("scrollTop", 150)
+    expect(main).to_have_js_property("scrollTop", scrolled)
 
 
 def test_the_leaderboard_of_four_uploads_equals_the_expected_values(page, server, shared_data):
