@@ -196,7 +196,8 @@ def test_a_sorted_table_opens_the_right_row_and_back_restores_sort_and_scroll(pa
     main = page.get_by_test_id("stMain")
     table(page).evaluate("(table) => table.scrollIntoView({ block: 'center' })")
     settle(page)
-    assert (scrolled := main.evaluate("(main) => main.scrollTop")) > 0
+    scrolled = main.evaluate("(main) => main.scrollTop")
+    assert scrolled > 0
     table(page).locator("tbody tr").first.click()
     expect(page.get_by_text(f"{weakest['fp'] + weakest['fn']} cases", exact=True)).to_be_visible()
     settle(page)
