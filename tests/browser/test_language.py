@@ -35,7 +35,7 @@ def test_the_switch_keeps_sliders_and_choices_from_page_to_page(page, server):
     settle(page)
 
     switch_to(page, "中文")
-    expect(page.get_by_role("radio", name="随置信度变化")).to_be_checked()
+    expect(page.get_by_role("radio", name="按置信度阈值")).to_be_checked()
     expect(page.locator(".boxscore-chart").first).to_contain_text("IoU 0.51")
     page.locator(".st-key-questions a").first.click()
     settle(page)
