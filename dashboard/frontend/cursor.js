@@ -1,7 +1,8 @@
 // The keyboard's way into a clickable chart: one stop for Tab, which the arrows move and Enter clicks.
 // To a screen reader the chart is a grid, of which only the cursor's cell exists.
 
-// Each kind of chart has a size, and for each cell its name, its edges in the axes' units, and what a click reports.
+// Each kind of chart has a size. A cell has its name, its edges in the axes' units, the point whose tooltip
+// it shows, and what a click reports.
 const GRIDS = {
   heatmap: ([trace], { xaxis, yaxis }) => ({
     size: [yaxis.ticktext.length, xaxis.ticktext.length],
@@ -13,6 +14,7 @@ const GRIDS = {
         words: Number.isFinite(value) ? [...names, value.toLocaleString("en", style)] : names,
         x: [column - 0.5, column + 0.5],
         y: [row - 0.5, row + 0.5],
+        point: { xval: column, yval: row },
         click: { trace: 0, index: [row, column] },
       };
     },
@@ -24,6 +26,7 @@ const GRIDS = {
       words: [yaxis.ticktext[row], traces[column].name, traces[column].text[row]],
       x: xaxis.range,
       y: [column, column + 1].map((edge) => row + (1 - bargap) * (edge / traces.length - 0.5)),
+      point: { pointNumber: row },
       click: { trace: column, index: row },
     }),
   }),
@@ -35,7 +38,7 @@ function showCursor(plot) {
   const grid = plot.wanted.clickable && GRIDS[plot._fullData[0]?.type]?.(plot._fullData, plot._fullLayout);
   if (!grid || grid.size.includes(0)) return old?.remove();
   const [row, column] = (plot.cursor = (plot.cursor ?? [0, 0]).map((at, axis) => Math.min(at, grid.size[axis] - 1)));
-  const { words, x, y, click } = grid.cell(row, column);
+  const { words, x, y, point, click } = grid.cell(row, column);
   const { xaxis, yaxis } = plot._fullLayout;
   const [[left, right], [top, bottom]] = [[xaxis, x], [yaxis, y]].map(([axis, edges]) => edges.map((edge) => axis._offset + axis.l2p(edge)));
 
@@ -44,7 +47,7 @@ function showCursor(plot) {
   Object.assign(whole, { ariaLabel: plot.wanted.label, ariaRowCount: grid.size[0], ariaColCount: grid.size[1] });
   const cell = part("gridcell", { className: "chart-cursor", tabIndex: 0, ariaColIndex: column + 1, ariaLabel: plain(words.join(", ")) });
   cell.style.cssText = `left:${left}px;top:${top}px;width:${right - left}px;height:${bottom - top}px`;
-  cell.onfocus = () => Plotly.Fx.hover(plot, [{ curveNumber: click.trace, pointNumber: click.index }]);
+  cell.onfocus = () => Plotly.Fx.hover(plot, [{ curveNumber: click.trace, ...point }]);
   cell.onblur = () => plot._fullLayout && Plotly.Fx.unhover(plot);
   cell.onkeydown = (event) => {
     const place = placeAfter(event, plot.cursor, grid.size);

@@ -1,6 +1,6 @@
 """Reading and driving a page as a user would."""
 
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 from playwright.sync_api import expect
 
@@ -59,7 +59,7 @@ def go_to(page, title):
 
 
 def _follow(page, link):
-    address = urlsplit(link.evaluate("(link) => (link.focus(), link.href)")).path
+    address = urlsplit(urljoin(page.url, link.get_attribute("href") or ".")).path
     link.click()
     page.wait_for_function("(path) => location.pathname === path", arg=address)
     settle(page)

@@ -71,6 +71,7 @@ def test_25_classes_have_their_numbers_and_the_keys_reach_each_cell(page, thirty
     press(page, "ArrowUp", "ArrowDown", "ArrowDown", "ArrowRight")
     name = "Truth: {}, Predicted: {}, {}".format
     expect(focused(page)).to_have_accessible_name(name(shown[2], shown[1], COUNTS[shown[2], shown[1]]))
+    expect(plot.locator(".hovertext")).to_contain_text(f"Truth: {shown[2]}")
     press(page, "End")
     expect(focused(page)).to_have_accessible_name(name(shown[2], "background", 0))
     press(page, "Home", "ArrowRight", "ArrowRight", "Enter")

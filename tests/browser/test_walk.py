@@ -1,4 +1,4 @@
-"""A page is its URL: a seeded random walk over every page of every task.
+"""A page is its URL: a seeded random walk over every listed page.
 
 BOXSCORE_WALKS=5 takes five walks over each task, and longer ones.
 """
@@ -10,8 +10,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from dashboard.state.query import EVERYWHERE
+from dashboard.state.url import lasting
 from dashboard.task_pages import pages_of
-from dashboard.widgets.navigation import address_of
+from dashboard.widgets.navigation import SECTIONS, address_of
 from metrics.project.task import TASKS
 from tests.browser.reading import go_to, settle, visit
 from tests.browser.walking import DOWNLOADS, MAIN, MENU, MOVES, at_rest, click, in_sight, name_of, shown
@@ -39,7 +40,9 @@ class Walk:
         return None
 
     def use_menu(self):
-        menu = self.random.choice(in_sight(self.page, MAIN, '[data-testid="stPopoverButton"]:enabled'))
+        if not (menus := in_sight(self.page, MAIN, '[data-testid="stPopoverButton"]:enabled')):
+            return
+        menu = self.random.choice(menus)
         print(self.page.url, "menu", repr(name_of(menu)))
         click(self.page, menu, self.random)
         settle(self.page)
@@ -54,6 +57,12 @@ class Walk:
         way = self.random.choice([*ways, *ways, "reload"])
         print(self.page.url, way)
         {"Back": self.page.go_back, "Forward": self.page.go_forward, "reload": self.page.reload}[way]()
+
+    def return_to(self, task):
+        """A link may have led elsewhere, such as to a lesson that fills the window."""
+        while page_name(self.page.url) not in map(address_of, SECTIONS[task]):
+            self.page.go_back()
+            at_rest(self.page)
 
     def check_equals_a_fresh_load(self):
         here = shown(self.page)
@@ -75,11 +84,9 @@ class Walk:
 
     def check_links_keep_the_view(self, task):
         """As they would be copied, or opened in a new tab. A link may set a parameter, but not lose one."""
-        pages = [*map(address_of, pages_of(task).pages)]
-        if page_name(self.page.url) not in pages:
-            return
-        view = parameters(self.page.url) & {*EVERYWHERE, *pages_of(task).lasting}
-        addresses = self.page.locator(f"{MAIN} a[href]").evaluate_all(
+        pages = [*map(address_of, SECTIONS[task])]
+        view = parameters(self.page.url) & {*EVERYWHERE, *lasting(task)}
+        addresses = self.page.locator(f"{MAIN} a[href]:visible").evaluate_all(
             "(links) => links.map((link) => (link.focus({ preventScroll: true }), link.href))"
         )
         for address in addresses:
@@ -112,19 +119,20 @@ def parameters(address):
 
 
 @pytest.mark.parametrize("seed", range(WALKS))
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", SECTIONS)
 def test_a_page_is_its_url(page, server, task, seed):
-    walk, pages = Walk(page, f"{task} {seed}"), pages_of(task).pages
-    sample = list(pages_of(task).samples)[seed % len(pages_of(task).samples)]
-    visit(page, f"{server}/{address_of(next(iter(pages)))}?sample={sample}")
+    walk, pages = Walk(page, f"{task} {seed}"), SECTIONS[task]
+    samples = [f"?sample={name}" for name in pages_of(task).samples] if task in TASKS else [""]
+    visit(page, f"{server}/{address_of(next(iter(pages)))}{samples[seed % len(samples)]}")
     # A task with one page has its views in tabs.
-    names = [*pages] * (2 if len(pages) == 1 else 1)
+    names = [*pages] * (2 if len(pages) == 1 and task in TASKS else 1)
     for name in walk.random.sample(names, len(names)):
         if page_name(page.url) != address_of(name):
             go_to(page, pages[name].title)
         at_rest(page)
         for _ in range(2 if WALKS == 1 else 5):
             walk.step()
+        walk.return_to(task)
         walk.check_equals_a_fresh_load()
         walk.check_downloads()
         walk.check_links_keep_the_view(task)
