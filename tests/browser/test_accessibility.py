@@ -9,6 +9,7 @@ from tests.browser.reading import settle, visit
 from tests.browser.walking import at_rest
 
 VIEWERS = ("images?image=street_009.jpg&against=careful&classes=car", "labels?suspect=1")
+LESSON = "learn?lesson=retrieval&step=9"
 
 
 def faults(page, **options):
@@ -21,7 +22,7 @@ def faults(page, **options):
     ]
 
 
-@pytest.mark.parametrize("path", [*map(address_of, PAGES), *VIEWERS])
+@pytest.mark.parametrize("path", [*map(address_of, PAGES), *VIEWERS, LESSON])
 def test_a_page_has_no_serious_fault(page, server, path):
     visit(page, f"{server}/{path}")
     at_rest(page)
