@@ -33,9 +33,7 @@ with st.container(horizontal=True, key="chart_row"):
     show_chart(pr_of, key="pr", height=UPPER)
     show_chart(partial(roc_of, kind="roc"), key="roc", height=UPPER)
 if click:
-    if cell := cell_at(view.point.confusion, most_confused(view), click.index):
-        open_cell(view, *cell)
-    st.switch_page("app_pages/confusion.py")
+    open_cell(view, *cell_at(view.point.confusion, most_confused(view), click.index))
 
 with st.container(horizontal=True, key="answer_row"):
     row = show_table(
