@@ -4,8 +4,10 @@ import pytest
 
 from dashboard.output.answer import percent, plain_answer
 from dashboard.output.pictures.outcomes import worst_cards
+from dashboard.output.standings import standings
 from dashboard.state.startup import sample_cache
 from dashboard.state.view import View
+from tests.test_pages import HEADER, cache_of, run_page
 
 
 def street(**query):
@@ -38,3 +40,25 @@ def test_the_pictures_show_different_kinds_of_mistake_of_the_chosen_classes():
     ]
     assert all(card["title"].endswith("bus") for card in worst_cards(street(classes="bus"), 4))
     assert [card["title"][:7] for card in worst_cards(street(confidence="1"), 4)] == ["Missed:"] * 4
+
+
+def test_a_lower_confidence_is_advised_only_where_it_would_help():
+    cache = cache_of(f"{HEADER}\na,cat,1,1,9,9\na,dog,20,20,40,40\n", [f"{HEADER},score\na,cat,1,1,9,9,.1\n"])
+    cat, dog = (plain_answer(View.from_query(cache, {"classes": name})) for name in ("cat", "dog"))
+    assert cat.endswith("Try a lower confidence.")
+    assert dog.endswith("finds nothing here, at any confidence.")
+
+
+def test_an_unclear_verdict_says_whose_each_number_is():
+    view = street(classes="dog", metric="map")
+    result = standings(view.every_model(), resamples=200)
+    best, second, _ = sorted(result.bootstrap.values, key=result.bootstrap.values.get, reverse=True)
+    said = str(result.verdict)
+    assert said.startswith(f"Choose {best} if nothing else decides")
+    assert f"{result.bootstrap.values[second]:.3f} for {second}. Its lead over {second}" in said
+    assert said.endswith(f"for {second}).")
+
+
+def test_the_data_page_does_not_pass_the_sample_off_as_the_user_s():
+    said = [each.value for each in run_page(sample_cache(), "data", {}).markdown]
+    assert "**A sample**, until you add your own files" in said

@@ -40,7 +40,12 @@ with st.container():
     show_warnings(notices)
 
 with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-    st.markdown(tr("**What was understood**"), width="stretch")
+    st.markdown(
+        tr("**A sample**, until you add your own files")
+        if editor.draft.is_sample
+        else tr("**What was understood**"),
+        width="stretch",
+    )
     if project:
         with st.popover(tr("Classes"), icon=":material/edit:"), st.container(width=520):
             show_class_editor(editor, project)

@@ -63,7 +63,9 @@ def show_controls() -> View:
             **confidence_scale(cache),
         )
         _show_settings(view)
-    if view.point.thresholds:
+    # There, each model has one confidence for all of its classes.
+    is_at_own_best = url.page() == "compare" and url.is_on("own_best") and len(models) > 1
+    if view.point.thresholds and not is_at_own_best:
         _show_thresholds(view)
     return view
 

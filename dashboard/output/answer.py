@@ -26,6 +26,8 @@ def plain_answer(view: View) -> str:
             count=counts.fp,
         )
     if math.isnan(counts.precision):
+        if not len(view.point.matches.sweep.thresholds):
+            return tr("“{model}” finds nothing here, at any confidence.", model=view.model)
         return tr("“{model}” finds nothing at these thresholds. Try a lower confidence.", model=view.model)
     found = tr(
         "“{model}” finds {recall} of the objects, and {precision} of its detections are right.",

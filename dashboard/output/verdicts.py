@@ -115,10 +115,11 @@ def recommendation(values: Mapping[str, float], pairs: Sequence[Difference], mea
         )
     if close := [rival for rival in ranked[1:] if not tested[rival].is_clear]:
         return Message(
-            "Choose {name} if nothing else decides: it leads in {measure}, {value} against {other}, but "
-            "there is no clear difference from {others} ({p}).",
+            "Choose {name} if nothing else decides: it leads in {measure}, {value} against {other} for "
+            "{second}. Its lead over {others} may be chance ({p} for {closest}).",
             others=examples(close, 4),
             p=_p_is(tested[close[0]].p_value),
+            closest=close[0],
             **lead,
         )
     return Message(

@@ -1,6 +1,7 @@
 """Back, and what outlasts a change of page."""
 
 import re
+from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
@@ -104,3 +105,16 @@ def test_a_classifier_s_table_leads_from_the_data_page_to_its_own_and_back(page,
     page.get_by_role("button", name="Put them in Detection").click()
     expect(page.locator(".st-key-problem_0")).to_contain_text("mine.csv")
     expect(page.locator(".st-key-moved")).to_have_count(0)
+
+
+def test_the_overview_s_pictures_keep_to_one_row_and_help_gives_the_samples(page, server):
+    visit(page, server)
+    for width in (800, 1000, 1100):
+        page.set_viewport_size({"width": width, "height": 720})
+        settle(page)
+        tops = [card.bounding_box()["y"] for card in page.locator(".st-key-worst .card").all()]
+        assert tops == [tops[0]] * 4
+    page.locator(".st-key-help button").first.click()
+    with page.expect_download() as download:
+        page.get_by_text("The samples' files").click()
+    assert "sample_data/street/eager.json" in ZipFile(download.value.path()).namelist()

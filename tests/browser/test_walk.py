@@ -15,7 +15,18 @@ from dashboard.task_pages import pages_of
 from dashboard.widgets.navigation import SECTIONS, address_of
 from metrics.project.task import TASKS
 from tests.browser.reading import go_to, settle, visit
-from tests.browser.walking import DOWNLOADS, MAIN, MENU, MOVES, at_rest, click, in_sight, name_of, shown
+from tests.browser.walking import (
+    DOWNLOADS,
+    MAIN,
+    MENU,
+    MOVES,
+    PAGE_MENUS,
+    at_rest,
+    click,
+    in_sight,
+    name_of,
+    shown,
+)
 
 WALKS = int(os.environ.get("BOXSCORE_WALKS", "1"))
 MOST_TAB_STOPS = 400
@@ -40,7 +51,7 @@ class Walk:
         return None
 
     def use_menu(self):
-        if not (menus := in_sight(self.page, MAIN, '[data-testid="stPopoverButton"]:enabled')):
+        if not (menus := in_sight(self.page, MAIN, PAGE_MENUS)):
             return
         menu = self.random.choice(menus)
         print(self.page.url, "menu", repr(name_of(menu)))

@@ -5,6 +5,8 @@ from playwright.sync_api import expect
 from tests.browser.reading import settle
 
 MAIN, MENU = '[data-testid="stMain"]', '[data-testid="stPopoverBody"]'
+# The menu of tasks and Help are the same on every page, and lead away from the one that is walked.
+PAGE_MENUS = '[data-testid="stPopoverButton"]:enabled:not(.st-key-top *, .st-key-help *)'
 DOWNLOADS = '[data-testid="stDownloadButton"] button:enabled'
 
 # The words and the controls, also inside components; all rows of each table; and each chart's figure.
