@@ -94,7 +94,9 @@ def _follow_move(editing: Editing, task: str) -> None:
         return
     if not moved.is_followed:
         moved.is_followed = True
-        st.switch_page(f"app_pages/{_page_for(editing.work, moved.task)}.py")
+        # The first page would show an earlier model's results as if they were those of the new files.
+        page = pages_of(moved.task).data_page if moved.had_files else _page_for(editing.work, moved.task)
+        st.switch_page(f"app_pages/{page}.py")
     own, other = (TASKS[key].render(translate) for key in (moved.task, moved.dropped_on))
     with st.container(horizontal=True, vertical_alignment="center", gap="small", key="moved"):
         st.info(tr("Your files were read as {task}.", task=own), icon=":material/move_item:")

@@ -45,6 +45,8 @@ class Moved:
     draft: Draft[Any]
     """That task's, with the files. The move can be taken back for as long as this is the one in use."""
     back: Edit
+    had_files: bool
+    """That task had files before these."""
     is_followed: bool = False
     """The tab has gone to that task's page."""
 

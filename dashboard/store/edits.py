@@ -83,7 +83,13 @@ def ask_to_receive(
         task, role = found
         earlier = work.drafts.get(task)
         draft = (earlier or Draft(task_named(task))).take(rest, role)
-        editing.moved = Moved(target.task, task, draft, lambda now: as_dropped(now.with_draft(task, earlier)))
+        editing.moved = Moved(
+            target.task,
+            task,
+            draft,
+            back=lambda now: as_dropped(now.with_draft(task, earlier)),
+            had_files=earlier is not None,
+        )
         return work.with_draft(task, draft)
 
     def add_the_rest() -> None:

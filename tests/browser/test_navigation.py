@@ -5,9 +5,10 @@ from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
+from dashboard.state.startup import STREET
 from dashboard.task_pages import pages_of
 from metrics.project.task import TASKS
-from tests.browser.reading import go_to, pick, settle, slider, table, tile, visit
+from tests.browser.reading import go_to, pick, settle, slider, table, tile, upload_detections, visit
 from tests.browser.test_retrieval_page import QRELS, RUN, upload
 from tests.browser.test_upload import give
 
@@ -118,3 +119,12 @@ def test_the_overview_s_pictures_keep_to_one_row_and_help_gives_the_samples(page
     with page.expect_download() as download:
         page.get_by_text("The samples' files").click()
     assert "sample_data/street/eager.json" in ZipFile(download.value.path()).namelist()
+
+
+def test_a_further_model_dropped_on_another_task_is_shown_among_the_files(page, server):
+    upload_detections(page, server, STREET / "ground_truth.json", STREET / "eager.json")
+    go_to(page, "Classification")
+    page.get_by_text("Load your own data").click()
+    page.locator("input[type=file]").first.set_input_files(STREET / "careful.json")
+    expect(page.locator(".st-key-moved")).to_be_visible()
+    expect(page.locator('.st-key-understood input[value="careful"]')).to_be_visible()
