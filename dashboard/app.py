@@ -8,10 +8,11 @@ from dashboard.detection.controls import show_controls
 from dashboard.detection.data_line import show_data_line
 from dashboard.frontend import FRONTEND, asset
 from dashboard.i18n.language import tr, translate
+from dashboard.output.figures.style import colours_of, model_colours
 from dashboard.output.option_titles import as_control_text
 from dashboard.state import url
 from dashboard.state.housekeeping import tidy_for_new_visitor
-from dashboard.state.session import NothingToScore, open_at_saved_view
+from dashboard.state.session import NothingToScore, current_draft, open_at_saved_view
 from dashboard.widgets.help import show_help
 from dashboard.widgets.history import keep_history
 from dashboard.widgets.language_switch import settle_language, show_language_switch
@@ -20,6 +21,7 @@ from dashboard.widgets.navigation import PAGES, SECTIONS, script, show_pages, sh
 from dashboard.widgets.notices import show_error, show_warnings
 from dashboard.widgets.streamlit_adapter import came_by_history
 from metrics.messages import InputError, option_wording
+from metrics.project.task import TASKS
 
 WITHOUT_CONTROLS = ("data",)
 
@@ -45,6 +47,7 @@ def show_page() -> None:
     st.session_state.setdefault("offers_projects", not (page.url_path or url.current_query()))
     catch_up(task, by_history=came_by_history())
     open_at_saved_view(task)
+    model_colours.set([*colours_of(current_draft(task)).values()] if task in TASKS else ())
     with st.container(key="offer"):
         if st.session_state["offers_projects"] and not (page.url_path or url.read("project")):
             show_recent_projects()

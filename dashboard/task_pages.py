@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from dashboard.i18n.language import later
+from dashboard.write_up import Cover, WriteUp
 from metrics.messages import InputError, Notice
 from metrics.options import Options
 from metrics.project.draft import Draft
@@ -62,7 +63,7 @@ class Outputs(NamedTuple):
     """A result in each form that a command gives."""
 
     notices: Iterable[Notice]
-    report: Callable[[], str]
+    report: Callable[[Cover], str]
     json: Callable[[], str]
     tables: Callable[[], Iterable[TextTable]]
 
@@ -90,6 +91,8 @@ class TaskPages:
     """The page and the query that show what has changed from one model to another."""
     shown: Callable[[Any], tuple[Work, str] | None]
     """For a result of this task, its data and the address that shows it."""
+    write_up: Callable[[Any, Options, Sequence[str]], WriteUp]
+    """What the export and the summary say of a result: of the chosen models, or of all if none is."""
     outputs: Callable[[Any, Options], Outputs] | None = None
     """None for a task that has commands of its own."""
     moves: Callable[[Any, Any], Mapping[str, str | None]] = lambda before, after: {}

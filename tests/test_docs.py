@@ -33,6 +33,7 @@ def anchors(page):
 def beside_the_samples(tmp_path, monkeypatch):
     (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("BOXSCORE_CHROME", "absent")  # Drawing is slow, and has its own tests.
 
 
 @pytest.mark.parametrize(

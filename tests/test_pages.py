@@ -91,6 +91,7 @@ PARTS = {
     "images street_009.jpg": (0, 0),
     "slices": (1, 2),
     "threshold": (2, 1),
+    "export": (0, 0),
     "compare gate": (0, 1),
     "compare leaderboard": (1, 3),
     "compare costs": (0, 0),

@@ -25,9 +25,9 @@ ADVICE = "Run `python -m dashboard.i18n`, and translate what it lists."
 OTHER_VIEWS = [
     ("images", {"image": "street_009.jpg", "against": "budget"}),
     ("data", {}),
-    *(("classification", {"tab": tab}) for tab in ("overview", "compare", "advice", "calibration")),
+    *(("classification", {"tab": tab}) for tab in ("overview", "compare", "advice", "calibration", "export")),
     *(("classification", {"sample": "animals", "tab": tab}) for tab in ("matrix", "curves", "compare")),
-    *(("retrieval", {"tab": tab}) for tab in ("curves", "queries", "compare")),
+    *(("retrieval", {"tab": tab}) for tab in ("curves", "queries", "compare", "export")),
     *(("learn", {"lesson": lesson}) for lesson in (*LESSONS, "exercises")),
 ]
 ENGLISH = re.compile(r"\b[A-Za-z][a-z]+,? [a-z]+ [a-z]{2,}\b")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from dashboard.classification.export import show_classifiers_export
 from dashboard.classification.parts import accuracy_tile, show_rows
 from dashboard.classification.slices import show_slices, slices_tab
 from dashboard.i18n.language import tr
@@ -42,11 +43,13 @@ def show_binary(result: ClassificationResult, index: int, thresholds: Thresholds
         "advice": tr("Choose a threshold"),
         "calibration": tr("Calibration"),
     }
-    view = url_tabs(views | slices_tab(result))
+    view = url_tabs(views | slices_tab(result) | {"export": tr("Export")})
     if view == "overview":
         _overview(model, index, threshold)
     elif view == "compare":
         _compare(result, models, thresholds)
+    elif view == "export":
+        show_classifiers_export(result, thresholds)
     elif view == "slices":
         show_slices(result, thresholds)
     elif not model.has_scores:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from dashboard.classification.export import show_classifiers_export
 from dashboard.classification.parts import accuracy_tile, show_rows
 from dashboard.classification.slices import show_slices, slices_tab
 from dashboard.i18n.language import tr
@@ -37,10 +38,12 @@ def show_multiclass(result: ClassificationResult, index: int) -> None:
         "curves": tr("Curves"),
         "compare": tr("Compare models"),
     }
-    view = url_tabs(views | slices_tab(result))
+    view = url_tabs(views | slices_tab(result) | {"export": tr("Export")})
     if view == "compare":
         show_table(models_table(result, DEFAULT_THRESHOLD), key="models")
         _compare(models, model)
+    elif view == "export":
+        show_classifiers_export(result, DEFAULT_THRESHOLD)
     elif view == "slices":
         show_slices(result, DEFAULT_THRESHOLD)
     else:

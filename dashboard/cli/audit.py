@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 import typer
 
 from dashboard.cli.flags import with_flags
-from dashboard.cli.output import Json, print_notices, print_table, printable, write_file
+from dashboard.cli.output import Json, check_suffix, print_notices, print_table, printable, write_file
 from dashboard.cli.scoring import Detections, Truth, loaded
 from dashboard.output.exports import result_json, text_rows, to_csv
 from metrics.options import Options
@@ -40,6 +40,8 @@ def audit(
     """Rank likely mistakes in the ground truth. Several models that agree are stronger evidence."""
     from metrics.tasks.detection.audit import FAVOURS, Audit
 
+    for path in (output, decisions):
+        check_suffix(path, ".csv")
     result = Audit.of(loaded(truth, detections, options), options)
     has_fixes = any(each.verdict == "accepted" for each in result.decisions)
     notices = [*result.project.notices, *[FAVOURS] * has_fixes]

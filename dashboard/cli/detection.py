@@ -10,11 +10,13 @@ import typer
 
 from dashboard.cli import detection_tables, scoring
 from dashboard.cli.flags import TaskName, with_flags
-from dashboard.cli.output import Json, print_notices, printable, write_file
+from dashboard.cli.output import Json, print_notices, printable, report_writer
 from dashboard.cli.tasks import scored
+from dashboard.cli.write_ups import Ranked
 from dashboard.output.exports import result_json
 from dashboard.output.standings import Standings, standings
 from dashboard.state.view import View, notices_of
+from dashboard.write_up import Cover
 from metrics.detection.subsets.estimates import MOST_RESAMPLES, estimate
 from metrics.detection.subsets.images import has_metadata
 from metrics.detection.subsets.scorers import METRICS, scorer_of
@@ -108,10 +110,15 @@ def compare(
 @with_flags(TASKS, *COMMANDS)
 def report(
     truth: scoring.Truth,
-    output: Annotated[Path, typer.Option(metavar="FILE.html", help="The file to write.")],
+    output: Annotated[Path, typer.Option(metavar="FILE", help="The file to write: .html or .pdf.")],
     detections: scoring.Detections = None,
     task: TaskName = "detection",
-    metric: Compared = None,
+    summary: Annotated[
+        bool, typer.Option("--summary", help="One page, with the recommendation first.")
+    ] = False,
+    title: Annotated[str, typer.Option(metavar="TEXT", help="The report's title.")] = "",
+    note: Annotated[str, typer.Option(metavar="TEXT", help="A few words of your own, under the title.")] = "",
+    metric: Ranked = None,
     budget: scoring.Budget = None,
     fail_under: scoring.FailUnder = None,
     seed: scoring.Seed = 0,
@@ -120,26 +127,34 @@ def report(
     *,
     options: Options,
 ) -> None:
-    """Write one HTML file that opens offline."""
+    """Write a report as one file, which opens offline."""
+    cover = Cover(title, note)
     if task != "detection":
         if metric or fail_under is not None or seed or crops or budget:
             raise typer.BadParameter(
                 "--metric, --fail-under, --seed, --crops and --budget are for detections."
             )
-        outputs = scored(task, [truth, *(detections or ())], options, output)
+        outputs = scored(task, [truth, *(detections or ())], options, output, cover, summary=summary)
         if json:
             print(outputs.json())
         return
+    from dashboard.output.figures.style import coloured
     from dashboard.output.report.detection import detection_report
+    from dashboard.output.report.summary import summary_report
+    from dashboard.output.write_ups.detection import detection_write_up
 
-    work = scoring.loaded(truth, detections, options)
-    views = scoring.with_budget(scoring.views_of(work, options, metric), budget)
-    write_file(
-        output,
-        detection_report(
-            views[0], seed=seed, slice_by=options.slice_by, crops=crops, decisions=work.decisions
-        ),
-    )
+    write_report, work = report_writer(output), scoring.loaded(truth, detections, options)
+    views = scoring.with_budget(scoring.views_of(work, options, metric, ranks_as_benchmark=True), budget)
+
+    def page() -> str:
+        if summary:
+            return summary_report(detection_write_up(standings(views, seed=seed), seed), cover).html()
+        return detection_report(
+            views[0], cover, seed=seed, slice_by=options.slice_by, crops=crops, decisions=work.decisions
+        )
+
+    with coloured(work.drafts[task]):
+        write_report(page)
     if json:
         models = [_with_findings(view, scoring.model_json(view, options.slice_by)) for view in views]
         print(result_json("detection", views[0].settings, notices_of(views), models))

@@ -10,7 +10,7 @@ import typer
 
 from dashboard.cli import scoring
 from dashboard.cli.flags import TaskName, with_flags
-from dashboard.cli.output import Json, print_notices, print_table, printable
+from dashboard.cli.output import Json, check_suffix, print_notices, print_table, printable
 from dashboard.output.exports import result_json, text_rows, to_csv
 from metrics.options import Options
 from metrics.project.grading import grader_for
@@ -37,6 +37,7 @@ def mark(
     from dashboard.output.column_titles import titled
     from metrics.project.marking import mark_all
 
+    check_suffix(output, ".csv")
     grader = grader_for(task, truth, options)
     marking = mark_all(grader, folder, besides=[truth, output, feedback])
     caption = str(grader.rules or "")

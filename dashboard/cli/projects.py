@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from dashboard.cli.output import Json, print_table, printable
+from dashboard.cli.output import Json, check_suffix, print_table, printable
 from dashboard.cli.serve import StoreFolder
 from dashboard.output.exports import result_json
 from metrics.messages import InputError, Message, examples
@@ -88,6 +88,7 @@ def _link(project: Listed) -> str:
 def _export(store: Store, project: Listed, output: Path) -> None:
     version = store.find(project.head)
     assert version
+    check_suffix(output, ".boxscore", ".zip")
     save_work(output, version.work, photos=True)
     print(printable(f"Wrote {output}"), file=sys.stderr)
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from dashboard.cli.flags import TaskName, with_flags
-from dashboard.cli.output import print_notices, printable
+from dashboard.cli.output import check_suffix, print_notices, printable
 from dashboard.cli.scoring import Detections, Truth
 from metrics.messages import examples
 from metrics.options import Options
@@ -28,6 +28,7 @@ def save(
     options: Options,
 ) -> None:
     """Keep a truth and its models as one file, or add models to such a file. --images puts the photos in."""
+    check_suffix(output, ".boxscore", ".zip")
     work = load(task, truth, detections or [], options)
     save_work(output, work, photos=options.images is not None)
     project = work.joined(task)

@@ -8,11 +8,13 @@ from typing import Annotated
 import typer
 
 from dashboard.cli.flags import with_flags
-from dashboard.cli.output import AlsoReport, Json, print_notices, print_table, write_file
+from dashboard.cli.output import AlsoReport, Json, print_notices, print_table, report_writer
 from dashboard.task_pages import Outputs, pages_of
+from dashboard.write_up import NO_COVER, Cover
 from metrics.options import Options
 from metrics.options.table import COMMANDS
-from metrics.project.loader import results_of
+from metrics.project.loader import load
+from metrics.project.task import task_named
 
 
 @with_flags(["classification"], *COMMANDS, has_truth=False)
@@ -45,14 +47,33 @@ def rank(
     _print(scored("retrieval", [qrels, *(runs or ())], options, output), as_json=json)
 
 
-def scored(task: str, files: list[Path], options: Options, report: Path | None) -> Outputs:
-    """With the notices printed, and any report written."""
-    result, outputs_of = results_of(task, files[0], files[1:], options), pages_of(task).outputs
-    assert outputs_of
-    outputs = outputs_of(result, options)
+def scored(
+    task: str,
+    files: list[Path],
+    options: Options,
+    report: Path | None,
+    cover: Cover = NO_COVER,
+    *,
+    summary: bool = False,
+) -> Outputs:
+    """With the notices printed, and any report or summary written."""
+    write_report = report_writer(report)
+    work, pages = load(task, files[0], files[1:], options), pages_of(task)
+    result = task_named(task).evaluate(work.joined(task), options, work.views.get(task, {}))
+    assert pages.outputs
+    outputs = pages.outputs(result, options)
     print_notices(outputs.notices)
-    if report is not None:
-        write_file(report, outputs.report())
+
+    def page() -> str:
+        from dashboard.output.figures.style import coloured
+        from dashboard.output.report.summary import summary_report
+
+        with coloured(work.drafts[task]):
+            if summary:
+                return summary_report(pages.write_up(result, options, ()), cover).html()
+            return outputs.report(cover)
+
+    write_report(page)
     return outputs
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from dashboard.cli import scoring
-from dashboard.cli.output import Json, print_table, printable, write_file
+from dashboard.cli.output import Json, check_suffix, print_table, printable, write_file
 from dashboard.state.query import FN_COST, FP_COST, GOAL_TARGETS
 from dashboard.state.view import GOALS
 from metrics.core.thresholds import Goal
@@ -36,6 +36,7 @@ def thresholds(
     from dashboard.output.exports import text_rows
     from dashboard.output.tables import threshold_advice as advice
 
+    check_suffix(output, ".json")
     wanted = _goal(goal, margin=not no_margin)
     views = scoring.views_of(scoring.loaded(truth, detections, options), options)
     text = advice.advice_json(views, wanted) if output or json else ""

@@ -37,7 +37,7 @@ def show_costs(compared: ComparedModels) -> None:
         advice = st.container()
         _edit_costs(compared)
     with chart:
-        result = standings_of(compared)
+        result = standings_of(compared.views)
         if result and not result.costs:
             st.info(tr("Give each model's latency, size or any other cost, to see which is worth it."))
     if not (result and result.costs):
@@ -57,7 +57,7 @@ def show_costs(compared: ComparedModels) -> None:
 
 
 def show_families(compared: ComparedModels) -> None:
-    result = standings_of(compared)
+    result = standings_of(compared.views)
     if result and result.families:
         st.info(markdown_message(result.verdict), icon=":material/balance:")
         show_table(result.families.table, key="families", headings=family_headings(), bars=["mean"])
@@ -73,7 +73,7 @@ def show_history(compared: ComparedModels) -> None:
                 "give each a step of its own."
             )
         )
-    elif (result := standings_of(compared)) and (history := result.history):
+    elif (result := standings_of(compared.views)) and (history := result.history):
         chart, words = st.columns([3, 2], gap="medium")
         with chart:
             show_chart(history_figure(history, result.views), key="by_step", height=HEIGHT)

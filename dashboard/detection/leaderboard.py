@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from dashboard.detection.background import resampled
@@ -13,7 +15,7 @@ from dashboard.output.standings import LISTED_PAIRS, Standings, standings
 from dashboard.output.tables.comparison import reversals_table
 from dashboard.output.tables.detection import score_headings
 from dashboard.output.text import for_markdown, markdown_list, markdown_message
-from dashboard.state.view import points_of
+from dashboard.state.view import View, points_of
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_toggle
 from dashboard.widgets.tables import show_table, table_downloads
@@ -31,7 +33,7 @@ def show_leaderboard(compared: ComparedModels) -> None:
     gaps = gaps[gaps["model"] != baseline.model].drop(columns="confidence")
     show_table(gaps, key="differences", headings=headings, signed=list(gaps.columns[1:]))
     with verdict:
-        if result := standings_of(compared):
+        if result := standings_of(compared.views):
             st.info(markdown_message(result.verdict), icon=":material/balance:")
             if result.reversals or result.caveats:
                 with st.expander(markdown_message(result.reversals_title), expanded=True):
@@ -42,8 +44,7 @@ def show_leaderboard(compared: ComparedModels) -> None:
         _show_uncertainty(compared, result)
 
 
-def standings_of(compared: ComparedModels) -> Standings | None:
-    views = compared.views
+def standings_of(views: Sequence[View]) -> Standings | None:
     result = resampled(
         views,
         "standings",

@@ -3,15 +3,6 @@
 const REST_MS = 350;
 const undrawn = (live.undrawn ??= new Set());
 
-function loadPlotly(url) {
-  window.boxscorePlotly ??= new Promise((resolve, reject) => {
-    const script = Object.assign(document.createElement("script"), { src: url, onerror: reject });
-    script.onload = () => resolve(window.Plotly);
-    document.head.append(script);
-  });
-  return window.boxscorePlotly;
-}
-
 function figureOf({ layout, ...traces }) {
   return { data: Object.values(traces), layout };
 }

@@ -1,11 +1,11 @@
-// Downloads files that a run has made, each once.
+// Downloads or prints the files that a run has made, each once.
 export default ({ data }) => {
   const saved = (window.boxscoreSaved ??= new Set());
-  for (const { serial, name, text } of data) {
+  for (const { serial, name, text, base64, prints } of data) {
     if (saved.has(serial)) continue;
     saved.add(serial);
-    const href = URL.createObjectURL(new Blob([text], { type: "text/html" }));
-    Object.assign(document.createElement("a"), { href, download: name }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    if (prints) printPage(text);
+    else if (base64) saveFile(name, Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)), "application/octet-stream");
+    else saveFile(name, text, "text/html");
   }
 };

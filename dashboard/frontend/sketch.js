@@ -86,15 +86,9 @@ function scatter(sheet, trace, drawn) {
 function heatmap(sheet, trace) {
   const { pen, plot, x, y } = sheet;
   const [z, [rows, columns]] = [numbers(trace.z), trace.z.shape.split(",").map(Number)];
-  const stops = trace.colorscale.map(([at, colour]) => [at, channels(colour)]);
+  const colourAt = colourScale(trace);
   const cells = new ImageData(columns, rows);
-  z.forEach((value, cell) => {
-    if (Number.isNaN(value)) return;
-    const share = (value - trace.zmin) / (trace.zmax - trace.zmin);
-    const upper = Math.max(1, stops.findIndex(([at]) => at >= share));
-    const [[from, low], [to, high]] = [stops[upper - 1], stops[upper]];
-    for (let at = 0; at < 4; at++) cells.data[4 * cell + at] = low[at] + ((high[at] - low[at]) * (share - from)) / (to - from);
-  });
+  z.forEach((value, cell) => Number.isNaN(value) || cells.data.set(colourAt(value), 4 * cell));
   const picture = Object.assign((plot.cells ??= new OffscreenCanvas(1, 1)), { width: columns, height: rows });
   picture.getContext("2d").putImageData(cells, 0, 0);
   const [first, step] = trace.x ? [trace.x[0], trace.x[1] - trace.x[0]] : [0, 1];
@@ -103,12 +97,6 @@ function heatmap(sheet, trace) {
   pen.drawImage(picture, left, top, x(first + step * (columns - 0.5)) - left, y(rows - 0.5) - top);
   const write = writer(sheet, trace.textfont);
   trace.text?.forEach((texts, row) => texts.forEach((text, column) => write(text, x(column), y(row))));
-}
-
-function channels(colour) {
-  if (colour[0] === "#") return [...colour.match(/\w\w/g).map((pair) => parseInt(pair, 16)), 255];
-  const [red, green, blue, opacity] = colour.match(/[\d.]+/g).map(Number);
-  return [red, green, blue, 255 * opacity];
 }
 
 // One series of level bars.

@@ -5,20 +5,19 @@ from __future__ import annotations
 import json
 import math
 import re
-import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, is_dataclass
 from numbers import Integral, Real
 from typing import Any
 
-from dashboard.output.text import DASH, for_markdown_file, number
+from dashboard.output import latex
+from dashboard.output.text import DASH, PrintedCell, for_markdown_file, number
 from metrics.core import lazy_pandas as pd
 from metrics.messages import Notice
 
 JSON_SCHEMA = 1
 _FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-# pandas escapes the rest. A row that began with [ or * would continue the line break before it.
-_MORE_LATEX = str.maketrans({"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "*": "{*}", "\n": " "})
+_ARTICLE_POINTS = 345
 
 
 def to_csv(table: pd.DataFrame) -> bytes:
@@ -56,15 +55,12 @@ def to_markdown(table: pd.DataFrame) -> str:
 
 
 def to_latex(table: pd.DataFrame) -> str:
-    # By default, pandas silently leaves out the columns of a large table.
-    pd.set_option("styler.render.max_elements", sys.maxsize)
+    """Not a float, so that a long one can run over pages. It fits the text of an `article`."""
     header, *rows = text_rows(table)
-    escaping: dict[str, Any] = {"formatter": lambda text: text.translate(_MORE_LATEX), "escape": "latex"}
-    styled = (
-        pd.DataFrame(rows, columns=header).style.hide().format(**escaping).format_index(axis=1, **escaping)
-    )
     alignment = "".join("r" if dtype.kind in "iuf" else "l" for dtype in table.dtypes)
-    return styled.to_latex(column_format=alignment, hrules=True)
+    parts = latex.tabulars(header, [[*map(PrintedCell, row)] for row in rows], alignment, _ARTICLE_POINTS)
+    body = latex.BETWEEN_TABLES.join(each.text for each in parts)
+    return latex.with_needs(f"\\begin{{center}}{latex.TABLE_STYLE}\n{body}\\end{{center}}\n", "booktabs")
 
 
 def result_json(

@@ -36,13 +36,13 @@ class Standings:
     @cached_property
     def reversals(self) -> list[Reversal]:
         """Where families are compared, another seed of the best model is no other model."""
-        best, families = self.bootstrap.best, self._whole_families
+        best, families = self.bootstrap.best, self.whole_families
         seeds = next((runs for runs in families.runs.values() if best in runs), ()) if families else ()
         views = [view for view in self.views if view.model == best or view.model not in seeds]
         return reversals(points_of(views), best, self.bootstrap.metric) if best else []
 
     @property
-    def _whole_families(self) -> Families | None:
+    def whole_families(self) -> Families | None:
         """Where there are several, and every model is in one."""
         runs = self.families.runs if self.families else {}
         return self.families if len(runs) > 1 and sum(map(len, runs.values())) == len(self.views) else None
@@ -74,7 +74,7 @@ class Standings:
     @cached_property
     def verdict(self) -> Message:
         """One line. Where every model is a run of some family, the choice is between the families."""
-        result, families = self.bootstrap, self._whole_families
+        result, families = self.bootstrap, self.whole_families
         name = self.measure
         if families:
             return recommendation(families.means, families.pairs, Message("mean {metric}", metric=name))

@@ -6,8 +6,9 @@ import html
 import math
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from dashboard.i18n.language import isolated, translate
+from dashboard.i18n.language import isolated, tr, translate
 from metrics.messages import InputError, Message
 
 DASH = "–"
@@ -15,6 +16,25 @@ _MARKDOWN_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit finds links, emoji codes and arrows after Markdown has removed the backslashes.
 _AUTO_MARKUP = re.compile(r"(?<=www)(?=\.)|(?<=:)(?=\S)|(?=@)|(?<=[-<>~])(?=[->=](?![a-z]))", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
+_DIRECTION_MARKS = re.compile(r"[\u2066-\u2069]")
+
+
+class PrintedCell(NamedTuple):
+    text: str
+    spread: str = ""
+    """An interval or a deviation, in smaller type."""
+    is_best: bool = False
+
+
+def sentences(lines: Iterable[str]) -> str:
+    """One after another, spaced as the language spaces them. Empty ones are left out."""
+    return tr("{sentence} {next}", sentence="", next="").join(filter(None, lines))
+
+
+def without_controls(text: str) -> str:
+    """For LaTeX and XML, which refuse them."""
+    return _DIRECTION_MARKS.sub("", _CONTROLS.sub(" ", text))
 
 
 def number(value: float | None, digits: int = 3, *, signed: bool = False) -> str:

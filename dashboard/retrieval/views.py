@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -9,8 +11,11 @@ from dashboard.i18n.language import tr
 from dashboard.output.exports import stacked
 from dashboard.output.figures import retrieval as figures
 from dashboard.output.figures import style
+from dashboard.output.report.retrieval import retrieval_report
 from dashboard.output.tables.retrieval import own_headings, runs_table
 from dashboard.output.text import for_markdown, number
+from dashboard.output.write_ups.retrieval import retrieval_write_up
+from dashboard.paper.views import show_export
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_tabs
 from dashboard.widgets.headline import Tile, show_headline
@@ -28,11 +33,14 @@ def show_retrieval(result: RetrievalResult, run: RunEvaluation, k: int) -> None:
     means["MAP"] = means["map"]
     terms = [key for key in means if key.endswith("_at_k")] + ["MAP", "mrr", "r_precision", "ndcg", "aupr"]
     show_headline(Tile(term, number(means[term]), label=headings.get(term)) for term in terms)
-    view = url_tabs({"curves": tr("Curves"), "queries": tr("Queries"), "compare": tr("Compare runs")})
+    views = {"curves": tr("Curves"), "queries": tr("Queries"), "compare": tr("Compare runs")}
+    view = url_tabs(views | {"export": tr("Export")})
     if view == "curves":
         _curves(result, run, k)
     elif view == "queries":
         _queries(run, k)
+    elif view == "export":
+        show_export("retrieval", partial(retrieval_write_up, result, k), partial(retrieval_report, result, k))
     else:
         _compare(result, k)
 

@@ -15,6 +15,10 @@ Query = Mapping[str, str | Sequence[str]]
 EVERYWHERE = ("lang", "project")
 GOAL_PARAMETERS = ("goal", "target", "fp_cost", "fn_cost", "no_margin")
 MATRIX_PARAMETERS = ("cells", "hide_diagonal", "matrix_classes")
+EXPORT_PARAMETERS = (
+    *("models", "rows", "only", "measures", "intervals", "fractions", "caption"),
+    *("width", "examples", "title", "note"),
+)
 
 NAMED: dict[str, Callable[[str], Message]] = {
     **dict.fromkeys(

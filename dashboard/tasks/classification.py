@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from dashboard.i18n.language import later
 from dashboard.state.query import GOAL_PARAMETERS, MATRIX_PARAMETERS
 from dashboard.task_pages import Outputs, Page, Place, Sample, TaskPages, TextTable
+from dashboard.write_up import Cover, WriteUp
 from metrics.messages import InputError, Message, Settings, examples
 from metrics.options import Options
 from metrics.project.loader import load
@@ -25,10 +26,10 @@ def _outputs(result: ClassificationResult, options: Options) -> Outputs:
 
     settings = result, _thresholds(options.threshold, result), options.slice_by
 
-    def report() -> str:
+    def report(cover: Cover) -> str:
         from dashboard.output.report.classification import classification_report
 
-        return classification_report(*settings)
+        return classification_report(*settings, cover)
 
     return Outputs(
         result.notices(settings[1]),
@@ -36,6 +37,12 @@ def _outputs(result: ClassificationResult, options: Options) -> Outputs:
         lambda: classification_json(*settings),
         lambda: _tables(*settings),
     )
+
+
+def _write_up(result: ClassificationResult, options: Options, models: Sequence[str]) -> WriteUp:
+    from dashboard.output.write_ups.classification import classification_write_up
+
+    return classification_write_up(result, _thresholds(options.threshold, result), models)
 
 
 def _thresholds(texts: Sequence[str], result: ClassificationResult) -> Thresholds:
@@ -149,5 +156,6 @@ PAGES = TaskPages(
     scores=lambda joined: {model.name: model.summary(0.5)["roc_auc"] for model in joined.result.models},
     changes=lambda old, new: ("classification", {"tab": "compare", "classifier": new}),
     shown=_shown,
+    write_up=_write_up,
     outputs=_outputs,
 )

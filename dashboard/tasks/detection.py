@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from urllib.parse import urlencode
 
 from dashboard.i18n.language import later
 from dashboard.state.project_cache import ProjectCache
-from dashboard.state.query import GOAL_PARAMETERS, MATRIX_PARAMETERS
+from dashboard.state.query import EXPORT_PARAMETERS, GOAL_PARAMETERS, MATRIX_PARAMETERS
 from dashboard.state.startup import cache_of
-from dashboard.state.view import View
+from dashboard.state.view import View, usual_metric
 from dashboard.task_pages import Page, Place, Sample, TaskPages
+from dashboard.write_up import WriteUp
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
+from metrics.options import Options
 from metrics.project.work import Work
 from metrics.tasks.detection.project import Project, work_of
 
@@ -26,6 +29,23 @@ def _maps(project: Project) -> dict[str, float]:
 
 
 def _shown(result: object) -> tuple[Work, str] | None:
+    if not (found := _work_and_view(result)):
+        return None
+    query = found[1].to_query() | {"metric": ""}
+    return found[0], "?" + urlencode({key: value for key, value in query.items() if value}, doseq=True)
+
+
+def _write_up(result: object, options: Options, models: Sequence[str]) -> WriteUp:
+    from dashboard.output.standings import standings
+    from dashboard.output.write_ups.detection import chosen_views, detection_write_up
+
+    found = _work_and_view(result)
+    assert found
+    view = replace(found[1], metric=usual_metric(found[1].cache.project, found[1].protocol.main_metric))
+    return detection_write_up(standings(chosen_views(view, models)))
+
+
+def _work_and_view(result: object) -> tuple[Work, View] | None:
     models = _results_in(result.evaluation if isinstance(result, OperatingPoint) else result)
     if not models:
         return None
@@ -39,8 +59,7 @@ def _shown(result: object) -> tuple[Work, str] | None:
     classes = () if first.selected.all() else tuple(first.classes)
     settings = name, first.protocol, point.iou, point.confidence, classes
     view = View(ProjectCache(work.joined("detection")), *settings, where=first.provenance.where)
-    query = view.to_query() | {"metric": ""}
-    return work, "?" + urlencode({key: value for key, value in query.items() if value}, doseq=True)
+    return work, view
 
 
 def _results_in(result: object) -> Mapping[str, Evaluation]:
@@ -73,6 +92,11 @@ PAGES = TaskPages(
         ),
         "compare": Page(later("Compare"), later("Which model is best, and how sure that is."), "choice"),
         "threshold": Page(later("Threshold"), later("Which confidence threshold meets your goal."), "choice"),
+        "export": Page(
+            later("Export"),
+            later("Tables and figures for a paper, and one page for whoever decides."),
+            "choice",
+        ),
         "data": Page(later("Data"), later("Add your files, and check how they were understood."), "data"),
         "labels": Page(
             later("Labels"), later("Labels in your ground truth that look wrong, to review and fix."), "data"
@@ -144,11 +168,12 @@ PAGES = TaskPages(
     lasting=(
         *("sample", "model", "protocol", "geometry", "sigmas", "classes", "iou", "confidence"),
         *("max_detections", "where", "metric", "baseline", "own_best", "cost", "budget"),
-        *(*GOAL_PARAMETERS, *MATRIX_PARAMETERS),
+        *(*GOAL_PARAMETERS, *MATRIX_PARAMETERS, *EXPORT_PARAMETERS),
     ),
     marking_options=("protocol", "iou"),
     headline=later("mAP at IoU 0.5"),
     scores=_maps,
     changes=lambda old, new: ("compare", {"tab": "changes", "baseline": old, "model": new}),
     shown=_shown,
+    write_up=_write_up,
 )

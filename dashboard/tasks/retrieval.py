@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from dashboard.i18n.language import later
 from dashboard.task_pages import Outputs, Page, Place, Sample, TaskPages, TextTable
+from dashboard.write_up import Cover, WriteUp
 from metrics.options import Options
 from metrics.project.loader import load
 from metrics.project.work import Work
@@ -20,10 +21,10 @@ def _outputs(result: RetrievalResult, options: Options) -> Outputs:
     from dashboard.output.exports import text_rows
     from dashboard.output.tables.retrieval import overview_tables, own_headings, retrieval_json
 
-    def report() -> str:
+    def report(cover: Cover) -> str:
         from dashboard.output.report.retrieval import retrieval_report
 
-        return retrieval_report(result, options.k)
+        return retrieval_report(result, options.k, cover)
 
     def tables() -> Iterator[TextTable]:
         for title, table in overview_tables(result, options.k).items():
@@ -32,6 +33,12 @@ def _outputs(result: RetrievalResult, options: Options) -> Outputs:
             )
 
     return Outputs(result.notices, report, lambda: retrieval_json(result, options.k), tables)
+
+
+def _write_up(result: RetrievalResult, options: Options, models: Sequence[str]) -> WriteUp:
+    from dashboard.output.write_ups.retrieval import retrieval_write_up
+
+    return retrieval_write_up(result, options.k, models)
 
 
 def _shown(result: object) -> tuple[Work, str] | None:
@@ -76,5 +83,6 @@ PAGES = TaskPages(
     scores=lambda joined: {run.name: run.summary()["map"] for run in joined.result(1).runs},
     changes=lambda old, new: ("retrieval", {"tab": "compare", "run": new}),
     shown=_shown,
+    write_up=_write_up,
     outputs=_outputs,
 )

@@ -19,6 +19,7 @@ from dashboard.widgets.live import live_component, live_part
 from dashboard.widgets.streamlit_adapter import ignore, serve_folder
 
 _HTML = '<div class="chart-scroller"><div class="boxscore-chart" role="figure"></div></div>\n'
+_SCRIPTS = ("load_plotly.js", "files.js", "chart_svg.js", "theme.js", "sketch.js", "cursor.js", "chart.js")
 
 
 @dataclass(frozen=True)
@@ -50,15 +51,13 @@ def show_chart(
     data = {
         "key": key,
         "figure": (b'{"data":[%b],"layout":%b}' % (traces, pieces["layout"])).decode(),
-        "library": _library_url(),
+        "library": library_url(),
         "height": height or f"{layout.get('height', 360)}px",
         "leastWidth": least_width,
         "label": html.unescape(re.sub("<[^>]*>", " ", layout.get("title", {}).get("text", ""))).strip(),
         "clickable": clickable,
     }
-    mount = live_component(
-        "chart", "theme.js", "sketch.js", "cursor.js", "chart.js", html=_HTML, isolate_styles=False
-    )
+    mount = live_component("chart", *_SCRIPTS, html=_HTML, isolate_styles=False)
     click = mount(key=key, data=data, on_click_change=ignore).click
     if not click:
         return None
@@ -67,7 +66,7 @@ def show_chart(
 
 
 @st.cache_resource(show_spinner=False)
-def _library_url() -> str:
+def library_url() -> str:
     """Have Streamlit serve the plotly.js of the installed Plotly, so that nothing is fetched from outside."""
     served = serve_folder("plotly", Path(plotly.__file__).parent / "package_data")
     return f"{served}/plotly.min.js?v={plotly.__version__}"

@@ -16,11 +16,11 @@ from metrics.classification.data import Predictions
 from metrics.classification.multiclass import MulticlassEvaluation
 from metrics.classification.slices import only_rows
 from metrics.core import lazy_pandas as pd
-from metrics.core.arrays import Ints
+from metrics.core.arrays import Floats, Ints
 from metrics.core.display import as_html, flat_by_model
 from metrics.core.fields import Conditions, Fields, Where, conditions_of
-from metrics.core.groups import SINGLE
-from metrics.core.uncertainty import Difference, Gap, differences
+from metrics.core.groups import FEW_UNITS, SINGLE
+from metrics.core.uncertainty import Difference, Gap, Interval, differences, mean_gap, mean_interval
 from metrics.messages import InputError, Message, Notice, examples
 
 Classifier = BinaryEvaluation | MulticlassEvaluation
@@ -32,6 +32,14 @@ def threshold_of(model: Classifier, thresholds: Thresholds) -> float:
     if thresholds is None:
         return model.best_threshold if isinstance(model, BinaryEvaluation) else DEFAULT_THRESHOLD
     return thresholds.get(model.name, DEFAULT_THRESHOLD) if isinstance(thresholds, Mapping) else thresholds
+
+
+def accuracy_interval(model: Classifier, threshold: float = DEFAULT_THRESHOLD) -> Interval:
+    return mean_interval(_is_right(model, threshold), model.predictions.groups)
+
+
+def _is_right(model: Classifier, threshold: float) -> Floats:
+    return (model.predicted(threshold) == model.predictions.truth).astype(float)
 
 
 def is_shared(thresholds: Thresholds) -> bool:
@@ -150,6 +158,18 @@ class ClassificationResult:
                 gaps[a.name, b.name] = delong.paired_gap(
                     difference, apart, a.predictions.truth == 1, a.predictions.groups
                 )
+        return differences(gaps)
+
+    def accuracy_pairs(self, threshold: Thresholds = DEFAULT_THRESHOLD) -> tuple[Difference, ...]:
+        """A paired t-test of accuracy for each two models. It is undefined for models of different rows."""
+        right = {model.name: _is_right(model, threshold_of(model, threshold)) for model in self.models}
+        gaps = {}
+        for a, b in combinations(self.models, 2):
+            order = _same_rows(a.predictions, b.predictions)
+            if order is None or len(right[a.name]) < FEW_UNITS:
+                gaps[a.name, b.name] = Gap(float(right[a.name].mean() - right[b.name].mean()))
+            else:
+                gaps[a.name, b.name] = mean_gap(right[a.name] - right[b.name][order], a.predictions.groups)
         return differences(gaps)
 
     @cached_property

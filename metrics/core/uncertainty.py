@@ -132,3 +132,13 @@ def mean_gap(gaps: Floats, groups: Groups | None = None) -> Gap:
     if len(gaps) < 2:
         return Gap(defined_mean(gaps))
     return Gap(defined_mean(gaps), float(gaps.std(ddof=1)) / math.sqrt(len(gaps)), len(gaps) - 1)
+
+
+def mean_interval(shares: Floats, groups: Groups | None = None) -> Interval:
+    """Of the mean of values from 0 to 1: Wilson's, for as many coin tosses as would vary this much."""
+    mean = mean_gap(shares, groups)
+    if not mean.is_testable or len(shares) < FEW_UNITS:
+        return NO_INTERVAL
+    units = groups.effective(np.ones(len(shares))) if groups else len(shares)
+    tosses = mean.value * (1 - mean.value) / mean.error**2 if np.ptp(shares) and mean.error else units
+    return wilson_interval(mean.value, tosses, critical_value(mean.freedom))

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic
 
 from metrics.core.unique_names import unused_name
-from metrics.messages import InputError
+from metrics.messages import InputError, Message, examples
 from metrics.options import OPTIONS, Options
 from metrics.project.entry import SIDES, Entry
 from metrics.project.naming import model_name
@@ -18,6 +19,7 @@ from metrics.readers.files.file import File
 from metrics.readers.files.sources import Source, Upload, open_source
 
 _OWN_FILES = object()
+_COLOUR = re.compile("#[0-9a-fA-F]{6}")
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,16 @@ class Draft(Generic[Joined]):
         return [name for entry in self.entries for name in entry.names.values() if name]
 
     @property
+    def colours(self) -> dict[str, str]:
+        """By model, where its user has chosen one."""
+        return {
+            name: entry.colours[inner]
+            for entry in self.in_use
+            for inner, name in entry.names.items()
+            if name and inner in entry.colours
+        }
+
+    @property
     def photos(self) -> list[File]:
         return [photo for entry in self.with_role("images") for photo in entry.found.get("", ())]
 
@@ -65,6 +77,7 @@ class Draft(Generic[Joined]):
         """Raises ValueError where the parts of a saved draft do not fit together."""
         for entry in self.entries:
             Options(**entry.options).check_task(self.task.key)
+            require(all(map(_COLOUR.fullmatch, entry.colours.values())))
             require(entry.role != "truth" or entry.error or "" in entry.found)
             require(entry.options == Options(**entry.options).of("each side", "both sides", "model", "truth"))
             for content in entry.found.values() if entry.role in SIDES else ():
@@ -153,6 +166,39 @@ class Draft(Generic[Joined]):
         }
         return replace(self.replaced(entry, replace(entry, names={**entry.names, inner: new})), shared=shared)
 
+    def with_colours(self, colours: Mapping[str, str]) -> Draft[Joined]:
+        """By model."""
+        for name, colour in colours.items():
+            if name not in self.model_names or not _COLOUR.fullmatch(colour):
+                raise InputError(
+                    Message("“{name}” cannot have the colour “{colour}”.", name=name, colour=colour),
+                    Message(
+                        "Give one of {names} a colour such as #0072b2.", names=examples(self.model_names, 20)
+                    ),
+                )
+        draft = self
+        for entry in self.entries:
+            if own := {
+                inner: colours[name] for inner, name in entry.names.items() if name and name in colours
+            }:
+                draft = draft.replaced(entry, replace(entry, colours={**entry.colours, **own}))
+        return draft
+
+    def moved_up(self, entry: Entry, inner: str) -> Draft[Joined]:
+        """Before the model that is before it. The models of one file stay together."""
+        inners = [each for each, name in entry.names.items() if name]
+        if at := inners.index(inner):
+            inners[at - 1 : at + 1] = inner, inners[at - 1]
+            names = {each: entry.names[each] for each in (*inners, *entry.names)}
+            return self.replaced(entry, replace(entry, names=names))
+        entries = list(self.entries)
+        own = entries.index(entry)
+        scored = (
+            at for at in range(own) if entries[at].role == "model" and entries[at] not in self.scored.waiting
+        )
+        entries.insert(max(scored, default=own), entries.pop(own))
+        return replace(self, entries=tuple(entries))
+
     def preferred(self, truth: Entry) -> Draft[Joined]:
         return replace(self, entries=(*(each for each in self.entries if each is not truth), truth))
 
@@ -215,7 +261,9 @@ class Draft(Generic[Joined]):
         """With a name for each of its models that no other has."""
         taken = [name for each in self.entries if each is not instead_of for name in each.names.values()]
         names: dict[str, str | None] = {}
-        for inner in entry.found if entry.role in SIDES else ():
+        # The user's order outlasts a new reading.
+        inners = [inner for inner in dict.fromkeys((*entry.names, *entry.found)) if inner in entry.found]
+        for inner in inners if entry.role in SIDES else ():
             if inner or entry.role == "model":
                 wanted = entry.names.get(inner, inner or model_name(entry.name))
                 names[inner] = wanted and unused_name(wanted, {*filter(None, (*taken, *names.values()))})

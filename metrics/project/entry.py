@@ -39,6 +39,8 @@ class Entry:
     """Those that it lies in, which name its model once another file has the same name."""
     is_confirmed: bool = False
     """Its user has said which side it is, so its looks raise no question."""
+    colours: Mapping[str, str] = field(default_factory=dict)
+    """Those that its user gave its models, under the keys of `names`."""
 
     @property
     def title(self) -> str:

@@ -18,7 +18,7 @@ from metrics.project.work import Work
 
 Models = Sequence[Any] | Mapping[Any, Any]
 """Sources, perhaps by name. A source may hold several models."""
-MODEL_PARAMETERS = ("model", "baseline", "against", "candidate", "classifier", "run")
+MODEL_PARAMETERS = ("model", "models", "baseline", "against", "candidate", "classifier", "run")
 """Those of a view that name a model."""
 
 

@@ -6,7 +6,6 @@ import uuid
 
 import streamlit as st
 
-from dashboard.frontend import asset
 from dashboard.i18n.language import tr
 from dashboard.lessons.drawing.nodes import node
 from dashboard.lessons.exercises.answers import Step
@@ -14,7 +13,7 @@ from dashboard.lessons.exercises.sheet import articles, printable
 from dashboard.lessons.views.stage import show_picture
 from dashboard.state import query, url
 from dashboard.widgets.choices import url_number, url_toggle
-from dashboard.widgets.streamlit_adapter import component
+from dashboard.widgets.saving import send_files
 
 LAST_SHEET = 999_999
 
@@ -74,4 +73,4 @@ def _send_files() -> None:
                 "name": f"{file['kind']}-{_seed()}.html",
                 "text": printable(_seed(), worked=file["kind"] == "key"),
             }
-    component("save", js=asset("save.js"))(key="save_files", data=files, height=1, width=1)
+    send_files(files)

@@ -104,7 +104,7 @@ def grid_figure(
     """A heatmap of values from 0 to 1, with a row for each name."""
     if not names:
         return _nothing_to_draw(frame)
-    colour = style.model_colour(0)
+    colour = style.usual_colour(0)
     trace = {
         "type": "heatmap",
         "x": np.asarray(columns).tolist(),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -71,11 +72,11 @@ def distributions_figure(model: BinaryEvaluation, threshold: float) -> Figure:
     )
 
 
-def two_by_two_figure(model: BinaryEvaluation, threshold: float) -> Figure:
+def two_by_two_figure(model: BinaryEvaluation, threshold: float, **frame: Any) -> Figure:
     subtitle = (
         tr("Score ≥ {threshold:g}", threshold=threshold) if model.has_scores else tr("Predicted labels")
     )
-    return counts_figure(model.at(threshold), model.predictions.classes[::-1], subtitle=subtitle)
+    return counts_figure(model.at(threshold), model.predictions.classes[::-1], subtitle=subtitle, **frame)
 
 
 def binary_curve_figures(
@@ -123,20 +124,20 @@ def auc_figure(models: Sequence[BinaryEvaluation]) -> Figure:
     )
 
 
-def class_curve_figures(model: MulticlassEvaluation, classes: Sequence[str]) -> tuple[Figure, Figure]:
-    sweeps = list(enumerate((name, model.sweeps[name]) for name in classes))
-    pr_lines = [
-        Line(f"{name} · {number(each.average_precision)}", each.pr_curve, index, steps=True)
-        for index, (name, each) in sweeps
-    ]
-    roc_lines = [
-        Line(f"{name} · {number(each.roc_auc)}", each.roc_curve, index) for index, (name, each) in sweeps
-    ]
+def class_curve_figures(
+    model: MulticlassEvaluation, classes: Sequence[str], *, of: str = ""
+) -> tuple[Figure, Figure]:
+    """`of` names the model in the subtitles."""
+    pr_lines, roc_lines, prefix = [], [], f"{of} · " * bool(of)
+    for index, name in enumerate(classes):
+        sweep, colour = model.sweeps[name], style.usual_colour(index)
+        ap, auc = number(sweep.average_precision), number(sweep.roc_auc)
+        pr_lines.append(Line(f"{name} · {ap}", sweep.pr_curve, index, steps=True, colour=colour))
+        roc_lines.append(Line(f"{name} · {auc}", sweep.roc_curve, index, colour=colour))
+    frame: style.Spec = {"height": 420, "legend": True}
     return (
-        pr_figure(pr_lines, subtitle=tr("Each class against the rest, with its AP"), height=420, legend=True),
-        roc_figure(
-            roc_lines, subtitle=tr("Each class against the rest, with its AUC"), height=420, legend=True
-        ),
+        pr_figure(pr_lines, subtitle=prefix + tr("Each class against the rest, with its AP"), **frame),
+        roc_figure(roc_lines, subtitle=prefix + tr("Each class against the rest, with its AUC"), **frame),
     )
 
 

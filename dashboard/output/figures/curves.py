@@ -116,7 +116,7 @@ def threshold_figure(
             "yanchor": "bottom",
         }
         shapes.append(
-            upright(advised) | {"line": {"color": style.model_colour(0), "width": 1.5}, "label": label}
+            upright(advised) | {"line": {"color": style.usual_colour(0), "width": 1.5}, "label": label}
         )
     # A value holds down to the next lower score.
     held = [replace(line, shape="hv") for line in lines]

@@ -79,7 +79,8 @@ def class_pr_of(view: View, names: Sequence[str]) -> Figure:
             f"{isolated(short[name])} · AP {number(view.point.matches.ap[label])}",
         )
         curve = view.point.matches.class_pr_curve(label).envelope()
-        lines.append(Line(title, curve, index, (counts.recall, counts.precision), steps=True, dash="solid"))
+        point, colour = (counts.recall, counts.precision), style.usual_colour(index)
+        lines.append(Line(title, curve, index, point, steps=True, colour=colour, dash="solid"))
     return pr_figure(
         **scored(view, lines),
         legend_corner="beside",

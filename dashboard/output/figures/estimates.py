@@ -52,7 +52,7 @@ def slices_figure(table: pd.DataFrame, views: Sequence[View]) -> Figure:
 
 
 def history_figure(history: History, views: Sequence[View]) -> Figure:
-    table, colour = history.table, style.model_colour(0)
+    table, colour = history.table, style.usual_colour(0)
     steps = table["step"].tolist()
     edge = {"type": "scatter", "mode": "lines", "x": steps, "line": {"width": 0}, "hoverinfo": "skip"}
     traces: list[Spec] = [

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, Literal
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from dashboard.output.text import for_plotly
 from metrics.core.unique_names import shortened
+from metrics.project.draft import Draft
 
 Spec = dict[str, Any]
 Figure = dict[str, Any]
@@ -43,8 +46,35 @@ SETTLED_TICKS: Spec = {"type": "linear", "tickangle": 0, "ticklabeloverflow": "a
 """For axes whose labels are known to fit. Plotly would otherwise measure each one on every redraw."""
 
 
-def model_colour(index: int) -> str:
+model_colours: ContextVar[Sequence[str]] = ContextVar("model_colours", default=())
+"""Of the models that are being drawn, in their order."""
+
+
+def usual_colour(index: int) -> str:
+    """Also for lines that are no models, such as classes."""
     return _MODEL_COLOURS[index % len(_MODEL_COLOURS)]
+
+
+def model_colour(index: int) -> str:
+    own = model_colours.get()
+    return own[index] if index < len(own) else usual_colour(index)
+
+
+def colours_of(draft: Draft[Any]) -> dict[str, str]:
+    """Each scored model's own colour, or the usual one of its place."""
+    models, own = draft.scored.result.models if draft.scored.result else (), draft.colours
+    return {name: own.get(name) or usual_colour(index) for index, name in enumerate(models)}
+
+
+@contextmanager
+def coloured(draft: Draft[Any] | None, models: Sequence[str] = ()) -> Iterator[None]:
+    """Around the drawing of these of its models, or of all."""
+    colours = colours_of(draft) if draft else {}
+    before = model_colours.set([colours[name] for name in models or colours])
+    try:
+        yield
+    finally:
+        model_colours.reset(before)
 
 
 def model_dash(index: int) -> str:

@@ -22,7 +22,7 @@ from metrics.detection.geometry.rotated import ROTATED
 from metrics.tasks.detection.audit import Audit
 
 SUSPECT = Look("suspect", style.MIXED_UP, True)
-SUGGESTION = Look("suggestion", style.model_colour(0), False)
+SUGGESTION = Look("suggestion", style.usual_colour(0), False)
 OTHER = Look("other", style.NEUTRAL, True)
 MOST_OTHERS = 300
 

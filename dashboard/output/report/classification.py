@@ -10,8 +10,11 @@ from dashboard.output.figures import classification as figures
 from dashboard.output.figures.calibration import reliability_figure
 from dashboard.output.figures.matrix import MOST_LABELLED, matrix_figure
 from dashboard.output.report.document import Report
+from dashboard.output.report.summary import full_report
 from dashboard.output.tables.classification import model_tables, overview_tables, own_headings
 from dashboard.output.verdicts import difference_verdict
+from dashboard.output.write_ups.classification import classification_write_up
+from dashboard.write_up import NO_COVER, Cover
 from metrics.classification.binary import BinaryEvaluation
 from metrics.classification.evaluation import ClassificationResult, Thresholds, threshold_of
 from metrics.classification.multiclass import MulticlassEvaluation
@@ -19,9 +22,9 @@ from metrics.core.calibration import reliability
 
 
 def classification_report(
-    result: ClassificationResult, threshold: Thresholds, slice_by: Sequence[str] = ()
+    result: ClassificationResult, threshold: Thresholds, slice_by: Sequence[str] = (), cover: Cover = NO_COVER
 ) -> str:
-    report = Report(tr("Classification report"))
+    report = full_report(classification_write_up(result, threshold), cover)
     for title, table in overview_tables(result, threshold, slice_by).items():
         report.heading(title)
         report.table(table, own_headings(result.pairs))

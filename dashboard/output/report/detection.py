@@ -15,12 +15,15 @@ from dashboard.output.gate_summary import gate_sentences, gate_verdict
 from dashboard.output.pictures.outcomes import case_cards
 from dashboard.output.report.document import Report
 from dashboard.output.report.labels import add_labels
-from dashboard.output.standings import history_sentences, standings
+from dashboard.output.report.summary import full_report
+from dashboard.output.standings import Standings, history_sentences, standings
 from dashboard.output.tables.comparison import family_headings, reversals_table
 from dashboard.output.tables.detection import class_headings, score_headings
 from dashboard.output.tables.shapes import box_only_sentence, shape_headings, summary_note, summary_table
 from dashboard.output.tables.slices import attributes_table, readable_slices, slice_headings, slices_table
+from dashboard.output.write_ups.detection import detection_write_up
 from dashboard.state.view import View, notices_of, points_of
+from dashboard.write_up import NO_COVER, Cover
 from metrics.core.slice_words import field_words
 from metrics.detection.analysis.cases import all_mistakes
 from metrics.detection.analysis.findings import findings
@@ -41,6 +44,7 @@ CROPS = 12
 
 def detection_report(
     view: View,
+    cover: Cover = NO_COVER,
     *,
     seed: int = 0,
     slice_by: Sequence[str] | None = None,
@@ -49,7 +53,8 @@ def detection_report(
 ) -> str:
     """Of every model in the view's project, at its settings. By default it slices by the first metadata."""
     views, project = view.every_model(), view.cache.project
-    report = Report(tr("Detection report: {truth}", truth=project.truth_name))
+    result = standings(views, seed=seed)
+    report = full_report(detection_write_up(result, seed), cover, photos=crops)
     report.heading(tr("Leaderboard") if len(views) > 1 else tr("Results"))
     report.paragraph(view.at_both)
     if view.classes:
@@ -61,7 +66,7 @@ def detection_report(
         slice_by or [name for name in view.evaluation.fields if name in dataset.image_fields][:SLICED_FIELDS]
     )
     if len(views) > 1:
-        _add_comparison(report, views, seed, fields)
+        _add_comparison(report, result, seed, fields)
     _add_slices(report, views, fields)
     for each in views:
         _add_model(report, each)
@@ -90,8 +95,8 @@ def detection_report(
     return report.html()
 
 
-def _add_comparison(report: Report, views: list[View], seed: int, fields: Sequence[str]) -> None:
-    result = standings(views, seed=seed)
+def _add_comparison(report: Report, result: Standings, seed: int, fields: Sequence[str]) -> None:
+    views = list(result.views)
     report.heading(tr("Comparison"))
     report.paragraph(result.verdict)
     if result.reversals:

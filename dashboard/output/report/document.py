@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
-import jinja2
+from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from dashboard.frontend import FRONTEND
 from dashboard.i18n.language import current_language, tr
 from dashboard.output.column_titles import meanings, titled
 from dashboard.output.exports import text_rows, to_json
 from dashboard.output.figures.encoding import figure_json
 from dashboard.output.figures.style import Figure
+from dashboard.output.templates import rendered
 from dashboard.output.text import plain_message
 from metrics.core import lazy_pandas as pd
 from metrics.messages import Message
-
-_FOLDERS = (Path(__file__).parent, FRONTEND)
 
 
 class Report:
@@ -34,8 +31,20 @@ class Report:
     def heading(self, text: str, level: int = 2) -> None:
         self._add("heading", text=text, level=level)
 
-    def paragraph(self, text: str | Message) -> None:
-        self._add("paragraph", text=_plain(text))
+    def paragraph(self, text: str | Message, look: str = "") -> None:
+        """`look` is a class of the template's style."""
+        self._add("paragraph", text=_plain(text), look=look)
+
+    def topic(self, title: str, lines: Iterable[str | Message]) -> None:
+        """A few sentences beside their title."""
+        self._add("topic", title=title, lines=list(map(_plain, lines)))
+
+    def markup(self, html: Markup) -> None:
+        self._add("markup", html=html)
+
+    def contents(self) -> None:
+        """On a new page, links to all the headings."""
+        self._add("contents", title=tr("Contents"))
 
     def bullets(self, lines: Iterable[str | Message]) -> None:
         self._add("bullets", lines=list(dict.fromkeys(map(_plain, lines))))
@@ -62,18 +71,19 @@ class Report:
         """Figures side by side, as far as they fit."""
         self._add("figures", figures=list(map(figure_json, figures)))
 
-    def cards(self, cards: Iterable[Mapping[str, Any]]) -> None:
+    def cards(self, cards: Iterable[Mapping[str, Any]], look: str = "") -> None:
         """Crops, as the gallery shows them."""
-        self._add("cards", cards=to_json(cards))
+        self._add("cards", cards=to_json(cards), look=look)
 
-    def html(self) -> str:
-        templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_FOLDERS), autoescape=True)
-        return templates.get_template("document.html").render(
+    def html(self, *, with_plotly: bool = True) -> str:
+        has_figures = any(part["kind"] == "figures" for part in self._parts)
+        return rendered(
+            "report/document.html",
             title=self.title,
             parts=self._parts,
             language=current_language.get(),
             footer=tr("Made with Boxscore {version}.", version=version("boxscore-dashboard")),
-            plotly=get_plotlyjs() if any(part["kind"] == "figures" for part in self._parts) else "",
+            plotly=get_plotlyjs() if has_figures and with_plotly else "",
         )
 
     def _add(self, kind: str, **content: object) -> None:

@@ -6,16 +6,18 @@ import math
 
 from dashboard.i18n.language import tr
 from dashboard.output.figures import retrieval as figures
-from dashboard.output.report.document import Report
+from dashboard.output.report.summary import full_report
 from dashboard.output.tables.retrieval import overview_tables, own_headings
 from dashboard.output.verdicts import difference_verdict
+from dashboard.output.write_ups.retrieval import retrieval_write_up
+from dashboard.write_up import NO_COVER, Cover
 from metrics.retrieval.evaluation import RetrievalResult
 
 MOST_QUERIES = 500
 
 
-def retrieval_report(result: RetrievalResult, k: int) -> str:
-    report = Report(tr("Retrieval report"))
+def retrieval_report(result: RetrievalResult, k: int, cover: Cover = NO_COVER) -> str:
+    report = full_report(retrieval_write_up(result, k), cover)
     for title, table in overview_tables(result, k).items():
         report.heading(title)
         report.table(table, own_headings(k, result.pairs))

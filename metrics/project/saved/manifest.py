@@ -37,6 +37,7 @@ class SavedInput(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True)
     """Its files are as they were dropped, perhaps as archives, since they could not be read."""
     waiting: dict[str, Any] | None = None
     """Why it is not scored."""
+    colours: dict[str, str] = {}
 
 
 class SavedTask(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -116,6 +117,7 @@ def saved_input(entry: Entry, draft: Draft[Any], writer: Writer) -> SavedInput:
         entry.is_confirmed,
         is_packed,
         error_json(waiting) if waiting else None,
+        dict(entry.colours),
     )
 
 
@@ -172,4 +174,5 @@ def _entry_from(saved: SavedInput, draft: Draft[Any], reader: Reader) -> Entry:
         saved.choices,
         tuple(saved.folders),
         saved.confirmed,
+        saved.colours,
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -63,7 +63,10 @@ class Project:
     @property
     def digests(self) -> list[tuple[str, str]]:
         """Each input's file name, with the SHA-256 of the bytes that were scored."""
-        sides = (self.truth, *self.detections.values())
+        return self.digests_of(self.detections)
+
+    def digests_of(self, models: Iterable[str]) -> list[tuple[str, str]]:
+        sides = (self.truth, *(self.detections[name] for name in models))
         return list(
             dict.fromkeys(
                 (short_name(side.origin.source), side.origin.sha256) for side in sides if side.origin.sha256

@@ -1,0 +1,1 @@
+"""Each task's `WriteUp`, and the sentences that they share."""

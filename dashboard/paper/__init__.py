@@ -1,0 +1,1 @@
+"""The export's views, for every task."""
