@@ -30,6 +30,8 @@ class Page(NamedTuple):
     about: str
     question: str = ""
     """Among `QUESTIONS`, where the task has several pages."""
+    suits: Callable[[Any], bool] | None = None
+    """From the task's join: whether the data have what it needs. Otherwise no link leads to it."""
 
 
 class Place(NamedTuple):

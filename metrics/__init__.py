@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         read_qrels,
         read_runs,
     )
+    from metrics.api.tracking import evaluate_tracks
     from metrics.classification.binary import BinaryEvaluation
     from metrics.classification.data import Predictions
     from metrics.retrieval.data import Qrels, Run
@@ -36,6 +37,7 @@ __all__ = [
     "evaluate",
     "evaluate_classifiers",
     "evaluate_runs",
+    "evaluate_tracks",
     "mark",
     "pair_iou",
     "read_detections",
@@ -48,6 +50,7 @@ __all__ = [
 
 # Loaded on first use, so that scoring a detector does not wait for the other tasks' libraries.
 _LATER = {
+    "evaluate_tracks": "metrics.api.tracking",
     "mark": "metrics.api.marking",
     "Accumulator": "metrics.api.accumulator",
     "audit": "metrics.api.audit",

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from sample_data import make_clips, make_screening, make_search, make_shapes, make_street
+from sample_data import make_clips, make_screening, make_search, make_shapes, make_street, make_tracks
 
 HERE = Path(__file__).parent
 
 make_street.write(HERE / "street")
 make_clips.write(HERE / "clips")
+make_tracks.write(HERE / "tracks")
 make_shapes.write(HERE)
 make_screening.write(HERE / "classification")
 make_search.write(HERE / "retrieval")

@@ -25,11 +25,16 @@ MOST_LINES = 8
 whole = current_view()
 with st.container(horizontal=True, vertical_alignment="center"):
     tab = url_tabs(
-        {"pr": tr("Precision–recall"), "roc": tr("ROC"), "confidence": tr("By confidence threshold")}
+        {
+            "pr": tr("Precision–recall"),
+            "roc": tr("ROC"),
+            "miss_rate": tr("Miss rate"),
+            "confidence": tr("By confidence threshold"),
+        }
     )
     options = class_options(whole.evaluation.classes, tr("All classes, pooled"))
     name = url_select(tr("Curve of"), options, key="of", hide_label=True)
-    lesson_link({"pr": "ap", "roc": "roc_auc", "confidence": "f1"}[tab])
+    lesson_link({"pr": "ap", "roc": "roc_auc", "miss_rate": "recall", "confidence": "f1"}[tab])
 
 
 def chosen(at: View) -> View:
@@ -74,6 +79,15 @@ elif tab == "roc":
         show_chart(image_counts, key="image_counts", height="260px")
     with right:
         show_headline(image_rates)
+elif tab == "miss_rate":
+    show_chart(figures.miss_rate_of(view.every_model()), key="miss_rate", height=HEIGHT)
+    st.caption(
+        tr(
+            "The share of objects that are missed, against the false alarms that are allowed. Lower is "
+            "better. The log-average is the geometric mean at nine rates across the shaded range."
+        )
+    )
+    csv_download(partial(view.point.curve, "miss_rate"), key="miss_rate_curve")
 elif not view.evaluation.dataset.has_scores:
     st.info(tr("Curves need scores"))
 else:

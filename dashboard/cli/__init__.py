@@ -23,6 +23,7 @@ from dashboard.cli.save import save
 from dashboard.cli.serve import open_store, run_dashboard, serve
 from dashboard.cli.tasks import classify, rank
 from dashboard.cli.thresholds import thresholds
+from dashboard.cli.track import track
 from metrics.messages import InputError, as_flag_text, option_wording
 
 BAD_INPUT = 2
@@ -30,7 +31,7 @@ BAD_INPUT = 2
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(serve, evaluate, compare, gate, thresholds, audit, report, export),
-    *(classify, rank, mark, save, projects, samples, formats),
+    *(track, classify, rank, mark, save, projects, samples, formats),
 ):
     app.command(cls=CommandWithHeadings)(sparing_inputs(command))
 

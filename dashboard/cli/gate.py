@@ -32,7 +32,7 @@ def gate(
         list[Path] | None, typer.Argument(metavar="BASELINE CANDIDATE", help="The two models' detections.")
     ] = None,
     metric: Annotated[
-        scoring.Metric | None, typer.Option(help="ap50_95 where the protocol has it, and else map.")
+        scoring.Metric | None, typer.Option(help="By default the protocol's own, or hota for trackers.")
     ] = None,
     tolerance: Annotated[float, typer.Option(callback=_share, help="A loss of this much is accepted.")] = 0.0,
     by_class: Annotated[bool, typer.Option("--by-class", help="Also check each class.")] = False,

@@ -15,7 +15,7 @@ from dashboard.cli.flags import with_flags
 from dashboard.cli.output import print_notices, printable
 from dashboard.state.project_cache import ProjectCache
 from dashboard.state.query import number, texts
-from dashboard.state.view import View, notices_of, usual_metric
+from dashboard.state.view import View, confidence_scale, notices_of, usual_metric
 from metrics.detection.comparison.costs import cost_names
 from metrics.detection.geometry.choice import default_protocol
 from metrics.detection.subsets import scorers
@@ -58,23 +58,31 @@ def loaded(truth: Path, detections: list[Path] | None, options: Options) -> Work
 
 
 def views_of(
-    work: Work, options: Options, metric: Metric | None = None, *, ranks_as_benchmark: bool = False
+    work: Work,
+    options: Options,
+    metric: Metric | None = None,
+    *,
+    ranks_as_benchmark: bool = False,
+    is_quiet: bool = False,
 ) -> list[View]:
     """One for each model. Without a `metric`, it is mAP or the benchmark's own, and F1 without scores."""
     saved = work.views.get("detection", {})
     project = _noting_saved_view(work.joined("detection"), saved, options)
     rules = protocol_of(options, project.models.values(), saved)
+    cache = ProjectCache(project)
+    metric = metric or usual_metric(project, rules if ranks_as_benchmark else None)
+    keeps_all = metric in scorers.TRACK_METRICS and "confidence" not in options.given
     first = View(
-        ProjectCache(project),
+        cache,
         next(iter(project.models)),
         rules,
         options.iou,
-        options.confidence,
+        confidence_scale(cache)["low"] if keeps_all else options.confidence,
         where=options.where,
-        metric=metric or usual_metric(project, rules.main_metric if ranks_as_benchmark else "map"),
+        metric=metric,
     )
     views = first.every_model()
-    print_notices(notices_of(views))
+    print_notices(() if is_quiet else notices_of(views))
     return views
 
 

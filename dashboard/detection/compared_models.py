@@ -12,7 +12,6 @@ from dashboard.state.view import View
 from dashboard.widgets.advice import own_best_toggle
 from dashboard.widgets.choices import select_width, url_select
 from metrics.core.natural_order import natural_key
-from metrics.detection.subsets.scorers import METRICS
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,6 @@ def choose_compared(view: View, *, is_gate: bool) -> ComparedModels:
 
 def choose_metric(view: View) -> None:
     options: dict[str, str] = {
-        key: tr("Metric: {name}", name=view.name_of(key).render(translate)) for key in METRICS
+        key: tr("Metric: {name}", name=view.name_of(key).render(translate)) for key in view.metrics
     }
     url_select(tr("Metric"), options, key="metric", default=view.metric, width=250, hide_label=True)

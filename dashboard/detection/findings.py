@@ -27,4 +27,4 @@ def show_findings(view: View) -> None:
         if cards := worst_cards(view, PICTURES):
             with st.container(key="worst"):
                 if card := show_cards(cards, lambda card: None, is_strip=True):
-                    open_gallery(image=card["image"], case=card["id"])
+                    open_gallery(show="mistakes", image=card["image"], case=card["id"])

@@ -20,6 +20,7 @@ from dashboard.widgets.live import live_part
 from dashboard.widgets.viewer import Action, around, backdrop, return_to_card, show_viewer
 from metrics.core.unique_names import shortened
 from metrics.detection.analysis.reasons import Explainer
+from metrics.detection.tracking.tracks import has_tracks
 
 MOST_BOXES = 200
 
@@ -60,7 +61,10 @@ def show_image(selection: Selection, image: str) -> None:
     data = {"slides": slides, "at": 0 if place is None else near.index(place), "switches": switches}
     options = class_options(others, tr("No second model")) | shortened(others)
     rivals = list(options.items()) if others else []
-    show_viewer({**data, "rivals": rivals, "rival": rival}, partial(_act, selection))
+    show_viewer(
+        {**data, "rivals": rivals, "rival": rival, "plays": has_tracks(view.evaluation.dataset)},
+        partial(_act, selection),
+    )
 
 
 def _panel(view: View, image: str, case: str) -> dict[str, Any]:
@@ -84,6 +88,9 @@ def _panel(view: View, image: str, case: str) -> dict[str, Any]:
 def _act(selection: Selection, action: Action) -> None:
     if action["do"] == "go":
         open_image(action)
+    elif action["do"] == "play":
+        open_image(action)
+        url.write("show", "gaps")
     elif action["do"] == "rival":
         url.write("against", str(action["value"]) or None)
     elif action["do"] == "close":

@@ -47,6 +47,8 @@ def evidence_for(finding: Finding, metric: str) -> tuple[str, dict[str, str]]:
         return GALLERY, {"show": "cell", "truth": about[0], "predicted": about[1]}
     if finding.kind == "slice":
         return "app_pages/slices.py", {"by": about[0], "metric": metric}
+    if finding.kind == "tracks":
+        return "app_pages/video.py", {"tab": about[0]}
     if finding.kind == "size":
         return "app_pages/errors.py", {"tab": "recall"}
     return ("app_pages/threshold.py", {}) if finding.kind == "threshold" else (GALLERY, {})

@@ -13,6 +13,7 @@ import streamlit as st
 from dashboard.i18n.language import tr
 from dashboard.output.error_names import error_names
 from dashboard.output.figures.matrix import others_label
+from dashboard.output.pictures.events import Events
 from dashboard.output.pictures.outcomes import shape_id
 from dashboard.state import query, url
 from dashboard.state.view import CHANGES, View
@@ -23,6 +24,8 @@ from metrics.detection.analysis import cases
 from metrics.detection.analysis.case_filters import CaseFilter, Order, by_image, images_of
 from metrics.detection.analysis.shape_errors import box_only_pairs
 from metrics.detection.comparison.changes import Changes
+from metrics.detection.tracking.timelines import EventKind
+from metrics.detection.tracking.tracks import has_tracks, is_tracker
 
 _FINDERS = {
     "mistakes": cases.all_mistakes,
@@ -67,10 +70,14 @@ class Selection:
         return is_truth, np.where(is_truth, self.cases.objects, np.append(source, 0)[self.cases.detections])
 
 
-def choose_cases(view: View, *, with_controls: bool) -> Selection:
-    if url.read("show") in CHANGES and url.is_on("any_score"):
+def choose_cases(view: View, *, with_controls: bool) -> Selection | Events:
+    select: Select = url_select if with_controls else _read_choice
+    show = _choose_list(view, select)
+    if kind := next((each for each in event_lists(view) if each == show), None):
+        return Events.of(view, kind)
+    if show in CHANGES and url.is_on("any_score"):
         view = view.at_any_score()
-    found, not_kept = _cases(view, url_select if with_controls else _read_choice)
+    found, not_kept = _cases(view, show, select)
     matcher, wanted = view.evaluation.matcher, _case_filter(view)
     if with_controls:
         _show_filters(view, wanted)
@@ -81,9 +88,19 @@ def choose_cases(view: View, *, with_controls: bool) -> Selection:
     return Selection(view, found, not_kept, counts, images)
 
 
-def _cases(view: View, select: Select) -> tuple[cases.Cases, int]:
+def event_lists(view: View) -> dict[EventKind, str]:
+    """In a video, a run of frames with one mistake is one case."""
+    dataset = view.evaluation.dataset
+    lists: dict[EventKind, str] = {"gaps": tr("Gaps")} if has_tracks(dataset) else {}
+    if is_tracker(dataset):
+        lists |= {"ghosts": tr("Ghosts"), "switches": tr("Identity switches"), "fragments": tr("Fragments")}
+    return lists
+
+
+def _choose_list(view: View, select: Select) -> str:
     others = [name for name in view.cache.project.models if name != view.model]
     options = {
+        **{str(kind): title for kind, title in event_lists(view).items()},
         "mistakes": tr("All mistakes"),
         "fp": tr("False positives"),
         "fn": tr("False negatives"),
@@ -96,7 +113,11 @@ def _cases(view: View, select: Select) -> tuple[cases.Cases, int]:
     if others:
         options |= {"fixed": tr("Found, but not by the baseline"), "broken": tr("Found only by the baseline")}
         options["new_alarms"] = tr("False alarms the baseline lacks")
-    show = select(tr("Show"), options, key="show", width=240, hide_label=True)
+    return select(tr("Show"), options, key="show", width=240, hide_label=True)
+
+
+def _cases(view: View, show: str, select: Select) -> tuple[cases.Cases, int]:
+    others = [name for name in view.cache.project.models if name != view.model]
     if show == "cell":
         return _matrix_cell(view, select), 0
 

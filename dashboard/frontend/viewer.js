@@ -32,6 +32,7 @@ class Viewer {
     for (const each of this.root.querySelectorAll("[data-title]")) each.title = each.ariaLabel = data.words[each.dataset.title];
     this.find("rival").hidden = !data.rivals?.length;
     this.find("rival").replaceChildren(...(data.rivals ?? []).map(([value, text]) => new Option(text, value, false, value === data.rival)));
+    this.find("play").hidden = !data.plays;
     this.find("review").hidden = !data.review;
     this.find("progress").textContent = data.review?.progress ?? "";
     this.find("switches").replaceChildren(...data.switches.map((each) => this.drawSwitch(...each)));
@@ -214,6 +215,7 @@ class Viewer {
   previous = () => this.step(-1);
   next = () => this.step(1);
   close = () => this.send("close");
+  play = () => this.send("play");
   fit = () => this.look(this.camera.centre, 1);
   closer = () => this.zoom(1.4);
   further = () => this.zoom(1 / 1.4);

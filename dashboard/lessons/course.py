@@ -21,6 +21,7 @@ from dashboard.lessons.examples import (
     retrieval,
     roc,
     shapes,
+    tracking,
 )
 
 
@@ -55,6 +56,7 @@ LESSONS = {
     ),
     "map": Lesson(_only(mean_ap), _DETECTION, "curve", {"pooled": 2, "sheep": 2, "tightness": 3}),
     "shapes": Lesson(_only(shapes), _DETECTION),
+    "tracking": Lesson(_only(tracking), _DETECTION, reveals={"extremes": 2, "balance": 3}),
     "retrieval": Lesson(_only(retrieval), "app_pages/retrieval.py", reveals={"formulas": 2, "aupr": 3}),
     "chance": Lesson(
         _only(chance), "app_pages/compare.py", reveals={"verdict": 2, "held": 2, "clear": 3, "objects": 3}

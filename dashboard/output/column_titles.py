@@ -37,6 +37,14 @@ _HEADINGS = {key: term.name for key, term in TERMS.items()} | {
     "moved": later("Change"),
     "outcome": later("Outcome"),
     "reason": later("Why"),
+    "video": later("Video"),
+    "track": later("Track"),
+    "first_frame": later("First frame"),
+    "last_frame": later("Last frame"),
+    "frames": later("Frames"),
+    "gaps": later("Gaps"),
+    "longest_gap": later("Longest gap"),
+    "frames_until_found": later("Frames until found"),
 }
 _MEANINGS = {key: term.line for key, term in TERMS.items()} | {
     "ap_small": later("AP over IoU 0.5 to 0.95, on objects under 32×32 pixels."),

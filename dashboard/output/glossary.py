@@ -58,6 +58,32 @@ TERMS = {
         later("Each image's precision, averaged over images. Some tutorials call it AP; it is not."),
         "ap",
     ),
+    "hota": Term(
+        later("HOTA"), later("Finding and following in one number: the root of DetA times AssA."), "tracking"
+    ),
+    "deta": Term(later("DetA"), later("How well objects are found: TP / (TP + FP + FN)."), "tracking"),
+    "assa": Term(later("AssA"), later("How well a found object keeps one track, from 0 to 1."), "tracking"),
+    "loca": Term(later("LocA"), later("The mean IoU of the boxes that HOTA matches."), "tracking"),
+    "mota": Term(
+        later("MOTA"),
+        later("1 − (misses + false alarms + switches) / objects. It can be negative."),
+        "tracking",
+    ),
+    "motp": Term(later("MOTP"), later("The mean IoU of the boxes that MOTA matches."), "tracking"),
+    "idf1": Term(later("IDF1"), later("F1, where each object may be found by one track only."), "tracking"),
+    "id_switches": Term(
+        later("ID switches"), later("How often an object goes on under another track's id."), "tracking"
+    ),
+    "fragments": Term(later("Fragments"), later("How often a lost object is found again."), "tracking"),
+    "mostly_tracked": Term(
+        later("Mostly tracked"), later("Objects that are found in over 80% of their frames."), "tracking"
+    ),
+    "partly_tracked": Term(
+        later("Partly tracked"), later("Objects that are found in 20% to 80% of their frames."), "tracking"
+    ),
+    "mostly_lost": Term(
+        later("Mostly lost"), later("Objects that are found in under 20% of their frames."), "tracking"
+    ),
     "mcc": Term(later("MCC"), later("The correlation of truth and prediction, from −1 to 1."), "accuracy"),
     "average_precision": Term(
         later("AP"),

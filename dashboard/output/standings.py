@@ -227,7 +227,7 @@ def standings(
 def measure_of(views: Sequence[View]) -> Message:
     """The chosen metric, with everything that it depends on."""
     view = views[0]
-    made: str | Message = view.at_rules if view.metric == "ap50_95" else view.at_iou
+    made: str | Message = view.at_rules if view.metric in ("ap50_95", "hota") else view.at_iou
     name = Message("mAP") if view.metric == "map" else view.name_of(view.metric)
     if view.classes:
         made = Message("{made} · only {names}", made=made, names=examples(view.classes, 8))

@@ -44,6 +44,11 @@ def cache_of(project: Project) -> ProjectCache:
         return _caches.get(id(project)) or _caches.setdefault(id(project), ProjectCache(project))
 
 
+def cache_named(secret: str) -> ProjectCache | None:
+    with _lock:
+        return next((each for each in _caches.values() if each.secret == secret), None)
+
+
 def sample_draft(task: str = "detection", name: str = "") -> Draft[Any]:
     """Read once, for everyone. An unknown name gives the task's first sample."""
     samples = pages_of(task).samples

@@ -38,7 +38,8 @@ from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.protocols import PROTOCOLS, Protocol, checked_sigmas, protocol_named
 from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.images import groups_of, image_fields
-from metrics.detection.subsets.scorers import METRICS, Metric, metric_name
+from metrics.detection.subsets.scorers import Metric, metric_name, metrics_of
+from metrics.detection.tracking.tracks import are_trackers
 from metrics.messages import Message, Notice
 from metrics.tasks.detection.project import Project
 
@@ -93,7 +94,7 @@ class View:
         if classes and (absent := set(classes).difference(class_names(cache))):
             raise NotHere("classes", min(absent))
         protocol = _protocol(cache, query)
-        usual = usual_metric(cache.project, protocol.main_metric)
+        usual = usual_metric(cache.project, protocol)
         return cls(
             cache,
             model,
@@ -106,7 +107,10 @@ class View:
             cost=text(query, "cost"),
             budget=budget if (budget := number(query, "budget", -1, -1, LARGEST)) >= 0 else None,
             baseline=text(query, "baseline") if text(query, "baseline") in cache.project.models else "",
-            metric=next((each for each in METRICS if each == text(query, "metric")), usual),
+            metric=next(
+                (each for each in metrics_of(cache.project.models.values()) if each == text(query, "metric")),
+                usual,
+            ),
             uses_thresholds=not _lists_changes_at_one_confidence(query),
         )
 
@@ -141,6 +145,11 @@ class View:
         """Another evaluation of this model, at the same thresholds."""
         thresholds = self.evaluation.dataset.thresholds if self.uses_thresholds else {}
         return OperatingPoint(evaluation, self.iou, self.confidence, thresholds)
+
+    @property
+    def metrics(self) -> tuple[Metric, ...]:
+        """Those that all models have."""
+        return metrics_of(self.cache.project.models.values())
 
     @property
     def groups(self) -> Groups:
@@ -253,9 +262,13 @@ class View:
         }
 
 
-def usual_metric(project: Project, with_scores: Metric = "map") -> Metric:
-    """What models are ranked by unless another is chosen. Without scores there is no AP."""
-    return with_scores if all(each.has_scores for each in project.models.values()) else "f1"
+def usual_metric(project: Project, benchmark: Protocol | None = None) -> Metric:
+    """What models are ranked by unless another is chosen: mAP, or a benchmark's own. AP needs scores."""
+    if benchmark and are_trackers(project.models.values()):
+        return "hota"
+    if not all(each.has_scores for each in project.models.values()):
+        return "f1"
+    return benchmark.main_metric if benchmark else "map"
 
 
 def notices_in_force(cache: ProjectCache, query: Query) -> list[Notice]:
@@ -291,7 +304,10 @@ def class_names(cache: ProjectCache) -> dict[str, str]:
 def confidence_scale(cache: ProjectCache) -> Scale:
     extremes = [end for dataset in cache.project.models.values() for end in dataset.score_extremes]
     low, high, step = score_range(min(extremes), max(extremes))
-    return Scale(low=low, high=high, step=step, default=0.25)
+    # A tracker has chosen its boxes already, and its benchmarks keep them all.
+    return Scale(
+        low=low, high=high, step=step, default=low if are_trackers(cache.project.models.values()) else 0.25
+    )
 
 
 def _on_scale(query: Query, key: str, scale: Scale) -> float:

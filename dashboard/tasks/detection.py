@@ -16,6 +16,7 @@ from dashboard.write_up import WriteUp
 from metrics.detection.comparison.models import Comparison
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
+from metrics.detection.tracking.tracks import true_tracks
 from metrics.options import Options
 from metrics.project.work import Work
 from metrics.tasks.detection.project import Project, work_of
@@ -80,6 +81,12 @@ PAGES = TaskPages(
             later("Curves"), later("How precision and recall trade off as the confidence moves."), "quality"
         ),
         "classes": Page(later("Classes"), later("How good the model is on each class."), "quality"),
+        "video": Page(
+            later("Video"),
+            later("Who is missed, for how long, and who is taken for whom."),
+            "quality",
+            lambda project: true_tracks(next(iter(project.models.values()))) is not None,
+        ),
         "images": Page(
             later("Images"), later("The mistakes as pictures. Click one to see its whole image."), "faults"
         ),
@@ -148,6 +155,11 @@ PAGES = TaskPages(
             later("Synthetic pose sample"),
             ("keypoints/ground_truth.json", "keypoints/mirrored.json", "keypoints/sharp.json"),
             "keypoints/images",
+        ),
+        "tracks": Sample(
+            later("Trackers"),
+            later("Synthetic tracking sample"),
+            ("tracks/truth", "tracks/finder", "tracks/follower"),
         ),
         "clips": Sample(
             later("Videos, seeds and costs"),

@@ -9,6 +9,7 @@ import streamlit as st
 
 from dashboard.frontend import asset
 from dashboard.i18n.language import later, tr, translate
+from dashboard.state.session import current_draft
 from dashboard.task_pages import QUESTIONS, Page, pages_of
 from metrics.project.task import TASKS
 
@@ -56,7 +57,9 @@ def show_pages(task: str, current: str) -> None:
     """Those that answer the same question as this one."""
     with st.container(horizontal=True, gap=None, key="pages", width="content"):
         for name in _answering(task, PAGES[current].question):
-            _link(name, translate(PAGES[name].title), is_current=name == current)
+            suits = PAGES[name].suits
+            if not suits or name == current or ((data := current_draft(task).scored.result) and suits(data)):
+                _link(name, translate(PAGES[name].title), is_current=name == current)
 
 
 def _show_tasks(task: str, current: str) -> None:

@@ -53,14 +53,16 @@ def run_server(script: Path, flags: list[str]) -> None:
     from streamlit.web.cli import main
     from streamlit.web.server.starlette import starlette_app
 
-    from dashboard.widgets import frame_route, upload_route
+    from dashboard.widgets import frame_route, photo_route, upload_route
 
     # `st.App` takes routes too, but its server never opens a browser.
     def with_routes(runtime: Runtime, own: Any = starlette_app.create_streamlit_routes) -> list[Any]:
         base = st.get_option("server.baseUrlPath").strip("/")
-        frames, uploads = (f"/{base}/{each.PATH}".replace("//", "/") for each in (frame_route, upload_route))
+        routes = frame_route, photo_route, upload_route
+        frames, photos, uploads = (f"/{base}/{each.PATH}".replace("//", "/") for each in routes)
         added = [
             Route(frames, frame_route.serve_frames),
+            Route(photos, photo_route.serve_photo),
             Route(uploads, upload_route.receive_files, methods=["POST"]),
         ]
         return [*added, *own(runtime)]

@@ -20,7 +20,7 @@ from metrics.tasks.detection.project import Project
 PER_PAGE = 18
 BEHIND, AHEAD = 2, 3
 """How many neighbours the browser holds, so that an arrow key need not wait for the server."""
-_MOVED = ("image", "case", "against", "suspect", PAGE)
+_MOVED = ("image", "case", "against", "suspect", "show", PAGE)
 """The parameters that actions write."""
 
 Action = Mapping[str, Any]
@@ -94,6 +94,7 @@ def show_viewer(data: Mapping[str, Any], act: Callable[[Action], None]) -> None:
         "back": tr("Back to the gallery"),
         "previous": tr("Previous"),
         "next": tr("Next"),
+        "play": tr("Play from here"),
         "fit": tr("Fit"),
         "fullscreen": tr("Full screen"),
         "hint": tr("Scroll to zoom, drag to pan, and double-click to fit."),

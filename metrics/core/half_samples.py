@@ -52,6 +52,8 @@ class Estimate:
     """Fewer than `units` where groups differ in size."""
     scale: float
     """From the halves' variance to the value's. The smaller half of an odd few groups strays further."""
+    is_share: bool = True
+    """False for a value that is at most 1 and has no lower bound, such as MOTA."""
 
     @property
     def interval(self) -> Interval:
@@ -62,6 +64,9 @@ class Estimate:
         variance, drift = self.scale * float(halves.var(ddof=1)), float(halves.mean()) - self.value
         lower, upper = np.clip(sorted(self.value - factor * drift for factor in BIAS_FACTORS), 0, 1).tolist()
         critical = critical_value(self._freedom(len(halves)))
+        if not self.is_share:
+            margin = critical * math.sqrt(variance + self._unseen_variance(np.ones(len(self.parts))))
+            return self.value - margin, min(self.value + margin, 1.0)
 
         def end(centre: float, room: Floats, side: int) -> float:
             spread = variance + self._unseen_variance(room)

@@ -6,6 +6,7 @@ import math
 from functools import cached_property, partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from metrics.core.arrays import Flags, Floats, Ints, defined_mean, ratio, ratios
 from metrics.core.curves import Curve, Sweep, sweep_ranked
@@ -20,6 +21,7 @@ from metrics.detection.subsets.images import groups_of
 from metrics.messages import Notice
 
 FROC_RATES = (1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8)
+MISS_RATE_RATES = np.array([10 ** (step / 4) for step in range(-8, 1)])
 TIE_TOLERANCE = 0.005
 
 
@@ -126,8 +128,22 @@ class IouResult:
     @property
     def froc_score(self) -> float:
         """The mean of the best recall within each of `FROC_RATES`."""
-        steps = np.searchsorted(self.froc_curve.x, FROC_RATES, side="right")
-        return self.if_scored(ratio(float(np.append(0, self.sweep.tp)[steps].mean()), self.objects))
+        return self.if_scored(ratio(float(self._found_within(FROC_RATES).mean()), self.objects))
+
+    @property
+    def miss_rate_curve(self) -> Curve:
+        """1 − recall against false positives per image."""
+        return Curve(self.froc_curve.x, 1 - self.froc_curve.y, self.froc_curve.scores)
+
+    @property
+    def log_average_miss_rate(self) -> float:
+        """The geometric mean of 1 − recall within each of `MISS_RATE_RATES`."""
+        missed = 1 - ratios(self._found_within(MISS_RATE_RATES), self.objects)
+        return self.if_scored(float(missed.prod() ** (1 / len(missed))))
+
+    def _found_within(self, rates: ArrayLike) -> Ints:
+        """The true positives at the last point that has at most each rate of false positives per image."""
+        return np.append(0, self.sweep.tp)[np.searchsorted(self.froc_curve.x, rates, side="right")]
 
     @cached_property
     def best_f1(self) -> Advice:

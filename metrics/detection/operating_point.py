@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from metrics.detection.subsets.scorers import scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
 from metrics.detection.summary_rows import SummaryRow
+from metrics.detection.tracking.result import Tracking, tracking_of
+from metrics.detection.tracking.timelines import EventKind, events, true_timelines
 
 
 class OperatingPoint(PointResult):
@@ -66,7 +68,9 @@ class OperatingPoint(PointResult):
         """Up to three slices where the model is clearly worse than elsewhere, the clearest first."""
         return weak_spots(self, metric)
 
-    def curve(self, name: Literal["pr", "roc", "image_roc", "froc", "confidence"]) -> pd.DataFrame:
+    def curve(
+        self, name: Literal["pr", "roc", "image_roc", "froc", "miss_rate", "confidence"]
+    ) -> pd.DataFrame:
         """Every point of a pooled curve, with the `score` that gives it. It is empty without scores."""
         matches = self.matches
         if name == "pr":
@@ -76,6 +80,8 @@ class OperatingPoint(PointResult):
             table = sweep.roc_curve.to_frame("fpr", "tpr")
         elif name == "froc":
             table = matches.froc_curve.to_frame("false_positives_per_image", "recall")
+        elif name == "miss_rate":
+            table = matches.miss_rate_curve.to_frame("false_positives_per_image", "miss_rate")
         elif name == "confidence":
             sweep = matches.sweep
             table = sweep.pr_curve.to_frame("recall", "precision").assign(
@@ -83,7 +89,8 @@ class OperatingPoint(PointResult):
             )
         else:
             raise ValueError(
-                f"There is no curve named {name!r}. Choose from pr, roc, image_roc, froc, confidence."
+                f"There is no curve named {name!r}. Choose from pr, roc, image_roc, froc, miss_rate, "
+                "confidence."
             )
         return table if self._matcher.dataset.has_scores else table[:0]
 
@@ -137,6 +144,22 @@ class OperatingPoint(PointResult):
         """
         return box_table(self)
 
+    @property
+    def tracking(self) -> Tracking:
+        """HOTA, MOTA, IDF1 and their counts, where both sides have tracks."""
+        return tracking_of(self)
+
+    def tracks(self) -> pd.DataFrame:
+        """A row for each of the truth's tracks, the most missed first. A plain detector has them too."""
+        return true_timelines(self).table()
+
+    def events(self, kind: EventKind = "gaps") -> pd.DataFrame:
+        """The `gaps`, or a tracker's `ghosts`, `switches` or `fragments`, the longest first."""
+        if kind not in get_args(EventKind):
+            raise ValueError(f"There are no {kind!r}. Choose from {', '.join(get_args(EventKind))}.")
+        lines, first, last = events(self, kind)
+        return pd.DataFrame(lines.runs(first, last))
+
     def to_flat_dict(self, prefix: str = "", *, per_class: bool = True) -> dict[str, float]:
         """Names and plain numbers, for W&B, MLflow or TensorBoard. An undefined value is left out."""
         values = {"map": self.map} | {
@@ -166,6 +189,7 @@ class OperatingPoint(PointResult):
             **{name: getattr(counts, name) for name in ("tp", "fp", "fn", "precision", "recall", "f1")},
             "roc_auc": self.roc_auc,
             "image_roc_auc": self.image_roc_auc,
+            "log_average_miss_rate": self.log_average_miss_rate,
             "mean_image_precision": self.mean_image_precision,
             "ignored": self.ignored,
             **({"thresholds": self.thresholds} if self.thresholds else {}),

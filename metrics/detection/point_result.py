@@ -105,6 +105,10 @@ class PointResult:
         return self.matches.if_scored(self.evaluation.image_sweep.roc_auc)
 
     @property
+    def log_average_miss_rate(self) -> float:
+        return self.matches.log_average_miss_rate
+
+    @property
     def image_counts(self) -> Counts:
         """The 2×2 table of the image view, with its true negatives."""
         lowest = -np.finfo(float).max

@@ -94,6 +94,27 @@ def froc_figure(lines: Sequence[Line], **frame: Any) -> Figure:
     return curves_figure(lines, x_axis, share_axis(tr("Recall")), **frame)
 
 
+def miss_rate_figure(lines: Sequence[Line], **frame: Any) -> Figure:
+    """On the log axes of pedestrian benchmarks, with the rates that the summary averages shaded."""
+    on_axes = [replace(line, curve=_within_log_axes(line.curve), shape="hv") for line in lines]
+    lowest = min((line.curve.y.min(initial=1) for line in on_axes), default=1)
+    ticks = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1]
+    x_axis = style.axis(tr("False positives per image"), type="log", range=[-3, 1], dtick=1)
+    bottom = math.log10(min(float(lowest), 0.1)) - 0.1
+    y_axis = style.axis(tr("Miss rate"), type="log", range=[bottom, 0.03], tickvals=ticks)
+    averaged = {"type": "rect", "x0": 0.01, "x1": 1, "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
+    shapes = [averaged | {"fillcolor": style.faded(NEUTRAL, 0.1), "line": {"width": 0}}]
+    frame = {"title": tr("Miss rate"), "legend": True, "legend_corner": "left", **frame}
+    return curves_figure(on_axes, x_axis, y_axis, shapes=shapes, **frame)
+
+
+def _within_log_axes(curve: Curve) -> Curve:
+    """Thinned evenly along a log axis. That has no 0, so such points go to its edge."""
+    at = np.unique(np.searchsorted(curve.x, np.geomspace(1e-3, 10, 401), side="right") - 1)
+    at = at[at >= 0]
+    return Curve(np.maximum(curve.x[at], 1e-3), np.maximum(curve.y[at], 1e-3), curve.scores[at])
+
+
 def threshold_figure(
     sweep: Sweep, threshold: float, *, advised: float = math.nan, x_title: str | None = None, **frame: Any
 ) -> Figure:

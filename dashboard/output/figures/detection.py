@@ -13,6 +13,7 @@ from dashboard.output.figures.bars import bars_figure, grid_figure
 from dashboard.output.figures.curves import (
     Line,
     froc_figure,
+    miss_rate_figure,
     pr_figure,
     roc_figure,
     series_figure,
@@ -130,6 +131,24 @@ def roc_of(view: View, kind: str) -> Figure:
     draw = froc_figure if kind == "froc" else roc_figure
     title = f"{roc_title(kind)}, {measure} {number(summary)}"
     return draw(**scored(view, lines), title=title, subtitle=view.at_both)
+
+
+def miss_rate_of(views: Sequence[View], **frame: Any) -> Figure:
+    lines = [
+        Line(
+            tr(
+                "{model}: log-average {value}",
+                model=view.short_name,
+                value=number(view.point.log_average_miss_rate),
+            ),
+            view.point.matches.miss_rate_curve,
+            view.index,
+            (view.point.false_positives_per_image, 1 - view.point.counts.recall),
+        )
+        for view in views
+        if view.evaluation.dataset.has_scores
+    ]
+    return miss_rate_figure(lines, subtitle=views[0].at_both, empty_note=tr("Curves need scores"), **frame)
 
 
 def thresholds_of(view: View, **frame: Any) -> Figure:

@@ -16,6 +16,7 @@ from dashboard.output.pictures.outcomes import case_cards
 from dashboard.output.report.document import Report
 from dashboard.output.report.labels import add_labels
 from dashboard.output.report.summary import full_report
+from dashboard.output.report.tracking import add_tracking
 from dashboard.output.standings import Standings, history_sentences, standings
 from dashboard.output.tables.comparison import family_headings, reversals_table
 from dashboard.output.tables.detection import class_headings, score_headings
@@ -67,6 +68,7 @@ def detection_report(
     )
     if len(views) > 1:
         _add_comparison(report, result, seed, fields)
+    add_tracking(report, views)
     _add_slices(report, views, fields)
     for each in views:
         _add_model(report, each)

@@ -19,6 +19,9 @@ from metrics.detection.analysis.object_groups import by_size
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.scorers import default_metric, metric_name
 from metrics.detection.subsets.weak_spots import weak_spots
+from metrics.detection.tracking.missed import never_found
+from metrics.detection.tracking.result import tracking_of
+from metrics.detection.tracking.tracks import are_trackers, has_tracks
 from metrics.messages import Message
 
 ENOUGH_OBJECTS = 10
@@ -42,7 +45,7 @@ _MISTAKES = dict(
 
 @dataclass(frozen=True)
 class Finding:
-    kind: Literal["error", "class", "confusion", "size", "threshold", "counts", "slice"]
+    kind: Literal["error", "class", "confusion", "size", "threshold", "counts", "slice", "tracks"]
     message: Message
     about: tuple[str, ...] = ()
     """The error type, the classes or the slice's fields, for a link to the evidence."""
@@ -51,6 +54,8 @@ class Finding:
 def findings(point: PointResult, goal: Goal = BEST_F1) -> list[Finding]:
     """Up to five, as far as the data support them. The advised threshold serves `goal`."""
     finders: tuple[Callable[[PointResult], Finding | None], ...] = (
+        _tracker_scores,
+        _never_found,
         _weak_spot,
         _costliest_error,
         _weakest_class,
@@ -60,6 +65,23 @@ def findings(point: PointResult, goal: Goal = BEST_F1) -> list[Finding]:
         _counts,
     )
     return [finding for find in finders if (finding := find(point))][:5]
+
+
+def _tracker_scores(point: PointResult) -> Finding | None:
+    if not (are_trackers([point.evaluation.dataset]) and point.counts.tp + point.counts.fn):
+        return None
+    message = Message(
+        "As a tracker it has HOTA {hota:.3f}, and it gives an object a new identity {count:,} time.",
+        "As a tracker it has HOTA {hota:.3f}, and it gives an object a new identity {count:,} times.",
+        hota=tracking_of(point)["hota"],
+        count=tracking_of(point)["id_switches"],
+    )
+    return Finding("tracks", message, ("scores",))
+
+
+def _never_found(point: PointResult) -> Finding | None:
+    message = has_tracks(point.evaluation.dataset) and never_found(point)
+    return Finding("tracks", message, ("timelines",)) if message else None
 
 
 def _search_key(point: PointResult) -> Hashable:

@@ -22,6 +22,8 @@ from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.scorers import scorer_of
 from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots
+from metrics.detection.tracking.result import tracking_of
+from metrics.detection.tracking.tracks import are_trackers
 from metrics.messages import examples
 
 Confidence = float | Mapping[str, float] | None
@@ -33,6 +35,7 @@ _AVERAGES = {
     "ap_medium": "APm",
     "ap_large": "APl",
 }
+_TRACKING = ("hota", "deta", "assa", "mota", "idf1", "id_switches")
 
 
 class Comparison:
@@ -189,8 +192,10 @@ def leaderboard(
     """
     has_scores = all(point.evaluation.dataset.has_scores for point in points.values())
     by = by or ("map" if has_scores else "f1")
+    tracked = _TRACKING if are_trackers(point.evaluation.dataset for point in points.values()) else ()
     rows = {
         name: {
+            **{column: tracking_of(point)[column] for column in tracked},
             "map": point.map,
             **{column: point.evaluation.averages[key] for column, key in _AVERAGES.items()},
             "confidence": float(point.confidence),
@@ -202,7 +207,7 @@ def leaderboard(
     }
     table = pd.DataFrame.from_dict(rows, orient="index").sort_values(by, ascending=False, kind="stable")
     if not has_scores:
-        first = ["f1", "precision", "recall"]
+        first = [*tracked, "f1", "precision", "recall"]
         table = table[[*first, *table.columns.drop(first)]]
     if baseline is not None:
         table -= table.loc[baseline]

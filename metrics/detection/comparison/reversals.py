@@ -13,7 +13,8 @@ from metrics.core.fields import Slice
 from metrics.detection.analysis.object_groups import by_size
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.images import image_fields
-from metrics.detection.subsets.scorers import METRICS, scorer_of
+from metrics.detection.subsets.scorers import METRICS, TRACK_METRICS, scorer_of
+from metrics.detection.tracking.result import tracking_of
 
 Kind = Literal["metric", "size", "class", "slice"]
 
@@ -79,6 +80,8 @@ def _measures(
         ("metric", key, key): (overall[key] if key in overall else getattr(point.counts, key), LEAST_SUPPORT)
         for key in METRICS
     }
+    for key in TRACK_METRICS if metric in TRACK_METRICS else ():
+        measures["metric", key, key] = tracking_of(point)[key], LEAST_SUPPORT
     if evaluation.dataset.in_pixels:
         objects = by_size(evaluation.matcher).recall(point)
         bands = [band.name for band in evaluation.protocol.size_bands]

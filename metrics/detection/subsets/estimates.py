@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metrics.core.arrays import Floats
-from metrics.core.groups import FEW_UNITS, Groups, group_margin
+from metrics.core.groups import FEW_UNITS, group_margin
 from metrics.core.half_samples import Estimate, random_halves
 from metrics.core.uncertainty import NO_INTERVAL, Interval
-from metrics.detection.subsets.scorers import CELLS_PER_BATCH, SubsetScorer
+from metrics.detection.subsets.subset_scorer import CELLS_PER_BATCH, SubsetScorer
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -65,21 +65,24 @@ def estimate(
     value, values = scorer.whole
     halves = dict(zip(enough.tolist(), classes, strict=True))
     return Estimates(
-        _estimate(value, overall, *scorer.parts(), scorer.groups),
+        _estimate(value, overall, *scorer.parts(), scorer),
         {
             name: _estimate(
                 float(values[at]),
                 halves.get(at, np.empty(0)),
                 values[[at]],
                 scorer.weight[[at]],
-                scorer.groups,
+                scorer,
             )
             for at, name in enumerate(scorer.classes if by_class else ())
         },
     )
 
 
-def _estimate(value: float, halves: Floats, parts: Floats, weight: csr_array, groups: Groups) -> Estimate:
+def _estimate(
+    value: float, halves: Floats, parts: Floats, weight: csr_array, scorer: SubsetScorer
+) -> Estimate:
+    groups = scorer.groups
     weights, half = np.asarray(weight.sum(axis=0), dtype=float), groups.unit_count // 2
     effective = groups.effective(weights)
     return Estimate(
@@ -92,6 +95,7 @@ def _estimate(value: float, halves: Floats, parts: Floats, weight: csr_array, gr
         int(np.count_nonzero(groups.sums(weights))),
         effective,
         group_margin(effective, _ALLOWANCE) * half / (groups.unit_count - half) if groups.field else 1,
+        scorer.is_share,
     )
 
 

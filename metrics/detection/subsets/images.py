@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
@@ -10,10 +9,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import cached
 
-from metrics.core.arrays import Flags, Ints, running_total
+from metrics.core.arrays import Flags, Ints, as_values, running_total
 from metrics.core.fields import MOST_UNBINNED, Field, Fields, Where
 from metrics.core.groups import Groups
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
+from metrics.detection.tracking.tracks import true_tracks, videos_of
 
 Side = TypeVar("Side", bound=Boxes)
 
@@ -46,14 +46,12 @@ def image_fields(dataset: Dataset) -> Fields:
 @cached(WeakKeyDictionary(), key=lambda dataset: dataset)
 def groups_of(dataset: Dataset) -> Groups:
     groups = Groups.of(len(dataset.images), dataset.image_fields, dataset.group_by, dataset.images)
-    tracks = dataset.objects.fields.get("track_id")
-    if groups.frames is None or tracks is None or not len(tracks):
+    videos, tracks = videos_of(dataset), true_tracks(dataset)
+    if videos is None or tracks is None:
         return groups
-    lengths = Counter(zip(groups.codes[dataset.objects.image].tolist(), tracks.tolist(), strict=True))
-    frames = np.bincount(groups.codes)
-    # Objects without a track share one id, such as -1, and then outnumber the frames.
-    spans = [each for (video, _), each in lengths.items() if each <= frames[video]]
-    return replace(groups, lifetime=float(np.median(spans)) if spans else 0)
+    if not (groups.field or dataset.group_by):
+        groups = Groups.of(len(dataset.images), {"video": as_values(videos.video + 1)}, None, dataset.images)
+    return replace(groups, lifetime=float(np.median(np.bincount(tracks.of_row + 1)[1:])))
 
 
 def has_metadata(dataset: Dataset) -> bool:

@@ -6,90 +6,41 @@ outcomes are read here, never a shape or a protocol's name.
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, ratios, running_total
-from metrics.core.groups import Groups
+from metrics.detection.dataset import Dataset
 from metrics.detection.matching.average_precision import Interpolation, average_precisions, hit_numbers
 from metrics.detection.point_result import PointResult
 from metrics.detection.protocols import Protocol
 from metrics.detection.subsets.images import groups_of
+from metrics.detection.subsets.subset_scorer import SubsetScorer
+from metrics.detection.subsets.track_scorer import track_scorer
+from metrics.detection.tracking.tracks import are_trackers
 from metrics.messages import Message
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-Metric = Literal["map", "ap50_95", "precision", "recall", "f1"]
-METRICS: tuple[Metric, ...] = get_args(Metric)
+Metric = Literal["map", "ap50_95", "precision", "recall", "f1", "hota", "mota", "idf1"]
+METRICS: tuple[Metric, ...] = ("map", "ap50_95", "precision", "recall", "f1")
+"""Those of every detector."""
+TRACK_METRICS: tuple[Metric, ...] = ("hota", "mota", "idf1")
 RANKED_METRICS = ("map", "ap50_95")
 """These use all detections, whatever the confidence."""
 _METRIC_NAMES = {
     "precision": Message("precision"),
     "recall": Message("recall"),
     "f1": Message("F1"),
+    "hota": Message("HOTA"),
+    "mota": Message("MOTA"),
+    "idf1": Message("IDF1"),
 }
-CELLS_PER_BATCH = 1 << 20
-
-
-@dataclass(frozen=True, eq=False)
-class SubsetScorer(ABC):
-    """One model's metric. It is a mean of the classes' values, or pools their counts."""
-
-    classes: tuple[str, ...]
-    weight: csr_array
-    """Shape (classes, images): what a class's value is a share of, such as its objects."""
-    groups: Groups
-
-    @property
-    def images(self) -> int:
-        return int(self.weight.shape[1])
-
-    @property
-    def cells(self) -> int:
-        """About how many numbers one subset takes."""
-        return max(1, self.images, len(self.classes))
-
-    @abstractmethod
-    def score(self, chosen: Flags) -> tuple[Floats, Floats]:
-        """For `chosen` of shape (images, subsets): the metric by subset, and by class and subset."""
-
-    @abstractmethod
-    def within(self, chosen: Flags) -> SubsetScorer:
-        """The same scorer for these images alone."""
-
-    @abstractmethod
-    def residuals(self) -> Floats:
-        """By image: how much better it does than is usual for its classes, in units of `weight`."""
-
-    @abstractmethod
-    def parts(self) -> tuple[Floats, csr_array]:
-        """The values whose mean is the metric, and the weight of each image in each."""
-
-    @cached_property
-    def whole(self) -> tuple[float, Floats]:
-        """The metric on all images, and by class."""
-        overall, by_class = self.score(np.ones((self.images, 1), dtype=bool))
-        return float(overall[0]), by_class[:, 0]
-
-    @property
-    def class_images(self) -> Ints:
-        return np.diff(self.weight.indptr)
-
-    @property
-    def image_weights(self) -> Floats:
-        return np.asarray(self.weight.sum(axis=0), dtype=float)
-
-    def values(self, subsets: Sequence[Flags]) -> Floats:
-        """The metric on each subset."""
-        batch = max(1, 4 * CELLS_PER_BATCH // self.cells)
-        batches = (np.column_stack(subsets[at : at + batch]) for at in range(0, len(subsets), batch))
-        return np.concatenate([np.empty(0), *(self.score(chosen)[0] for chosen in batches)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,6 +165,11 @@ def metric_name(metric: str, protocol: Protocol, iou: float) -> Message:
     return Message("mAP at {overlap} {iou:g}", overlap=protocol.overlap_name, iou=iou)
 
 
+def metrics_of(datasets: Iterable[Dataset]) -> tuple[Metric, ...]:
+    """Those that all of these models have."""
+    return (*TRACK_METRICS, *METRICS) if are_trackers(datasets) else METRICS
+
+
 def default_metric(point: PointResult) -> Metric:
     """mAP, or F1 for detections without scores, which have no AP."""
     return "map" if point.evaluation.dataset.has_scores else "f1"
@@ -221,8 +177,10 @@ def default_metric(point: PointResult) -> Metric:
 
 def scorer_of(point: PointResult, metric: str) -> SubsetScorer:
     """For the point's thresholds and its evaluation's selected classes."""
+    if metric in TRACK_METRICS:
+        return track_scorer(point, metric)
     if metric not in METRICS:
-        raise ValueError(f"Unknown metric {metric!r}. Choose from {', '.join(METRICS)}.")
+        raise ValueError(f"Unknown metric {metric!r}. Choose from {', '.join(METRICS + TRACK_METRICS)}.")
     if metric in RANKED_METRICS:
         return _ap_scorer(point, [point.iou] if metric == "map" else point.evaluation.protocol.ious)
     matcher, selected = point.evaluation.matcher, point.evaluation.selected

@@ -13,7 +13,7 @@ from metrics.detection.dataset import Dataset
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.estimates import LEAST_RESAMPLES, Progress, estimate
 from metrics.detection.subsets.images import image_fields
-from metrics.detection.subsets.scorers import METRICS, SubsetScorer, scorer_of
+from metrics.detection.subsets.scorers import SubsetScorer, metrics_of, scorer_of
 
 
 def slices_of(dataset: Dataset, fields: Iterable[str]) -> list[Slice]:
@@ -38,7 +38,7 @@ def slice_rows(
         }
         for each in slices
     ]
-    for metric in METRICS:
+    for metric in metrics_of([point.evaluation.dataset]):
         for row, value in zip(rows, scorer_of(point, metric).values(subsets).tolist(), strict=True):
             row[metric] = value
     if interval_of:
@@ -52,7 +52,8 @@ def slice_rows(
 
 def class_rows(point: PointResult, classes: Sequence[str], *, interval_of: str) -> list[dict[str, Any]]:
     """As `slice_rows`, for classes that have objects."""
-    scorers: dict[str, SubsetScorer] = {metric: scorer_of(point, metric) for metric in METRICS}
+    known = metrics_of([point.evaluation.dataset])
+    scorers: dict[str, SubsetScorer] = {metric: scorer_of(point, metric) for metric in known}
     recall, estimates = scorers["recall"], estimate(scorer_of(point, interval_of), by_class=True)
     columns: dict[str, Any] = {
         "images": (recall.classes, recall.class_images),

@@ -18,6 +18,7 @@ from metrics.readers.detection.boxes.image_paths import image_name_in
 from metrics.readers.detection.boxes.values import BadRecord, as_size, id_text, missing, score_key
 
 _LABEL_KEYS = ("labels", "class_labels")
+_TRACK_KEYS = ("track_ids", "track_id", "tracker_id")
 _OPTIONAL = ("scores", "area", "iscrowd", "difficult")
 
 
@@ -31,7 +32,7 @@ class ArrayEntry:
     labels: np.ndarray
     """Whole numbers, or else texts."""
     columns: Mapping[str, np.ndarray]
-    """Those of `_OPTIONAL` that it has, and `angle`. Scores keep their precision."""
+    """Those of `_OPTIONAL` that it has, `angle` and `track_ids`. Scores keep their precision."""
     shapes: Shapes
     names: Mapping[int, str] | None = None
     """Of all the model's classes."""
@@ -66,6 +67,8 @@ def read_entry(value: Any, box_format: str | None, key: Any = None) -> ArrayEntr
     labels = _labels(entry.get("labels", entry.get("class_labels", None if len(boxes) else [])))
     given = {name: entry.get(score_key(entry, name) if name == "scores" else name) for name in _OPTIONAL}
     columns = {name: _floats(each, name).ravel() for name, each in given.items() if each is not None}
+    if (ids := next((entry[key] for key in _TRACK_KEYS if entry.get(key) is not None), None)) is not None:
+        columns["track_ids"] = _floats(ids, "track_ids").ravel()
     for name, column in {
         "labels": labels,
         **columns,
@@ -100,7 +103,9 @@ def image_of(entry: Mapping[str, Any], key: Any) -> Image:
     name = image_name_in(entry)
     if key is not None:
         name, image_id = (key, image_id) if isinstance(key, str) else (name, id_text(plain(key)) or str(key))
-    return Image(name, image_id, as_size(plain(entry.get("width"))), as_size(plain(entry.get("height"))))
+    size = as_size(plain(entry.get("width"))), as_size(plain(entry.get("height")))
+    fields = {key: plain(entry[key]) for key in ("video", "frame") if entry.get(key) is not None}
+    return Image(name, image_id, *size, fields=fields or None)
 
 
 def _labels(value: Any) -> np.ndarray:

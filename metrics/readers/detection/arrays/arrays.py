@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from metrics.core.arrays import Floats, Ints, as_written, first_seen_codes
+from metrics.core.arrays import Floats, Ints, as_values, as_written, first_seen_codes
 from metrics.detection.geometry.shapes import ShapeKind, around, stacked_shapes, turned
 from metrics.detection.origin import Origin
 from metrics.messages import place
@@ -60,8 +60,8 @@ def read_arrays(name: str, given: Sequence[Any] | Mapping[Any, Any], request: Re
         quads = np.full((len(numbers), 4, 2), np.nan) if shapes.quads is None else shapes.quads
         quads[is_turned] = turned(to_corners(numbers[is_turned], "cxcywh"), radians)
         shapes, numbers[is_turned] = replace(shapes, quads=quads), around(quads[is_turned])
-    score, area, crowd, difficult = (
-        _column(filled, key) for key in ("scores", "area", "iscrowd", "difficult")
+    score, area, crowd, difficult, tracks = (
+        _column(filled, key) for key in ("scores", "area", "iscrowd", "difficult", "track_ids")
     )
     images, is_settled = _images(entries), bool(entries) and all(entry.is_settled for entry in entries)
     names = next((dict(entry.names) for entry in entries if entry.names), None)
@@ -78,6 +78,7 @@ def read_arrays(name: str, given: Sequence[Any] | Mapping[Any, Any], request: Re
         area=None if area is None else np.where(area > 0, area, np.nan),
         crowd=None if crowd is None else crowd > 0,
         difficult=None if difficult is None else difficult > 0,
+        fields={} if tracks is None else {"track_id": as_values(np.nan_to_num(tracks, nan=-1))},
         hints=Hints(
             layout_is_fixed=native != "box" or is_settled,
             own_names=None if request.is_truth else names,

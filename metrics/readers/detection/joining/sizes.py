@@ -12,6 +12,7 @@ from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
 from metrics.readers.detection.boxes.annotations import Annotations, Image
 from metrics.readers.detection.boxes.image_paths import without_label_suffix
 from metrics.readers.detection.boxes.values import as_size
+from metrics.readers.detection.joining.frame_photos import frame_photos
 from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.detection.tables.table_columns import guess_roles
 from metrics.readers.files.file import File
@@ -118,4 +119,5 @@ def find_photos(images: Sequence[Image], photos: Sequence[File]) -> dict[int, Fi
         return {}
     distinct = list({photo.path: photo for photo in photos}.values())
     index = link_images(images, [Image(photo.path) for photo in distinct], by_id=False).index
-    return {at: photo for at, photo in zip(index.tolist(), distinct, strict=True) if at >= 0}
+    named = {at: photo for at, photo in zip(index.tolist(), distinct, strict=True) if at >= 0}
+    return named | frame_photos(images, distinct)
