@@ -92,6 +92,22 @@ def mot(rows):
     return {"det.txt": text_of(boxes, ",")}
 
 
+def kitti_tracking(rows):
+    unknown = (-1, -1, -1, -1000, -1000, -1000, -10)
+    boxes = (
+        (IMAGES.index(r[0]), -1, r[1].replace(" ", "_"), 0, 0, -10, *r[2:6], *unknown, r[6]) for r in rows
+    )
+    return {"0000.txt": text_of(boxes)}
+
+
+def bdd100k(rows):
+    def write(image, own):
+        labels = [{"category": r[0], "score": r[5], "box2d": named("x1 y1 x2 y2", r[1:5])} for r in own]
+        return {"name": f"{image}.jpg", "labels": labels}
+
+    return {"det.json": listed(rows, write)}
+
+
 def visdrone(rows):
     def write(_, own):
         return text_of(((*xywh(row[1:5]), row[5], class_id(row) + 1, -1, -1) for row in own), ",")
@@ -242,6 +258,8 @@ DETECTION = {
     "dota": lambda rows: lines(rows, lambda label, *r: [*quad(*r[:4]), label.replace(" ", "-"), 0]),
     "dota-results": dota_results,
     "mot": mot,
+    "kitti-tracking": kitti_tracking,
+    "bdd100k": bdd100k,
     "visdrone": visdrone,
     "retinanet": lambda rows: {"all.csv": text_of(((f"{r[0]}.jpg", *r[2:6], r[1], r[6]) for r in rows), ",")},
     "hugging-face": hugging_face,

@@ -83,6 +83,19 @@ FILES = [
     ("mot", "det.txt", "1,-1,10,20,100,70,0.9,-1,-1,-1"),
     ("mot", "det.txt", "1,-1,10,20,100,70,0.9"),
     ("visdrone", "1.txt", "10,20,100,70,0.9,1,-1,-1,"),
+    ("kitti-tracking", "0000.txt", "1 4 cat 0 0 -10 10 20 110 90 -1 -1 -1 -1000 -1000 -1000 -10 0.9"),
+    (
+        "bdd100k",
+        "all.json",
+        [
+            {
+                "name": "1.jpg",
+                "labels": [
+                    {"category": "cat", "score": 0.9, "box2d": {"x1": 10, "y1": 20, "x2": 110, "y2": 90}}
+                ],
+            }
+        ],
+    ),
     ("visdrone", "clip.txt", "1,-1,10,20,100,70,0.9,1,-1,-1"),
     ("retinanet", "all.csv", "photos/1.jpg,10,20,110,90,cat"),
     ("retinanet", "all.csv", "photos/1.jpg;10;20;110;90;cat"),

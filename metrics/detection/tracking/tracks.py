@@ -65,7 +65,7 @@ def videos_of(dataset: Dataset) -> Videos | None:
         return None
     fields = dataset.image_fields
     numbered = [_NUMBERED.fullmatch(name) for name in dataset.images]
-    stated = next((column for name, column in fields.items() if _FRAME.fullmatch(name)), None)
+    stated = next((column for name, column in fields.items() if is_frame_field(name)), None)
     numbers = [each[2] if each else "" for each in numbered] if stated is None else list(map(name_of, stated))
     if not all(each and each.isdecimal() for each in numbers):
         return None
@@ -144,8 +144,16 @@ def checked_tracks(dataset: Dataset, *, is_truth: bool) -> Tracks:
     return tracks
 
 
+def is_track_field(name: str) -> bool:
+    return bool(_TRACK.fullmatch(name))
+
+
+def is_frame_field(name: str) -> bool:
+    return bool(_FRAME.fullmatch(name))
+
+
 def _track_ids(side: Boxes) -> Values | None:
-    return next((column for name, column in side.fields.items() if _TRACK.fullmatch(name)), None)
+    return next((column for name, column in side.fields.items() if is_track_field(name)), None)
 
 
 def _tracks(side: Boxes, videos: Videos | None) -> Tracks | None:

@@ -16,7 +16,7 @@ from metrics.project.saved.messages import error_from, error_json
 from metrics.project.saved.values import FileRecord, Reader, Writer
 from metrics.project.task import require, task_named
 from metrics.project.work import Work
-from metrics.readers.files.sources import PHOTO_SUFFIXES, Source, Upload
+from metrics.readers.files.sources import PICTURE_SUFFIXES, Source, Upload
 
 FORMAT, VERSION = "boxscore-project", 2
 
@@ -155,7 +155,7 @@ def _entry_from(saved: SavedInput, draft: Draft[Any], reader: Reader) -> Entry:
     originals = {
         each.path: each.known_digest
         for each in files
-        if each.known_digest and each.suffix not in PHOTO_SUFFIXES
+        if each.known_digest and each.suffix not in PICTURE_SUFFIXES
     }
     found = {
         inner: reader.stored(digest, draft.task.content_type(saved.role, inner))

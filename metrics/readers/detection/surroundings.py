@@ -17,7 +17,7 @@ from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.detection.joining.sizes import read_sizes
 from metrics.readers.detection.lines.text_rows import first_rows, is_box_row, split_rows
 from metrics.readers.files.file import File
-from metrics.readers.files.sources import Source, Upload, open_source
+from metrics.readers.files.sources import PHOTO_SUFFIXES, Source, Upload, open_source
 from metrics.readers.files.text import split_lines
 from metrics.readers.files.yaml_text import load_yaml
 from metrics.readers.parsed import ParsedFile
@@ -137,6 +137,7 @@ def _with_background_photos(boxes: Annotations, photos: Sequence[File]) -> Annot
     """In YOLO, a photo that lies among labelled ones and has no label file is an empty image."""
     if boxes.hints.lists_empty_images or not photos:
         return boxes
+    photos = [each for each in photos if each.suffix in PHOTO_SUFFIXES]
     labelled = {stem_key(image.title) for image in boxes.images}
     places = {photo.folder for photo in photos if stem_key(photo.path) in labelled}
     empty = [

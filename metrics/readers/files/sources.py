@@ -25,6 +25,17 @@ PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".heic", ".jp2"}
     | {".mpo", ".dng", ".ppm", ".pgm", ".pnm", ".j2k", ".heif"}
 )
+VIDEO_FORMATS = {
+    ".mp4": "mov",
+    ".m4v": "mov",
+    ".mov": "mov",
+    ".avi": "avi",
+    ".mkv": "matroska",
+    ".webm": "matroska",
+}
+"""FFmpeg's name for each kind whose frames are shown."""
+PICTURE_SUFFIXES = PHOTO_SUFFIXES.union(VIDEO_FORMATS)
+"""What `Source.photos` holds."""
 WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 PARQUET_START = b"PAR1"
 BINARY_TABLE_STARTS = (PARQUET_START, *WORKBOOK_STARTS)
@@ -37,7 +48,7 @@ _CLUTTER = re.compile(
 _WEIGHTS = re.compile(
     r"\.(pth?|onnx|weights|ckpt|safetensors|engine|tflite|torchscript|pdparams|keras)$", re.IGNORECASE
 )
-_VIDEO = re.compile(r"\.(mp4|avi|mov|mkv|webm|m4v|wmv|mpe?g)$", re.IGNORECASE)
+_OTHER_VIDEO = re.compile(r"\.(wmv|mpe?g)$", re.IGNORECASE)
 _NOTES = re.compile(r"(^|/)(readme|licen[cs]e)(\.[^/]*)?$|\.md$", re.IGNORECASE)
 _LINE_OF_A_BOX = re.compile(rb"[^\n]{0,60}?([ ,\t]+-?[\d.]+(e[+-]\d+)?){4}")
 _PARQUET_PART = re.compile(r"(^|/)(part|data|chunk|shard)[^a-z/][^/]*$|(^|/)[\da-f_-]+\.[^/]*$|-of-\d+|=.*/")
@@ -108,8 +119,8 @@ def open_source(source: SourceLike, encoding: str | None = None) -> Source:
     found = _without_models_and_videos(found)
     found.sort(key=lambda file: file.path)
     name = shared_name(names)
-    files = [file for file in found if file.suffix not in PHOTO_SUFFIXES]
-    photos = tuple(file for file in found if file.suffix in PHOTO_SUFFIXES)
+    files = [file for file in found if file.suffix not in PICTURE_SUFFIXES]
+    photos = tuple(file for file in found if file.suffix in PICTURE_SUFFIXES)
     root = os.path.abspath(source) if isinstance(source, str | os.PathLike) else None
     for photo in photos:
         photo.root = photo.root or root
@@ -132,13 +143,13 @@ def run_the_model_first(problem: Message, file: str) -> InputError:
 
 
 def _is_model_or_video(file: File) -> bool:
-    return bool(_WEIGHTS.search(file.path) or _VIDEO.search(file.path))
+    return bool(_WEIGHTS.search(file.path) or _OTHER_VIDEO.search(file.path))
 
 
 def _without_models_and_videos(files: list[File]) -> list[File]:
     others = [file for file in files if not _is_model_or_video(file)]
     if files and not others:
-        is_video = _VIDEO.search(files[0].path)
+        is_video = _OTHER_VIDEO.search(files[0].path)
         problem = (
             Message("It is a video, and holds no results.")
             if is_video

@@ -31,6 +31,6 @@ TASK = Task(
     opened=inputs.with_names_opened,
     finish=inputs.layout_where_open,
     needless=inputs.needless_options,
-    photos=lambda joined: joined.photos.values(),
+    photos=lambda joined: [*joined.photos.values(), *joined.videos],
     without_photos=saved.sizes_of_photos,
 )

@@ -11,7 +11,7 @@ from metrics.project.draft import Draft
 from metrics.project.entry import SIDES, Entry
 from metrics.readers.detection.joining.checks import has_real_scores
 from metrics.readers.detection.uploads import completes, group_uploads
-from metrics.readers.files.sources import PHOTO_SUFFIXES, Upload
+from metrics.readers.files.sources import PICTURE_SUFFIXES, Upload
 
 _FEWEST_MATCHES = 0.1
 
@@ -93,7 +93,7 @@ def _lists_names(upload: Upload) -> bool:
 
 
 def _is_photo(upload: Upload) -> bool:
-    return upload.name.lower().endswith(tuple(PHOTO_SUFFIXES))
+    return upload.name.lower().endswith(tuple(PICTURE_SUFFIXES))
 
 
 def _digests(entry: Entry) -> set[str]:

@@ -17,7 +17,8 @@ from metrics.readers.detection.joining.sizes import read_sizes
 from metrics.readers.detection.joining.splits import splits_in
 from metrics.readers.detection.reading import read_models
 from metrics.readers.detection.tables.table_columns import box_wish, guess_roles, side_columns
-from metrics.readers.files.sources import Source, Upload
+from metrics.readers.files.sources import VIDEO_FORMATS, Source, Upload
+from metrics.readers.files.videos import can_decode_videos
 from metrics.tasks.detection.settings import with_settings_read
 
 
@@ -126,6 +127,11 @@ def _read_beside(role: str, source: Any) -> Any:
         if not (isinstance(source, Source) and source.photos):
             problem, remedy = Message("It holds no photos."), Message("Give JPEG, PNG or other image files.")
             raise NeedsChoice(problem, remedy, options=["images"], file=getattr(source, "name", None))
+        if all(each.suffix in VIDEO_FORMATS for each in source.photos) and not can_decode_videos():
+            problem = Message("Showing a video's frames needs PyAV.")
+            raise InputError(
+                problem, Message("Run pip install av, or give the frames as photos."), file=source.name
+            )
         return source.photos
     if role == "image_sizes":
         return {each.title: (each.width, each.height) for each in read_sizes(source)}

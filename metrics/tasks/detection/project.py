@@ -19,12 +19,14 @@ from metrics.project.work import Work
 from metrics.readers.detection.boxes.annotations import Annotations, Image
 from metrics.readers.detection.boxes.class_lists import read_names
 from metrics.readers.detection.joining.datasets import SideSummary, join_models
+from metrics.readers.detection.joining.frame_links import frames_in_files
 from metrics.readers.detection.joining.sizes import find_photos
 from metrics.readers.detection.model_settings import EVERY_MODEL
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
 from metrics.readers.files.photos import photo_size
 from metrics.readers.files.sources import Source
+from metrics.readers.files.videos import Video, can_decode_videos
 from metrics.tasks.detection.settings import with_settings
 
 
@@ -80,11 +82,14 @@ class Project:
 
     @property
     def has_photos(self) -> bool:
-        return bool(self.photos)
+        return bool(self.photos or self._frames)
 
     def photo(self, image_name: str) -> bytes | None:
         """The photo's file, or None where there is none that is a picture within the limits."""
         file = self.photos.get(image_name)
+        if not file and image_name in self._frames and can_decode_videos():
+            video, place = self._frames[image_name]
+            return self.videos[video].jpeg(place)
         try:
             return file.read() if file and photo_size(file) else None
         except InputError:
@@ -94,6 +99,16 @@ class Project:
     def photos(self) -> dict[str, File]:
         titles = next(iter(self.models.values())).images
         return {titles[at]: file for at, file in find_photos(self.images, self.photo_files).items()}
+
+    @cached_property
+    def videos(self) -> dict[File, Video]:
+        """The video files that hold its frames."""
+        return {file: Video(file) for file in dict.fromkeys(file for file, _ in self._frames.values())}
+
+    @cached_property
+    def _frames(self) -> dict[str, tuple[File, int]]:
+        titles = next(iter(self.models.values())).images
+        return {titles[at]: each for at, each in frames_in_files(self.images, self.photo_files).items()}
 
 
 def work_of(

@@ -73,6 +73,7 @@ def _ultralytics(result: Any) -> dict[str, Any]:
         "boxes": found.xyxyxyxy if is_rotated else found.xyxy,
         "scores": found.conf,
         "labels": found.cls,
+        "track_ids": getattr(found, "id", None),
     }
     if getattr(result, "masks", None) is not None:
         entry["masks"] = _without_letterbox(as_array(result.masks.data), height, width)
@@ -119,7 +120,8 @@ def _supervision(found: Any) -> dict[str, Any]:
         entry["seen_names"] = dict(zip(labels.tolist(), map(str, names), strict=True))
     elif labels is None:
         labels = names if names is not None else np.zeros(len(found.xyxy), dtype=int)
-    return entry | {"labels": labels, "masks": getattr(found, "mask", None)}
+    tracks = getattr(found, "tracker_id", None)
+    return entry | {"labels": labels, "masks": getattr(found, "mask", None), "track_ids": tracks}
 
 
 def _hugging_face(labels: Mapping[str, Any]) -> Mapping[str, Any]:

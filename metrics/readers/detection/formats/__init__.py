@@ -2,6 +2,7 @@
 
 from metrics.readers.detection.formats import (
     azure,
+    bdd100k,
     coco,
     create_ml,
     crowdhuman,
@@ -52,6 +53,8 @@ FORMATS = (
     create_ml.FORMAT,
     tables.OPEN_IMAGES,
     kitti.FORMAT,
+    kitti.TRACKS,
+    bdd100k.FORMAT,
     dota.LABELS,
     dota.RESULTS,
     paddle.FORMAT,

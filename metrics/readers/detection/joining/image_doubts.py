@@ -20,6 +20,7 @@ from metrics.messages import (
 )
 from metrics.readers.detection.boxes.annotations import Annotations
 from metrics.readers.detection.boxes.image_paths import stem_key, value_key
+from metrics.readers.detection.joining.frame_links import frame_of, is_video
 from metrics.readers.detection.joining.shared_images import image_links, with_offset
 
 _AS_IT_IS = Message("Score the file as it is.")
@@ -43,16 +44,20 @@ def check_offset(
     if model.options.image_offset is not None or model.hints.is_unnamed or len(model.images) < 2:
         return
     has_the_same_images = np.array_equal(np.sort(index), np.arange(len(truth.images)))
-    if has_the_same_images or (now >= _SURE_CLOSENESS and not _is_end_unjoined(model, index)):
+    if has_the_same_images:
+        return
+    # Objects move so little in one frame that the fit cannot be relied on to show it.
+    by_numbers = _offset_by_first_frames(truth, model, index) if is_video(truth) else 0
+    if now >= _SURE_CLOSENESS and not (by_numbers or _is_end_unjoined(model, index)):
         return
     fits = {0: now}
     for offset in (1, -1):
         with suppress(InputError):
-            moved = image_links(truth, with_offset(model, offset)).index
+            moved = image_links(truth, with_offset(truth, model, offset)).index
             if 2 * np.count_nonzero((moved >= 0) & (moved != index)) > len(index):
                 fits[offset] = closeness(moved)
-    best = max(fits, key=fits.__getitem__)
-    if fits[best] >= max(now + _CLEARLY_CLOSER, _LEAST_CLOSENESS):
+    best = by_numbers if by_numbers and by_numbers in fits else max(fits, key=fits.__getitem__)
+    if best and (best == by_numbers or fits[best] >= max(now + _CLEARLY_CLOSER, _LEAST_CLOSENESS)):
         repairs = [
             Repair(
                 {"image_offset": offset},
@@ -142,6 +147,21 @@ def check_coverage(truth: Annotations, model: Annotations, index: Ints) -> list[
 
 def unlabelled_question(problem: Message, truth: str) -> NeedsChoice:
     return choose_among(problem, [_LABELLED, _EVERYTHING], file=truth)
+
+
+def _offset_by_first_frames(truth: Annotations, model: Annotations, index: Ints) -> int:
+    """1 where only the model has a frame 0; -1 where it has nothing there, and one frame too many."""
+    has_boxes = np.bincount(model.image, minlength=len(index)) > 0
+    ours = [frame_of(model.images[at].title) for at in np.flatnonzero(has_boxes).tolist()]
+    left = [frame_of(model.images[at].title) for at in np.flatnonzero(has_boxes & (index < 0)).tolist()]
+    if not (left and all(ours)):
+        return 0
+    theirs = {frame.number for image in truth.images if (frame := frame_of(image.title))}
+    has_zero = any(frame and not frame.number for frame in ours)
+    if has_zero and 0 not in theirs and 1 in theirs:
+        return 1
+    videos = [frame.video for frame in left if frame]
+    return -1 if 0 in theirs and not has_zero and len(set(videos)) == len(videos) else 0
 
 
 def _is_end_unjoined(model: Annotations, index: Ints) -> bool:

@@ -20,6 +20,7 @@ from metrics.readers.detection.boxes.image_paths import (
 )
 from metrics.readers.detection.boxes.values import whole_number
 from metrics.readers.detection.joining.evidence import Evidence
+from metrics.readers.detection.joining.frame_links import frame_of, is_video, link_frames
 from metrics.readers.detection.joining.image_links import ImageLinks, link_by, link_images
 from metrics.readers.detection.joining.scales import as_fractions
 
@@ -41,7 +42,9 @@ class SharedImages:
 
 def share_images(truth: Annotations, models: Sequence[Annotations]) -> SharedImages:
     images = list(truth.images)
-    models = [_in_stated_sizes(with_offset(model, model.options.image_offset or 0)) for model in models]
+    models = [
+        _in_stated_sizes(with_offset(truth, model, model.options.image_offset or 0)) for model in models
+    ]
     indexes, notices, chance_errors = [], [], []
     for model in models:
         links = image_links(truth, model)
@@ -80,10 +83,12 @@ def share_images(truth: Annotations, models: Sequence[Annotations]) -> SharedIma
     )
 
 
-def with_offset(model: Annotations, offset: int) -> Annotations:
-    """Added to each image's id, and to a name that is a number, such as a frame's."""
+def with_offset(truth: Annotations, model: Annotations, offset: int) -> Annotations:
+    """Added to each image's id, and to a name that is a number. A video's frame need only end in one."""
 
     def moved(text: str | None) -> str | None:
+        if text and are_frames and (frame := frame_of(text)):
+            return f"{frame.video}/{frame.number + offset}".lstrip("/")
         if text is None or (number := value_key(stem_key(text))) is None or len(number) > 18:
             return text
         folder, slash, _ = text.replace("\\", "/").rpartition("/")
@@ -91,6 +96,7 @@ def with_offset(model: Annotations, offset: int) -> Annotations:
 
     if not offset:
         return model
+    are_frames = is_video(truth)
     return model.changed(
         images=[each._replace(name=moved(each.name), id=moved(each.id)) for each in model.images]
     )
@@ -143,6 +149,9 @@ def image_links(truth: Annotations, model: Annotations) -> ImageLinks:
         return _by_position(truth, model)
     rule = model.options.join_by
     links = link_by(rule, truth.images, model.images) if rule else link_images(truth.images, model.images)
+    if rule is None and (links.clashes or not links.joined) and is_video(truth):
+        frames = ImageLinks(link_frames(truth.images, [image.title for image in model.images]), "name")
+        links = frames if frames.joined else links
     if rule is None and links.rule == "id":
         _check_against_names(truth, model, links)
     if links.clashes:

@@ -12,11 +12,12 @@ from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
 from metrics.readers.detection.boxes.annotations import Annotations, Image
 from metrics.readers.detection.boxes.image_paths import without_label_suffix
 from metrics.readers.detection.boxes.values import as_size
-from metrics.readers.detection.joining.frame_photos import frame_photos
+from metrics.readers.detection.joining.frame_links import link_frames
 from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.detection.tables.table_columns import guess_roles
 from metrics.readers.files.file import File
 from metrics.readers.files.photos import photo_size
+from metrics.readers.files.sources import PHOTO_SUFFIXES
 
 
 def find_sizes(images: Sequence[Image], listed: Sequence[Image], photos: Mapping[int, File]) -> Floats:
@@ -117,7 +118,8 @@ def find_photos(images: Sequence[Image], photos: Sequence[File]) -> dict[int, Fi
     """The photo of each image that has exactly one, by the image's index."""
     if not photos:
         return {}
-    distinct = list({photo.path: photo for photo in photos}.values())
+    distinct = list({photo.path: photo for photo in photos if photo.suffix in PHOTO_SUFFIXES}.values())
     index = link_images(images, [Image(photo.path) for photo in distinct], by_id=False).index
-    named = {at: photo for at, photo in zip(index.tolist(), distinct, strict=True) if at >= 0}
-    return named | frame_photos(images, distinct)
+    if not (index >= 0).any() and any("video" in (image.fields or {}) for image in images[:1]):
+        index = link_frames(images, [photo.path for photo in distinct])
+    return {at: photo for at, photo in zip(index.tolist(), distinct, strict=True) if at >= 0}

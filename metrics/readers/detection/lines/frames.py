@@ -19,7 +19,7 @@ from metrics.readers.files.file import File
 _GENERIC = ("gt", "det", "data", "annotations", "")
 
 
-def framed(lines: Lines) -> dict[str, Any]:
+def framed(lines: Lines, first: int = 1) -> dict[str, Any]:
     """Each file is a sequence. Every frame up to its last is an image, with or without boxes."""
     numbers = [whole_number(word) for word in lines.words]
     frame = np.array([-1 if number is None else number for number in numbers], dtype=np.int64)[lines.word]
@@ -32,12 +32,12 @@ def framed(lines: Lines) -> dict[str, Any]:
         path = PurePosixPath(file.file.path).with_suffix("").parts
         sequence = next((part for part in reversed(path) if part.lower() not in _GENERIC), "")
         about = _sequence_info(lines.request, file.file) if lines.request.is_truth else {}
-        first = int(frame[own].min(initial=1))
+        start = int(frame[own].min(initial=first))
         last = max(int(frame[own].max(initial=0)), whole_number(about.get("seqlength", "")) or 0)
         limits.check_unpacked(0, len(images) + last, file.name)
-        image[own] = len(images) + frame[own] - first
+        image[own] = len(images) + frame[own] - start
         size = as_size(about.get("imwidth")), as_size(about.get("imheight"))
-        names = (f"{sequence}/{n}".lstrip("/") for n in range(first, last + 1))
+        names = (f"{sequence}/{n}".lstrip("/") for n in range(start, last + 1))
         images += [Image(name, None, *size, fields={"video": sequence or "video"}) for name in names]
     return {"images": images, "image": image}
 

@@ -12,8 +12,10 @@ import numpy as np
 from metrics.core.arrays import Flags, Floats, Ints, Values, run_starts
 from metrics.core.groups import is_video
 from metrics.detection.origin import Origin
+from metrics.detection.tracking.tracks import is_frame_field, is_track_field
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
 from metrics.readers.detection.boxes.annotations import Annotations, Hints, Image, Label
+from metrics.readers.detection.boxes.empty_frames import with_empty_frames
 from metrics.readers.detection.boxes.request import Models, Rejects, Request
 from metrics.readers.detection.boxes.values import (
     as_flag,
@@ -72,6 +74,14 @@ def _read(table: Table, columns: BoxColumns, request: Request) -> Annotations:
         images, fields = _with_image_fields(table, image, images, fields)
     if "id" in roles:
         fields["id"] = table.values(roles["id"])
+    if is_frame_field(roles.get("image", "")):
+        # Among frames, an id that comes again is its object's, and not its box's.
+        if not any(map(is_track_field, fields)) and len(set(fields.get("id", ()))) < len(
+            fields.get("id", ())
+        ):
+            fields["track_id"] = fields.pop("id")
+        if request.is_truth and any(map(is_track_field, fields)):
+            images = with_empty_frames(images, table.name)
     has_box = ~_all_empty(table, columns.box)
     if not has_box.all():
         table, image, fields = table.take(has_box), image[has_box], {k: v[has_box] for k, v in fields.items()}
@@ -111,6 +121,7 @@ def _read(table: Table, columns: BoxColumns, request: Request) -> Annotations:
         notices += [notice] * (request.options.box_format is None)
     if boxes.hints.is_classless:
         notices.append(one_class_notice(table.name))
+    kept = [heading for heading in kept if not is_track_field(heading)]
     if "score" not in roles and kept and not (request.is_truth or "score" in request.options.columns):
         notice = Notice(
             "columns_unused",
@@ -135,7 +146,9 @@ def _with_image_fields(
     """A column that never changes within an image describes the image."""
     first = np.unique(image, return_index=True)[1]
     constant = {
-        key: values[first] for key, values in fields.items() if (values[first][image] == values).all()
+        key: values[first]
+        for key, values in fields.items()
+        if not is_track_field(key) and (values[first][image] == values).all()
     }
     described = [
         each._replace(fields={**(each.fields or {}), **{k: v[at] for k, v in constant.items()}})

@@ -1,0 +1,242 @@
+"""One scene in every form that tracks come in."""
+
+import io
+import json
+from types import SimpleNamespace
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+import metrics
+from metrics.options import Options
+from metrics.project.loader import load
+from tests.tracking.scenes import video
+
+SIZE = 400
+NAMES = ("walk", "run")
+
+
+def scene(names=NAMES):
+    random = np.random.default_rng(1)
+    return {name: video(random, 12, 3, distractors=False) for name in names}
+
+
+def text(rows, between=","):
+    return "".join(between.join(map(str, row)) + "\n" for row in rows)
+
+
+def corners(row):
+    return row[2], row[3], row[2] + row[4], row[3] + row[5]
+
+
+def in_frame(rows, frame):
+    return [row for row in rows if row[0] == frame]
+
+
+# Each takes the rows by video, and gives the files. A truth's rows end in 1, which serves as its mark.
+
+
+def mot(videos):
+    return {f"{name}.txt": text((*row, -1, -1, -1) for row in rows) for name, rows in videos.items()}
+
+
+def visdrone(videos):
+    return {f"{name}.txt": text((*row, 1, 0, 0) for row in rows) for name, rows in videos.items()}
+
+
+def kitti(videos):
+    def line(row):
+        return row[0], row[1], "pedestrian", 0, 0, -10, *corners(row), -1, -1, -1, -1000, -1000, -1000, -10
+
+    return {f"{name}.txt": text(map(line, rows), " ") for name, rows in videos.items()}
+
+
+def bdd100k(videos):
+    def label(row):
+        box = dict(zip(("x1", "y1", "x2", "y2"), corners(row), strict=True))
+        return {"id": f"{row[1]:08}", "category": "pedestrian", "box2d": box, "attributes": {"crowd": False}}
+
+    def frame(name, rows, at):
+        labels = list(map(label, in_frame(rows, at)))
+        return {"name": f"{name}-{at:07}.jpg", "videoName": name, "frameIndex": at - 1, "labels": labels}
+
+    return {
+        f"{n}.json": json.dumps([frame(n, rows, at) for at in range(1, 13)]) for n, rows in videos.items()
+    }
+
+
+def table(track):
+    def write(videos):
+        rows = [
+            (name, row[0], row[1], "pedestrian", *corners(row)) for name, own in videos.items() for row in own
+        ]
+        return {"tracks.csv": text([("video", "frame", track, "label", "x1", "y1", "x2", "y2"), *rows])}
+
+    return write
+
+
+def ultralytics(videos):
+    def line(row):
+        return (
+            0,
+            (row[2] + row[4] / 2) / SIZE,
+            (row[3] + row[5] / 2) / SIZE,
+            row[4] / SIZE,
+            row[5] / SIZE,
+            row[6],
+            row[1],
+        )
+
+    return {
+        f"labels/{name}_{frame}.txt": text(map(line, in_frame(rows, frame)), " ")
+        for name, rows in videos.items()
+        for frame in {row[0] for row in rows}
+    }
+
+
+def supervision(videos):
+    (rows,) = videos.values()
+    header = "x_min y_min x_max y_max class_id confidence tracker_id class_name frame_index"
+    return {
+        "out.csv": text([header.split(), *((*corners(r), 0, r[6], r[1], "pedestrian", r[0]) for r in rows)])
+    }
+
+
+def cvat(videos):
+    (rows,) = videos.values()
+    box = '<box frame="{}" xtl="{}" ytl="{}" xbr="{}" ybr="{}" outside="0" occluded="0"/>'
+    tracks = (
+        f'<track id="{id}" label="pedestrian">{"".join(box.format(r[0], *corners(r)) for r in rows if r[1] == id)}</track>'
+        for id in {row[1] for row in rows}
+    )
+    size = f"<original_size><width>{SIZE}</width><height>{SIZE}</height></original_size>"
+    meta = f"<meta><task><start_frame>0</start_frame><stop_frame>12</stop_frame>{size}</task></meta>"
+    return {"annotations.xml": f"<annotations><version>1.1</version>{meta}{''.join(tracks)}</annotations>"}
+
+
+def written(folder, write, videos, side, shift=0):
+    rows = {name: [(row[0] + shift, *row[1:]) for row in own[side]] for name, own in videos.items()}
+    for path, content in write(rows).items():
+        (folder / str(side) / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / str(side) / path).write_text(content)
+    return folder / str(side)
+
+
+def scores(*sides, **options):
+    (found,) = metrics.evaluate_tracks(*sides, **options).models.values()
+    return found.summary
+
+
+@pytest.mark.parametrize(
+    ("truth", "tracker", "names"),
+    [
+        *(
+            (each, each, NAMES)
+            for each in (visdrone, kitti, bdd100k, table("track_id"), table("track"), table("id"))
+        ),
+        *((mot, each, NAMES) for each in (kitti, bdd100k, table("Track ID"), ultralytics)),
+        *((each, mot, NAMES) for each in (bdd100k, table("track_id"))),
+        *((first, second, NAMES[:1]) for first in (mot, cvat) for second in (mot, supervision, ultralytics)),
+    ],
+)
+def test_every_form_gives_mot_s_scores(tmp_path, truth, tracker, names):
+    videos = scene(names)
+    expected = scores(*(written(tmp_path / "mot", mot, videos, side) for side in (0, 1)))
+    sides = written(tmp_path, truth, videos, 0), written(tmp_path, tracker, videos, 1)
+    options = {}
+    if tracker is ultralytics:
+        sizes = {f"{name}/{frame}": (SIZE, SIZE) for name in names for frame in range(1, 13)}
+        options = {"class_names": ["pedestrian"], "image_sizes": sizes if truth is mot else None}
+    assert scores(*sides, **options) == pytest.approx(expected, abs=0.02 if options else 1e-12)
+    assert expected["id_switches"] and expected["fp"]
+
+
+def test_library_objects_and_arrays_of_several_videos(tmp_path):
+    videos = scene()
+
+    def entries(side, make):
+        return [make(name, in_frame(own[side], at)) for name, own in videos.items() for at in range(1, 13)]
+
+    def arrays(name, rows):
+        return {
+            "video": name,
+            "boxes": [*map(corners, rows)],
+            "labels": [1] * len(rows),
+            "track_ids": [r[1] for r in rows],
+        }
+
+    def detections(_, rows):
+        ids, boxes = np.array([row[1] for row in rows], int), np.reshape([*map(corners, rows)], (-1, 4))
+        return SimpleNamespace(xyxy=boxes, class_id=np.ones_like(ids), confidence=None, tracker_id=ids)
+
+    expected = scores(*(written(tmp_path, mot, videos, side) for side in (0, 1)))
+    for make in (arrays, detections):
+        assert scores(entries(0, arrays), entries(1, make)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("truth", "tracker", "shifts"),
+    [(mot, mot, (0, -1)), (kitti, mot, (-1, 0)), (mot, table("track"), (0, -1))],
+)
+def test_frames_from_0_against_frames_from_1_get_a_repair(tmp_path, truth, tracker, shifts):
+    """Here nobody moves, so that only the numbers can show it."""
+    still = [(frame, track, 50 * track, 20, 40, 60, 1) for frame in range(1, 13) for track in (1, 2)]
+    videos = dict.fromkeys(NAMES, (still, still))
+    sides = [written(tmp_path, (truth, tracker)[side], videos, side, shifts[side]) for side in (0, 1)]
+    with pytest.raises(metrics.InputError, match="one off") as asked:
+        scores(*sides)
+    assert scores(*sides, **asked.value.repairs[0].changes)["mota"] == 1
+
+
+def test_a_track_twice_in_a_frame_is_an_error_with_its_place_and_detection_goes_on(tmp_path):
+    truth, found = scene(["walk"])["walk"]
+    videos = {"walk": (truth, [*found[:5], (found[4][0], found[4][1], 1, 1, 9, 9, 0.5), *found[5:]])}
+    sides = [written(tmp_path, mot, videos, side) for side in (0, 1)]
+    with pytest.raises(
+        metrics.InputError, match=rf"walk\.txt, line 6: Track {found[4][1]} is in frame walk/"
+    ):
+        scores(*sides)
+    assert metrics.evaluate(*sides).at().counts.tp
+
+
+def test_an_unmatched_box_in_an_ignored_region_is_left_out():
+    truth = [
+        {"boxes": [[0, 0, 9, 9], [0, 0, 99, 99]], "labels": [1, 1], "iscrowd": [0, 1], "track_ids": [1, 2]}
+    ] * 2
+    found = [
+        {
+            "boxes": [[0, 0, 9, 9], [50, 50, 60, 60], [200, 0, 209, 9]],
+            "labels": [1] * 3,
+            "track_ids": [1, 2, 3],
+        }
+    ] * 2
+    assert [scores(truth, found)[key] for key in ("tp", "fp", "fn")] == [2, 2, 0]
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".avi", ".mkv"])
+def test_frames_come_from_a_video_file_in_any_order_and_are_saved(tmp_path, suffix):
+    with av.open(str(path := tmp_path / f"walk{suffix}"), "w") as file:
+        stream = file.add_stream("mpeg4", 25, {"g": "4", "bf": "2"}, width=64, height=48)
+        for frame in range(1, 13):
+            file.mux(stream.encode(av.VideoFrame.from_image(Image.new("RGB", (64, 48), (20 * frame,) * 3))))
+        file.mux(stream.encode())
+    truth, found = (written(tmp_path, mot, scene(), side) for side in (0, 1))
+    metrics.save_project(tmp_path / "a.boxscore", truth, {"mine": found}, images=path, photos=True)
+    for work in (
+        load("detection", truth, [found], Options(images=path)),
+        load("detection", tmp_path / "a.boxscore", [], Options()),
+    ):
+        project = work.joined("detection")
+        for frame in (12, 1, 9, 2, 3):
+            shade = Image.open(io.BytesIO(project.photo(f"walk/{frame}"))).getpixel((9, 9))[0]
+            assert shade == pytest.approx(20 * frame, abs=5)
+        assert project.photo("run/1") is None
+
+
+def test_a_file_that_is_no_video_shows_no_frame(tmp_path):
+    (tmp_path / "walk.mp4").write_text("not a video")
+    truth, found = (written(tmp_path, mot, scene(), side) for side in (0, 1))
+    project = load("detection", truth, [found], Options(images=tmp_path / "walk.mp4")).joined("detection")
+    assert project.photo("walk/1") is None
