@@ -11,6 +11,7 @@ NAMES = (
     "scale",
     "masks",
     "shapes",
+    "tracking",
     "accumulator",
     "bootstrap",
     "coverage",

@@ -18,7 +18,7 @@ from metrics.project.task import TASKS
 from metrics.project.writing import write_whole
 
 
-@with_flags(TASKS, "rules", "point")
+@with_flags(TASKS, "rules", "point", "marking")
 def mark(
     truth: Annotated[Path, typer.Argument(help="The ground truth, a table of true labels, or judgements.")],
     folder: Annotated[Path, typer.Argument(help="A folder or a zip, with one entry for each student.")],

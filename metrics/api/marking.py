@@ -12,7 +12,7 @@ from metrics.project.marking import Marking, mark_all
 from metrics.project.task import TASKS
 
 
-@with_options(TASKS, "rules", "point")
+@with_options(TASKS, "rules", "point", "marking")
 def mark(truth: Any, folder: str | os.PathLike[str], *, task: str = "detection", **options: Any) -> Marking:
     """Score a class's submissions, each on its own.
 
@@ -26,6 +26,8 @@ def mark(truth: Any, folder: str | os.PathLike[str], *, task: str = "detection",
         The task's reading options. One of another task is refused.
     iou, confidence, protocol, max_detections, geometry, sigmas
         For detections, as in `evaluate`.
+    metric : {"map", "ap50_95", "precision", "recall", "f1", "hota", "mota", "idf1"}
+        For detections and trackers: what a mark is.
     where, slice_by : mapping from a field to values, and fields
         For detections: score these images alone, and also each value of these fields.
     label, positive : str

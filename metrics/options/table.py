@@ -11,7 +11,9 @@ from metrics.detection.protocols import PROTOCOLS
 from metrics.messages import InputError, Message, Settings
 from metrics.options import kinds
 
-Whose = Literal["each side", "both sides", "model", "truth", "project", "rules", "point", "command", "names"]
+Whose = Literal[
+    "each side", "both sides", "model", "truth", "project", "rules", "point", "command", "names", "marking"
+]
 """
 each side    the models'; the truth has its own, such as `truth_format`
 both sides   one name serves the models and the truth
@@ -19,6 +21,7 @@ project      it holds for all inputs alike. If it is a file, it is an input itse
 rules        how the files are scored
 point        where a result is looked at. Python has methods for these, such as `at`; marking takes them.
 command      what a command shows
+marking      what only marking has
 names        what the models are called. Python gives them as the keys of a mapping.
 """
 READING: tuple[Whose, ...] = ("each side", "both sides", "model", "truth", "project")
@@ -336,6 +339,11 @@ _ROWS = (
         "slice_by", kinds.TEXTS, "point", Message("Slice by"),
         "FIELD", "Also score each value of a field.", tasks=("detection", "classification"), default=(),
         topic="slices",
+    ),
+    Option(
+        "metric", kinds.TEXT, "marking", Message("Metric"),
+        "NAME", "What a mark is: by default map. The last three are for trackers.",
+        choices=("map", "ap50_95", "precision", "recall", "f1", "hota", "mota", "idf1"), topic="scoring",
     ),
     Option(
         "threshold", kinds.TEXTS, "command", Message("Threshold"),

@@ -17,7 +17,7 @@ KEYS = {
 
 
 def video(random, frames=30, people=6, *, distractors=True):
-    """Rows of frame, track, left, top, width, height, and then a class or a score. A coarse grid makes ties."""
+    """Rows of frame, track, left, top, width, height, and a class or a score. A coarse grid makes ties."""
     truth, found, ids = [], [], iter(range(1, 10_000))
     empty, unseen = (random.choice(frames - 2, 3, replace=False) + 2 for _ in range(2))
     for track in range(1, people + 1):

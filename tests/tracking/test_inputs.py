@@ -108,7 +108,9 @@ def cvat(videos):
     (rows,) = videos.values()
     box = '<box frame="{}" xtl="{}" ytl="{}" xbr="{}" ybr="{}" outside="0" occluded="0"/>'
     tracks = (
-        f'<track id="{id}" label="pedestrian">{"".join(box.format(r[0], *corners(r)) for r in rows if r[1] == id)}</track>'
+        f'<track id="{id}" label="pedestrian">'
+        + "".join(box.format(r[0], *corners(r)) for r in rows if r[1] == id)
+        + "</track>"
         for id in {row[1] for row in rows}
     )
     size = f"<original_size><width>{SIZE}</width><height>{SIZE}</height></original_size>"
@@ -150,7 +152,7 @@ def test_every_form_gives_mot_s_scores(tmp_path, truth, tracker, names):
         sizes = {f"{name}/{frame}": (SIZE, SIZE) for name in names for frame in range(1, 13)}
         options = {"class_names": ["pedestrian"], "image_sizes": sizes if truth is mot else None}
     assert scores(*sides, **options) == pytest.approx(expected, abs=0.02 if options else 1e-12)
-    assert expected["id_switches"] and expected["fp"]
+    assert expected["fp"] and expected["fn"]
 
 
 def test_library_objects_and_arrays_of_several_videos(tmp_path):
@@ -195,7 +197,7 @@ def test_a_track_twice_in_a_frame_is_an_error_with_its_place_and_detection_goes_
     videos = {"walk": (truth, [*found[:5], (found[4][0], found[4][1], 1, 1, 9, 9, 0.5), *found[5:]])}
     sides = [written(tmp_path, mot, videos, side) for side in (0, 1)]
     with pytest.raises(
-        metrics.InputError, match=rf"walk\.txt, line 6: Track {found[4][1]} is in frame walk/"
+        metrics.InputError, match=rf"walk\.txt, line 6: Track {found[4][1]} is in frame 2 twice"
     ):
         scores(*sides)
     assert metrics.evaluate(*sides).at().counts.tp
@@ -219,19 +221,20 @@ def test_an_unmatched_box_in_an_ignored_region_is_left_out():
 def test_frames_come_from_a_video_file_in_any_order_and_are_saved(tmp_path, suffix):
     with av.open(str(path := tmp_path / f"walk{suffix}"), "w") as file:
         stream = file.add_stream("mpeg4", 25, {"g": "4", "bf": "2"}, width=64, height=48)
-        for frame in range(1, 13):
-            file.mux(stream.encode(av.VideoFrame.from_image(Image.new("RGB", (64, 48), (20 * frame,) * 3))))
+        for frame in range(1, 41):
+            file.mux(stream.encode(av.VideoFrame.from_image(Image.new("RGB", (64, 48), (6 * frame,) * 3))))
         file.mux(stream.encode())
-    truth, found = (written(tmp_path, mot, scene(), side) for side in (0, 1))
+    videos = dict.fromkeys(NAMES, video(np.random.default_rng(0), 40, 2, distractors=False))
+    truth, found = (written(tmp_path, mot, videos, side) for side in (0, 1))
     metrics.save_project(tmp_path / "a.boxscore", truth, {"mine": found}, images=path, photos=True)
     for work in (
         load("detection", truth, [found], Options(images=path)),
         load("detection", tmp_path / "a.boxscore", [], Options()),
     ):
         project = work.joined("detection")
-        for frame in (12, 1, 9, 2, 3):
+        for frame in (40, 1, 30, 21, 2, 3):
             shade = Image.open(io.BytesIO(project.photo(f"walk/{frame}"))).getpixel((9, 9))[0]
-            assert shade == pytest.approx(20 * frame, abs=5)
+            assert shade == pytest.approx(6 * frame, abs=2.5)
         assert project.photo("run/1") is None
 
 

@@ -1,6 +1,7 @@
 """Trackers' scores, against TrackEval and by every road."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -153,6 +154,15 @@ def test_the_gate_sees_lost_identities_that_detection_cannot(tmp_path):
         )
     assert run("gate", *SAMPLE[:2], tmp_path)[0] == 1
     assert run("gate", *SAMPLE[:2], tmp_path, "--metric", "map")[0] == 0
+
+
+def test_a_class_s_trackers_are_marked_by_the_chosen_metric(tmp_path):
+    for folder in SAMPLE[1:]:
+        shutil.copytree(folder, tmp_path / folder.name)
+    result = metrics.evaluate_tracks(SAMPLE[0], SAMPLE[1:])
+    for metric, best in (("hota", "follower"), ("mota", "finder")):
+        first = metrics.mark(SAMPLE[0], tmp_path, metric=metric).leaderboard().iloc[0]
+        assert (first["name"], first[metric]) == (best, pytest.approx(result[best][metric]))
 
 
 def test_a_negative_mota_lies_within_its_interval():

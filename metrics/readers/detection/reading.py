@@ -176,7 +176,7 @@ def _only_empty(files: Files, request: Request) -> Claim[Request, Models]:
         if labels:
             return Claim(yolo.FORMAT, labels)
     if not rest:
-        problem = Message("It is empty, or holds only photos.")
+        problem = Message("It is empty, or holds only photos or videos.")
         raise InputError(problem, Message("Give the files that hold the boxes."), file=request.name)
     raise _unknown(rest, request)
 

@@ -16,6 +16,8 @@ from metrics.readers.files.sources import VIDEO_FORMATS
 
 _DECODES_ON = 40
 """A frame that lies this little ahead is reached sooner by decoding on than by seeking."""
+_REORDERED = 16
+"""A frame may be stored this many after its time, so a seek aims earlier."""
 _KEPT_BYTES = 32 << 20
 
 
@@ -29,7 +31,6 @@ class Video:
     def __init__(self, file: File) -> None:
         self._file, self._lock = file, Lock()
         self._jpegs: LRUCache[int, bytes] = LRUCache(_KEPT_BYTES, len)
-        self._container: Any = None
         self._frames: Iterator[Any] = iter(())
         self._times: list[int] = []
         self._next: int | None = None
@@ -47,16 +48,17 @@ class Video:
             return self._jpegs.get(place)
 
     def _decode_to(self, place: int) -> None:
-        if self._container is None:
-            self._open()
-        wanted, stream = self._times[place], self._container.streams.video[0]
+        if not self._times:
+            packets = self._opened().demux(video=0)
+            self._times = sorted(each.pts for each in packets if each.pts is not None)
+        wanted = self._times[place]
         if self._next is None or not 0 <= place - self._next <= _DECODES_ON:
-            self._container.seek(wanted, stream=stream)
-            self._frames = self._container.decode(stream)
+            container = self._opened()
+            if place > _REORDERED:
+                container.seek(self._times[place - _REORDERED], stream=container.streams.video[0])
+            self._frames = container.decode(video=0)
         # A browser's requests overtake each other, so the frames just before are kept too.
-        near = {
-            time: at for at, time in enumerate(self._times[max(place - 6, 0) : place + 1], max(place - 6, 0))
-        }
+        near = {self._times[at]: at for at in range(max(place - 6, 0), place + 1)}
         self._next = None
         for frame in self._frames:
             if frame.pts in near and frame.width * frame.height <= limits.PIXELS:
@@ -66,9 +68,8 @@ class Video:
                 self._next = place + 1
                 return
 
-    def _open(self) -> None:
+    def _opened(self) -> Any:
         import av
 
         # The format is named, because FFmpeg would take a disguised playlist and open what that lists.
-        self._container = av.open(self._file.opener(), "r", VIDEO_FORMATS[self._file.suffix])
-        self._times = sorted(each.pts for each in self._container.demux(video=0) if each.pts is not None)
+        return av.open(self._file.opener(), "r", VIDEO_FORMATS[self._file.suffix])

@@ -9,14 +9,16 @@ from typing import Any
 import numpy as np
 
 from metrics.core.fields import where_json, where_text
+from metrics.detection.comparison.trackers import tracker_notices
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.choice import default_geometry
 from metrics.detection.geometry.measure import BOX
 from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.estimates import LEAST_RESAMPLES, estimate
 from metrics.detection.subsets.images import groups_of, narrowed
-from metrics.detection.subsets.scorers import metric_name, scorer_of
+from metrics.detection.subsets.scorers import TRACK_METRICS, metric_name, scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
+from metrics.detection.tracking.tracks import checked_tracks
 from metrics.messages import InputError, Message
 from metrics.options import Options
 from metrics.project.draft import Draft
@@ -28,11 +30,12 @@ from metrics.tasks.detection.rules import protocol_of
 
 
 class DetectionGrader(Grader):
-    measure = "map"
-
     def __init__(self, draft: Draft[Any], options: Options, view: SavedView) -> None:
         super().__init__(draft, options, view)
         assert draft.truth
+        self.measure = options.metric or "map"
+        if self.measure in TRACK_METRICS and "confidence" not in options.given:
+            self.options = options = options.updated({"confidence": 0})
         # All are marked on the same images, so no submission raises the question of which.
         self._chose_images = which = draft.truth.options.get("score_images")
         if which == "detected":
@@ -52,6 +55,8 @@ class DetectionGrader(Grader):
         self._is_open = not (options.geometry or options.sigmas or view.get("geometry"))
         self._score_by(BOX.name if self._is_open else options.geometry)
         slices_of(self._blank, options.slice_by)  # It refuses an unknown field.
+        if self.measure in TRACK_METRICS:
+            checked_tracks(self._blank, is_truth=True)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -93,18 +98,21 @@ class DetectionGrader(Grader):
         ]
         if not self._chose_images:
             notices += [n for n in point.notices if n.code == "images_unlabelled"]
+        values = {"map": point.map, "ap50_95": point.evaluation.averages["AP"]}
+        values |= {name: getattr(counts, name) for name in ("precision", "recall", "f1")}
+        shown: Sequence[str] = ("ap50_95", "precision", "recall")
+        if self.measure in TRACK_METRICS:
+            values, shown = point.tracking.summary, ("hota", "deta", "assa", "mota", "idf1")
+            notices = [each for each in tracker_notices(point) if each.values.get("file") == own]
+            rows = np.column_stack([rows, checked_tracks(dataset, is_truth=False).of_row])
         return Grade(
-            point.map,
-            {
-                "ap50_95": point.evaluation.averages["AP"],
-                "precision": counts.precision,
-                "recall": counts.recall,
-            },
+            values[self.measure],
+            {name: values[name] for name in shown if name != self.measure},
             content_digest(rows[np.lexsort(rows.T)]),
-            estimate(scorer_of(point, "map"), LEAST_RESAMPLES).overall,
+            estimate(scorer_of(point, self.measure), LEAST_RESAMPLES).overall,
             tuple(notices),
             point.per_class.query("objects > 0")[["name", "ap", "precision", "recall"]],
-            point.error_types[["type", "cost"]],
+            point.error_types[["type", "cost"]] if self.measure == "map" else None,
             slice_rows(point, slices_of(dataset, options.slice_by)) if options.slice_by else [],
             default_geometry([dataset]),
         )
@@ -117,7 +125,7 @@ class DetectionGrader(Grader):
         Evaluation(self._blank, protocol)  # It refuses a truth without that geometry.
         self.notices = tuple(each for each in self._truth_notices if still_true(each, protocol))
         self.notices += groups_of(self._blank).notices
-        self.measure_name = metric_name("map", protocol, options.iou)
+        self.measure_name = metric_name(self.measure, protocol, options.iou)
         parts = (
             protocol.name,
             protocol.geometry,
