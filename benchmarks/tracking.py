@@ -30,10 +30,9 @@ def video(random: np.random.Generator, frames: int, people: int, lifetime: int) 
     """Both sides' rows. A video's tracker is lucky or unlucky throughout, and some people are harder."""
     truth, found, luck = [], [], random.normal(1.5, 0.5)
     for track in range(1, people * (frames + lifetime) // lifetime + 1):
-        first = random.integers(1 - lifetime, frames)
-        frame = np.arange(
-            max(first, 1), min(first + random.integers(lifetime // 2, 3 * lifetime // 2), frames) + 1
-        )
+        first = int(random.integers(1 - lifetime, frames))
+        last = first + int(random.integers(lifetime // 2, 3 * lifetime // 2))
+        frame = np.arange(max(first, 1), min(last, frames) + 1)
         size = np.array([0.4, 1]) * random.uniform(80, 300)
         place = random.uniform([0, 300], [1800, 700]) + np.outer(frame - first, random.normal(0, [1.5, 0.2]))
         ones, boxes = np.ones(len(frame)), np.hstack([place, np.tile(size, (len(frame), 1))])
@@ -75,15 +74,11 @@ def speed(folder: Path) -> None:
     peer = fastest(sys.executable, "-c", _TRACKEVAL, folder / "mot17", json.dumps(lengths))
     (model,), expected = json.loads(own.output)["models"], json.loads(peer.output)
     print(f"{model['tp'] + model['fn']:,} objects and {model['tp'] + model['fp']:,} tracked boxes")
-    print(
-        f"The largest difference from TrackEval: {max(abs(model[key] - expected[key]) for key in expected):.1e}"
-    )
-    print(
-        f"boxscore {own.seconds:.2f} s, {own.megabytes:.0f} MB; TrackEval {peer.seconds:.2f} s, {peer.megabytes:.0f} MB"
-    )
-    print(
-        f"{peer.seconds / own.seconds:.1f} times as fast, in {own.megabytes / peer.megabytes:.2f} of the memory"
-    )
+    difference = max(abs(model[key] - expected[key]) for key in expected)
+    print(f"The largest difference from TrackEval: {difference:.1e}")
+    for name, each in (("boxscore", own), ("TrackEval", peer)):
+        print(f"{name}: {each.seconds:.2f} s, {each.megabytes:.0f} MB")
+    print(f"{peer.seconds / own.seconds:.1f} times as fast, {own.megabytes / peer.megabytes:.2f} the memory")
     for videos in (10 * VIDEOS, 1):
         write(folder / str(videos), random, videos, 10 * FRAMES // videos, PEOPLE, LIFETIME)
         large = fastest(*BOXSCORE, "track", *sides(folder / str(videos)), "--json", repeats=1)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -73,7 +73,7 @@ def write(folder: Path) -> None:
         for frame in range(1, FRAMES + 1):
             _draw(people, frame).save(photos / f"{frame:06}.png", optimize=True)
         for name, tracker in TRACKERS.items():
-            _write_rows(folder / name / f"{video}.txt", list(_follow(tracker, people, random)))
+            _write_rows(folder / name / f"{video}.txt", _follow(tracker, people, random))
 
 
 def _follow(
@@ -92,7 +92,8 @@ def _follow(
             yield frame, track, *(box + random.normal(0, 0.025, 4) * np.tile(box[2:], 2)), score, -1, -1, -1
     for _ in range(tracker.ghosts):
         shadow, track = Person(random.uniform(20, WIDTH - 60), 0, random.uniform(120, 240)), next(ids)
-        for frame in range(first := int(random.integers(1, 30)), first + int(random.integers(4, 20))):
+        first = int(random.integers(1, 30))
+        for frame in range(first, first + int(random.integers(4, 20))):
             yield frame, track, *shadow.box(frame), random.uniform(0.15, 0.5), -1, -1, -1
 
 
@@ -113,7 +114,7 @@ def _draw(people: list[Person], frame: int) -> Image.Image:
     return picture
 
 
-def _write_rows(path: Path, rows: list[tuple[float, ...]]) -> None:
+def _write_rows(path: Path, rows: Iterable[tuple[float, ...]]) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     lines = (",".join(f"{round(float(each), 2):g}" for each in row) + "\n" for row in sorted(rows))
     path.write_text("".join(lines), encoding="utf-8")

@@ -20,7 +20,8 @@ def address(cache: ProjectCache) -> str:
 
 async def serve_photo(request: Request) -> Response:
     cache = cache_named(request.path_params["secret"])
-    content = cache and await run_in_threadpool(_jpeg, cache, request.query_params.get("image", ""))
+    image = request.query_params.get("image", "")
+    content = await run_in_threadpool(_jpeg, cache, image) if cache else None
     if not content:
         return Response(status_code=404)
     headers = {"Cache-Control": "private, max-age=600", "X-Content-Type-Options": "nosniff"}
@@ -32,4 +33,4 @@ def _jpeg(cache: ProjectCache, image: str) -> bytes | None:
     if file is None or file.startswith(b"\xff\xd8"):
         return file
     photo = open_photo(file)
-    return photo and as_jpeg(photo.picture, 85)
+    return as_jpeg(photo.picture, 85) if photo else None

@@ -25,13 +25,17 @@ MISS_RATE_RATES = np.array([10 ** (step / 4) for step in range(-8, 1)])
 TIE_TOLERANCE = 0.005
 
 
+def checked_iou(iou: float) -> float:
+    if not 0 < iou <= 1:
+        raise ValueError(f"The IoU threshold must be above 0 and at most 1, not {iou}.")
+    return iou
+
+
 class IouResult:
     """One match of all detections. Means and pooled curves cover the `selected` classes."""
 
     def __init__(self, matcher: Matcher, iou: float, selected: Flags) -> None:
-        if not 0 < iou <= 1:
-            raise ValueError(f"The IoU threshold must be above 0 and at most 1, not {iou}.")
-        self.matcher, self.iou, self.selected = matcher, iou, selected
+        self.matcher, self.iou, self.selected = matcher, checked_iou(iou), selected
         self.match = matcher.match(iou)
         self.hits: Ints = matcher.ranking.by_class[self.match.hits]
         self.ignored: Ints = matcher.ranking.by_class[self.match.ignored]

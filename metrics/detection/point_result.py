@@ -13,6 +13,7 @@ from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Flags, Floats, Ints, count_at_least, defined_mean, ratios
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Counts
+from metrics.detection.iou_result import IouResult, checked_iou
 from metrics.detection.matching.assignment import assign
 from metrics.detection.matching.matcher import FALSE, IGNORED, reachable
 from metrics.detection.matching.ranking import Kept
@@ -34,9 +35,8 @@ class PointResult:
         self.thresholds = dict(evaluation.dataset.thresholds if thresholds is None else thresholds)
         if any(map(math.isnan, (confidence, *self.thresholds.values()))):
             raise ValueError("The confidence threshold must be a number.")
-        self.evaluation, self.iou, self.confidence = evaluation, iou, confidence
+        self.evaluation, self.iou, self.confidence = evaluation, checked_iou(iou), confidence
         self._matcher = matcher = evaluation.matcher
-        self.matches = matches = evaluation.matches(iou)
         ranking = matcher.ranking
         self.kept: Kept = count_at_least(ranking.score, confidence)
         if not matcher.dataset.has_scores:
@@ -45,13 +45,35 @@ class PointResult:
             self.kept = np.array(
                 [count_at_least(ranking.score, each) for each in self.confidences], dtype=int
             )
-        is_kept = self.keeps(matches.hits)
-        self.hits: Ints = matches.hits[is_kept]
-        self.hit_objects: Ints = matches.match.hit_objects[is_kept]
-        self._tp = matcher.count_objects(self.hit_objects)
-        self._ignored = matcher.count_detections(matches.ignored[self.keeps(matches.ignored)])
-        self._fp = ranking.count_by_class(self.kept) - self._tp - self._ignored
-        self._fn = matcher.object_counts - self._tp
+
+    @cached_property
+    def matches(self) -> IouResult:
+        """Made on first use, since a tracker's scores have their own."""
+        return self.evaluation.matches(self.iou)
+
+    @cached_property
+    def hits(self) -> Ints:
+        return self.matches.hits[self.keeps(self.matches.hits)]
+
+    @cached_property
+    def hit_objects(self) -> Ints:
+        return self.matches.match.hit_objects[self.keeps(self.matches.hits)]
+
+    @cached_property
+    def _tp(self) -> Ints:
+        return self._matcher.count_objects(self.hit_objects)
+
+    @cached_property
+    def _ignored(self) -> Ints:
+        return self._matcher.count_detections(self.matches.ignored[self.keeps(self.matches.ignored)])
+
+    @cached_property
+    def _fp(self) -> Ints:
+        return self._matcher.ranking.count_by_class(self.kept) - self._tp - self._ignored
+
+    @cached_property
+    def _fn(self) -> Ints:
+        return self._matcher.object_counts - self._tp
 
     @cached_property
     def confidences(self) -> Floats:

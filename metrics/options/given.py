@@ -60,7 +60,7 @@ class Options:
 
     def check_task(self, task: str) -> None:
         """An option that would do nothing is a slip."""
-        known = options_of([task], (*READING, *COMMANDS))
+        known = options_of([task], (*READING, *COMMANDS, "marking"))
         for name in self.given.keys() - known:
             raise InputError(
                 Message("{option} is not an option of this task ({task}).", option=Settings(name), task=task),

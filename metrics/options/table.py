@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.protocols import PROTOCOLS
+from metrics.detection.subsets.scorers import METRICS, TRACK_METRICS
 from metrics.messages import InputError, Message, Settings
 from metrics.options import kinds
 
@@ -343,7 +344,7 @@ _ROWS = (
     Option(
         "metric", kinds.TEXT, "marking", Message("Metric"),
         "NAME", "What a mark is: by default map. The last three are for trackers.",
-        choices=("map", "ap50_95", "precision", "recall", "f1", "hota", "mota", "idf1"), topic="scoring",
+        choices=dict.fromkeys((*METRICS, *TRACK_METRICS)), topic="scoring",
     ),
     Option(
         "threshold", kinds.TEXTS, "command", Message("Threshold"),

@@ -222,7 +222,9 @@ def test_frames_come_from_a_video_file_in_any_order_and_are_saved(tmp_path, suff
     with av.open(str(path := tmp_path / f"walk{suffix}"), "w") as file:
         stream = file.add_stream("mpeg4", 25, {"g": "4", "bf": "2"}, width=64, height=48)
         for frame in range(1, 41):
-            file.mux(stream.encode(av.VideoFrame.from_image(Image.new("RGB", (64, 48), (6 * frame,) * 3))))
+            picture = Image.new("RGB", (64, 48))
+            picture.paste("white", (0, 0, frame, 48))
+            file.mux(stream.encode(av.VideoFrame.from_image(picture)))
         file.mux(stream.encode())
     videos = dict.fromkeys(NAMES, video(np.random.default_rng(0), 40, 2, distractors=False))
     truth, found = (written(tmp_path, mot, videos, side) for side in (0, 1))
@@ -233,8 +235,8 @@ def test_frames_come_from_a_video_file_in_any_order_and_are_saved(tmp_path, suff
     ):
         project = work.joined("detection")
         for frame in (40, 1, 30, 21, 2, 3):
-            shade = Image.open(io.BytesIO(project.photo(f"walk/{frame}"))).getpixel((9, 9))[0]
-            assert shade == pytest.approx(6 * frame, abs=2.5)
+            picture = np.array(Image.open(io.BytesIO(project.photo(f"walk/{frame}"))))
+            assert (picture[24, :, 0] > 128).sum() == frame
         assert project.photo("run/1") is None
 
 

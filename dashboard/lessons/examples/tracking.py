@@ -44,7 +44,9 @@ def draw(switches: float, missed: float) -> Node:
     scores = [scores_of(ids) for ids in trackers.values()]
 
     def compared(*names: str, style: str) -> Node:
-        rows = [[name, *layout.best_marked([each[name.lower()] for each in scores])] for name in names]
+        rows: list[list[layout.Part]] = [
+            [name, *layout.best_marked([each[name.lower()] for each in scores])] for name in names
+        ]
         return layout.table(["", *(tr("Tracker {name}", name=name) for name in trackers)], rows).named(style)
 
     return node(

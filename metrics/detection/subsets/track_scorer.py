@@ -73,7 +73,7 @@ class TrackScorer(SubsetScorer):
         nudged = {name: each[self.step_class] + _NUDGE * self.counts[name] for name, each in totals.items()}
         slopes = (curve_of(self.metric, nudged).mean(axis=-1) - self.whole[1][self.step_class]) / _NUDGE
         gains = np.nan_to_num(slopes) * totals["objects"][self.step_class, 0]
-        return np.bincount(self.step_image, gains, self.images)
+        return np.bincount(self.step_image, gains, self.images).astype(float)
 
     def parts(self) -> tuple[Floats, csr_array]:
         present = self.class_images > 0

@@ -43,7 +43,7 @@ class Clear:
 
 
 def clear_matches(frames: Frames, threshold: float) -> Clear:
-    pairs = np.flatnonzero(frames.pair_iou >= threshold - SLACK)
+    pairs: Ints = np.flatnonzero(frames.pair_iou >= threshold - SLACK)
     before, track = _in_step_before(frames), np.append(frames.found.track, NONE)
     earlier, own_track = before[frames.pair_object[pairs]], track[frames.pair_detection[pairs]]
     pairs = frames.best_pairs(

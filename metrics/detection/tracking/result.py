@@ -180,11 +180,14 @@ class Tracking:
     def _totals(self, counts: Counts, part: Ints | int = 0, parts: int = 1) -> Counts:
         """Of shape (selected classes, parts, thresholds). `part` is each step's."""
         keys, classes = self.frames.step_label * parts + part, len(self.selected)
+
+        def total(table: Floats) -> Floats:
+            return np.column_stack([np.bincount(keys, each, classes * parts) for each in table.T]).astype(
+                float
+            )
+
         return {
-            name: np.stack([np.bincount(keys, each, classes * parts) for each in table.T], axis=-1).reshape(
-                classes, parts, -1
-            )[self.selected]
-            for name, table in counts.items()
+            name: total(table).reshape(classes, parts, -1)[self.selected] for name, table in counts.items()
         }
 
 

@@ -15,7 +15,7 @@ from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
 from metrics.readers.detection.boxes.values import as_number
 from metrics.readers.detection.lines.frames import framed
 from metrics.readers.detection.lines.text_lines import Lines, read_lines
-from metrics.readers.detection.lines.text_rows import Row, by_rows, is_number, sampled_rows, usual_count
+from metrics.readers.detection.lines.text_rows import Row, by_rows, first_rows, is_number, usual_count
 from metrics.readers.files.text import split_lines
 from metrics.readers.recognise import Files
 
@@ -64,8 +64,8 @@ def _scores(lines: Lines, mark: Floats) -> Floats | None:
 
 
 def _read(files: Files, request: Request) -> Models:
-    width = max(usual_count(sampled_rows(files), 9), 6)
-    lines = read_lines(files, request, width)
+    width = max(usual_count([row for file in files for row in first_rows(file)], 9), 6)
+    lines = read_lines(files, request, width, has_frames=True)
     mark = lines.numbers[:, 5]
     kind = lines.numbers[:, 6] if width == 8 else np.full(len(mark), -1.0)
     kind = np.where(kind < 0, _PEDESTRIAN, kind)

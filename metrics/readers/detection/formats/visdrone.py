@@ -40,7 +40,11 @@ def _fits(row: Row) -> bool:
 
 def _read(files: Files, request: Request) -> Models:
     is_video = usual_count(sampled_rows(files), 7) == _WITH_FRAMES
-    lines = read_lines(files, request, _WITH_FRAMES) if is_video else read_lines(files, request, 8, _parse)
+    lines = (
+        read_lines(files, request, _WITH_FRAMES, has_frames=True)
+        if is_video
+        else read_lines(files, request, 8, _parse)
+    )
     box, (mark, kind) = lines.numbers[:, -8:-4], lines.numbers[:, -4:-2].T
     is_region = np.isin(kind, _IGNORED) & request.is_truth
     ids = np.unique(kind[~is_region])

@@ -117,6 +117,11 @@ def _by_name(truth: Sequence[Image], other: Sequence[Image]) -> ImageLinks:
     )
     if not (index < 0).any() and not by_folder:
         return ImageLinks(index, "name")
+    if by_folder:
+        same = np.full(len(other), -1)
+        _link_unique([each.title for each in truth], [each.title for each in other], same)
+        if (same >= 0).all():
+            return ImageLinks(same, "name")
     truth_groups, other_groups = _groups(truth_stems), _groups(other_stems)
     clashes: list[str] = []
     for key, members in other_groups.items():

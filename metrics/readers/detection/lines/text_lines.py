@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -36,6 +38,7 @@ from metrics.readers.recognise import Files
 
 Parser = Callable[[Row], tuple[str, list[float]]]
 _BLOCK = 1 << 20
+_STARTS_WITH_FRAME = re.compile(rb"\d+,")
 
 
 @dataclass(frozen=True)
@@ -73,12 +76,21 @@ class Lines:
         return {name: as_values(self.numbers[:, at]) for name, at in columns.items()}
 
 
-def read_lines(files: Files, request: Request, width: int, parse: Parser | None = None) -> Lines:
+def read_lines(
+    files: Files, request: Request, width: int, parse: Parser | None = None, *, has_frames: bool = False
+) -> Lines:
     """`width` numbers from each line: those after its first word, or those that `parse` makes of it."""
     check_line_count(files, request.name)
     words: dict[str, int] = {}
-    blocks, difficult = [], []
+    blocks: list[tuple[Floats, Ints]] = []
+    difficult = []
     for index, file in enumerate(files):
+        if has_frames and (table := _only_numbers(file.data, width)) is not None:
+            distinct, first = np.unique(table[:, 0].astype(np.int64), return_inverse=True)
+            own = np.array([words.setdefault(str(each), len(words)) for each in distinct.tolist()])[first]
+            columns = own, np.arange(1, len(own) + 1), np.full(len(own), index)
+            blocks.append((table[:, 1:], np.array(columns, dtype=np.int32)))
+            continue
         for rows, places in _blocks(file.data.decode(), may_have_title=file.syntax == "table"):
             parsed = None if parse else _regular(rows, width)
             if parsed is None:
@@ -136,6 +148,19 @@ def _blocks(text: str, *, may_have_title: bool) -> Iterator[tuple[list[Row], lis
         while may_have_title and len(rows) > 1 and places[0] <= 3 and not has_numbers(rows[0]):
             rows, places = rows[1:], places[1:]
         yield rows, places
+
+
+def _only_numbers(data: bytes, width: int) -> Floats | None:
+    """A video's file as a tool wrote it: a frame, then numbers between commas. NumPy reads it much faster."""
+    if not _STARTS_WITH_FRAME.match(data) or data.translate(None, b"0123456789,.-\r\n"):
+        return None
+    try:
+        table = np.loadtxt(io.BytesIO(data), delimiter=",", ndmin=2)
+    except ValueError:
+        return None
+    # A blank line would shift the lines that messages name.
+    is_whole = table.shape == (data.rstrip().count(b"\n") + 1, width + 1) and np.isfinite(table).all()
+    return table if is_whole and not (table[:, 0] % 1).any() and np.abs(table[:, 0]).max() < 1e15 else None
 
 
 def _regular(rows: list[Row], width: int) -> tuple[list[str], Floats] | None:
