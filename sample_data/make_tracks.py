@@ -101,8 +101,8 @@ def _draw(people: list[Person], frame: int) -> Image.Image:
     picture = Image.new("P", (WIDTH, HEIGHT), "#b9b4a8")
     pen = ImageDraw.Draw(picture)
     pen.rectangle((0, 0, WIDTH, HORIZON), "#c98f78")
-    for left in range(14, WIDTH, 52):
-        pen.rectangle((left, 16, left + 26, 48), "#c5e3f2")
+    for window in range(14, WIDTH, 52):
+        pen.rectangle((window, 16, window + 26, 48), "#c5e3f2")
     for person, coat in zip(people, _COATS, strict=True):
         left, top, width, height = person.box(frame)
         middle, stride = left + width / 2, width * 0.35 * np.sin(frame * person.speed / 5)

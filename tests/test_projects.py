@@ -386,7 +386,7 @@ def test_a_project_outlasts_the_key_of_its_format(path, monkeypatch):
         3,
     ]
     page = run_page(sample_cache(), "data", {"project": link_to(opened(path))})
-    assert "text" in [each.value.strip() for each in page.markdown]
+    assert any(each.value.strip().endswith("text") for each in page.markdown)
 
 
 def test_the_released_projects_keep_their_numbers_through_the_migration(shared_data):

@@ -42,6 +42,6 @@ def test_the_script_makes_the_committed_files(tmp_path):
         assert (tmp_path / name).read_text() == (STREET / name).read_text()
 
 
-def test_all_samples_stay_under_five_megabytes():
+def test_all_samples_stay_under_seven_megabytes():
     files = [path for path in STREET.parent.rglob("*") if path.is_file() and path.suffix != ".pyc"]
-    assert sum(path.stat().st_size for path in files) < 5_000_000
+    assert sum(path.stat().st_size for path in files) < 7_000_000

@@ -20,7 +20,7 @@ def test_under_voc_a_pile_keeps_one_pair_for_each_detection():
 def test_too_many_overlapping_pairs_are_refused(monkeypatch):
     monkeypatch.setattr(overlaps, "MOST_PAIRS", 50_000)
     with pytest.raises(InputError, match="50,000 pairs"):
-        PILE.at("coco", max_detections=0)
+        _ = PILE.at("coco", max_detections=0).counts
 
 
 def test_a_matrix_of_very_many_classes_lists_its_filled_cells():

@@ -94,7 +94,7 @@ def test_values_of_one_field_add_and_fields_narrow():
     for wrong, said in [
         ({"sea": "a"}, "sky, lane"),
         ({"sky": "d"}, "a, b, c"),
-        ({"sky": "b", "tags": "x"}, "Nothing"),
+        ({"sky": "b", "tags": "x"}, "no images"),
     ]:
         with pytest.raises(metrics.InputError, match=said):
             result.where(wrong)

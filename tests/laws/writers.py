@@ -95,7 +95,7 @@ def mot(rows):
 def kitti_tracking(rows):
     unknown = (-1, -1, -1, -1000, -1000, -1000, -10)
     boxes = (
-        (IMAGES.index(r[0]), -1, r[1].replace(" ", "_"), 0, 0, -10, *r[2:6], *unknown, r[6]) for r in rows
+        (IMAGES.index(r[0]) + 1, -1, r[1].replace(" ", "_"), 0, 0, -10, *r[2:6], *unknown, r[6]) for r in rows
     )
     return {"0000.txt": text_of(boxes)}
 

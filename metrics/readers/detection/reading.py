@@ -29,7 +29,7 @@ from metrics.readers.detection.records.per_image import first_record, has_only_e
 from metrics.readers.detection.surroundings import Surroundings, is_image_list
 from metrics.readers.detection.tables.table_columns import box_wish, unknown_columns
 from metrics.readers.files import limits
-from metrics.readers.files.sources import Source, Upload, open_source
+from metrics.readers.files.sources import VIDEO_FORMATS, Source, Upload, open_source, run_the_model_first
 from metrics.readers.parsed import ParsedFile, parse_files
 from metrics.readers.recognise import Claim, Files, claims_on, each_file, recognise, unknown_format
 from metrics.readers.tables.roles import find_column
@@ -105,6 +105,8 @@ def _with_scores_as_written(boxes: Annotations, precision: str) -> Annotations:
 
 
 def _read_source(source: Source, request: Request) -> Models:
+    if not source.files and source.photos and all(each.suffix in VIDEO_FORMATS for each in source.photos):
+        raise run_the_model_first(Message("It is a video, and holds no results."), source.photos[0].name)
     around = Surroundings.of(source, request.options)
     request.name, request.files, request.data_yaml = source.name, source.files, around.data_yaml
     wish = box_wish(request.options, is_truth=request.is_truth)
@@ -176,7 +178,7 @@ def _only_empty(files: Files, request: Request) -> Claim[Request, Models]:
         if labels:
             return Claim(yolo.FORMAT, labels)
     if not rest:
-        problem = Message("It is empty, or holds only photos or videos.")
+        problem = Message("It is empty, or holds only photos.")
         raise InputError(problem, Message("Give the files that hold the boxes."), file=request.name)
     raise _unknown(rest, request)
 
