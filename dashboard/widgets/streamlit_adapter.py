@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.components.v1 import declare_component
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime import Runtime
+from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 Container = DeltaGenerator
@@ -46,6 +47,17 @@ def serve_jpeg(name: str, content: bytes) -> str:
     return Runtime.instance().media_file_mgr.add(content, "image/jpeg", f"photo {name}").lstrip("/")
 
 
+def _skip_ticks_during_runs() -> None:
+    """A progress bar's tick that crosses a click carries the URL from before it, and would undo the click."""
+    own = AppSession.request_rerun
+
+    def request_rerun(self: AppSession, client_state: Any) -> None:
+        if not (client_state and client_state.is_auto_rerun and self._scriptrunner):
+            own(self, client_state)
+
+    AppSession.request_rerun = request_rerun  # type: ignore[method-assign]
+
+
 def run_server(script: Path, flags: list[str]) -> None:
     """In this process, so that files are read once and a `metrics.py` in the working folder is not found."""
     from starlette.middleware import Middleware
@@ -73,4 +85,5 @@ def run_server(script: Path, flags: list[str]) -> None:
         *middleware(),
         Middleware(upload_route.with_owner_cookie),
     ]
+    _skip_ticks_during_runs()
     main(["run", str(script), *flags], prog_name="streamlit")
