@@ -7,6 +7,7 @@ from dashboard.output.pictures.outcomes import worst_cards
 from dashboard.output.standings import standings
 from dashboard.state.startup import sample_cache
 from dashboard.state.view import View
+from metrics.detection.analysis.findings import findings
 from tests.test_pages import HEADER, cache_of, run_page
 
 
@@ -62,3 +63,34 @@ def test_an_unclear_verdict_says_whose_each_number_is():
 def test_the_data_page_does_not_pass_the_sample_off_as_the_user_s():
     said = [each.value for each in run_page(sample_cache(), "data", {}).markdown]
     assert "**A sample**, until you add your own files" in said
+
+
+def said_of(view):
+    return {each.kind: str(each.message) for each in findings(view.point)}
+
+
+def test_findings_call_no_mask_a_box():
+    assert "box" not in said_of(View.from_query(sample_cache("masks"), {"geometry": "mask"}))["error"]
+
+
+def test_no_other_confidence_is_advised_at_the_best_one():
+    assert "0.549" in said_of(street())["threshold"]
+    assert "already" in said_of(street(confidence="0.549"))["threshold"]
+
+
+def test_one_slip_among_many_objects_is_no_main_confusion():
+    assert "24 of its 125" in said_of(street())["confusion"]
+    assert "confusion" not in said_of(street(confidence="0.88"))
+
+
+def test_exceptions_are_counted_out_only_where_some_are_left_out():
+    caveats = standings(street(iou="0.57").every_model(), resamples=200).caveats
+    assert str(caveats[-1]) == "These 3 exceptions are not tested, and may be chance."
+
+
+def test_pictures_without_photos_are_explained():
+    def is_explained(cache):
+        return any("Add photos" in each.value for each in run_page(cache, "overview", {}).caption)
+
+    assert is_explained(cache_of(f"{HEADER}\na,cat,1,1,9,9\n", [f"{HEADER},score\na,cat,20,20,29,29,.9\n"]))
+    assert not is_explained(sample_cache())

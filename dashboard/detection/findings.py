@@ -5,6 +5,7 @@ from __future__ import annotations
 import streamlit as st
 
 from dashboard.detection.links import evidence_for, open_gallery
+from dashboard.i18n.language import tr
 from dashboard.output.pictures.outcomes import worst_cards
 from dashboard.output.text import markdown_message
 from dashboard.state import url
@@ -25,6 +26,8 @@ def show_findings(view: View) -> None:
                 label, whole = markdown_message(finding.message), url.lasting_query() | query
                 st.page_link(page, label=label, query_params=whole, icon=":material/arrow_forward:")
         if cards := worst_cards(view, PICTURES):
-            with st.container(key="worst"):
+            with st.container(key="worst", gap="xxsmall"):
                 if card := show_cards(cards, lambda card: None, is_strip=True):
                     open_gallery(show="mistakes", image=card["image"], case=card["id"])
+                if not any(card["photo"] for card in cards):
+                    st.caption(tr("Dotted is the truth, solid a detection. Add photos under My data."))

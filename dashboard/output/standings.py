@@ -101,11 +101,17 @@ class Standings:
         """What goes under the table of reversals."""
         lines = list(filter(None, [self._shrinking_lead()]))
         if self.reversals:
+            shown = len(self.reversal_rows) - 1
             lines.append(
                 Message(
                     "This {count} exception is not tested, and may be chance.",
+                    "These {count} exceptions are not tested, and may be chance.",
+                    count=shown,
+                )
+                if shown == len(self.reversals)
+                else Message(
                     "These are {shown} of {count} exceptions. They are not tested, and may be chance.",
-                    shown=len(self.reversal_rows) - 1,
+                    shown=shown,
                     count=len(self.reversals),
                 )
             )

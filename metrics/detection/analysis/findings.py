@@ -31,11 +31,11 @@ _MISTAKES = dict(
     zip(
         ERROR_TYPES,
         (
-            Message("boxes that fit their object too loosely"),
-            Message("boxes with the wrong class"),
-            Message("second boxes on one object"),
-            Message("boxes where there is no object"),
-            Message("boxes with both the wrong class and a loose fit"),
+            Message("detections that fit their object poorly"),
+            Message("detections with the wrong class"),
+            Message("second detections of one object"),
+            Message("detections where there is no object"),
+            Message("detections with both the wrong class and a poor fit"),
             Message("objects that the model misses altogether"),
         ),
         strict=True,
@@ -146,6 +146,9 @@ def _main_confusion(point: PointResult) -> Finding | None:
     if not len(cells):
         return None
     row, column = matrix.rows[cells[0]], matrix.columns[cells[0]]
+    confused, objects = matrix.values[cells[0]], point.evaluation.matcher.object_counts[row]
+    if confused == 1 and objects >= ENOUGH_OBJECTS:
+        return None  # One slip among many is no pattern, and would crowd out a finding that is.
     message = Message(
         "The main confusion is “{truth}” mistaken for “{predicted}”, "
         "in {confused:,} of its {count:,} object.",
@@ -153,8 +156,8 @@ def _main_confusion(point: PointResult) -> Finding | None:
         "in {confused:,} of its {count:,} objects.",
         truth=matrix.classes[row],
         predicted=matrix.classes[column],
-        confused=matrix.values[cells[0]],
-        count=point.evaluation.matcher.object_counts[row],
+        confused=confused,
+        count=objects,
     )
     return Finding("confusion", message, (matrix.classes[row], matrix.classes[column]))
 
@@ -172,6 +175,11 @@ def _advice(point: PointResult, goal: Goal) -> Message:
     if advice.counts is None:
         return Message("No confidence meets the goal of {goal}.", goal=_goal_name(goal))
     threshold = point.matches.sweep.shortest_threshold(advice.threshold)
+    if goal == BEST_F1 and math.isclose(advice.f1, point.counts.f1):
+        return Message(
+            "The present confidence already best balances false alarms and misses: F1 is {now:.3f}.",
+            now=point.counts.f1,
+        )
     if goal == BEST_F1:
         return Message(
             "A confidence threshold of {threshold} best balances false alarms and misses: "
