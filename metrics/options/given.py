@@ -19,7 +19,8 @@ class Options:
                 raise TypeError(f"There is no option {name!r}.")
             plain = None if value is None else row.checked(value, name)
             is_empty = type(plain) in (dict, list, tuple) and not plain
-            if not (plain is None or is_empty or (row.default is not None and plain == row.default)):
+            is_default = row.default is not None and plain == row.default and not row.default_varies
+            if not (plain is None or is_empty or is_default):
                 self.given[name] = plain
 
     def __getattr__(self, name: str) -> Any:

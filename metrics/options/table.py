@@ -56,6 +56,8 @@ class Option:
     """Empty for an option of every task."""
     default: Any = None
     """None leaves the matter to the files."""
+    default_varies: bool = False
+    """Some data have another default, so it matters whether this one was asked for."""
     choices: Mapping[str, object] = field(default_factory=dict)
     """Each value. One that maps to a message has that as its title."""
     takes_others: bool = False
@@ -329,7 +331,8 @@ _ROWS = (
     ),
     Option(
         "confidence", kinds.NUMBER, "point", Message("Confidence"),
-        "NUMBER", "The least score of a kept detection.", default=0.25, topic="scoring",
+        "NUMBER", "The least score of a kept detection; trackers keep all unless it is given.",
+        default=0.25, default_varies=True, topic="scoring",
     ),
     Option(
         "where", kinds.CONDITIONS, "point", Message("Slice"),

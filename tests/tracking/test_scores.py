@@ -146,6 +146,21 @@ def test_the_command_the_pages_the_report_and_a_saved_project_agree(tmp_path):
     assert compared["settings"]["group_by"] == "video"
 
 
+def test_the_command_keeps_every_box_unless_a_confidence_is_given():
+    kept = [
+        json.loads(run("track", *SAMPLE[:2], *flags, "--json")[1]) for flags in ((), ("--confidence", 0.25))
+    ]
+    assert [each["settings"]["confidence"] for each in kept] == [0, 0.25]
+    assert kept[0]["models"][0]["fp"] > kept[1]["models"][0]["fp"]
+
+
+def test_the_export_for_a_paper_has_the_tracking_scores(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # Without a browser, it writes no figures.
+    run("export", *SAMPLE, "--output", tmp_path)
+    assert all(each in (tmp_path / "results.md").read_text() for each in ("HOTA", "IDF1", "70.3", "88.1"))
+    assert "TrackEval" in (tmp_path / "methods.md").read_text()
+
+
 def test_the_gate_sees_lost_identities_that_detection_cannot(tmp_path):
     for file in SAMPLE[1].iterdir():
         rows = [line.split(",", 2) for line in file.read_text().splitlines()]

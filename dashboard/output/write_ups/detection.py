@@ -22,7 +22,7 @@ from dashboard.output.pictures.side_by_side import example_images
 from dashboard.output.standings import Standings
 from dashboard.output.tables.slices import BY_CLASS, slices_table
 from dashboard.output.text import plain_message
-from dashboard.output.write_ups import wording
+from dashboard.output.write_ups import tracking, wording
 from dashboard.state.view import View, notices_of
 from dashboard.write_up import Breakdown, Brief, Quantity, Score, WriteUp, chosen_among
 from metrics.core.slice_words import field_words, value_words
@@ -33,7 +33,7 @@ from metrics.detection.comparison.costs import is_speed
 from metrics.detection.comparison.families import Families
 from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.subsets.estimates import LEAST_RESAMPLES, estimate
-from metrics.detection.subsets.scorers import METRICS, RANKED_METRICS, scorer_of
+from metrics.detection.subsets.scorers import METRICS, RANKED_METRICS, TRACK_METRICS, scorer_of
 from metrics.detection.summary_rows import COCO_SUMMARY
 from metrics.messages import Message, examples
 
@@ -70,10 +70,12 @@ def detection_write_up(standings: Standings, seed: int = 0) -> WriteUp:
         if row.quantity != "ap" or row.size or row.frequency
     }
     costs = {unlike_any(cost, {*METRICS, *_AT_IOU, *_COUNTS, *rows}): cost for cost in standings.costs}
-    titles = {key: heading(key) for key in (*METRICS, *_AT_IOU)} | {"map": f"mAP@{first.iou:g}"}
+    titles = {key: heading(key) for key in (*first.metrics, *_AT_IOU)} | {"map": f"mAP@{first.iou:g}"}
     titles |= {key: plain_message(first.name_of(key)) for key in METRICS if titles[key] == key}
     quantities = {key: Quantity(title) for key, title in titles.items()}
     quantities |= {name: Quantity(name) for name in rows}
+    tracked = tracking.quantities(first)
+    quantities |= tracked
     quantities |= {key: Quantity(heading(key), better, is_share=False) for key, better in _COUNTS.items()}
     quantities |= {key: Quantity(cost, 1 if is_speed(cost) else -1, False) for key, cost in costs.items()}
 
@@ -83,6 +85,8 @@ def detection_write_up(standings: Standings, seed: int = 0) -> WriteUp:
             return view.costs.get(model, {}).get(costs[key], math.nan)
         if key in rows:
             return view.evaluation.summary_number(rows[key])
+        if key in tracked:
+            return float(view.point.tracking[key])
         if key in _COUNTS:
             return float(getattr(view.point.counts, key))
         if key == first.metric:
@@ -97,7 +101,7 @@ def detection_write_up(standings: Standings, seed: int = 0) -> WriteUp:
             return NO_INTERVAL
         return _interval(_ranking_by(views[model], key), standings.bootstrap.resamples, seed)
 
-    measures = list(dict.fromkeys((first.metric, *METRICS)))
+    measures = list(dict.fromkeys((first.metric, *first.metrics)))
     slices = {name: field_words(name).render(translate) for name in first.evaluation.fields}
     breakdowns = {
         key: Breakdown(title, measures, cache(partial(_sliced, standings.views, field)))
@@ -130,6 +134,8 @@ def detection_write_up(standings: Standings, seed: int = 0) -> WriteUp:
 
 
 def _usual(view: View) -> list[str]:
+    if view.metric in TRACK_METRICS:
+        return list(dict.fromkeys((view.metric, *TRACK_METRICS)))
     if view.metric == "ap50_95":
         return ["ap50_95", *_AT_IOU]
     return [view.metric, *(key for key in ("precision", "recall", "f1") if key != view.metric)][:3]
@@ -181,6 +187,8 @@ def _figures(standings: Standings, best: View) -> dict[str, Any]:
     }
     if all(view.evaluation.dataset.has_scores for view in views):
         figures["map_by_iou"] = lambda _: detection.map_by_iou_of(views)
+        figures["miss_rate"] = lambda _: detection.miss_rate_of(views)
+    figures |= tracking.figures(views)
     if standings.costs:
         cost = best.cost if best.cost in standings.costs else standings.costs[0]
         figures["cost"] = lambda _: cost_figure(standings, cost, best.budget_for(cost))
@@ -297,6 +305,7 @@ def _methods(standings: Standings, seed: int) -> list[Message]:
             iou=view.iou,
         ),
     ]
+    lines += tracking.methods(view)
     for each in standings.views:
         if own := each.point.thresholds:
             listed = ", ".join(f"{name} {value:g}" for name, value in own.items())
