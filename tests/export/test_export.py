@@ -204,6 +204,7 @@ def test_figures_are_vectors_with_text_and_fit_a_column(tmp_path, poppler, compi
     left, top = re.findall(r"[-\d.]+", root.find(".//{*}g[@class='legend']").get("transform"))
     axis_title = root.find(".//{*}text[@class='xtitle']")
     assert float(left) >= 0 and float(top) > float(axis_title.get("y"))
+    assert float(axis_title.get("x")) < 200, "The plot has the figure's whole width."
     assert (
         len(ElementTree.parse(tmp_path / "confusion_matrix.svg").findall(".//{*}g[@class='hm']/{*}path")) > 30
     )

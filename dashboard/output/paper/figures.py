@@ -103,14 +103,10 @@ def _legend(*, is_wide: bool) -> Spec:
     if is_wide:
         place: Spec = {"x": 1.01, "xanchor": "left", "y": 1, "yanchor": "top"}
     else:
-        place = {
-            "x": 0,
-            "xref": "container",
-            "xanchor": "left",
-            "y": 0,
-            "yref": "container",
-            "yanchor": "bottom",
-        }
+        # Plotly makes room under the plot for a level legend only. Each entry takes a whole line of it.
+        place = {"orientation": "h", "entrywidthmode": "fraction", "entrywidth": 1}
+        place |= {"x": 0, "xref": "container", "xanchor": "left"}
+        place |= {"y": 0, "yref": "container", "yanchor": "bottom"}
     return place | {"tracegroupgap": 0, "maxheight": 1, "bgcolor": "rgba(0,0,0,0)"}
 
 

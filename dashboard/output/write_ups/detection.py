@@ -177,7 +177,9 @@ def _figures(standings: Standings, best: View) -> dict[str, Any]:
     views = standings.views
 
     def matrix(is_wide: bool) -> dict[str, Any]:
-        shown = detection.most_confused(best, WIDE_MATRIX_CLASSES if is_wide else MATRIX_CLASSES)
+        most = WIDE_MATRIX_CLASSES if is_wide else MATRIX_CLASSES
+        # One class more takes no more room than the row of the others.
+        shown = detection.most_confused(best, most + (len(best.point.confusion.classes) == most + 1))
         return detection.matrix_of(best, shown, title=tr("Confusion matrix of {name}", name=best.model))
 
     figures = {
