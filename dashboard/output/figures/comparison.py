@@ -114,13 +114,12 @@ def class_gain_bars(baseline: View, other: View) -> Figure:
     """Of many classes, the largest gains and the largest losses."""
     gains = class_gains(baseline.point, other.point)
     title = tr("{a} minus {b}", a=other.short_name, b=baseline.short_name)
+    subtitle = baseline.at_iou
     if len(gains) > MOST_GAINS:
         half = MOST_GAINS // 2
         gains = gains.iloc[[*range(half), *range(-half, 0)]]
-        title = tr("{title}: the {count} top and bottom classes", title=title, count=half)
-    return gains_figure(
-        list(gains.index), gains, tr("Difference in AP"), title=title, subtitle=baseline.at_iou
-    )
+        subtitle = tr("{title}: the {count} top and bottom classes", title=subtitle, count=half)
+    return gains_figure(list(gains.index), gains, tr("Difference in AP"), title=title, subtitle=subtitle)
 
 
 def matrices(views: Sequence[View], baseline: View, other: View, **frame: Any) -> list[Figure]:

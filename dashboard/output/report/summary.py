@@ -16,7 +16,7 @@ from dashboard.output.report.document import Report
 from dashboard.output.text import sentences
 from dashboard.write_up import NO_COVER, Cover, WriteUp
 
-MOST_ROWS, MOST_COSTS, MOST_WARNINGS, FIGURE_HEIGHT = 5, 2, 2, 380
+MOST_ROWS, MOST_COSTS, MOST_WARNINGS, FIGURE_HEIGHT = 5, 2, 2, 350
 
 
 def summary_report(write_up: WriteUp, cover: Cover = NO_COVER, *, photos: bool = True) -> Report:
