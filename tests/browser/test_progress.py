@@ -40,3 +40,8 @@ def test_a_tick_that_crosses_a_click_does_not_undo_it(page):
         expect(page.locator(".st-key-see_fixed")).to_be_visible()
         settle(page)
         assert page.url == f"{url}/compare?lang=en&tab=changes"
+
+        # Ticks that cross nothing still end the wait.
+        with page.context.new_page() as other:
+            other.goto(f"{url}/compare?metric=f1")
+            expect(other.locator(".st-key-verdict")).to_contain_text("Choose")
