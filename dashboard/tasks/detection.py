@@ -42,7 +42,7 @@ def _write_up(result: object, options: Options, models: Sequence[str]) -> WriteU
 
     found = _work_and_view(result)
     assert found
-    view = replace(found[1], metric=usual_metric(found[1].cache.project, found[1].protocol.main_metric))
+    view = replace(found[1], metric=usual_metric(found[1].cache.project, found[1].protocol))
     return detection_write_up(standings(chosen_views(view, models)))
 
 
