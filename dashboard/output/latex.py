@@ -25,6 +25,7 @@ _MATHS = {
     **{"−": "-", "<": "<", ">": ">", "|": "|", "$": r"\$", "\\": r"\backslash", "{": r"\{", "}": r"\}"},
     **{"≥": r"\geq", "≤": r"\leq", "±": r"\pm", "×": r"\times", "·": r"\cdot", "→": r"\to", "µ": r"\mu"},
     **{"Δ": r"\Delta", "≈": r"\approx", "✓": r"\surd", "²": "^2", "³": "^3", "°": r"^\circ"},
+    **{"✗": r"\times", "⚠": r"\triangle"},
 }
 _ESCAPES = str.maketrans(
     {sign: f"${command}$" for sign, command in _MATHS.items()}

@@ -254,7 +254,7 @@ def test_the_report_has_the_review_and_on_request_the_crops(street, tmp_path):
         run("report", saved, "--output", report, "--images", STREET / "images", *flags)
         text = report.read_text(encoding="utf-8")
         assert "1 accepted," in text and "favour that model" in text
-        assert text.count("data:image/jpeg;base64,/9j/") == 24 * len(flags)
+        assert text.count("data:image/jpeg;base64,/9j/") == (24 + 4) * len(flags)  # The summary has four.
 
 
 def test_a_format_of_fractions_asks_for_the_sizes():
