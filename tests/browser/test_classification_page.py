@@ -83,8 +83,8 @@ def test_every_view_draws_and_the_report_works_offline(page, server, tmp_path):
         page.get_by_role("button", name="Report").click()
     saved.value.save_as(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator(".js-plotly-plot")).to_have_count(6)
-    expect(page.get_by_role("row", name="animals-small")).to_contain_text("0.800")
+    expect(page.locator(".js-plotly-plot")).to_have_count(8)
+    expect(page.get_by_role("row", name="animals-small").last).to_contain_text("0.800")
 
 
 def test_columns_that_may_not_be_scores_are_asked_about(page, server):

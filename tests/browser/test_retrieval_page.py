@@ -47,4 +47,4 @@ def test_runs_compare_and_the_report_works_offline(page, server, tmp_path):
         page.get_by_role("button", name="Report").click()
     saved.value.save_as(tmp_path / "report.html")
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    expect(page.locator(".js-plotly-plot")).to_have_count(6)

@@ -80,7 +80,11 @@ def _for_print(figure: Figure, width: str) -> Figure:
             trace["marker"] |= {"size": 8, "line": {"color": "white", "width": 0.7}}
         if "textfont" in trace:
             trace["textfont"]["color"] = "#555" if trace["type"] == "scatter" else "#000"
-    is_wide, names = width == "page", len(layout["yaxis"].get("tickvals", ()))
+    # Only an axis of names has a fixed range.
+    is_wide, names = (
+        width == "page",
+        len(layout["yaxis"]["tickvals"]) if "fixedrange" in layout["yaxis"] else 0,
+    )
     height = 300 if is_wide else 215
     if any(each["type"] == "heatmap" for each in data):
         height = 100 + 22 * max(names, 4)
