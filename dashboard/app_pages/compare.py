@@ -10,7 +10,7 @@ from dashboard.detection.protocols import show_protocols
 from dashboard.detection.release_checks import show_gate
 from dashboard.i18n.language import tr
 from dashboard.widgets.choices import url_tabs
-from metrics.detection.comparison.families import families_of
+from metrics.core.families import families_of
 from metrics.detection.comparison.steps import LEAST_STEPS
 
 TABS = {

@@ -10,13 +10,13 @@ from itertools import groupby
 from dashboard.output.text import number
 from dashboard.output.verdicts import difference_verdict, recommendation
 from dashboard.state.view import View, points_of
+from metrics.core.families import Families, families_of
 from metrics.core.fields import parse_where, where_text
 from metrics.core.natural_order import natural_key
 from metrics.core.slice_words import slice_words
 from metrics.core.uncertainty import Difference
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
 from metrics.detection.comparison.costs import TradeOff, cost_names, is_speed
-from metrics.detection.comparison.families import Families, families_of
 from metrics.detection.comparison.history import History
 from metrics.detection.comparison.reversals import Reversal, reversals, vanishing_lead
 from metrics.detection.subsets.estimates import Progress

@@ -15,7 +15,7 @@ from dashboard.state.project_cache import ProjectCache
 from dashboard.state.startup import FOLDER, STREET, sample_cache, sample_draft
 from dashboard.state.view import View
 from metrics import Goal
-from metrics.detection.comparison.families import Families, families_of
+from metrics.core.families import Families, families_of
 from metrics.detection.comparison.steps import steps_of
 from metrics.readers.detection.model_settings import read_costs
 from metrics.tasks.detection.project import work_of

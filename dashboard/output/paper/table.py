@@ -12,8 +12,8 @@ from dashboard.output.paper.choices import PaperChoices
 from dashboard.output.text import DASH, PrintedCell, sentences
 from dashboard.write_up import Quantity, WriteUp, chosen_among
 from metrics.core import lazy_pandas as pd
+from metrics.core.families import Families, families_of
 from metrics.core.uncertainty import NO_INTERVAL, Interval
-from metrics.detection.comparison.families import Families, families_of
 
 
 @dataclass(frozen=True)
