@@ -31,7 +31,7 @@ def export(
     caption: str = "",
     width: Literal["column", "page"] = "column",
     examples: str | Sequence[str] = (),
-    threshold: float | str | None = None,
+    threshold: float | str | Mapping[str, float] | None = None,
     k: int | None = None,
 ) -> list[Path]:
     """Write what `boxscore export` does, and give the files. Without Chromium or Chrome, it warns.
@@ -56,7 +56,7 @@ def export(
     examples : names, optional
         The images of the sheet of examples.
     threshold, k : optional
-        A binary classifier's threshold, or "best"; and the cut-off of ranked runs.
+        A classifier's threshold, "best", or a mapping by label or model; and the cut-off of ranked runs.
 
     Examples
     --------
@@ -71,7 +71,10 @@ def export(
         raise TypeError(
             f"A {type(result).__name__} cannot be exported. Give a result, or detectors' results by name."
         )
-    options = Options(threshold=None if threshold is None else str(threshold), k=k)
+    if isinstance(threshold, Mapping):
+        options = Options(threshold=[f"{name}={value}" for name, value in threshold.items()], k=k)
+    else:
+        options = Options(threshold=None if threshold is None else str(threshold), k=k)
     options.check_task(task)
     choices = PaperChoices(
         rows=rows,

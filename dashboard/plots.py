@@ -23,8 +23,8 @@ from dashboard.output.figures import classification, comparison, detection, retr
 from dashboard.output.figures.matrix import MOST_LABELLED, matrix_figure
 from dashboard.state.view import View
 from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
-from metrics.classification.evaluation import ClassificationResult, Classifier
-from metrics.classification.multiclass import MulticlassEvaluation
+from metrics.classification.evaluation import ClassificationResult, Classifier, Thresholds, threshold_of
+from metrics.classification.multilabel import MultilabelEvaluation
 from metrics.core import lazy_pandas as pd
 from metrics.core.unique_names import shortened
 from metrics.detection.comparison.models import Comparison
@@ -41,16 +41,19 @@ _NAME_PIXELS, _BAR_PIXELS, _NARROW_PAGE = 18, 5, 600
 
 
 def confusion_matrix(
-    result: Detectors | Classifiers, *, most: int = MOST_LABELLED, threshold: float = DEFAULT_THRESHOLD
+    result: Detectors | Classifiers, *, most: int = MOST_LABELLED, threshold: Thresholds = DEFAULT_THRESHOLD
 ) -> go.Figure:
     """One model's matrix, of its `most` confused classes. Of two detectors, the second minus the first.
 
-    `threshold` is a binary classifier's.
+    `threshold` is a binary or multi-label classifier's. The latter has a row of four counts for each label.
     """
     if models := _classifiers(result):
         if isinstance(model := _one(models), BinaryEvaluation):
-            return _figure(classification.two_by_two_figure(model, threshold))
-        figure = matrix_figure(model.confusion(), model.confusion().most_confused(most))
+            return _figure(classification.two_by_two_figure(model, threshold_of(model, threshold)))
+        if isinstance(model, MultilabelEvaluation):
+            figure = classification.label_counts_figure(model, threshold, most)
+        else:
+            figure = matrix_figure(model.confusion(), model.confusion().most_confused(most))
     elif len(views := _views(result)) == 2:
         figure = comparison.matrices(views, *views)[-1]
         figure = _captioned(figure, views, "at_both", tr("Green is more hits or fewer errors"))
@@ -64,7 +67,7 @@ def confusion_matrix(
 def pr_curve(
     result: Detectors | Classifiers | RetrievalResult,
     *,
-    threshold: float = DEFAULT_THRESHOLD,
+    threshold: Thresholds = DEFAULT_THRESHOLD,
     k: int = DEFAULT_K,
 ) -> go.Figure:
     """Precision against recall, marked at the point, a classifier's `threshold` or a run's cut-off `k`."""
@@ -81,7 +84,7 @@ def roc_curve(
     result: Detectors | Classifiers,
     *,
     kind: Literal["roc", "image_roc", "froc"] = "roc",
-    threshold: float = DEFAULT_THRESHOLD,
+    threshold: Thresholds = DEFAULT_THRESHOLD,
 ) -> go.Figure:
     """A detector's ROC over boxes or over images, or its FROC. A classifier's is marked at `threshold`."""
     if kind not in detection.ROC_VIEWS:
@@ -173,15 +176,15 @@ def _captioned(figure: style.Figure, views: list[View], settings: str, *notes: s
 def _classifiers(result: object) -> list[Classifier]:
     if isinstance(result, ClassificationResult):
         return list(result.models)
-    return [result] if isinstance(result, BinaryEvaluation | MulticlassEvaluation) else []
+    return [result] if isinstance(result, Classifier) else []
 
 
-def _classifier_curves(models: list[Classifier], threshold: float) -> tuple[style.Figure, style.Figure]:
+def _classifier_curves(models: list[Classifier], threshold: Thresholds) -> tuple[style.Figure, style.Figure]:
     if binary := [model for model in models if isinstance(model, BinaryEvaluation)]:
         return classification.binary_curve_figures(binary, threshold)
     if not (model := _one(models)).has_scores:
         raise ValueError("Curves need scores.")
-    return classification.class_curve_figures(model, classification.weakest_classes(model, 10))
+    return classification.class_curve_figures(model, classification.weakest_classes(model, 10), threshold)
 
 
 def _one(models: list[Any]) -> Any:

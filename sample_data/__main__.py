@@ -2,7 +2,15 @@
 
 from pathlib import Path
 
-from sample_data import make_clips, make_screening, make_search, make_shapes, make_street, make_tracks
+from sample_data import (
+    make_clips,
+    make_screening,
+    make_search,
+    make_shapes,
+    make_street,
+    make_tags,
+    make_tracks,
+)
 
 HERE = Path(__file__).parent
 
@@ -11,4 +19,5 @@ make_clips.write(HERE / "clips")
 make_tracks.write(HERE / "tracks")
 make_shapes.write(HERE)
 make_screening.write(HERE / "classification")
+make_tags.write(HERE / "multilabel")
 make_search.write(HERE / "retrieval")

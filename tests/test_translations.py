@@ -27,6 +27,7 @@ OTHER_VIEWS = [
     ("data", {}),
     *(("classification", {"tab": tab}) for tab in ("overview", "compare", "advice", "calibration", "export")),
     *(("classification", {"sample": "animals", "tab": tab}) for tab in ("matrix", "curves", "compare")),
+    *(("classification", {"sample": "tags", "tab": tab}) for tab in ("labels", "label", "compare")),
     *(("retrieval", {"tab": tab}) for tab in ("curves", "queries", "compare", "export")),
     *(("learn", {"lesson": lesson}) for lesson in (*LESSONS, "exercises")),
 ]

@@ -1,9 +1,10 @@
-"""Binary and multiclass classifiers."""
+"""Binary, multiclass and multi-label classifiers."""
 
 import streamlit as st
 
 from dashboard.classification.binary import show_binary
 from dashboard.classification.multiclass import show_multiclass
+from dashboard.classification.multilabel import show_multilabel
 from dashboard.classification.thresholds import choose_thresholds
 from dashboard.data.table_inputs import show_inputs
 from dashboard.i18n.language import tr
@@ -59,6 +60,8 @@ about.caption(
 show_warnings(result.notices(threshold))
 if result.binary:
     show_binary(result, index, threshold, slider_key(whole, index))
+elif result.multilabel:
+    show_multilabel(whole, result, index, threshold)
 else:
     show_multiclass(result, index)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.classification.export import show_classifiers_export
-from dashboard.classification.parts import accuracy_tile, show_rows
+from dashboard.classification.parts import accuracy_tile, show_families, show_rows
 from dashboard.classification.slices import show_slices, slices_tab
 from dashboard.i18n.language import tr
 from dashboard.output.figures import classification as figures
@@ -36,7 +36,7 @@ def show_binary(result: ClassificationResult, index: int, thresholds: Thresholds
     models = [model for model in result.models if isinstance(model, BinaryEvaluation)]
     model = models[index]
     threshold = threshold_of(model, thresholds)
-    show_headline(_tiles(model, threshold))
+    show_headline(tiles(model, threshold))
     views = {
         "overview": tr("Overview"),
         "compare": tr("Compare models"),
@@ -45,7 +45,7 @@ def show_binary(result: ClassificationResult, index: int, thresholds: Thresholds
     }
     view = url_tabs(views | slices_tab(result) | {"export": tr("Export")})
     if view == "overview":
-        _overview(model, index, threshold)
+        show_overview(model, index, threshold)
     elif view == "compare":
         _compare(result, models, thresholds)
     elif view == "export":
@@ -55,12 +55,12 @@ def show_binary(result: ClassificationResult, index: int, thresholds: Thresholds
     elif not model.has_scores:
         st.info(tr("This needs scores, and the model has predicted labels only."))
     elif view == "advice":
-        _advice(model, threshold, slider)
+        show_threshold_advice(model, threshold, slider)
     else:
         _calibration(model, index)
 
 
-def _tiles(model: BinaryEvaluation, threshold: float) -> list[Tile]:
+def tiles(model: BinaryEvaluation, threshold: float) -> list[Tile]:
     counts = model.at(threshold)
     no_area = tr("needs both classes") if model.has_scores else tr("needs scores")
 
@@ -90,7 +90,7 @@ def _tiles(model: BinaryEvaluation, threshold: float) -> list[Tile]:
     ]
 
 
-def _overview(model: BinaryEvaluation, index: int, threshold: float) -> None:
+def show_overview(model: BinaryEvaluation, index: int, threshold: float) -> None:
     widths = [5, 4.4, 5, 5] if model.has_scores else [2, 3]
     columns = st.columns(widths)
     with columns[1 if model.has_scores else 0]:
@@ -121,6 +121,7 @@ def _compare(
     has_scores = any(model.has_scores for model in models)
     shared = None if has_scores and own_best_toggle() else thresholds
     show_table(models_table(result, shared), key="models", headings=own_headings())
+    show_families(result, shared)
     if has_scores:
         charts = (*figures.binary_curve_figures(models, shared), figures.auc_figure(models))
         for column, figure, key in zip(st.columns(3), charts, ("all_pr", "all_roc", "auc"), strict=True):
@@ -136,7 +137,7 @@ def _compare(
         st.markdown(markdown_message(verdict))
 
 
-def _advice(model: BinaryEvaluation, threshold: float, slider: str) -> None:
+def show_threshold_advice(model: BinaryEvaluation, threshold: float, slider: str) -> None:
     choice, chart = st.columns(2, gap="medium")
     with choice:
         goal = choose_goal(("f_beta", "youden", "precision", "recall", "cost"))

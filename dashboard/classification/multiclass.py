@@ -7,31 +7,29 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.classification.export import show_classifiers_export
-from dashboard.classification.parts import accuracy_tile, show_rows
+from dashboard.classification.parts import accuracy_tile, mean_tiles, show_curves, show_families, show_rows
 from dashboard.classification.slices import show_slices, slices_tab
 from dashboard.i18n.language import tr
 from dashboard.output.figures import classification as figures
 from dashboard.output.figures.matrix import difference_figure
 from dashboard.output.tables.classification import means_table, models_table, own_headings, top_k_table
-from dashboard.output.text import number
-from dashboard.state import url
 from dashboard.widgets.charts import show_chart
-from dashboard.widgets.choices import url_multiselect, url_tabs
-from dashboard.widgets.headline import Tile, show_headline
+from dashboard.widgets.choices import url_tabs
+from dashboard.widgets.headline import show_headline
 from dashboard.widgets.matrix import explore_matrix
 from dashboard.widgets.tables import show_table
 from metrics.classification.binary import DEFAULT_THRESHOLD
 from metrics.classification.evaluation import ClassificationResult
 from metrics.classification.multiclass import MulticlassEvaluation
 
-MOST_CURVES = 10
 MOST_DIFFERENCES = 15
 
 
 def show_multiclass(result: ClassificationResult, index: int) -> None:
     models = [model for model in result.models if isinstance(model, MulticlassEvaluation)]
     model = models[index]
-    show_headline(_tiles(model))
+    accuracy = accuracy_tile(model.accuracy, model.baseline_accuracy)
+    show_headline([accuracy, *mean_tiles(model.macro, has_scores=model.has_scores)])
     views = {
         "matrix": tr("Confusion matrix"),
         "classes": tr("Classes"),
@@ -41,22 +39,16 @@ def show_multiclass(result: ClassificationResult, index: int) -> None:
     view = url_tabs(views | slices_tab(result) | {"export": tr("Export")})
     if view == "compare":
         show_table(models_table(result, DEFAULT_THRESHOLD), key="models")
+        show_families(result, DEFAULT_THRESHOLD)
         _compare(models, model)
     elif view == "export":
         show_classifiers_export(result, DEFAULT_THRESHOLD)
     elif view == "slices":
         show_slices(result, DEFAULT_THRESHOLD)
+    elif view == "curves":
+        show_curves(model)
     else:
-        {"matrix": _matrix, "classes": _classes, "curves": _curves}[view](model)
-
-
-def _tiles(model: MulticlassEvaluation) -> list[Tile]:
-    needs_scores = () if model.has_scores else ("roc_auc", "average_precision")
-    means = (
-        Tile(term, number(value), tr("needs scores") if term in needs_scores else tr("macro mean"))
-        for term, value in model.macro.items()
-    )
-    return [accuracy_tile(model.accuracy, model.baseline_accuracy), *means]
+        {"matrix": _matrix, "classes": _classes}[view](model)
 
 
 def _matrix(model: MulticlassEvaluation) -> None:
@@ -76,24 +68,6 @@ def _classes(model: MulticlassEvaluation) -> None:
     if model.has_scores:
         with top_k:
             show_table(top_k_table(model), key="top_k", downloads=False)
-
-
-def _curves(model: MulticlassEvaluation) -> None:
-    if not model.has_scores:
-        st.info(tr("This needs scores, and the model has predicted labels only."))
-        return
-    chosen = url_multiselect(
-        tr("Classes"),
-        {name: name for name in model.predictions.classes},
-        key="curves",
-        placeholder=tr("The weakest classes"),
-        max_selections=max(MOST_CURVES, len(url.read_all("curves"))),
-        label_visibility="collapsed",
-    )
-    charts = figures.class_curve_figures(model, chosen or figures.weakest_classes(model, 6))
-    for column, figure, key in zip(st.columns(2), charts, ("class_pr", "class_roc"), strict=True):
-        with column:
-            show_chart(figure, key=key, height="clamp(330px, 100vh - 420px, 40vw)")
 
 
 def _compare(models: Sequence[MulticlassEvaluation], chosen: MulticlassEvaluation) -> None:

@@ -27,7 +27,7 @@ def classify(
     *,
     options: Options,
 ) -> None:
-    """Score and compare binary or multiclass classifiers."""
+    """Score and compare binary, multiclass or multi-label classifiers."""
     _print(scored("classification", tables, options, output), as_json=json)
 
 

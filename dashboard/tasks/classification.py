@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from metrics.classification.evaluation import ClassificationResult, Thresholds
 
 LARGEST_PRINTED_MATRIX = 20
+LASTING_LABELS = 100
+"""So many labels keep their own thresholds through a visit to another page."""
 
 
 def _outputs(result: ClassificationResult, options: Options) -> Outputs:
@@ -50,6 +52,7 @@ def _thresholds(texts: Sequence[str], result: ClassificationResult) -> Threshold
     from metrics.classification.evaluation import threshold_of
 
     names = [model.name for model in result.models]
+    labels = result.models[0].predictions.classes if result.multilabel else ()
     given: dict[str, float | None] = {"": DEFAULT_THRESHOLD}
     for text in texts:
         name, _, value = text.rpartition("=")
@@ -57,17 +60,27 @@ def _thresholds(texts: Sequence[str], result: ClassificationResult) -> Threshold
             given[name] = number = None if value == "best" else float(value)
         except ValueError:
             number = math.nan
-        if name not in ("", *names) or not math.isfinite(number or 0):
+        if name not in ("", *names, *labels) or not math.isfinite(number or 0):
             raise InputError(
                 Message("“{value}” is not a value of {option}.", value=text, option=Settings("threshold")),
                 Message(
+                    "Give a finite number or best, or NAME=VALUE for one of the labels or models {names}.",
+                    names=examples([*labels, *names], 20),
+                )
+                if labels
+                else Message(
                     "Give a finite number or best, or MODEL=VALUE for one of {names}.",
                     names=examples(names, 20),
                 ),
             )
     if len(given) == 1:
         return given[""]
-    return {model.name: threshold_of(model, given.get(model.name, given[""])) for model in result.models}
+    own = {label: given.pop(label) for label in labels if label in given}
+    found = {model.name: threshold_of(model, given.get(model.name, given[""])) for model in result.models}
+    for model in result.models if own else ():
+        best = threshold_of(model, None) if None in own.values() else {}
+        found[model.name] |= {label: best[label] if value is None else value for label, value in own.items()}
+    return found
 
 
 def _tables(
@@ -75,17 +88,28 @@ def _tables(
 ) -> Iterator[TextTable]:
     from dashboard.output.column_titles import titled
     from dashboard.output.exports import text_rows
-    from dashboard.output.tables.classification import model_tables, overview_tables, own_headings
+    from dashboard.output.tables.classification import (
+        label_headings,
+        model_tables,
+        overview_tables,
+        own_headings,
+    )
+    from metrics.classification.multiclass import MulticlassEvaluation
 
-    for tables in (overview_tables(result, thresholds, slice_by), *map(model_tables, result.models)):
+    headings = own_headings(result.pairs) | (label_headings() if result.multilabel else {})
+    of_models = (model_tables(model, thresholds) for model in result.models)
+    for tables in (overview_tables(result, thresholds, slice_by), *of_models):
         for title, table in tables.items():
             yield TextTable(
                 title,
-                text_rows(titled(table, own_headings(result.pairs))),
+                text_rows(titled(table, headings)),
                 1 + ("b" in table or "value" in table),
             )
-    for model in () if result.binary else result.models:
-        if (matrix := model.confusion()).size <= LARGEST_PRINTED_MATRIX:
+    for model in result.models:
+        if (
+            isinstance(model, MulticlassEvaluation)
+            and (matrix := model.confusion()).size <= LARGEST_PRINTED_MATRIX
+        ):
             rows = text_rows(matrix.to_frame().reset_index(allow_duplicates=True))
             yield TextTable(f"{model.name}: truth in rows, predictions in columns", rows)
 
@@ -102,19 +126,23 @@ def slider_key(result: ClassificationResult, index: int) -> str:
     return f"threshold_{index}" if result.scales_differ else "threshold"
 
 
+def label_key(index: int) -> str:
+    """Of one label's own threshold."""
+    return f"label_{index}"
+
+
 def _moved_thresholds(before: Any, after: Any) -> dict[str, str | None]:
     """A threshold is on the scale of its model's scores, so it stays with them."""
-    old, new = (
-        {
-            id(model.predictions.scores): slider_key(each.result, at)
-            for at, model in enumerate(each.result.models)
-        }
-        if each
-        else {}
-        for each in (before, after)
-    )
+    old, new = (_slider_keys(each.result) if each else {} for each in (before, after))
     emptied = dict.fromkeys(("threshold", *old.values(), *new.values()))
     return emptied | {key: old[scores] for scores, key in new.items() if scores in old}
+
+
+def _slider_keys(result: ClassificationResult) -> dict[object, str]:
+    """By what each belongs to: a model's scores, or a label."""
+    labels = result.models[0].predictions.classes if result.multilabel else ()
+    keys: dict[object, str] = {label: label_key(at) for at, label in enumerate(labels)}
+    return keys | {id(m.predictions.scores): slider_key(result, at) for at, m in enumerate(result.models)}
 
 
 PAGES = TaskPages(
@@ -146,10 +174,16 @@ PAGES = TaskPages(
             later("Synthetic animal photos"),
             ("classification/animals-large.csv", "classification/animals-small.csv"),
         ),
+        "tags": Sample(
+            "",
+            later("Synthetic photo tags, several to a photo"),
+            tuple(f"multilabel/tags-{size}-seed{seed}.csv" for size in ("large", "small") for seed in (1, 2)),
+        ),
     },
     lasting=(
         *("sample", "classifier", "where", "threshold", "own_best", *GOAL_PARAMETERS, *MATRIX_PARAMETERS),
         *(f"threshold_{model}" for model in range(20)),
+        *("of_label", *map(label_key, range(LASTING_LABELS))),
     ),
     marking_options=("label", "positive"),
     headline=later("AUC"),

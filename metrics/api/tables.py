@@ -27,6 +27,8 @@ def read_predictions(*sources: Any, **options: Any) -> list[Predictions]:
     label, scores : str, and str or several
         The columns of the truth and of the scores. These and the rest are inferred where left out.
     positive : the positive class
+    label_separator : "semicolon", "bar", "comma", "space" or "none"
+        What stands between several labels in a cell.
     sheet, format, encoding : str
 
     Returns
@@ -100,7 +102,7 @@ def evaluate_classifiers(predictions: Any, **options: Any) -> ClassificationResu
     Parameters
     ----------
     predictions : `Predictions`, or anything that `read_predictions` reads
-        One, a list, or a mapping by name. All are binary, or all multiclass.
+        One, a list, or a mapping by name. All are binary, all multiclass, or all multi-label.
     **options
         As in `read_predictions`.
 
@@ -108,6 +110,7 @@ def evaluate_classifiers(predictions: Any, **options: Any) -> ClassificationResu
     -------
     ClassificationResult
         `summary(threshold)` has a row for each model, and `result[name]` is one of them.
+        Multi-label models take a threshold for each label, as in `summary({"cat": 0.3})`.
 
     Notes
     -----

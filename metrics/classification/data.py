@@ -3,22 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from metrics.classification.labels import MOST_CLASSES, Labels, binary_classes, class_name, in_class_order
-from metrics.core.arrays import Floats, Ints, Values, as_written
+from metrics.classification import label_sets
+from metrics.classification.labels import (
+    MOST_CLASSES,
+    Labels,
+    binary_classes,
+    class_name,
+    in_class_order,
+    no_such_positive,
+)
+from metrics.core.arrays import Floats, Ints, Values, as_written, is_data_frame
 from metrics.core.groups import Groups
 from metrics.messages import InputError, Message, Notice, examples
 
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """`truth` and `predicted` index `classes`. If binary, the negative class comes first."""
+    """`truth` and `predicted` index `classes`. If binary, the negative class comes first.
+
+    If multi-label, they have a column of 0 and 1 for each class.
+    """
 
     name: str
     classes: tuple[str, ...]
@@ -37,9 +48,38 @@ class Predictions:
     group_by: str | None = None
     """The field that is resampled as a whole, where its user has chosen one."""
 
+    @property
+    def multilabel(self) -> bool:
+        return self.truth.ndim == 2
+
     @cached_property
     def groups(self) -> Groups:
         return Groups.of(len(self.truth), self.fields, self.group_by)
+
+    def only_label(self, label: str) -> Predictions:
+        """One label of a multi-label model, as a binary model."""
+        at = self.classes.index(label)
+        return replace(
+            self,
+            classes=(f"not {label}", label),
+            binary=True,
+            truth=self.truth[:, at],
+            scores=None if self.scores is None else self.scores[:, at],
+            predicted=None if self.predicted is None else self.predicted[:, at],
+        )
+
+    def with_labels(self, classes: tuple[str, ...]) -> Predictions:
+        """A multi-label model with its labels in this order. One that it lacks is never true or predicted."""
+        if classes == self.classes:
+            return self
+        index = {name: at for at, name in enumerate(self.classes)}
+        columns = [index.get(name, -1) for name in classes]
+
+        def ordered(matrix: Any) -> Any:
+            return None if matrix is None else np.pad(matrix, ((0, 0), (0, 1)))[:, columns]
+
+        arrays = {key: ordered(getattr(self, key)) for key in ("truth", "scores", "predicted")}
+        return replace(self, classes=classes, **arrays)
 
     @classmethod
     def from_arrays(
@@ -56,11 +96,16 @@ class Predictions:
 
         `scores` has shape (n,) for the positive class, or (n, k) for the `classes` in that order.
         Without `classes`, the k columns stand for the sorted labels, as in scikit-learn.
+
+        Several labels a row are a matrix of 0 and 1 with shape (n, k), or a list of labels for each row.
+        Where every row has exactly one, the model is multiclass.
         """
         if scores is None and predicted is None:
             raise InputError(
                 Message("There is nothing to score."), Message("Give scores or predicted labels.")
             )
+        if label_sets.holds_several(truth) or label_sets.holds_several(predicted):
+            return _from_label_sets(truth, scores, predicted, classes, positive, name)
         actual = _complete_labels(truth)
         guessed = None if predicted is None else _complete_labels(predicted)
         values = None if scores is None else _finite_scores(scores)
@@ -120,6 +165,54 @@ class Predictions:
             values = values[:, [columns.index(each) for each in names]]
         chosen = None if guessed is None else guessed.among(names)
         return cls(name, names, False, actual.among(names), values, chosen, notices=tuple(notices))
+
+
+def _from_label_sets(
+    truth: Any, scores: Any, predicted: Any, classes: Sequence[object] | None, positive: object, name: str
+) -> Predictions:
+    if headings := label_sets.headings_of(truth, scores, predicted):
+        scores, predicted = (
+            each[headings] if is_data_frame(each) and set(each.columns) == set(headings) else each
+            for each in (scores, predicted)
+        )
+    given = headings if classes is None else classes
+    names = label_sets.labels_among(truth, predicted) if given is None else tuple(map(class_name, given))
+    values = None if scores is None else _finite_scores(scores)
+    if (
+        given is None
+        and values is not None
+        and set(names) <= set(numbers := tuple(map(str, range(values.shape[-1]))))
+    ):
+        names = numbers
+    notices: list[Notice] = []
+    _check_classes(names, notices)
+    actual = label_sets.indicator_matrix(truth, names)
+    said = None if predicted is None else label_sets.indicator_matrix(predicted, names)
+    wanted = len(actual), len(set(names))
+    for matrix in (actual, values, said):
+        if matrix is not None and (matrix.shape != wanted or not matrix.size):
+            raise InputError(
+                Message(
+                    "An array has the shape {shape}, and the rows and labels call for {wanted}.",
+                    shape=str(matrix.shape),
+                    wanted=str(wanted),
+                ),
+                Message("Give one value for each row and label."),
+            )
+    if all((each.sum(axis=1) == 1).all() for each in (actual, said) if each is not None):
+        one, guessed = (
+            None if each is None else np.array(names)[each.argmax(axis=1)] for each in (actual, said)
+        )
+        return Predictions.from_arrays(
+            np.asarray(one), values, predicted=guessed, classes=names, positive=positive, name=name
+        )
+    said = said if values is None else None
+    data = Predictions(name, names, False, actual, values, said, notices=tuple(notices))
+    if positive is None:
+        return data
+    if class_name(positive) not in names:
+        raise no_such_positive(class_name(positive), names)
+    return data.only_label(class_name(positive))
 
 
 def _complete_labels(values: ArrayLike | Labels) -> Labels:

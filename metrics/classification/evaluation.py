@@ -6,40 +6,70 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, compress
+from typing import Any
 
 import numpy as np
 
-from metrics.classification import delong
+from metrics.classification import delong, label_halves
 from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
 from metrics.classification.data import Predictions
 from metrics.classification.multiclass import MulticlassEvaluation
+from metrics.classification.multilabel import MultilabelEvaluation, unknown_label
 from metrics.classification.slices import only_rows
 from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Floats, Ints
 from metrics.core.display import as_html, flat_by_model
+from metrics.core.families import Families, families_of
 from metrics.core.fields import Conditions, Fields, Where, conditions_of
 from metrics.core.groups import FEW_UNITS, SINGLE
-from metrics.core.uncertainty import Difference, Gap, Interval, differences, mean_gap, mean_interval
+from metrics.core.half_samples import Estimate
+from metrics.core.uncertainty import (
+    NO_INTERVAL,
+    Difference,
+    Gap,
+    Interval,
+    differences,
+    mean_gap,
+    mean_interval,
+)
 from metrics.messages import InputError, Message, Notice, examples
 
-Classifier = BinaryEvaluation | MulticlassEvaluation
-Thresholds = float | Mapping[str, float] | None
-"""One for all models, one for each by name, or None for each model's own best F1."""
+Classifier = BinaryEvaluation | MulticlassEvaluation | MultilabelEvaluation
+Thresholds = float | Mapping[str, Any] | None
+"""One for all models, one for each by name, or None for each model's own best F1.
+
+For multi-label models a name may be a label's, and a model's value may be a mapping by label.
+"""
 
 
-def threshold_of(model: Classifier, thresholds: Thresholds) -> float:
+def threshold_of(model: Classifier, thresholds: Thresholds) -> Any:
+    """A number, or for a multi-label model one for each label."""
+    if isinstance(model, MultilabelEvaluation):
+        if not isinstance(thresholds, Mapping):
+            return model.thresholds(thresholds)
+        own = thresholds.get(model.name, DEFAULT_THRESHOLD)
+        if model.name in model.labels and not isinstance(own, Mapping):
+            own = DEFAULT_THRESHOLD
+        by_label = {
+            str(name): value
+            for name, value in thresholds.items()
+            if str(name) in model.labels and not isinstance(value, Mapping)
+        }
+        return model.thresholds(own) | by_label
     if thresholds is None:
         return model.best_threshold if isinstance(model, BinaryEvaluation) else DEFAULT_THRESHOLD
     return thresholds.get(model.name, DEFAULT_THRESHOLD) if isinstance(thresholds, Mapping) else thresholds
 
 
-def accuracy_interval(model: Classifier, threshold: float = DEFAULT_THRESHOLD) -> Interval:
-    return mean_interval(_is_right(model, threshold), model.predictions.groups)
+def accuracy_interval(model: Classifier, threshold: Any = DEFAULT_THRESHOLD) -> Interval:
+    return mean_interval(right_rows(model, threshold), model.predictions.groups)
 
 
-def _is_right(model: Classifier, threshold: float) -> Floats:
-    return (model.predicted(threshold) == model.predictions.truth).astype(float)
+def right_rows(model: Classifier, threshold: Any) -> Floats:
+    """1 for each row whose label, or whose every label, is right."""
+    agrees = model.predicted(threshold) == model.predictions.truth
+    return (agrees.all(axis=1) if agrees.ndim == 2 else agrees).astype(float)
 
 
 def is_shared(thresholds: Thresholds) -> bool:
@@ -48,7 +78,7 @@ def is_shared(thresholds: Thresholds) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class ClassificationResult:
-    """The models in the order given, all binary or all multiclass. `result[name]` is one of them."""
+    """The models in the order given, all of one kind. `result[name]` is one of them."""
 
     models: tuple[Classifier, ...]
     conditions: Where = ()
@@ -65,6 +95,7 @@ class ClassificationResult:
         self, prefix: str = "", *, threshold: Thresholds = DEFAULT_THRESHOLD
     ) -> dict[str, float]:
         """Names and plain numbers, for a tracker. Several models each have their name in front."""
+        self._check_names(threshold)
         return flat_by_model({m.name: m.summary(threshold_of(m, threshold)) for m in self.models}, prefix)
 
     def __getitem__(self, name: str) -> Classifier:
@@ -73,6 +104,18 @@ class ClassificationResult:
     @property
     def binary(self) -> bool:
         return self.models[0].predictions.binary
+
+    @property
+    def multilabel(self) -> bool:
+        return self.models[0].predictions.multilabel
+
+    @property
+    def measure(self) -> str:
+        """The key of what the models are ranked by."""
+        has_scores = all(model.has_scores for model in self.models)
+        if self.multilabel:
+            return "average_precision" if has_scores else "f1"
+        return "roc_auc" if self.binary and has_scores else "accuracy"
 
     @cached_property
     def scales_differ(self) -> bool:
@@ -83,7 +126,17 @@ class ClassificationResult:
 
     def summary(self, threshold: Thresholds = DEFAULT_THRESHOLD) -> pd.DataFrame:
         """One row for each model. Binary models at thresholds of their own get a `threshold` column."""
+        self._check_names(threshold)
         return pd.DataFrame([self._row(model, threshold) for model in self.models])
+
+    def _check_names(self, thresholds: Thresholds) -> None:
+        """A mistyped label would be left at 0.5."""
+        if self.multilabel and isinstance(thresholds, Mapping):
+            first = self.models[0].predictions
+            known = {*first.classes, *(model.name for model in self.models)}
+            for name, value in thresholds.items():
+                if str(name) not in known and not isinstance(value, Mapping):
+                    raise unknown_label(name, first)
 
     def _row(self, model: Classifier, thresholds: Thresholds) -> dict[str, object]:
         own = threshold_of(model, thresholds)
@@ -107,6 +160,7 @@ class ClassificationResult:
 
     def slices(self, *fields: str, threshold: Thresholds = DEFAULT_THRESHOLD) -> pd.DataFrame:
         """A row for each model and each value of the fields, or of every useful one."""
+        self._check_names(threshold)
         if not is_shared(threshold):
             threshold = {model.name: threshold_of(model, threshold) for model in self.models}
         rows = []
@@ -140,7 +194,12 @@ class ClassificationResult:
 
     @cached_property
     def pairs(self) -> tuple[Difference, ...]:
-        """DeLong's test of AUC for each two binary models. It is undefined for models of different rows."""
+        """For each two models with scores, DeLong's test of AUC if binary, or a test of mAP if multi-label.
+
+        It is undefined for models of different rows.
+        """
+        if self.multilabel:
+            return self._paired({name: each["average_precision"] for name, each in self._areas.items()})
         paired = {model for a, b, order in self._row_orders if order is not None for model in (a, b)}
         placed = {
             model: delong.placements(
@@ -162,7 +221,7 @@ class ClassificationResult:
 
     def accuracy_pairs(self, threshold: Thresholds = DEFAULT_THRESHOLD) -> tuple[Difference, ...]:
         """A paired t-test of accuracy for each two models. It is undefined for models of different rows."""
-        right = {model.name: _is_right(model, threshold_of(model, threshold)) for model in self.models}
+        right = {model.name: right_rows(model, threshold_of(model, threshold)) for model in self.models}
         gaps = {}
         for a, b in combinations(self.models, 2):
             order = _same_rows(a.predictions, b.predictions)
@@ -170,6 +229,58 @@ class ClassificationResult:
                 gaps[a.name, b.name] = Gap(float(right[a.name].mean() - right[b.name].mean()))
             else:
                 gaps[a.name, b.name] = mean_gap(right[a.name] - right[b.name][order], a.predictions.groups)
+        return differences(gaps)
+
+    def f1_pairs(self, threshold: Thresholds = DEFAULT_THRESHOLD) -> tuple[Difference, ...]:
+        """A test of macro F1 for each two multi-label models."""
+        return self._paired({model.name: self._f1(model, threshold) for model in self._label_models})
+
+    def interval(self, name: str, key: str, threshold: Thresholds = DEFAULT_THRESHOLD) -> Interval:
+        """The 95% interval of a value in a model's summary. It is NaN for a value that has none."""
+        model = self[name]
+        if key == "accuracy":
+            return accuracy_interval(model, threshold_of(model, threshold))
+        if isinstance(model, BinaryEvaluation) and key == "roc_auc":
+            return model.roc_auc_interval
+        if isinstance(model, MultilabelEvaluation) and key == "f1":
+            return self._f1(model, threshold).interval
+        areas = self._areas.get(name, {})
+        return areas[key].interval if key in areas else NO_INTERVAL
+
+    def families(self, threshold: Thresholds = DEFAULT_THRESHOLD) -> Families | None:
+        """The `measure` of models whose names differ only in a seed or a fold."""
+        if not (members := families_of(model.name for model in self.models)):
+            return None
+        values = {m.name: m.summary(threshold_of(m, threshold))[self.measure] for m in self.models}
+        return Families.of(self.measure, values, members)
+
+    @property
+    def _label_models(self) -> list[MultilabelEvaluation]:
+        return [model for model in self.models if isinstance(model, MultilabelEvaluation)]
+
+    @cached_property
+    def _units(self) -> dict[str, tuple[str, Ints]]:
+        """For each model: the first that has its rows, and that one's units. So they share their halves."""
+        found = {}
+        for data in (model.predictions for model in self._label_models):
+            orders = ((m.predictions, _same_rows(data, m.predictions)) for m in self.models)
+            first, order = next(each for each in orders if each[1] is not None)
+            found[data.name] = first.name, label_halves.units_of(first)[order]
+        return found
+
+    @cached_property
+    def _areas(self) -> dict[str, dict[str, Estimate]]:
+        scored = (model for model in self._label_models if model.has_scores)
+        return {m.name: label_halves.area_estimates(m, self._units[m.name][1]) for m in scored}
+
+    def _f1(self, model: MultilabelEvaluation, threshold: Thresholds) -> Estimate:
+        return label_halves.f1_estimate(model, threshold_of(model, threshold), self._units[model.name][1])
+
+    def _paired(self, estimates: Mapping[str, Estimate]) -> tuple[Difference, ...]:
+        gaps = {}
+        for (a, first), (b, second) in combinations(estimates.items(), 2):
+            is_paired = self._units[a][0] == self._units[b][0] and len(first.parts) == len(second.parts)
+            gaps[a, b] = first.minus(second) if is_paired else Gap(first.value - second.value)
         return differences(gaps)
 
     @cached_property
@@ -188,7 +299,7 @@ class ClassificationResult:
                 )
             )
         resampled = first.groups.notices
-        found += resampled if self.binary else ()
+        found += resampled if self.binary or self.multilabel else ()
         return tuple(dict.fromkeys(found))
 
     def notices(self, threshold: Thresholds = DEFAULT_THRESHOLD) -> list[Notice]:
@@ -209,9 +320,7 @@ def evaluate_classifiers(predictions: Predictions | Iterable[Predictions]) -> Cl
         )
     first = given[0]
     for other in given[1:]:
-        if other.binary != first.binary or (
-            first.binary and other.classes[1].casefold() != first.classes[1].casefold()
-        ):
+        if not _are_comparable(first, other):
             raise InputError(
                 Message(
                     "{first} has the classes {first_classes}, and {other} has {other_classes}.",
@@ -222,9 +331,32 @@ def evaluate_classifiers(predictions: Predictions | Iterable[Predictions]) -> Cl
                 ),
                 Message("Compare models of one task, with the same class names."),
             )
+    if first.multilabel:
+        labels = tuple(dict.fromkeys(name for each in given for name in each.classes))
+        given = [each.with_labels(labels) for each in given]
     given = [_with_groups_of(each, given) for each in given]
-    kind = BinaryEvaluation if first.binary else MulticlassEvaluation
+    kind = (
+        BinaryEvaluation
+        if first.binary
+        else MultilabelEvaluation
+        if first.multilabel
+        else MulticlassEvaluation
+    )
     return ClassificationResult(tuple(kind(each) for each in given))
+
+
+def _are_comparable(a: Predictions, b: Predictions) -> bool:
+    if (a.binary, a.multilabel) != (b.binary, b.multilabel):
+        return False
+    if a.multilabel:
+        # A model of predicted labels need not name one that it never predicts and that is never true.
+        return all(
+            set(other.classes) <= set(own.classes)
+            if own.scores is not None
+            else set(compress(other.classes, other.truth.max(axis=0))) <= set(own.classes)
+            for own, other in ((a, b), (b, a))
+        )
+    return not a.binary or a.classes[1].casefold() == b.classes[1].casefold()
 
 
 def _with_groups_of(data: Predictions, others: list[Predictions]) -> Predictions:
@@ -238,7 +370,7 @@ def _with_groups_of(data: Predictions, others: list[Predictions]) -> Predictions
 
 
 def rows_in_cell(
-    model: Classifier,
+    model: BinaryEvaluation | MulticlassEvaluation,
     truth: int | Sequence[int],
     predicted: int | Sequence[int],
     threshold: float = DEFAULT_THRESHOLD,

@@ -110,10 +110,7 @@ def binary_classes(names: Sequence[str], positive: object = None) -> tuple[str, 
         wanted = spellings[0]
     others = [name for name in names if name != wanted]
     if wanted not in names and len(names) > 1:
-        raise InputError(
-            Message("No row has the label “{label}”.", label=wanted),
-            Message("Set the positive class (--positive) to one of: {labels}.", labels=examples(names, 10)),
-        )
+        raise no_such_positive(wanted, names)
     if wanted not in names and names and wanted.casefold() not in _YES_OR_NO_WORDS:
         raise InputError(
             Message(
@@ -122,6 +119,13 @@ def binary_classes(names: Sequence[str], positive: object = None) -> tuple[str, 
             Message("Check the label column (--label) and the positive class (--positive)."),
         )
     return (others[0] if len(others) == 1 else f"not {wanted}"), wanted
+
+
+def no_such_positive(wanted: str, names: Sequence[str]) -> InputError:
+    return InputError(
+        Message("No row has the label “{label}”.", label=wanted),
+        Message("Set the positive class (--positive) to one of: {labels}.", labels=examples(names, 10)),
+    )
 
 
 def _conventional_pair(names: Sequence[str]) -> tuple[str, str] | None:

@@ -9,22 +9,21 @@ from functools import cached_property
 import numpy as np
 
 from metrics.classification.binary import DEFAULT_THRESHOLD, accuracy_notice, no_scores_notice
+from metrics.classification.by_class import MEASURES, ClassScores
 from metrics.classification.data import Predictions
 from metrics.core import lazy_pandas as pd
-from metrics.core.arrays import Floats, Ints, defined_mean, ratio, ratios
+from metrics.core.arrays import Ints, ratio, ratios
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Sweep, sweep
 from metrics.core.display import shown
-from metrics.messages import Notice, examples
-
-MEASURES = ("precision", "recall", "f1", "roc_auc", "average_precision")
+from metrics.messages import Notice
 
 
 @dataclass(frozen=True, eq=False)
 class MulticlassEvaluation:
     """The prediction is the given label, or else the top score.
 
-    Methods take a threshold, and ignore it, so that a caller can treat both kinds of model alike.
+    Methods take a threshold, and ignore it, so that a caller can treat all kinds of model alike.
     """
 
     predictions: Predictions
@@ -72,60 +71,36 @@ class MulticlassEvaluation:
         return sweep((data.truth[:, None] == np.arange(len(data.classes))).ravel(), data.scores.ravel())
 
     @cached_property
-    def _by_class(self) -> dict[str, Floats | Ints]:
-        truth, size = self.predictions.truth, len(self.predictions.classes)
-        samples, picked = np.bincount(truth, minlength=size), np.bincount(self._predicted, minlength=size)
-        tp = np.bincount(truth[truth == self._predicted], minlength=size)
-        areas = {
-            key: np.array([getattr(each, key) for each in self.sweeps.values()] or [math.nan] * size)
-            for key in ("roc_auc", "average_precision")
-        }
-        return {
-            "samples": samples,
-            "tp": tp,
-            "fp": picked - tp,
-            "fn": samples - tp,
-            "precision": ratios(tp, picked),
-            "recall": ratios(tp, samples),
-            "f1": ratios(2 * tp, samples + picked),
-            **areas,
-        }
+    def _by_class(self) -> ClassScores:
+        truth, classes = self.predictions.truth, self.predictions.classes
+        samples, picked, tp = (
+            np.bincount(codes, minlength=len(classes))
+            for codes in (truth, self._predicted, truth[truth == self._predicted])
+        )
+        return ClassScores(classes, tp, picked - tp, samples - tp, self.sweeps)
 
     @property
     def per_class(self) -> pd.DataFrame:
-        return pd.DataFrame({"name": self.predictions.classes, **self._by_class})
+        return pd.DataFrame({"name": self.predictions.classes, **self._by_class.columns})
 
     @property
     def accuracy(self) -> float:
-        return ratio(self._by_class["tp"].sum(), len(self.predictions.truth))
+        return ratio(self._by_class.tp.sum(), len(self.predictions.truth))
 
     @property
     def baseline_accuracy(self) -> float:
         """The accuracy of always guessing the largest class."""
-        return ratio(self._by_class["samples"].max(), len(self.predictions.truth))
-
-    @property
-    def _never_predicted(self) -> Ints:
-        return np.flatnonzero(np.isnan(self._by_class["precision"]) & (self._by_class["samples"] > 0))
-
-    def _for_means(self, measure: str) -> Floats:
-        values = self._by_class[measure].astype(float)
-        if measure == "precision":
-            # Leaving these classes out would reward guessing the largest class.
-            values[self._never_predicted] = 0
-        return values
+        return ratio(self._by_class.samples.max(), len(self.predictions.truth))
 
     @property
     def macro(self) -> dict[str, float]:
         """Every class weighs the same. Undefined values stay out."""
-        return {measure: defined_mean(self._for_means(measure)) for measure in MEASURES}
+        return self._by_class.macro
 
     @property
     def weighted(self) -> dict[str, float]:
         """Every class weighs as much as it has samples."""
-        samples = self._by_class["samples"]
-        values = {measure: self._for_means(measure) for measure in MEASURES}
-        return {key: ratio(np.nansum(v * samples), samples[~np.isnan(v)].sum()) for key, v in values.items()}
+        return self._by_class.weighted
 
     @property
     def micro(self) -> dict[str, float]:
@@ -133,6 +108,9 @@ class MulticlassEvaluation:
         pooled = self.pooled_sweep
         areas = (pooled.roc_auc, pooled.average_precision) if pooled else (math.nan, math.nan)
         return dict(zip(MEASURES, (*[self.accuracy] * 3, *areas), strict=True))
+
+    def means(self, threshold: float = DEFAULT_THRESHOLD) -> dict[str, dict[str, float]]:
+        return {"macro": self.macro, "weighted": self.weighted, "micro": self.micro}
 
     @cached_property
     def top_k_accuracy(self) -> dict[int, float]:
@@ -153,44 +131,10 @@ class MulticlassEvaluation:
         return {"accuracy": self.accuracy, **self.macro}
 
     def notices(self, threshold: float = DEFAULT_THRESHOLD) -> list[Notice]:
-        classes, samples = self.predictions.classes, self._by_class["samples"]
+        classes, samples = self.predictions.classes, self._by_class.samples
         found = []
         if np.count_nonzero(samples) > 1 and self.accuracy <= self.baseline_accuracy:
             largest = classes[samples.argmax()]
             found.append(accuracy_notice(self.name, self.accuracy, largest, self.baseline_accuracy))
-        if never := [classes[at] for at in self._never_predicted]:
-            found.append(
-                Notice(
-                    "class_never_predicted",
-                    "{model} never predicts these classes, which count as precision 0 in the means: "
-                    "{labels}.",
-                    model=self.name,
-                    labels=examples(never),
-                )
-            )
-        if absent := [classes[at] for at in np.flatnonzero(samples == 0)]:
-            found.append(
-                Notice(
-                    "class_without_samples",
-                    "{model}: {count} class with no true rows is left out of the means of recall, AUC and "
-                    "AP: {labels}.",
-                    "{model}: {count} classes with no true rows are left out of the means of recall, AUC "
-                    "and AP: {labels}.",
-                    model=self.name,
-                    count=len(absent),
-                    labels=examples(absent),
-                )
-            )
-        if not self.has_scores:
-            found.append(no_scores_notice(self.name))
-        elif (auc := self.macro["roc_auc"]) < 0.5:
-            found.append(
-                Notice(
-                    "auc_below_chance",
-                    "{model}: the mean AUC is {auc:.3f}, below chance. Check that each score column is "
-                    "named after its own class.",
-                    model=self.name,
-                    auc=auc,
-                )
-            )
-        return found
+        found += self._by_class.notices(self.name)
+        return found if self.has_scores else [*found, no_scores_notice(self.name)]

@@ -276,6 +276,19 @@ _ROWS = (
         topic="columns",
     ),
     Option(
+        "label_separator", kinds.TEXT, "both sides", Message("Between a row's labels"),
+        "NAME", "What stands between several labels in a cell; none if each cell is one class.",
+        tasks=("classification",),
+        choices={
+            "semicolon": Message("A semicolon"),
+            "bar": Message("A vertical bar"),
+            "comma": Message("A comma"),
+            "space": Message("A space"),
+            "none": Message("Nothing: each cell is one class"),
+        },
+        topic="columns",
+    ),
+    Option(
         "query", kinds.TEXT, "both sides", Message("Query column"),
         "COLUMN", "A table's query ids.", tasks=("retrieval",), topic="columns",
     ),
@@ -353,7 +366,7 @@ _ROWS = (
         "threshold", kinds.TEXTS, "command", Message("Threshold"),
         "VALUE",
         "Scores from this value up are positive: 0.5, or best for each model's best F1. "
-        "MODEL=VALUE is for one model.",
+        "MODEL=VALUE is for one model, and LABEL=VALUE for one label of multi-label models.",
         tasks=("classification",), default=(), topic="scoring",
     ),
     Option(

@@ -13,7 +13,7 @@ import numpy as np
 
 from metrics.classification.binary import DEFAULT_THRESHOLD
 from metrics.classification.data import Predictions
-from metrics.classification.evaluation import ClassificationResult, evaluate_classifiers
+from metrics.classification.evaluation import ClassificationResult, evaluate_classifiers, right_rows
 from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import is_data_frame
 from metrics.core.groups import Groups
@@ -62,8 +62,10 @@ class ClassificationGrader(Grader):
         if draft.truth:
             self.key = draft.truth.found[""]
             # A question about the true labels is the teacher's, and not each student's.
-            with_spellings_settled(table := self.key.table, self.key.label, options.similar_classes)
-            fields = {each: table.values(each) for each in table.columns if each != self.key.label}
+            if not self.key.may_be_multilabel:
+                with_spellings_settled(self.key.table, self.key.label, options.similar_classes)
+            ids = {self.key.id: self.key.table.values(self.key.id)} if self.key.id else {}
+            fields = ids | self.key.fields
         elif saved := [each for entry in draft.with_role("model") for each in entry.models.values()]:
             self.key, fields = AnswerKey.of(saved[0]), dict(saved[0].fields)
             if saved[0].binary and options.positive is None:
@@ -81,9 +83,12 @@ class ClassificationGrader(Grader):
         data = only_model(self.key.beside(source, self.options.updated(repair), {}))
         (model,) = evaluate_classifiers(data).models
         summary, predicted = model.summary(DEFAULT_THRESHOLD), model.predicted(DEFAULT_THRESHOLD)
-        numbers = {key: summary.get(key, math.nan) for key in ("precision", "recall", "f1", "roc_auc")}
+        keys = ("precision", "recall", "f1", "roc_auc", *["average_precision"] * data.multilabel)
+        numbers = {key: summary.get(key, math.nan) for key in keys}
         content = content_digest(predicted if data.scores is None else data.scores.round(6))
-        return Grade(summary["accuracy"], numbers, content, predicted == data.truth, groups=self._groups)
+        return Grade(
+            summary["accuracy"], numbers, content, right_rows(model, DEFAULT_THRESHOLD), groups=self._groups
+        )
 
 
 def _read(entry: Entry, source: Any, options: Options, choices: dict[str, Sequence[str]]) -> dict[str, Any]:
@@ -172,10 +177,12 @@ def _check(saved: Predictions | Classifiers) -> None:
     rows, classes = len(saved.truth), len(saved.classes)
     limits.check_classes(classes, None)
     require(rows and classes == len(set(saved.classes)) and (classes == 2 or not saved.binary))
-    require(are_codes_of(saved.truth, classes) and (saved.scores is not None or saved.predicted is not None))
-    columns = (saved.predicted, saved.ids, saved.source_rows, *saved.fields.values())
+    require(saved.scores is not None or saved.predicted is not None)
+    shape, codes = ((rows, classes), 2) if saved.multilabel and not saved.binary else ((rows,), classes)
+    for labels in (saved.truth, saved.predicted):
+        require(labels is None or (labels.shape == shape and are_codes_of(labels.ravel(), codes)))
+    columns = (saved.ids, saved.source_rows, *saved.fields.values())
     require(all(each is None or each.shape == (rows,) for each in columns))
-    require(saved.predicted is None or are_codes_of(saved.predicted, classes))
     if saved.scores is not None:
         require(saved.scores.shape == ((rows,) if saved.binary else (rows, classes)))
         require(np.isfinite(saved.scores).all())

@@ -78,7 +78,9 @@ def test_seeds_are_one_row_with_their_mean_and_deviation(tmp_path, no_browser):
     assert "Whole groups are resampled" in (tmp_path / "methods.md").read_text()
 
 
-@pytest.mark.parametrize(("task", "sample"), [*FIRST_SAMPLES, ("classification", "animals")])
+@pytest.mark.parametrize(
+    ("task", "sample"), [*FIRST_SAMPLES, ("classification", "animals"), ("classification", "tags")]
+)
 def test_every_task_exports_without_a_browser_and_says_what_is_missing(task, sample, tmp_path, no_browser):
     files = files_of(task, sample)
     code, _, err = run("export", *files, "--task", task, "--output", tmp_path)
@@ -89,7 +91,9 @@ def test_every_task_exports_without_a_browser_and_says_what_is_missing(task, sam
     assert all(hashlib.sha256(each.read_bytes()).hexdigest() in methods for each in files if each.is_file())
 
 
-@pytest.mark.parametrize(("task", "sample"), [*FIRST_SAMPLES, ("classification", "animals")])
+@pytest.mark.parametrize(
+    ("task", "sample"), [*FIRST_SAMPLES, ("classification", "animals"), ("classification", "tags")]
+)
 def test_a_write_up_has_every_number_and_figure_that_it_offers(task, sample):
     joined = sample_draft(task, sample).scored.result
     write_up = pages_of(task).write_up(task_named(task).evaluate(joined, Options(), {}), Options(), ())

@@ -213,6 +213,10 @@ def _classification_scenes():
                 }
             },
         ),
+        "label_separator": (
+            {"t.csv": "label,predicted\ncat|dog,cat|dog\ncat|fox,cat|dog\ncat|owl,cat|owl"},
+            {"label_separator": "bar"},
+        ),
         "positive": ({"t.csv": as_csv(["label", "score"], named)}, {"positive": "甲"}),
     }
 

@@ -11,12 +11,20 @@ from dashboard.i18n.language import tr
 from dashboard.output.figures import style
 from dashboard.output.figures.bars import bars_figure, intervals_figure
 from dashboard.output.figures.curves import Line, pr_figure, roc_figure, upright
-from dashboard.output.figures.matrix import counts_figure
+from dashboard.output.figures.matrix import counts_figure, counts_rows_figure
 from dashboard.output.figures.style import Figure
+from dashboard.output.tables.classification import class_table, measure_heading
 from dashboard.output.text import number
-from metrics.classification.binary import BinaryEvaluation
-from metrics.classification.evaluation import Thresholds, is_shared, threshold_of
+from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation
+from metrics.classification.evaluation import (
+    ClassificationResult,
+    Classifier,
+    Thresholds,
+    is_shared,
+    threshold_of,
+)
 from metrics.classification.multiclass import MulticlassEvaluation
+from metrics.classification.multilabel import MultilabelEvaluation
 from metrics.core.arrays import ratios
 from metrics.core.unique_names import shortened
 
@@ -124,31 +132,70 @@ def auc_figure(models: Sequence[BinaryEvaluation]) -> Figure:
     )
 
 
-def class_curve_figures(
-    model: MulticlassEvaluation, classes: Sequence[str], *, of: str = ""
-) -> tuple[Figure, Figure]:
-    """`of` names the model in the subtitles."""
-    pr_lines, roc_lines, prefix = [], [], f"{of} · " * bool(of)
-    for index, name in enumerate(classes):
-        sweep, colour = model.sweeps[name], style.usual_colour(index)
-        ap, auc = number(sweep.average_precision), number(sweep.roc_auc)
-        pr_lines.append(Line(f"{name} · {ap}", sweep.pr_curve, index, steps=True, colour=colour))
-        roc_lines.append(Line(f"{name} · {auc}", sweep.roc_curve, index, colour=colour))
-    frame: style.Spec = {"height": 420, "legend": True}
-    return (
-        pr_figure(pr_lines, subtitle=prefix + tr("Each class against the rest, with its AP"), **frame),
-        roc_figure(roc_lines, subtitle=prefix + tr("Each class against the rest, with its AUC"), **frame),
+def ranking_figure(result: ClassificationResult, thresholds: Thresholds) -> Figure:
+    """The measure that the models are ranked by."""
+    names, key = [model.name for model in result.models], result.measure
+    return intervals_figure(
+        names,
+        [model.summary(threshold_of(model, thresholds))[key] for model in result.models],
+        [result.interval(name, key, thresholds) for name in names],
+        measure_heading(result, key),
+        title=tr("Values with their 95% intervals"),
     )
 
 
-def weakest_classes(model: MulticlassEvaluation, most: int) -> list[str]:
-    """Those with the lowest F1, in class order."""
-    return model.per_class.nsmallest(most, "f1").sort_index()["name"].tolist()
+def class_curve_figures(
+    model: MulticlassEvaluation | MultilabelEvaluation,
+    classes: Sequence[str],
+    thresholds: Thresholds = DEFAULT_THRESHOLD,
+    *,
+    of: str = "",
+) -> tuple[Figure, Figure]:
+    """A label's curves are marked at its threshold. `of` names the model in the subtitles."""
+    pr_lines, roc_lines, prefix = [], [], f"{of} · " * bool(of)
+    marked = model.at(threshold_of(model, thresholds)) if isinstance(model, MultilabelEvaluation) else {}
+    for index, name in enumerate(classes):
+        sweep, colour, counts = model.sweeps[name], style.usual_colour(index), marked.get(name)
+        ap, auc = number(sweep.average_precision), number(sweep.roc_auc)
+        on_pr, on_roc = (
+            ((counts.recall, counts.precision), sweep.roc_point(counts)) if counts else (None, None)
+        )
+        pr_lines.append(Line(f"{name} · {ap}", sweep.pr_curve, index, on_pr, steps=True, colour=colour))
+        roc_lines.append(Line(f"{name} · {auc}", sweep.roc_curve, index, on_roc, colour=colour))
+    of_pr, of_roc = (
+        (tr("Each label, with its AP"), tr("Each label, with its AUC"))
+        if marked
+        else (tr("Each class against the rest, with its AP"), tr("Each class against the rest, with its AUC"))
+    )
+    frame: style.Spec = {"height": 420, "legend": True}
+    return pr_figure(pr_lines, subtitle=prefix + of_pr, **frame), roc_figure(
+        roc_lines, subtitle=prefix + of_roc, **frame
+    )
 
 
-def class_f1_figure(models: Sequence[MulticlassEvaluation]) -> Figure:
+def label_counts_figure(
+    model: MultilabelEvaluation, thresholds: Thresholds, most: int, **frame: Any
+) -> Figure:
+    """The 2×2 tables of the weakest labels, one to a row."""
+    counts, labels = model.at(threshold_of(model, thresholds)), weakest_classes(model, most)
+    if len(labels) < len(counts):
+        frame["subtitle"] = tr("The {count} weakest labels", count=len(labels))
+    frame.setdefault("title", tr("Outcomes by label"))
+    return counts_rows_figure({label: counts[label] for label in labels}, **frame)
+
+
+def weakest_classes(model: Classifier, most: int) -> list[str]:
+    """In class order. Labels with scores go by AP, so that a moving threshold keeps the same ones."""
+    key = "average_precision" if model.predictions.multilabel and model.has_scores else "f1"
+    return class_table(model).nsmallest(most, key).sort_index()["name"].tolist()
+
+
+def class_f1_figure(models: Sequence[Classifier], thresholds: Thresholds = DEFAULT_THRESHOLD) -> Figure:
     classes = weakest_classes(models[0], MOST_COMPARED_CLASSES)
-    series = {model.name: model.per_class.set_index("name")["f1"].reindex(classes) for model in models}
+    series = {
+        each.name: class_table(each, thresholds).set_index("name")["f1"].reindex(classes) for each in models
+    }
     is_cut = len(models[0].predictions.classes) > MOST_COMPARED_CLASSES
     subtitle = tr("The first model's {count} weakest classes", count=len(classes)) if is_cut else ""
-    return bars_figure(classes, series, tr("F1"), title=tr("F1 by class"), subtitle=subtitle)
+    title = tr("F1 by label") if models[0].predictions.multilabel else tr("F1 by class")
+    return bars_figure(classes, series, tr("F1"), title=title, subtitle=subtitle)

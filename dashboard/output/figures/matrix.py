@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,6 +81,26 @@ def counts_figure(counts: Counts, names: Sequence[str], **frame: Any) -> Figure:
     trace["textfont"] = {"size": 17}
     frame.setdefault("title", tr("Confusion matrix"))
     return _grid(trace, values, "{:,.0f}", names, frame)
+
+
+def counts_rows_figure(counts: Mapping[str, Counts], **frame: Any) -> Figure:
+    """Several 2×2 tables, each as a row under its name."""
+    values = np.array([[each.tp, each.fn, each.fp, each.tn] for each in counts.values()], dtype=float)
+    trace = _outcome_cells(values, np.tile([_HIT, _MISS, _FALSE, _REJECTED], (len(values), 1)), None) | {
+        "type": "heatmap",
+        "showscale": False,
+        "text": [[f"{value:,.0f}" for value in row] for row in values],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 12},
+        "hovertemplate": "%{y}<br>%{x}: %{text}<extra></extra>",
+    }
+    return style.figure(
+        [trace],
+        xaxis=style.name_axis(("TP", "FN", "FP", "TN"), range=[-0.5, 3.5], ticks=""),
+        yaxis=style.name_axis(counts, range=[len(values) - 0.5, -0.5], ticks="", ticklabelstandoff=3),
+        margin={"l": style.text_width(counts) + 16, "b": 30},
+        **frame,
+    )
 
 
 def cell_at(matrix: ConfusionMatrix, shown: Ints, place: Sequence[int]) -> Cell:

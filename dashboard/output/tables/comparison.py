@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 import pandas as pd
 
 from dashboard.i18n.language import tr, translate
-from dashboard.output.standings import Standings
 from metrics.messages import Message
+
+if TYPE_CHECKING:
+    from dashboard.output.standings import Standings
 
 
 def reversals_table(standings: Standings) -> pd.DataFrame:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +15,19 @@ import numpy as np
 import pandas as pd
 
 from metrics.classification.data import Predictions
-from metrics.core.arrays import Ints
+from metrics.core.arrays import Ints, Values
 from metrics.messages import InputError, Message, examples
 from metrics.options import Options
 from metrics.readers.classification.columns import names_a_score
+from metrics.readers.classification.label_columns import (
+    LabelColumns,
+    bare_truth,
+    by_style,
+    marked_truth,
+    read_flags,
+)
+from metrics.readers.classification.label_lists import may_list_labels
+from metrics.readers.classification.multilabel import list_column, wide_truth
 from metrics.readers.classification.reading import read_classifiers
 from metrics.readers.classification.roles import LABEL, SAMPLE_ID
 from metrics.readers.tables.grids import to_column
@@ -31,7 +42,15 @@ _NAMES_THE_TRUTH = re.compile(r"truth|gold|solution|answer|label|(^|[\W_])(gt|tr
 
 def _id_column(table: Table) -> str | None:
     first = table.columns[0]
-    return SAMPLE_ID.find(table.columns) or (first if _ENDS_IN_ID.fullmatch(first) else None)
+    # A label may be called “person”.
+    named = [each for each in SAMPLE_ID.find_all(table.columns) if not _holds_label_values(table, each)]
+    return SAMPLE_ID.find(named) or (first if _ENDS_IN_ID.fullmatch(first) else None)
+
+
+def _holds_label_values(table: Table, column: str) -> bool:
+    """Flags or probabilities, which ids are not."""
+    values = table.numbers_or_nan(column)
+    return len(table) > 2 and bool(((values >= 0) & (values <= 1)).all())
 
 
 def _ids(table: Table, column: str) -> list[str]:
@@ -55,6 +74,21 @@ def _from_one_hot(table: Table) -> Table:
     return replace(table, cells=kept | {"label": to_column(np.array(others)[marks.argmax(axis=1)].tolist())})
 
 
+def _label_columns(table: Table) -> LabelColumns:
+    """Those of a truth that has a column of 0 and 1 for each label."""
+    others = _other_columns(table)
+    found = marked_truth(table, others) or ({} if list_column(others) else bare_truth(table, others))
+    return found if len(found) > 1 else {}
+
+
+def _is_wide_truth(table: Table) -> bool:
+    if not (labels := _label_columns(table)) or wide_truth(table):
+        return False
+    others = [each for each in _other_columns(table) if each not in labels.values()]
+    is_answer = all(map(names_a_score, labels.values()))
+    return not (is_answer or any(names_a_score(each) or _holds_label_values(table, each) for each in others))
+
+
 def truth_among(sources: Sequence[Any], options: Options) -> int | None:
     """Of tables that are given together, the one that holds only the truth, if any cannot be scored alone."""
     tables = {}
@@ -67,15 +101,24 @@ def truth_among(sources: Sequence[Any], options: Options) -> int | None:
     found = [
         at
         for at, table in tables.items()
-        if (label := labels[at]) and not (table.numbers_or_nan(label) % 1 > 0).any()
-        if not any(names_a_score(each) for each in table.columns if each != label or not options.label)
+        if (
+            _is_narrow_truth(table, label, options)
+            if (label := labels[at])
+            else not options.label and _is_wide_truth(table)
+        )
     ]
     return max(found, key=lambda at: bool(_NAMES_THE_TRUTH.search(Path(tables[at].name).stem)), default=None)
 
 
+def _is_narrow_truth(table: Table, label: str, options: Options) -> bool:
+    if (table.numbers_or_nan(label) % 1 > 0).any():
+        return False
+    return not any(names_a_score(each) for each in table.columns if each != label or not options.label)
+
+
 def _label_in(table: Table, chosen: str | None) -> str | None:
     others = _other_columns(table)
-    found = chosen or (others[0] if len(others) == 1 else LABEL.find(others))
+    found = chosen or (others[0] if len(others) == 1 else list_column(others))
     return found if found in table.columns else None
 
 
@@ -84,7 +127,11 @@ class AnswerKey:
         table = read_table(source, TableWish(options.sheet, "truth_sheet"), encoding=options.encoding)
         self.table = table = table if options.label else _from_one_hot(table)
         self.id = _id_column(table)
-        if (found := _label_in(table, options.label)) is None:
+        self.label_columns = {} if options.label else _label_columns(table)
+        """Empty unless the table has a column for each label. Then there is no one `label` column."""
+        if self.label_columns:
+            read_flags(table, self.label_columns.values())  # A bad cell is named with this table's row.
+        if (found := "" if self.label_columns else _label_in(table, options.label)) is None:
             raise InputError(
                 Message(
                     "The column of true labels is not among {names}.",
@@ -95,10 +142,23 @@ class AnswerKey:
             )
         self.label = found
 
+    @property
+    def fields(self) -> dict[str, Values]:
+        """The columns that are neither ids nor labels."""
+        labels = {self.label, *self.label_columns.values()}
+        return {each: self.table.values(each) for each in _other_columns(self.table) if each not in labels}
+
+    @property
+    def may_be_multilabel(self) -> bool:
+        return bool(self.label_columns) or may_list_labels(self.table.codes(self.label)[1])
+
     @classmethod
     def of(cls, data: Predictions) -> AnswerKey:
         """The true labels in a classifier's table."""
         ids = {} if data.ids is None else {"id": data.ids}
+        if data.multilabel:
+            flags = {f"true_{name}": data.truth[:, at] for at, name in enumerate(data.classes)}
+            return cls(pd.DataFrame(ids | flags), Options())
         return cls(pd.DataFrame(ids | {"label": np.array(data.classes)[data.truth]}), Options())
 
     def beside(
@@ -110,27 +170,47 @@ class AnswerKey:
         rows = self._rows_of(table, own_id)
         kept = [each for each in table.columns if each != own_id and not table.is_index(each)]
         columns = {each: table.values(each)[rows] for each in kept}
-        truth = self.table.values(self.label)
-        # Under the key's own heading stand the answers, unless they are a copy of the truth beside others.
-        own = columns.pop(self.label, None)
-        if own is not None and not (columns and np.array_equal(own.astype(str), truth.astype(str))):
-            columns = {"prediction": own, **columns}
+        label, truth, columns = self._with_truth(table, columns)
         try:
-            frame = pd.DataFrame({self.label: truth, **columns})
-            found = read_classifiers(frame, options.updated({"label": self.label, "sheet": None}), choices)
+            frame = pd.DataFrame(truth | columns)
+            found = read_classifiers(frame, options.updated({"label": label, "sheet": None}), choices)
         except InputError as error:
             error.file = table.name
             raise
         finally:
             choices |= {"sheet": table.sheets, "label": self.table.columns}
         ids = np.array(self.table.text(self.id), dtype=object) if self.id else None
-        fields = {each: self.table.values(each) for each in _other_columns(self.table) if each != self.label}
+        fields = self.fields
         return {
             name: replace(each, ids=ids, fields={**fields, **each.fields})
-            if len(each.truth) == len(truth)
+            if len(each.truth) == len(self.table)
             else each
             for name, each in found.items()
         }
+
+    def _with_truth(
+        self, table: Table, columns: dict[str, Values]
+    ) -> tuple[str | None, dict[str, Any], dict[str, Values]]:
+        """The heading of the truth if it is one column, the truth's columns, and the model's."""
+        if not self.label_columns:
+            truth = self.table.values(self.label)
+            # Under the key's own heading stand the answers, unless they copy the truth beside others.
+            own = columns.pop(self.label, None)
+            if own is not None and not (columns and np.array_equal(own.astype(str), truth.astype(str))):
+                columns = {"prediction": own, **columns}
+            return self.label, {self.label: truth}, columns
+        flags = read_flags(self.table, self.label_columns.values())
+        # A model's own table may hold the truth too, which is not its answer.
+        copied = wide_truth(table).values()
+        names = {column: label for label, column in self.label_columns.items()}
+        columns = {names.get(each, each): own for each, own in columns.items() if each not in copied}
+        if max(map(len, by_style(columns, self.label_columns).values()), default=0) > 1:
+            return None, {f"true_{name}": flags[:, at] for at, name in enumerate(self.label_columns)}, columns
+        # The answers are lists, so the truth is written as they are.
+        answer = list_column(list(columns)) or next(iter(columns), "")
+        columns = {"prediction" if each == answer else each: own for each, own in columns.items()}
+        lists = [json.dumps([*compress(self.label_columns, row)]) for row in flags.tolist()]
+        return "true_labels", {"true_labels": np.array(lists, dtype=object)}, columns
 
     def _rows_of(self, table: Table, own_id: str | None) -> Ints:
         if self.id and own_id:

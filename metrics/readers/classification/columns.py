@@ -148,7 +148,7 @@ def _binary_models(
 ) -> list[ModelColumns]:
     """With `may_guess`, any column of numbers is a score where none is more like one."""
     named = [column for column in numeric if names_a_score(column)]
-    fractions = [column for column in numeric if column not in named and _holds_fractions(table, column)]
+    fractions = [column for column in numeric if column not in named and holds_fractions(table, column)]
     columns = named or fractions or (list(numeric) if may_guess else [])
     notices = unused_notices([column for column in numeric if column not in columns])
     if len(columns) > 1 and not named and not fractions:
@@ -225,7 +225,7 @@ def _per_class_model(
     }
     if spare:
         kept = {name: column for name, column in bound.items() if name not in spare}
-        fractions = {name: column for name, column in spare.items() if _holds_fractions(table, column)}
+        fractions = {name: column for name, column in spare.items() if holds_fractions(table, column)}
         if not _sums_to_one(table, kept) and _sums_to_one(table, kept | fractions):
             kept |= fractions
         if all(name.isdigit() for name in kept):
@@ -241,7 +241,7 @@ def _sums_to_one(table: Table, bound: dict[str, str]) -> bool:
     return bool(np.abs(total - 1).max() < 0.02)
 
 
-def _holds_fractions(table: Table, column: str) -> bool:
+def holds_fractions(table: Table, column: str) -> bool:
     values = table.numbers_or_nan(column)
     return not ((values < 0) | (values > 1)).any()
 

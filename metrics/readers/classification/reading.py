@@ -10,6 +10,7 @@ import numpy as np
 
 from metrics.classification.data import Predictions
 from metrics.classification.labels import Labels
+from metrics.core.arrays import Values
 from metrics.core.unique_names import numbered
 from metrics.messages import InputError, Message, Notice
 from metrics.options import Options
@@ -22,6 +23,7 @@ from metrics.readers.classification.columns import (
 )
 from metrics.readers.classification.confidence import answer_model, check_has_truth, confident_answer
 from metrics.readers.classification.formats import FORMATS
+from metrics.readers.classification.multilabel import MultilabelTable, read_multilabel
 from metrics.readers.classification.roles import LABEL, label_column
 from metrics.readers.classification.score_lists import with_lists_spread
 from metrics.readers.classification.spellings import with_spellings_settled
@@ -49,13 +51,19 @@ def read_classifiers(
     table = opened.table
     choices |= {"sheet": table.sheets, "label": table.columns, "score": table.columns, "positive": ()}
     try:
-        table = with_spellings_settled(
-            table, label := _label_column(opened, options.label), options.similar_classes
-        )
-        opened, classes = replace(opened, table=table), read_labels(table, label).names
-        limits.check_classes(len(classes), table.name)
-        choices["positive"] = classes
-        found = list(_read_table(opened, options.label, options.score, options.positive, options.group_by))
+        if not opened.answer and (several := read_multilabel(table, options)):
+            choices["positive"] = several.labels
+            found = list(_read_multilabel(table, several, options))
+        else:
+            table = with_spellings_settled(
+                table, label := _label_column(opened, options.label), options.similar_classes
+            )
+            opened, classes = replace(opened, table=table), read_labels(table, label).names
+            limits.check_classes(len(classes), table.name)
+            choices["positive"] = classes
+            found = list(
+                _read_table(opened, options.label, options.score, options.positive, options.group_by)
+            )
     except InputError as error:
         error.file = table.name
         raise
@@ -117,31 +125,53 @@ def _read_table(
     )
     for part_name, part in parts.items():
         part_truth = truth if part is table else read_labels(part, label)
-        id_heading = id_column(part, label)
-        ids = None if id_heading is None else np.array(part.text(id_heading), dtype=object)
+        ids, fields = _ids_and_fields(part, id_column(part, label), others, group_by)
         for model in models:
-            name = (
-                part_name
-                if part_name and len(models) == 1
-                else f"{part_name}: {model.heading}".removeprefix(": ")
-            )
             read = _read_model(part, part_truth, model, positive)
             notices = (
                 *shared,
                 *_answer_notices(label, model),
                 *model.notices,
-                *_missing_label_notices(truth),
+                *_missing_label_notices(truth.names),
                 *read.notices,
             )
-            fields = {each: part.values(each) for each in others if each != id_heading}
-            # An id that repeats, such as a patient's, names a group of rows.
-            if (
-                id_heading
-                and ids is not None
-                and (id_heading == group_by or len(set(ids.tolist())) < len(ids))
-            ):
-                fields[id_heading] = part.values(id_heading)
+            name = _model_name(part_name, model.heading, len(models))
             yield replace(read, name=name, ids=ids, notices=notices, fields=fields)
+
+
+def _read_multilabel(table: Table, found: MultilabelTable, options: Options) -> Iterator[Predictions]:
+    taken = {*found.columns, *(column for model in found.models for column in model.columns)}
+    rest = replace(
+        table, cells={heading: cells for heading, cells in table.cells.items() if heading not in taken}
+    )
+    stacked = model_column(table, list(taken), found.labels)
+    others = [each for each in rest.columns if each != stacked and not table.is_index(each)]
+    parts = rows_by_model(table, stacked) if stacked else {"": np.ones(len(table), dtype=bool)}
+    for part_name, rows in parts.items():
+        id_heading = id_column(rest, "") if rest.columns else None
+        ids, fields = _ids_and_fields(rest.take(rows), id_heading, others, options.group_by)
+        for model in found.models:
+            read = found.predictions(model, np.flatnonzero(rows), options.positive)
+            notices = (*table.notices, *_missing_label_notices(found.labels), *read.notices)
+            name = _model_name(part_name, model.name, len(found.models))
+            yield replace(read, name=name, ids=ids, notices=notices, fields=fields)
+
+
+def _model_name(part: str, heading: str, models: int) -> str:
+    return part if part and models == 1 else f"{part}: {heading}".removeprefix(": ")
+
+
+def _ids_and_fields(
+    table: Table, id_heading: str | None, others: Sequence[str], group_by: str | None
+) -> tuple[Values | None, dict[str, Values]]:
+    fields = {each: table.values(each) for each in others if each != id_heading}
+    if id_heading is None:
+        return None, fields
+    ids = table.text(id_heading)
+    # An id that repeats, such as a patient's, names a group of rows.
+    if id_heading == group_by or len(set(ids)) < len(ids):
+        fields[id_heading] = table.values(id_heading)
+    return np.array(ids, dtype=object), fields
 
 
 def _read_model(table: Table, truth: Labels, model: ModelColumns, positive: object) -> Predictions:
@@ -196,13 +226,13 @@ def _answer_notices(label: str, model: ModelColumns) -> list[Notice]:
     return [notice]
 
 
-def _missing_label_notices(truth: Labels) -> list[Notice]:
+def _missing_label_notices(classes: Sequence[str]) -> list[Notice]:
     return [
         Notice(
             "label_looks_missing",
             "The label “{label}” is read as a class. If it marks a missing value, remove those rows.",
             label=name,
         )
-        for name in truth.names
+        for name in classes
         if name.casefold() in _STANDS_FOR_MISSING
     ]

@@ -33,6 +33,13 @@ PREDICTED = Role(
     "ypred predictedlabel predictedclass predlabel predclass predictionlabel predicted prediction "
     "predictions pred preds yhat 预测标签 预测类别 预测值 预测结果 预测",
 )
+LABEL_LIST = Role(
+    "label", "tags genres categories classes topics targets findings findinglabels", side="truth"
+)
+PREDICTED_LIST = Role(
+    "predicted",
+    "predictedlabels predlabels predictedtags predtags predictedclasses labelspred predictedgenres",
+)
 CONFIDENCE = Role("score", "score confidence conf probability prob predictionscore")
 SAMPLE_ID = Role(
     "id",

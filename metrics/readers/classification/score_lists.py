@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from metrics.messages import InputError, Message
+from metrics.readers.classification.label_lists import vectors_in
+from metrics.readers.classification.roles import LABEL
 from metrics.readers.files import limits
 from metrics.readers.files.json_text import nested_value
 from metrics.readers.tables import grids
@@ -42,6 +44,12 @@ def _with_named_scores(table: Table) -> Table:
     firsts = {each: nested_value("".join(first_cells(table, each, 1))) for each in table.columns}
     lists = [heading for heading, first in firsts.items() if isinstance(first, list)]
     beside = [found for names in (_LABEL_LISTS, _SCORE_LISTS) if (found := find_column(lists, names))]
+    if (
+        beside
+        and vectors_in(first_cells(table, beside[0], 20)) is not None
+        and not LABEL.find(each for each in table.columns if each not in beside)
+    ):
+        beside = []  # These are the truth, as a 0 or 1 for each label.
     alone = ([each] for each in table.columns if _HOLDS_ANSWERS.fullmatch(heading_key(each)))
     sources = next((own for own in (beside, *alone) if own and _by_label(*map(firsts.get, own))), [])
     if not sources:

@@ -1,0 +1,161 @@
+"""The ways in which people write several labels a row."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import metrics
+from metrics.messages import NeedsChoice
+
+LABELS = ["car", "person", "stop sign"]
+TRUTH = np.array([[1, 1, 0], [0, 0, 0], [0, 1, 0], [1, 0, 1], [1, 0, 0], [0, 1, 1], [0, 0, 1]])
+SCORES = np.random.default_rng(0).random(TRUTH.shape).round(2)
+SAID = (SCORES >= 0.5).astype(int)
+IDS = {"id": [f"photo{at}" for at in range(len(TRUTH))]}
+STYLES = [
+    ";".join,
+    "|".join,
+    ", ".join,
+    "；".join,
+    json.dumps,
+    str,
+    lambda row: str(np.array(row)),
+    lambda row: str(tuple(row)),
+]
+
+
+def wide(matrix, heading="{}"):
+    return {heading.format(label): matrix[:, at] for at, label in enumerate(LABELS)}
+
+
+def listed(matrix, style=";".join):
+    return [style([label for label, flag in zip(LABELS, row, strict=True) if flag]) for row in matrix]
+
+
+def read(folder, *tables, **options):
+    files = [folder / f"{name}.csv" for name in "ab"[: len(tables)]]
+    for file, table in zip(files, tables, strict=True):
+        file.write_text(table if isinstance(table, str) else pd.DataFrame(table).to_csv(index=False), "utf-8")
+    return metrics.read_predictions(*files, **options)
+
+
+def assert_read(models, *, has_scores=True):
+    (model,) = models
+    assert model.truth.tolist() == TRUTH.tolist()
+    assert (model.scores if has_scores else model.predicted).tolist() == (
+        SCORES if has_scores else SAID
+    ).tolist()
+
+
+@pytest.mark.parametrize(
+    ("true", "scored"),
+    [
+        ("true_{}", "pred_{}"),
+        ("{}", "{}_score"),
+        ("{}_gt", "{}"),
+        ("y_true_{}", "P({})"),
+        ("{}_x", "{}_y"),
+    ],
+)
+def test_a_column_for_each_label(tmp_path, true, scored):
+    assert_read(read(tmp_path, IDS | wide(TRUTH, true) | wide(SCORES, scored)))
+    assert_read(
+        read(tmp_path, IDS | wide(TRUTH == 1, true) | wide(SAID, scored.replace("_y", "_hat"))),
+        has_scores=False,
+    )
+
+
+def test_repeated_headings_are_the_truth_and_then_the_scores(tmp_path):
+    both = pd.concat([pd.DataFrame(wide(TRUTH)), pd.DataFrame(wide(SCORES))], axis=1)
+    assert_read(read(tmp_path, both))
+
+
+def test_one_table_may_hold_several_models(tmp_path):
+    scores = wide(SCORES, "svm_{}") | wide(1 - SCORES, "forest_{}") | wide(SAID, "svm_pred_{}")
+    models = read(tmp_path, wide(TRUTH) | scores | {"smoker": [0, 1, 1, 0, 0, 1, 0]})
+    assert [each.name for each in models] == ["svm", "forest"]
+    assert "labels_without_scores" in [each.code for each in models[0].notices]
+    assert list(models[0].fields)[-1] == "smoker"
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_list_in_a_cell(tmp_path, style):
+    truth = IDS | {"labels": listed(TRUTH, style)}
+    assert_read(read(tmp_path, truth | wide(SCORES, "score_{}")))
+    assert_read(read(tmp_path, truth | {"predicted": listed(SAID, style)}), has_scores=False)
+    assert_read(read(tmp_path, truth, pd.DataFrame(IDS | wide(SCORES))[::-1]))
+    for key in (truth, IDS | wide(TRUTH)):
+        assert_read(read(tmp_path, key, IDS | {"labels": listed(SAID, style)}), has_scores=False)
+
+
+@pytest.mark.parametrize("ids", [IDS, {}])
+def test_two_tables_with_a_column_for_each_label(tmp_path, ids):
+    assert_read(read(tmp_path, ids | wide(TRUTH), ids | wide(SCORES)))
+    assert_read(read(tmp_path, ids | wide(SCORES, "prob_{}"), ids | wide(TRUTH, "label_{}")))
+    assert_read(read(tmp_path, ids | wide(TRUTH), ids | wide(SAID)), has_scores=False)
+
+
+def test_lists_in_a_data_frame_and_vectors():
+    for truth in (listed(TRUTH, list), listed(TRUTH, set)):
+        assert_read(metrics.read_predictions(pd.DataFrame({"tags": truth} | wide(SCORES))))
+    for heading in ("scores", "y_pred"):
+        assert_read(metrics.read_predictions(pd.DataFrame({"labels": list(TRUTH), heading: list(SCORES)})))
+    assert_read(metrics.read_predictions({"y_true": list(TRUTH), "y_pred": list(SAID)}), has_scores=False)
+
+
+def test_score_columns_settle_spaces_and_a_word_for_no_label(tmp_path):
+    (model,) = read(tmp_path, "tags,haze,road\nhaze road,0.9,0.8\nroad,0.2,0.7\nhaze,0.6,0.1")
+    assert model.truth.tolist() == [[1, 1], [0, 1], [1, 0]]
+    (model,) = read(tmp_path, "labels,Mass,Edema\nMass|Edema,0.9,0.8\nNo Finding,0.2,0.7\nMass,0.6,0.1")
+    assert model.truth.tolist() == [[1, 1], [0, 0], [1, 0]]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        'label,predicted\n"tench, Tinca","tench, Tinca"\ngoldfish,"shark, white"\n"shark, white",goldfish',
+        "label,predicted\nvery good,good\ngood,bad\nbad,very bad\nvery bad,very good",
+        "label,a|b,a|c,d\na|b,0.7,0.2,0.1\na|c,0.1,0.8,0.1\nd,0.3,0.3,0.4",
+        "labels,predicted\n['cat'],['cat']\n['dog'],['fox']\n['fox'],['fox']",
+        "true_cat,true_dog,true_fox,p_cat,p_dog,p_fox\n1,0,0,0.7,0.2,0.1\n0,1,0,0.5,0.4,0.1\n0,0,1,0.1,0.1,0.8",
+    ],
+)
+def test_one_class_a_row_stays_multiclass(tmp_path, table):
+    (model,) = read(tmp_path, table)
+    assert model.truth.ndim == 1
+    assert len(model.classes) >= 3
+
+
+def test_a_cell_that_reads_two_ways_is_a_question(tmp_path):
+    table = "label,predicted\npet|cat,pet|cat\npet|dog,pet|cat\nwild|fox,wild|fox"
+    with pytest.raises(NeedsChoice, match=r"“pet\|cat” may be several labels") as asked:
+        read(tmp_path, table)
+    assert [len(read(tmp_path, table, **each.changes)[0].classes) for each in asked.value.repairs] == [5, 3]
+
+
+def test_two_merged_sides_of_0_and_1_are_not_guessed_at(tmp_path):
+    with pytest.raises(metrics.InputError, match="true label"):
+        read(tmp_path, wide(TRUTH, "{}_x") | wide(SAID, "{}_y"))
+
+
+def test_a_label_without_scores_is_a_question(tmp_path):
+    tables = IDS | wide(TRUTH) | {"owl": TRUTH[::-1, 0]}, IDS | wide(SCORES)
+    with pytest.raises(NeedsChoice, match="no score column: owl") as asked:
+        read(tmp_path, *tables)
+    assert_read(read(tmp_path, *tables, scores=asked.value.repairs[0].changes["score"]))
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("true_a,true_b,p_a,p_b\n1,1,0.5,0.5\n0,-1,0.5,0.5\n0,0,0.1,0.1", "row 3.*“true_b” holds “-1”"),
+        ("true_a,true_b,p_a,p_b\n1,1,0.5,0.5\n0,,0.5,0.5\n0,0,0.1,0.1", "row 3.*“true_b” is empty"),
+        ("labels,a,b\na;b,0.5,0.5\na,0.1,0.2\nb;c,0.1,0.2", "row 4.*no score column: c"),
+        ("labels,predicted\ncat;dog,cat\nCat,cat\ndog,dog\ncat,cat", "look alike"),
+    ],
+)
+def test_bad_cells_are_named(tmp_path, table, words):
+    with pytest.raises(metrics.InputError, match=words):
+        read(tmp_path, table)
