@@ -9,7 +9,7 @@ from typing import Any
 from dashboard.cli.output import print_table, printable
 from dashboard.output.standings import Standings, history_sentences, measure_of
 from dashboard.output.text import DASH, number
-from dashboard.state.view import View
+from dashboard.state.view import View, usual_metric
 from metrics.core.natural_order import natural_key
 from metrics.core.uncertainty import Difference, Interval
 from metrics.detection.subsets.scorers import METRICS
@@ -90,6 +90,17 @@ def print_comparison(standings: Standings, results: list[Result], pairs: Sequenc
     _print_lines([*standings.caveats, standings.verdict])
     for cost in standings.costs:
         _print_lines(standings.cost_sentences(cost, views[0].budget_for(cost)))
+    _print_other_ranking(views[0])
+
+
+def _print_other_ranking(view: View) -> None:
+    """By default, `compare` and the rest may name different winners."""
+    elsewhere = usual_metric(view.cache.project, view.protocol)
+    if view.metric == usual_metric(view.cache.project) != elsewhere:
+        print(
+            f"This ranks by {view.name_of(view.metric)}. The pages, report, export and gate rank by "
+            f"{view.name_of(elsewhere)}; for that, add --metric {elsewhere}."
+        )
 
 
 def _metric_names(view: View) -> list[str]:

@@ -14,6 +14,7 @@ from dashboard.state.view import View, usual_metric
 from dashboard.task_pages import Page, Place, Sample, TaskPages
 from dashboard.write_up import WriteUp
 from metrics.detection.comparison.models import Comparison
+from metrics.detection.comparison.trackers import Trackers
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.tracking.tracks import true_tracks
@@ -47,11 +48,11 @@ def _write_up(result: object, options: Options, models: Sequence[str]) -> WriteU
 
 
 def _work_and_view(result: object) -> tuple[Work, View] | None:
-    models = _results_in(result.evaluation if isinstance(result, OperatingPoint) else result)
-    if not models:
+    if not (models := _results_in(result)):
         return None
     name, first = next(iter(models.items()))
-    point = result if isinstance(result, OperatingPoint) else first.at()
+    given = result.points[name] if isinstance(result, Trackers) else result
+    point = given if isinstance(given, OperatingPoint) else first.at()
     own = {
         str(name): point.thresholds if each is first else each.dataset.thresholds
         for name, each in models.items()
@@ -64,6 +65,10 @@ def _work_and_view(result: object) -> tuple[Work, View] | None:
 
 
 def _results_in(result: object) -> Mapping[str, Evaluation]:
+    if isinstance(result, Trackers):
+        return {name: point.evaluation for name, point in result.points.items()}
+    if isinstance(result, OperatingPoint):
+        return _results_in(result.evaluation)
     if isinstance(result, Evaluation):
         return {result.provenance.model: result}
     models = result.models if isinstance(result, Comparison) else result

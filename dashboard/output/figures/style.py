@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dashboard.output.text import for_plotly
-from metrics.core.unique_names import shortened
+from metrics.core.unique_names import LONGEST_NAME, shortened
 from metrics.project.draft import Draft
 
 Spec = dict[str, Any]
@@ -113,22 +113,22 @@ def share_axis(title: str, **settings: Any) -> Spec:
     return axis(title, **{"range": [-0.02, 1.03], "dtick": 0.2, **SETTLED_TICKS, **settings})
 
 
-def short_names(names: Iterable[str]) -> list[str]:
+def short_names(names: Iterable[str], longest: int = LONGEST_NAME) -> list[str]:
     """For an axis or a legend, in their order."""
     listed = list(names)
-    return list(map(shortened(listed).__getitem__, listed))
+    return list(map(shortened(listed, longest).__getitem__, listed))
 
 
-def name_axis(names: Iterable[str], title: str = "", **settings: Any) -> Spec:
+def name_axis(names: Iterable[str], title: str = "", longest: int = LONGEST_NAME, **settings: Any) -> Spec:
     """Names at 0, 1, 2 and so on. Plotly never sees them as data, so `1` and `01` stay apart."""
-    ticks = [for_plotly(name) for name in short_names(names)]
+    ticks = [for_plotly(name) for name in short_names(names, longest)]
     positions = list(range(len(ticks)))
     return axis(title, tickvals=positions, ticktext=ticks, showgrid=False, fixedrange=True, **settings)
 
 
-def text_width(names: Iterable[str], font_size: float = 12) -> int:
+def text_width(names: Iterable[str], font_size: float = 12, longest: int = LONGEST_NAME) -> int:
     """About how many pixels the widest name takes. Plotly's own measuring draws a figure twice."""
-    widths = (sum(0.53 if ord(c) < 0x2E80 else 1.0 for c in name) for name in short_names(names))
+    widths = (sum(0.53 if ord(c) < 0x2E80 else 1.0 for c in name) for name in short_names(names, longest))
     return round(max(widths, default=0) * font_size)
 
 

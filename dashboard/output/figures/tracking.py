@@ -14,10 +14,12 @@ from dashboard.output.figures.style import Figure, Spec, drawable
 from dashboard.output.text import for_plotly, number
 from dashboard.state.view import View
 from metrics.core.arrays import Ints
+from metrics.core.unique_names import shortened
 from metrics.detection.tracking.result import tracking_of
 from metrics.detection.tracking.timelines import Timelines
 
 _HOTA_LEVELS = (0.2, 0.4, 0.6, 0.8)
+_LONGEST_PART = 14
 
 
 def hota_parts_of(view: View, **frame: Any) -> Figure:
@@ -139,22 +141,29 @@ def timelines_figure(view: View, lines: Timelines, tracks: Ints) -> Figure:
                 "hovertemplate": "%{x}",
             }
         )
-    names = [track_title(lines, place) for place in lines.spans[0][tracks].tolist()]
+    names = track_titles(lines, lines.spans[0][tracks])
+    longest = max(map(len, names), default=1)
     return style.figure(
         traces,
         title=tr("Each object through its frames"),
         subtitle=view.at_both,
         height=130 + 17 * max(len(tracks), 6),
-        margin={"l": style.text_width(names) + 14},
+        margin={"l": style.text_width(names, longest=longest) + 14},
         legend=True,
         barmode="overlay",
         xaxis=style.axis(tr("Frame")),
-        yaxis=style.name_axis(names, range=[len(tracks) - 0.5, -0.5]),
+        yaxis=style.name_axis(names, longest=longest, range=[len(tracks) - 0.5, -0.5]),
     )
 
 
-def track_title(lines: Timelines, place: int) -> str:
-    """Its class and id, after its video where there are several."""
-    name = f"{lines.dataset.classes[lines.side.label[lines.row[place]]]} {lines.name[place]}".strip()
-    videos = lines.videos
-    return f"{videos.names[videos.video[lines.image[place]]]} · {name}" if len(videos.names) > 1 else name
+def track_titles(lines: Timelines, places: Ints) -> list[str]:
+    """Class and id, after the video where there are several. Each is shortened apart, so none is lost."""
+    runs = lines.runs(places, places)
+    videos, classes, tracks = (
+        [*map(shortened(runs[key], _LONGEST_PART).__getitem__, runs[key])]
+        for key in ("video", "class", "track")
+    )
+    names = [f"{name} {track}".strip() for name, track in zip(classes, tracks, strict=True)]
+    if len(lines.videos.names) < 2:
+        return names
+    return [f"{video} · {name}" for video, name in zip(videos, names, strict=True)]

@@ -10,6 +10,7 @@ from dashboard.output.figures import style
 from dashboard.output.pictures.canvas import Canvas, Look, Shape
 from dashboard.output.text import plain_message
 from dashboard.state.view import View
+from metrics.detection.analysis.case_filters import one_for_each_track
 from metrics.detection.analysis.cases import NONE, Cases, error_cases
 from metrics.detection.analysis.reasons import ExplainedBox, Explainer, Outcome
 
@@ -76,8 +77,11 @@ def case_cards(view: View, cases: Cases, *, as_misses: bool = False) -> list[dic
 
 def worst_cards(view: View, count: int) -> list[dict[str, Any]]:
     """The worst case of each type of error in turn, the commonest type first, under plain titles."""
-    explainer = Explainer(view.point)
-    by_type = {kind: error_cases(view.point, kind, view.evaluation.selected) for kind in _PLAIN_TITLES}
+    explainer, evaluation = Explainer(view.point), view.evaluation
+    by_type = {
+        kind: one_for_each_track(error_cases(view.point, kind, evaluation.selected), evaluation.matcher)
+        for kind in _PLAIN_TITLES
+    }
     kinds = sorted(by_type, key=lambda kind: -len(by_type[kind]))
     turns = [(kind, at) for at in range(count) for kind in kinds if at < len(by_type[kind])]
     cards = []

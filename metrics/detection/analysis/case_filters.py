@@ -12,8 +12,10 @@ from metrics.core.natural_order import natural_key
 from metrics.detection.analysis.cases import NONE, Cases
 from metrics.detection.matching.matcher import Matcher
 from metrics.detection.summary_rows import SizeBand
+from metrics.detection.tracking.tracks import NO_TRACK, predicted_tracks, true_tracks, videos_of
 
 Order = Literal["worst", "highest", "lowest", "largest", "smallest", "name"]
+_ALIKE_FRAMES = 25
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,23 @@ def by_image(cases: Cases, matcher: Matcher, order: Order) -> tuple[Ints, Ints]:
     images, first, counts = np.unique(images_of(cases, matcher), return_index=True, return_counts=True)
     places = np.lexsort((first, -counts * (order == "worst")))
     return images[places], counts[places]
+
+
+def one_for_each_track(cases: Cases, matcher: Matcher) -> Cases:
+    """A video repeats a mistake frame after frame. Without a track, a stretch of frames stands for one."""
+    dataset = matcher.dataset
+    videos, truth, found = videos_of(dataset), true_tracks(dataset), predicted_tracks(dataset)
+    if not (videos and truth):
+        return cases
+    true = np.append(truth.of_row, NO_TRACK)[cases.objects]
+    predicted = np.full(len(cases), NO_TRACK)
+    if found:
+        own = np.append(found.of_row[matcher.ranking.source], NO_TRACK)[cases.detections]
+        predicted = np.where(true == NO_TRACK, own, NO_TRACK)
+    is_untracked = (true == NO_TRACK) & (predicted == NO_TRACK)
+    stretch = videos.place[images_of(cases, matcher)] // _ALIKE_FRAMES * is_untracked
+    first = np.unique(np.column_stack([true, predicted, stretch]), axis=0, return_index=True)[1]
+    return cases[np.sort(first)]
 
 
 def _areas(cases: Cases, matcher: Matcher) -> Floats:

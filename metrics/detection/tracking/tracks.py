@@ -16,7 +16,7 @@ from metrics.core.fields import name_of
 from metrics.core.groups import is_video
 from metrics.core.natural_order import natural_key
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
-from metrics.messages import InputError, Message
+from metrics.messages import InputError, Message, examples
 
 NO_TRACK = -1
 _TRACK = re.compile(r"track(er|ing)?[-_ ]?(id|no|number|index)?|轨迹(编号|id)?|跟踪(编号|id)", re.IGNORECASE)
@@ -63,13 +63,11 @@ def videos_of(dataset: Dataset) -> Videos | None:
     """None unless the truth has tracks, and every image is a numbered frame."""
     if _track_ids(dataset.objects) is None:
         return None
-    fields = dataset.image_fields
-    numbered = [_NUMBERED.fullmatch(name) for name in dataset.images]
-    stated = next((column for name, column in fields.items() if is_frame_field(name)), None)
-    numbers = [each[2] if each else "" for each in numbered] if stated is None else list(map(name_of, stated))
-    if not all(each and each.isdecimal() for each in numbers):
+    numbers = _frame_numbers(dataset)
+    if not all(numbers):
         return None
-    column = next((column for name, column in fields.items() if is_video(name)), None)
+    column = next((column for name, column in dataset.image_fields.items() if is_video(name)), None)
+    numbered = map(_NUMBERED.fullmatch, dataset.images)
     stems = (each[1].rstrip("/\\-_. ") if each else "" for each in numbered)
     keys = [each or "video" for each in (stems if column is None else map(name_of, column))]
     names = sorted(set(keys), key=natural_key)
@@ -118,8 +116,13 @@ def checked_tracks(dataset: Dataset, *, is_truth: bool) -> Tracks:
     side = dataset.objects if is_truth else dataset.predictions
     tracks = true_tracks(dataset) if is_truth else predicted_tracks(dataset)
     if tracks is None and _track_ids(side) is not None and videos_of(dataset) is None:
+        lacking = [name for name, n in zip(dataset.images, _frame_numbers(dataset), strict=True) if not n]
         raise InputError(
-            Message("It has track ids, but its images are not the numbered frames of videos."),
+            Message(
+                "It has track ids, but these images have no frame number: {names}.", names=examples(lacking)
+            )
+            if lacking
+            else Message("It has track ids, but its images are not the numbered frames of videos."),
             Message("Give each image a video and a frame, or end its name in the frame's number."),
             file=side.origin.name,
         )
@@ -150,6 +153,14 @@ def is_track_field(name: str) -> bool:
 
 def is_frame_field(name: str) -> bool:
     return bool(_FRAME.fullmatch(name))
+
+
+def _frame_numbers(dataset: Dataset) -> list[str]:
+    """By image, from a field or else from the end of its name. Empty where it has none."""
+    stated = next((column for name, column in dataset.image_fields.items() if is_frame_field(name)), None)
+    if stated is None:
+        return [each[2] if each else "" for each in map(_NUMBERED.fullmatch, dataset.images)]
+    return [each if each and each.isdecimal() else "" for each in map(name_of, stated)]
 
 
 def _track_ids(side: Boxes) -> Values | None:

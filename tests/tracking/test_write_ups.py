@@ -1,0 +1,64 @@
+"""What the summary, the export and `compare` say of videos."""
+
+import json
+
+import pytest
+
+import dashboard
+import metrics
+from dashboard.output.figures.tracking import timelines_figure
+from dashboard.output.pictures.outcomes import worst_cards
+from dashboard.state.project_cache import ProjectCache
+from dashboard.state.startup import FOLDER
+from dashboard.state.view import View
+from metrics.detection.tracking.timelines import true_timelines
+from metrics.detection.tracking.tracks import true_tracks
+from metrics.options import Options
+from metrics.project.loader import load
+from tests.commands import run
+from tests.tracking.test_inputs import bdd100k, mot, scene, written
+
+TRACKS = [FOLDER / "tracks" / name for name in ("truth", "finder", "follower")]
+
+
+def view_of(truth, *models):
+    return View.from_query(ProjectCache(load("detection", truth, models, Options()).joined("detection")), {})
+
+
+def test_the_worst_mistakes_are_of_different_objects():
+    view = view_of(TRACKS[0], TRACKS[2])
+    rows = [int(card["id"][1:]) for card in worst_cards(view, 4)]
+    assert len(set(true_tracks(view.evaluation.dataset).of_row[rows])) == 4
+
+
+def test_a_timeline_s_name_keeps_its_video_and_its_id(tmp_path):
+    still = [(1, track, 50 * at, 20, 40, 60, 1) for at, track in enumerate((7, 153, 156))]
+    videos = dict.fromkeys(("MOT16-11", "MOT16-13"), (still, still))
+    view = view_of(*(written(tmp_path, mot, videos, side) for side in (0, 1)))
+    lines = true_timelines(view.point)
+    names = timelines_figure(view, lines, lines.worst_first())["layout"]["yaxis"]["ticktext"]
+    assert set(names) == {f"{video} · pedestrian {track}" for video in videos for track in (7, 153, 156)}
+
+
+def test_compare_says_when_the_other_commands_rank_by_another_metric():
+    assert "rank by HOTA; for that, add --metric hota." in run("compare", *TRACKS)[1]
+    assert "add --metric" not in run("compare", *TRACKS, "--metric=hota")[1]
+
+
+def test_trackers_from_python_are_exported_at_their_own_settings(tmp_path, monkeypatch):
+    monkeypatch.setenv("BOXSCORE_CHROME", str(tmp_path / "absent"))
+    result = metrics.evaluate_tracks(TRACKS[0], TRACKS[1:], iou=0.8)
+    with pytest.warns(UserWarning, match="Chromium"):
+        dashboard.export(result, tmp_path, measures="mota")
+    rows = [line.split(",") for line in (tmp_path / "results.csv").read_text().splitlines()[1:]]
+    expected = {name: each["mota"] for name, each in result.models.items()}
+    assert {row[0]: float(row[1]) for row in rows} == pytest.approx(expected)
+
+
+def test_a_frame_without_a_number_is_named(tmp_path):
+    truth, found = (written(tmp_path, bdd100k, scene(["walk"]), side) for side in (0, 1))
+    frames = json.loads((truth / "walk.json").read_text())
+    del frames[3]["frameIndex"]
+    (truth / "walk.json").write_text(json.dumps(frames))
+    with pytest.raises(metrics.InputError, match=r"no frame number: .*0000004"):
+        metrics.evaluate_tracks(truth, found)
