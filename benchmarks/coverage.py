@@ -13,9 +13,9 @@ import numpy as np
 import metrics
 from benchmarks import claims, videos
 from metrics.core.arrays import Ints, expand_ranges, running_total
+from metrics.core.estimates import estimate
 from metrics.detection.dataset import Dataset, Detections, Objects
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.subsets.estimates import estimate
 from metrics.detection.subsets.scorers import scorer_of
 from sample_data.street_detectors import DETECTORS
 from sample_data.street_scenes import CLASSES, lay_out

@@ -7,7 +7,7 @@ import pytest
 
 import metrics
 from dashboard.output.figures.comparison import pr_overlay, pr_table
-from dashboard.output.gate_summary import gate_sentences, gate_verdict
+from dashboard.output.gate_summary import GateSubject, gate_sentences, gate_verdict
 from dashboard.state.startup import STREET, sample_cache
 from dashboard.state.view import View
 from metrics.core.fields import parse_where
@@ -89,7 +89,8 @@ def test_a_check_without_a_precision_is_told_as_failed_where_nothing_is_found(lo
     ]
     old, new = (metrics.evaluate(TRUTH, each).at() for each in (EAGER, found))
     checks, view = gate(old, new, metric="precision", by_class=True), View.from_query(sample_cache(), {})
-    said = " ".join(map(str, [gate_verdict(checks, view, view), *gate_sentences(checks, view)]))
+    subject = GateSubject.of(view, view)
+    said = " ".join(map(str, [gate_verdict(checks, subject), *gate_sentences(checks, subject)]))
     assert "The candidate finds nothing in class=bus, where the baseline has 0." in said
     assert "undefined" not in said
 

@@ -17,7 +17,7 @@ from dashboard.output.exports import result_json
 from dashboard.output.standings import Standings, standings
 from dashboard.state.view import View, notices_of
 from dashboard.write_up import Cover
-from metrics.detection.subsets.estimates import MOST_RESAMPLES, estimate
+from metrics.core.estimates import MOST_RESAMPLES, estimate
 from metrics.detection.subsets.images import has_metadata
 from metrics.detection.subsets.scorers import METRICS, scorer_of
 from metrics.detection.subsets.slices import recall_by_attribute, slice_rows, slices_of

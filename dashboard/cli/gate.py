@@ -66,8 +66,9 @@ def gate(
         strict=strict,
         seed=seed,
     )
+    subject = gate_summary.GateSubject.of(old, new)
     if markdown is not None:
-        write_file(markdown, gate_summary.gate_markdown(result, old, new))
+        write_file(markdown, gate_summary.gate_markdown(result, subject))
     if json:
         settings = old.settings | {
             "metric": result.metric,
@@ -79,9 +80,12 @@ def gate(
         notices = [*notices_of([old, new]), *result.groups.notices]
         print(result_json("detection", settings, notices, models, **result.to_dict()))
     else:
-        table = titled(gate_summary.checks_table(result, new), gate_summary.check_headings(result))
+        table = titled(gate_summary.checks_table(result, subject), gate_summary.check_headings(result))
         print_table(f"{new.model} against {old.model}", text_rows(table))
-        for line in (gate_summary.gate_verdict(result, old, new), *gate_summary.gate_sentences(result, new)):
+        for line in (
+            gate_summary.gate_verdict(result, subject),
+            *gate_summary.gate_sentences(result, subject),
+        ):
             print(printable(str(line)))
     scoring.check_floor(scoring.maps_of([new]), fail_under, new.map_title)
     if not result.passed:

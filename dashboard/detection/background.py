@@ -11,7 +11,7 @@ from dashboard.i18n.language import tr
 from dashboard.state import url
 from dashboard.state.view import View
 from dashboard.widgets.progress import when_done
-from metrics.detection.subsets.estimates import Progress
+from metrics.core.estimates import Progress
 
 Result = TypeVar("Result")
 

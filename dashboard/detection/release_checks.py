@@ -10,6 +10,7 @@ from dashboard.detection.links import open_side
 from dashboard.detection.slices import show_weak_spots
 from dashboard.i18n.language import tr
 from dashboard.output.gate_summary import (
+    GateSubject,
     check_headings,
     checks_table,
     gate_markdown,
@@ -22,9 +23,10 @@ from dashboard.state.view import View
 from dashboard.widgets.choices import url_multiselect, url_number, url_toggle
 from dashboard.widgets.tables import download, show_table
 from metrics.core.fields import scope_of
+from metrics.core.gate import Check
 from metrics.core.slice_words import field_words
 from metrics.detection.comparison.changes import Changes
-from metrics.detection.comparison.gate import Check, gate
+from metrics.detection.comparison.gate import gate
 from metrics.detection.subsets.scorers import RANKED_METRICS
 from metrics.detection.subsets.weak_spots import weak_spots
 
@@ -79,20 +81,20 @@ def show_gate(compared: ComparedModels) -> None:
     )
     if outcome is None:
         return
-    result, spots = outcome
+    (result, spots), subject = outcome, GateSubject.of(old, new)
     with st.container(key="gate"):
         show, icon = (
             (st.success, ":material/check_circle:") if result.passed else (st.error, ":material/block:")
         )
-        show(markdown_message(gate_verdict(result, old, new)), icon=icon)
+        show(markdown_message(gate_verdict(result, subject)), icon=icon)
     show_weak_spots(new, spots)
-    table, headings = checks_table(result, new), check_headings(result)
+    table, headings = checks_table(result, subject), check_headings(result)
     row = show_table(table, key="checks", headings=headings, signed=["difference"], opens=True)
     if row is not None:
         _open_cases(in_order(result)[row], old, new)
     if result.groups.message:
         st.caption(markdown_message(result.groups.message))
-    download(tr("Summary for a pull request"), lambda: gate_markdown(result, old, new), "gate.md")
+    download(tr("Summary for a pull request"), lambda: gate_markdown(result, subject), "gate.md")
 
 
 def _open_cases(check: Check, old: View, new: View) -> None:

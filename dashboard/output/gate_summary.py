@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -14,9 +15,9 @@ from dashboard.output.standings import measure_of
 from dashboard.output.text import for_markdown_file, number
 from dashboard.state.view import View
 from metrics.core.fields import parse_where
+from metrics.core.gate import Check, Gate
 from metrics.core.groups import FEW_UNITS
 from metrics.core.slice_words import slice_words
-from metrics.detection.comparison.gate import Check, Gate
 from metrics.messages import Message, examples
 
 MOST_LISTED = 10
@@ -24,11 +25,26 @@ MOST_LISTED = 10
 MOST_OPEN = 3
 
 
-def gate_verdict(gate: Gate, baseline: View, candidate: View) -> Message:
+class GateSubject(NamedTuple):
+    """What a gate has checked."""
+
+    baseline: str
+    candidate: str
+    measure: Message
+    filters: str = ""
+    """The classes and the slice that it was narrowed to."""
+
+    @classmethod
+    def of(cls, baseline: View, candidate: View) -> GateSubject:
+        filters = ", ".join(filter(None, (examples(candidate.classes, 8), candidate.slice_title)))
+        return cls(baseline.model, candidate.model, measure_of([baseline, candidate]), filters)
+
+
+def gate_verdict(gate: Gate, subject: GateSubject) -> Message:
     values = {
-        "candidate": candidate.model,
-        "baseline": baseline.model,
-        "measure": measure_of([baseline, candidate]),
+        "candidate": subject.candidate,
+        "baseline": subject.baseline,
+        "measure": subject.measure,
         "count": len(gate.checks),
         "tolerance": gate.tolerance,
     }
@@ -59,15 +75,15 @@ def gate_verdict(gate: Gate, baseline: View, candidate: View) -> Message:
     )
 
 
-def gate_sentences(gate: Gate, view: View) -> list[Message]:
+def gate_sentences(gate: Gate, subject: GateSubject) -> list[Message]:
     """What failed, then what could not be decided: all images first, then the largest losses."""
     judged = (check for check in gate.checks if not _is_undefined(check))
     checks = sorted(judged, key=lambda check: (check.scope != "all", _change(check)))
     failed = [check for check in checks if check.fails]
     still_open = [check for check in checks if check.is_open and not check.fails]
     tested = [check for check in still_open if not math.isnan(check.interval[0])]
-    lines = [_failure(check, view) for check in failed[:MOST_LISTED]]
-    lines += [_undecided(check, view) for check in tested[:MOST_OPEN]]
+    lines = [_failure(check, subject) for check in failed[:MOST_LISTED]]
+    lines += [_undecided(check, subject) for check in tested[:MOST_OPEN]]
     if more := failed[MOST_LISTED:]:
         lines.append(
             Message(
@@ -115,10 +131,10 @@ def in_order(gate: Gate) -> list[Check]:
     return [first, *others]
 
 
-def checks_table(gate: Gate, view: View) -> pd.DataFrame:
+def checks_table(gate: Gate, subject: GateSubject) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "scope": _scope(check, view).render(translate),
+            "scope": _scope(check, subject).render(translate),
             "images": check.images,
             "baseline": check.baseline,
             "candidate": check.candidate,
@@ -144,12 +160,12 @@ def check_headings(gate: Gate) -> dict[str, str]:
     }
 
 
-def gate_markdown(gate: Gate, baseline: View, candidate: View) -> str:
+def gate_markdown(gate: Gate, subject: GateSubject) -> str:
     verdict, *lines = (
         message.render(translate, for_markdown_file)
-        for message in (gate_verdict(gate, baseline, candidate), *gate_sentences(gate, candidate))
+        for message in (gate_verdict(gate, subject), *gate_sentences(gate, subject))
     )
-    table = to_markdown(titled(checks_table(gate, candidate).head(1 + MOST_LISTED), check_headings(gate)))
+    table = to_markdown(titled(checks_table(gate, subject).head(1 + MOST_LISTED), check_headings(gate)))
     note = tr(
         "The only check is shown.",
         "The table shows {shown} of {count} checks. The classes, and each field's values, are corrected "
@@ -180,38 +196,38 @@ def _outcome(check: Check) -> str:
     return tr("✓ better") if check.verdict == "better" else tr("✗ worse")
 
 
-def _failure(check: Check, view: View) -> Message:
+def _failure(check: Check, subject: GateSubject) -> Message:
     if check.never_found and math.isnan(check.difference):
         return Message(
             "The candidate finds nothing in {scope}, where the baseline has {baseline}.",
-            scope=_scope(check, view),
+            scope=_scope(check, subject),
             baseline=number(check.baseline),
         )
     if check.never_found:
-        return Message("The candidate finds nothing in {evidence}.", evidence=_evidence(check, view))
+        return Message("The candidate finds nothing in {evidence}.", evidence=_evidence(check, subject))
     if check.verdict == "worse":
-        return Message("Worse in {evidence}.", evidence=_evidence(check, view))
-    return Message("Lower, which fails a strict gate, in {evidence}.", evidence=_evidence(check, view))
+        return Message("Worse in {evidence}.", evidence=_evidence(check, subject))
+    return Message("Lower, which fails a strict gate, in {evidence}.", evidence=_evidence(check, subject))
 
 
-def _undecided(check: Check, view: View) -> Message:
+def _undecided(check: Check, subject: GateSubject) -> Message:
     if check.images_needed is None:
         return Message(
             "Undecided in {evidence}. Only a wider tolerance would decide it.",
-            evidence=_evidence(check, view),
+            evidence=_evidence(check, subject),
         )
     return Message(
         "Undecided in {evidence}. About {needed:,} such images would decide it; there are {images:,}.",
-        evidence=_evidence(check, view),
+        evidence=_evidence(check, subject),
         needed=check.images_needed,
         images=check.images,
     )
 
 
-def _evidence(check: Check, view: View) -> Message:
+def _evidence(check: Check, subject: GateSubject) -> Message:
     return Message(
         "{scope}: {baseline} → {candidate}, {difference} (95% interval: {interval})",
-        scope=_scope(check, view),
+        scope=_scope(check, subject),
         baseline=number(check.baseline),
         candidate=number(check.candidate),
         difference=number(check.difference, signed=True),
@@ -219,11 +235,10 @@ def _evidence(check: Check, view: View) -> Message:
     )
 
 
-def _scope(check: Check, view: View) -> Message:
+def _scope(check: Check, subject: GateSubject) -> Message:
     if check.scope != "all":
         return _scope_words(check.scope)
-    filters = ", ".join(filter(None, (examples(view.classes, 8), view.slice_title)))
-    return Message("only {names}", names=filters) if filters else Message("all images")
+    return Message("only {names}", names=subject.filters) if subject.filters else Message("all images")
 
 
 def _scope_words(scope: str) -> Message:

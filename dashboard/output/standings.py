@@ -10,7 +10,11 @@ from itertools import groupby
 from dashboard.output.text import number
 from dashboard.output.verdicts import difference_verdict, recommendation
 from dashboard.state.view import View, points_of
+<<<<<<< HEAD
 from metrics.core.families import Families, families_of
+=======
+from metrics.core.estimates import Progress
+>>>>>>> 7f0863f (Share the intervals and the gate between the engines)
 from metrics.core.fields import parse_where, where_text
 from metrics.core.natural_order import natural_key
 from metrics.core.slice_words import slice_words
@@ -19,7 +23,6 @@ from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
 from metrics.detection.comparison.costs import TradeOff, cost_names, is_speed
 from metrics.detection.comparison.history import History
 from metrics.detection.comparison.reversals import Reversal, reversals, vanishing_lead
-from metrics.detection.subsets.estimates import Progress
 from metrics.detection.subsets.scorers import RANKED_METRICS
 from metrics.detection.subsets.weak_spots import weak_spots
 from metrics.messages import Message, examples

@@ -8,13 +8,13 @@ import numpy as np
 
 from metrics.core import lazy_pandas as pd
 from metrics.core.display import as_html, flat, key_parts, shown
+from metrics.core.estimates import estimate
 from metrics.core.thresholds import Advice, Goal
 from metrics.core.uncertainty import Interval
 from metrics.detection.analysis.box_table import box_table
 from metrics.detection.analysis.errors import ERROR_TYPES
 from metrics.detection.analysis.shape_errors import box_only_columns, keypoint_rows, shape_facts
 from metrics.detection.point_result import PointResult
-from metrics.detection.subsets.estimates import estimate
 from metrics.detection.subsets.scorers import scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.detection.subsets.weak_spots import WeakSpot, weak_spots

@@ -11,7 +11,7 @@ from dashboard.i18n.language import tr, translate
 from dashboard.output.error_names import error_names
 from dashboard.output.figures import comparison, detection
 from dashboard.output.figures.estimates import cost_figure, history_figure, slices_figure, standings_figure
-from dashboard.output.gate_summary import gate_sentences, gate_verdict
+from dashboard.output.gate_summary import GateSubject, gate_sentences, gate_verdict
 from dashboard.output.pictures.outcomes import case_cards
 from dashboard.output.report.document import Report
 from dashboard.output.report.labels import add_labels
@@ -138,9 +138,10 @@ def _add_comparison(report: Report, result: Standings, seed: int, fields: Sequen
         checks = gate(
             baseline.point, other.point, metric=other.metric, by_class=True, slice_by=fields, seed=seed
         )
-        report.paragraph(gate_verdict(checks, baseline, other))
+        subject = GateSubject.of(baseline, other)
+        report.paragraph(gate_verdict(checks, subject))
         spots = weak_spots(other.point, other.metric, baseline=baseline.point)
-        report.bullets([*gate_sentences(checks, other), *(spot.message for spot in spots)])
+        report.bullets([*gate_sentences(checks, subject), *(spot.message for spot in spots)])
         changed = Changes(baseline.point, other.point)
         (fixed, broken), (cured, new) = changed.totals, changed.alarm_totals
         changes = tr(

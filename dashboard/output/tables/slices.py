@@ -11,8 +11,8 @@ from dashboard.i18n.language import tr, translate
 from dashboard.output.paired_tests import interval_text
 from dashboard.output.tables.detection import score_headings
 from dashboard.state.view import View
+from metrics.core.estimates import Progress, shares_of
 from metrics.core.slice_words import value_words
-from metrics.detection.subsets.estimates import Progress, shares_of
 from metrics.detection.subsets.slices import class_rows, recall_by_attribute, slice_rows, slices_of
 
 BY_CLASS = "(class)"

@@ -25,14 +25,17 @@ from dashboard.output.text import plain_message
 from dashboard.output.write_ups import tracking, wording
 from dashboard.state.view import View, notices_of
 from dashboard.write_up import Breakdown, Brief, Quantity, Score, WriteUp, chosen_among
+<<<<<<< HEAD
 from metrics.core.families import Families
+=======
+from metrics.core.estimates import LEAST_RESAMPLES, estimate
+>>>>>>> 7f0863f (Share the intervals and the gate between the engines)
 from metrics.core.slice_words import field_words, value_words
 from metrics.core.uncertainty import NO_INTERVAL, Interval
 from metrics.core.unique_names import unlike_any
 from metrics.detection.analysis.findings import findings
 from metrics.detection.comparison.costs import is_speed
 from metrics.detection.geometry.registry import GEOMETRIES
-from metrics.detection.subsets.estimates import LEAST_RESAMPLES, estimate
 from metrics.detection.subsets.scorers import METRICS, RANKED_METRICS, TRACK_METRICS, scorer_of
 from metrics.detection.summary_rows import COCO_SUMMARY
 from metrics.messages import Message, examples

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from metrics.core.display import shown
+from metrics.core.estimates import Estimates, Progress, estimate, resamples_for, shares_of
 from metrics.core.groups import FEW_UNITS, Groups
 from metrics.core.half_samples import Estimate
 from metrics.core.uncertainty import Difference, Interval, differences
 from metrics.detection.point_result import PointResult
-from metrics.detection.subsets.estimates import Estimates, Progress, estimate, resamples_for, shares_of
 from metrics.detection.subsets.scorers import SubsetScorer, scorer_of
 from metrics.messages import Notice, examples
 

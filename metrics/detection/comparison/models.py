@@ -11,10 +11,12 @@ from metrics.core.confusion import ConfusionMatrix
 from metrics.core.display import as_html
 from metrics.core.families import Families, families_of
 from metrics.core.fields import Conditions, conditions_of
+from metrics.core.gate import Gate
 from metrics.core.natural_order import natural_key
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
 from metrics.detection.comparison.changes import Changes
 from metrics.detection.comparison.costs import Costs, TradeOff
+from metrics.detection.comparison.families import Families, families_of
 from metrics.detection.comparison.gate import Gate, gate
 from metrics.detection.comparison.history import History, history
 from metrics.detection.evaluation import Evaluation

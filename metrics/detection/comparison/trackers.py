@@ -7,8 +7,9 @@ from typing import Any
 
 from metrics.core import lazy_pandas as pd
 from metrics.core.display import as_html, shown
+from metrics.core.gate import Gate
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
-from metrics.detection.comparison.gate import Gate, gate
+from metrics.detection.comparison.gate import gate
 from metrics.detection.operating_point import OperatingPoint
 from metrics.detection.point_result import PointResult
 from metrics.detection.tracking.result import Tracking, tracking_of

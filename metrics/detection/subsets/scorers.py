@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, ratios, running_total
+from metrics.core.subset_scorer import SubsetScorer
 from metrics.detection.dataset import Dataset
 from metrics.detection.matching.average_precision import Interpolation, average_precisions, hit_numbers
 from metrics.detection.point_result import PointResult
 from metrics.detection.protocols import Protocol
 from metrics.detection.subsets.images import groups_of
-from metrics.detection.subsets.subset_scorer import SubsetScorer
 from metrics.detection.subsets.track_scorer import track_scorer
 from metrics.detection.tracking.tracks import are_trackers
 from metrics.messages import Message

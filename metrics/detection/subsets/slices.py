@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from metrics.core.arrays import ratio
+from metrics.core.estimates import LEAST_RESAMPLES, Progress, estimate
 from metrics.core.fields import Fields, Slice
 from metrics.detection.dataset import Dataset
 from metrics.detection.point_result import PointResult
-from metrics.detection.subsets.estimates import LEAST_RESAMPLES, Progress, estimate
 from metrics.detection.subsets.images import image_fields
 from metrics.detection.subsets.scorers import SubsetScorer, metrics_of, scorer_of
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, running_total
+from metrics.core.subset_scorer import SubsetScorer
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.images import groups_of
-from metrics.detection.subsets.subset_scorer import SubsetScorer
 from metrics.detection.tracking.result import Tracking, tracking_of
 from metrics.detection.tracking.scores import Counts, class_mean, curve_of
 

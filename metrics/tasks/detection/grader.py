@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from metrics.core.estimates import LEAST_RESAMPLES, estimate
 from metrics.core.fields import where_json, where_text
 from metrics.detection.comparison.trackers import tracker_notices
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.choice import default_geometry
 from metrics.detection.geometry.measure import BOX
 from metrics.detection.rule_notices import still_true
-from metrics.detection.subsets.estimates import LEAST_RESAMPLES, estimate
 from metrics.detection.subsets.images import groups_of, narrowed
 from metrics.detection.subsets.scorers import TRACK_METRICS, metric_name, scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of

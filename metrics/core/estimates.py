@@ -11,8 +11,8 @@ import numpy as np
 from metrics.core.arrays import Floats
 from metrics.core.groups import FEW_UNITS, group_margin
 from metrics.core.half_samples import Estimate, random_halves
+from metrics.core.subset_scorer import CELLS_PER_BATCH, SubsetScorer
 from metrics.core.uncertainty import NO_INTERVAL, Interval
-from metrics.detection.subsets.subset_scorer import CELLS_PER_BATCH, SubsetScorer
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
