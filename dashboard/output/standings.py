@@ -10,11 +10,8 @@ from itertools import groupby
 from dashboard.output.text import number
 from dashboard.output.verdicts import difference_verdict, recommendation
 from dashboard.state.view import View, points_of
-<<<<<<< HEAD
-from metrics.core.families import Families, families_of
-=======
 from metrics.core.estimates import Progress
->>>>>>> 7f0863f (Share the intervals and the gate between the engines)
+from metrics.core.families import Families, families_of
 from metrics.core.fields import parse_where, where_text
 from metrics.core.natural_order import natural_key
 from metrics.core.slice_words import slice_words

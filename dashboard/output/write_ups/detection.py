@@ -25,11 +25,8 @@ from dashboard.output.text import plain_message
 from dashboard.output.write_ups import tracking, wording
 from dashboard.state.view import View, notices_of
 from dashboard.write_up import Breakdown, Brief, Quantity, Score, WriteUp, chosen_among
-<<<<<<< HEAD
-from metrics.core.families import Families
-=======
 from metrics.core.estimates import LEAST_RESAMPLES, estimate
->>>>>>> 7f0863f (Share the intervals and the gate between the engines)
+from metrics.core.families import Families
 from metrics.core.slice_words import field_words, value_words
 from metrics.core.uncertainty import NO_INTERVAL, Interval
 from metrics.core.unique_names import unlike_any

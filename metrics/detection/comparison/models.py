@@ -16,8 +16,7 @@ from metrics.core.natural_order import natural_key
 from metrics.detection.comparison.bootstrap import Bootstrap, bootstrap
 from metrics.detection.comparison.changes import Changes
 from metrics.detection.comparison.costs import Costs, TradeOff
-from metrics.detection.comparison.families import Families, families_of
-from metrics.detection.comparison.gate import Gate, gate
+from metrics.detection.comparison.gate import gate
 from metrics.detection.comparison.history import History, history
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.operating_point import OperatingPoint
