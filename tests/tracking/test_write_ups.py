@@ -62,3 +62,21 @@ def test_a_frame_without_a_number_is_named(tmp_path):
     (truth / "walk.json").write_text(json.dumps(frames))
     with pytest.raises(metrics.InputError, match=r"no frame number: .*0000004"):
         metrics.evaluate_tracks(truth, found)
+
+
+def test_the_counts_beside_mota_are_those_that_it_is_made_of(tmp_path, monkeypatch):
+    """In frame 2 the tracker's ids cross. MOTA keeps the old match, which leaves the other box with none."""
+    monkeypatch.setenv("BOXSCORE_CHROME", str(tmp_path / "absent"))
+    truth = [(1, 1, 100, 0, 100, 100, 1), (2, 1, 100, 0, 100, 100, 1), (2, 2, 130, 0, 100, 100, 1)]
+    found = [(1, 1, 100, 0, 100, 100, -1), (2, 1, 125, 0, 100, 100, -1), (2, 2, 90, 0, 100, 100, -1)]
+    sides = [written(tmp_path, mot, {"walk": (truth, found)}, side) for side in (0, 1)]
+    assert metrics.evaluate(*sides).at().counts.tp == 3
+    assert run("export", *sides, "--measure=tp", "--measure=fp", "--output", tmp_path / "paper")[0] == 0
+    assert (tmp_path / "paper/results.csv").read_text().splitlines()[1].endswith(",2.0,1.0")
+    methods = (tmp_path / "paper/methods.md").read_text()
+    assert "in 1 class. The images are the frames of 1 video, in which the objects form 2 tracks." in methods
+    assert "have no scores" in methods and "AP " not in methods
+    assert "pr_curve" not in (tmp_path / "paper/figures.tex").read_text()
+    assert run("report", *sides, "--summary", "--output", tmp_path / "a.html")[0] == 0
+    summary = (tmp_path / "a.html").read_text()
+    assert "it finds 2 of the 3 true boxes" in summary and "Finding against following" in summary

@@ -74,9 +74,9 @@ def detection_write_up(standings: Standings, seed: int = 0) -> WriteUp:
     titles |= {key: plain_message(first.name_of(key)) for key in METRICS if titles[key] == key}
     quantities = {key: Quantity(title) for key, title in titles.items()}
     quantities |= {name: Quantity(name) for name in rows}
+    quantities |= {key: Quantity(heading(key), better, is_share=False) for key, better in _COUNTS.items()}
     tracked = tracking.quantities(first)
     quantities |= tracked
-    quantities |= {key: Quantity(heading(key), better, is_share=False) for key, better in _COUNTS.items()}
     quantities |= {key: Quantity(cost, 1 if is_speed(cost) else -1, False) for key, cost in costs.items()}
 
     def value(model: str, key: str) -> float:
@@ -187,10 +187,15 @@ def _figures(standings: Standings, best: View) -> dict[str, Any]:
         "confusion_matrix": matrix,
         "intervals": lambda _: standings_figure(standings),
     }
-    if all(view.evaluation.dataset.has_scores for view in views):
+    have_scores = [view.evaluation.dataset.has_scores for view in views]
+    if not any(have_scores):
+        del figures["pr_curve"]
+    if all(have_scores):
         figures["map_by_iou"] = lambda _: detection.map_by_iou_of(views)
         figures["miss_rate"] = lambda _: detection.miss_rate_of(views)
-    figures |= tracking.figures(views)
+    # The summary shows the first two.
+    own = tracking.figures(views)
+    figures = own | figures if best.metric in TRACK_METRICS else figures | own
     if standings.costs:
         cost = best.cost if best.cost in standings.costs else standings.costs[0]
         figures["cost"] = lambda _: cost_figure(standings, cost, best.budget_for(cost))
@@ -231,12 +236,14 @@ def _brief(standings: Standings, best: View) -> Brief:
         **{key: getattr(counts, key) for key in _COUNTS},
     )
     weak = [
-        each.message for each in findings(best.point, best.goal) if each.kind not in ("counts", "threshold")
+        each.message
+        for each in findings(best.point, best.goal)
+        if each.kind not in ("counts", "threshold") and (each.kind, *each.about) != ("tracks", "scores")
     ]
     return Brief(
         standings.cost_sentences(*budget)[0] if budget else verdict,
         certainty,
-        [plain_answer(best), found],
+        [plain_answer(best), *(tracking.meaning(best) or [found])],
         _cost_sentences(standings, best.model, best.costs.get(best.model, {})),
         weak[:WEAK_SPOTS] + (_better_elsewhere(standings) if best.model == result.best else []),
         lambda: worst_cards(best, PICTURES) if best.cache.project.has_photos else (),
@@ -268,14 +275,16 @@ def _better_elsewhere(standings: Standings) -> list[Message]:
 
 def _methods(standings: Standings, seed: int) -> list[Message]:
     view, result = standings.views[0], standings.bootstrap
-    protocol, evaluation = view.protocol, view.evaluation
+    protocol, evaluation, geometry = view.protocol, view.evaluation, GEOMETRIES[view.protocol.geometry]
     lines = [
         Message(
-            "The test set has {images:,} images, with {objects:,} scored objects in {classes:,} classes.",
+            "The test set has {images:,} images, with {objects:,} scored objects in {count:,} class.",
+            "The test set has {images:,} images, with {objects:,} scored objects in {count:,} classes.",
             images=len(evaluation.dataset.images),
             objects=view.point.counts.tp + view.point.counts.fn,
-            classes=len(evaluation.largest_classes()),
-        )
+            count=len(evaluation.largest_classes()),
+        ),
+        *tracking.sizes(view),
     ]
     if view.where:
         lines.append(Message("Only this slice is scored: {slice}.", slice=view.slice_title))
@@ -285,16 +294,24 @@ def _methods(standings: Standings, seed: int) -> list[Message]:
         Message(
             "Detections are matched by {overlap} ({geometry}), under the rules of {tool} (protocol {name}).",
             overlap=protocol.overlap_name,
-            geometry=GEOMETRIES[protocol.geometry].title,
+            geometry=geometry.title,
             tool=protocol.tool,
             name=protocol.name,
         )
     )
-    needless = "plus_one" if protocol.scores_shapes else "shape_rules"
-    lines += [rule.wording for rule in protocol.rules if needless not in rule.fields]
+    has_scores = any(each.evaluation.dataset.has_scores for each in standings.views)
+    applies = {
+        "plus_one": not protocol.scores_shapes,
+        "shape_rules": geometry.uses_sigmas or geometry.ultralytics_measure is not None,
+        "interpolation": has_scores,
+    }
+    lines += [rule.wording for rule in protocol.rules if applies.get(rule.fields[0], True)]
+    read = (notice for each in standings.views for notice in each.evaluation.dataset.notices)
+    if any(notice.code == "detections_left_out" for notice in read):
+        lines.append(Message("Detections on distractors or in ignored regions are left out."))
     if protocol.sigmas:
         lines.append(Message("The keypoints' sigmas are {sigmas}.", sigmas=examples(protocol.sigmas, 1000)))
-    lines += [
+    scored = [
         Message(
             "AP uses all detections, and is averaged over the classes that have objects. AP50:95 is also "
             "averaged over the ten thresholds from 0.5 to 0.95."
@@ -307,7 +324,12 @@ def _methods(standings: Standings, seed: int) -> list[Message]:
             iou=view.iou,
         ),
     ]
-    lines += tracking.methods(view)
+    unscored = Message(
+        "The detections have no scores, so all count: at {overlap} {iou:g}, with all classes pooled.",
+        overlap=protocol.overlap_name,
+        iou=view.iou,
+    )
+    lines += [*(scored if has_scores else [unscored]), *tracking.methods(view)]
     for each in standings.views:
         if own := each.point.thresholds:
             listed = ", ".join(f"{name} {value:g}" for name, value in own.items())
@@ -328,6 +350,8 @@ def _methods(standings: Standings, seed: int) -> list[Message]:
                 fewer=LEAST_RESAMPLES,
             )
         )
+        if "mota" in view.metrics:
+            lines.append(Message("MOTA has no lower bound, so its interval is Student's t on those halves."))
     lines += filter(None, [result.groups.message])
     if any(not math.isnan(pair.p_value) for pair in result.pairs):
         lines.append(
