@@ -66,7 +66,7 @@ def _work_and_view(result: object) -> tuple[Work, View] | None:
 
 def _results_in(result: object) -> Mapping[str, Evaluation]:
     if isinstance(result, Trackers):
-        return {name: point.evaluation for name, point in result.points.items()}
+        return _results_in({name: point.evaluation for name, point in result.points.items()})
     if isinstance(result, OperatingPoint):
         return _results_in(result.evaluation)
     if isinstance(result, Evaluation):

@@ -12,7 +12,9 @@ from metrics.classification.data import Predictions
 from metrics.classification.evaluation import ClassificationResult
 from metrics.core.arrays import is_data_frame
 from metrics.options import Options
-from metrics.project.loader import Models, read_side, results_of
+from metrics.project.digests import input_digests, option_digests
+from metrics.project.loader import Models, load, read_side
+from metrics.project.task import task_named
 from metrics.retrieval.data import Qrels, Run
 from metrics.retrieval.evaluation import RetrievalResult
 
@@ -123,7 +125,7 @@ def evaluate_classifiers(predictions: Any, **options: Any) -> ClassificationResu
     >>> metrics.evaluate_classifiers(table).models[0].roc_auc
     0.75
     """
-    return results_of("classification", None, _models_in(predictions), Options(**options))
+    return _evaluated("classification", None, _models_in(predictions), Options(**options))
 
 
 @with_options(["retrieval"], "rules")
@@ -155,7 +157,18 @@ def evaluate_runs(qrels: Any, runs: Any = (), **options: Any) -> RetrievalResult
     >>> metrics.evaluate_runs({"q": {"b": 1}}, {"q": {"a": 0.9, "b": 0.5}}).runs[0].summary(10)["map"]
     0.5
     """
-    return results_of("retrieval", qrels, _models_in(runs), Options(**options))
+    return _evaluated("retrieval", qrels, _models_in(runs), Options(**options))
+
+
+def _evaluated(task: str, truth: Any, models: Models, options: Options) -> Any:
+    """The result outlasts its files, so it notes their digests for an export's methods."""
+    work = load(task, truth, models, options)
+    result = task_named(task).evaluate(work.joined(task), options, work.views.get(task, {}))
+    draft = work.drafts[task]
+    beside = option_digests(draft)
+    return replace(
+        result, digests={name: input_digests(draft, [name]) + beside for name in draft.model_names}
+    )
 
 
 def _read_models(task: str, sources: Sequence[Any], options: Options) -> list[Any]:

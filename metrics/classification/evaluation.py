@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, compress
 from typing import Any
@@ -83,6 +83,8 @@ class ClassificationResult:
     models: tuple[Classifier, ...]
     conditions: Where = ()
     """The slice that these rows are."""
+    digests: Mapping[str, Sequence[tuple[str, str]]] = field(default_factory=dict)
+    """By model, the name and SHA-256 of each file that it was scored from."""
 
     def __repr__(self) -> str:
         rows = len(self.models[0].predictions.truth)
@@ -156,7 +158,7 @@ class ClassificationResult:
             type(model)(only_rows(model.predictions, fields.choose(wanted)))
             for model, fields in zip(self.models, self._fields, strict=True)
         )
-        return ClassificationResult(tuple(models), self.conditions + wanted)
+        return ClassificationResult(tuple(models), self.conditions + wanted, self.digests)
 
     def slices(self, *fields: str, threshold: Thresholds = DEFAULT_THRESHOLD) -> pd.DataFrame:
         """A row for each model and each value of the fields, or of every useful one."""
@@ -164,7 +166,7 @@ class ClassificationResult:
         if not is_shared(threshold):
             threshold = {model.name: threshold_of(model, threshold) for model in self.models}
         rows = []
-        for each in self.fields.slices(fields or [field.name for field in self.fields.useful]):
+        for each in self.fields.slices(fields or [useful.name for useful in self.fields.useful]):
             for model, own in zip(self.models, self._fields, strict=True):
                 if (chosen := own[each.field].having(each.value)).any():
                     part = type(model)(only_rows(_with_groups_alone(model.predictions), chosen))

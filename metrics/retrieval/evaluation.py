@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from dataclasses import astuple, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple, dataclass, field
 from functools import cached_property
 from itertools import combinations
 
@@ -40,6 +40,8 @@ class RetrievalResult:
     notices: tuple[Notice, ...]
     inputs: tuple[Qrels, list[Run]]
     """What was scored, so that the dashboard can be opened on it."""
+    digests: Mapping[str, Sequence[tuple[str, str]]] = field(default_factory=dict)
+    """By model, the name and SHA-256 of each file that it was scored from."""
 
     def __repr__(self) -> str:
         names = examples(run.name for run in self.runs)

@@ -213,3 +213,16 @@ def test_figures_are_vectors_with_text_and_fit_a_column(tmp_path, poppler, compi
         len(ElementTree.parse(tmp_path / "confusion_matrix.svg").findall(".//{*}g[@class='hm']/{*}path")) > 30
     )
     compile_latex(r"\input{methods}\input{results}\input{figures}")
+
+
+def test_classifiers_and_runs_from_python_have_their_files_digests(tmp_path, no_browser):
+    table = FOLDER / "classification/screening.csv"
+    qrels, keyword, hybrid = (FOLDER / f"retrieval/{name}.txt" for name in ("qrels", "keyword", "hybrid"))
+    for result, models, files in (
+        (metrics.evaluate_classifiers(table), (), [table]),
+        (metrics.evaluate_runs(qrels, [keyword, hybrid]), "hybrid", [qrels, hybrid]),
+    ):
+        with pytest.warns(UserWarning, match="Chromium"):
+            dashboard.export(result, tmp_path, models=models)
+        listed = re.findall("[0-9a-f]{64}", (tmp_path / "methods.md").read_text())
+        assert listed == [hashlib.sha256(each.read_bytes()).hexdigest() for each in files]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Mapping
 from importlib.metadata import version
 from typing import Any
@@ -13,7 +12,7 @@ from dashboard.output.text import for_markdown_file, sentences
 from dashboard.write_up import WriteUp
 from metrics.messages import Message, TextFilter, as_flag_text
 from metrics.options import OPTIONS
-from metrics.project import Upload
+from metrics.project.digests import input_digests, option_digests
 from metrics.project.draft import Draft
 from metrics.project.naming import short_name
 
@@ -56,18 +55,5 @@ def _flags(options: Mapping[str, Any]) -> str:
 
 
 def _digests(write_up: WriteUp, draft: Draft[Any]) -> list[tuple[str, str]]:
-    """Arrays have none."""
-    scored = [each for each in draft.in_use if each not in draft.scored.waiting]
-    own = write_up.digests or [
-        (short_name(entry.name if len(entry.digests) == 1 else path), digest)
-        for entry in scored
-        if entry.role == "truth" or not set(entry.models).isdisjoint(write_up.models)
-        for path, digest in entry.digests.items()
-    ]
-    beside = [
-        (short_name(file.name), hashlib.sha256(file.data).hexdigest())
-        for entry in scored
-        for file in entry.options.values()
-        if isinstance(file, Upload)
-    ]
-    return list(dict.fromkeys((*own, *beside)))
+    own = write_up.digests or input_digests(draft, write_up.models)
+    return list(dict.fromkeys((*own, *option_digests(draft))))

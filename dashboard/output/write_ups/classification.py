@@ -91,6 +91,7 @@ def classification_write_up(
         figures=_figures(result, best, thresholds)
         | {"intervals": lambda _: figures.ranking_figure(result, thresholds)},
         methods=_methods(result, thresholds, pairs),
+        digests=[each for name in names for each in whole.digests.get(name, ())],
         brief=lambda: Brief(
             _choice(result, thresholds, values, pairs),
             wording.certainty(best.name, interval(best.name, usual[0]), pairs, measure),

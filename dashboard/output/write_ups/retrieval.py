@@ -55,6 +55,7 @@ def retrieval_write_up(whole: RetrievalResult, k: int, models: Sequence[str] = (
             ),
         },
         methods=_methods(result, k),
+        digests=[each for name in names for each in whole.digests.get(name, ())],
         brief=lambda: Brief(
             wording.choice(values, result.pairs, measure),
             wording.certainty(best.name, interval(best.name, "map"), result.pairs, measure),

@@ -18,7 +18,7 @@ from metrics.messages import Message
 _SHARES = ("deta", "assa", "loca", "motp")
 _COUNTS: dict[str, Any] = {"id_switches": -1, "fragments": -1}
 _COUNTS |= {"mostly_tracked": 1, "partly_tracked": 0, "mostly_lost": -1}
-_MATCHES = {"tp": 1, "fp": -1, "fn": -1}
+_MATCHES: dict[str, Any] = {"tp": 1, "fp": -1, "fn": -1}
 """A detector has these too, from another matching. Beside MOTA they must be the ones that it is made of."""
 
 
