@@ -17,10 +17,12 @@ from dashboard.state.project_cache import ProjectCache
 from dashboard.state.query import number, texts
 from dashboard.state.view import View, confidence_scale, notices_of, usual_metric
 from metrics.detection.comparison.costs import cost_names
+from metrics.detection.dataset import Dataset
 from metrics.detection.geometry.choice import default_protocol
 from metrics.detection.subsets import scorers
 from metrics.detection.subsets.slices import slice_rows, slices_of
-from metrics.messages import Notice, as_flag_text
+from metrics.detection.tracking.tracks import checked_tracks, predicted_tracks
+from metrics.messages import InputError, Notice, as_flag_text
 from metrics.options import OPTIONS, Options
 from metrics.options.table import COMMANDS
 from metrics.project.loader import load
@@ -70,6 +72,10 @@ def views_of(
     project = _noting_saved_view(work.joined("detection"), saved, options)
     rules = protocol_of(options, project.models.values(), saved)
     cache = ProjectCache(project)
+    if ranks_as_benchmark and not metric:
+        print_notices(
+            dict.fromkeys(each for data in project.models.values() for each in _faulty_tracks(data))
+        )
     metric = metric or usual_metric(project, rules if ranks_as_benchmark else None)
     keeps_all = metric in scorers.TRACK_METRICS and "confidence" not in options.given
     first = View(
@@ -84,6 +90,22 @@ def views_of(
     views = first.every_model()
     print_notices(() if is_quiet else notices_of(views))
     return views
+
+
+def _faulty_tracks(dataset: Dataset) -> list[Notice]:
+    """One repeated id turns a tracker into a detector, and so changes the default metric."""
+    try:
+        for is_truth in (True, False) if predicted_tracks(dataset) else ():
+            checked_tracks(dataset, is_truth=is_truth)
+    except InputError as error:
+        return [
+            Notice(
+                "faulty_tracks",
+                "{problem} Until then the models are ranked as detectors, and not by HOTA.",
+                problem=str(error),
+            )
+        ]
+    return []
 
 
 def with_budget(views: list[View], budget: str | None) -> list[View]:

@@ -80,3 +80,11 @@ def test_the_counts_beside_mota_are_those_that_it_is_made_of(tmp_path, monkeypat
     assert run("report", *sides, "--summary", "--output", tmp_path / "a.html")[0] == 0
     summary = (tmp_path / "a.html").read_text()
     assert "it finds 2 of the 3 true boxes" in summary and "Finding against following" in summary
+
+
+def test_the_gate_says_when_a_repeated_id_changes_its_metric(tmp_path):
+    truth, found = scene(["walk"])["walk"]
+    videos = {"walk": (truth, found, [*found, (*found[0][:2], 1, 1, 9, 9, 0.5)])}
+    sides = [written(tmp_path, mot, videos, side) for side in range(3)]
+    assert "twice. Give each box of a frame its own track id. Until then" in run("gate", *sides)[2]
+    assert "not by HOTA" not in run("gate", *sides, "--metric=f1")[2]
