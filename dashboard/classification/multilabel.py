@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import streamlit as st
 
 from dashboard.classification import binary
@@ -14,6 +16,7 @@ from dashboard.output.figures import classification as figures
 from dashboard.output.tables.classification import (
     label_headings,
     means_table,
+    measure_heading,
     measure_name,
     models_table,
     own_headings,
@@ -38,7 +41,8 @@ def show_multilabel(
     assert isinstance(model, MultilabelEvaluation)
     own = threshold_of(model, thresholds)
     accuracy = accuracy_tile(model.summary(own)["accuracy"], model.baseline_accuracy, tr("All labels right"))
-    show_headline([accuracy, *mean_tiles(model.class_scores(own).macro, has_scores=model.has_scores)])
+    *means, ap = mean_tiles(model.class_scores(own).macro, has_scores=model.has_scores)
+    show_headline([accuracy, *means, replace(ap, label=measure_heading(result, ap.term))])
     views = {
         "labels": tr("All labels"),
         "label": tr("One label"),

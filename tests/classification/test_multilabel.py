@@ -14,8 +14,10 @@ import metrics
 from dashboard.state.startup import sample_cache
 from metrics.classification import label_halves
 from metrics.core.half_samples import random_halves
+from metrics.project.loader import load
 from sample_data import make_tags
 from tests.commands import run
+from tests.projects import link_to
 from tests.test_pages import run_page
 
 FOLDER = Path(make_tags.__file__).parent / "multilabel"
@@ -153,3 +155,16 @@ def test_submissions_are_marked_against_a_table_or_a_project(tmp_path):
 def test_the_sample_is_what_its_script_makes(tmp_path):
     make_tags.write(tmp_path)
     assert [(tmp_path / each.name).read_text() for each in FILES] == [each.read_text() for each in FILES]
+
+
+@pytest.mark.parametrize("tab", ["labels", "label", "advice", "curves", "compare", "slices", "export"])
+def test_every_tab_shows_a_slice_of_a_model_without_scores(tab):
+    table = pd.read_csv(FILES[0]).assign(site=["north", "south"] * 200)
+    guessed = table[["id", "labels"]].assign(predicted=table["labels"].shift(fill_value="boat"))
+    work = load("classification", None, {"guessed": guessed, "scored": table})
+    query = {"project": link_to(work), "tab": tab, "where": "site=north"} | (
+        {"where": ""} if tab == "slices" else {}
+    )
+    page = run_page(sample_cache(), "classification", query)
+    assert not page.exception
+    assert any("Macro means over 5 labels" in each.value for each in page.caption)

@@ -97,6 +97,21 @@ def test_two_tables_with_a_column_for_each_label(tmp_path, ids):
     assert_read(read(tmp_path, ids | wide(TRUTH), ids | wide(SAID)), has_scores=False)
 
 
+def test_flags_may_be_written_as_numpy_writes_floats(tmp_path):
+    assert_read(read(tmp_path, IDS | wide(np.char.mod("%.18e", TRUTH)), IDS | wide(SCORES)))
+
+
+@pytest.mark.parametrize("style", ["{}", "[{}]"])
+def test_labels_may_be_numbers(tmp_path, style):
+    truth, said = (
+        [style.format(each) for each in own] for own in (["1,2", "0,1,2", "2", "0"], ["1,2", "0,2", "1", "0"])
+    )
+    for tables in ([{"labels": truth, "predicted": said}], [{"labels": truth}, {"predicted": said}]):
+        (model,) = read(tmp_path, *tables)
+        assert model.truth.tolist() == [[0, 1, 1], [1, 1, 1], [0, 0, 1], [1, 0, 0]]
+        assert model.predicted.tolist() == [[0, 1, 1], [1, 0, 1], [0, 1, 0], [1, 0, 0]]
+
+
 def test_lists_in_a_data_frame_and_vectors():
     for truth in (listed(TRUTH, list), listed(TRUTH, set)):
         assert_read(metrics.read_predictions(pd.DataFrame({"tags": truth} | wide(SCORES))))
@@ -153,6 +168,8 @@ def test_a_label_without_scores_is_a_question(tmp_path):
         ("true_a,true_b,p_a,p_b\n1,1,0.5,0.5\n0,-1,0.5,0.5\n0,0,0.1,0.1", "row 3.*“true_b” holds “-1”"),
         ("true_a,true_b,p_a,p_b\n1,1,0.5,0.5\n0,,0.5,0.5\n0,0,0.1,0.1", "row 3.*“true_b” is empty"),
         ("labels,a,b\na;b,0.5,0.5\na,0.1,0.2\nb;c,0.1,0.2", "row 4.*no score column: c"),
+        ("id,labels,a,b\nx,a;b,0.5,0.5\ny,a,0.1,0.2\nTotal,,0.6,0.7", "row 4.*looks like a total"),
+        ("label;predicted\n1;1\n1,5;2\n2;2,5\n2,5;1,5", "“1,5” may be several labels"),
         ("labels,predicted\ncat;dog,cat\nCat,cat\ndog,dog\ncat,cat", "look alike"),
     ],
 )

@@ -136,6 +136,7 @@ def models_table(result: ClassificationResult, threshold: Thresholds) -> pd.Data
     if result.multilabel:
         ends = (result.interval(model.name, result.measure, threshold) for model in result.models)
         table.insert(list(table).index(result.measure) + 1, "measure_interval", [*map(interval_text, ends)])
+        return table.rename(columns={"average_precision": measure_heading(result, "average_precision")})
     return table
 
 

@@ -111,7 +111,8 @@ def truth_among(sources: Sequence[Any], options: Options) -> int | None:
 
 
 def _is_narrow_truth(table: Table, label: str, options: Options) -> bool:
-    if (table.numbers_or_nan(label) % 1 > 0).any():
+    # “1,2” may be a fraction, but not beside “1,2,3”.
+    if (table.numbers_or_nan(label) % 1 > 0).any() and all(each.count(",") < 2 for each in table.text(label)):
         return False
     return not any(names_a_score(each) for each in table.columns if each != label or not options.label)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from metrics.classification.labels import NEGATIVE_AND_POSITIVE, class_name
 from metrics.core.arrays import Ints
 from metrics.core.spelling import loose_form
 from metrics.messages import InputError, Message
+from metrics.readers.tables.numbers import parse_number
 from metrics.readers.tables.score_tables import first_cells, require_filled
 from metrics.readers.tables.table import Table
 
@@ -36,11 +38,18 @@ _LONGEST_HEADING = 40
 
 def holds_flags(table: Table, column: str) -> bool:
     """By majority, so that one bad cell is reported with its row. Scores may be mostly 0, too."""
-    cells = [class_name(cell).casefold() for cell in first_cells(table, column)]
-    if 2 * sum(cell in _FLAGS for cell in cells) <= len(cells):
+    cells = first_cells(table, column)
+    others = [cell for cell in cells if _flag(cell) < 0]
+    if 2 * len(others) >= len(cells) or len(set(others)) > 1:
         return False
-    values = table.numbers_or_nan(column)
-    return not (values % 1 > 0).any() and len(set(cells) - set(_FLAGS)) <= 1
+    return not (table.numbers_or_nan(column) % 1 > 0).any()
+
+
+@lru_cache(maxsize=1024)
+def _flag(cell: str) -> int:
+    """0 or 1, however it is written, as in NumPy's 1.0e+00. Anything else is -1."""
+    number = parse_number(cell, "," if "," in cell else ".")
+    return int(number) if number in (0, 1) else _FLAGS.get(cell.casefold(), -1)
 
 
 def read_flags(table: Table, columns: Iterable[str]) -> Ints:
@@ -48,7 +57,7 @@ def read_flags(table: Table, columns: Iterable[str]) -> Ints:
     for column in columns:
         require_filled(table, column)
         codes, texts = table.codes(column)
-        flags = np.array([_FLAGS.get(class_name(text).casefold(), -1) for text in texts], np.int8)[codes]
+        flags = np.array([_flag(text) for text in texts], np.int8)[codes]
         if flags.min() < 0:
             row = int(flags.argmin())
             raise InputError(

@@ -111,7 +111,13 @@ def separator_in(
             is_possible = name != "comma" or recurring >= 0.1
         if not is_possible or scored(filled) > len(filled) / 2:
             continue
-        if name != "space" and recurring >= 0.5 and len({len(row) for row in rows}) > 1:
+        may_be_decimals = all(re.fullmatch(r"-?\d+(,\d+)?", cell) for cell in filled)
+        if (
+            name != "space"
+            and not may_be_decimals
+            and recurring >= 0.5
+            and len({len(row) for row in rows}) > 1
+        ):
             return name
         repairs = [
             Repair({"label_separator": name}, Message("A cell lists several labels.")),

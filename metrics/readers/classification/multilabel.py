@@ -121,6 +121,7 @@ def _from_columns(table: Table, truth: LabelColumns, chosen: Sequence[str]) -> M
             repairs=[keep],
         )
     models, notices = _column_models(table, styles, labels, is_chosen=bool(chosen))
+    notices += _unused_scores(table, spare, models)
     named = {column for own in styles.values() if len(own) > 1 for column in own.values()}
     is_bare = all(class_name(column) == label for label, column in truth.items())
     if is_bare and (others := [each for each in spare if each not in named and holds_flags(table, each)]):
@@ -252,16 +253,16 @@ def _listed(
                 labels=examples(labels),
             ),
         )
-    taken = {column for model in models for column in model.columns}
-    unused = unused_notices(
-        [
-            each
-            for each in numeric
-            if each not in taken and holds_fractions(table, each) and not holds_flags(table, each)
-        ]
-    )
+    unused = _unused_scores(table, numeric, models)
     models, thresholded = _without_thresholded(models)
     return MultilabelTable(labels, (label,), truth, models, (*notices, *unused, *thresholded))
+
+
+def _unused_scores(table: Table, columns: Sequence[str], models: Sequence[LabelModel]) -> tuple[Notice, ...]:
+    """They may be the scores of a label, or of a model, that was not recognised."""
+    taken = {column for model in models for column in model.columns}
+    numeric = (each for each in columns if each not in taken and holds_numbers(table, each))
+    return unused_notices([c for c in numeric if holds_fractions(table, c) and not holds_flags(table, c)])
 
 
 def _names(rows: Sequence[Sequence[str]], known: set[str]) -> bool:

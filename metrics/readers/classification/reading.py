@@ -144,6 +144,11 @@ def _read_multilabel(table: Table, found: MultilabelTable, options: Options) -> 
     rest = replace(
         table, cells={heading: cells for heading, cells in table.cells.items() if heading not in taken}
     )
+    # A row of totals would pass for a row with no labels.
+    for column in () if found.truth[-1].any() else rest.columns[:1]:
+        *above, last = rest.text(column)
+        if heading_key(last) in _SUMMARY_WORDS and last not in above:
+            raise _summary_row(table, column)
     stacked = model_column(table, list(taken), found.labels)
     others = [each for each in rest.columns if each != stacked and not table.is_index(each)]
     parts = rows_by_model(table, stacked) if stacked else {"": np.ones(len(table), dtype=bool)}
@@ -194,14 +199,18 @@ def _check_labels(table: Table, label: str, truth: Labels) -> None:
             Message("Check that the label column (--label) holds classes."),
         )
     if _ends_in_summary(table, label, truth):
-        raise InputError(
-            Message(
-                "“{value}” looks like a total or a summary, and not a class.",
-                value=table.cell(label, len(table) - 1),
-            ),
-            Message("Remove the row. If it is a class, move the row up."),
-            place=table.place(len(table) - 1),
-        )
+        raise _summary_row(table, label)
+
+
+def _summary_row(table: Table, column: str) -> InputError:
+    return InputError(
+        Message(
+            "“{value}” looks like a total or a summary, and not a class.",
+            value=table.cell(column, len(table) - 1),
+        ),
+        Message("Remove the row. If it is a class, move the row up."),
+        place=table.place(len(table) - 1),
+    )
 
 
 def _ends_in_summary(table: Table, label: str, truth: Labels) -> bool:
