@@ -56,6 +56,8 @@ class Brief(NamedTuple):
     weak_spots: Sequence[Message] = ()
     cards: Callable[[], Sequence[Mapping[str, Any]]] = tuple
     """Crops of photos. Where there are none, the first two figures are shown."""
+    cards_key: str = ""
+    """What their colours mean, unless they show boxes."""
 
 
 class Panel(NamedTuple):

@@ -1,4 +1,4 @@
-"""Detection, classification and retrieval metrics, with no user interface."""
+"""Detection, segmentation, classification and retrieval metrics, with no user interface."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from metrics.api.accumulator import Accumulator
     from metrics.api.audit import audit
     from metrics.api.marking import mark
+    from metrics.api.segmentation import evaluate_segmentation
     from metrics.api.tables import (
         evaluate_classifiers,
         evaluate_runs,
@@ -37,6 +38,7 @@ __all__ = [
     "evaluate",
     "evaluate_classifiers",
     "evaluate_runs",
+    "evaluate_segmentation",
     "evaluate_tracks",
     "mark",
     "pair_iou",
@@ -51,6 +53,7 @@ __all__ = [
 # Loaded on first use, so that scoring a detector does not wait for the other tasks' libraries.
 _LATER = {
     "evaluate_tracks": "metrics.api.tracking",
+    "evaluate_segmentation": "metrics.api.segmentation",
     "mark": "metrics.api.marking",
     "Accumulator": "metrics.api.accumulator",
     "audit": "metrics.api.audit",

@@ -21,7 +21,7 @@ from dashboard.cli.projects import projects
 from dashboard.cli.samples import samples
 from dashboard.cli.save import save
 from dashboard.cli.serve import open_store, run_dashboard, serve
-from dashboard.cli.tasks import classify, rank
+from dashboard.cli.tasks import classify, rank, segment
 from dashboard.cli.thresholds import thresholds
 from dashboard.cli.track import track
 from metrics.messages import InputError, as_flag_text, option_wording
@@ -31,7 +31,7 @@ BAD_INPUT = 2
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(serve, evaluate, compare, gate, thresholds, audit, report, export),
-    *(track, classify, rank, mark, save, projects, samples, formats),
+    *(track, segment, classify, rank, mark, save, projects, samples, formats),
 ):
     app.command(cls=CommandWithHeadings)(sparing_inputs(command))
 
@@ -51,7 +51,7 @@ Version = Annotated[
 
 @app.callback(invoke_without_command=True)
 def boxscore(context: typer.Context, version: Version = False) -> None:
-    """Exact detection, classification and retrieval metrics. Alone, it runs the dashboard on the sample."""
+    """Exact detection, segmentation, classification and retrieval metrics. Alone, it runs the dashboard."""
     if context.invoked_subcommand is None:
         open_store()
         run_dashboard()

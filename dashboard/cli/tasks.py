@@ -1,4 +1,4 @@
-"""`boxscore classify` and `rank`: the tasks whose results are a few tables."""
+"""`boxscore segment`, `classify` and `rank`: the tasks whose results are a few tables."""
 
 from __future__ import annotations
 
@@ -15,6 +15,21 @@ from metrics.options import Options
 from metrics.options.table import COMMANDS
 from metrics.project.loader import load
 from metrics.project.task import task_named
+
+
+@with_flags(["segmentation"], *COMMANDS)
+def segment(
+    truth: Annotated[Path, typer.Argument(help="A folder or a zip of masks, polygons, or a saved project.")],
+    predictions: Annotated[
+        list[Path] | None, typer.Argument(help="For each model: masks, probability maps or polygons.")
+    ] = None,
+    json: Json = False,
+    output: AlsoReport = None,
+    *,
+    options: Options,
+) -> None:
+    """Score and compare semantic segmentation, pixel by pixel."""
+    _print(scored("segmentation", [truth, *(predictions or ())], options, output), as_json=json)
 
 
 @with_flags(["classification"], *COMMANDS, has_truth=False)

@@ -29,7 +29,7 @@ class Panel {
   show({ photo, size }, { title, note }, shapes) {
     const key = `${photo} ${size}`;
     if (key !== this.key) this.backdrop.replaceChildren(drawBackdrop(photo, [0, 0, ...size], size));
-    Object.assign(this, { key, size, shapes, hasPhoto: Boolean(photo), drawn: shapes.map(drawShape) });
+    Object.assign(this, { key, size, shapes, outlines: shapes.filter((shape) => !shape.picture), hasPhoto: Boolean(photo), drawn: shapes.map(drawShape) });
     this.title.textContent = this.title.title = note ? `${title} · ${note}` : title;
     this.layer.replaceChildren(...this.drawn.toReversed());
   }
@@ -39,7 +39,7 @@ class Panel {
     this.lit = lit;
     this.shapes.forEach((shape, at) => this.drawn[at].classList.toggle("lit", lit.has(shape)));
     this.svg.classList.toggle("dimmed", (this.isDimmed = isDimmed));
-    const boxes = this.shapes.filter((shape) => chosen.has(shape)).map((shape) => shape.corners);
+    const boxes = this.outlines.filter((shape) => chosen.has(shape)).map((shape) => shape.corners);
     const [x1, y1, x2, y2] = [0, 1, 2, 3].map((side) => (side < 2 ? Math.min : Math.max)(...boxes.map((box) => box[side])));
     const [width, height] = this.size;
     const hole = `M${clamp(x1, 0, width)} ${clamp(y1, 0, height)}V${clamp(y2, 0, height)}H${clamp(x2, 0, width)}V${clamp(y1, 0, height)}Z`;
@@ -65,9 +65,9 @@ class Panel {
   // A tag stands outside its box, clear of other tags and of small shapes. Without such a place, its row must do.
   placeTags(pane) {
     const onScreen = ({ corners }) => corners.map((value, side) => (value - this.corner[side % 2]) * this.scale);
-    const taken = this.shapes.map(onScreen).filter((box) => areaOf(box) < SMALL_AREA);
-    const rest = this.isDimmed ? [] : this.shapes.filter((shape) => !this.lit.has(shape) && !(shape.is_truth && shape.group === "tp"));
-    const tags = [...this.shapes.filter((shape) => this.lit.has(shape)), ...rest.slice(0, MOST_TAGS)].flatMap((shape) => {
+    const taken = this.outlines.map(onScreen).filter((box) => areaOf(box) < SMALL_AREA);
+    const rest = this.isDimmed ? [] : this.outlines.filter((shape) => !this.lit.has(shape) && !(shape.is_truth && shape.group === "tp"));
+    const tags = [...this.outlines.filter((shape) => this.lit.has(shape)), ...rest.slice(0, MOST_TAGS)].flatMap((shape) => {
       const [x1, y1, x2, y2] = onScreen(shape);
       const width = ruler.measureText(shape.title).width + 6;
       const [left, above, below] = [clamp(x1, 0, pane[2] - width), y1 - TAG_HEIGHT - 3, y2 + 3];
@@ -93,7 +93,7 @@ class Panel {
   // The smallest, so that one inside another can be reached.
   shapeAt(event) {
     const [[x, y], slack] = [this.pointAt(event), 3 / this.scale];
-    const under = this.shapes.filter((shape) => shared(shape.corners.map((at, side) => at + (side < 2 ? -slack : slack)), [x, y, x + slack, y + slack]));
+    const under = this.outlines.filter((shape) => shared(shape.corners.map((at, side) => at + (side < 2 ? -slack : slack)), [x, y, x + slack, y + slack]));
     return under.sort((a, b) => areaOf(a.corners) - areaOf(b.corners))[0];
   }
 

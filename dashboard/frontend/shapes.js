@@ -10,8 +10,9 @@ function textElement(name, content, className = "") {
   return Object.assign(document.createElement(name), { textContent: content ?? "", className });
 }
 
-// A joint is a line of no length, so that it keeps its size at any zoom.
-function drawShape({ path, joints, colour, is_truth, hover }) {
+// A `picture` is a layer of pixels over the whole photo. A joint is a line of no length, so that it keeps its size at any zoom.
+function drawShape({ path, joints, colour, is_truth, hover, picture, corners }) {
+  if (picture) return svgElement("image", { class: "layer", href: picture, width: corners[2], height: corners[3], preserveAspectRatio: "none" });
   const dots = joints.map(([x, y, title]) => svgElement("path", { d: `M${x} ${y}h0`, class: "joint" }, svgElement("title", {}, title)));
   if (hover) dots.push(svgElement("title", {}, hover));
   const look = { class: is_truth ? "shape truth" : "shape", color: colour };

@@ -15,7 +15,9 @@ class Term:
 
 
 TERMS = {
-    "iou": Term(later("IoU"), later("The area two boxes share, over the area they cover together."), "iou"),
+    "iou": Term(
+        later("IoU"), later("The area that two shapes share, over the area they cover together."), "iou"
+    ),
     "tp": Term(later("TP"), later("True positives: predictions that are right."), "outcomes"),
     "fp": Term(later("FP"), later("False positives: predictions that are wrong."), "outcomes"),
     "fn": Term(later("FN"), later("False negatives: positives that were missed."), "outcomes"),
@@ -83,6 +85,30 @@ TERMS = {
     ),
     "mostly_lost": Term(
         later("Mostly lost"), later("Objects that are found in under 20% of their frames."), "tracking"
+    ),
+    "dice": Term(
+        later("Dice"),
+        later("Twice the shared pixels, over the sum of both areas. It is F1 of pixels."),
+        "iou",
+    ),
+    "miou": Term(later("mIoU"), later("The mean of the classes' IoU, from one matrix of all pixels."), "iou"),
+    "mean_dice": Term(later("Mean Dice"), later("The mean of the classes' Dice."), "iou"),
+    "pixel_accuracy": Term(
+        later("Pixel accuracy"), later("The share of pixels that get the right class."), "iou"
+    ),
+    "mean_accuracy": Term(
+        later("Mean recall"),
+        later("The mean over classes of the share of their pixels that is found."),
+        "iou",
+    ),
+    "frequency_weighted_iou": Term(
+        later("Weighted IoU"), later("The classes' IoU, each weighted by its true pixels."), "iou"
+    ),
+    "mean_image_miou": Term(
+        later("mIoU by image"), later("Each image's own mIoU, averaged over images."), "iou"
+    ),
+    "mean_image_dice": Term(
+        later("Dice by image"), later("Each image's own Dice, averaged over images."), "iou"
     ),
     "mcc": Term(later("MCC"), later("The correlation of truth and prediction, from −1 to 1."), "accuracy"),
     "average_precision": Term(

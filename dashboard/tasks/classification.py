@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +9,8 @@ from dashboard.i18n.language import later
 from dashboard.state.query import GOAL_PARAMETERS, MATRIX_PARAMETERS
 from dashboard.task_pages import Outputs, Page, Place, Sample, TaskPages, TextTable
 from dashboard.write_up import Cover, WriteUp
-from metrics.messages import InputError, Message, Settings, examples
 from metrics.options import Options
+from metrics.options.typed_thresholds import typed_thresholds
 from metrics.project.loader import load
 from metrics.project.work import Work
 
@@ -53,26 +52,7 @@ def _thresholds(texts: Sequence[str], result: ClassificationResult) -> Threshold
 
     names = [model.name for model in result.models]
     labels = result.models[0].predictions.classes if result.multilabel else ()
-    given: dict[str, float | None] = {"": DEFAULT_THRESHOLD}
-    for text in texts:
-        name, _, value = text.rpartition("=")
-        try:
-            given[name] = number = None if value == "best" else float(value)
-        except ValueError:
-            number = math.nan
-        if name not in ("", *names, *labels) or not math.isfinite(number or 0):
-            raise InputError(
-                Message("“{value}” is not a value of {option}.", value=text, option=Settings("threshold")),
-                Message(
-                    "Give a finite number or best, or NAME=VALUE for one of the labels or models {names}.",
-                    names=examples([*labels, *names], 20),
-                )
-                if labels
-                else Message(
-                    "Give a finite number or best, or MODEL=VALUE for one of {names}.",
-                    names=examples(names, 20),
-                ),
-            )
+    given = typed_thresholds(texts, DEFAULT_THRESHOLD, names, labels)
     if len(given) == 1:
         return given[""]
     own = {label: given.pop(label) for label in labels if label in given}

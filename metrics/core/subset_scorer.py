@@ -12,11 +12,20 @@ import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints
 from metrics.core.groups import Groups
+from metrics.messages import InputError, Message, Settings
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 CELLS_PER_BATCH = 1 << 20
+
+
+def check_metric(metric: str, known: Sequence[str]) -> None:
+    if metric not in known:
+        raise InputError(
+            Message("“{value}” is not a value of {option}.", value=metric, option=Settings("metric")),
+            Message("Choose among: {choices}.", choices=", ".join(known)),
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ from metrics.detection.protocols import PROTOCOLS
 from metrics.detection.subsets.scorers import METRICS, TRACK_METRICS
 from metrics.messages import InputError, Message, Settings
 from metrics.options import kinds
+from metrics.segmentation.metric_names import PIXEL_METRICS
 
 Whose = Literal[
     "each side", "both sides", "model", "truth", "project", "rules", "point", "command", "names", "marking"
@@ -37,8 +38,11 @@ TOPICS = {
     "images": "Images",
     "classes": "Classes",
     "boxes": "Boxes",
+    "masks": "Masks",
 }
 """The headings of a command's help, the most used first."""
+_WITH_IMAGES = ("detection", "segmentation")
+_SLICED = (*_WITH_IMAGES, "classification")
 _TRUTH_IS_CALLED = {"retrieval": "qrels"}
 
 
@@ -110,7 +114,7 @@ _ROWS = (
     ),
     Option(
         "sheet", kinds.TEXT, "each side", Message("Sheet"),
-        "NAME", "The sheet of a workbook.", tasks=(),
+        "NAME", "The sheet of a workbook.", tasks=("detection", "classification", "retrieval"),
     ),
     Option(
         "join_by", kinds.TEXT, "model", Message("Join images by"),
@@ -179,10 +183,12 @@ _ROWS = (
         "class_names", kinds.file_of("PathLike | Sequence[str] | Mapping[int, str]", dict[Any, str]),
         "each side", Message("Class names"),
         "FILE", "A names file or data.yaml for the class ids.", step="both", topic="classes",
+        tasks=_WITH_IMAGES,
     ),
     Option(
         "class_offset", kinds.WHOLE, "model", Message("Add to the class ids"),
-        "N", "Added to the detections' class ids.", step="join", topic="classes",
+        "N", "Added to a model's class ids.", step="join", topic="classes",
+        tasks=_WITH_IMAGES,
     ),
     Option(
         "class_order", kinds.TEXT, "model", Message("What the class ids count"),
@@ -226,10 +232,12 @@ _ROWS = (
             "detected": Message("Those that every model's files name"),
         },
         topic="images",
+        tasks=_WITH_IMAGES,
     ),
     Option(
         "images", kinds.file_of("PathLike", list), "project", Message("Photos"),
-        "DIR", "The photos: shown under the boxes, and read for their sizes.", topic="images",
+        "DIR", "The photos: shown under the results, and read for their sizes.", topic="images",
+        tasks=_WITH_IMAGES,
     ),
     Option(
         "image_sizes", kinds.file_of("PathLike | DataFrame | Mapping", dict[str, tuple[float, float]]),
@@ -241,6 +249,7 @@ _ROWS = (
         "metadata", kinds.file_of("PathLike | DataFrame | Mapping", dict[str, dict[str, Any]]),
         "project", Message("Metadata"),
         "FILE", "A table with a row for each image, to slice by.", topic="slices",
+        tasks=_WITH_IMAGES,
     ),
     Option(
         "skip_invalid", kinds.SWITCH, "project", Message("Skip bad records"),
@@ -249,7 +258,7 @@ _ROWS = (
     Option(
         "group_by", kinds.TEXT, "project", Message("Resample by"),
         "FIELD", "What intervals resample as a whole, such as a video or a patient; none for single images.",
-        tasks=("detection", "classification"), step="join",
+        tasks=_SLICED, step="join",
         choices={"none": Message("Single images or rows")}, takes_others=True, topic="slices",
     ),
     Option(
@@ -265,6 +274,40 @@ _ROWS = (
     Option(
         "steps", kinds.STEPS, "project", Message("Set the steps"),
         "MODEL=STEP", "A checkpoint's step in its training run.", step="join", default={}, topic="models",
+    ),
+    Option(
+        "ignore", kinds.WHOLE, "truth", Message("Value to ignore"),
+        "N", "Pixels with this true value count nowhere; -1 for none.", tasks=("segmentation",),
+        default=255, default_varies=True, step="join", topic="masks",
+    ),
+    Option(
+        "valid", kinds.file_of("PathLike | ArrayLike", list), "project", Message("Valid area"),
+        "DIR", "A mask for each image. Pixels where it is 0 count nowhere.", tasks=("segmentation",),
+        topic="masks",
+    ),
+    Option(
+        "mask_values", kinds.TEXT, "each side", Message("What the masks' values are"),
+        "KIND", "What the values of masks are, where they leave a doubt.", tasks=("segmentation",),
+        step="join",
+        choices={
+            "labels": Message("Classes, as they stand"),
+            "probabilities": Message("Probabilities"),
+            "logits": Message("Logits"),
+            "binary": Message("One smeared object on black"),
+            "nearest": Message("Smeared classes"),
+            "cityscapes-ids": Message("Cityscapes' 34 ids"),
+        },
+        topic="masks",
+    ),
+    Option(
+        "value_map", kinds.RENAMING, "each side", Message("Renumber the values"),
+        "OLD=NEW", "Give a value or a colour another class number; OLD= gives it none.",
+        tasks=("segmentation",), step="join", default={}, topic="masks",
+    ),
+    Option(
+        "resize", kinds.SWITCH, "model", Message("Resize to the truth"),
+        "", "Resize predictions to their truth, by the nearest pixel.", tasks=("segmentation",),
+        default=False, step="join", topic="masks",
     ),
     Option(
         "label", kinds.TEXT, "both sides", Message("Label column"),
@@ -349,25 +392,24 @@ _ROWS = (
     ),
     Option(
         "where", kinds.CONDITIONS, "point", Message("Slice"),
-        "FIELD=VALUE", "Score this slice alone.", tasks=("detection", "classification"), default=(),
-        topic="slices",
+        "FIELD=VALUE", "Score this slice alone.", tasks=_SLICED, default=(), topic="slices",
     ),
     Option(
         "slice_by", kinds.TEXTS, "point", Message("Slice by"),
-        "FIELD", "Also score each value of a field.", tasks=("detection", "classification"), default=(),
-        topic="slices",
+        "FIELD", "Also score each value of a field.", tasks=_SLICED, default=(), topic="slices",
     ),
     Option(
         "metric", kinds.TEXT, "marking", Message("Metric"),
-        "NAME", "What a mark is: by default map. The last three are for trackers.",
-        choices=dict.fromkeys((*METRICS, *TRACK_METRICS)), topic="scoring",
+        "NAME", "What a mark is: by default map, or miou for segmentation.",
+        choices=dict.fromkeys((*METRICS, *TRACK_METRICS, *PIXEL_METRICS)), topic="scoring",
+        tasks=_WITH_IMAGES,
     ),
     Option(
         "threshold", kinds.TEXTS, "command", Message("Threshold"),
         "VALUE",
-        "Scores from this value up are positive: 0.5, or best for each model's best F1. "
+        "Scores from this value up are positive: 0.5, or best for each model's best F1 or Dice. "
         "MODEL=VALUE is for one model, and LABEL=VALUE for one label of multi-label models.",
-        tasks=("classification",), default=(), topic="scoring",
+        tasks=("classification", "segmentation"), default=(), topic="scoring",
     ),
     Option(
         "k", kinds.RANK, "command", Message("Cut-off k"),

@@ -244,7 +244,7 @@ class Draft(Generic[Joined]):
             # Its traceback would keep all that was parsed in memory.
             error.__traceback__ = error.__context__ = error.__cause__ = None
             return replace(entry, found={}, error=error, choices={**entry.choices, **choices})
-        used = [file for file in source.files if file.is_used] if isinstance(source, Source) else ()
+        used = source.used if isinstance(source, Source) else ()
         digests = {part.path: part.sha256 for file in used for part in file.parts or [file] if part.sha256}
         return replace(entry, found=found, digests=digests, error=None, choices=choices)
 

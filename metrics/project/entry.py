@@ -74,4 +74,5 @@ class Entry:
 
 def leaves_of(source: Source) -> tuple[File, ...]:
     """Each file and photo, with a Parquet folder as its parts."""
-    return (*(part for file in source.files for part in file.parts or [file]), *source.photos)
+    parts = (part for file in source.files for part in file.parts or [file] if file.suffix != ".npy")
+    return (*parts, *source.arrays, *source.photos)

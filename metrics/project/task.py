@@ -16,6 +16,7 @@ from metrics.readers.recognise import Format
 
 TASKS = {
     "detection": Message("Detection"),
+    "segmentation": Message("Segmentation"),
     "classification": Message("Classification"),
     "retrieval": Message("Retrieval"),
 }

@@ -41,7 +41,8 @@ def summary_report(write_up: WriteUp, cover: Cover = NO_COVER, *, photos: bool =
     if cards := brief.cards() if photos else ():
         report.cards(cards, look="strip")
         report.paragraph(
-            tr("Its worst mistakes. The truth is dotted, and detections are solid."), look="caption"
+            brief.cards_key or tr("Its worst mistakes. The truth is dotted, and detections are solid."),
+            look="caption",
         )
     else:
         figures = [draw(False) for draw in list(write_up.figures.values())[:2]]

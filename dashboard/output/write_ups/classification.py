@@ -162,8 +162,8 @@ def _meaning(model: Classifier, threshold: Any) -> list[Message]:
         "“{name}” is right on {right:.0f} of 100 samples. Always guessing the largest class is right on "
         "{guessed:.0f}.",
         name=model.name,
-        right=_of_100(model.summary(threshold)["accuracy"]),
-        guessed=_of_100(model.baseline_accuracy),
+        right=wording.of_100(model.summary(threshold)["accuracy"]),
+        guessed=wording.of_100(model.baseline_accuracy),
     )
     if not isinstance(model, BinaryEvaluation) or math.isnan(
         (counts := model.at(threshold)).recall + counts.specificity
@@ -173,8 +173,8 @@ def _meaning(model: Classifier, threshold: Any) -> list[Message]:
         "Of 100 samples that are “{label}” it finds {found:.0f}, and of 100 others it wrongly flags "
         "{flagged:.0f}.",
         label=model.predictions.classes[1],
-        found=_of_100(counts.recall),
-        flagged=_of_100(1 - counts.specificity),
+        found=wording.of_100(counts.recall),
+        flagged=wording.of_100(1 - counts.specificity),
     )
     return [accuracy, found]
 
@@ -186,8 +186,8 @@ def _meaning_of_labels(model: MultilabelEvaluation, thresholds: dict[str, float]
             "“{name}” has every label right on {right:.0f} of 100 samples. Always guessing the commonest "
             "set of labels is right on {guessed:.0f}.",
             name=model.name,
-            right=_of_100(model.summary(thresholds)["accuracy"]),
-            guessed=_of_100(model.baseline_accuracy),
+            right=wording.of_100(model.summary(thresholds)["accuracy"]),
+            guessed=wording.of_100(model.baseline_accuracy),
         ),
         Message(
             "It finds {tp:,} of the {labels:,} true labels. False alarms: {fp:,}.",
@@ -196,11 +196,6 @@ def _meaning_of_labels(model: MultilabelEvaluation, thresholds: dict[str, float]
             fp=int(scores.fp.sum()),
         ),
     ]
-
-
-def _of_100(share: float) -> float:
-    """Rounding never makes it all or none."""
-    return min(max(100 * share, 1), 99) if 0 < share < 1 else 100 * share
 
 
 def _weak_spots(model: Classifier, threshold: Any) -> list[Message]:

@@ -16,6 +16,11 @@ def leader(values: Mapping[str, float]) -> str:
     return max(values, key=lambda name: -math.inf if math.isnan(values[name]) else values[name])
 
 
+def of_100(share: float) -> float:
+    """Rounding never makes it all or none."""
+    return min(max(100 * share, 1), 99) if 0 < share < 1 else 100 * share
+
+
 def choice(values: Mapping[str, float], pairs: Sequence[Difference], measure: Message) -> Message:
     if len(values) > 1:
         return recommendation(values, pairs, measure)

@@ -16,6 +16,7 @@ from metrics.project.saved.messages import error_from, error_json
 from metrics.project.saved.values import FileRecord, Reader, Writer
 from metrics.project.task import require, task_named
 from metrics.project.work import Work
+from metrics.readers.files.file import File
 from metrics.readers.files.sources import PICTURE_SUFFIXES, Source, Upload
 
 FORMAT, VERSION = "boxscore-project", 2
@@ -133,17 +134,26 @@ def _originals(entry: Entry, writer: Writer) -> list[FileRecord]:
     """
     try:
         source = entry.opened() if entry.files else Source("", ())
-        used = [each for each in leaves_of(replace(source, photos=())) if each.path in entry.digests]
-        records = [writer.file(each, entry.digests[each.path]) for each in used]
+        used = [each for each in leaves_of(source) if each.path in entry.digests]
+        records: list[FileRecord] = [
+            writer.file(each, entry.digests[each.path]) | ({"input": True} if _is_picture(each) else {})
+            for each in used
+        ]
     except InputError:
         return []
     if changed := [each["sha256"] for each in records if each["sha256"] != entry.digests[each["path"]]]:
         for digest in changed:
             writer.blobs.pop(digest, None)
         return []
-    photos = [writer.photo(each) or {"path": each.path} for each in source.photos]
+    photos = [
+        writer.photo(each) or {"path": each.path} for each in source.photos if each.path not in entry.digests
+    ]
     # Beside YOLO's labels, the mere name of a photo declares an image without objects.
     return records + [each for each in photos if "size" in each or entry.role == "truth"]
+
+
+def _is_picture(file: File) -> bool:
+    return file.suffix in PICTURE_SUFFIXES
 
 
 def _entry_from(saved: SavedInput, draft: Draft[Any], reader: Reader) -> Entry:
@@ -155,7 +165,7 @@ def _entry_from(saved: SavedInput, draft: Draft[Any], reader: Reader) -> Entry:
     originals = {
         each.path: each.known_digest
         for each in files
-        if each.known_digest and each.suffix not in PICTURE_SUFFIXES
+        if each.known_digest and (each.is_input or not _is_picture(each))
     }
     found = {
         inner: reader.stored(digest, draft.task.content_type(saved.role, inner))

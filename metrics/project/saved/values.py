@@ -63,6 +63,12 @@ class Writer:
             digest = self.blob(file.read())
         return {"path": file.path, "size": file.size, "sha256": digest}
 
+    def mask(self, mask: File) -> FileRecord:
+        """One that can no longer be read keeps its place, since its counts are saved all the same."""
+        with suppress(InputError):
+            return self.file(mask, mask.known_digest) | {"input": True}
+        return {"path": mask.path, "input": True}
+
     def has(self, digest: str) -> bool:
         return digest in self.blobs
 
@@ -82,7 +88,7 @@ class Writer:
         if kind is Options:
             return self.options(value.given)
         if kind is File:
-            return self.photo(value)
+            return self.mask(value) if value.is_input else self.photo(value)
         if is_dataclass(kind):
             return self._record(value, kind)
         if isinstance(value, Mapping):
@@ -139,7 +145,7 @@ class Reader:
 
     @property
     def has_photos(self) -> bool:
-        return any(kind is File for _, kind in self._read)
+        return any(kind is File and not each.is_input for (_, kind), each in self._read.items())
 
     def blob(self, digest: str) -> bytes:
         data = self._fetch(digest)
@@ -152,7 +158,7 @@ class Reader:
             (saved["path"], saved.get("size", 0), saved.get("sha256")), tuple[str, int, str | None]
         )
         fetch = partial(_opened, partial(Reader(self._fetch).blob, digest)) if digest else io.BytesIO
-        return File(path, name or path, size, fetch, known_digest=digest)
+        return File(path, name or path, size, fetch, known_digest=digest, is_input="input" in saved)
 
     def value(self, saved: Any, kind: Any) -> Any:
         if _is_plain(kind):

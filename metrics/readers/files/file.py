@@ -39,6 +39,8 @@ class File:
     """The absolute path of the folder or archive on this machine that it was listed from."""
     is_used: bool = True
     """False for one that a reader has found to hold nothing for it. A project leaves those out."""
+    is_input: bool = False
+    """True for a mask. It is scored, so a project saves it where it would leave out a photo."""
     notice: Notice | None = None
     """On its encoding, once it has been read as text."""
 

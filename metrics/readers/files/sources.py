@@ -42,7 +42,7 @@ BINARY_TABLE_STARTS = (PARQUET_START, *WORKBOOK_STARTS)
 _CLUTTER = re.compile(
     r"(^|/)(__MACOSX/|\.[^/.]|~\$)"
     r"|(^|/)(thumbs\.db|desktop\.ini|_SUCCESS)$"
-    r"|\.(pdf|docx?|html?|py|ipynb|sh|cache|pkl|npy|log|bak|crc|boxscore)$",
+    r"|\.(pdf|docx?|html?|py|ipynb|sh|cache|pkl|log|bak|crc|boxscore)$",
     re.IGNORECASE,
 )
 _WEIGHTS = re.compile(
@@ -75,6 +75,14 @@ class Source:
     photos: tuple[File, ...] = ()
 
     archive_notices: tuple[Notice, ...] = ()
+    arrays: tuple[File, ...] = ()
+    """The .npy files. Only masks come as those, and beside other files they are a program's caches."""
+
+    @property
+    def used(self) -> list[File]:
+        """Those that a reader has made something of."""
+        masks = (file for file in (*self.arrays, *self.photos) if file.is_input)
+        return [*(file for file in self.files if file.is_used), *masks]
 
     @property
     def digest(self) -> str:
@@ -119,12 +127,14 @@ def open_source(source: SourceLike, encoding: str | None = None) -> Source:
     found = _without_models_and_videos(found)
     found.sort(key=lambda file: file.path)
     name = shared_name(names)
-    files = [file for file in found if file.suffix not in PICTURE_SUFFIXES]
+    arrays = tuple(file for file in found if file.suffix == ".npy")
+    aside = PICTURE_SUFFIXES | {".npy"} if len(found) > 1 else PICTURE_SUFFIXES
+    files = [file for file in found if file.suffix not in aside]
     photos = tuple(file for file in found if file.suffix in PICTURE_SUFFIXES)
     root = os.path.abspath(source) if isinstance(source, str | os.PathLike) else None
     for photo in photos:
         photo.root = photo.root or root
-    return Source(name, _with_parquet_joined(name, files), photos, tuple(unpacker.notices))
+    return Source(name, _with_parquet_joined(name, files), photos, tuple(unpacker.notices), arrays)
 
 
 def photos_in(path: str) -> dict[str, File]:
@@ -190,7 +200,7 @@ def _with_parquet_joined(name: str, files: Sequence[File]) -> tuple[File, ...]:
 def _list_part(part: object, unpacker: Unpacker, *, among_others: bool) -> tuple[str, list[File]]:
     encoding = unpacker.encoding
     if isinstance(part, File):
-        return part.name, [replace(part, encoding=encoding, is_used=True)]
+        return part.name, [replace(part, encoding=encoding, is_used=True, is_input=False)]
     if isinstance(part, str | os.PathLike):
         path = Path(part)
         if os.path.isdir(path):

@@ -10,13 +10,14 @@ import numpy as np
 
 from metrics.core.estimates import LEAST_RESAMPLES, estimate
 from metrics.core.fields import where_json, where_text
+from metrics.core.subset_scorer import check_metric
 from metrics.detection.comparison.trackers import tracker_notices
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.geometry.choice import default_geometry
 from metrics.detection.geometry.measure import BOX
 from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.images import groups_of, narrowed
-from metrics.detection.subsets.scorers import TRACK_METRICS, metric_name, scorer_of
+from metrics.detection.subsets.scorers import METRICS, TRACK_METRICS, metric_name, scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.detection.tracking.tracks import checked_tracks
 from metrics.messages import InputError, Message
@@ -34,6 +35,7 @@ class DetectionGrader(Grader):
         super().__init__(draft, options, view)
         assert draft.truth
         self.measure = options.metric or "map"
+        check_metric(self.measure, (*METRICS, *TRACK_METRICS))
         if self.measure in TRACK_METRICS and "confidence" not in options.given:
             self.options = options = options.updated({"confidence": 0})
         # All are marked on the same images, so no submission raises the question of which.
@@ -55,6 +57,7 @@ class DetectionGrader(Grader):
         self._is_open = not (options.geometry or options.sigmas or view.get("geometry"))
         self._score_by(BOX.name if self._is_open else options.geometry)
         slices_of(self._blank, options.slice_by)  # It refuses an unknown field.
+        check_metric(self.measure, (*METRICS, *TRACK_METRICS))
         if self.measure in TRACK_METRICS:
             checked_tracks(self._blank, is_truth=True)
 
@@ -101,6 +104,7 @@ class DetectionGrader(Grader):
         values = {"map": point.map, "ap50_95": point.evaluation.averages["AP"]}
         values |= {name: getattr(counts, name) for name in ("precision", "recall", "f1")}
         shown: Sequence[str] = ("ap50_95", "precision", "recall")
+        check_metric(self.measure, (*METRICS, *TRACK_METRICS))
         if self.measure in TRACK_METRICS:
             values, shown = point.tracking.summary, ("hota", "deta", "assa", "mota", "idf1")
             notices = [each for each in tracker_notices(point) if each.values.get("file") == own]

@@ -12,19 +12,17 @@ from metrics.project.entry import SIDES, Entry
 from metrics.readers.detection.boxes.class_lists import names_file, read_names
 from metrics.readers.detection.boxes.image_paths import stem_key, value_key
 from metrics.readers.detection.joining.checks import has_real_scores
-from metrics.readers.detection.joining.metadata import read_metadata
-from metrics.readers.detection.joining.sizes import read_sizes
 from metrics.readers.detection.joining.splits import splits_in
 from metrics.readers.detection.reading import read_models
 from metrics.readers.detection.tables.table_columns import box_wish, guess_roles, side_columns
-from metrics.readers.files.sources import VIDEO_FORMATS, Source, Upload
-from metrics.readers.files.videos import can_decode_videos
+from metrics.readers.files.sources import Upload
+from metrics.tasks.beside import read_beside
 from metrics.tasks.detection.settings import with_settings_read
 
 
 def read(entry: Entry, source: Any, options: Options, choices: dict[str, Sequence[str]]) -> dict[str, Any]:
     if entry.role not in SIDES:
-        return {"": _read_beside(entry.role, source)}
+        return {"": read_beside(entry.role, source)}
     try:
         found = read_models(source, options, is_truth=entry.role == "truth")
     except NeedsChoice as question:
@@ -120,19 +118,3 @@ def first_rows_of(entry: Entry, count: int) -> dict[str, list[str]]:
     except InputError:
         return {}
     return {heading: table.text(heading) for heading in table.columns}
-
-
-def _read_beside(role: str, source: Any) -> Any:
-    if role == "images":
-        if not (isinstance(source, Source) and source.photos):
-            problem, remedy = Message("It holds no photos."), Message("Give JPEG, PNG or other image files.")
-            raise NeedsChoice(problem, remedy, options=["images"], file=getattr(source, "name", None))
-        if all(each.suffix in VIDEO_FORMATS for each in source.photos) and not can_decode_videos():
-            problem = Message("Showing a video's frames needs PyAV.")
-            raise InputError(
-                problem, Message("Run pip install av, or give the frames as photos."), file=source.name
-            )
-        return source.photos
-    if role == "image_sizes":
-        return {each.title: (each.width, each.height) for each in read_sizes(source)}
-    return read_names(source) if role == "class_names" else read_metadata(source)

@@ -27,6 +27,7 @@ from metrics.readers.files.file import File
 from metrics.readers.files.photos import photo_size
 from metrics.readers.files.sources import Source
 from metrics.readers.files.videos import Video, can_decode_videos
+from metrics.tasks.beside import merged_rows
 from metrics.tasks.detection.settings import with_settings
 
 
@@ -131,13 +132,7 @@ def work_of(
 def join(sides: Sides) -> Project:
     """Each side with its own options, and the inputs beside them as options for all."""
     assert sides.truth
-    beside: dict[str, dict[str, Any]] = {"image_sizes": {}, "metadata": {}}
-    for entry in (each for each in sides.others if each.role in beside):
-        rows = beside[entry.role]
-        rows |= {
-            key: rows.get(key, {}) | row if isinstance(row, dict) else row
-            for key, row in entry.found[""].items()
-        }
+    beside = {role: merged_rows(sides.others, role) for role in ("image_sizes", "metadata")}
     truth = _with_options(sides.truth.found[""], sides.truth, sides)
     models = {
         name: _with_options(boxes, entry, sides)

@@ -1,0 +1,1 @@
+"""From masks, probability maps and outlines to counts of pixels."""

@@ -1,0 +1,121 @@
+"""Colours as single numbers, and lists of classes that give each a colour."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from metrics.core.arrays import Ints
+from metrics.messages import InputError, Message, place
+from metrics.readers.detection.boxes.class_lists import is_names_file, names_file, read_names
+from metrics.readers.files.file import File
+from metrics.readers.files.json_text import load_json
+from metrics.readers.files.sources import Upload
+from metrics.readers.files.text import split_lines
+from metrics.readers.segmentation.masks import ClassList
+
+COLOURED = 1 << 24
+"""Added to a colour that is no grey. A grey is its level, so that a grey map reads alike as RGB."""
+_RGB = r"#[0-9a-f]{6}|[(\[]?\s*\d{1,3}(?:\s*[,;\s]\s*\d{1,3}){2}\s*[)\]]?"
+_GAP = r"""["']?\s*[,;:=\s]\s*["']?"""
+_LINES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"""["']?(?P<colour>{_RGB}){_GAP}(?P<name>[^\d\s].*?)["']?""",
+        rf"""(?:(?P<id>\d+)\s*[,;:\s]\s*)?["']?(?P<name>.+?){_GAP}(?P<colour>{_RGB})["']?(?::[^:]*:[^:]*)?""",
+    )
+]
+_LIST_NAME = re.compile(
+    r"(label_?map|class_dict|label_colou?rs|_classes|colou?r_?map)\.(txt|csv)", re.IGNORECASE
+)
+
+
+def colour_value(rgb: Any) -> Ints:
+    """Along the last axis."""
+    red, green, blue = (np.asarray(rgb)[..., at].astype(np.int32) for at in range(3))
+    return np.where((red == green) & (green == blue), red, COLOURED | red << 16 | green << 8 | blue)
+
+
+def channels(values: Ints) -> Ints:
+    packed = np.where(values < COLOURED, values * 0x010101, values)
+    return np.stack([packed >> shift & 255 for shift in (16, 8, 0)], axis=-1)
+
+
+def colour_name(value: int) -> str:
+    return "#" + bytes(channels(np.array(value)).tolist()).hex()
+
+
+def value_of(text: str) -> int | None:
+    """A whole number, or a colour."""
+    if re.fullmatch(r"-?\d{1,9}", text):
+        return int(text)
+    if not re.fullmatch(_RGB, text, re.IGNORECASE):
+        return None
+    rgb = [*bytes.fromhex(text[1:])] if text[0] == "#" else [*map(int, re.findall(r"\d+", text))]
+    return int(colour_value(rgb)) if max(rgb) < 256 else None
+
+
+def is_class_list(file: File) -> bool:
+    return is_names_file(file) or _LIST_NAME.fullmatch(file.base) is not None
+
+
+def as_kept(given: Any, encoding: str | None) -> Upload | dict[Any, str]:
+    """A list in the form that a project saves. A wrong one is refused here."""
+    if isinstance(given, Mapping) and given and all(np.ndim(each) == 1 for each in given.values()):
+        lines = (f"{name}: {','.join(map(str, rgb))}" for name, rgb in given.items())
+        given = Upload("classes.txt", "\n".join(lines).encode())
+    if isinstance(given, Mapping | list | tuple):
+        return read_names(given)
+    file = names_file(given, encoding)
+    read_classes(file)
+    return Upload(file.base, file.read())
+
+
+def read_classes(given: File | Upload | Mapping[Any, str] | None, encoding: str | None = None) -> ClassList:
+    if given is None:
+        return ClassList()
+    if isinstance(given, Mapping):
+        return _by_number(given, None)
+    file = given if isinstance(given, File) else names_file(given, encoding)
+    lines = [line.strip() for line in split_lines(file.text())]
+    if file.suffix == ".json" and isinstance(listed := load_json(file.utf8(), file.name), dict):
+        lines = [f"{name}: {colour}" for name, colour in listed.items()]
+    filled = [(at, line) for at, line in enumerate(lines, 1) if line and not line.startswith("# ")]
+    rows = [(at, _LINES[0].fullmatch(line) or _LINES[1].fullmatch(line)) for at, line in filled]
+    rows = rows[len(rows) > 1 and not rows[0][1] :]  # A table's headings.
+    if not (rows and all(match for _, match in rows)):
+        return _by_number(_names_alone(file, [line for _, line in filled]), file.name)
+    names, colours = {}, {}
+    for position, (at, match) in enumerate(rows):
+        assert match
+        number, colour = int(match.groupdict().get("id") or position), value_of(match["colour"].strip())
+        if colour is None or colour in colours or number in names:
+            raise InputError(
+                Message("Its colour or its number is not usable, or is another class's too."),
+                Message("Give each class its own red, green and blue, from 0 to 255."),
+                file=file.name,
+                place=place("line", at),
+            )
+        names[number], colours[colour] = match["name"], number
+    return ClassList(names, colours)
+
+
+def _names_alone(file: File, lines: list[str]) -> Mapping[Any, str]:
+    """Roboflow's _classes.csv has a line of headings over its numbered names."""
+    numbered = [re.fullmatch(r"(\d+)\s*,\s*(.+)", line) for line in lines]
+    if len(lines) > 1 and not numbered[0] and all(numbered[1:]):
+        return {int(match[1]): match[2] for match in numbered if match}
+    return read_names(file)
+
+
+def _by_number(names: Mapping[Any, str], file: str | None) -> ClassList:
+    if not all(isinstance(key, int) for key in names):
+        raise InputError(
+            Message("It holds no list of class names."),
+            Message("Give a text file with one name on each line, or a data.yaml with “names”."),
+            file=file,
+        )
+    return ClassList(dict(names))

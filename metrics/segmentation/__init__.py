@@ -1,0 +1,1 @@
+"""Semantic segmentation, scored from counts of pixels. It never sees a mask."""
