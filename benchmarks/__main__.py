@@ -12,6 +12,7 @@ NAMES = (
     "masks",
     "shapes",
     "tracking",
+    "segmentation",
     "accumulator",
     "bootstrap",
     "coverage",

@@ -27,6 +27,7 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         for path, sign in {
             "images": ".gallery image",
             "classification": ".js-plotly-plot",
+            "segmentation?tab=images": ".gallery image",
             "retrieval": ".js-plotly-plot",
             "learn?lang=zh": "text=交并比 >> visible=true",
         }.items():

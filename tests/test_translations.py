@@ -28,6 +28,8 @@ OTHER_VIEWS = [
     *(("classification", {"tab": tab}) for tab in ("overview", "compare", "advice", "calibration", "export")),
     *(("classification", {"sample": "animals", "tab": tab}) for tab in ("matrix", "curves", "compare")),
     *(("classification", {"sample": "tags", "tab": tab}) for tab in ("labels", "label", "compare")),
+    *(("segmentation", {"tab": tab}) for tab in ("overview", "images", "compare", "slices", "export")),
+    *(("segmentation", {"sample": "ponds", **query}) for query in ({}, {"image": "pond_01"})),
     *(("retrieval", {"tab": tab}) for tab in ("curves", "queries", "compare", "export")),
     *(("learn", {"lesson": lesson}) for lesson in (*LESSONS, "exercises")),
 ]

@@ -53,6 +53,10 @@ def show_control(editor: Editor, entries: Sequence[Entry], name: str, place: str
         _file_control(editor, entries, name, key, is_set=value is not None)
     elif option.kind is kinds.HEADINGS:
         show_column_picker(editor, entries, name, place)
+    elif option.kind is kinds.RENAMING:
+        pairs = " ".join(f"{old}={new or ''}" for old, new in (value or {}).items())
+        typed = widget | editor.with_value(key, _set_pairs, list(entries), name)
+        st.text_input(title, pairs, placeholder="7=0 8=1 9=", **typed)
     elif option.kind is kinds.SWITCH:
         st.toggle(title, bool(value), **widget)
     elif option.kind is kinds.TEXTS:
@@ -64,7 +68,15 @@ def show_control(editor: Editor, entries: Sequence[Entry], name: str, place: str
         st.selectbox(title, list(titles), list(titles).index(value), titles.__getitem__, **widget)
     else:
         step = 1 if option.kind.typed_as is int else 0.01
-        st.number_input(title, -100_000 * step, 100_000 * step, value, step, placeholder="0", **widget)
+        st.number_input(
+            title,
+            -100_000 * step,
+            100_000 * step,
+            value,
+            step,
+            placeholder=str(option.default or 0),
+            **widget,
+        )
 
 
 def side_file_labels() -> dict[str, str]:
@@ -90,6 +102,12 @@ def _choices(editor: Editor, entry: Entry, option: Option) -> Mapping[Any, str]:
 
 def _set(draft: Draft[Any], entries: Sequence[Entry], option: str, value: Any) -> Draft[Any]:
     return draft.changed(entries, {option: value})
+
+
+def _set_pairs(draft: Draft[Any], entries: Sequence[Entry], option: str, text: str) -> Draft[Any]:
+    row = option_named(option)
+    assert row
+    return _set(draft, entries, option, row.checked(text.split(), option, is_typed=True))
 
 
 def _file_control(editor: Editor, entries: Sequence[Entry], option: str, key: str, *, is_set: bool) -> None:

@@ -17,7 +17,12 @@ _MOST_TABLES = 50
 def other_task(before: Draft[Any], after: Draft[Any], uploads: Sequence[Upload]) -> tuple[str, str] | None:
     """The task and the role that read all of the files, if the drop that made `after` read none."""
     new = [each for each in after.entries if each not in before.entries and each.role in SIDES]
-    if not new or any(_is_own(after.task, each) for each in new) or _role_in(after.task, uploads):
+    # Pictures alone are a truth's photos where there is one, and may otherwise be masks.
+    if (
+        (not new and before.truth)
+        or any(_is_own(after.task, each) for each in new)
+        or _role_in(after.task, uploads)
+    ):
         return None
     others = (key for key in TASKS if key != after.task.key)
     return next(((key, role) for key in others if (role := _role_in(task_named(key), uploads))), None)

@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import Any
 
 from metrics.core import lazy_pandas as pd
-from metrics.core.display import as_html, shown
+from metrics.core.display import as_html, flat_by_model, shown
 from metrics.core.estimates import LEAST_RESAMPLES, Estimates, estimate
 from metrics.core.fields import Conditions, Where, conditions_of
 from metrics.core.gate import Gate, gate_of
@@ -105,6 +105,9 @@ class SegmentationResult:
 
     def summary(self) -> pd.DataFrame:
         return pd.DataFrame({"model": each.name, **each.summary()} for each in self.models)
+
+    def to_flat_dict(self, prefix: str = "") -> dict[str, float]:
+        return flat_by_model({each.name: each.to_flat_dict() for each in self.models}, prefix)
 
     def estimates(self, name: str, metric: str | None = None) -> Estimates:
         """All models see the same random halves of the images."""

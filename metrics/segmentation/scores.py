@@ -14,7 +14,7 @@ from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Flags, Floats, Ints, defined_mean, ratio, ratios
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Counts
-from metrics.core.display import as_html, shown
+from metrics.core.display import as_html, key_parts, shown
 from metrics.core.unique_names import unlike_any
 from metrics.segmentation.counts import NO_CLASS, PixelCounts, PixelData
 
@@ -233,6 +233,10 @@ class PixelScores:
             ratio(counts.at_edges[is_wrong].sum(), counts.pixels[is_wrong].sum()),
             ratio(counts.at_edges.sum(), counts.pixels.sum()),
         )
+
+    def to_flat_dict(self) -> dict[str, float]:
+        by_class = zip(key_parts(self.data.classes), self.totals.iou.tolist(), strict=True)
+        return self.summary() | {f"iou/{name}": value for name, value in by_class}
 
     def to_dict(self) -> dict[str, Any]:
         return {

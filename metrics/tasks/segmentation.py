@@ -25,12 +25,12 @@ from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.files.file import File
 from metrics.readers.files.sources import Upload
 from metrics.readers.segmentation.colours import as_kept
-from metrics.readers.segmentation.dropping import inputs_in, looks_like_masks
+from metrics.readers.segmentation.dropping import inputs_in
 from metrics.readers.segmentation.formats import FORMATS
 from metrics.readers.segmentation.joining import Input, Legend, join_masks
 from metrics.readers.segmentation.masks import Masks
 from metrics.readers.segmentation.pairing import Side, pixels_of
-from metrics.readers.segmentation.reading import image_key, read_masks
+from metrics.readers.segmentation.reading import image_key, look_like_masks, read_masks
 from metrics.segmentation.counts import IGNORED, NO_CLASS, PixelCounts, PixelData
 from metrics.segmentation.result import SegmentationResult, Thresholds
 from metrics.segmentation.scorer import scorer_of
@@ -208,8 +208,8 @@ def _join(sides: Sides) -> Segmentations:
 
 def _needless(entry: Entry) -> list[str]:
     has_outlines = any(each.outlines for each in entry.found.values() if isinstance(each, Masks))
-    of_the_project = ("images", "metadata", "valid", "group_by") * (entry.role != "truth")
-    return ["sheet", "group_by", "value_map", *of_the_project, *("mask_values", "ignore") * has_outlines]
+    of_the_project = ("images", "metadata", "valid") * (entry.role != "truth")
+    return ["group_by", *of_the_project, *("mask_values", "ignore") * has_outlines]
 
 
 def _check(saved: Masks | Segmentations) -> None:
@@ -261,7 +261,7 @@ TASK = Task(
     check=_check,
     file_is_input=False,
     take=_take,
-    looks_own=lambda entry: looks_like_masks(entry.found[""]),
+    looks_own=lambda entry: bool(entry.found[""].outlines) or look_like_masks(entry.found[""].files),
     opened=_with_names_opened,
     needless=_needless,
     photos=lambda joined: joined.photos.values(),

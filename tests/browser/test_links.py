@@ -41,6 +41,7 @@ CHANGES = {
     "threshold": (set_goal, "goal=precision"),
     "compare?tab=changes": (lambda page: pick(page, "Baseline", "Baseline: budget"), "baseline=budget"),
     "classification": (lambda page: page.get_by_role("slider").fill("0.7"), "threshold=0.7"),
+    "segmentation?sample=ponds": (lambda page: page.get_by_role("slider").fill("0.7"), "threshold=0.7"),
     "retrieval": (lambda page: page.get_by_role("slider").fill("4"), "k=4"),
     "learn?lesson=exercises": (click("Show the solutions"), "solutions=true"),
 }

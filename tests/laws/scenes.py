@@ -5,6 +5,7 @@ import json
 import shlex
 from typing import NamedTuple
 
+import numpy as np
 import openpyxl
 from PIL import Image
 
@@ -15,9 +16,15 @@ from tests import commands
 from tests.projects import empty
 from tests.readers import scene
 from tests.readers.scene import CLASSES, DETECTIONS, IMAGES, MODELS, OBJECTS, TRUTHS, as_csv, upload
+from tests.segmentation import scenes as masks
 
-COMMANDS = {"detection": "evaluate", "classification": "classify", "retrieval": "rank"}
-MEASURES = {"detection": "map", "classification": "roc_auc", "retrieval": "map"}
+COMMANDS = {
+    "detection": "evaluate",
+    "classification": "classify",
+    "retrieval": "rank",
+    "segmentation": "segment",
+}
+MEASURES = {"detection": "map", "classification": "roc_auc", "retrieval": "map", "segmentation": "miou"}
 
 
 class Scene(NamedTuple):
@@ -254,7 +261,37 @@ def _retrieval_scenes():
     }
 
 
+def _segmentation_scenes():
+    labels, found = masks.label_maps(images=3)
+    truth, model = masks.files(labels), masks.files(found)
+    ids, order = np.array([7, 8, 11, 12, 13], np.uint8), np.array([0, 2, 1, 3, 4], np.uint8)
+    names, swap = {"classes.txt": "\n".join(masks.NAMES)}, {"1": "2", "2": "1"}
+    polygon = {"i0.txt": "0 .1 .1 .9 .1 .5 .9\n"}
+    return {
+        "format": (truth, model | polygon, {"format": "masks"}),
+        "truth_format": (truth | polygon, model, {"truth_format": "masks"}),
+        "encoding": (
+            truth | {"classes.txt": "a\nb\nc\nd\nкот".encode("cp1251")},
+            model,
+            {"encoding": "cp1250"},
+        ),
+        "class_names": (truth, model, {"class_names": names}),
+        "truth_class_names": (truth, model, {"truth_class_names": names}),
+        "class_offset": (truth, masks.files(found + 1), {"class_offset": -1}),
+        "score_images": (truth, masks.files(found[:2]), {"score_images": "all"}),
+        "metadata": (truth, model, {"metadata": {"m.csv": "image,light\ni0,day\ni1,night\n"}}),
+        "ignore": (truth, model, {"ignore": 4}),
+        "valid": (truth, model, {"valid": masks.files(labels > 0)}),
+        "mask_values": (truth, masks.files(ids[found]), {"mask_values": "cityscapes-ids"}),
+        "truth_mask_values": (masks.files(ids[labels]), model, {"truth_mask_values": "cityscapes-ids"}),
+        "value_map": (truth, masks.files(order[found]), {"value_map": swap}),
+        "truth_value_map": (masks.files(order[labels]), model, {"truth_value_map": swap}),
+        "resize": (truth, masks.files(found[:, ::2, ::2]), {"resize": True}),
+    }
+
+
 SCENES = {
+    **{("segmentation", name): Scene("segmentation", *each) for name, each in _segmentation_scenes().items()},
     **{("detection", name): Scene("detection", *each) for name, each in _detection_scenes().items()},
     **{
         ("classification", name): Scene("classification", None, *each)
@@ -276,6 +313,8 @@ def in_python(task, truth, model=None, **options):
     """Through the task's own entry point."""
     if task == "classification":
         return metrics.evaluate_classifiers(truth or model, **options)
+    if task == "segmentation":
+        return metrics.evaluate_segmentation(truth, model or (), **options)
     if task == "retrieval":
         return metrics.evaluate_runs(truth, model or (), **options)
     return metrics.evaluate(truth, model, **options)
@@ -283,6 +322,8 @@ def in_python(task, truth, model=None, **options):
 
 def numbers_of(task, result):
     """Every number of the first model, as `to_flat_dict` names them, with what slices there are."""
+    if task == "segmentation":
+        return result.to_flat_dict() | {"fields": sorted(result.data.fields.names)}
     if task != "detection":
         return result.to_flat_dict()
     result = next(iter(result.values())) if isinstance(result, dict) else result

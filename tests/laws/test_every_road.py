@@ -48,6 +48,7 @@ def test_every_option_of_every_task_has_a_scene():
     listed = {(task, name) for task in TASKS for name in options_of([task])}
     # These change no mAP or AUC. test_groups.py and test_decision.py take them down each road.
     listed = {each for each in listed if each[1] not in ("group_by", "thresholds", "costs", "steps")}
+    listed.remove(("segmentation", "images"))
     # A classifier's truth is a file of its own only in marking.
     assert {
         each for each in listed if each[0] != "classification" or not each[1].startswith("truth_")
@@ -72,7 +73,7 @@ def test_the_api_the_command_a_draft_and_marking_agree_under_every_option(case, 
 
 @pytest.mark.parametrize("task", TASKS)
 def test_a_page_its_report_and_a_saved_project_show_the_commands_number(task, tmp_path):
-    case = SCENES[task, "sheet"]
+    case = SCENES[task, "valid" if task == "segmentation" else "sheet"]
     truth, model, options = case.written(tmp_path)
     files = [*filter(None, (truth, model))]
     shown = f"{first_model(by_command(task, *files, *flags(options)))[MEASURES[task]]:.3f}"

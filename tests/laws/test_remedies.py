@@ -34,6 +34,7 @@ from tests.test_pages import run_page
 ENTRY_POINTS = {
     "detection": metrics.evaluate,
     "classification": metrics.evaluate_classifiers,
+    "segmentation": metrics.evaluate_segmentation,
     "retrieval": metrics.evaluate_runs,
 }
 CASES = sorted((Path(__file__).parents[1] / "readers" / "cases").glob("*/case.json"))

@@ -165,7 +165,7 @@ def test_every_format_has_a_file_here_and_is_listed_by_the_command():
     assert {key for key, *_ in FILES} == {each.key for each in FORMATS if not each.is_variant}
     listed = json.loads(run("formats", "--json")[1])["formats"]
     assert [each["key"] for each in listed if each["task"] == "detection"] == [each.key for each in FORMATS]
-    assert {each["task"] for each in listed} == {"detection", "classification", "retrieval"}
+    assert {each["task"] for each in listed} == {"detection", "segmentation", "classification", "retrieval"}
 
 
 @each_file

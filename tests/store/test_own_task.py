@@ -51,6 +51,20 @@ def test_faulty_boxes_stay_with_their_error(tab, name, text):
     assert tab.draft.scored.waiting
 
 
+@pytest.mark.parametrize(("dropped_on", "role"), [each for each in PLACES if each[0] != "segmentation"])
+def test_masks_reach_their_task_and_photos_do_not(tab, dropped_on, role):
+    def folder(name):
+        return [
+            Upload(f"{name}/{each.name}", each.read_bytes())
+            for each in (FOLDER / "villages" / name).iterdir()
+        ]
+
+    tab.drop(role, *folder("images"), task=dropped_on)
+    assert "segmentation" not in tab.work.drafts
+    tab.drop(role, *folder("truth"), *folder("smooth"), task=dropped_on)
+    assert list(tab.work.joined("segmentation").models) == ["smooth"]
+
+
 def test_a_move_can_be_taken_back_and_loses_nothing(tab):
     tab.with_scene().drop("model", *files("classification/screening.csv"), task="classification")
     models, classifiers = tab.models, tab.work.drafts["classification"]

@@ -42,6 +42,8 @@ def segmentation_write_up(whole: SegmentationResult, models: Sequence[str] = ())
     values, measure = result.values(), measure_name(result.metric)
     best = result[wording.leader(values)]
 
+    worst = best.worst_images[:PICTURES].tolist()
+
     def interval(name: str, key: str) -> Interval:
         return result.estimates(name, key).overall.interval if key in result.metrics else NO_INTERVAL
 
@@ -67,7 +69,7 @@ def segmentation_write_up(whole: SegmentationResult, models: Sequence[str] = ())
         figures=_figures(result, best),
         examples=ExampleImages(
             result.data.images,
-            lambda: [result.data.images[at] for at in best.worst_images[:PICTURES]],
+            lambda: [result.data.images[at] for at in worst],
             partial(_example, result),
             colour_key(),
         ),
@@ -78,7 +80,7 @@ def segmentation_write_up(whole: SegmentationResult, models: Sequence[str] = ())
             wording.certainty(best.name, interval(best.name, result.metric), result.pairs(), measure),
             _meaning(best),
             weak_spots=_weak_spots(best),
-            cards=lambda: cards_of(result.inputs, best, best.worst_images[:PICTURES].tolist()),
+            cards=lambda: cards_of(result.inputs, best, worst) if result.inputs.photos else (),
             cards_key=colour_key(),
         ),
         notices=result.notices,

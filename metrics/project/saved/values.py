@@ -273,5 +273,5 @@ def _is_plain(kind: Any) -> bool:
     """Whether JSON holds it as it is. JSON's keys are text, so a mapping with other keys is not."""
     if kind in (Notice, Options, File) or is_dataclass(kind) or get_origin(kind) is np.ndarray:
         return False
-    has_any_keys = get_origin(kind) in (dict, Mapping) and get_args(kind)[0] is Any
-    return not has_any_keys and all(map(_is_plain, get_args(kind)))
+    has_other_keys = get_origin(kind) in (dict, Mapping) and get_args(kind)[0] is not str
+    return not has_other_keys and all(map(_is_plain, get_args(kind)))

@@ -15,7 +15,7 @@ from metrics.readers.segmentation.pairing import Side, pixels_of
 from metrics.segmentation.counts import EDGE_WIDTH
 
 FINE_BITS = 23
-_FINE_PER_LOGIT, _FARTHEST_LOGIT = 20_000, 110
+_FARTHEST_LOGIT = 110
 _TAIL = 1 / (1 + np.exp(np.arange(4, 30, 0.1)))
 STEPS = np.unique(np.concatenate([np.arange(1001) / 1000, _TAIL, 1 - _TAIL[_TAIL > 1e-7]]))
 """An image's scores are held in these steps, which shrink toward 0 and 1, where most pixels crowd."""
@@ -90,12 +90,11 @@ def count(truth: Side, model: Side, valid: Side | None) -> Counted:
 
 
 def fine_steps(scores: Floats) -> Ints:
-    """Even in the logit, and finer than a 16-bit file's values."""
+    """About 1.5 million, finer than a 16-bit file's values, and finest around 0.5."""
     with np.errstate(divide="ignore"):
         logits = np.log(scores) - np.log1p(-scores)
-    return ((logits.clip(-_FARTHEST_LOGIT, _FARTHEST_LOGIT) + _FARTHEST_LOGIT) * _FINE_PER_LOGIT).astype(
-        np.int64
-    )
+    from_middle = 100_000 * np.log1p(20 * np.abs(logits).clip(max=_FARTHEST_LOGIT))
+    return np.floor(np.copysign(from_middle, logits)).astype(np.int64) + (1 << FINE_BITS - 1)
 
 
 def near_edges(truth: Pixels) -> Flags:

@@ -6,15 +6,9 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
-import numpy as np
-
-from metrics.messages import InputError
 from metrics.readers.files.sources import Upload, open_source, shared_name
 from metrics.readers.segmentation.colours import is_class_list
-from metrics.readers.segmentation.decoding import decode
-from metrics.readers.segmentation.masks import Masks
 from metrics.readers.segmentation.reading import image_key
 
 _ROLES = {
@@ -52,16 +46,6 @@ def inputs_in(uploads: Sequence[Upload], role: str) -> Iterator[tuple[str, str, 
         )
     if lists and not groups:
         yield "class_names", lists[0].name, lists
-
-
-def looks_like_masks(masks: Masks) -> bool:
-    """As against photos, or the polygons that detection scores too."""
-    with suppress(InputError):
-        for file in masks.files[:1]:
-            found = decode(file)
-            line = found.values.ravel()
-            return not found.is_lossy and (file.suffix == ".npy" or np.mean(line[1:] == line[:-1]) > 0.7)
-    return False
 
 
 def _is_class_list(upload: Upload) -> bool:

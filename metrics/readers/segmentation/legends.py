@@ -37,6 +37,8 @@ class TruthLegend:
     label_numbers: Mapping[int, int] = field(default_factory=dict)
     """For outlines, by each label's id."""
     ignored: int | None = None
+    has_own_numbers: bool = True
+    """False for colours without a list, whose numbers say nothing."""
 
     @property
     def background(self) -> int | None:
@@ -80,7 +82,14 @@ def truth_legend(side: Side, values: SideValues, listed: ClassList, options: Opt
     names = _fitted(side, {number: name for number, name in names.items() if number != ignored}, numbers)
     is_binary = {*numbers.values(), *names} <= {0, 1, None}
     names = _binary_names(names) if is_binary else names
-    return TruthLegend(numbers, names, is_binary, colours, ignored=ignored if ignored in used else None)
+    return TruthLegend(
+        numbers,
+        names,
+        is_binary,
+        colours,
+        ignored=ignored if ignored in used else None,
+        has_own_numbers=bool(is_binary or listed.colours or not values.is_coloured),
+    )
 
 
 def gives_probabilities(side: Side, values: SideValues, truth: TruthLegend) -> bool:
@@ -144,6 +153,8 @@ def model_numbers(
                 side, values, numbers, {**colours, **_renamed(options.value_map, "value_map")}
             )
             options = options.updated({"value_map": None})
+        elif not (truth.has_own_numbers or options.value_map):
+            raise _needs_colours(side)
         numbers = _by_name(_as_asked(numbers, side, options, "value_map"), own.names, truth.names)
     keeps = (0,) if side.masks.outlines else ()
     for value, number in numbers.items():

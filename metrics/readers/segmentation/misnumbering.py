@@ -103,7 +103,7 @@ def _candidates(
             return None if number == 0 and (has_objects or offset == 1) else number - offset
 
         if explains(shifted):
-            added = Message("{offset:+d} is added to the predicted classes.", offset=offset)
+            added = Message("{offset} is added to the predicted classes.", offset=offset)
             repairs = [Repair({"class_offset": offset}, added)]
             if offset == 1 and truth[0] == 0 and not has_objects:
                 unlabelled = Message("The same, and the truth's 0 counts nowhere, as in ADE20K.")

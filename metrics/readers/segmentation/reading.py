@@ -6,20 +6,22 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from metrics.messages import InputError, Message, NeedsChoice, Notice, examples
+from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, choose_among, examples
 from metrics.options import Options
+from metrics.readers.detection.boxes.image_paths import without_label_suffix
 from metrics.readers.files.file import READ_ERRORS, File, unreadable
 from metrics.readers.files.photos import photo_size
 from metrics.readers.files.sources import PHOTO_SUFFIXES, Source
 from metrics.readers.segmentation.arrays import array_files, is_batch
 from metrics.readers.segmentation.colours import is_class_list, read_classes
-from metrics.readers.segmentation.decoding import check_size
-from metrics.readers.segmentation.formats import MASKS, OUTLINES
+from metrics.readers.segmentation.decoding import check_size, decode
+from metrics.readers.segmentation.formats import FORMATS, MASKS, OUTLINES
 from metrics.readers.segmentation.masks import Masks
 from metrics.readers.segmentation.outlines import holds_objects, read_outlines
 
@@ -37,12 +39,13 @@ _NOT_MASKS = re.compile(r"leftImg8bit$|instanceIds$|[-_]sat$", re.IGNORECASE)
 _PHOTO_FOLDER = re.compile(
     r"(^|/)(jpeg)?(images?|imgs?|img_dir|photos|rgb|SegmentationObject)(/|$)", re.IGNORECASE
 )
+_MOST_VALUES = 40
 _LOSSY = (".jpg", ".jpeg", ".jfif")
 
 
 def image_key(name: str) -> str:
     """A file's name without what tools add to it, such as `_mask`. Its folders stay."""
-    folder, slash, base = name.replace("\\", "/").rpartition("/")
+    folder, slash, base = without_label_suffix(name).replace("\\", "/").rpartition("/")
     stem = re.sub(rf"({'|'.join(map(re.escape, (*PHOTO_SUFFIXES, '.npy')))})$", "", base, flags=re.IGNORECASE)
     return folder + slash + (_INNER_SUFFIX.sub("", _MARKS.sub("", stem)) or stem)
 
@@ -60,15 +63,36 @@ def read_masks(source: Any, name: str, options: Options, *, is_truth: bool) -> M
     lists = [each for each in texts if is_class_list(each)]
     if options.format is None and len(lists) < len(texts):
         try:
-            return read_outlines(source, name, options, is_truth=is_truth)
+            outlines = read_outlines(source, name, options, is_truth=is_truth)
         except InputError as error:
             # Masks often have a file of results or of polygons beside them, and photos never stand for masks.
             if all(map(_is_photo, pictures)) or (isinstance(error, NeedsChoice) and error.repairs):
                 raise
+        else:
+            if not look_like_masks([each for each in pictures if not _is_photo(each)]):
+                return outlines
+            option = "truth_format" if is_truth else "format"
+            repairs = [
+                Repair({option: each.key}, Message("Read it as {format}.", format=each.title))
+                for each in FORMATS
+            ]
+            raise choose_among(Message("It holds both masks and outlines."), repairs, file=name)
     for file in texts:
         file.is_used = file in lists[:1]
     masks = _of_source(pictures, name)
     return replace(masks, classes=read_classes(lists[0])) if lists else masks
+
+
+def look_like_masks(files: Sequence[File]) -> bool:
+    """By the first, as against photos, which have many more values."""
+    with suppress(InputError):
+        for file in files[:1]:
+            _check(file)
+            found = decode(file)
+            return file.suffix == ".npy" or (
+                not found.is_lossy and len(np.unique(found.values)) <= _MOST_VALUES
+            )
+    return False
 
 
 def _of_source(pictures: Sequence[File], name: str) -> Masks:
