@@ -126,7 +126,7 @@ class PixelPicture:
 
 
 def outcome_names() -> dict[str, str]:
-    return {"tp": tr("Right"), "fp": tr("False"), "fn": tr("Missed"), "mixed": tr("Wrong class")}
+    return {"tp": tr("Correct"), "fp": tr("False"), "fn": tr("Missed"), "mixed": tr("Wrong class")}
 
 
 def colour_key() -> str:
