@@ -10,6 +10,7 @@ NAMES = (
     "readers",
     "scale",
     "masks",
+    "boundaries",
     "shapes",
     "tracking",
     "segmentation",

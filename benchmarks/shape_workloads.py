@@ -35,18 +35,18 @@ def files(workload: Workload, geometry: str) -> list[Path]:
     return shaped
 
 
-def _blob(box: Floats) -> list[float]:
+def blob(box: Floats) -> list[float]:
     return list((box[:2] + _BLOB * box[2:]).round(2).ravel().tolist())
 
 
 def _masks(records: Records, boxes: Floats, is_truth: bool, random: Generator) -> None:
     def rle(box: Floats) -> dict[str, Any]:
-        made = coco.frPyObjects([_blob(box)], *FRAME[::-1].tolist())[0]
+        made = coco.frPyObjects([blob(box)], *FRAME[::-1].tolist())[0]
         return {"size": made["size"], "counts": made["counts"].decode()}
 
     for record, box in zip(records, boxes, strict=True):
         if is_truth:
-            record["segmentation"] = rle(box) if record["iscrowd"] else [_blob(box)]
+            record["segmentation"] = rle(box) if record["iscrowd"] else [blob(box)]
         else:
             record["segmentation"] = rle(box)
             del record["bbox"]

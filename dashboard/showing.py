@@ -40,6 +40,7 @@ class Dashboard:
             "-P",
             "-m",
             __name__,
+            str(os.getpid()),
             "serve",
             str(project),
             f"--port={port}",
@@ -47,7 +48,7 @@ class Dashboard:
         ]
         with log.open("wb") as output:
             self._server = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=output, stderr=output, start_new_session=True
+                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
             )
         if not self._answers(port):
             said = log.read_text(encoding="utf-8", errors="replace")
@@ -83,7 +84,7 @@ class Dashboard:
     def stop(self) -> None:
         if self.is_running:
             self._server.kill()
-            self._server.communicate()
+            self._server.wait()
         self._folder.cleanup()
 
     def _answers(self, port: int) -> bool:
@@ -156,14 +157,19 @@ def _free_port(wanted: int | None) -> int:
         return int(probe.getsockname()[1])
 
 
-def _end_with_parent() -> None:
-    """Its input closes however the parent ends, so a killed notebook leaves no server behind."""
-    os.read(0, 1)
+def _end_with(parent: int) -> None:
+    """So a killed notebook leaves no server behind. Waiting on a pipe instead can hang imports on Windows."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
     os._exit(0)
 
 
 if __name__ == "__main__":
     from dashboard.cli import main
 
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    main()
+    threading.Thread(target=_end_with, args=[int(sys.argv[1])], daemon=True).start()
+    main(sys.argv[2:])

@@ -99,15 +99,21 @@ function heatmap(sheet, trace) {
   trace.text?.forEach((texts, row) => texts.forEach((text, column) => write(text, x(column), y(row))));
 }
 
-// One series of level bars.
+// Bars a step apart, level or upright. Several series share each step.
 function bar(sheet, trace) {
-  const { pen, plot, x, y } = sheet;
-  const half = (1 - plot._fullLayout.bargap) / 2;
-  const values = numbers(trace.x);
-  pen.fillStyle = trace.marker.color;
-  values.forEach((value, row) => pen.fillRect(x(0), y(row - half), x(value) - x(0), y(row + half) - y(row - half)));
+  const { pen, plot, x, y, figure } = sheet;
+  const series = figure.data.filter((each) => each.type === "bar");
+  const isLevel = trace.orientation === "h";
+  const [places, values] = (isLevel ? [trace.y, trace.x] : [trace.x, trace.y]).map(numbers);
+  const width = ((places[1] - places[0] || 1) * (1 - plot._fullLayout.bargap)) / series.length;
   const write = writer(sheet, trace.textfont, "left");
-  values.forEach((value, row) => write(trace.text[row], x(value) + 3, y(row)));
+  const starts = [...places].map((place) => place + width * (series.indexOf(trace) - series.length / 2));
+  if (isLevel) values.forEach((value, row) => write(trace.text[row], x(value) + 3, y(starts[row] + width / 2)));
+  pen.fillStyle = trace.marker.color;
+  values.forEach((value, row) => {
+    const [[x1, x2], [y1, y2]] = isLevel ? [[0, value], [starts[row], starts[row] + width]] : [[starts[row], starts[row] + width], [0, value]];
+    pen.fillRect(x(x1), y(y1), x(x2) - x(x1), y(y2) - y(y1));
+  });
 }
 
 function retitle(element, markup) {
@@ -158,7 +164,7 @@ function sketch(plot, figure) {
   if (!plot.pen) startSketch(plot);
   const { xaxis, yaxis, font, width, height } = plot._fullLayout;
   const [x, y] = [xaxis, yaxis].map((axis) => (value) => axis._offset + axis._b + axis._m * value);
-  const sheet = { pen: plot.pen, plot, font, x, y };
+  const sheet = { pen: plot.pen, plot, font, x, y, figure };
   const lines = new Map([...plot.querySelectorAll(".scatterlayer .trace")].map((line) => [line.__data__[0].trace.index, line]));
   sheet.pen.clearRect(0, 0, width, height);
   figure.data.forEach((trace, index) => {

@@ -10,7 +10,11 @@ from tests.browser.reading import settle, tile, visit
 
 def move_without_release(page, value):
     page.get_by_role("slider").evaluate(
-        "(range, value) => { range.value = value; range.dispatchEvent(new Event('input', {bubbles: true})); }",
+        """(range, value) => {
+            range.dispatchEvent(new PointerEvent("pointerdown"));
+            range.value = value;
+            range.dispatchEvent(new Event("input"));
+        }""",
         value,
     )
 

@@ -5,7 +5,6 @@ hotcoco is imported where it is used, so that scoring boxes does not wait for it
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from threading import Lock
@@ -15,9 +14,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from cachetools import cached
 
+from metrics.core import parallel
 from metrics.core.arrays import Flags, Floats, Ints, run_starts, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Boxes, Dataset
 from metrics.detection.geometry import polygons
+from metrics.detection.geometry.boundaries import SLOT_BITS, Runs, boundaries_of, paired_ious
 from metrics.detection.geometry.measure import Drawing, Geometry, Measure, OverlapRules
 from metrics.detection.geometry.overlaps import intersection_area
 from metrics.detection.geometry.packed_rles import MOST_PIXELS, Masks, Rle
@@ -27,18 +28,16 @@ from metrics.detection.geometry.rle import (
     HEIGHT,
     WIDTH,
     all_compressed,
-    compressed,
+    filled_runs,
     measure_rles,
-    rle_of,
-    runs_of,
 )
 from metrics.messages import Message, Notice
 
-BOUNDARY_SHARE = 0.02
-"""The boundary's width, as a share of the image's diagonal."""
 UNIT_CANVAS = 1000
 """The pixels a side on which normalised polygons are filled, where the image's size is unknown."""
 _BATCH = 500
+_COLUMNS_AT_ONCE = 40_000
+"""Of the masks whose boundaries are made together, so that their runs stay in the cache."""
 _one_thread = Lock()
 """The compiled calls are so short that threads would spend their time handing over the interpreter."""
 
@@ -166,26 +165,35 @@ class MaskMeasure(Measure):
 class BoundaryMeasure(MaskMeasure):
     """The lower of the masks' IoU and their boundaries' (Cheng et al., CVPR 2021). Crowds keep the masks'."""
 
-    def __init__(self, dataset: Dataset, rules: OverlapRules) -> None:
-        super().__init__(dataset, rules)
-        self._boundaries: dict[tuple[_Filled, int], Rle] = {}
-
     def _needs_sizes(self) -> bool:
         return True
 
-    def _overlap_of_near(self, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
-        result = super()._overlap_of_near(detections, objects, over_detection)
+    def overlap_from(self, floor: float, detections: Ints, objects: Ints, over_detection: Flags) -> Floats:
+        result = super().overlap_from(floor, detections, objects, over_detection)
+        # The lower of the two cannot reach the floor unless the masks' IoU does.
+        result[result < floor] = 0
         pairs = np.flatnonzero((result > 0) & ~over_detection)
-        found = [self._boundary(self._found, row) for row in detections[pairs].tolist()]
-        truth = [self._boundary(self._truth, row) for row in np.unique(objects[pairs]).tolist()]
-        result[pairs] = np.minimum(result[pairs], _ious(found, truth, objects[pairs], over_detection[pairs]))
+        pairs = pairs[stable_order(objects[pairs])]
+        widths = np.diff(self._truth.facts[objects[pairs]][:, CORNERS][:, ::2])[:, 0]
+        batch = np.cumsum(widths + 1) // _COLUMNS_AT_ONCE
+
+        def measure(own: Ints) -> None:
+            found, truth = (
+                _boundaries(side, rows[own])
+                for side, rows in ((self._found, detections), (self._truth, objects))
+            )
+            result[own] = np.minimum(result[own], paired_ious(found, truth, len(own)))
+
+        parallel.each(measure, np.split(pairs, np.flatnonzero(run_starts(batch)))[1:])
         return result
 
-    def _boundary(self, side: _Filled, row: int) -> Rle:
-        if (side, row) not in self._boundaries:
-            rle = all_compressed(side.rles[row : row + 1])[0]
-            self._boundaries[side, row] = boundary_of(rle, *map(int, side.facts[row, CORNERS]))
-        return self._boundaries[side, row]
+
+def _boundaries(side: _Filled, rows: Ints) -> Runs:
+    """A slot for each row. A mask that is in several pairs is eroded once."""
+    distinct, places = np.unique(rows, return_inverse=True)
+    start, end, slot = filled_runs(all_compressed(side.rles[distinct]))
+    masks = Runs(start, end).moved(slot << SLOT_BITS)
+    return boundaries_of(masks, side.facts[distinct][:, [HEIGHT, WIDTH]].astype(np.int64)).in_slots(places)
 
 
 MASK = Geometry(
@@ -199,26 +207,6 @@ MASK = Geometry(
 BOUNDARY = replace(
     MASK, name="boundary", title=Message("Boundaries"), measure=BoundaryMeasure, is_variant=True
 )
-
-
-def boundary_of(rle: Rle, left: int, top: int, right: int, bottom: int) -> Rle:
-    """The mask, which lies within these edges, less its erosion by a square."""
-    height, width = rle["size"]
-    depth = max(1, round(BOUNDARY_SHARE * math.hypot(height, width)))
-    side = 2 * depth + 1
-    if min(right - left, bottom - top) < side:
-        return compressed(rle)
-    ends = np.cumsum(runs_of(rle)).clip(left * height, right * height)
-    columns = np.repeat(np.arange(len(ends)) % 2 == 1, np.diff(ends, prepend=left * height))
-    patch = inner = columns.reshape(-1, height)[:, top:bottom]
-    for _ in range(2):
-        covered = 1
-        while covered < side:
-            step = min(covered, side - covered)
-            inner, covered = inner[step:] & inner[:-step], covered + step
-        inner = inner.T
-    patch[depth:-depth, depth:-depth] &= ~inner
-    return compressed(rle_of(patch.T, left, top, width, height))
 
 
 def _ious(found: list[Rle], truth: list[Rle], objects: Ints, over_detection: Flags) -> Floats:

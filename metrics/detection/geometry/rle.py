@@ -14,7 +14,7 @@ import msgspec
 import numpy as np
 
 from metrics.core import parallel
-from metrics.core.arrays import Flags, Floats, Ints, as_values, running_total
+from metrics.core.arrays import Flags, Floats, Ints, as_values, run_starts, running_total
 from metrics.detection.geometry.packed_rles import MOST_PIXELS, Masks, PackedRles, Rle, Side, packed
 
 HEIGHT, WIDTH, AREA, CORNERS = 0, 1, 2, slice(3, 7)
@@ -81,6 +81,16 @@ def runs_of(rle: Rle) -> Ints:
         return np.array(counts)
     filled, gaps, *_ = _runs(packed([_as_written(rle)]))
     return np.column_stack([filled, gaps]).ravel()[1 : None if gaps[-1] else -1].astype(np.int64)
+
+
+def filled_runs(rles: Sequence[Rle]) -> tuple[Ints, Ints, Ints]:
+    """Of sound RLEs: where each filled run starts and ends, and which RLE has it. Runs that touch are one."""
+    filled, gaps, first, _ = _runs(packed([*map(_as_written, rles)]))
+    ends = _running_totals(filled + gaps, first).astype(np.int64) - gaps
+    owner, kept = np.repeat(np.arange(len(first)), np.diff(first, append=len(ends))), filled > 0
+    starts, ends, owner = (ends - filled)[kept], ends[kept], owner[kept]
+    opens = run_starts(owner) | (starts != np.roll(ends, 1))
+    return starts[opens], ends[np.roll(opens, -1)], owner[opens]
 
 
 def rle_boxes(rles: Sequence[Any]) -> Floats:

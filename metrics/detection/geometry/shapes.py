@@ -13,10 +13,12 @@ from metrics.core import parallel
 from metrics.core.arrays import Flags, Floats, Ints, stacked
 from metrics.detection.geometry.packed_rles import Masks, PackedRles
 from metrics.detection.geometry.rle import decoded, with_integers
+from metrics.messages import InputError, Message
 
 ShapeKind = Literal["box", "mask", "rotated", "keypoints"]
 Parts = list[list[float]]
 """One object's polygons, each as x, y, x, y, …"""
+MOST_PADDED_POINTS = 20_000_000
 _ROWS_IN_CACHE = 2048
 
 
@@ -80,12 +82,28 @@ def parts_of(mask: Any) -> Parts | None:
     return None if any(len(part) % 2 for part in parts) else [part for part in parts if len(part) >= 6]
 
 
+def check_padding(rows: int, longest: int, given: int) -> None:
+    """Every row gets room for the longest's points, so one huge record among many small ones is refused."""
+    if rows * longest > max(MOST_PADDED_POINTS, 4 * given):
+        raise InputError(
+            Message(
+                "One record has {points:,} points, far more than the rest. Room for that many in all "
+                "{rows:,} passes the limit of {limit:,}.",
+                points=longest,
+                rows=rows,
+                limit=MOST_PADDED_POINTS,
+            ),
+            Message("Leave that record out, or score it in a file of its own."),
+        )
+
+
 def padded(rows: Sequence[Any], width: int) -> Floats | None:
     """Each row's flat numbers as points of `width` numbers, with NaN after them. None if no row has any."""
     longest = max((len(row) for row in rows if row is not None), default=0)
     if not longest:
         return None
     points = -(-longest // width)
+    check_padding(len(rows), points, sum(len(row) for row in rows if row is not None) // width)
     values = np.full((len(rows), points * width), np.nan)
     for at, row in enumerate(rows):
         if row is not None:

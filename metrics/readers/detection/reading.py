@@ -123,7 +123,11 @@ def _read_source(source: Source, request: Request) -> Models:
             if isinstance(file.error, NeedsChoice):
                 raise file.error
             request.rejects.add(file.error)
-    found = claim.format.read(read, request)
+    try:
+        found = claim.format.read(read, request)
+    except InputError as error:
+        error.file = error.file or source.name  # A limit on the whole knows no file.
+        raise
     found = {name: around.around(boxes, others, request) for name, boxes in found.items()}
     notices = [*source.notices, *_unread_notices(source.name, read, others, claim.passed_over)]
     digest = source.digest

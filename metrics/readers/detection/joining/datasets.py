@@ -10,6 +10,7 @@ import numpy as np
 
 from metrics.core.arrays import Floats, Ints
 from metrics.detection.dataset import ALL_CLASSES, Dataset, Detections, Objects
+from metrics.detection.geometry.shapes import check_padding
 from metrics.detection.matching.exemptions import ABSENT
 from metrics.messages import InputError, Message, Notice, examples
 from metrics.options import Options
@@ -339,6 +340,7 @@ def _with_all_keypoints(model: Annotations, objects: Objects) -> Annotations:
     counts = np.zeros(max(model.label.max(initial=0), objects.label.max(initial=0)) + 2, dtype=int)
     np.maximum.at(counts, objects.label, np.isfinite(truth[..., 2]).sum(axis=1))
     more = max(truth.shape[1] - found.shape[1], 0)
+    check_padding(len(found), truth.shape[1], int(counts[model.label].sum()))
     points = np.pad(found, ((0, 0), (0, more), (0, 0)), constant_values=np.nan)
     is_added = (np.arange(points.shape[1]) < counts[model.label, None]) & np.isnan(points[..., 2])
     points[is_added, 2] = 0
