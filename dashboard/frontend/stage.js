@@ -114,7 +114,7 @@ function wire(root, stage) {
     });
   }
   // Browsers do not all honour touch-action inside an SVG, and would scroll the page instead.
-  const holdPage = (event) => event.target.closest("[data-box]") && event.preventDefault();
+  const holdPage = (event) => event.target.closest("[data-box], [data-mask]") && event.preventDefault();
   root.addEventListener("touchstart", holdPage, { passive: false });
 }
 
@@ -155,19 +155,24 @@ function keepFilling(root, host) {
 
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".stage");
-  if (!root.stage) wire(root, (root.stage = {}));
+  if (!root.stage) {
+    wire(root, (root.stage = {}));
+    wireMask(root);
+  }
   root.classList.toggle("presented", data.presented);
   root.lang = data.language;
   const paint = (pieces) => {
     patch(root, [(pieces ?? data).picture]);
     // The picture may be older than the pointer.
-    for (const key of data.boxes) {
-      if (live.pending[key]) place(root.querySelector(`[data-box=${key}]`), live.pending[key].split("_").map(Number));
+    for (const box of root.querySelectorAll("[data-box]")) {
+      const pending = live.pending[box.dataset.box];
+      if (pending) place(box, pending.split("_").map(Number));
     }
+    restoreMask(root);
   };
   const send = (move) => setStateValue("move", move);
   const control = (key) => ({ send, nearby: () => nearby(root, key), show: () => paint() });
-  const leaves = [follow(data.key, paint), ...data.boxes.map((key) => addControl(key, control(key)))];
+  const leaves = [follow(data.key, paint), ...data.controls.map((key) => addControl(key, control(key)))];
   root.stage.layout = data.layout;
   if (data.layout) leaves.push(keepFilling(root, parentElement.host));
   return () => leaves.forEach((leave) => leave());

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from dashboard.lessons.drawing.nodes import Node
 from dashboard.state.query import number, number_text
+from metrics.core.arrays import Flags
 
 Corners = tuple[int, int, int, int]
 
@@ -33,6 +37,8 @@ class Choice:
     label: str
     options: Mapping[str, str]
     """From the value in the URL to its name. The first is the default."""
+    clears: tuple[str, ...] = ()
+    """The controls that start afresh with a new choice."""
 
     @property
     def default(self) -> str:
@@ -58,7 +64,29 @@ class Box:
         return "_".join(map(str, self.parse(text)))
 
 
-Control = Slider | Choice | Box
+@dataclass(frozen=True)
+class Mask:
+    """Pixels to paint. In the URL they are a hexadecimal number, with a bit for each, row by row."""
+
+    key: str
+    size: tuple[int, int]
+    replaces: str
+    """The choice of ready-made masks, which holds until something is painted."""
+    default: None = None
+
+    def parse(self, text: str) -> Flags | None:
+        """None, unless the text is a mask that fits: anyone can edit a URL."""
+        width, height = self.size
+        if not re.fullmatch("[0-9a-f]+", text) or int(text, 16).bit_length() > width * height:
+            return None
+        bits = f"{int(text, 16):0{width * height}b}"
+        return np.array([bit == "1" for bit in bits]).reshape(height, width)
+
+    def valid(self, text: str) -> str:
+        return "" if self.parse(text) is None else f"{int(text, 16):x}"
+
+
+Control = Slider | Choice | Box | Mask
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,9 @@ from dashboard.lessons.examples import (
     matching,
     mean_ap,
     mistakes,
+    nms,
     outcomes,
+    pixels,
     pr_curve,
     precision_recall,
     retrieval,
@@ -35,6 +37,8 @@ class Lesson:
     """How the loaded detections retell it, where they can: "matching" or "curve"."""
     reveals: Mapping[str, int] = field(default_factory=lambda: {"formulas": 2})
     """Step by step: the paragraph with which a control, or the picture's parts of a class, first appear."""
+    aside: str = ""
+    """The class of the picture's parts that go with the text's `###` section, behind a switch."""
 
 
 def _only(module: ModuleType) -> dict[str, Example]:
@@ -51,11 +55,13 @@ LESSONS = {
     "pr-curve": Lesson(_only(pr_curve), _DETECTION, "curve", {"rival": 2, "ranker": 2, "scoreboard": 3}),
     "roc": Lesson(_only(roc), _CLASSIFICATION, reveals={"auc": 2, "rarity": 3}),
     "matching": Lesson(_only(matching), _DETECTION, "matching"),
-    "ap": Lesson(
-        _only(ap), _DETECTION, "curve", {"method": 2, "formulas": 2, "apart": 3, "detector": 3, "diluted": 4}
-    ),
+    "ap": Lesson(_only(ap), _DETECTION, "curve", {"method": 2, "formulas": 2, "detector": 3}, "per-image"),
+    "nms": Lesson(_only(nms), _DETECTION, reveals={"evaluation": 2, "match": 3}),
     "map": Lesson(_only(mean_ap), _DETECTION, "curve", {"pooled": 2, "sheep": 2, "tightness": 3}),
     "shapes": Lesson(_only(shapes), _DETECTION),
+    "pixels": Lesson(
+        _only(pixels), "app_pages/segmentation.py", reveals={"dice": 2, "scores": 3, "size": 3, "sizes": 3}
+    ),
     "tracking": Lesson(_only(tracking), _DETECTION, reveals={"extremes": 2, "balance": 3}),
     "retrieval": Lesson(_only(retrieval), "app_pages/retrieval.py", reveals={"formulas": 2, "aupr": 3}),
     "chance": Lesson(

@@ -43,7 +43,7 @@ class Prose:
     sections: tuple[Section, ...]
     """Under `##`: a lesson's questions, the glossary's terms or the exercises."""
     cases: tuple[Section, ...]
-    """Under `###`: one for each example of a lesson that has several."""
+    """Under `###`: one for each example of a lesson that has several, or else a lesson's aside."""
 
     @property
     def questions(self) -> list[Question]:

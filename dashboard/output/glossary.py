@@ -89,26 +89,28 @@ TERMS = {
     "dice": Term(
         later("Dice"),
         later("Twice the shared pixels, over the sum of both areas. It is F1 of pixels."),
-        "iou",
+        "pixels",
     ),
-    "miou": Term(later("mIoU"), later("The mean of the classes' IoU, from one matrix of all pixels."), "iou"),
-    "mean_dice": Term(later("Mean Dice"), later("The mean of the classes' Dice."), "iou"),
+    "miou": Term(
+        later("mIoU"), later("The mean of the classes' IoU, from one matrix of all pixels."), "pixels"
+    ),
+    "mean_dice": Term(later("Mean Dice"), later("The mean of the classes' Dice."), "pixels"),
     "pixel_accuracy": Term(
-        later("Pixel accuracy"), later("The share of pixels that get the right class."), "iou"
+        later("Pixel accuracy"), later("The share of pixels that get the right class."), "pixels"
     ),
     "mean_accuracy": Term(
         later("Mean recall"),
         later("The mean over classes of the share of their pixels that is found."),
-        "iou",
+        "pixels",
     ),
     "frequency_weighted_iou": Term(
-        later("Weighted IoU"), later("The classes' IoU, each weighted by its true pixels."), "iou"
+        later("Weighted IoU"), later("The classes' IoU, each weighted by its true pixels."), "pixels"
     ),
     "mean_image_miou": Term(
-        later("mIoU by image"), later("Each image's own mIoU, averaged over images."), "iou"
+        later("mIoU by image"), later("Each image's own mIoU, averaged over images."), "pixels"
     ),
     "mean_image_dice": Term(
-        later("Dice by image"), later("Each image's own Dice, averaged over images."), "iou"
+        later("Dice by image"), later("Each image's own Dice, averaged over images."), "pixels"
     ),
     "mcc": Term(later("MCC"), later("The correlation of truth and prediction, from −1 to 1."), "accuracy"),
     "average_precision": Term(

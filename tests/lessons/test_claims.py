@@ -8,9 +8,11 @@ import math
 from dataclasses import replace
 from itertools import pairwise, product
 
+import numpy as np
 import pytest
 from pytest import approx
 
+import metrics
 from dashboard.lessons.examples import (
     accuracy,
     ap,
@@ -18,7 +20,9 @@ from dashboard.lessons.examples import (
     matching,
     mean_ap,
     mistakes,
+    nms,
     outcomes,
+    pixels,
     pr_curve,
     precision_recall,
     retrieval,
@@ -180,7 +184,9 @@ def test_ap():
         f"exact area, {a['voc'].map:.3f} for model A",
         f"at 11 recalls ({a['voc07'].map:.3f})",
         f"at 101 ({a['coco'].map:.3f})",
-        f"only {b['voc'].counts.tp} of the {b['voc'].matches.objects} cats",
+        f"only {b['voc'].counts.tp} of the {b['voc'].matches.objects} cats. Its curve stops at that recall, "
+        f"so its area is {b['voc'].map:.3f}",
+        f"B finds only {b['voc'].counts.tp} of the {b['voc'].matches.objects} cats, yet",
         f"scores {b['voc'].mean_image_precision:g} on that, against {a['voc'].mean_image_precision:.3f}",
         f"all {ap.ALL_IMAGES} images",
         f"Cats are in only {len(ap.OBJECTS_BY_IMAGE)}, so even a perfect detector would get "
@@ -198,6 +204,82 @@ def test_the_literal_per_image_mean_divides_by_every_image(detector, confidence)
     by_image = [[hit for at, hit in kept if at == image] for image in range(ap.ALL_IMAGES)]
     expected = sum(sum(hits) / len(hits) for hits in by_image if hits) / ap.ALL_IMAGES
     assert ap.over_all_images(detector, confidence) == approx(expected)
+
+
+def test_nms():
+    usual, off, eager, strict = (
+        nms.scored(*pair) for pair in ((0.5, 0.5), (1, 0.5), (0.3, 0.5), (0.5, 0.85))
+    )
+    says(
+        "nms",
+        f"here {len(nms.RAW)} on {len(nms.CATS)} cats",
+        f"At 0.5 it keeps {usual.counts.tp + usual.counts.fp}.",
+        f"At 1 it removes nothing, so {off.counts.fp} duplicates",
+        f"AP falls from {usual.map:g} to {off.map:.2f}. At 0.3",
+        f"That cat is missed, and AP is {eager.map:.2f}",
+        f"At 0.85 the same {strict.counts.tp + strict.counts.fp} boxes stay",
+        f"too loose, and AP is {strict.map:.2f}",
+    )
+    assert off.counts.tp + off.counts.fp == len(nms.RAW)
+    assert all(max(iou.measure(box.corners, cat).iou for cat in nms.CATS) >= 0.5 for box in nms.RAW)
+    assert (eager.counts, strict.counts) == (Counts(2, 0, 1), Counts(2, 1, 1))
+    assert eager.is_missed.tolist() == [False, False, True] and iou.measure(*nms.CATS[1:]).iou > 0.3
+    assert all(nms.scored(0.3, match).counts.fn for match in THRESHOLDS[5:96:5])
+    assert answers("nms") == ["A higher NMS threshold", "As many as before"]
+
+
+@pytest.mark.parametrize("threshold", [0.05, 0.3, 0.375, 0.55, 0.7, 1])
+def test_nms_keeps_what_taking_the_best_and_dropping_its_neighbours_keeps(threshold):
+    left, kept = sorted(nms.RAW, key=lambda box: box.score), []
+    while left:
+        kept.append(left.pop())
+        left = [box for box in left if iou.measure(box.corners, kept[-1].corners).iou <= threshold]
+    assert [each.box for each in nms.suppressed(threshold) if each.is_kept] == kept
+
+
+def test_pixels():
+    fat, nothing = pixels.ready_counts("large", "fat"), pixels.ready_counts("small", "nothing")
+    large, small = (pixels.iou_of(pixels.ready_counts(size, "shifted")) for size in ("large", "small"))
+    asked = Counts(tp=7, fp=3, fn=0)
+    assert (pixels.SIZE.default, pixels.START.default, fat.fn) == ("large", "fat", 0)
+    assert nothing.f1 == pixels.iou_of(nothing) == 0 and asked.f1 > 0.8
+    says(
+        "pixels",
+        f"all {fat.tp} pixels of the object, and {fat.fp} more",
+        f"as for boxes: {pixels.iou_of(fat):.2f}",
+        f"twice, and gives {fat.f1:.2f}",
+        f"accuracy is {nothing.accuracy:.2f}, while IoU and Dice are {nothing.f1:g}",
+        f"an IoU of {large:.2f}, and the small one {small:.2f}",
+        f"an IoU of {pixels.iou_of(asked):.2f} is a Dice of {asked.f1:.2f}",
+        "accuracy above 0.9 and Dice below 0.2",
+    )
+
+    def can_be_done(counts):
+        # False positives lower both, but accuracy only falls below 0.9 after 38 of them.
+        size, background = counts.tp + counts.fn, counts.fp + counts.tn
+        masks = (Counts(tp, fp, size - tp, background - fp) for tp, fp in product(range(size + 1), range(40)))
+        return any(each.accuracy > 0.9 and each.f1 < 0.2 for each in masks)
+
+    assert can_be_done(nothing) and not can_be_done(fat)
+    padded = replace(fat, tn=fat.tn + 100)
+    assert (padded.f1, pixels.iou_of(padded)) == (
+        fat.f1,
+        pixels.iou_of(fat),
+    ) and padded.accuracy > fat.accuracy
+    assert answers("pixels") == ["The second", "Pixel accuracy"]
+
+
+@pytest.mark.parametrize("size", pixels.RADII)
+def test_a_painted_mask_scores_as_on_the_segmentation_page(size):
+    truth = pixels.true_mask(size)
+    painted = truth ^ (np.random.default_rng(0).random(truth.shape) < 0.1)
+    counts = pixels.count(truth, painted)
+    model = metrics.evaluate_segmentation([truth.astype(int)], {"painted": [painted.astype(int)]})["painted"]
+    overlap = pixels.iou_of(counts)
+    assert [overlap, counts.f1, counts.accuracy] == approx(
+        [model.summary()[key] for key in ("iou", "dice", "pixel_accuracy")]
+    )
+    assert counts.f1 == approx(2 * overlap / (1 + overlap))
 
 
 def test_map():

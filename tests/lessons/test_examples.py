@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from dashboard.lessons.controls import Box, Choice, Slider
+from dashboard.lessons.controls import Box, Choice, Mask, Slider
 from dashboard.lessons.course import LESSONS
 from dashboard.lessons.drawing.layout import rounded
 from dashboard.lessons.drawing.nodes import node
@@ -23,6 +23,8 @@ def positions(control):
         return np.linspace(control.low, control.high, 4).tolist()
     if isinstance(control, Choice):
         return list(control.options)
+    if isinstance(control, Mask):
+        return [None, control.parse("0"), ~control.parse("0")]
     return [control.default, (0, 0, *control.within)]
 
 
@@ -39,7 +41,7 @@ def test_every_position_draws_defined_geometry_and_every_control_matters(name):
 
 def test_no_two_controls_share_a_name_in_the_url():
     keys = [control.key for example in EXAMPLES.values() for control in example.controls]
-    taken = ["lang", "lesson", "present", "case", "seed", "iou", "confidence", "threshold", "k"]
+    taken = ["lang", "lesson", "present", "case", "aside", "seed", "iou", "confidence", "threshold", "k"]
     assert len({*keys, *taken}) == len(keys) + len(taken)
 
 
@@ -52,6 +54,18 @@ def test_a_box_that_the_url_garbles_is_the_default(text):
 
 def test_a_box_comes_from_the_url():
     assert Box("box", (0, 0, 1, 1), (9, 9)).parse("1_2_9_4") == (1, 2, 9, 4)
+
+
+@pytest.mark.parametrize("text", ["", "x", "-1", "0x1", "1_0", " 1", "40", "f" * 9000])
+def test_a_mask_that_the_url_garbles_is_not_painted(text):
+    mask = Mask("mask", (3, 2), "start")
+    assert mask.parse(text) is None and mask.valid(text) == ""
+
+
+def test_a_mask_comes_from_the_url_row_by_row():
+    mask = Mask("mask", (3, 2), "start")
+    assert mask.parse("23").tolist() == [[True, False, False], [False, True, True]]
+    assert mask.valid("00") == "0" and not mask.parse("0").any()
 
 
 def test_halves_round_up_as_they_do_by_hand():

@@ -28,7 +28,7 @@ def test_each_language_has_every_file(language):
 def test_a_lesson_has_its_idea_its_cases_and_questions_with_one_answer(slug, language):
     text, examples = read_prose(slug, language), LESSONS[slug].examples
     assert text.idea and (text.body or text.cases)
-    assert len(text.cases) == (len(examples) if len(examples) > 1 else 0)
+    assert len(text.cases) == (len(examples) if len(examples) > 1 else bool(LESSONS[slug].aside))
     assert len(text.questions) in (1, 2)
     assert all(len(each.options) > 1 and len(each.right) == 1 and each.explanation for each in text.questions)
 

@@ -80,7 +80,7 @@ def draw(kept: float, detector: str, method: str) -> Node:
         recall=rounded(counts.recall),
     )
     marks = layout.legend((tr("Raw"), "tn.stroke"), (here, "model-0.disc"))
-    styles = ["current" * (key == method) for key in METHODS] + ["apart", "diluted"]
+    styles = ["current" * (key == method) for key in METHODS] + ["apart.per-image", "per-image"]
     return node(
         "div",
         layout.row(

@@ -13,9 +13,9 @@ from dashboard.lessons.prose import Prose, Question
 from dashboard.lessons.views.replay import show_replay
 from dashboard.lessons.views.stage import from_url, reset, show_example
 from dashboard.state import query, url
-from dashboard.widgets.choices import bound_to_url
+from dashboard.widgets.choices import bound_to_url, url_toggle
 
-CASE, STEP = "case", "step"
+ASIDE, CASE, STEP = "aside", "case", "step"
 
 
 def is_stepwise() -> bool:
@@ -30,7 +30,8 @@ def show_lesson(slug: str, prose: Prose, *, presented: bool, go_on: Callable[[],
         show_replay(lesson.replay, presented=presented)
         return
     case = from_url(CASE, lesson.examples)
-    cases = dict(zip(lesson.examples, prose.cases, strict=False))
+    cases = {} if lesson.aside else dict(zip(lesson.examples, prose.cases, strict=False))
+    aside = prose.cases[0] if lesson.aside and prose.cases else None
     if cases:
         claims = bound_to_url({name: f"✗ {section.heading}" for name, section in cases.items()}, CASE, None)
         st.pills(tr("Claim"), required=True, label_visibility="collapsed", **claims)
@@ -39,6 +40,9 @@ def show_lesson(slug: str, prose: Prose, *, presented: bool, go_on: Callable[[],
     last = 1 if presented or cases else len(paragraphs)
     step = round(query.number(url.parameters(), STEP, 1, 1, last)) if is_stepwise() and last > 1 else None
     hidden = {name for name, first in lesson.reveals.items() if step and step < min(first, last)}
+    shows_aside = step in (None, last) and url.is_on(ASIDE)
+    if lesson.aside and not shows_aside:
+        hidden.add(lesson.aside)
     with stage:
         show_example(lesson.examples[case], key=f"stage_{slug}_{case}", presented=presented, hidden=hidden)
     if words is not None:
@@ -50,6 +54,8 @@ def show_lesson(slug: str, prose: Prose, *, presented: bool, go_on: Callable[[],
             if case in cases:
                 st.subheader(f"✗ {cases[case].heading}")
             body = paragraphs[step - 1] if step else prose.body
+            if aside and shows_aside:
+                body = aside.body
             st.markdown(f"{body}\n\n{cases[case].body if case in cases else ''}")
         if step and step < last:
             return
@@ -70,11 +76,15 @@ def show_lesson(slug: str, prose: Prose, *, presented: bool, go_on: Callable[[],
             )
         else:
             links.page_link(lesson.own_data_page, label=label, icon=icon)
+    if aside:
+        with words or st.container():
+            url_toggle(aside.heading, key=ASIDE)
     _show_questions(slug, prose.questions)
 
 
 def reset_lesson(slug: str) -> None:
     reset(control for example in LESSONS[slug].examples.values() for control in example.controls)
+    url.write(ASIDE, None)
     answers = st.session_state.get("answers", {})
     answers |= {key: None for key in answers if key.startswith(f"answer_{slug}_")}
 

@@ -8,7 +8,7 @@ import msgspec
 import streamlit as st
 
 from dashboard.i18n.language import current_language, translate
-from dashboard.lessons.controls import Box, Choice, Control, Example, Slider
+from dashboard.lessons.controls import Box, Choice, Control, Example, Mask, Slider
 from dashboard.lessons.drawing.nodes import Node
 from dashboard.lessons.drawing.palette import stage_css
 from dashboard.state import url
@@ -21,6 +21,7 @@ from dashboard.widgets.slider import live_slider
 def show_example(example: Example, *, key: str, presented: bool, hidden: Set[str] = frozenset()) -> None:
     moving = [control for control in example.controls if not isinstance(control, Choice)]
     choices: dict[str, object] = {}
+    replaced = {each.replaces for each in moving if isinstance(each, Mask) and each.valid(url.read(each.key))}
     with st.container(horizontal=True, key="lesson_controls"):
         for control in example.controls:
             if control.key in hidden:
@@ -29,7 +30,7 @@ def show_example(example: Example, *, key: str, presented: bool, hidden: Set[str
             elif isinstance(control, Slider):
                 _slider(control)
             elif isinstance(control, Choice):
-                choices[control.key] = _choice(control)
+                choices[control.key] = _choice(control, is_replaced=control.key in replaced)
 
     def values_at(setting: Setting) -> dict[str, object]:
         return choices | {control.key: control.parse(setting[control.key]) for control in moving}
@@ -39,9 +40,9 @@ def show_example(example: Example, *, key: str, presented: bool, hidden: Set[str
     pieces = live_part(
         key, lambda values: {"picture": msgspec.json.encode(example.draw(**values).without(hidden).to_data())}
     )
-    boxes = {control.key: control.valid for control in moving if isinstance(control, Box)}
+    in_picture = {control.key: control.valid for control in moving if isinstance(control, Box | Mask)}
     layout = repr((sorted(hidden), choices, presented, current_language.get()))
-    _mount(msgspec.json.decode(pieces["picture"]), key, presented, boxes, layout)
+    _mount(msgspec.json.decode(pieces["picture"]), key, presented, in_picture, layout)
 
 
 def show_picture(picture: Node, *, key: str, presented: bool) -> None:
@@ -49,19 +50,21 @@ def show_picture(picture: Node, *, key: str, presented: bool) -> None:
 
 
 def _mount(
-    picture: object, key: str, presented: bool, boxes: Mapping[str, Callable[[str], str]], layout: str = ""
+    picture: object, key: str, presented: bool, controls: Mapping[str, Callable[[str], str]], layout: str = ""
 ) -> None:
     """With a `layout`, the picture fills the window, and is fitted again whenever that text changes."""
     data = {
         "key": key,
         "picture": picture,
-        "boxes": list(boxes),
+        "controls": list(controls),
         "presented": presented,
         "layout": layout,
         "language": current_language.get(),
     }
-    mount = live_component("lesson_stage", "stage.js", html='<div class="stage"></div>\n', css=stage_css())
-    mount(key=key, data=data, on_move_change=lambda: keep_move(key, boxes))
+    mount = live_component(
+        "lesson_stage", "mask.js", "stage.js", html='<div class="stage"></div>\n', css=stage_css()
+    )
+    mount(key=key, data=data, on_move_change=lambda: keep_move(key, controls))
 
 
 def reset(controls: Iterable[Control]) -> None:
@@ -86,7 +89,12 @@ def _slider(slider: Slider) -> float:
     )
 
 
-def _choice(choice: Choice) -> str:
+def _choice(choice: Choice, *, is_replaced: bool) -> str:
     names = {option: translate(name) for option, name in choice.options.items()}
-    settings = bound_to_url(names, choice.key, None)
-    return str(st.segmented_control(translate(choice.label), required=True, wrap=True, **settings))
+    settings = bound_to_url(names, choice.key, None, choice.clears)
+    chosen: str = st.session_state[settings["key"]]
+    if is_replaced:
+        # With none pressed, the same option can be chosen again.
+        st.session_state[settings["key"]] = None
+    st.segmented_control(translate(choice.label), required=True, wrap=True, **settings)
+    return chosen
