@@ -11,6 +11,7 @@ import typer
 
 from dashboard.cli.audit import audit
 from dashboard.cli.detection import compare, evaluate, report
+from dashboard.cli.exercises import exercises
 from dashboard.cli.export import export
 from dashboard.cli.flags import CommandWithHeadings
 from dashboard.cli.formats import formats
@@ -31,7 +32,7 @@ BAD_INPUT = 2
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
     *(serve, evaluate, compare, gate, thresholds, audit, report, export),
-    *(track, segment, classify, rank, mark, save, projects, samples, formats),
+    *(track, segment, classify, rank, mark, exercises, save, projects, samples, formats),
 ):
     app.command(cls=CommandWithHeadings)(sparing_inputs(command))
 

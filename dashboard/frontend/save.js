@@ -5,7 +5,6 @@ export default ({ data }) => {
     if (saved.has(serial)) continue;
     saved.add(serial);
     if (prints) printPage(text);
-    else if (base64) saveFile(name, Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)), "application/octet-stream");
-    else saveFile(name, text, "text/html");
+    else saveFile(name, Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0)), "application/octet-stream");
   }
 };

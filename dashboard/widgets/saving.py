@@ -14,9 +14,11 @@ from dashboard.i18n.language import tr
 from dashboard.widgets.streamlit_adapter import component
 
 
-def save_button(label: str, make_content: Callable[[], bytes], file_name: str) -> list[dict[str, Any]]:
-    """After a click, the file for `send_files`."""
-    if not st.button(label, key=f"save_{file_name}", icon=":material/download:"):
+def save_button(
+    label: str, make_content: Callable[[], bytes], file_name: str, key: str = ""
+) -> list[dict[str, Any]]:
+    """After a click, the file for `send_files`. Give a `key` where what is typed changes the file's name."""
+    if not st.button(label, key=key or f"save_{file_name}", icon=":material/download:"):
         return []
     content = base64.b64encode(make_content()).decode()
     return [{"serial": uuid.uuid4().hex, "name": file_name, "base64": content}]

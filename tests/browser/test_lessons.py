@@ -1,6 +1,7 @@
 """The course, as a student and a teacher use it."""
 
 import re
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
@@ -45,7 +46,7 @@ def walk(page, language="en"):
         if slug != "iou":
             next_lesson(page, slug, language)
         expect(
-            page.locator(f'[class*="st-key-stage_{slug}_"] .stage :is(.formula, .plot)').first
+            page.locator(f'[class*="st-key-stage_{slug}_"] .stage :is(.formula, .plot, table)').first
         ).to_be_visible()
         yield slug
 
@@ -141,6 +142,37 @@ def test_a_box_follows_a_finger(page, server):
     expect(result(page)).to_have_text("1.000")
 
 
+def test_a_mask_is_painted_by_mouse_and_keys_into_the_url(page, server):
+    visit(page, f"{server}/learn?lesson=pixels&size=small&start=nothing")
+    legend = page.locator(".stage .legend")
+    drag(page, (8.5, 7.5), (15.5, 7.5))
+    expect(legend).to_contain_text(re.compile("TP 4:.*FP 4:.*FN 8:"))
+    page.mouse.up()
+    drag(page, (8.5, 7.5), (9.5, 7.5))
+    page.mouse.up()
+    expect(legend).to_contain_text(re.compile("TP 4:.*FP 2:"))
+    for key in ("ArrowRight", "ArrowRight", "ArrowDown", "Space", "Shift+ArrowRight"):
+        page.keyboard.press(key)
+    expect(legend).to_contain_text(re.compile("TP 6:.*FP 2:"))
+    expect(page).to_have_url(re.compile("paint=3f0000180{44}(&|$)"))
+    visit(page, page.url)
+    expect(result(page)).to_have_text("0.43")
+    page.get_by_role("radio", name="Nothing").click()
+    expect(result(page)).to_have_text("0.00")
+    expect(page.locator(".stage .painted")).to_have_count(0)
+
+
+def test_a_mask_is_painted_by_a_finger(page, server):
+    page.set_viewport_size({"width": 390, "height": 844})
+    touch = page.context.new_cdp_session(page)
+    touch.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    visit(page, f"{server}/learn?lesson=pixels&start=nothing")
+    top, bottom = ([dict(zip("xy", on_screen(page, 12.5, y), strict=True))] for y in (1.5, 12.5))
+    for kind, points in (("touchStart", bottom), ("touchMove", top), ("touchEnd", [])):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(page.locator(".stage .legend")).to_contain_text(re.compile("TP 10:.*FP 2:"))
+
+
 def test_moving_the_first_detection_away_frees_its_cat(page, server):
     visit(page, f"{server}/learn?lesson=matching")
     third = page.locator(".stage tbody tr").nth(2)
@@ -220,7 +252,12 @@ def test_a_lesson_is_revealed_a_step_at_a_time(page, server):
     expect(stage).to_contain_text("11-point")
     expect(stage).not_to_contain_text("per-image")
     page.get_by_role("button", name="Show everything").click()
+    words = page.locator(".st-key-lesson_prose")
+    expect(words).to_contain_text("AP counts misses")
+    expect(stage).not_to_contain_text("per-image")
+    page.get_by_text("A number that is not AP").click()
     expect(stage).to_contain_text("per-image")
+    expect(words).to_contain_text("Some tutorials")
 
 
 def test_a_typed_answer_is_checked_and_its_slip_named(page, server):
@@ -231,6 +268,22 @@ def test_a_typed_answer_is_checked_and_its_slip_named(page, server):
         settle(page)
     expect(page.get_by_text("Intersection ✓")).to_be_visible()
     expect(page.get_by_text("That is the sum of the areas")).to_be_visible()
+    visit(page, page.url)
+    expect(page.get_by_role("textbox", name="Union")).to_have_value("48")
+    expect(page.get_by_text("Intersection ✓")).to_be_visible()
+    last_problem = page.locator(".stage").last.bounding_box()["y"]
+    for label in ("Show the solutions", "Worked key"):
+        assert page.get_by_text(label).bounding_box()["y"] > last_problem
+
+
+def test_a_class_set_has_as_many_sheets_as_were_just_typed(page, server):
+    visit(page, f"{server}/learn?lesson=exercises")
+    page.get_by_label("Students").fill("3")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Make a class set").click()
+    with zipfile.ZipFile(saved.value.path()) as files:
+        assert files.namelist() == ["sheets.html", "keys.html", "moodle.xml"]
+        assert files.read("sheets.html").count(b"<h1>") == 3
 
 
 def test_a_replay_steps_through_the_detections_on_their_photo(page, server):

@@ -10,11 +10,12 @@ from dashboard.lessons.course import LESSONS
 from dashboard.lessons.drawing.layout import rounded
 from dashboard.lessons.examples import chance, replay
 from dashboard.lessons.exercises.answers import Step
-from dashboard.lessons.exercises.problems import make_problems
+from dashboard.lessons.exercises.problems import practice_problems
 from dashboard.output.pictures.canvas import Canvas
 from dashboard.state.startup import sample_cache
 from dashboard.state.view import View
 from sample_data.submissions import STREET
+from tests.released.test_urls import Page
 
 
 @pytest.mark.parametrize("typed", ["3/8", " 6 / 16", "0.375", ".38", "0,37", "37.5%", "３／８", "1.5/4"])
@@ -29,7 +30,7 @@ def test_anything_else_is_not_right(typed):
 
 @pytest.mark.parametrize("seed", range(20))
 def test_the_usual_slips_are_named(seed):
-    boxes, _, _, matching, _ = problems = make_problems(seed)
+    boxes, _, _, matching, _ = problems = practice_problems(seed)
     assert all(step.check(f"{step.value:.3f}")[0] for problem in problems for step in problem.steps)
     shared, both = boxes.values["shared"], boxes.values["first"] + boxes.values["second"]
     assert "sum of the areas" in boxes.steps[-1].check(f"{shared}/{both}")[1]
@@ -64,6 +65,17 @@ def test_whatever_a_step_reveals_is_in_its_lesson(slug):
     picture = example.draw(**values)
     for name in LESSONS[slug].reveals:
         assert name in values or picture.without({name}) != picture, name
+    assert (picture.without({LESSONS[slug].aside}) != picture) == bool(LESSONS[slug].aside)
+
+
+@pytest.mark.parametrize(
+    ("query", "is_shown"), [("", False), ("&aside=true", True), ("&aside=true&step=1", False)]
+)
+def test_per_image_precision_waits_behind_its_switch(query, is_shown):
+    page = Page(f"learn?lesson=ap{query}")
+    assert (
+        ("Some tutorials" in page.text) == ("per-image" in str(page.part("picture")["picture"])) == is_shown
+    )
 
 
 def test_small_test_sets_change_the_winner_and_large_ones_do_not():

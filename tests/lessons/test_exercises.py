@@ -3,10 +3,12 @@
 import re
 from fractions import Fraction
 from itertools import accumulate, product
+from random import Random
 
 import pytest
 
 from dashboard.i18n.language import LANGUAGES, current_language
+from dashboard.lessons.exercises.problems import class_problems, practice_problems
 from dashboard.lessons.exercises.sheet import exercises, printable
 
 
@@ -67,11 +69,14 @@ def solve_search(article):
     ]
 
 
+SOLVERS = solve_boxes, solve_threshold, solve_roc, solve_matching, solve_search
+
+
 @pytest.mark.parametrize("seed", range(1, 61))
 def test_the_key_solves_the_sheet(seed):
-    solvers = solve_boxes, solve_threshold, solve_roc, solve_matching, solve_search
-    sheet, key = (find(exercises(seed, worked=worked), "article") for worked in (False, True))
-    for solve, problem, solution in zip(solvers, sheet, key, strict=True):
+    problems = practice_problems(seed) if seed % 2 else class_problems(Random(seed))
+    sheet, key = (find(exercises(problems, worked=worked), "article") for worked in (False, True))
+    for solve, problem, solution in zip(SOLVERS, sheet, key, strict=True):
         assert find(problem, "output") == []
         for expected, printed in zip(solve(problem), map(text, find(solution, "output")), strict=True):
             assert float(printed) == pytest.approx(float(expected), abs=0.501 * 10 ** (2 - len(printed)))
@@ -79,9 +84,12 @@ def test_the_key_solves_the_sheet(seed):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_number_names_one_sheet(language):
+    def printed(seed, worked):
+        return printable({str(seed): practice_problems(seed)}, worked=worked).partition("</header>")[2]
+
     token = current_language.set(language)
-    sheets = [printable(seed, worked=False).partition("</header>")[2] for seed in (1, 2, 3, 1)]
-    key = printable(1, worked=True).partition("</header>")[2]
+    sheets = [printed(seed, worked=False) for seed in (1, 2, 3, 1)]
+    key = printed(1, worked=True)
     current_language.reset(token)
     assert sheets[0] == sheets[3] and len({*sheets, key}) == 4
     assert "{" not in key and ("交并比" in key) == (language == "zh")

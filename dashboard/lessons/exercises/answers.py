@@ -11,7 +11,7 @@ from fractions import Fraction
 from dashboard.i18n.language import tr
 
 _FEWEST_DECIMALS = 2
-_LONGEST = 24
+LONGEST = 24
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def _read(typed: str) -> tuple[float, float] | None:
     """The value, and how far its rounding may have moved it."""
     text = unicodedata.normalize("NFKC", typed).replace("。", ".").replace(",", ".").replace(" ", "")
     number, scale = text.removesuffix("%"), 100 if text.endswith("%") else 1
-    if len(number) > _LONGEST or "e" in number.lower():
+    if len(number) > LONGEST or "e" in number.lower():
         return None
     try:
         value = math.prod(

@@ -34,11 +34,28 @@ class Problem:
     given: Node
     worked: Node
     steps: Sequence[Step]
+    table: Node | None = None
+    """What the wording leaves out, with no drawing and nothing to fill in: for a quiz."""
 
 
-def make_problems(seed: int) -> list[Problem]:
-    random = Random(seed)
-    return [make(random) for make in (_two_boxes, _one_threshold, _roc, _matching, _search)]
+def practice_problems(number: int) -> list[Problem]:
+    """The same for a sheet number in every release, since links and printed sheets name it."""
+    return _problems(Random(number), found=3, duplicates=1)
+
+
+def class_problems(random: Random) -> list[Problem]:
+    """The matching's counts vary too, or any practice sheet's key would give them away."""
+    return _problems(random, found=random.randint(2, 4), duplicates=random.randint(1, 2))
+
+
+def _problems(random: Random, found: int, duplicates: int) -> list[Problem]:
+    return [
+        _two_boxes(random),
+        _one_threshold(random),
+        _roc(random),
+        _matching(random, found, duplicates),
+        _search(random),
+    ]
 
 
 def _two_boxes(random: Random) -> Problem:
@@ -106,7 +123,7 @@ def _one_threshold(random: Random) -> Problem:
         Step("F1", counts.f1, mean),
     ]
     values = {"threshold": rounded(threshold), "kept": kept, **vars(counts)}
-    return Problem(values, given, node("div", given, worked), steps)
+    return Problem(values, given, node("div", given, worked), steps, given)
 
 
 def _roc(random: Random) -> Problem:
@@ -132,15 +149,17 @@ def _roc(random: Random) -> Problem:
         Step(tr("Pairs with the positive first"), auc * pairs, {wrong_way: (1 - auc) * pairs}),
         Step("AUC", auc, {wrong_way: 1 - auc}),
     ]
-    return Problem({"positives": positives, "negatives": negatives, "pairs": pairs}, given, worked, steps)
+    values = {"positives": positives, "negatives": negatives, "pairs": pairs}
+    return Problem(values, given, worked, steps, _by_rank(ranked, tr("Truth")))
 
 
-def _matching(random: Random) -> Problem:
-    objects = random.randint(4, 5)
-    cats = random.sample(range(objects), 4)
-    # The cat that each box touches, and their IoU in percent. One is a duplicate and one is too loose.
-    fits = [(cat, random.randrange(50, 95, 5)) for cat in (*cats[:3], random.choice(cats[:3]))]
-    fits += [(cats[3], random.randrange(20, 50, 5)), (objects, 0)]
+def _matching(random: Random, found: int, duplicates: int) -> Problem:
+    objects = random.randint(max(4, found + 1), 5)
+    *cats, loose = random.sample(range(objects), found + 1)
+    # The cat that each box touches, and their IoU in percent. One box is too loose, and one touches none.
+    again = [random.choice(cats) for _ in range(duplicates)]
+    fits = [(cat, random.randrange(50, 95, 5)) for cat in (*cats, *again)]
+    fits += [(loose, random.randrange(20, 50, 5)), (objects, 0)]
     random.shuffle(fits)
     scores = _scores(random, len(fits))
     # Under VOC a box from 1 to 100 is 100 pixels high, so one that ends at `share` has that IoU in percent.
@@ -169,7 +188,7 @@ def _matching(random: Random) -> Problem:
     blank = layout.table(
         [*header, "TP / FP", tr("Precision"), tr("Recall")], ([*row, "", "", ""] for row in given)
     )
-    found, lenient = sum(ranked.hits), Ranked("".join("+" if share >= 50 else "-" for _, share in fits))
+    lenient = Ranked("".join("+" if share >= 50 else "-" for _, share in fits))
     duplicate = tr("You counted a duplicate as a hit. A cat can be found only once.")
     slips = {
         duplicate: lenient.sweep.pr_curve.envelope().y[lenient.hits].sum() / objects,
@@ -178,11 +197,12 @@ def _matching(random: Random) -> Problem:
         / objects,
     }
     steps = [
-        Step("TP", found, {duplicate: found + 1}),
-        Step("FP", len(fits) - found, {duplicate: len(fits) - found - 1}),
+        Step("TP", found, {duplicate: found + duplicates}),
+        Step("FP", len(fits) - found, {duplicate: len(fits) - found - duplicates}),
         Step("AP", matches.map, slips),
     ]
-    return Problem({"objects": objects, "threshold": IOU_THRESHOLD}, blank, worked, steps)
+    values = {"objects": objects, "threshold": IOU_THRESHOLD}
+    return Problem(values, blank, worked, steps, layout.table(header, given))
 
 
 def _search(random: Random) -> Problem:
@@ -196,9 +216,7 @@ def _search(random: Random) -> Problem:
         formula(tr("Reciprocal rank"), fraction("1", str(ranks[0])), value=means["mrr"]),
         formula("AP", fraction(precisions, str(relevant)), value=means["map"], digits=3),
     )
-    given = layout.table(
-        [tr("Rank"), *map(str, range(1, len(ranked) + 1))], [[tr("Relevant"), *_signs(ranked)]]
-    )
+    given = _by_rank(ranked, tr("Relevant"))
     every = tr("Divide by all relevant documents, returned or not.")
     steps = [
         Step(
@@ -208,7 +226,9 @@ def _search(random: Random) -> Problem:
         Step(tr("Reciprocal rank"), means["mrr"], {tr("That is the rank. Divide 1 by it."): ranks[0]}),
         Step("AP", means["map"], {every: means["map"] * relevant / len(ranks)}),
     ]
-    return Problem({"relevant": relevant, "k": k, "found": found}, given, node("div", given, worked), steps)
+    return Problem(
+        {"relevant": relevant, "k": k, "found": found}, given, node("div", given, worked), steps, given
+    )
 
 
 def _ranking(random: Random, count: int, positives: int) -> Ranked:
@@ -228,6 +248,10 @@ def _scores(random: Random, count: int) -> list[float]:
 
 def _hit_ranks(ranked: Ranked) -> list[int]:
     return [rank for rank, hit in enumerate(ranked.hits, start=1) if hit]
+
+
+def _by_rank(ranked: Ranked, title: str) -> Node:
+    return layout.table([tr("Rank"), *map(str, range(1, len(ranked) + 1))], [[title, *_signs(ranked)]])
 
 
 def _signs(ranked: Ranked) -> Sequence[str]:

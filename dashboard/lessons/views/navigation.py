@@ -22,14 +22,21 @@ def is_presented() -> bool:
 
 def go_to(chapter: str) -> None:
     """A link holds only what is on the page, so a lesson's values wait in the session until its next turn."""
-    left = st.session_state.setdefault("left_lessons", {})
-    left[from_url("lesson", CHAPTERS)] = url.current_query()
-    kept = left.get(chapter, {})
+    kept = _remember_values().get(chapter, {})
     step = kept.get(STEP, "1") if is_stepwise() else []
     url.apply_query(kept | {"lesson": chapter, "present": url.read_all("present"), STEP: step})
 
 
+def _remember_values() -> dict[str, dict[str, str | list[str]]]:
+    """Note this chapter's parameters, and give every chapter's."""
+    left: dict[str, dict[str, str | list[str]]] = st.session_state.setdefault("left_lessons", {})
+    left[from_url("lesson", CHAPTERS)] = url.current_query()
+    return left
+
+
 def show_bar(chapter: str, prose: Prose) -> None:
+    # The visitor may leave for another page, which empties the URL.
+    _remember_values()
     presented, at = is_presented(), CHAPTERS.index(chapter)
     sheets = ["course.css", *["presented.css"] * presented]
     st.html(f"<style>{''.join(map(asset, sheets))}</style>")
