@@ -20,6 +20,8 @@ NAMES = (
     "slices",
     "audit",
     "classification",
+    "large",
+    "waits",
     "live",
     "pages",
     "classroom",

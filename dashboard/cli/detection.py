@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,7 +9,7 @@ import typer
 
 from dashboard.cli import detection_tables, scoring
 from dashboard.cli.flags import TaskName, with_flags
-from dashboard.cli.output import Json, print_notices, printable, report_writer
+from dashboard.cli.output import Json, print_notices, printable, report_writer, show_progress
 from dashboard.cli.tasks import scored
 from dashboard.cli.write_ups import Ranked
 from dashboard.output.exports import result_json
@@ -98,7 +97,7 @@ def compare(
     if baseline not in (None, *(names := [view.model for view in views])):
         raise typer.BadParameter(f"choose from {', '.join(map(repr, names))}.", param_hint="--baseline")
     models = [_with_findings(view, scoring.model_json(view, options.slice_by)) for view in views]
-    result = standings(views, resamples=resamples, seed=seed, progress=_show_progress)
+    result = standings(views, resamples=resamples, seed=seed, progress=show_progress)
     print_notices(result.bootstrap.notices)
     if json:
         print(_comparison_json(result, models, seed))
@@ -150,7 +149,13 @@ def report(
         if summary:
             return summary_report(detection_write_up(standings(views, seed=seed), seed), cover).html()
         return detection_report(
-            views[0], cover, seed=seed, slice_by=options.slice_by, crops=crops, decisions=work.decisions
+            views[0],
+            cover,
+            seed=seed,
+            slice_by=options.slice_by,
+            crops=crops,
+            decisions=work.decisions,
+            progress=show_progress,
         )
 
     with coloured(work.drafts[task]):
@@ -205,8 +210,3 @@ def _comparison_json(result: Standings, models: list[dict[str, Any]], seed: int)
         families=result.families and result.families.to_dict(),
         costs=[result.trade_off(cost).to_dict(views[0].budget_for(cost)) for cost in result.costs],
     )
-
-
-def _show_progress(share: float) -> None:
-    if sys.stderr.isatty():
-        print(f"\rResampling {share:.0%}", end="\n" if share == 1 else "", file=sys.stderr)

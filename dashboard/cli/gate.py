@@ -10,7 +10,7 @@ import typer
 
 from dashboard.cli import scoring
 from dashboard.cli.flags import with_flags
-from dashboard.cli.output import Json, print_notices, print_table, printable, write_file
+from dashboard.cli.output import Json, print_notices, print_table, printable, show_progress, write_file
 from dashboard.output.exports import result_json, text_rows
 from dashboard.state.view import notices_of
 from metrics.core.fields import where_text
@@ -116,7 +116,9 @@ def _of_detectors(
     views = scoring.views_of(work, options, cast("scoring.Metric | None", metric), ranks_as_benchmark=True)
     by_name = {view.model: view for view in views}
     old, new = (by_name[name] for name in _pair(by_name, *names))
-    result = run_gate(old.point, new.point, metric=old.metric, slice_by=options.slice_by, **rules)
+    result = run_gate(
+        old.point, new.point, metric=old.metric, progress=show_progress, slice_by=options.slice_by, **rules
+    )
     return _Checked(
         result,
         GateSubject.of(old, new),

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from dashboard.cli import scoring
-from dashboard.cli.output import print_notices
+from dashboard.cli.output import print_notices, show_progress
 from dashboard.output.standings import standings
 from dashboard.task_pages import pages_of
 from dashboard.write_up import WriteUp
@@ -41,9 +41,9 @@ def written_up(
         from dashboard.output.write_ups.detection import chosen_views, detection_write_up
 
         views = scoring.with_budget(scoring.views_of(work, options, metric, ranks_as_benchmark=True), budget)
-        return detection_write_up(standings(chosen_views(views[0], models), seed=seed), seed), work.drafts[
-            task
-        ]
+        return detection_write_up(
+            standings(chosen_views(views[0], models), seed=seed, progress=show_progress), seed
+        ), work.drafts[task]
     result = task_named(task).evaluate(work.joined(task), options, work.views.get(task, {}))
     write_up = pages_of(task).write_up(result, options, models)
     print_notices(write_up.notices)

@@ -45,15 +45,18 @@ def show_protocols(view: View) -> None:
         start = url_select(tr("From the rules of"), names, key="from", default="coco", width=170)
         end = url_select(tr("To the rules of"), names, key="to", default=usual, width=170)
     route = stages(protocols[start], protocols[end])
-    maps = _maps(view, tuple(dict.fromkeys([*protocols.values(), *(stage.protocol for stage in route)])))
-    if maps is None:
-        return
-    note = view.map_title
-    with headline:
+
+    def show_tiles(maps: Maps) -> None:
         show_headline(
-            Tile(name, number(maps[rules][view.iou], 4), note, label=name)
+            Tile(name, number(maps[rules][view.iou], 4) if rules in maps else "…", view.map_title, label=name)
             for name, rules in protocols.items()
         )
+
+    wanted = dict.fromkeys([own, *protocols.values(), *(stage.protocol for stage in route)])
+    with headline:
+        if (maps := _maps(view, tuple(wanted), show_tiles)) is None:
+            return
+        show_tiles(maps)
     if printed.strip():
         with answer:
             _show_reproduction(view, printed)
@@ -82,22 +85,24 @@ def _show_reproduction(view: View, printed: str) -> None:
         (st.success if found.matches and not found.matches[0].change else st.info)("\n".join(lines))
 
 
-def _maps(view: View, protocols: Sequence[Protocol]) -> Maps | None:
+def _maps(view: View, protocols: Sequence[Protocol], meanwhile: Callable[[Maps], None]) -> Maps | None:
     """At first for this IoU alone. Once the slider moves, for all its steps, so that each is a look-up."""
     subject = replace(view, iou=0.5, confidence=0.0)
     first = st.session_state.setdefault("first_walked_iou", view.iou)
     ious = IOU_STEPS if view.iou != first and view.iou in IOU_STEPS else (view.iou,)
 
-    def work(report: Callable[[float], None]) -> Maps:
+    def work(report: Callable[..., None]) -> Maps:
         maps: Maps = {}
         for rules in protocols:
-            # A cache of its own, so that only one protocol's overlaps are in memory at a time.
-            alone = replace(subject, cache=ProjectCache(view.cache.project), protocol=rules)
+            # Any other gets a cache of its own, so that only one more set of overlaps is in memory.
+            cache = view.cache if rules == view.protocol else ProjectCache(view.cache.project)
+            alone = replace(subject, cache=cache, protocol=rules)
             found = maps[rules] = {}
             for iou, value in maps_by_iou(alone.evaluation, ious):
                 found[iou] = value
                 report((len(maps) - 1 + len(found) / len(ious)) / len(protocols))
+            report(len(maps) / len(protocols), dict(maps))
         return maps
 
     key = ("protocols", repr(subject.to_query()), protocols, ious)
-    return when_done(view.cache, key, work, tr("Scoring under each set of rules…"))
+    return when_done(view.cache, key, work, tr("Scoring under each set of rules…"), meanwhile)

@@ -41,11 +41,13 @@ class Job:
     progress: float = 0.0
     waiting: set[Hashable] = field(default_factory=set)
     cancelled: Event = field(default_factory=Event)
+    so_far: Any = None
+    """What is ready of the result, where the work says."""
 
-    def report(self, progress: float) -> None:
+    def report(self, progress: float, so_far: Any = None) -> None:
         if self.cancelled.is_set():
             raise Cancelled
-        self.progress = progress
+        self.progress, self.so_far = progress, self.so_far if so_far is None else so_far
 
 
 class ProjectCache:
@@ -83,7 +85,7 @@ class ProjectCache:
                 )
         return found
 
-    def job(self, key: Hashable, work: Callable[[Callable[[float], None]], Any], visitor: Hashable) -> Job:
+    def job(self, key: Hashable, work: Callable[[Callable[..., None]], Any], visitor: Hashable) -> Job:
         """Start or find the job for `key`. The job that this visitor waited for before is given up."""
         with self._lock:
             for other_key, other in list(self._running.items()):

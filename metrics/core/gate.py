@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from metrics.core.arrays import Ints, running_total
-from metrics.core.estimates import Progress, estimate, resamples_for
+from metrics.core.estimates import Progress, estimate, resamples_for, shares_of
 from metrics.core.fields import Slice, scope_of
 from metrics.core.groups import Groups
 from metrics.core.half_samples import Estimate
@@ -101,13 +101,15 @@ def gate_of(
     families = ["all", *["classes"] * len(classes), *(f"field {each.field}" for each in slices)]
     values: list[list[Estimate]] = []
     resamples = resamples_for(sides[0].scorer)
+    # All images take about as long as all the values of one field.
+    steps = iter(shares_of(progress, 2 * len(sides)))
     for scorer, *_ in sides:
-        whole = estimate(scorer, resamples, seed, by_class=bool(classes))
+        whole = estimate(scorer, resamples, seed, by_class=bool(classes), progress=next(steps))
         values.append([whole.overall, *(whole.classes[name] for name in classes)])
-        for each in slices:
-            if progress:
-                progress(sum(map(len, values)) / len(scopes) / 2)
-            values[-1].append(estimate(scorer.within(each.chosen), resamples, seed).overall)
+        for each, report in zip(slices, shares_of(next(steps), len(slices)), strict=True):
+            values[-1].append(estimate(scorer.within(each.chosen), resamples, seed, progress=report).overall)
+    if progress:
+        progress(1)
     gaps = [after.minus(before) for before, after in zip(*values, strict=True)]
     finds = [_finds(each, classes, slices) for each in sides]
     checks = {}

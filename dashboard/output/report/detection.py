@@ -25,6 +25,7 @@ from dashboard.output.tables.slices import attributes_table, readable_slices, sl
 from dashboard.output.write_ups.detection import detection_write_up
 from dashboard.state.view import View, notices_of, points_of
 from dashboard.write_up import NO_COVER, Cover
+from metrics.core.estimates import Progress
 from metrics.core.slice_words import field_words
 from metrics.detection.analysis.cases import all_mistakes
 from metrics.detection.analysis.findings import findings
@@ -51,10 +52,11 @@ def detection_report(
     slice_by: Sequence[str] | None = None,
     crops: bool = False,
     decisions: tuple[Decision, ...] = (),
+    progress: Progress | None = None,
 ) -> str:
     """Of every model in the view's project, at its settings. By default it slices by the first metadata."""
     views, project = view.every_model(), view.cache.project
-    result = standings(views, seed=seed)
+    result = standings(views, seed=seed, progress=progress)
     report = full_report(detection_write_up(result, seed), cover, photos=crops)
     report.heading(tr("Leaderboard") if len(views) > 1 else tr("Results"))
     report.paragraph(view.at_both)

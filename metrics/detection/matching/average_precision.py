@@ -7,7 +7,15 @@ from typing import Literal
 
 import numpy as np
 
-from metrics.core.arrays import Floats, Ints, expand_ranges, ratios, running_maximum
+from metrics.core.arrays import (
+    Floats,
+    Ints,
+    expand_ranges,
+    ratios,
+    run_starts,
+    running_maximum,
+    running_total,
+)
 
 Interpolation = Literal["101-point", "all-point", "11-point", "trapezoid", "trapezoid with ramp"]
 # Spelled as the reference tools spell them: their rounding decides recalls that sit on a step.
@@ -50,6 +58,32 @@ def average_precisions(
     reached = np.searchsorted(grid, hits / objects[label], side="right")
     newly_reached = np.where(hits == 1, reached, np.diff(reached, prepend=0))
     areas = np.bincount(label, envelope * newly_reached, len(objects)) / len(grid)
+    return np.where(objects > 0, areas, np.nan)
+
+
+def aps_of_curves(
+    found: Ints, kept: Ints, objects: Ints, interpolation: Interpolation, false_totals: FalseTotals
+) -> Floats:
+    """As `average_precisions`, from each curve's count of hits, and by hit the detections up to it.
+
+    Where the hits far outnumber the sampled recalls, only the best between two of those is carried on.
+    """
+    grid, start = RECALL_GRIDS[interpolation], running_total(found)[:-1]
+    hits = np.arange(1, len(kept) + 1, dtype=np.int32) - np.repeat(start.astype(np.int32), found)
+    if grid is None or interpolation.startswith("trapezoid") or len(kept) < 2 * len(grid) * len(found):
+        label = np.repeat(np.arange(len(found)), found)
+        return average_precisions(label, kept - hits, objects, interpolation, false_totals)
+    # The first hit to reach each recall, by the same division that decides it elsewhere.
+    whole = np.maximum(objects, 1)[:, None]
+    needed = np.ceil(grid * whole)
+    needed -= (needed - 1) / whole >= grid
+    needed += needed / whole < grid
+    label, step = np.nonzero(np.maximum(needed, 1) <= found[:, None])
+    reaching = start[label] + np.maximum(needed[label, step], 1).astype(int) - 1
+    first = np.flatnonzero(run_starts(reaching))
+    best = np.maximum.reduceat(hits / kept, reaching[first])
+    envelope = running_maximum(best[::-1], -label[first][::-1])[::-1]
+    areas = np.bincount(label[first], envelope * np.diff(first, append=len(reaching)), len(found)) / len(grid)
     return np.where(objects > 0, areas, np.nan)
 
 

@@ -8,17 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from metrics.core.arrays import Flags, Floats, Ints, ratios, running_total
 from metrics.core.subset_scorer import SubsetScorer
 from metrics.detection.dataset import Dataset
-from metrics.detection.matching.average_precision import Interpolation, average_precisions, hit_numbers
 from metrics.detection.point_result import PointResult
 from metrics.detection.protocols import Protocol
+from metrics.detection.subsets.ap_scorer import ApScorer, Outcomes
 from metrics.detection.subsets.images import groups_of
 from metrics.detection.subsets.track_scorer import track_scorer
 from metrics.detection.tracking.tracks import are_trackers
@@ -67,95 +66,6 @@ class RateScorer(SubsetScorer):
         return np.array([self.whole[0]]), csr_array(self.image_weights[None])
 
 
-@dataclass(frozen=True, eq=False)
-class ApScorer(SubsetScorer):
-    """The mean AP over classes and over one or more IoUs. A curve is one class at one IoU."""
-
-    ious: int
-    interpolation: Interpolation
-    has_scores: bool
-    hit_curve: Ints
-    """The hits are sorted by curve, and then by rank."""
-    hit_image: Ints
-    false_image: Ints
-    next_hit: Ints
-    """By false positive, ascending. One that no hit of its curve follows cannot move AP, and is left out."""
-    all_false: csr_array | None
-    """Shape (curves, images): every false positive, for the one kind of AP that the last ones do move."""
-
-    @property
-    def cells(self) -> int:
-        return max(super().cells * self.ious, len(self.hit_curve))
-
-    def score(self, chosen: Flags) -> tuple[Floats, Floats]:
-        subsets, curves, hits = chosen.shape[1], self.ious * len(self.classes), len(self.hit_curve)
-        false_so_far = np.zeros((subsets, hits + 1), dtype=np.int32)
-        np.cumsum((self._false_between @ chosen).T, axis=1, out=false_so_far[:, 1:])
-        subset, hit = np.nonzero(chosen.T[:, self.hit_image])
-        curve = subset * curves + self.hit_curve[hit]
-        at_start = false_so_far[:, self._curve_start[:-1]].ravel()
-        false_before = false_so_far.ravel()[subset * (hits + 1) + hit + 1] - at_start[curve]
-        objects = np.tile((self.weight @ chosen).T, self.ious).ravel()
-        all_false: Any = self.all_false
-        aps = average_precisions(
-            curve, false_before, objects, self.interpolation, lambda: (all_false @ chosen).T.ravel()
-        )
-        by_class = aps.reshape(subsets, self.ious, len(self.classes)).mean(axis=1).T
-        if not self.has_scores:
-            by_class[:] = np.nan
-        return ratios(np.nansum(by_class, axis=0), (~np.isnan(by_class)).sum(axis=0)), by_class
-
-    def within(self, chosen: Flags) -> SubsetScorer:
-        image, kept_hits = running_total(chosen), chosen[self.hit_image]
-        kept = np.flatnonzero(chosen[self.false_image])
-        hit_curve, next_hit = self.hit_curve[kept_hits], running_total(kept_hits)[self.next_hit[kept]]
-        matters = np.append(hit_curve, -1)[next_hit] == self.hit_curve[self.next_hit[kept]]
-        return replace(
-            self,
-            weight=self.weight[:, chosen],
-            groups=self.groups.within(chosen),
-            hit_curve=hit_curve,
-            hit_image=image[self.hit_image[kept_hits]],
-            false_image=image[self.false_image[kept[matters]]],
-            next_hit=next_hit[matters],
-            all_false=None if self.all_false is None else self.all_false[:, chosen],
-        )
-
-    def residuals(self) -> Floats:
-        """The derivative of each curve's summed precision at its hits, by the weight of an image."""
-        curves, start = self.ious * len(self.classes), self._curve_start
-        tp, false_so_far = hit_numbers(self.hit_curve, curves), self._false_between.indptr
-        fp = false_so_far[1:] - false_so_far[start[self.hit_curve]]
-        precision = tp / (tp + fp)
-
-        def from_here_on(values: Floats) -> Floats:
-            total = np.append(0, np.cumsum(values))
-            return total[start[self.hit_curve + 1]] - total[:-1]
-
-        of_hits = precision + from_here_on((1 - precision) / (tp + fp))
-        of_false = from_here_on(precision / (tp + fp)) @ self._false_between
-        by_class = np.bincount(self.hit_curve % max(len(self.classes), 1), precision, len(self.classes))
-        usual = np.nan_to_num(ratios(by_class, self.weight.sum(axis=1))) @ self.weight
-        return (np.bincount(self.hit_image, of_hits, self.images) - of_false - usual) / self.ious
-
-    def parts(self) -> tuple[Floats, csr_array]:
-        present = self.class_images > 0
-        return self.whole[1][present], self.weight[present]
-
-    @cached_property
-    def _curve_start(self) -> Ints:
-        return np.searchsorted(self.hit_curve, np.arange(self.ious * len(self.classes) + 1))
-
-    @cached_property
-    def _false_between(self) -> csr_array:
-        """Shape (hits, images): the false positives since the hit before."""
-        from scipy.sparse import csr_array
-
-        hits, ones = len(self.hit_curve), np.ones(len(self.next_hit), dtype=np.int32)
-        starts = np.searchsorted(self.next_hit, np.arange(hits + 1, dtype=np.int32)).astype(np.int32)
-        return csr_array((ones, self.false_image, starts), shape=(hits, self.images))
-
-
 def metric_name(metric: str, protocol: Protocol, iou: float) -> Message:
     """mAP has its threshold with it, since tools mean different ones by the bare word."""
     if metric == "ap50_95":
@@ -196,29 +106,22 @@ def scorer_of(point: PointResult, metric: str) -> SubsetScorer:
 
 
 def _ap_scorer(point: PointResult, ious: Sequence[float]) -> ApScorer:
-    from scipy.sparse import vstack
-
     matcher, dataset = point.evaluation.matcher, point.evaluation.dataset
     scored, ranking = point.evaluation.selected & (matcher.object_counts > 0), matcher.ranking
-    label, image = ranking.label[ranking.by_class], matcher.image[ranking.by_class].astype(np.int32)
-    row, is_scored, hits_before, columns = running_total(scored), scored[label], 0, []
-    all_false = []
-    for step, iou in enumerate(ious):
-        match = matcher.match(iou)
-        if matcher.protocol.interpolation == "trapezoid with ramp":
-            others = np.delete(np.arange(len(label)), np.append(match.hits, match.ignored))
-            all_false.append(_count(point, scored, label[others], image[others]))
-        hits = match.hits[is_scored[match.hits]]
-        last_hit = np.zeros(len(scored), dtype=np.int64)
-        np.maximum.at(last_hit, label[hits], hits)
-        matters = np.arange(len(label)) < np.repeat(last_hit, np.diff(ranking.class_start))
-        matters[hits] = matters[match.ignored] = False
-        false = np.flatnonzero(matters)
-        numbers = np.arange(hits_before, hits_before + len(hits), dtype=np.int32)
-        next_hit = np.repeat(numbers, np.diff(np.searchsorted(false, hits), prepend=0))
-        columns.append((step * row[-1] + row[label[hits]], image[hits], image[false], next_hit))
-        hits_before += len(hits)
-    hit_curve, hit_image, false_image, next_hit = map(np.concatenate, zip(*columns, strict=True))
+    label = ranking.label[ranking.by_class]
+    matches = [(match.hits, match.ignored) for match in map(matcher.match, ious)]
+    # What is ignored at every IoU, as past a cap, need not be counted at all.
+    never = np.bincount(np.concatenate([ignored for _, ignored in matches]), minlength=len(label)) == len(
+        ious
+    )
+    counts = scored[label] & ~never
+    row, place = running_total(scored), running_total(counts)
+
+    def outcomes(side: int) -> Outcomes:
+        parts = [np.sort(each[side][counts[each[side]]]) for each in matches]
+        curves = [step * row[-1] + row[label[each]] for step, each in enumerate(parts)]
+        return Outcomes(np.concatenate(curves), place[np.concatenate(parts)])
+
     return ApScorer(
         tuple(name for name, chosen in zip(dataset.classes, scored, strict=True) if chosen),
         _count_objects(point, scored),
@@ -226,11 +129,10 @@ def _ap_scorer(point: PointResult, ious: Sequence[float]) -> ApScorer:
         len(ious),
         matcher.protocol.interpolation,
         dataset.has_scores,
-        hit_curve,
-        hit_image,
-        false_image,
-        next_hit,
-        vstack(all_false, format="csr") if all_false else None,
+        matcher.image[ranking.by_class[counts]].astype(np.int32),
+        np.append(place[ranking.class_start[:-1][scored]], place[-1]),
+        outcomes(0),
+        outcomes(1),
     )
 
 

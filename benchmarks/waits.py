@@ -1,0 +1,111 @@
+"""What a person waits for on the pages, each beside a bare page in the same run."""
+
+from __future__ import annotations
+
+import statistics
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+from benchmarks.live import BARE_FLAGS, DRAG_SECONDS, SLIDERS
+from benchmarks.processes import BOXSCORE
+from benchmarks.workloads import Workload
+from tests.browser.reading import settle, slider
+from tests.servers import launch_chromium, running
+
+TURNS, SECONDS_BEFORE_DRAG = 3, 6
+BARE = (sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("bare_page.py"), *BARE_FLAGS)
+_BARE_RANGE = '<input type="range" min="0" max="1" step="0.01" value="0.5" style="width: 300px">'
+# Counts the screen's frames in which the page shows another setting than in the frame before.
+_COUNT = """(range) => {
+    let shown;
+    window.updates = -1;
+    (function look() {
+        const now = window.boxscoreLive ? document.querySelector(".boxscore-chart").pieces : range.value;
+        if (now !== shown || window.updates < 0) [shown, window.updates] = [now, window.updates + 1];
+        requestAnimationFrame(look);
+    })();
+}"""
+
+
+def opened(browser: Browser, address: str, charts: int = 3) -> Page:
+    page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.set_default_timeout(300_000)
+    page.goto(address)
+    page.locator(".gtitle").nth(charts - 1).wait_for()
+    return page
+
+
+def launch_seconds(browser: Browser, command: Sequence[object], port_flag: str = "--port") -> float:
+    start = time.perf_counter()
+    with running(command, port_flag=port_flag) as (url, _), opened(browser, url):
+        return time.perf_counter() - start
+
+
+def drag_rate(page: Page, handle: Locator) -> float:
+    """With the browser's own pointer events: a step and a half each, to and fro across the range."""
+    box = handle.bounding_box()
+    assert box
+    place, step, y = float(handle.input_value()), 0.015, box["y"] + box["height"] / 2
+    page.mouse.move(box["x"] + place * box["width"], y)
+    page.mouse.down()
+    handle.evaluate(_COUNT)
+    start = time.perf_counter()
+    while time.perf_counter() - start < DRAG_SECONDS:
+        step = -step if abs(place + step - 0.5) > 0.42 else step
+        page.mouse.move(box["x"] + (place := place + step) * box["width"], y)
+    rate = page.evaluate("window.updates") / (time.perf_counter() - start)
+    page.mouse.up()
+    return float(rate)
+
+
+def launches(browser: Browser, standard: Sequence[object]) -> None:
+    commands = {"the sample": [*BOXSCORE, "serve", "--no-browser"], "the standard workload": standard}
+    turns = [
+        [
+            launch_seconds(browser, BARE, "--server.port"),
+            *(launch_seconds(browser, each) for each in commands.values()),
+        ]
+        for _ in range(TURNS)
+    ]
+    bare, *own = map(statistics.median, zip(*turns, strict=True))
+    print(f"Launch to three charts, a bare page: {bare:.1f} s")
+    for name, seconds in zip(commands, own, strict=True):
+        print(f"The same, on {name}: {seconds:.1f} s ({seconds / bare:.2f}×)", flush=True)
+
+
+def slices(browser: Browser, standard: Sequence[object]) -> None:
+    """On a server that has shown its first page."""
+    seconds = []
+    for command, flag, path, charts in ((BARE, "--server.port", "", 3), (standard, "--port", "/slices", 1)):
+        with running(command, port_flag=flag) as (url, _):
+            opened(browser, url).close()
+            start = time.perf_counter()
+            with opened(browser, url + path, charts):
+                seconds.append(time.perf_counter() - start)
+    print(
+        f"Opening Slices: {seconds[1]:.1f} s, {seconds[1] / seconds[0]:.1f} times the bare page's load",
+        flush=True,
+    )
+
+
+def drags(browser: Browser, standard: Sequence[object]) -> None:
+    with browser.new_page() as page:
+        page.set_content(_BARE_RANGE)
+        print(f"A drag of a bare range: {drag_rate(page, page.locator('input')):.0f} frames a second")
+    for name in SLIDERS:
+        with running(standard) as (url, _), opened(browser, url) as page:
+            page.wait_for_timeout(1000 * SECONDS_BEFORE_DRAG)
+            print(f"A drag of {name}: {drag_rate(page, slider(page, name)):.0f} frames a second", flush=True)
+            settle(page)
+
+
+def main() -> None:
+    standard = [*BOXSCORE, "serve", *Workload(models=2).files(), "--no-browser"]
+    with sync_playwright() as playwright:
+        browser = launch_chromium(playwright)
+        for measure in (launches, slices, drags):
+            measure(browser, standard)
