@@ -13,6 +13,7 @@ from dashboard.output.option_titles import as_control_text
 from dashboard.state import url
 from dashboard.state.housekeeping import tidy_for_new_visitor
 from dashboard.state.session import NothingToScore, current_draft, open_at_saved_view
+from dashboard.widgets.charts import library_url
 from dashboard.widgets.help import show_help
 from dashboard.widgets.history import keep_history
 from dashboard.widgets.language_switch import settle_language, show_language_switch
@@ -63,7 +64,7 @@ def show_page() -> None:
     page.run()
 
 
-with live_page():
+with live_page(library_url()):
     show_help(task, current)
     show_language_switch()
     try:

@@ -175,4 +175,4 @@ addEventListener("popstate", () => {
 });
 document.addEventListener("visibilitychange", fetchFrames);
 
-export default () => {};
+export default ({ data }) => void loadPlotly(data.library);

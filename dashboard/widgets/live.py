@@ -37,11 +37,14 @@ class _PageState:
 
 
 @contextmanager
-def live_page() -> Iterator[None]:
-    """Around a page. At its end the controls learn that they may send again, and where the frames are."""
+def live_page(library: str) -> Iterator[None]:
+    """Around a page. At its end the controls learn that they may send again, and where the frames are.
+
+    The browser starts on Plotly's script, at the address `library`, while the page is still being made.
+    """
     state = st.session_state
     state["live_page"], state["redrawn"] = None, []
-    live_component("live", "live.js")(key="live", data={}, height=1)
+    live_component("live", "load_plotly.js", "live.js")(key="live", data={"library": library}, height=1)
     with page_running():
         try:
             yield

@@ -11,7 +11,9 @@ from streamlit.components.v1 import declare_component
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime import Runtime
 from streamlit.runtime.app_session import AppSession
-from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner import ScriptRunner, get_script_run_ctx
+
+from dashboard.state import warm_up
 
 Container = DeltaGenerator
 
@@ -45,6 +47,21 @@ def serve_folder(name: str, folder: Path) -> str:
 def serve_jpeg(name: str, content: bytes) -> str:
     """A relative URL that lasts as long as each run of this visitor's page asks for it."""
     return Runtime.instance().media_file_mgr.add(content, "image/jpeg", f"photo {name}").lstrip("/")
+
+
+def _warm_up_before_runs() -> None:
+    """From when the server is up, until the first page runs."""
+    own_start, own_run = Runtime.start, ScriptRunner._run_script
+
+    async def start(self: Runtime) -> None:
+        await own_start(self)
+        warm_up.start()
+
+    def run(self: ScriptRunner, rerun_data: Any) -> None:
+        warm_up.finish()
+        own_run(self, rerun_data)
+
+    Runtime.start, ScriptRunner._run_script = start, run  # type: ignore[method-assign]
 
 
 def _skip_ticks_during_runs() -> None:
@@ -86,4 +103,5 @@ def run_server(script: Path, flags: list[str]) -> None:
         Middleware(upload_route.with_owner_cookie),
     ]
     _skip_ticks_during_runs()
+    _warm_up_before_runs()
     main(["run", str(script), *flags], prog_name="streamlit")

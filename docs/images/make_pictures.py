@@ -1,4 +1,4 @@
-"""Take the README's pictures of the sample: `uv run python -m docs.images.make_pictures`."""
+"""Take the manual's pictures of the sample: `uv run python -m docs.images.make_pictures`."""
 
 from __future__ import annotations
 
@@ -8,11 +8,17 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
-from tests.browser.reading import await_frames, slider, visit
+from tests.browser.reading import await_frames, settle, slider, visit
 from tests.servers import BOXSCORE, launch_chromium, running
 
 FOLDER = Path(__file__).parent
-STILLS = {"gallery": "images", "compare": "compare?tab=curves", "lesson": "learn?lesson=iou"}
+STILLS = {
+    "gallery": "images",
+    "compare": "compare?tab=curves",
+    "leaderboard": "compare",
+    "export": "export",
+    "lesson": "learn?lesson=iou",
+}
 DRAGS = {"Confidence threshold": range(25, 89, 7), "IoU threshold": range(50, 86, 4)}
 MOVE = """(handle, value) => {
     handle.dispatchEvent(new PointerEvent("pointerdown"));
@@ -31,6 +37,8 @@ def main() -> None:
         page = launch_chromium(playwright).new_page(viewport={"width": 1280, "height": 720})
         for name, path in STILLS.items():
             visit(page, f"{url}/{path}")
+            page.get_by_test_id("stProgress").wait_for(state="detached")
+            settle(page)
             picture(page).save(FOLDER / f"{name}.webp", quality=80)
         frames = []
         for name, steps in DRAGS.items():
