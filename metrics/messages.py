@@ -36,6 +36,7 @@ _DOUBTS = frozenset(
         "score_of_other_class",
         "scores_are_whole",
         "images_unlabelled",
+        "joined_by_row",
         "answers_cut_short",
         "shapes_skipped",
         "sigmas_assumed",

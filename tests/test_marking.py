@@ -56,7 +56,7 @@ def test_each_gets_a_score_or_a_reason(as_zip, tmp_path, capsys):
     assert {name for name, each in marks.items() if each["status"] == "unreadable"} == {
         "group-7",
         "cut",
-        "essay.pdf",
+        "essay",
     }
     shifted = marks["group-6"]
     assert (shifted["status"], shifted["map"]) == ("needs_choice", None) and "--class-offset 1" in shifted[
@@ -112,7 +112,7 @@ def poses_with(**changes):
     return json.dumps([{key: value for key, value in each.items() if value is not None} for each in records])
 
 
-def test_the_class_is_scored_by_the_shape_that_most_hand_in(tmp_path, capsys):
+def test_a_truth_of_poses_is_marked_by_keypoints(tmp_path, capsys):
     truth = POSES / "ground_truth.json"
     files = {f"{name}.json": (POSES / f"{name}.json").read_bytes() for name in ("sharp", "mirrored")}
     files["boxes.json"] = poses_with(bbox=[10, 10, 50, 90], keypoints=None)
@@ -128,7 +128,8 @@ def test_the_class_is_scored_by_the_shape_that_most_hand_in(tmp_path, capsys):
 
 def test_the_teacher_hears_of_shapes_that_are_not_scored_or_not_there(tmp_path):
     written(tmp_path, {"a.json": poses_with(bbox=[10, 10, 50, 90])})
-    assert "--geometry keypoints" in commands.run("mark", POSES / "ground_truth.json", tmp_path)[2]
+    told = commands.run("mark", POSES / "ground_truth.json", tmp_path, "--geometry", "box")[2]
+    assert "--geometry keypoints" in told
     code, _, err = commands.run("mark", TRUTH, tmp_path, "--geometry", "mask")
     assert code == 2 and "ground_truth.json: It has no masks" in err
 

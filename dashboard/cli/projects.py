@@ -16,6 +16,7 @@ from metrics.messages import InputError, Message, examples
 from metrics.project.saved.file import save_work
 
 if TYPE_CHECKING:
+    from dashboard.store.classes import ListedClass
     from dashboard.store.projects import Listed, Store
 
 
@@ -35,7 +36,12 @@ def projects(
     folder = store or default_folder()
     kept = Store(folder if folder.is_dir() else None)  # Looking makes no store.
     if action == "list":
-        _list(kept.listed(), folder, as_json=json)
+        _list(kept.listed(), kept.classes.listed(), folder, as_json=json)
+        return
+    for marked in (each for each in kept.classes.listed() if each.id == id and action == "delete"):
+        _confirm(f"Delete the class “{marked.title}” for good, with its submissions?", is_sure=yes)
+        kept.classes.delete(marked.id, None)
+        print(printable(f"Deleted “{marked.title}”"), file=sys.stderr)
         return
     found = kept.listed(project=id) if id else []
     if not found:
@@ -47,20 +53,24 @@ def projects(
         _delete(kept, found[0], is_sure=yes)
 
 
-def _list(listed: list[Listed], folder: Path, *, as_json: bool) -> None:
+def _list(listed: list[Listed], classes: list[ListedClass], folder: Path, *, as_json: bool) -> None:
     rows: list[dict[str, Any]] = [
         {
             "id": each.id,
             "name": each.title or each.id,
-            "changed": datetime.fromtimestamp(each.changed, UTC).isoformat(timespec="seconds"),
+            "changed": _when(each.changed),
             "models": [name for task in each.tasks.values() for name in task.models],
             "bytes": each.bytes,
             "link": _link(each),
         }
         for each in listed
     ]
+    marked = [
+        {"id": e.id, "name": e.title, "changed": _when(e.changed), "link": f"marking?{e.query}"}
+        for e in classes
+    ]
     if as_json:
-        print(result_json("projects", {"store": str(folder)}, (), (), projects=rows))
+        print(result_json("projects", {"store": str(folder)}, (), (), projects=rows, classes=marked))
         return
     cells = [
         [
@@ -74,6 +84,15 @@ def _list(listed: list[Listed], folder: Path, *, as_json: bool) -> None:
         for row in rows
     ]
     print_table(str(folder), [["Id", "Name", "Changed", "Models", "Link", "MB"], *cells], text_columns=5)
+    if marked:
+        cells = [list(each.values()) for each in marked]
+        print_table(
+            "Classes on the Marking page", [["Id", "Name", "Changed", "Link"], *cells], text_columns=4
+        )
+
+
+def _when(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
 def _link(project: Listed) -> str:
@@ -96,9 +115,13 @@ def _export(store: Store, project: Listed, output: Path) -> None:
 def _delete(store: Store, project: Listed, *, is_sure: bool) -> None:
     named = printable(f"“{project.title or project.id}”")
     question = f"Delete {named} for good, with its files, decisions and versions ({project.versions:,})?"
-    if not (is_sure or (sys.stdin.isatty() and typer.confirm(question, err=True))):
+    _confirm(question, is_sure=is_sure)
+    store.delete(project.id, None)
+    print(f"Deleted {named}", file=sys.stderr)
+
+
+def _confirm(question: str, *, is_sure: bool) -> None:
+    if not (is_sure or (sys.stdin.isatty() and typer.confirm(printable(question), err=True))):
         raise InputError(
             Message("Nothing was deleted."), Message("To delete it without a question, add --yes.")
         )
-    store.delete(project.id, None)
-    print(f"Deleted {named}", file=sys.stderr)

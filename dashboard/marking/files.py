@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 import streamlit as st
 
 from dashboard.i18n.language import tr
-from dashboard.output.text import for_markdown
+from dashboard.output.text import for_markdown, markdown_message
 from dashboard.state import url
-from dashboard.state.homework import Batch, Homework, delete_homework, find_homework, keep_homework
 from dashboard.state.inbox import Delivery
 from dashboard.state.query import NotHere
 from dashboard.state.session import current_editing
+from dashboard.store.classes import Batch, Homework
+from dashboard.store.projects import STORE
 from dashboard.widgets.uploads import current_inbox, show_dropzone
 from metrics.messages import examples
 from metrics.options import option_named
@@ -30,7 +32,7 @@ def current_homework() -> Homework | None:
 
 
 def change(homework: Homework, **changes: Any) -> None:
-    url.write(KEY, keep_homework(replace(homework, **changes), current_editing().visitor.owner))
+    url.write(KEY, STORE.classes.keep(replace(homework, **changes), current_editing().visitor))
 
 
 def ask_for_files(label: str, place: str, hint: str | None = None) -> None:
@@ -42,7 +44,7 @@ def ask_for_files(label: str, place: str, hint: str | None = None) -> None:
 def _named_in_url() -> Homework | None:
     if not (name := url.read(KEY)):
         return None
-    if (homework := find_homework(name)) is None:
+    if (homework := STORE.classes.find(name)) is None:
         raise NotHere(KEY, name)
     return homework
 
@@ -71,7 +73,7 @@ def show_files(homework: Homework) -> None:
         ask_for_files(
             tr("Submissions"),
             "class",
-            tr("One zip of the whole class, or a file or zip for each student. Late ones can be added."),
+            tr("Moodle's or Canvas's zip, or a file or zip for each student. Late ones can be added."),
         )
         with st.container(horizontal=True, gap="small"):
             for at, batch in enumerate(homework.batches):
@@ -79,19 +81,48 @@ def show_files(homework: Homework) -> None:
                 _remove_button(batch, str(at), lambda rest=rest: change(homework, batches=rest))
 
 
+def show_own_classes() -> None:
+    """So that a teacher needs no bookmark."""
+    if listed := STORE.classes.listed(current_editing().visitor.owner):
+        with st.container(horizontal=True, vertical_alignment="center", key="own_classes"):
+            st.markdown(f"**{tr('Your classes')}**", width="content")
+            for each in listed:
+                st.button(
+                    f"{for_markdown(each.title)} · {datetime.fromtimestamp(each.changed):%Y-%m-%d %H:%M}",
+                    key=f"open_{each.id}",
+                    on_click=url.apply_query,
+                    args=(each.parameters,),
+                )
+
+
+def keep_settings(homework: Homework) -> None:
+    """A class opens from the list with the settings that gave its marks."""
+    if homework.unsaved:
+        problem = tr("These files are not stored, and will not outlast a restart.")
+        st.warning(f"{problem} {markdown_message(homework.unsaved)}", icon=":material/warning:")
+        return
+    view = {key: values for key in url.lasting("marking") if key != KEY and (values := url.read_all(key))}
+    STORE.classes.keep_view(url.read(KEY), current_editing().visitor.owner, view)
+
+
 def show_delete(homework: Homework) -> None:
     owner = current_editing().visitor.owner
 
     def delete() -> None:
-        delete_homework(homework, owner)
-        url.apply_query({"task": url.read_all("task")})
+        STORE.classes.delete(homework.id, owner)
+        _leave()
 
+    st.button(tr("Another class"), key="another", type="tertiary", icon=":material/add:", on_click=_leave)
     if homework.owner == owner:
         label = tr("Delete it from the server")
         with st.popover(label, type="tertiary", icon=":material/delete:"), st.container(width=360):
-            st.caption(tr("Whoever has this page's link sees the marks. The server keeps them for a day."))
+            st.caption(tr("Whoever has this page's link sees the marks."))
             st.markdown(tr("The truth, all submissions and their marks will go."))
             st.button(tr("Delete for good"), key="delete", type="primary", on_click=delete)
+
+
+def _leave() -> None:
+    url.apply_query({"task": url.read_all("task")})
 
 
 def _remove_button(files: Batch, key: str, remove: Callable[..., None]) -> None:

@@ -34,8 +34,7 @@ NAMED: dict[str, Callable[[str], Message]] = {
         "saved it, drop the file on the Data page."
     ),
     "homework": lambda _: Message(
-        "This link's submissions are not here. They were deleted or have expired, or the server was "
-        "restarted."
+        "This link's submissions are not here. Their owner has deleted them, or the server did not keep them."
     ),
     "where": lambda name: Message("This link asks for the slice “{name}”, which is not here.", name=name),
     "run": lambda name: Message("This link asks for the run “{name}”, which is not here.", name=name),

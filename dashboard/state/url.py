@@ -177,6 +177,7 @@ def lasting(task: str) -> Sequence[str]:
             "homework",
             "task",
             "repaired",
+            "points",
             *(key for each in TASKS for key in pages_of(each).marking_options),
         )
     return pages_of(task).lasting if task in TASKS else ()

@@ -14,11 +14,10 @@ from typing import Any
 from metrics.messages import InputError, Message
 
 FILE_NAME = "projects.sqlite"
-VERSION = 1
 _BUSY_SECONDS = 60
 """How long a write waits for another server's."""
 _PAGES_AT_A_TIME = 1000
-_TABLES = """
+_PROJECT_TABLES = """
 CREATE TABLE projects (
     id TEXT PRIMARY KEY, owner TEXT NOT NULL, address TEXT NOT NULL, name TEXT NOT NULL DEFAULT '',
     head TEXT NOT NULL, changed REAL NOT NULL, bytes INTEGER NOT NULL DEFAULT 0
@@ -37,6 +36,25 @@ CREATE TABLE holds (
     PRIMARY KEY (project, digest)
 ) WITHOUT ROWID
 """
+_CLASS_TABLES = """
+CREATE TABLE classes (
+    id TEXT PRIMARY KEY, owner TEXT NOT NULL, address TEXT NOT NULL, title TEXT NOT NULL, head TEXT NOT NULL,
+    view TEXT NOT NULL DEFAULT '{}', changed REAL NOT NULL, bytes INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+CREATE TABLE class_versions (
+    name TEXT PRIMARY KEY, class TEXT NOT NULL REFERENCES classes ON DELETE CASCADE, contents TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE class_holds (
+    class TEXT NOT NULL REFERENCES classes ON DELETE CASCADE, digest TEXT NOT NULL,
+    PRIMARY KEY (class, digest)
+) WITHOUT ROWID
+"""
+_STEPS = (_PROJECT_TABLES, _CLASS_TABLES)
+"""What each version of the format adds to the one before."""
+VERSION = len(_STEPS)
+DELETE_UNHELD_BLOBS = (
+    "DELETE FROM blobs WHERE digest NOT IN (SELECT digest FROM holds UNION SELECT digest FROM class_holds)"
+)
 
 
 class Database:
@@ -99,8 +117,9 @@ class Database:
             self._writer.execute(f"PRAGMA {setting}")
         with self.transaction() as connection:
             (version,) = connection.execute("PRAGMA user_version").fetchone()
-            for statement in (*_TABLES.split(";"), f"PRAGMA user_version = {VERSION}") if not version else ():
-                connection.execute(statement)
+            for number, step in enumerate(_STEPS[version:], version + 1):
+                for statement in (*step.split(";"), f"PRAGMA user_version = {number}"):
+                    connection.execute(statement)
         if version > VERSION:
             raise InputError(
                 Message(

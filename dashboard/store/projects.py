@@ -18,8 +18,9 @@ import msgspec
 from cachetools import TTLCache
 
 from dashboard.store import old_files
+from dashboard.store.classes import Classes
 from dashboard.store.contents import Contents, StoreReader, StoreWriter, TaskSummary, runs_of
-from dashboard.store.database import Database, packed
+from dashboard.store.database import DELETE_UNHELD_BLOBS, Database, packed
 from metrics.detection.audit.decisions import Decision
 from metrics.messages import InputError, Message
 from metrics.project.draft import Draft
@@ -99,6 +100,7 @@ class Store:
         """None is memory."""
         self._database = Database(folder)
         self.folder, self.size = folder, size or (DISK_BYTES if folder else MEMORY_BYTES)
+        self.classes = Classes(self._database, self._check_room, None if folder else IDLE_SECONDS)
         # A draft is read once for all versions and visitors that have it, and held for a while after.
         self._drafts: WeakValueDictionary[tuple[str, str], Draft[Any]] = WeakValueDictionary()
         self._recent: TTLCache[str, Version] = TTLCache(_OPEN_BYTES, _OPEN_SECONDS, getsizeof=_size_of)
@@ -195,7 +197,7 @@ class Store:
         with self._database.transaction() as connection:
             if not connection.execute(f"DELETE FROM projects WHERE {condition}", values).rowcount:
                 return
-            connection.execute("DELETE FROM blobs WHERE digest NOT IN (SELECT digest FROM holds)")
+            connection.execute(DELETE_UNHELD_BLOBS)
         with self._lock:
             self._recent.clear()
         self._database.give_back_space()
@@ -236,15 +238,22 @@ class Store:
     def _spend(self, connection: sqlite3.Connection, project: str, visitor: Visitor, size: int) -> None:
         """A blob counts for each project that holds it, so that nobody's room depends on another's files."""
         connection.execute("UPDATE projects SET bytes = bytes + ? WHERE id = ?", (size + _ROW_BYTES, project))
-        used = "total(bytes) FROM projects"
+        self._check_room(connection, visitor)
+
+    def _check_room(self, connection: sqlite3.Connection, visitor: tuple[str, str]) -> None:
+        owner, address = visitor
+        kept = " UNION ALL ".join(
+            f"SELECT owner, address, bytes FROM {each}" for each in ("projects", "classes")
+        )
+        used = f"total(bytes) FROM ({kept})"
         if _value(connection, used) > self.size:
             problem = Message("The store is full ({size:.3g} GB).", size=self.size / GIGABYTE)
             raise InputError(
                 problem, Message("Delete a project of yours, or ask whoever runs the server for room.")
             )
         for column, value, share in (
-            ("owner", visitor.owner, OWNER_SHARE),
-            ("address", visitor.address, ADDRESS_SHARE),
+            ("owner", owner, OWNER_SHARE),
+            ("address", address, ADDRESS_SHARE),
         ):
             if value and _value(connection, f"{used} WHERE {column} = ?", value) > share * self.size:
                 problem = Message(

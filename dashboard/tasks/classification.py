@@ -165,7 +165,7 @@ PAGES = TaskPages(
         *(f"threshold_{model}" for model in range(20)),
         *("of_label", *map(label_key, range(LASTING_LABELS))),
     ),
-    marking_options=("label", "positive"),
+    marking_options=("label", "score", "positive"),
     headline=later("AUC"),
     scores=lambda joined: {model.name: model.summary(0.5)["roc_auc"] for model in joined.result.models},
     changes=lambda old, new: ("classification", {"tab": "compare", "classifier": new}),

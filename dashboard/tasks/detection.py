@@ -187,7 +187,7 @@ PAGES = TaskPages(
         *("max_detections", "where", "metric", "baseline", "own_best", "cost", "budget"),
         *(*GOAL_PARAMETERS, *MATRIX_PARAMETERS, *EXPORT_PARAMETERS),
     ),
-    marking_options=("metric", "protocol", "iou"),
+    marking_options=("metric", "protocol", "geometry", "iou", "confidence", "columns"),
     headline=later("mAP at IoU 0.5"),
     scores=_maps,
     changes=lambda old, new: ("compare", {"tab": "changes", "baseline": old, "model": new}),

@@ -85,4 +85,5 @@ PAGES = TaskPages(
     shown=_shown,
     write_up=_write_up,
     outputs=_outputs,
+    marking_options=("relevance_level", "query", "document", "relevance", "score"),
 )

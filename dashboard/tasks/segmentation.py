@@ -96,7 +96,7 @@ PAGES = TaskPages(
         ),
     },
     lasting=("sample", "model", "threshold", "where", "own_best", *MATRIX_PARAMETERS),
-    marking_options=("ignore",),
+    marking_options=("metric", "ignore"),
     headline=later("mIoU"),
     scores=lambda joined: joined.result().values("miou"),
     changes=lambda old, new: ("segmentation", {"tab": "compare", "model": new}),

@@ -20,14 +20,18 @@ def mark(truth: Any, folder: str | os.PathLike[str], *, task: str = "detection",
     ----------
     truth : the ground truth, a table of true labels, or relevance judgements
     folder : path
-        A folder or a zip, with a file, a folder or a zip for each student.
-    task : {"detection", "classification", "retrieval"}
+        A folder or a zip, with a file, a folder or a zip for each student, or Moodle's or Canvas's export.
+    task : {"detection", "classification", "retrieval", "segmentation"}
     **options
         The task's reading options. One of another task is refused.
     iou, confidence, protocol, max_detections, geometry, sigmas
         For detections, as in `evaluate`.
     metric : {"map", "ap50_95", "precision", "recall", "f1", "hota", "mota", "idf1"}
         For detections and trackers: what a mark is.
+    answer : str or sequence of str
+        Patterns for the file or folder to mark, where a student has several. `STUDENT/PATTERN` is for one.
+    score_scale : {"logits", "percent", "log", "plain"}
+        For classifiers: what scores outside 0 to 1 are.
     where, slice_by : mapping from a field to values, and fields
         For detections: score these images alone, and also each value of these fields.
     label, positive : str
@@ -36,7 +40,7 @@ def mark(truth: Any, folder: str | os.PathLike[str], *, task: str = "detection",
     Returns
     -------
     Marking
-        `leaderboard()` has a row for each submission. One that cannot be read has a reason and no
+        `leaderboard()` has a row for each student. One that cannot be read has a reason and no
         score. Equal scores share a `rank`, and scores that the test set cannot tell apart a `tier`.
 
     Examples

@@ -405,6 +405,23 @@ _ROWS = (
         tasks=_WITH_IMAGES,
     ),
     Option(
+        "answer", kinds.TEXTS, "marking", Message("Answer file"),
+        "PATTERN", "The file or folder to mark where a student has several; STUDENT/PATTERN for one student.",
+        tasks=(), default=(),
+    ),
+    Option(
+        "score_scale", kinds.TEXT, "marking", Message("What the scores are"),
+        "SCALE", "What scores outside 0 to 1 are. Probabilities are always cut at 0.5.",
+        tasks=("classification",),
+        choices={
+            "logits": Message("Logits, positive from 0"),
+            "percent": Message("Percentages, positive from 50"),
+            "log": Message("Logarithms of probabilities, positive from that of 0.5"),
+            "plain": Message("Estimates of 0 or 1, positive from 0.5"),
+        },
+        topic="scoring",
+    ),
+    Option(
         "threshold", kinds.TEXTS, "command", Message("Threshold"),
         "VALUE",
         "Scores from this value up are positive: 0.5, or best for each model's best F1 or Dice. "

@@ -4,35 +4,60 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from metrics.core.display import as_html
 from metrics.core.natural_order import natural_key
 from metrics.core.unique_names import numbered
-from metrics.messages import InputError, Message, NeedsChoice, Repair
+from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair
+from metrics.options import Options
+from metrics.project.answers import grade_answer
 from metrics.project.grading import Grade, Grader
-from metrics.project.naming import model_name
-from metrics.readers.files.bundles import Member, members_of
-from metrics.readers.files.sources import Upload
+from metrics.readers.files.bundles import Bundle, Member, latest_members, members_of
+from metrics.readers.files.students import Student
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Status = Literal["scored", "needs_choice", "unreadable"]
+Changes = Mapping[str, Any]
+"""Options that answer one question, as a `Repair` has them."""
+EVERYONE = ""
+"""In the place of a student's key."""
+_WORTH_TELLING = (
+    "no_scores",
+    "missing_queries",
+    "marked_by_other_shape",
+    "archive_unopened",
+    "masks_missing",
+)
+_HAVE_NO_FAVOURITE = ("answer", "score")
+"""The first of several files or columns is no likelier than the rest."""
 
 
 @dataclass(frozen=True, eq=False)
 class Mark:
     name: str
+    """The student's, with their id where a classmate has the same."""
+    student: Student
     grade: Grade | None = None
     error: InputError | None = None
     repair: Repair | None = None
     repaired: Grade | None = None
     """What it would get with `repair`."""
+    replaces_earlier: bool = False
+
+    @property
+    def offers(self) -> tuple[Repair, ...]:
+        """What the teacher can choose for this student, as against how the truth is read for all."""
+        notices = self.grade.notices if self.grade else ()
+        repairs = repairs_of(self.error) if self.error else [each.repair for each in notices if each.repair]
+        return tuple(each for each in repairs if not is_for_truth(each))
 
     @property
     def status(self) -> Status:
@@ -54,14 +79,16 @@ class Mark:
         if self.error:
             return self.error.as_message()
         notices = self.grade.notices if self.grade else ()
-        return next((each for each in notices if each.casts_doubt or each.code == "no_scores"), None)
+        told: list[Message] = [each for each in notices if each.casts_doubt or each.code in _WORTH_TELLING]
+        return reduce(_one_after_another, told[:3]) if told else None
 
     @property
     def finding(self) -> Message | None:
-        """The message without its options, for those who cannot set one."""
-        if self.error and self.repair:
+        """The message for a page, where the choices stand beside it."""
+        if self.error and (self.repair or self.offers):
+            remedy = self.repair.evidence if self.repair else Message("Settle it below.")
             return InputError(
-                self.error.problem, self.repair.evidence, file=self.error.file, place=self.error.place
+                self.error.problem, remedy, file=self.error.file, place=self.error.place
             ).as_message()
         return self.message
 
@@ -88,12 +115,22 @@ class Marking:
             (mark for mark in self.marks if not math.isnan(mark.score)), key=lambda mark: -mark.score
         )
 
+    @property
+    def other_geometry(self) -> list[Notice]:
+        """The first word that submissions have shapes beside those that are scored."""
+        notices = (notice for mark in self.marks if mark.grade for notice in mark.grade.notices)
+        return [each for each in notices if each.code == "other_geometry"][:1]
+
     def tiers(self) -> dict[str, int]:
-        """Down the ranking, a new tier starts at the first that is clearly behind the best of the last."""
+        """Down the ranking, a new tier starts at the first that is clearly behind the best of the last.
+
+        The ranking picks which pairs are compared, so the intervals allow for every pair in the class.
+        """
         tiers, leader, tier = {}, None, 0
+        pairs = math.comb(len(self.ranked), 2)
         for mark in self.ranked:
             assert mark.grade
-            if leader is None or leader.minus(mark.grade).interval()[0] > 0:
+            if leader is None or leader.minus(mark.grade).interval(pairs)[0] > 0:
                 leader, tier = mark.grade, tier + 1
             tiers[mark.name] = tier
         return tiers
@@ -110,7 +147,8 @@ class Marking:
         tiers, ranked = self.tiers(), self.ranked
         return [
             {
-                "name": mark.name,
+                "name": mark.student.name,
+                **({"student_id": mark.student.id} if mark.student.id else {}),
                 "status": mark.status,
                 "rank": 1 + sum(each.score > mark.score for each in ranked) if mark.name in tiers else None,
                 "tier": tiers.get(mark.name),
@@ -118,13 +156,15 @@ class Marking:
                 **({f"{self.measure}_with_repair": mark.repaired.score} if mark.repaired else {}),
                 **(mark.grade.numbers if mark.grade else {}),
                 **({"slices": mark.grade.slices} if mark.grade and mark.grade.slices else {}),
+                **({"file": mark.grade.file} if mark.grade and mark.grade.file else {}),
+                **({"replaces_earlier": True} if mark.replaces_earlier else {}),
                 "identical_to": self.copies_of(mark),
                 "message": str(mark.message or ""),
             }
             for mark in self.marks
         ]
 
-    def leaderboard(self) -> pd.DataFrame:
+    def leaderboard(self, *, by_rank: bool = True) -> pd.DataFrame:
         """The best first, and those without a score last. A slice's column, `FIELD=VALUE`, is its mAP."""
         import pandas as pd
 
@@ -133,39 +173,99 @@ class Marking:
             row |= {f"{each['field']}={each['value']}": each["map"] for each in row.pop("slices", ())}
         table = pd.DataFrame(rows).astype({"rank": "Int64", "tier": "Int64"})
         first = ["rank", "tier", "name", "status", self.measure, f"{self.measure}_with_repair"]
-        last = ["identical_to", "message"]
+        if "student_id" in table:
+            first.insert(3, "student_id")
+        last = [*(each for each in ("file", "replaces_earlier") if each in table), "identical_to", "message"]
         table = table.reindex(columns=[*first, *(each for each in table if each not in first + last), *last])
         table["identical_to"] = table["identical_to"].map(", ".join)
-        return table.sort_values("rank", kind="stable", ignore_index=True)
+        return table.sort_values("rank", kind="stable", ignore_index=True) if by_rank else table
 
 
-def mark_all(
-    grader: Grader,
-    bundle: str | os.PathLike[str] | Sequence[Upload],
-    *,
-    besides: Iterable[object] = (),
-    progress: Callable[[float], object] | None = None,
-) -> Marking:
-    """`besides` are the teacher's own inputs and outputs, whose files may lie among the submissions."""
-    named = [*besides, *grader.options.files()]
-    own = {Path(each).resolve() for each in named if isinstance(each, str | os.PathLike)}
-    members = [
-        each
-        for each in members_of(bundle, grader.options.encoding)
-        if not (each.path and each.path.resolve() in own)
-    ]
-    if not members:
-        problem, remedy = (
+@dataclass(eq=False)
+class Marker:
+    """Marks a class, and remembers each mark, so that a late submission or a choice costs no other."""
+
+    grader: Grader
+    _members: dict[object, list[Member] | InputError] = field(default_factory=dict)
+    _marks: dict[tuple[object, str], Mark] = field(default_factory=dict)
+
+    def members(self, bundle: Bundle, besides: Iterable[object] = ()) -> list[Member]:
+        """`besides` are the teacher's own inputs and outputs, whose files may lie among the submissions."""
+        options = self.grader.options
+        named = [*besides, *options.files()]
+        own = {Path(each).resolve() for each in named if isinstance(each, str | os.PathLike)}
+        if found := members_of(bundle, options.encoding, own):
+            return found
+        raise InputError(
             Message("There are no submissions."),
             Message("Give a folder or a zip with a file, a folder or a zip for each student."),
+            file=str(bundle) if isinstance(bundle, str | os.PathLike) else bundle[0].name,
         )
-        raise InputError(problem, remedy, file=str(bundle) if isinstance(bundle, str | os.PathLike) else None)
-    members.sort(key=lambda member: natural_key(member.name))
-    marks = _marks(grader, members, progress)
-    grades = [grade for mark in marks if (grade := mark.grade or mark.repaired)]
-    if grader.adapt_to(grades):
-        marks = _marks(grader, members, progress)
-    return Marking(grader.draft.task.key, grader.measure, tuple(marks), grader.measure_name)
+
+    def listed(self, batches: Sequence[tuple[Any, ...]]) -> tuple[list[list[Member]], list[InputError]]:
+        """The members of each batch of uploads, and why any batch has none."""
+        for batch in (each for each in batches if each not in self._members):
+            try:
+                self._members[batch] = self.members(batch)
+            except InputError as error:
+                self._members[batch] = _without_traceback(error)
+        found = [self._members[each] for each in batches]
+        return [e for e in found if isinstance(e, list)], [e for e in found if isinstance(e, InputError)]
+
+    def marking(
+        self,
+        bundles: Sequence[Sequence[Member]],
+        choices: Mapping[str, Sequence[Changes]] | None = None,
+        progress: Callable[[float], object] | None = None,
+    ) -> Marking:
+        """`choices` are the teacher's, by a student's key or for `EVERYONE`."""
+        choices, grader = choices or {}, self.grader
+        members = sorted(latest_members(bundles), key=lambda e: (natural_key(e.student.name), e.student.key))
+        students = [each.student for each in members]
+        counts = Counter(each.name for each in students)
+        names = numbered(f"{e.name} ({e.id})" if e.id and counts[e.name] > 1 else e.name for e in students)
+        marks = []
+        for name, member in zip(names, members, strict=True):
+            mark = self._settled(member, [*choices.get(member.student.key, ()), *choices.get(EVERYONE, ())])
+            marks.append(replace(mark, name=name, replaces_earlier=member.replaces_earlier))
+            if progress:
+                progress(len(marks) / len(members))
+        return Marking(grader.draft.task.key, grader.measure, tuple(marks), grader.measure_name)
+
+    def _settled(self, member: Member, choices: Sequence[Changes]) -> Mark:
+        """A choice counts only where it is offered, so that it cannot spoil a file that needs none."""
+        taken: dict[str, Any] = {}
+        while True:
+            mark = self._mark(member, taken)
+            offered = [each.changes for each in mark.offers]
+            chosen = next((e for e in choices if e in offered and not e.keys() <= taken.keys()), None)
+            if chosen is None:
+                break
+            taken = {**taken, **chosen}
+        for repair in mark.offers[:1] if mark.error else mark.offers:
+            is_likeliest = repair.changes.keys().isdisjoint(_HAVE_NO_FAVOURITE)
+            if is_likeliest and (repaired := self._mark(member, {**taken, **repair.changes}).grade):
+                return replace(mark, repair=repair, repaired=repaired)
+        return mark
+
+    def _mark(self, member: Member, changes: Changes) -> Mark:
+        student, key = member.student, (member.entries, repr(changes))
+        if key not in self._marks:
+            try:
+                grade = grade_answer(self.grader, student.name, member.open(), changes)
+                self._marks[key] = Mark(student.name, student, grade)
+            except InputError as error:
+                self._marks[key] = Mark(student.name, student, error=_without_traceback(error))
+        return self._marks[key]
+
+
+def mark_all(grader: Grader, bundle: Bundle, *, besides: Iterable[object] = ()) -> Marking:
+    marker = Marker(grader)
+    return marker.marking([marker.members(bundle, besides)])
+
+
+def is_for_truth(repair: Repair) -> bool:
+    return len(Options(**repair.changes).of_truth_alone()) == len(repair.changes)
 
 
 def repairs_of(error: InputError) -> tuple[Repair, ...]:
@@ -176,36 +276,14 @@ def repairs_of(error: InputError) -> tuple[Repair, ...]:
     return error.repairs
 
 
-def _marks(
-    grader: Grader, members: Sequence[Member], progress: Callable[[float], object] | None
-) -> list[Mark]:
-    marks = []
-    for name, member in zip(numbered(model_name(each.name) for each in members), members, strict=True):
-        marks.append(_mark(grader, name, member))
-        if progress:
-            progress(len(marks) / len(members))
-    return marks
+def _one_after_another(first: Message, second: Message) -> Message:
+    return Message("{problem} {remedy}", problem=first, remedy=second)
 
 
-def _mark(grader: Grader, name: str, member: Member) -> Mark:
-    try:
-        grade = grader.grade(member.open(), {})
-    except InputError as raised:
-        # Its traceback would keep the whole submission in memory.
-        error = raised.with_traceback(None)
-        error.__context__ = error.__cause__ = None
-        if error.file and member.path:
-            error.file = error.file.removeprefix(f"{member.path.parent}{os.sep}")
-        return Mark(name, None, error, *_tried(grader, member, repairs_of(error)[:1]))
-    repairs = [each.repair for each in grade.notices if each.repair]
-    return Mark(name, grade, None, *_tried(grader, member, repairs))
-
-
-def _tried(grader: Grader, member: Member, offered: Sequence[Repair]) -> tuple[Repair | None, Grade | None]:
-    for repair in offered:
-        with suppress(InputError):
-            return repair, grader.grade(member.open(), dict(repair.changes))
-    return None, None
+def _without_traceback(error: InputError) -> InputError:
+    """It would keep the whole submission in memory."""
+    error.__traceback__ = error.__context__ = error.__cause__ = None
+    return error
 
 
 def _content(mark: Mark) -> str:

@@ -17,19 +17,21 @@ from metrics.classification.evaluation import ClassificationResult, evaluate_cla
 from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import is_data_frame
 from metrics.core.groups import Groups
-from metrics.messages import InputError, Message, Notice, Settings
-from metrics.options import Options
+from metrics.messages import InputError, Message, Notice, Repair, Settings, choose_among
+from metrics.options import OPTIONS, Options
 from metrics.project.draft import Draft
 from metrics.project.entry import Entry
-from metrics.project.grading import Grade, Grader, content_digest, only_model
+from metrics.project.grading import Grade, Grader, check_one_column, content_digest, only_model, which_column
 from metrics.project.inputs import Given, nothing_to_score
 from metrics.project.task import SavedView, Sides, Task, are_codes_of, require
 from metrics.readers.classification.answers import AnswerKey, truth_among
+from metrics.readers.classification.columns import names_a_score
 from metrics.readers.classification.formats import FORMATS
 from metrics.readers.classification.reading import read_classifiers
 from metrics.readers.classification.spellings import with_spellings_settled
 from metrics.readers.detection.tables.table_columns import guess_roles
 from metrics.readers.files import limits
+from metrics.readers.files.file import File
 from metrics.readers.files.sources import Source, Upload, open_source
 from metrics.readers.tables.score_tables import table_with_rows
 
@@ -48,7 +50,7 @@ class Classifiers:
 
 
 class ClassificationGrader(Grader):
-    """Accuracy, since every kind of table has it. A binary score is positive from 0.5 up."""
+    """Accuracy, since every kind of table has it. A probability is positive from 0.5 up."""
 
     measure = "accuracy"
 
@@ -79,16 +81,58 @@ class ClassificationGrader(Grader):
     def settings(self) -> dict[str, Any]:
         return {"group_by": self._groups.field or None}
 
+    def could_be_answer(self, file: File) -> bool:
+        try:
+            return self.key.is_answered_by(Source(file.name, (file,)), self.options)
+        except InputError:
+            return file.suffix in (".csv", ".tsv", ".xlsx", ".parquet")
+
     def grade(self, source: Any, repair: Mapping[str, Any]) -> Grade:
-        data = only_model(self.key.beside(source, self.options.updated(repair), {}))
+        options, file = self.options.updated(repair), getattr(source, "name", None)
+        choices: dict[str, Sequence[str]] = {}
+        found = self.key.beside(source, options, choices)
+        check_one_column(found, choices["score"], file)
+        data = only_model(found)
         (model,) = evaluate_classifiers(data).models
-        summary, predicted = model.summary(DEFAULT_THRESHOLD), model.predicted(DEFAULT_THRESHOLD)
+        cut = _cut_for(data, options.score_scale, file)
+        summary, predicted = model.summary(cut), model.predicted(cut)
+        for unused in (each.values["column"] for each in data.notices if each.code == "predicted_unused"):
+            stated = self.key.beside(source, options.updated({"score": [unused]}), {})
+            if not np.array_equal(evaluate_classifiers(only_model(stated)).models[0].predicted(), predicted):
+                # The student chose another threshold, or the scores are not what they seem.
+                scores = [each for each in choices["score"] if names_a_score(each) and each != unused]
+                labels = unused if unused in choices["score"] else self.key.label
+                raise which_column([str(labels), *scores], file)
         keys = ("precision", "recall", "f1", "roc_auc", *["average_precision"] * data.multilabel)
         numbers = {key: summary.get(key, math.nan) for key in keys}
         content = content_digest(predicted if data.scores is None else data.scores.round(6))
+        doubts = tuple(each for each in data.notices if each.casts_doubt)
         return Grade(
-            summary["accuracy"], numbers, content, right_rows(model, DEFAULT_THRESHOLD), groups=self._groups
+            summary["accuracy"], numbers, content, right_rows(model, cut), doubts, groups=self._groups
         )
+
+
+def _cut_for(data: Predictions, scale: str | None, file: str | None) -> float:
+    """A scale counts only for scores that it fits, since a class hands in several kinds."""
+    if data.scores is None or not (data.binary or data.multilabel):
+        return DEFAULT_THRESHOLD
+    low, high = float(data.scores.min()), float(data.scores.max())
+    if low >= -0.001 and high <= 1.001:
+        return DEFAULT_THRESHOLD
+    is_percent = low >= 0 and 50 <= high <= 100
+    cuts = {
+        **({"plain": DEFAULT_THRESHOLD} if low >= -0.5 and 0.5 <= high <= 1.5 else {}),
+        **({"log": math.log(DEFAULT_THRESHOLD)} if high <= 0 else {}),
+        **({"percent": 50.0} if is_percent else {"logits": 0.0}),
+    }
+    if scale in cuts:
+        return cuts[scale]
+    titles: Any = OPTIONS["score_scale"].choices
+    repairs = [Repair({"score_scale": each}, Message("{scale}.", scale=titles[each])) for each in cuts]
+    problem = Message(
+        "Its scores run from {low:.3g} to {high:.3g}, so they are no probabilities.", low=low, high=high
+    )
+    raise choose_among(problem, repairs, file=file)
 
 
 def _read(entry: Entry, source: Any, options: Options, choices: dict[str, Sequence[str]]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from metrics.messages import InputError, Notice
+from metrics.messages import InputError, Message, Notice, examples
 from metrics.options import Options
 from metrics.project.draft import Draft
 from metrics.project.entry import Entry
@@ -19,6 +20,8 @@ from metrics.project.inputs import Given
 from metrics.project.loader import with_models
 from metrics.project.naming import model_name
 from metrics.project.task import SavedView, Sides, Task, require
+from metrics.readers.files.file import File
+from metrics.readers.files.sources import Source
 from metrics.readers.retrieval.formats import FORMATS
 from metrics.readers.retrieval.reading import open_table, qrels_in, runs_beside_qrels, runs_in
 from metrics.readers.retrieval.rewritten_ids import check_ids
@@ -27,6 +30,7 @@ from metrics.retrieval.data import Qrels, Run
 from metrics.retrieval.evaluation import RetrievalResult, evaluate_runs
 
 _COLUMN_OPTIONS = ("query", "document", "relevance", "score")
+_NUMBER = re.compile(r"-?[\d.]+(e-?\d+)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +60,35 @@ class RetrievalGrader(Grader):
     def settings(self) -> dict[str, Any]:
         return {"relevance_level": self.options.relevance_level}
 
+    def could_be_answer(self, file: File) -> bool:
+        """A run for these queries, or lines that start as one does. Judgements and queries are neither."""
+        assert self.draft.truth
+        queries = set(self.draft.truth.found[""].queries.tolist())
+        options, source = Options(**self.options.of_models()), Source(file.name, (file,))
+        with suppress(InputError):
+            runs = runs_in(open_table(source, options, is_qrels=False), options)
+            return any(not queries.isdisjoint(each.queries.tolist()) for each in runs.values())
+        with suppress(InputError):
+            qrels_in(open_table(source, Options(), is_qrels=True), Options())
+            return False
+        lines = [re.split(r"[\s,;]+", each) for each in file.read(2000).decode(errors="replace").splitlines()]
+        rows = [each for each in lines if each[0] in queries and any(map(_NUMBER.fullmatch, each[2:]))]
+        return 2 * len(rows) > len(lines)
+
     def grade(self, source: Any, repair: Mapping[str, Any]) -> Grade:
         collection = self.joined(source, repair)
         given: Run = only_model(collection.models)
         (run,) = collection.result(self.options.relevance_level).runs
+        if any(each.code == "no_judged_documents" for each in run.ranking.notices):
+            # The notice quotes judged documents, which a student must not see.
+            raise InputError(
+                Message(
+                    "None of its documents ({found}) is judged for its query.",
+                    found=examples(dict.fromkeys(given.documents.tolist()), 3),
+                ),
+                Message("Write the documents' ids as the collection does."),
+                file=getattr(source, "name", None),
+            )
         summary = run.summary()
         lines = sorted(
             zip(given.queries.tolist(), given.documents.tolist(), given.scores.tolist(), strict=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -23,7 +24,7 @@ from metrics.project.task import SavedView, Sides, Task, are_codes_of, require
 from metrics.readers.detection.boxes.annotations import Image
 from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.files.file import File
-from metrics.readers.files.sources import Upload
+from metrics.readers.files.sources import PICTURE_SUFFIXES, Upload
 from metrics.readers.segmentation.colours import as_kept
 from metrics.readers.segmentation.dropping import inputs_in
 from metrics.readers.segmentation.formats import FORMATS
@@ -32,6 +33,7 @@ from metrics.readers.segmentation.masks import Masks
 from metrics.readers.segmentation.pairing import Side, pixels_of
 from metrics.readers.segmentation.reading import image_key, look_like_masks, read_masks
 from metrics.segmentation.counts import IGNORED, NO_CLASS, PixelCounts, PixelData
+from metrics.segmentation.metric_names import PIXEL_METRICS
 from metrics.segmentation.result import SegmentationResult, Thresholds
 from metrics.segmentation.scorer import scorer_of
 from metrics.segmentation.scores import DEFAULT_THRESHOLD
@@ -100,11 +102,13 @@ class Segmentations:
 class SegmentationGrader(Grader):
     """By mIoU, or by the object's Dice where the truth has two classes."""
 
+    metrics = PIXEL_METRICS
+
     def __init__(self, draft: Draft[Any], options: Options, view: SavedView) -> None:
         super().__init__(draft, options, view)
-        truth = self.draft.truth
-        assert truth
-        if truth.options.get("score_images") == "detected":
+        assert self.draft.truth
+        which = self.draft.truth.options.get("score_images")
+        if which == "detected":
             raise InputError(
                 Message(
                     "With {option}, each student would be marked on other images.",
@@ -112,6 +116,10 @@ class SegmentationGrader(Grader):
                 ),
                 Message("Leave it out."),
             )
+        # All are marked on the same images, and a mask that is missing counts as wrong.
+        self.draft = self.draft.changed([self.draft.truth], {"score_images": which or "all"})
+        truth = self.draft.truth
+        assert truth
         # Against itself, so that a question about the truth is the teacher's, and not each student's.
         own = {name: value for name, value in truth.options.items() if OPTIONS[name].whose != "truth"}
         own = Options(class_names=options.class_names).updated(own | {"class_offset": 0}).given
@@ -128,7 +136,25 @@ class SegmentationGrader(Grader):
                 ),
             )
         self.measure, self.notices = options.metric or result.metric, truth.found[""].notices
+        self._images = [Image(name) for name in joined.data.images]
         scorer_of(result.models[0], self.measure)
+
+    def could_be_answer(self, file: File) -> bool:
+        return True
+
+    def without_strays(self, files: list[File]) -> list[File]:
+        """Plots and screenshots are named after no image."""
+        pictures = [each for each in files if each.suffix in (*PICTURE_SUFFIXES, ".npy")]
+        folders: defaultdict[str, list[File]] = defaultdict(list)
+        for each in pictures:
+            folders[each.folder].append(each)
+        strays = set()
+        for own in folders.values():
+            links = link_images(self._images, [Image(image_key(each.path)) for each in own])
+            strays |= {each for each, at in zip(own, links.index.tolist(), strict=True) if at < 0}
+        # Where nothing is left, or names repeat and cannot be linked, the reader has the better message.
+        is_clear = len(pictures) - len(strays) >= len(self._images)
+        return [each for each in files if each not in strays] if is_clear else files
 
     def grade(self, source: Any, repair: Mapping[str, Any]) -> Grade:
         if repair.keys() - Options(**repair).of_models().keys():
@@ -146,7 +172,10 @@ class SegmentationGrader(Grader):
         cells = np.column_stack([counts.image, counts.truth, model.predicted])
         order = np.lexsort(cells.T)
         content = content_digest(np.column_stack([cells, counts.pixels, counts.at_edges])[order])
-        return Grade(summary[self.measure], numbers, content, overall, joined.notices)
+        notices = tuple(each for each in joined.notices if each not in self.notices)
+        by_class = model.per_class.query("pixels > 0")[["name", "iou", "dice", "precision", "recall"]]
+        covers = np.flatnonzero(joined.legends[model.name].side.index >= 0)
+        return Grade(summary[self.measure], numbers, content, overall, notices, by_class, covers=covers)
 
 
 def _thresholds(texts: Sequence[str], data: PixelData) -> Thresholds:

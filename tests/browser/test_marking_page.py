@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 import metrics
 from dashboard.state.startup import FOLDER
 from tests.browser.reading import cells, downloaded, go_to, pick, settle, visit
+from tests.test_marking import zipped
+from tests.test_real_classes import KEY, LABELS, NAMES, SAID, moodle, table
 
 CLASSES = {
     "detection": ("street/ground_truth.json", "street/careful.json", "street/eager.json"),
@@ -25,7 +27,11 @@ def drop(page, place, file):
 
 
 def written(name, text):
-    return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
+    return {
+        "name": name,
+        "mimeType": "text/plain",
+        "buffer": text if isinstance(text, bytes) else text.encode(),
+    }
 
 
 @pytest.mark.parametrize("task", CLASSES)
@@ -68,6 +74,27 @@ def test_a_repair_counts_only_when_the_teacher_says_so(page, server):
     (after,) = (row for row in cells(page) if row[2] == "group-6")
     assert after[3:5] == ["scored", before[5]]
     assert "group-6,6," in downloaded(page, page.get_by_role("button", name="Grade book"))
+
+
+def test_a_teacher_settles_a_moodle_export_and_comes_back_to_it(page, server):
+    files = {"old.csv": table(id=NAMES, label=SAID), "new.csv": table(id=NAMES, label=LABELS)}
+    visit(page, f"{server}/marking?task=classification")
+    drop(page, "truth", written("key.csv", KEY))
+    drop(page, "submissions", written("all.zip", zipped(moodle("Ann", 7, files) | moodle("Bo", 8, files))))
+    page.get_by_role("button", name="Answer file: new.csv").click()
+    expect(page.get_by_role("cell", name="scored")).to_have_count(2)
+    late = moodle("Bo", 8, {"old.csv": files["old.csv"]}) | moodle("Cy", 9, files)
+    drop(page, "submissions", written("late.zip", zipped(late)))
+    expect(page.get_by_text("has replaced the earlier one for 1 student")).to_be_visible()
+
+    page.get_by_role("button", name="Another class").click()
+    page.wait_for_function("!location.search.includes('homework')")
+    visit(page, f"{server}/marking")
+    page.get_by_role("button", name="all.zip").click()
+    expect(page.get_by_role("cell", name="scored")).to_have_count(3)
+    settle(page)
+    grades = downloaded(page, page.get_by_role("button", name="Grades for Moodle")).splitlines()[1:]
+    assert grades == ["Participant 7,Ann,100.0,", "Participant 8,Bo,93.0,", "Participant 9,Cy,100.0,"]
 
 
 def test_the_sizes_that_a_truth_lacks_are_asked_for(page, server):

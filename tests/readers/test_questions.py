@@ -64,8 +64,8 @@ def test_empty_images_on_which_the_model_is_unsure_are_no_question():
 def test_marking_asks_the_teacher_once_and_no_student(tmp_path):
     truth, rows = mostly_unlabelled()
     folder = write(tmp_path, {name: table(name, scored(rows)).data for name in ("a.csv", "b.csv")})
-    with pytest.raises(NeedsChoice, match=r"^t\.csv: Most submissions"):
-        metrics.mark(truth, folder)
+    for mark in metrics.mark(truth, folder).marks:
+        assert (mark.status, mark.error.file, mark.offers) == ("needs_choice", "t.csv", ())
     assert [each.score for each in metrics.mark(truth, folder, score_images="labelled").marks] == [1, 1]
     for doubtful in ([*rows, *rows], [*rows, (1, "CAT", 1, 1, 5, 5)]):
         with pytest.raises(NeedsChoice, match=r"^t\.csv"):

@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 import metrics
-from dashboard.state.homework import Homework, keep_homework
 from dashboard.state.startup import FOLDER, sample_cache
+from dashboard.store.classes import Homework
+from dashboard.store.projects import STORE, Visitor
 from metrics.project import Upload
 from tests.test_pages import (
     SCORED,
@@ -256,7 +257,7 @@ def test_seed():
 def test_homework_and_task():
     qrels, run = (FOLDER / "retrieval" / name for name in ("qrels.txt", "keyword.txt"))
     truth, batch = ((Upload(path.name, path.read_bytes()),) for path in (qrels, run))
-    name = keep_homework(Homework(truth, (batch,)), "someone")
+    name = STORE.classes.keep(Homework(truth, (batch,)), Visitor("someone"))
     shown = Page(f"marking?homework={name}&task=retrieval").tables["leaderboard"]
     assert shown["map"] == rounded(metrics.evaluate_runs(qrels, run).summary()["map"])
 

@@ -150,8 +150,6 @@ def test_a_mark_is_what_the_masks_get_alone(tmp_path):
     marking = metrics.mark(tmp_path / "truth", tmp_path / "class", task="segmentation")
     rows = {row["name"]: row for row in marking.rows()}
     assert rows["ann"]["dice"] == of_arrays(truth, shares).summary()["dice"]
-    assert (rows["bo"]["dice"], rows["bo"]["identical_to"], rows["di"]["status"]) == (
-        1,
-        ["cy"],
-        "needs_choice",
-    )
+    assert (rows["bo"]["dice"], rows["bo"]["identical_to"]) == (1, ["cy"])
+    on_all = metrics.evaluate_segmentation(tmp_path / "truth", tmp_path / "class" / "di", score_images="all")
+    assert rows["di"]["dice"] == on_all.models[0].summary()["dice"] < 1 and "no mask" in rows["di"]["message"]

@@ -177,10 +177,10 @@ def test_a_store_in_memory_keeps_a_project_for_a_day(monkeypatch):
 def test_a_newer_store_is_refused_and_left_alone(tmp_path):
     Store(tmp_path)
     with closing(sqlite3.connect(tmp_path / FILE_NAME)) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 3")
         with pytest.raises(InputError, match="newer Boxscore"):
             Store(tmp_path)
-        assert connection.execute("PRAGMA user_version").fetchone() == (2,)
+        assert connection.execute("PRAGMA user_version").fetchone() == (3,)
 
 
 def test_a_folder_of_version_1_files_opens_with_its_links(tmp_path):

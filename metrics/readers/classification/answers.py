@@ -16,7 +16,8 @@ import pandas as pd
 
 from metrics.classification.data import Predictions
 from metrics.core.arrays import Ints, Values
-from metrics.messages import InputError, Message, examples
+from metrics.core.natural_order import natural_key
+from metrics.messages import InputError, Message, Notice, examples
 from metrics.options import Options
 from metrics.readers.classification.columns import names_a_score
 from metrics.readers.classification.label_columns import (
@@ -29,7 +30,7 @@ from metrics.readers.classification.label_columns import (
 from metrics.readers.classification.label_lists import may_list_labels
 from metrics.readers.classification.multilabel import list_column, wide_truth
 from metrics.readers.classification.reading import read_classifiers
-from metrics.readers.classification.roles import LABEL, SAMPLE_ID
+from metrics.readers.classification.roles import CONFIDENCE, LABEL, PREDICTED, SAMPLE_ID
 from metrics.readers.tables.grids import to_column
 from metrics.readers.tables.reading import read_table
 from metrics.readers.tables.score_tables import table_with_rows
@@ -37,6 +38,7 @@ from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
 
 _ENDS_IN_ID = re.compile(r".*(_id|Id|ID|_name)")
+_AROUND_A_STEM = re.compile(r".*[/\\]|\.[A-Za-z][A-Za-z0-9]{1,3}$")
 _NAMES_THE_TRUTH = re.compile(r"truth|gold|solution|answer|label|(^|[\W_])(gt|true)([\W_]|$)", re.IGNORECASE)
 
 
@@ -44,7 +46,22 @@ def _id_column(table: Table) -> str | None:
     first = table.columns[0]
     # A label may be called “person”.
     named = [each for each in SAMPLE_ID.find_all(table.columns) if not _holds_label_values(table, each)]
-    return SAMPLE_ID.find(named) or (first if _ENDS_IN_ID.fullmatch(first) else None)
+    is_key = _ENDS_IN_ID.fullmatch(first) or (len(table) > 5 and _is_key(table, first, of_text=True))
+    return SAMPLE_ID.find(named) or (first if is_key else None)
+
+
+def _is_key(table: Table, column: str, *, of_text: bool = False) -> bool:
+    """Whether it could tell the rows apart, whatever its heading. A list of labels can differ in each row."""
+    if len(table.columns) < 2 or names_a_score(column) or LABEL.find([column]) or list_column([column]):
+        return False
+    values = table.numbers_or_nan(column)
+    if (values % 1 > 0).any() or (of_text and not np.isnan(values).all()):
+        return False
+    return len(table.codes(column)[1]) == len(table)
+
+
+def _stems(ids: Sequence[str]) -> list[str]:
+    return [_AROUND_A_STEM.sub("", each) for each in ids]
 
 
 def _holds_label_values(table: Table, column: str) -> bool:
@@ -58,8 +75,13 @@ def _ids(table: Table, column: str) -> list[str]:
     return [each.removesuffix(".0") if each[:-2].isdecimal() else each for each in table.text(column)]
 
 
+def _counts_rows(table: Table, column: str) -> bool:
+    return table.is_index(column) and bool((np.diff(table.numbers_or_nan(column)) == 1).all())
+
+
 def _other_columns(table: Table) -> list[str]:
-    return [each for each in table.columns if each != _id_column(table) and not table.is_index(each)]
+    ids = _id_column(table)
+    return [each for each in table.columns if each != ids and not table.is_index(each)]
 
 
 def _from_one_hot(table: Table) -> Table:
@@ -118,7 +140,10 @@ def _is_narrow_truth(table: Table, label: str, options: Options) -> bool:
 
 
 def _label_in(table: Table, chosen: str | None) -> str | None:
-    others = _other_columns(table)
+    # Kaggle's solution files say in “Usage” which leaderboard a row is for.
+    others = [each for each in _other_columns(table) if each != "Usage"]
+    if len(others) == 2 and not list_column(others) and len(table) > 5 and _is_key(table, others[0]):
+        others = others[1:] if _id_column(table) is None and not _is_key(table, others[1]) else others
     found = chosen or (others[0] if len(others) == 1 else list_column(others))
     return found if found in table.columns else None
 
@@ -142,6 +167,9 @@ class AnswerKey:
                 file=table.name,
             )
         self.label = found
+        first = table.columns[0]
+        if self.id is None and first != found and len(table) > 5 and _is_key(table, first):
+            self.id = first
 
     @property
     def fields(self) -> dict[str, Values]:
@@ -167,11 +195,15 @@ class AnswerKey:
     ) -> dict[str, Predictions]:
         """The models in a table. It joins by id where both have one, and else row by row."""
         table = read_table(source, TableWish(options.sheet), encoding=options.encoding)
-        own_id = self.id if self.id in table.columns else _id_column(table)
-        rows = self._rows_of(table, own_id)
-        kept = [each for each in table.columns if each != own_id and not table.is_index(each)]
+        key_id, own_id = self._id_columns(table)
+        rows = self._rows_of(table, key_id, own_id)
+        kept = [each for each in table.columns if each not in (own_id, self.id) and not table.is_index(each)]
         columns = {each: table.values(each)[rows] for each in kept}
         label, truth, columns = self._with_truth(table, columns)
+        if "prediction" in columns and "prediction" not in kept:
+            options = options.updated(
+                {"score": [e if e in columns else "prediction" if e in kept else e for e in options.score]}
+            )
         try:
             frame = pd.DataFrame(truth | columns)
             found = read_classifiers(frame, options.updated({"label": label, "sheet": None}), choices)
@@ -179,15 +211,69 @@ class AnswerKey:
             error.file = table.name
             raise
         finally:
-            choices |= {"sheet": table.sheets, "label": self.table.columns}
+            choices |= {"sheet": table.sheets, "label": self.table.columns, "score": kept}
         ids = np.array(self.table.text(self.id), dtype=object) if self.id else None
-        fields = self.fields
+        fields, notices = self.fields, self._order_notices(table, key_id, own_id)
         return {
-            name: replace(each, ids=ids, fields={**fields, **each.fields})
+            name: replace(each, ids=ids, fields={**fields, **each.fields}, notices=(*notices, *each.notices))
             if len(each.truth) == len(self.table)
             else each
             for name, each in found.items()
         }
+
+    def is_answered_by(self, source: Any, options: Options) -> bool:
+        """Whether a table is about these samples, as a training log or the training set is not."""
+        table = read_table(source, TableWish(options.sheet), encoding=options.encoding)
+        key_id, own_id = self._id_columns(table)
+        if key_id and own_id:
+            return self._shared_ids(table, key_id, own_id) > 0
+        return abs(len(table) - len(self.table)) <= 1
+
+    def _id_columns(self, table: Table) -> tuple[str | None, str | None]:
+        """The truth's and the table's. Their values count before their headings."""
+        if self.id and self.id in table.columns:
+            return self.id, self.id
+        named = _id_column(table)
+        keys = [each for each in self.table.columns if each == self.id or _is_key(self.table, each)]
+        own = [each for each in table.columns if each == named or _is_key(table, each)]
+        shared = {
+            (key, column): self._shared_ids(table, key, column)
+            for key in keys
+            for column in own
+            # A count of the rows says nothing of the samples, though the ids may be 0, 1, 2 too.
+            if key != self.label and not _counts_rows(table, column)
+        }
+        best = max(
+            shared, key=lambda pair: (shared[pair], pair[0] == pair[1], pair[1] == named), default=None
+        )
+        return best if best and 2 * shared[best] > min(len(table), len(self.table)) else (self.id, named)
+
+    def _shared_ids(self, table: Table, key_id: str, own_id: str) -> int:
+        return len(set(_stems(_ids(self.table, key_id))) & set(_stems(_ids(table, own_id))))
+
+    def _order_notices(self, table: Table, key_id: str | None, own_id: str | None) -> list[Notice]:
+        if key_id or not own_id or _counts_rows(table, own_id):
+            return []
+        if (ids := table.text(own_id)) in (sorted(ids), sorted(ids, key=natural_key)):
+            return []
+        notice = Notice(
+            "joined_by_row",
+            "{file}: its “{column}” is not in order and the truth has no ids, so the rows are paired as they "
+            "stand.",
+            file=table.name,
+            column=own_id,
+        )
+        return [notice]
+
+    def _adds_no_answer(self, heading: str, values: Values) -> bool:
+        """Whether a column is the confidence in a label, or Kaggle's Usage."""
+        numbers = pd.to_numeric(pd.Series(values), errors="coerce")
+        classes = len(self.table.codes(self.label)[1])
+        if CONFIDENCE.find([heading]) and numbers.max() > 50:
+            numbers = numbers / 100
+        # A column of ones may be a model that always says yes.
+        is_top = numbers.between(1 / max(classes, 2), 1.001).all() and numbers.min() < 1
+        return heading == "Usage" or bool(is_top and (len(numbers) > 5 or heading.lower().startswith("conf")))
 
     def _with_truth(
         self, table: Table, columns: dict[str, Values]
@@ -197,8 +283,15 @@ class AnswerKey:
             truth = self.table.values(self.label)
             # Under the key's own heading stand the answers, unless they copy the truth beside others.
             own = columns.pop(self.label, None)
-            if own is not None and not (columns and np.array_equal(own.astype(str), truth.astype(str))):
+            has_other = not all(self._adds_no_answer(*each) for each in columns.items())
+            if own is not None and not (has_other and np.array_equal(own.astype(str), truth.astype(str))):
                 columns = {"prediction": own, **columns}
+            elif len(columns) == 1 and not PREDICTED.find(columns):
+                # Classes such as 1 and 2 would pass for scores.
+                ((heading, values),), classes = columns.items(), set(truth.astype(str))
+                is_score = names_a_score(heading) and classes <= {"0", "1"}
+                if set(values.astype(str)) <= classes and not is_score:
+                    columns = {"prediction": values}
             return self.label, {self.label: truth}, columns
         flags = read_flags(self.table, self.label_columns.values())
         # A model's own table may hold the truth too, which is not its answer.
@@ -213,9 +306,13 @@ class AnswerKey:
         lists = [json.dumps([*compress(self.label_columns, row)]) for row in flags.tolist()]
         return "true_labels", {"true_labels": np.array(lists, dtype=object)}, columns
 
-    def _rows_of(self, table: Table, own_id: str | None) -> Ints:
-        if self.id and own_id:
-            ids, wanted = pd.Index(_ids(table, own_id)), _ids(self.table, self.id)
+    def _rows_of(self, table: Table, key_id: str | None, own_id: str | None) -> Ints:
+        if key_id and own_id:
+            own, wanted = _ids(table, own_id), _ids(self.table, key_id)
+            # One side may have paths, and the other bare names.
+            if set(own).isdisjoint(wanted) and len(set(_stems(wanted))) == len(set(wanted)):
+                own, wanted = _stems(own), _stems(wanted)
+            ids = pd.Index(own)
             if not ids.is_unique:
                 problem = Message(
                     "Some ids have several rows: {names}.", names=examples(ids[ids.duplicated()])

@@ -204,12 +204,12 @@ def _list_part(part: object, unpacker: Unpacker, *, among_others: bool) -> tuple
     if isinstance(part, str | os.PathLike):
         path = Path(part)
         if os.path.isdir(path):
-            files = _walk(path, f"{path.name}/" if among_others else "", encoding)
+            files = files_under(path, f"{path.name}/" if among_others else "", encoding)
             kept = [file for file in files if not _is_clutter(file)]
             unpacked = (unpacker.unpack(f, "") if _is_packed(f, len(kept)) else [f] for f in kept)
             return _shown(str(path), encoding), list(chain.from_iterable(unpacked))
         inside = f"{path.parent.name}/{path.name}".lstrip("/") if among_others else path.name
-        file = _disk_file(path, inside, encoding)
+        file = disk_file(path, inside, encoding)
     else:
         upload = part if isinstance(part, Upload) else _drain(part)
         limits.check_bytes(len(upload.data), upload.name)
@@ -245,7 +245,7 @@ def _drain(stream: object) -> Upload:
     return Upload(str(getattr(stream, "name", "data")), data.encode() if isinstance(data, str) else data)
 
 
-def _disk_file(path: Path, inside: str, encoding: str | None) -> File:
+def disk_file(path: Path, inside: str, encoding: str | None) -> File:
     inside, name = _shown(inside, encoding), _shown(str(path), encoding)
     try:
         size = path.stat().st_size
@@ -266,7 +266,7 @@ def _open(path: str) -> IO[bytes]:
     return open(path, "rb")
 
 
-def _walk(root: Path, prefix: str, encoding: str | None) -> Iterator[File]:
+def files_under(root: Path, prefix: str, encoding: str | None) -> Iterator[File]:
     count = 0
     visited = set()
     for folder, subfolders, names in os.walk(root, followlinks=True):
@@ -282,7 +282,7 @@ def _walk(root: Path, prefix: str, encoding: str | None) -> Iterator[File]:
         for name in names:
             path = Path(folder, name)
             if os.path.isfile(path):
-                yield _disk_file(path, prefix + (name if inside == "." else f"{inside}/{name}"), encoding)
+                yield disk_file(path, prefix + (name if inside == "." else f"{inside}/{name}"), encoding)
 
 
 def shared_name(names: list[str]) -> str:

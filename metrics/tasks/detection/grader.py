@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,32 +9,36 @@ import numpy as np
 
 from metrics.core.estimates import LEAST_RESAMPLES, estimate
 from metrics.core.fields import where_json, where_text
-from metrics.core.subset_scorer import check_metric
 from metrics.detection.comparison.trackers import tracker_notices
 from metrics.detection.evaluation import Evaluation
-from metrics.detection.geometry.choice import default_geometry
+from metrics.detection.geometry.choice import default_geometry, usual_geometries
+from metrics.detection.geometry.keypoints import KEYPOINTS
 from metrics.detection.geometry.measure import BOX
+from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.detection.rule_notices import still_true
 from metrics.detection.subsets.images import groups_of, narrowed
 from metrics.detection.subsets.scorers import METRICS, TRACK_METRICS, metric_name, scorer_of
 from metrics.detection.subsets.slices import slice_rows, slices_of
 from metrics.detection.tracking.tracks import checked_tracks
-from metrics.messages import InputError, Message
+from metrics.messages import InputError, Message, Notice
 from metrics.options import Options
 from metrics.project.draft import Draft
 from metrics.project.entry import Entry
 from metrics.project.grading import Grade, Grader, content_digest, only_model
 from metrics.project.task import SavedView
 from metrics.readers.detection.joining.image_doubts import unlabelled_question
+from metrics.readers.files.file import File
+from metrics.readers.files.sources import PICTURE_SUFFIXES
 from metrics.tasks.detection.rules import protocol_of
 
 
 class DetectionGrader(Grader):
+    metrics = (*METRICS, *TRACK_METRICS)
+
     def __init__(self, draft: Draft[Any], options: Options, view: SavedView) -> None:
         super().__init__(draft, options, view)
         assert draft.truth
         self.measure = options.metric or "map"
-        check_metric(self.measure, (*METRICS, *TRACK_METRICS))
         if self.measure in TRACK_METRICS and "confidence" not in options.given:
             self.options = options = options.updated({"confidence": 0})
         # All are marked on the same images, so no submission raises the question of which.
@@ -55,9 +58,12 @@ class DetectionGrader(Grader):
             project.truth.notices,
         )
         self._is_open = not (options.geometry or options.sigmas or view.get("geometry"))
-        self._score_by(BOX.name if self._is_open else options.geometry)
+        # The truth alone decides, so that no mark depends on what others hand in. Any COCO truth has masks,
+        # but only one for poses has keypoints.
+        is_for_poses = KEYPOINTS.name in usual_geometries(self._blank)
+        usual = KEYPOINTS.name if is_for_poses else default_geometry([self._blank])
+        self._score_by(usual if self._is_open else options.geometry)
         slices_of(self._blank, options.slice_by)  # It refuses an unknown field.
-        check_metric(self.measure, (*METRICS, *TRACK_METRICS))
         if self.measure in TRACK_METRICS:
             checked_tracks(self._blank, is_truth=True)
 
@@ -75,20 +81,8 @@ class DetectionGrader(Grader):
             "group_by": groups_of(self._blank).field or None,
         }
 
-    def adapt_to(self, grades: Sequence[Grade]) -> bool:
-        """Where no geometry was chosen, take the one that most of the class has."""
-        doubts = sum(any(notice.code == "images_unlabelled" for notice in each.notices) for each in grades)
-        if 2 * doubts > len(grades) and not self._chose_images:
-            problem = Message("Most submissions are sure of objects on images that have no labels.")
-            raise unlabelled_question(problem, self._blank.objects.origin.name)
-        votes = Counter(each.own_geometry for each in grades if each.content)
-        usual = max((BOX.name, *votes), key=votes.__getitem__)
-        if self._is_open and usual != BOX.name:
-            self._score_by(usual)
-            return True
-        offers = [notice for each in grades for notice in each.notices if notice.code == "other_geometry"]
-        self.notices += tuple(offers[:1])
-        return False
+    def could_be_answer(self, file: File) -> bool:
+        return file.suffix not in (*PICTURE_SUFFIXES, ".npy")
 
     def grade(self, source: Any, repair: Mapping[str, Any]) -> Grade:
         project, options = self.joined(source, repair), self.options
@@ -99,12 +93,24 @@ class DetectionGrader(Grader):
         notices = [
             n for n in point.notices if n.values.get("file") == own or n in point.evaluation.protocol_notices
         ]
-        if not self._chose_images:
-            notices += [n for n in point.notices if n.code == "images_unlabelled"]
+        if not self._chose_images and any(n.code == "images_unlabelled" for n in point.notices):
+            problem = Message("A submission is sure of objects on images that have no labels.")
+            raise unlabelled_question(problem, self._blank.objects.origin.name)
+        if self._is_open and (usual := default_geometry([dataset])) not in (BOX.name, self.protocol.geometry):
+            notices = [each for each in notices if each.code != "other_geometry"]
+            notices.append(
+                Notice(
+                    "marked_by_other_shape",
+                    "It holds {own}, and is marked by {shapes} like everyone. To mark all by its shapes, set "
+                    "the geometry (--geometry {geometry}).",
+                    own=GEOMETRIES[usual].noun,
+                    shapes=GEOMETRIES[self.protocol.geometry].noun,
+                    geometry=usual,
+                )
+            )
         values = {"map": point.map, "ap50_95": point.evaluation.averages["AP"]}
         values |= {name: getattr(counts, name) for name in ("precision", "recall", "f1")}
         shown: Sequence[str] = ("ap50_95", "precision", "recall")
-        check_metric(self.measure, (*METRICS, *TRACK_METRICS))
         if self.measure in TRACK_METRICS:
             values, shown = point.tracking.summary, ("hota", "deta", "assa", "mota", "idf1")
             notices = [each for each in tracker_notices(point) if each.values.get("file") == own]
@@ -118,7 +124,7 @@ class DetectionGrader(Grader):
             point.per_class.query("objects > 0")[["name", "ap", "precision", "recall"]],
             point.error_types[["type", "cost"]] if self.measure == "map" else None,
             slice_rows(point, slices_of(dataset, options.slice_by)) if options.slice_by else [],
-            default_geometry([dataset]),
+            np.unique(found.image.astype(np.int64) << 32 | found.label),
         )
 
     def _score_by(self, geometry: str | None) -> None:
