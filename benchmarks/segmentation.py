@@ -33,7 +33,9 @@ def pair(random: np.random.Generator, width: int, height: int, classes: int) -> 
     scores = clouds() - np.linspace(0, 0.3, classes)[:, None, None]
     noisy = scores + random.lognormal(-0.9, 0.5) * clouds()
     return [
-        np.argmax([Image.fromarray(each).resize((width, height)) for each in side], axis=0).astype(np.uint8)
+        np.argmax([np.asarray(Image.fromarray(each).resize((width, height))) for each in side], 0).astype(
+            np.uint8
+        )
         for side in (scores, noisy)
     ]
 
@@ -50,12 +52,9 @@ def write(folder: Path, random: np.random.Generator) -> None:
 
 
 def seconds(work: Callable[[], object]) -> float:
-    def once() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
-
-    return min(once(), once())
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
 def speed(folder: Path) -> None:
@@ -74,14 +73,15 @@ def speed(folder: Path) -> None:
         (peer := semantic.SemanticEval(CLASSES)).update_folders(str(truth), str(model))
         found["hotcoco"] = peer.report()["metrics"]["mIoU"]
 
-    own = seconds(lambda: found.update(own=metrics.evaluate_segmentation(truth, model).models[0].miou))
-    print(f"boxscore: {own:.2f} s")
-    for name, work in {
-        "decoding alone": lambda: parallel.each(lambda file: len(decoded(file)), names),
+    works: dict[str, Callable[[], object]] = {
+        "boxscore": lambda: found.update(own=metrics.evaluate_segmentation(truth, model).models[0].miou),
+        "decoding alone": lambda: parallel.each(lambda name: len(decoded(name)), names),
         "hotcoco with the same decoding": lambda: parallel.each(counted, names),
         "hotcoco with its own decoder": own_decoder,
-    }.items():
-        print(f"{name}: {(peer := seconds(work)):.2f} s; boxscore takes {own / peer:.2f} times that")
+    }
+    times = np.min([[*map(seconds, works.values())] for _ in range(3)], axis=0)
+    for name, own in zip(works, times, strict=True):
+        print(f"{name}: {own:.2f} s; boxscore takes {times[0] / own:.2f} times that")
     print(f"The difference from hotcoco's mIoU: {abs(found['own'] - found['hotcoco']):.1e}")
     for images in (IMAGES, 10 * IMAGES):
         done = run(
@@ -93,7 +93,7 @@ def speed(folder: Path) -> None:
 def coverage() -> None:
     random = np.random.default_rng(1)
     for classes in (2, 8):
-        truth, found = np.moveaxis([pair(random, 64, 32, classes) for _ in range(3000)], 1, 0)
+        truth, found = np.array([pair(random, 64, 32, classes) for _ in range(3000)]).swapaxes(0, 1)
         whole = metrics.evaluate_segmentation(truth, found)
         for images in (20, 100):
             held = 0

@@ -96,7 +96,7 @@ def test_the_gate_command(tmp_path):
 
 def test_the_verdict_names_its_metric_and_where_the_order_reverses():
     out = run("compare", TRUTH, EAGER, CAREFUL, "--resamples", 100)[1]
-    assert out.splitlines()[-1].startswith(
+    assert out.splitlines()[-2].startswith(
         "Choose eager: its mAP at IoU 0.5 is clearly the highest, 0.855 against 0.752"
     )
     assert ["mAP", "at", "IoU", "0.5", "to", "0.95", "careful", "0.603", "0.442"] in map(

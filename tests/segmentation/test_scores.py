@@ -93,12 +93,14 @@ def test_a_predicted_value_that_is_no_class_is_a_miss_and_no_false_alarm():
     assert of_arrays([[0, 1, 2, 2]], [[0, 1, 2, 9]]).per_class["iou"].tolist() == [1, 1, 0.5, 0]
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (7, 1), (3, 4), (48, 64)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (7, 1), (3, 4), (48, 64), (40, 61)])
 def test_the_boundary_is_every_pixel_whose_square_is_uneven(shape):
-    truth = label_maps()[0][0, : shape[0], : shape[1]].copy()
+    truth, found = (each[0, : shape[0], : shape[1]].copy() for each in label_maps())
     truth[-1, -1] = truth[0, 0] = 7
     uneven = ndimage.maximum_filter(truth, 5) != ndimage.minimum_filter(truth, 5)
-    assert (counting.near_edges(truth) == uneven).all()
+    counts = of_arrays(truth, found, class_offset=0).counts
+    assert (counts.pixels.sum(), counts.at_edges.sum()) == (truth.size, uneven.sum())
+    assert counts.at_edges[counts.truth != counts.predicted].sum() == uneven[truth != found].sum()
 
 
 def test_a_slice_is_its_files_alone_and_reads_none_of_them(tmp_path, monkeypatch):

@@ -12,7 +12,7 @@ from metrics.core.arrays import Flags, Floats, Ints, as_written, run_starts
 from metrics.messages import InputError, Message, Repair, choose_among
 from metrics.readers.segmentation.decoding import Map, Pixels
 from metrics.readers.segmentation.pairing import Side, pixels_of
-from metrics.segmentation.counts import EDGE_WIDTH
+from metrics.readers.segmentation.pixel_bits import changes, near_edges, run_starts_in
 
 FINE_BITS = 23
 _FARTHEST_LOGIT = 110
@@ -20,7 +20,7 @@ _TAIL = 1 / (1 + np.exp(np.arange(4, 30, 0.1)))
 STEPS = np.unique(np.concatenate([np.arange(1001) / 1000, _TAIL, 1 - _TAIL[_TAIL > 1e-7]]))
 """An image's scores are held in these steps, which shrink toward 0 and 1, where most pixels crowd."""
 _MOST_EXACT = 1024
-_AT_ONCE = 32
+_AT_ONCE = 64
 _THIN, _EVERY_ROW = 4, 16
 
 
@@ -76,6 +76,8 @@ def count(truth: Side, model: Side, valid: Side | None) -> Counted:
         keys = rows.truth.astype(np.int64) << FINE_BITS | fine_steps(rows.predicted.astype(float) / top)
         return replace(tally, rows=_in_steps(rows, top), is_stepped=True), _summed(keys, rows.pixels)
 
+    # Once glibc has freed a large block, it keeps smaller ones for reuse, and no image waits for fresh pages.
+    np.empty(24 << 20, dtype=np.uint8)
     tallies: list[Tally] = []
     fine: tuple[Ints, Ints] = np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64)
     # A few images at a time, so that their fine steps are pooled before the next are decoded.
@@ -97,49 +99,27 @@ def fine_steps(scores: Floats) -> Ints:
     return np.floor(np.copysign(from_middle, logits)).astype(np.int64) + (1 << FINE_BITS - 1)
 
 
-def near_edges(truth: Pixels) -> Flags:
-    """Where the square around a pixel holds more than one value."""
-    (height, width), reach = truth.shape, EDGE_WIDTH
-    stride, size = width + reach, (height + 4 * reach) * (width + reach)
-    # Flat, with a margin after each row, since NumPy is fastest along one axis.
-    across, down = np.zeros((2, size), dtype=bool)
-    inside = slice(2 * reach, 2 * reach + height)
-    np.not_equal(truth[:, 1:], truth[:, :-1], out=across.reshape(-1, stride)[inside, : width - 1])
-    np.not_equal(truth[1:], truth[:-1], out=down.reshape(-1, stride)[inside, :width][:-1])
-    across = _any_of(across[reach * stride - reach :], 2 * reach, 1)
-    near = _any_of(across, 2 * reach + 1, stride)[: height * stride]
-    near |= _any_of(down[reach * stride :], 2 * reach, stride)[: height * stride]
-    return np.ascontiguousarray(near.reshape(-1, stride)[:, :width])
-
-
-def _any_of(flags: Flags, count: int, stride: int) -> Flags:
-    """Whether any of `count` flags, `stride` apart, is set from each place on."""
-    covered = 1
-    while covered < count:
-        step = min(covered, count - covered)
-        flags, covered = flags[: -step * stride] | flags[step * stride :], covered + step
-    return flags
-
-
 def _rows(truth: Pixels, found: Pixels, valid: Flags | None) -> Rows:
-    near = near_edges(truth).ravel()
-    truth, found, inside = truth.ravel(), found.ravel(), None if valid is None else valid.ravel()
+    room, width = np.empty(truth.shape, dtype=bool), truth.shape[1]
+    across = changes(truth, room)
+    near, inside = (
+        near_edges(across, changes(truth, room, down=True)),
+        None if valid is None else valid.ravel(),
+    )
     if found.dtype.kind == "f":
-        return _score_rows(truth, found, near, inside)
+        flags = np.unpackbits(near, axis=1, count=width).view(bool)
+        return _score_rows(truth.ravel(), found.ravel(), flags.ravel(), inside)
     # Masks are mostly long runs, so the runs are counted and not the pixels.
-    changes = run_starts(truth)
-    for each in (found, near, inside):
-        if each is not None:
-            changes[1:] |= each[1:] != each[:-1]
-    starts = np.flatnonzero(changes)
-    lengths = np.diff(starts, append=len(truth))
+    others = [changes(each, room) for each in (found, valid) if each is not None]
+    starts, is_near = run_starts_in(near, [across, *others], width)
+    truth, found, lengths = truth.ravel(), found.ravel(), np.diff(starts, append=truth.size)
     if inside is not None:
-        starts, lengths = starts[inside[starts]], lengths[inside[starts]]
+        starts, lengths, is_near = (each[inside[starts]] for each in (starts, lengths, is_near))
     are_bytes = truth.dtype == found.dtype == np.uint8
     bits = 8 if are_bytes else 32
     keys = truth[starts].astype(np.int64) << bits | found[starts].astype(np.int64) & (1 << bits) - 1
     cells, keys = (None, keys) if are_bytes else np.unique(keys, return_inverse=True)
-    pixels, at_edges = (np.bincount(keys, each) for each in (lengths, lengths * near[starts]))
+    pixels, at_edges = (np.bincount(keys, each) for each in (lengths, lengths * is_near))
     filled = np.flatnonzero(pixels)
     cells = filled if cells is None else cells
     predicted = (cells & (1 << bits) - 1).astype(np.int32)

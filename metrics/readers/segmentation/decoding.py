@@ -24,6 +24,7 @@ Pixels = NDArray[Any]
 Size = tuple[int, ...]
 """Height and width."""
 _GREYS_OF_A_PHOTO = 32
+_ONE_BLOCK = 15_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,12 +124,21 @@ def _of_picture(opened: Any, file: File) -> Map:
         palette, greys = np.append(listed, np.zeros(256 - len(listed), int)), set(listed.tolist())
         is_grey = opened.format == "GIF" or len(greys) > _GREYS_OF_A_PHOTO or sorted(listed) == [0, 255]
         if is_grey and max(greys) < COLOURED:
-            return Map(palette.astype(np.uint8)[np.asarray(opened)])
-        return Map(np.asarray(opened), palette)
+            return Map(palette.astype(np.uint8)[_values_of(opened)])
+        return Map(_values_of(opened), palette)
     if opened.mode in ("1", "L", "F") or opened.mode.startswith("I"):
-        return Map(np.asarray(opened.convert("L") if opened.mode == "1" else opened), is_lossy=is_lossy)
+        return Map(_values_of(opened.convert("L") if opened.mode == "1" else opened), is_lossy=is_lossy)
     pixels = np.asarray(opened if opened.mode == "RGB" else opened.convert("RGBA"))
     return Map(_of_colours(pixels), top=255, is_lossy=is_lossy)
+
+
+def _values_of(picture: Any) -> Pixels:
+    """Arrow shares the bytes that NumPy would copy twice, where Pillow holds them in one block."""
+    import pyarrow as pa
+
+    if picture.mode in ("L", "P") and picture.width * picture.height < _ONE_BLOCK:
+        return np.asarray(pa.array(picture)).reshape(picture.height, picture.width)
+    return np.asarray(picture)
 
 
 def _of_colours(pixels: Pixels) -> Pixels:
