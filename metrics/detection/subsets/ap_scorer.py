@@ -85,7 +85,7 @@ class ApScorer(SubsetScorer):
         kept = place + 1 - self.class_start[curve % classes] - skipped
         precision = tp / kept
 
-        def up_to_end(values: Floats, first: Ints, end: Ints) -> Floats:
+        def up_to_end(values: Floats | Ints, first: Ints, end: Ints) -> Floats:
             total = np.append(0, np.cumsum(values))
             return total[end] - total[first]
 

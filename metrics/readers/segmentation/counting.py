@@ -114,7 +114,8 @@ def _rows(truth: Pixels, found: Pixels, valid: Flags | None) -> Rows:
     starts, is_near = run_starts_in(near, [across, *others], width)
     truth, found, lengths = truth.ravel(), found.ravel(), np.diff(starts, append=truth.size)
     if inside is not None:
-        starts, lengths, is_near = (each[inside[starts]] for each in (starts, lengths, is_near))
+        kept = inside[starts]
+        starts, lengths, is_near = starts[kept], lengths[kept], is_near[kept]
     are_bytes = truth.dtype == found.dtype == np.uint8
     bits = 8 if are_bytes else 32
     keys = truth[starts].astype(np.int64) << bits | found[starts].astype(np.int64) & (1 << bits) - 1
