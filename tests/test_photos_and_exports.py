@@ -71,7 +71,7 @@ def test_csv_keeps_text_from_running_and_numbers_as_numbers():
 
 def test_markdown_and_latex_escape_names():
     markdown, latex = to_markdown(TABLE), to_latex(TABLE)
-    for text in (r"| background | – |", r"\<b\>x\<\/b\>", r"\[a\]\(b\)", r"\$x\$"):
+    for text in (r"| background | – |", r"\<b\>x\</b\>", r"\[a\](b)", r"\$x\$"):
         assert text in markdown
     for text in (r"background & -- \\", "$<$b$>$x", "{[}a](b)", r"$\$$x$\$$ & $-$0.250"):
         assert text in latex

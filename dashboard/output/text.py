@@ -13,6 +13,17 @@ from metrics.messages import InputError, Message
 
 DASH = "–"
 _MARKDOWN_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+_MARKDOWN_MARKUP = re.compile(
+    r"""
+    [\\`*\[\]<>|~$]
+    | (?<![^\W_])_ | _(?![^\W_])  # Within a word it starts no emphasis.
+    | &(?=\#?\w+;)
+    | :(?=//) | (?<=www)\. | @(?=[\w.-]*[a-z])  # Links and mentions, but not mAP@0.5.
+    | ^\s*(?:\#|[-+=](?=[-=]*(?:\s|$)))  # Headings, lists and rules.
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_NUMBERED_ITEM = re.compile(r"^(\s*\d+)(?=[.)](?:\s|$))")
 # Streamlit finds links, emoji codes and arrows after Markdown has removed the backslashes.
 _AUTO_MARKUP = re.compile(r"(?<=www)(?=\.)|(?<=:)(?=\S)|(?=@)|(?<=[-<>~])(?=[->=](?![a-z]))", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
@@ -46,12 +57,16 @@ def number(value: float | None, digits: int = 3, *, signed: bool = False) -> str
 
 def for_markdown(text: str) -> str:
     """For labels, captions, errors and anything else that Streamlit renders as Markdown."""
-    return isolated(for_markdown_file(_AUTO_MARKUP.sub(_WORD_JOINER, text)))
+    return isolated(_escaped(_AUTO_MARKUP.sub(_WORD_JOINER, text), _MARKDOWN_PUNCTUATION))
 
 
 def for_markdown_file(text: str) -> str:
-    """With no invisible characters, since a file's text is searched and copied."""
-    return _MARKDOWN_PUNCTUATION.sub(r"\\\1", re.sub(r"[\r\n]+", " ", text))
+    """With no invisible characters and few backslashes, since a file's text is read, searched and copied."""
+    return _NUMBERED_ITEM.sub(r"\1\\", _escaped(text, _MARKDOWN_MARKUP))
+
+
+def _escaped(text: str, marks: re.Pattern[str]) -> str:
+    return marks.sub(lambda found: f"{found[0][:-1]}\\{found[0][-1]}", re.sub(r"[\r\n]+", " ", text))
 
 
 def for_plotly(text: str, longest: int | None = None) -> str:
