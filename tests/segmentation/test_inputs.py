@@ -155,6 +155,7 @@ DOUBTS = {
     "a JPEG prediction": (files(OBJECT), files(255 * MARKED, "i{}.jpg", "JPEG"), DICE, 0.002),
     "a blended binary truth": (files(blended(255 * OBJECT)), files(blended(MARKED, 0)), DICE, 0.01),
     "inverted": (files(255 * OBJECT), files(255 - 255 * MARKED), DICE, 0),
+    "the only object under another number": (files(OBJECT), files(2 * MARKED), DICE, 0),
     "logits": (files(OBJECT), files(np.log(SHARES / (1 - SHARES)), "i{}.npy", "npy"), DICE, 0),
 }
 
@@ -225,6 +226,49 @@ def test_polygons_are_painted_from_the_lowest_score_and_follow_the_threshold(tmp
     assert scored(*sides).per_class["recall"].tolist() == [1, 0, 1]
     swapped = scored(tmp_path / "b", {"i0.txt": lines.replace(" .9", "").replace(" .4", "")}, sides[1])
     assert (swapped.data.images, swapped.per_class["pixels"].tolist()) == (("i0", "i1"), [44, 16, 4])
+
+
+@pytest.mark.parametrize(("axis", "top"), [(-1, 1), (1, 1), (1, 255), (-1, 1.0)])
+def test_a_mask_in_three_equal_channels_is_no_score_for_each_class(axis, top):
+    truth, model = (np.stack([top * each] * 3, axis) for each in (OBJECT, MARKED))
+    assert of_arrays(truth, model).summary()["dice"] == DICE
+
+
+def test_a_mask_for_each_class_must_cover_each_pixel_once():
+    planes = np.moveaxis(np.eye(5, dtype=int)[FOUND], -1, 1)
+    assert of_arrays(TRUTH, planes).miou == MIOU
+    with pytest.raises(InputError, match="in none of them"):
+        of_arrays(TRUTH, planes[:, 1:])
+
+
+def test_yolo_ids_join_as_they_are_where_the_truth_lacks_class_0(tmp_path):
+    left, right = "{} 0 0 .4 0 .4 1 0 1{}\n", "{} .6 0 1 0 1 1 .6 1{}\n"
+    truth, model = ({"i0.txt": left.format(1, score) + right.format(2, score)} for score in ("", " .9"))
+    assert scored(tmp_path / "a", truth, model).miou == 1
+    for id, dice in ((2, 1), (1, 0)):
+        lone = scored(tmp_path / str(id), {"i0.txt": left.format(2, "")}, {"i0.txt": left.format(id, " .9")})
+        assert lone.summary()["dice"] == dice
+
+
+def test_names_start_at_1_where_0_is_unlabelled():
+    truth = TRUTH + 1
+    truth[:, :6] = 0
+    with pytest.raises(NeedsChoice) as asked:
+        of_arrays(truth, FOUND)
+    names = [*"abcdef"]
+    found = of_arrays(truth, FOUND, class_names=names, **asked.value.repairs[1].changes)
+    assert found.per_class.equals(of_arrays(TRUTH[:, 6:], FOUND[:, 6:], class_names=names).per_class)
+
+
+@pytest.mark.parametrize("value", ["0", "#e0e0c0"])
+def test_an_unlabelled_value_that_counts_as_a_class_gets_a_notice(tmp_path, value):
+    truth, model = (TRUTH + 1, FOUND + 1) if value == "0" else (COLOURS[TRUTH], COLOURS[FOUND])
+    truth[:, :6] = 0 if value == "0" else (224, 224, 192)
+    sides = tmp_path, files(truth), files(model)
+    assert f"no model predicts its value {value}." in str(*scored(*sides).data.notices)
+    repaired = scored(*sides, truth_value_map={value: None})
+    assert not repaired.data.notices
+    assert repaired.miou == pytest.approx(of_arrays(TRUTH[:, 6:], FOUND[:, 6:]).miou)
 
 
 def test_a_project_keeps_masks_of_one_name_and_size_apart_and_leaves_photos_out(tmp_path):

@@ -176,10 +176,37 @@ def _flat(values: Pixels, like: Size | None, meaning: str | None, file: File) ->
         else values.shape[2] < values.shape[0]
     )
     classes = np.moveaxis(values, -1, 0) if is_last else values
+    if _is_grey_picture(classes):
+        return _flat(classes[0], like, meaning, file)
     if len(classes) > 2 or values.dtype.kind != "f":
+        _refuse_unclear_planes(classes, file)
         return np.asarray(classes.argmax(axis=0))
     are_shares = meaning != "logits" and classes.min() >= 0 and np.allclose(classes.sum(axis=0), 1, atol=0.01)
     return np.asarray(classes[1]) if are_shares else _sigmoid(classes[1].astype(float) - classes[0])
+
+
+def _is_grey_picture(planes: Pixels) -> bool:
+    """One mask in red, green and blue alike, as OpenCV, Matplotlib and torchvision read its file."""
+    return (
+        len(planes) in (3, 4)
+        and np.array_equal(planes[0], planes[1])
+        and np.array_equal(planes[0], planes[2])
+        and (len(planes) == 3 or planes[3].min() == planes[3].max() in (1, 255))
+        and not (planes.dtype.kind == "f" and np.allclose(planes.sum(axis=0), 1, atol=0.01))
+    )
+
+
+def _refuse_unclear_planes(planes: Pixels, file: File) -> None:
+    """Among masks of 0 and 1 a tie has no highest score, and would go to the first class unseen."""
+    if planes.min() != 0 or planes.max() != 1:
+        return
+    marks = (planes == 1).sum(axis=0)
+    if (marks != 1).any() and marks.sum() == np.count_nonzero(planes):
+        raise InputError(
+            Message("It has a mask for each class, and some pixels are in none of them or in several."),
+            Message("Give each pixel's class, with 0 for the background and 255 for pixels to ignore."),
+            file=file.name,
+        )
 
 
 def _sigmoid(logits: Pixels) -> Pixels:

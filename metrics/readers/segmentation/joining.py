@@ -12,23 +12,26 @@ import numpy as np
 
 from metrics.core.arrays import Floats, Ints, Values, as_values, as_written
 from metrics.core.unique_names import numbered
-from metrics.messages import InputError, Message, Notice, Repair, choose_among, examples
+from metrics.messages import InputError, Message, Notice, Repair, Settings, choose_among, examples
 from metrics.options import Options
 from metrics.readers.detection.boxes.annotations import Image
 from metrics.readers.detection.joining.image_links import link_images
 from metrics.readers.detection.joining.metadata import image_fields
 from metrics.readers.files import limits
 from metrics.readers.segmentation import legends
-from metrics.readers.segmentation.colours import read_classes
+from metrics.readers.segmentation.colours import COLOURED, colour_name, read_classes
 from metrics.readers.segmentation.counting import FINE_BITS, Counted, count, fine_steps
 from metrics.readers.segmentation.decoding import Map
 from metrics.readers.segmentation.masks import ClassList, Masks
 from metrics.readers.segmentation.misnumbering import Overlaps, ask_about_numbers
+from metrics.readers.segmentation.model_legend import gives_probabilities, model_numbers
 from metrics.readers.segmentation.pairing import Side, images_of, places_in
+from metrics.readers.segmentation.truth_legend import truth_legend
 from metrics.readers.segmentation.values import SideValues
 from metrics.segmentation.counts import IGNORED, NO_CLASS, PixelCounts, PixelData, counted_sweep
 
 _MOST_LISTED_CLASSES = 100
+_VOC_BORDER = COLOURED | 0xE0E0C0
 # The last count of each model, so that a new name, slice or repair decodes nothing.
 _counted: WeakKeyDictionary[Masks, tuple[tuple[Any, ...], Counted]] = WeakKeyDictionary()
 
@@ -95,7 +98,7 @@ def join_masks(
     with limits.within_memory(truth.name):
         counted = [_count(actual, each, area) for each in found]
     true_values = _values(counted[0], is_truth=True)
-    legend = legends.truth_legend(actual, true_values, _shared_classes(truth, models), truth.options)
+    legend = truth_legend(actual, true_values, _shared_classes(truth, models), truth.options)
     if not any(number is not None for number in legend.numbers.values()) or not len(true_values.distinct):
         problem = Message("None of its pixels counts.")
         raise InputError(
@@ -118,6 +121,7 @@ def join_masks(
         notices += _notices(side.name, counts[name])
     usual = ("background", "object") if numbers == [0, 1] else [*map(str, numbers)]
     classes = tuple(numbered(legend.names.get(number, usual[at]) for at, number in enumerate(numbers)))
+    notices += _unlabelled_notices(truth.name, legend, numbers, [*counts.values()])
     fields, strays = image_fields(images, metadata)
     if len(classes) <= _MOST_LISTED_CLASSES:
         fields.setdefault("contains", _contents(next(iter(counts.values())), classes, len(images)))
@@ -218,14 +222,20 @@ def _values(counted: Counted, *, is_truth: bool, wants_colours: bool = False) ->
 def _shared_classes(truth: Input, models: Mapping[str, Input]) -> ClassList:
     """A list that is given for the models serves a truth that has none."""
     has_names = truth.masks.outlines and any(truth.masks.outlines.label_names)
+    # As in ADE20K, whose list starts at the truth's 1.
+    is_unlabelled_first = truth.options.value_map.get("0", "") is None and any(
+        each.options.class_offset == 1 for each in models.values()
+    )
     for each in (truth, *(() if has_names else models.values())):
         listed = each.classes
-        if listed.names:
-            return (
-                replace(listed, names=legends.with_background(listed.names))
-                if each.masks.outlines
-                else listed
-            )
+        if not listed.names:
+            continue
+        if each.masks.outlines:
+            return replace(listed, names=legends.with_background(listed.names))
+        if is_unlabelled_first and not listed.colours:
+            names = legends.with_background(listed.names)
+            return replace(listed, names={number: name for number, name in names.items() if number})
+        return listed
     return ClassList()
 
 
@@ -240,9 +250,9 @@ def _read_model(
 ) -> tuple[SideValues, legends.Numbers | None]:
     """None for probabilities."""
     values = _values(counted, is_truth=False, wants_colours=wants_colours)
-    if legends.gives_probabilities(side, values, legend):
+    if gives_probabilities(side, values, legend):
         return values, None
-    numbers = legends.model_numbers(side, values, legend, given.classes, given.options)
+    numbers = model_numbers(side, values, legend, given.classes, given.options)
     if not given.options.given.keys() & {"class_offset", "value_map"}:
         actual = _numbers_by_row(_values(counted, is_truth=True), legend.numbers)
         predicted = _numbers_by_row(values, numbers)
@@ -341,6 +351,28 @@ def _notices(file: str, counts: PixelCounts) -> list[Notice]:
         )
         notices.append(notice)
     return notices
+
+
+def _unlabelled_notices(
+    file: str, legend: legends.TruthLegend, numbers: Sequence[int], models: Sequence[PixelCounts]
+) -> list[Notice]:
+    """ADE20K's 0 and the colour of VOC's borders are no classes, but would count with an IoU of 0."""
+    suspects = {colour_name(_VOC_BORDER): legend.numbers.get(_VOC_BORDER)}
+    if len(numbers) > 2:
+        suspects["0"] = legend.numbers.get(0)
+    predicted = np.concatenate([each.predicted for each in models])
+    missed = {numbers[at] for at in np.setdiff1d(models[0].truth, predicted).tolist()}
+    return [
+        Notice(
+            "class_never_predicted",
+            "{file}: no model predicts its value {value}. If that marks unlabelled pixels, give {option}.",
+            file=file,
+            value=value,
+            option=Settings({"truth_value_map": {value: None}}),
+        )
+        for value, number in suspects.items()
+        if number in missed
+    ]
 
 
 def _contents(counts: PixelCounts, classes: Sequence[str], images: int) -> Values:

@@ -56,7 +56,10 @@ class Overlaps:
         if not moved or self.table[np.isin(self.numbers[0], moved)].sum() < _FEWEST_PIXELS:
             return None
         now, then = self.fit(lambda number: number, moved), self.fit(partner, moved)
-        return (now, then) if len(moved) > 1 and then > max(_LEAST_FIT, _LEAST_GAIN * now) else None
+        # One confused class among many is a model's error. An only object that never appears is misnumbered.
+        is_only_object = len(self.numbers[0]) == 2 and moved[0] not in (0, *self.numbers[1])
+        is_pattern = len(moved) > 1 or is_only_object
+        return (now, then) if is_pattern and then > max(_LEAST_FIT, _LEAST_GAIN * now) else None
 
 
 def ask_about_numbers(overlaps: Overlaps, file: str, *, has_objects: bool, is_cityscapes: bool) -> None:
@@ -102,7 +105,7 @@ def _candidates(
         def shifted(number: int, offset: int = offset) -> int | None:
             return None if number == 0 and (has_objects or offset == 1) else number - offset
 
-        if explains(shifted):
+        if explains(shifted) and (has_objects or len(moved) > 1):
             added = Message("{offset} is added to the predicted classes.", offset=offset)
             repairs = [Repair({"class_offset": offset}, added)]
             if offset == 1 and truth[0] == 0 and not has_objects:
