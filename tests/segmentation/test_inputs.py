@@ -10,7 +10,9 @@ import metrics
 from metrics.detection.geometry.rle import rle_of_image
 from metrics.messages import InputError, NeedsChoice
 from metrics.project.work import Work
+from metrics.readers.files.sources import Upload
 from metrics.readers.segmentation.cityscapes import CLASSES
+from metrics.readers.segmentation.colours import read_classes
 from tests.projects import empty, reopened
 from tests.readers.scene import uploads, zipped
 from tests.segmentation.scenes import (
@@ -110,6 +112,27 @@ def test_colours_against_numbers_need_a_list_in_any_usual_layout(tmp_path, name)
         scored(tmp_path, files(COLOURS[TRUTH]), files(FOUND))
     model = scored(tmp_path, files(COLOURS[TRUTH]) | {name: LISTS[name]}, files(FOUND))
     assert (model.miou, [*model.data.classes]) == (MIOU, NAMES)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "b,g,r,name\n0,0,0,sky\n3,2,1,road",
+        '"name","r","g","b"\n"sky","0","0","0"\n"road","1","2","3"',
+        "sep=;\nRemarks;Class;Red;Green;Blue;\nx;sky;0.0;0.0;0.0;\n;;;;;\ny;road;1.0;2.0;3.0;",
+        "name,id,r,g,b\nroad,1,1,2,3\nsky,0,0,0,0",
+    ],
+)
+def test_a_table_of_colours_is_read_by_its_headings(text):
+    assert read_classes(Upload("a.csv", text.encode())) == read_classes(
+        Upload("a.txt", b"sky 0 0 0\nroad 1 2 3")
+    )
+
+
+@pytest.mark.parametrize("text", ["name,r,g,b\nsky,0,0,0\nroad,1,,3", "a 0 0 0\nb 1 1 1\nc 1 2"])
+def test_a_class_without_its_colour_is_named(text):
+    with pytest.raises(InputError, match=r"a\.csv, (row|line) 3"):
+        read_classes(Upload("a.csv", text.encode()))
 
 
 def test_arrays_come_whole_in_batches_by_name_and_as_scores():

@@ -16,6 +16,7 @@ from metrics.readers.files.json_text import load_json
 from metrics.readers.files.sources import Upload
 from metrics.readers.files.text import split_lines
 from metrics.readers.segmentation.masks import ClassList
+from metrics.readers.tables.reading import read_table
 
 COLOURED = 1 << 24
 """Added to a colour that is no grey. A grey is its level, so that a grey map reads alike as RGB."""
@@ -28,6 +29,10 @@ _LINES = [
         rf"""(?:(?P<id>\d+)\s*[,;:\s]\s*)?["']?(?P<name>.+?){_GAP}(?P<colour>{_RGB})["']?(?::[^:]*:[^:]*)?""",
     )
 ]
+_CHANNELS = (("r", "g", "b"), ("red", "green", "blue"))
+_ID_HEADING = re.compile(r"((class|label|pixel)[-_ ]?)?(id|index|value|number)|class|label", re.IGNORECASE)
+_Rows = list[tuple[int, dict[str, str]]]
+"""Each class's line, with its `name`, its `colour` and any `id`."""
 _LIST_NAME = re.compile(
     r"(label_?map|class_dict|label_colou?rs|_classes|colou?r_?map)\.(txt|csv)", re.IGNORECASE
 )
@@ -84,22 +89,48 @@ def read_classes(given: File | Upload | Mapping[Any, str] | None, encoding: str 
     if file.suffix == ".json" and isinstance(listed := load_json(file.utf8(), file.name), dict):
         lines = [f"{name}: {colour}" for name, colour in listed.items()]
     filled = [(at, line) for at, line in enumerate(lines, 1) if line and not line.startswith("# ")]
-    rows = [(at, _LINES[0].fullmatch(line) or _LINES[1].fullmatch(line)) for at, line in filled]
-    rows = rows[len(rows) > 1 and not rows[0][1] :]  # A table's headings.
-    if not (rows and all(match for _, match in rows)):
+    if headed := _table_rows(file, lines):
+        return _with_colours(headed, file.name)
+    matches = [(at, _LINES[0].fullmatch(line) or _LINES[1].fullmatch(line)) for at, line in filled]
+    matches = matches[len(matches) > 1 and not matches[0][1] :]  # A table's headings.
+    if 2 * sum(match is not None for _, match in matches) <= len(matches):
         return _by_number(_names_alone(file, [line for _, line in filled]), file.name)
+    return _with_colours([(at, match.groupdict() if match else {}) for at, match in matches], file.name)
+
+
+def _table_rows(file: File, lines: list[str]) -> _Rows:
+    """Of a table with columns headed red, green and blue, in any order. Empty for any other list."""
+    words = [{*re.findall(r"\w+", line.casefold())} for line in [*filter(None, lines)][:-1]]
+    if file.suffix == ".json" or not any({*rgb} < each for rgb in _CHANNELS for each in words):
+        return []
+    table = read_table(Upload(file.name, file.utf8()))
+    headed = {column.casefold(): column for column in table.columns if not table.is_index(column)}
+    rgb = next(([headed[each] for each in rgb] for rgb in _CHANNELS if {*rgb} <= {*headed}), [])
+    others = [column for column in headed.values() if column not in rgb]
+    texts = [column for column in others if np.isnan(table.numbers_or_nan(column)).any()]
+    if not (rgb and texts):
+        return []
+    name = next((each for each in texts if re.search("name|class|label", each, re.IGNORECASE)), texts[0])
+    ids = [each for each in others if each not in texts and _ID_HEADING.fullmatch(each)]
+    rows = zip(table.rows.tolist(), table.text(name), *map(table.numbers, rgb + ids[:1]), strict=True)
+    return [
+        (at, {"name": text, "colour": f"{r:g} {g:g} {b:g}", "id": str(int(id[0])) if id else ""})
+        for at, text, r, g, b, *id in rows
+    ]
+
+
+def _with_colours(rows: _Rows, file: str) -> ClassList:
     names, colours = {}, {}
-    for position, (at, match) in enumerate(rows):
-        assert match
-        number, colour = int(match.groupdict().get("id") or position), value_of(match["colour"].strip())
-        if colour is None or colour in colours or number in names:
+    for position, (at, row) in enumerate(rows):
+        number, colour = int(row.get("id") or position), value_of(row.get("colour", "").strip())
+        if colour is None or colour in colours or number in names or number < 0:
             raise InputError(
                 Message("Its colour or its number is not usable, or is another class's too."),
                 Message("Give each class its own red, green and blue, from 0 to 255."),
-                file=file.name,
+                file=file,
                 place=place("line", at),
             )
-        names[number], colours[colour] = match["name"], number
+        names[number], colours[colour] = row["name"] or str(number), number
     return ClassList(names, colours)
 
 
