@@ -13,6 +13,7 @@ import pytest
 
 import metrics
 from dashboard.output.marking import feedback_files, grade_book
+from dashboard.output.platform_grades import platforms_in
 from metrics.options import Options
 from metrics.project import Upload
 from metrics.project.grading import Grade, grader_for
@@ -160,6 +161,73 @@ def test_a_table_is_joined_by_its_ids_and_marked_by_its_labels(key, answer, expe
     assert (mark.score, mark.message) == (expected, None)
 
 
+def indexed(index=None, **columns):
+    """As pandas writes a table by default."""
+    return pd.DataFrame(columns, index).to_csv().encode()
+
+
+MIXED = ROWS * 37 % 100
+PETS = np.array(["cat", "dog"])
+
+
+@pytest.mark.parametrize(
+    ("key", "answer", "expected"),
+    [
+        (KEY, indexed(p=SAID), 0.93),
+        (KEY, indexed(p=abs(SAID - 0.2)), 0.93),
+        (KEY, pd.DataFrame(SAID).to_csv().encode(), 0.93),
+        (table(id=NAMES, label=PETS[LABELS]), indexed(NAMES, label=PETS[SAID]), 0.93),
+        (table(False, id=ROWS, label=LABELS), indexed(MIXED, p=SAID[MIXED]), 0.93),
+        (indexed(pic=NAMES, label=LABELS), indexed(pic=np.take(NAMES, MIXED), pred=SAID[MIXED]), 0.93),
+        (
+            table(False, id=ROWS, file=NAMES, label=LABELS),
+            table(False, id=ROWS, file=np.take(NAMES, MIXED), prediction=SAID[MIXED]),
+            0.93,
+        ),
+        (KEY, table(id=NAMES, logit_0=SURE + 2 - 4 * SAID, logit_1=SURE), 0.93),
+        (KEY, table(id=NAMES, label=SAID, logit_0=SURE + 2 - 4 * SAID, logit_1=SURE), 0.93),
+        (KEY, table(id=NAMES, p0=abs(SAID - 0.8), p1=abs(SAID - 0.2)), 0.93),
+    ],
+    ids=range(10),
+)
+def test_what_pandas_and_networks_write_by_default(key, answer, expected):
+    mark = classified(answer, key)
+    assert (mark.score, mark.message) == (expected, None)
+
+
+@pytest.mark.parametrize(
+    ("key", "answer", "said"),
+    [
+        (KEY, table(nr=ROWS, prediction=SAID), "matches none of the test set's ids"),
+        (KEY, indexed(MIXED, prediction=SAID[MIXED]), "matches none of the test set's ids"),
+        (
+            table(id=NAMES, label=ROWS % 3),
+            table(id=NAMES, label=ROWS % 3 + 1),
+            "numbered from 1",
+        ),
+        (
+            table(id=NAMES, label=ROWS % 3 + 1),
+            table(id=NAMES, label=ROWS % 3),
+            "numbered from 0",
+        ),
+        (KEY, table(id=NAMES, label=SAID + 1), "numbered from 1"),
+    ],
+    ids=range(5),
+)
+def test_rows_or_classes_that_are_numbered_otherwise_get_no_mark(key, answer, said):
+    mark = classified(answer, key)
+    assert mark.status == "unreadable" and said in str(mark.message)
+
+
+def test_a_date_in_the_names_makes_no_two_students_one():
+    marker, ((first, one), (second, other)) = homework("classification")
+    ann, bo = {"ann_2024_1015_final.csv": first["out.csv"]}, {"bo_2024_1015_final.csv": second["out.csv"]}
+    for batches in ([ann | bo], [ann, bo]):
+        marking = marked(marker, *batches)
+        assert {each.name: each.score for each in marking.marks} == {"ann": one, "bo": other}
+        assert not platforms_in(marking)
+
+
 def test_ids_that_cannot_be_joined_are_never_passed_over_in_silence():
     assert "100 ids have no row" in str(classified(table(pic=[f"p{at}" for at in ROWS], label=SAID)).error)
     assert classified(table(id=NAMES, label=SAID), table(False, label=LABELS)).message.code == "joined_by_row"
@@ -186,6 +254,8 @@ def test_scores_that_are_no_probabilities_are_a_question(scale, scores):
     [
         ({"pred_a": abs(SAID - 0.2), "pred_b": abs(LABELS - 0.2)}, {"pred_a": 0.93, "pred_b": 1}),
         ({"label": SAID, "prob": SAID * 0.2 + 0.1}, {"label": 0.93, "prob": 0.67}),
+        ({"label": LABELS, "seconds": ROWS / 300}, {"label": 1, "seconds": 0.67}),
+        ({"label": SAID, "p0": 0.9 - SAID * 0.2, "p1": SAID * 0.2 + 0.1}, {"label": 0.93, "p1": 0.67}),
     ],
 )
 def test_the_teacher_chooses_among_columns(columns, expected):

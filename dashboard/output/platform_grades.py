@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import math
+from collections import Counter
 
 import pandas as pd
 
@@ -48,9 +49,10 @@ def grades_to_import(marking: Marking, platform: str, points: float) -> bytes:
 
 def _importable(marking: Marking, platform: str) -> list[Mark]:
     """An empty grade would erase one that is in Canvas already, and Canvas cannot import an anonymous id."""
+    ids = Counter(mark.student.id for mark in marking.marks if mark.student.platform == platform)
     return [
         mark
         for mark in marking.marks
         if mark.student.platform == platform and (mark.student.id or "").isdecimal()
-        if not math.isnan(mark.score)
+        if not math.isnan(mark.score) and ids[mark.student.id] == 1
     ]

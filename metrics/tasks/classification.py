@@ -25,6 +25,7 @@ from metrics.project.grading import Grade, Grader, check_one_column, content_dig
 from metrics.project.inputs import Given, nothing_to_score
 from metrics.project.task import SavedView, Sides, Task, are_codes_of, require
 from metrics.readers.classification.answers import AnswerKey, truth_among
+from metrics.readers.classification.class_columns import bind_classes
 from metrics.readers.classification.columns import names_a_score
 from metrics.readers.classification.formats import FORMATS
 from metrics.readers.classification.reading import read_classifiers
@@ -91,18 +92,24 @@ class ClassificationGrader(Grader):
         options, file = self.options.updated(repair), getattr(source, "name", None)
         choices: dict[str, Sequence[str]] = {}
         found = self.key.beside(source, options, choices)
-        check_one_column(found, choices["score"], file)
+        columns = choices["score"]
+        # The reader calls the answers under the truth's own heading “prediction”.
+        headings = {"prediction": self.key.label} if "prediction" not in columns else {}
+        check_one_column([str(headings.get(each, each)) for each in found], columns, file)
         data = only_model(found)
+        self._check_joined(data, file)
+        _check_numbering(data, file)
+        if data.binary and data.predicted is not None:
+            data = replace(data, scores=None)  # Of two classes' logits, the higher one is the answer.
         (model,) = evaluate_classifiers(data).models
         cut = _cut_for(data, options.score_scale, file)
         summary, predicted = model.summary(cut), model.predicted(cut)
-        for unused in (each.values["column"] for each in data.notices if each.code == "predicted_unused"):
-            stated = self.key.beside(source, options.updated({"score": [unused]}), {})
+        for labels in self._unused_labels(data, columns, options):
+            stated = self.key.beside(source, options.updated({"score": [labels]}), {})
             if not np.array_equal(evaluate_classifiers(only_model(stated)).models[0].predicted(), predicted):
                 # The student chose another threshold, or the scores are not what they seem.
-                scores = [each for each in choices["score"] if names_a_score(each) and each != unused]
-                labels = unused if unused in choices["score"] else self.key.label
-                raise which_column([str(labels), *scores], file)
+                used = bind_classes(columns, data.classes).get(data.classes[1], data.name)
+                raise which_column([str(headings.get(each, each)) for each in (labels, used)], file)
         keys = ("precision", "recall", "f1", "roc_auc", *["average_precision"] * data.multilabel)
         numbers = {key: summary.get(key, math.nan) for key in keys}
         content = content_digest(predicted if data.scores is None else data.scores.round(6))
@@ -110,6 +117,51 @@ class ClassificationGrader(Grader):
         return Grade(
             summary["accuracy"], numbers, content, right_rows(model, cut), doubts, groups=self._groups
         )
+
+    def _check_joined(self, data: Predictions, file: str | None) -> None:
+        for notice in (each for each in data.notices if each.code == "joined_by_row" and self.key.id):
+            raise InputError(
+                Message(
+                    "Its “{column}” is not in order, and matches none of the test set's ids.",
+                    column=notice.values["column"],
+                ),
+                Message("Give each row the id of its sample."),
+                file=file,
+            )
+
+    def _unused_labels(self, data: Predictions, columns: Sequence[str], options: Options) -> list[str]:
+        """The columns of labels that a binary model's scores were preferred to."""
+        unused = [each.values["column"] for each in data.notices if each.code == "predicted_unused"]
+        # Labels that are all right pass for a copy of the truth, and any numbers beside them for scores.
+        is_guess = data.binary and data.name in columns and not options.score
+        is_guess = is_guess and not (names_a_score(data.name) or bind_classes([data.name], data.classes))
+        is_passed_over = is_guess and data.scores is not None and self.key.label in columns
+        return unused or [str(self.key.label)] * is_passed_over
+
+
+def _check_numbering(data: Predictions, file: str | None) -> None:
+    """Classes that are counted from 1 in place of 0, or the reverse, would all be wrong."""
+    if data.multilabel or not all(each.isdecimal() and len(each) < 10 for each in data.classes):
+        return
+    numbers = np.array(list(map(int, data.classes)))
+    if data.predicted is not None:
+        said = numbers[data.predicted]
+    elif data.binary and data.scores is not None and set(np.unique(data.scores)) == {1, 2}:
+        said = data.scores.astype(int)
+    else:
+        return
+    true = numbers[data.truth]
+    for shift in () if np.isin(said, true).all() else (-1, 1):
+        if np.isin(said + shift, true).all() and (said + shift == true).sum() > (said == true).sum():
+            raise InputError(
+                Message(
+                    "Its classes are numbered from {own}, and the test set's from {theirs}.",
+                    own=int(true.min()) - shift,
+                    theirs=int(true.min()),
+                ),
+                Message("Number them as the test set does."),
+                file=file,
+            )
 
 
 def _cut_for(data: Predictions, scale: str | None, file: str | None) -> float:

@@ -75,6 +75,13 @@ def _ids(table: Table, column: str) -> list[str]:
     return [each.removesuffix(".0") if each[:-2].isdecimal() else each for each in table.text(column)]
 
 
+def _comparable(own: list[str], wanted: list[str]) -> tuple[list[str], list[str]]:
+    """One side may have paths, and the other bare names."""
+    if set(own).isdisjoint(wanted) and len(set(_stems(wanted))) == len(set(wanted)):
+        return _stems(own), _stems(wanted)
+    return own, wanted
+
+
 def _counts_rows(table: Table, column: str) -> bool:
     return table.is_index(column) and bool((np.diff(table.numbers_or_nan(column)) == 1).all())
 
@@ -198,8 +205,10 @@ class AnswerKey:
         key_id, own_id = self._id_columns(table)
         rows = self._rows_of(table, key_id, own_id)
         kept = [each for each in table.columns if each not in (own_id, self.id) and not table.is_index(each)]
+        if not (own_id or table.has_header) and len(table) > 5 and _is_key(table, kept[0]):
+            kept = kept[1:]  # The rows' numbers, under pandas' “,0”.
         columns = {each: table.values(each)[rows] for each in kept}
-        label, truth, columns = self._with_truth(table, columns)
+        label, truth, columns = self._with_truth(table, columns, options.score)
         if "prediction" in columns and "prediction" not in kept:
             options = options.updated(
                 {"score": [e if e in columns else "prediction" if e in kept else e for e in options.score]}
@@ -232,7 +241,7 @@ class AnswerKey:
     def _id_columns(self, table: Table) -> tuple[str | None, str | None]:
         """The truth's and the table's. Their values count before their headings."""
         if self.id and self.id in table.columns:
-            return self.id, self.id
+            return self._names_beside_numbers(table, self.id) or (self.id, self.id)
         named = _id_column(table)
         keys = [each for each in self.table.columns if each == self.id or _is_key(self.table, each)]
         own = [each for each in table.columns if each == named or _is_key(table, each)]
@@ -248,20 +257,33 @@ class AnswerKey:
         )
         return best if best and 2 * shared[best] > min(len(table), len(self.table)) else (self.id, named)
 
+    def _names_beside_numbers(self, table: Table, numbers: str) -> tuple[str, str] | None:
+        """Each side may have numbered its own rows, so names that both have count first."""
+        if np.isnan(self.table.numbers_or_nan(numbers)).any():
+            return None
+        for key in (each for each in self.table.columns if _is_key(self.table, each, of_text=True)):
+            for column in (each for each in table.columns if _is_key(table, each, of_text=True)):
+                own, wanted = _comparable(_ids(table, column), _ids(self.table, key))
+                if key != self.label and len(table) > 5 and sorted(own) == sorted(wanted):
+                    return key, column
+        return None
+
     def _shared_ids(self, table: Table, key_id: str, own_id: str) -> int:
         return len(set(_stems(_ids(self.table, key_id))) & set(_stems(_ids(table, own_id))))
 
     def _order_notices(self, table: Table, key_id: str | None, own_id: str | None) -> list[Notice]:
-        if key_id or not own_id or _counts_rows(table, own_id):
+        if key_id and own_id:
             return []
-        if (ids := table.text(own_id)) in (sorted(ids), sorted(ids, key=natural_key)):
+        first = table.columns[0]
+        column = own_id or (first if len(table) > 5 and _is_key(table, first) else None)
+        if not column or (ids := table.text(column)) in (sorted(ids), sorted(ids, key=natural_key)):
             return []
         notice = Notice(
             "joined_by_row",
-            "{file}: its “{column}” is not in order and the truth has no ids, so the rows are paired as they "
-            "stand.",
+            "{file}: its “{column}” is not in order and matches no ids of the truth, so the rows are paired "
+            "as they stand.",
             file=table.name,
-            column=own_id,
+            column=column,
         )
         return [notice]
 
@@ -276,14 +298,16 @@ class AnswerKey:
         return heading == "Usage" or bool(is_top and (len(numbers) > 5 or heading.lower().startswith("conf")))
 
     def _with_truth(
-        self, table: Table, columns: dict[str, Values]
+        self, table: Table, columns: dict[str, Values], chosen: Sequence[str]
     ) -> tuple[str | None, dict[str, Any], dict[str, Values]]:
         """The heading of the truth if it is one column, the truth's columns, and the model's."""
         if not self.label_columns:
             truth = self.table.values(self.label)
             # Under the key's own heading stand the answers, unless they copy the truth beside others.
             own = columns.pop(self.label, None)
-            has_other = not all(self._adds_no_answer(*each) for each in columns.items())
+            has_other = self.label not in chosen and not all(
+                self._adds_no_answer(*each) for each in columns.items()
+            )
             if own is not None and not (has_other and np.array_equal(own.astype(str), truth.astype(str))):
                 columns = {"prediction": own, **columns}
             elif len(columns) == 1 and not PREDICTED.find(columns):
@@ -308,10 +332,7 @@ class AnswerKey:
 
     def _rows_of(self, table: Table, key_id: str | None, own_id: str | None) -> Ints:
         if key_id and own_id:
-            own, wanted = _ids(table, own_id), _ids(self.table, key_id)
-            # One side may have paths, and the other bare names.
-            if set(own).isdisjoint(wanted) and len(set(_stems(wanted))) == len(set(wanted)):
-                own, wanted = _stems(own), _stems(wanted)
+            own, wanted = _comparable(_ids(table, own_id), _ids(self.table, key_id))
             ids = pd.Index(own)
             if not ids.is_unique:
                 problem = Message(

@@ -179,16 +179,18 @@ def _binary_models(
             )
             return [ModelColumns(predicted=predicted, notices=(notice,))]
     if predicted is not None:
-        notices += (
-            Notice(
-                "predicted_unused",
-                "The counts come from the scores and the threshold, and not from the labels in “{column}”.",
-                column=predicted,
-            ),
-        )
+        notices += (predicted_unused(predicted),)
     return [
         ModelColumns((c,), notices=notices + _other_class_notice(table, c, truth, positive)) for c in columns
     ]
+
+
+def predicted_unused(column: str) -> Notice:
+    return Notice(
+        "predicted_unused",
+        "The counts come from the scores and the threshold, and not from the labels in “{column}”.",
+        column=column,
+    )
 
 
 def _other_class_notice(table: Table, column: str, truth: Labels, positive: object) -> tuple[Notice, ...]:

@@ -19,6 +19,7 @@ from metrics.readers.classification.columns import (
     find_models,
     id_column,
     model_column,
+    predicted_unused,
     read_labels,
 )
 from metrics.readers.classification.confidence import answer_model, check_has_truth, confident_answer
@@ -187,9 +188,25 @@ def _read_model(table: Table, truth: Labels, model: ModelColumns, positive: obje
         against = (1 - values[:, 0]).round(12)
         against[against == 0.5] = np.nextafter(0.5, 0)
         values, predicted = np.where(is_positive, values[:, 0], against), None
-    return Predictions.from_arrays(
+    read = Predictions.from_arrays(
         truth, values, predicted=predicted, classes=model.classes, positive=positive
     )
+    if not (read.binary and values is not None and model.classes and len(model.classes) == 2):
+        return read
+    if model.predicted:
+        read = replace(read, notices=(*read.notices, predicted_unused(model.predicted)))
+    totals, own = values.sum(axis=1), model.classes.index(read.classes[1])
+    if np.ptp(totals) <= 0.04 * max(totals.max(), 1):
+        return read
+    # As with a network's two logits, one column does not say which class is on top. Marking needs that.
+    notice = Notice(
+        "one_of_two_scores",
+        "Only “{column}” is scored, though the two classes' columns do not add up to 1. If they are logits, "
+        "give their softmax.",
+        column=model.scores[own],
+    )
+    on_top = (values[:, own] > values[:, 1 - own]).astype(np.int8)
+    return replace(read, predicted=on_top, notices=(*read.notices, notice))
 
 
 def _check_labels(table: Table, label: str, truth: Labels) -> None:

@@ -26,7 +26,9 @@ class Student:
 
     @property
     def key(self) -> str:
-        """The same in every export, even after a change of name."""
+        """The same in every export. In ann_2024_1015_final.csv, what passes for a Canvas id is anyone's."""
+        if self.platform == "canvas":
+            return f"canvas-{self.id}-{self.name}"
         return f"{self.platform}-{self.id}" if self.id else self.name
 
 

@@ -29,6 +29,8 @@ def find_header(rows: Rows) -> tuple[int, bool]:
     wide = [index for index, row in enumerate(filled) if len(row) > width / 2]
     if not wide:
         return 0, False
+    if wide[0] == 1 and width == 2 and _heads_index_and_one_column(rows[0], filled[1:]):
+        return 0, True
     wide = _below_notes(filled, wide)
     above = []
     for index in wide:
@@ -62,6 +64,13 @@ def headings_of(row: Sequence[str], below: Rows) -> list[str]:
 
 def _has_number(cells: Sequence[str]) -> bool:
     return any(map(looks_like_number, cells))
+
+
+def _heads_index_and_one_column(row: Sequence[str], below: Rows) -> bool:
+    """pandas leaves its index unnamed, as in “,label”. A title has its own header under it."""
+    if len(row) != 2 or row[0].strip() or not row[1].strip() or looks_like_number(row[1]):
+        return False
+    return _has_number(below[0]) or not (" " in row[1] or any(map(_has_number, below)))
 
 
 def _below_notes(filled: Rows, wide: list[int]) -> list[int]:
