@@ -39,6 +39,12 @@ if tab == "types":
             "without that type of error. Costs use all detections and do not add up."
         )
     )
+    st.caption(
+        tr(
+            "“Missed altogether” is a part of the Overview's missed objects. Each of the others has a poor "
+            "fit or a wrong class on it, and counts there."
+        )
+    )
     table = view.point.error_types.assign(
         type=list(error_names().values()), meaning=list(error_meanings().values())
     )

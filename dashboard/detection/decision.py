@@ -15,7 +15,7 @@ from dashboard.detection.links import open_changes
 from dashboard.i18n.language import tr
 from dashboard.output.figures.estimates import cost_figure, history_figure
 from dashboard.output.standings import history_sentences
-from dashboard.output.tables.comparison import family_headings
+from dashboard.output.tables.comparison import family_headings, leaderboard_table
 from dashboard.output.tables.detection import score_headings
 from dashboard.output.text import markdown_list, markdown_message
 from dashboard.widgets.charts import show_chart
@@ -24,7 +24,6 @@ from dashboard.widgets.tables import csv_download, show_table
 from dashboard.widgets.uploads import show_dropzone
 from metrics.core.unique_names import unlike_any
 from metrics.detection.comparison.costs import cost_names, is_speed
-from metrics.detection.comparison.models import leaderboard
 from metrics.project.draft import Draft
 
 MOST_LOST = 1000
@@ -86,7 +85,7 @@ def show_history(compared: ComparedModels) -> None:
                 if row is not None:
                     last = next(each for each in compared.views if each.model == list(history.steps)[-1])
                     open_changes("broken", last, lost["last_found"].iloc[row], image=lost["image"].iloc[row])
-        board = leaderboard({name: history.points[name] for name in history.steps})
+        board = leaderboard_table({name: history.points[name] for name in history.steps})
         board.insert(0, "step", board["model"].map(history.steps))
         headings = score_headings(view) | {"step": tr("Step")}
         show_table(board.sort_values("step"), key="steps", headings=headings, bars=[result.bootstrap.metric])

@@ -12,14 +12,13 @@ from dashboard.i18n.language import tr
 from dashboard.output.figures.estimates import standings_figure
 from dashboard.output.paired_tests import pair_headings, pairs_table
 from dashboard.output.standings import LISTED_PAIRS, Standings, standings
-from dashboard.output.tables.comparison import reversals_table
+from dashboard.output.tables.comparison import leaderboard_table, reversals_table
 from dashboard.output.tables.detection import score_headings
 from dashboard.output.text import for_markdown, markdown_list, markdown_message
 from dashboard.state.view import View, points_of
 from dashboard.widgets.charts import show_chart
 from dashboard.widgets.choices import url_toggle
 from dashboard.widgets.tables import show_table, table_downloads
-from metrics.detection.comparison.models import leaderboard
 from metrics.detection.subsets.scorers import RANKED_METRICS
 
 
@@ -27,9 +26,9 @@ def show_leaderboard(compared: ComparedModels) -> None:
     verdict = st.container(key="verdict")
     points, baseline = points_of(compared.views), compared.baseline
     headings, metric = score_headings(baseline), baseline.metric
-    show_table(leaderboard(points, by=metric), key="leaderboard", headings=headings, bars=[metric])
+    show_table(leaderboard_table(points, by=metric), key="leaderboard", headings=headings, bars=[metric])
     st.markdown(tr("**Differences from {model}**", model=for_markdown(baseline.model)))
-    gaps = leaderboard(points, baseline=baseline.model, by=metric)
+    gaps = leaderboard_table(points, baseline=baseline.model, by=metric)
     gaps = gaps[gaps["model"] != baseline.model].drop(columns="confidence")
     show_table(gaps, key="differences", headings=headings, signed=list(gaps.columns[1:]))
     with verdict:

@@ -12,10 +12,12 @@ def error_names() -> dict[str, str]:
 
 def error_meanings() -> dict[str, str]:
     return {
-        "localisation": tr("The right class, but its IoU lies between 0.1 and the threshold."),
+        "localisation": tr(
+            "A localisation error: the right class, with an IoU between 0.1 and the threshold."
+        ),
         "class": tr("It fits an object of another class."),
         "duplicate": tr("It fits an object that an earlier detection took."),
         "background": tr("No object overlaps it by more than IoU 0.1."),
         "both": tr("It loosely overlaps an object of another class."),
-        "miss": tr("An unmatched object that no localisation or class error points at."),
+        "miss": tr("A missed object that has no poor fit or wrong class on it."),
     }

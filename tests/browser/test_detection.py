@@ -216,8 +216,8 @@ def test_the_leaderboard_of_four_uploads_equals_the_expected_values(page, server
     settle(page)
     rows = cells(page, 1)
     assert sorted(row[0] for row in rows) == [model.stem for model in models]
-    for name, _, *values in rows:
-        stats = [expected[name]["stats"][key] for key in ("AP", "AP50", "AP75", "APs", "APm", "APl")]
+    for name, *values in rows:
+        stats = [expected[name]["stats"][key] for key in ("AP50", "AP", "AP75", "APs", "APm", "APl")]
         np.testing.assert_allclose(list(map(float, values[:6])), stats, atol=5e-4)
 
 

@@ -156,6 +156,11 @@ def test_own_best():
     assert shown["f1"] == rounded(street().leaderboard(confidence=None)["f1"])
 
 
+def test_the_leaderboard_does_not_repeat_its_map():
+    for iou, expected in ((0.5, {"ap75"}), (0.6, {"ap50", "ap75"})):
+        assert {"ap50", "ap75"} & set(Page(f"compare?iou={iou}").tables["leaderboard"]) == expected
+
+
 def test_metric():
     by_strict_map = street().leaderboard().sort_values("ap50_95", ascending=False)["model"].tolist()
     assert by_strict_map != street().leaderboard()["model"].tolist()

@@ -18,7 +18,7 @@ from dashboard.output.report.labels import add_labels
 from dashboard.output.report.summary import full_report
 from dashboard.output.report.tracking import add_tracking
 from dashboard.output.standings import Standings, history_sentences, standings
-from dashboard.output.tables.comparison import family_headings, reversals_table
+from dashboard.output.tables.comparison import family_headings, leaderboard_table, reversals_table
 from dashboard.output.tables.detection import class_headings, score_headings
 from dashboard.output.tables.shapes import box_only_sentence, shape_headings, summary_note, summary_table
 from dashboard.output.tables.slices import attributes_table, readable_slices, slice_headings, slices_table
@@ -32,7 +32,6 @@ from metrics.detection.analysis.findings import findings
 from metrics.detection.audit.decisions import Decision
 from metrics.detection.comparison.changes import Changes
 from metrics.detection.comparison.gate import gate
-from metrics.detection.comparison.models import leaderboard
 from metrics.detection.subsets.weak_spots import weak_spots
 from metrics.tasks.detection.audit import Audit
 
@@ -62,7 +61,7 @@ def detection_report(
     report.paragraph(view.at_both)
     if view.classes:
         report.paragraph(tr("Only these classes are scored: {names}.", names=", ".join(view.classes)))
-    report.table(leaderboard(points_of(views), by=view.metric), score_headings(view))
+    report.table(leaderboard_table(points_of(views), by=view.metric), score_headings(view))
     report.notices(notices_of(views))
     dataset = view.evaluation.dataset
     fields = (

@@ -18,12 +18,12 @@ LOCALISATION, CLASS, DUPLICATE, BACKGROUND, BOTH, MISS = range(len(ERROR_TYPES))
 NO_ERROR = -1
 BACKGROUND_IOU = 0.1
 ERROR_NAMES = {
-    "localisation": Message("Localisation"),
+    "localisation": Message("Poor fit"),
     "class": Message("Wrong class"),
     "duplicate": Message("Duplicate"),
     "background": Message("Background"),
     "both": Message("Class and place"),
-    "miss": Message("Miss"),
+    "miss": Message("Missed altogether"),
 }
 
 
