@@ -131,7 +131,7 @@ class ClassificationGrader(Grader):
 
     def _unused_labels(self, data: Predictions, columns: Sequence[str], options: Options) -> list[str]:
         """The columns of labels that a binary model's scores were preferred to."""
-        unused = [each.values["column"] for each in data.notices if each.code == "predicted_unused"]
+        unused = [str(each.values["column"]) for each in data.notices if each.code == "predicted_unused"]
         # Labels that are all right pass for a copy of the truth, and any numbers beside them for scores.
         is_guess = data.binary and data.name in columns and not options.score
         is_guess = is_guess and not (names_a_score(data.name) or bind_classes([data.name], data.classes))
