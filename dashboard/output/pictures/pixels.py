@@ -86,9 +86,15 @@ class PixelPicture:
         ]
 
     def truth_layers(self, model: PixelScores) -> list[Shape]:
-        """The truth's classes, each in a colour."""
+        """The truth's classes, each in a colour and with its name at one of its pixels."""
         shown = np.setdiff1d(self.truth, [IGNORED, model.counts.below]).tolist()
-        return [self._layer(str(at), self.truth == at, "truth", style.usual_colour(at)) for at in shown]
+        layers = []
+        for at in shown:
+            places = np.argwhere(own := self.truth == at)
+            top, left = places[len(places) // 2].tolist()
+            named = {"tag": model.data.classes[at], "corners": [left, top, *self.size]}
+            layers.append(self._layer(str(at), own, "truth", style.usual_colour(at)) | named)
+        return layers
 
     def card(self, model: PixelScores, reason: str = "") -> dict[str, Any]:
         (width, height), at = self.size, model.data.images.index(self.name)
