@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import metrics
 from tests.released.python_calls import CALLS, names_for_calls, plain
 from tests.released.surface import PARTS
 
@@ -43,3 +44,9 @@ def test_a_documented_call_gives_what_it_gave(call, released, names):
 
 def test_every_listed_call_has_a_released_result():
     assert set(CALLS) <= {call for call, _ in RESULTS}
+
+
+def test_a_saved_project_of_masks_opens_to_its_numbers_and_pixels():
+    result = metrics.evaluate_segmentation(Path(__file__).with_name("version-2-masks.boxscore"))
+    assert result.values() == pytest.approx({"shares": 0.8, "polygons": 1})
+    assert result.inputs.pixels("polygons", "a")[1].tolist() == [[0, 1, 1, 0]] * 2

@@ -38,7 +38,7 @@ from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
 
 _ENDS_IN_ID = re.compile(r".*(_id|Id|ID|_name)")
-_AROUND_A_STEM = re.compile(r".*[/\\]|\.[A-Za-z][A-Za-z0-9]{1,3}$")
+_AROUND_A_STEM = re.compile(r"^.*[/\\]|\.[A-Za-z][A-Za-z0-9]{1,3}$")
 _NAMES_THE_TRUTH = re.compile(r"truth|gold|solution|answer|label|(^|[\W_])(gt|true)([\W_]|$)", re.IGNORECASE)
 
 
