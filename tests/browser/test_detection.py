@@ -65,11 +65,12 @@ def test_the_first_screen_holds_sliders_numbers_matrix_and_curve(page, server, e
         chart(page, "roc"),
         page.locator(".st-key-findings").get_by_test_id("stPageLink").first,
     ):
-        expect(part).to_be_in_viewport(ratio=1)
+        # A chart's scroller clips at whole pixels, and its edges may lie between two.
+        expect(part).to_be_in_viewport(ratio=0.997)
     assert_overview_shows(page, eager.at())
     page.set_viewport_size({"width": 1920, "height": 1080})
     for part in (table(page), chart(page, "map_by_iou"), page.locator(".st-key-findings")):
-        expect(part).to_be_in_viewport(ratio=1)
+        expect(part).to_be_in_viewport(ratio=0.997)
 
 
 def test_an_upload_follows_both_sliders_with_the_package_s_values(page, server, shared_data):
