@@ -52,7 +52,7 @@ def test_the_switch_keeps_sliders_and_choices_from_page_to_page(page, server):
 def test_a_chosen_option_is_shown_in_the_new_language(page, server):
     visit(page, f"{server}/images?show=miss")
     switch_to(page, "中文")
-    expect(page.locator(".st-key-show_choice input")).to_have_value("错误类型：漏检")
+    expect(page.locator(".st-key-show_choice input")).to_have_value("错误类型：完全漏检")
 
 
 def test_an_upload_survives_the_switch_and_its_report_is_chinese(page, server):
@@ -63,7 +63,7 @@ def test_an_upload_survives_the_switch_and_its_report_is_chinese(page, server):
     page.locator(".st-key-questions a").first.click()
     settle(page)
     report = downloaded(page, page.get_by_role("button", name="报告"))
-    assert '<html lang="zh">' in report and "<h1>检测评测报告" in report and "boxes.csv" in report
+    assert '<html lang="zh">' in report and "· 检测评测报告" in report and "boxes.csv" in report
 
 
 def test_a_classification_upload_survives_the_switch(page, server):

@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from dashboard.state.query import EVERYWHERE
+from dashboard.state.startup import sample_draft
 from dashboard.state.url import lasting
 from dashboard.task_pages import pages_of
 from dashboard.widgets.navigation import SECTIONS, address_of
@@ -137,8 +138,14 @@ def test_a_page_is_its_url(page, server, task, seed):
     visit(page, f"{server}/{address_of(next(iter(pages)))}{samples[seed % len(samples)]}")
     # A task with one page has its views in tabs.
     names = [*pages] * (2 if len(pages) == 1 and task in TASKS else 1)
-    for name in walk.random.sample(names, len(names)):
-        if page_name(page.url) != address_of(name):
+    # A page for special data has no link on other samples, so it comes last, on a sample of its own.
+    for name in sorted(walk.random.sample(names, len(names)), key=lambda name: bool(pages[name].suits)):
+        if suits := pages[name].suits:
+            suited = (
+                each for each in pages_of(task).samples if suits(sample_draft(task, each).scored.result)
+            )
+            visit(page, f"{server}/{address_of(name)}?sample={next(suited)}")
+        elif page_name(page.url) != address_of(name):
             go_to(page, pages[name].title)
         at_rest(page)
         for _ in range(2 if WALKS == 1 else 5):
