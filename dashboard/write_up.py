@@ -20,6 +20,10 @@ class Quantity(NamedTuple):
     """A share may be shown in percent. Anything else is shown as it is."""
 
 
+COUNTS: dict[str, Any] = {"tp": 1, "fp": -1, "fn": -1, "tn": 1}
+"""Each outcome's `Quantity.better`."""
+
+
 class Score(NamedTuple):
     value: float
     interval: Interval = NO_INTERVAL

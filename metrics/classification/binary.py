@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from metrics.classification.data import Predictions
 from metrics.classification.delong import auc_interval
+from metrics.classification.model import ClassifierEvaluation
 from metrics.core.arrays import Floats, Ints, ratio
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Counts, Sweep, sweep
@@ -38,21 +38,11 @@ class ScoreHistogram:
 
 
 @dataclass(frozen=True, eq=False)
-class BinaryEvaluation:
+class BinaryEvaluation(ClassifierEvaluation):
     """Every method that takes a threshold predicts positive where score ≥ threshold."""
-
-    predictions: Predictions
 
     def __repr__(self) -> str:
         return f"<BinaryEvaluation: {self.name}, AUC {shown(self.roc_auc)}>"
-
-    @property
-    def name(self) -> str:
-        return self.predictions.name
-
-    @property
-    def has_scores(self) -> bool:
-        return self.predictions.scores is not None
 
     @cached_property
     def sweep(self) -> Sweep:

@@ -8,7 +8,7 @@ import numpy as np
 
 from metrics.classification.data import Predictions
 from metrics.classification.multilabel import LabelThresholds, MultilabelEvaluation
-from metrics.core.arrays import Flags, Floats, Ints, defined_mean, first_seen_codes, ratios
+from metrics.core.arrays import Flags, Floats, Ints, defined_mean, defined_means, first_seen_codes, ratios
 from metrics.core.groups import Groups, group_margin
 from metrics.core.half_samples import Estimate, random_halves
 
@@ -95,7 +95,7 @@ def _estimate(whole: Floats, halves: Floats, bears: Flags, groups: Groups) -> Es
     effective = groups.effective(weights)
     return Estimate(
         value=defined_mean(whole),
-        halves=ratios(np.nansum(halves, axis=0), (~np.isnan(halves)).sum(axis=0)),
+        halves=defined_means(halves, axis=0),
         images=int(np.count_nonzero(weights)),
         parts=whole[defined],
         part_images=bears.sum(axis=0),

@@ -10,7 +10,7 @@ import numpy as np
 
 from metrics.classification.binary import DEFAULT_THRESHOLD, accuracy_notice, no_scores_notice
 from metrics.classification.by_class import MEASURES, ClassScores
-from metrics.classification.data import Predictions
+from metrics.classification.model import ClassifierEvaluation
 from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Ints, ratio, ratios
 from metrics.core.confusion import ConfusionMatrix
@@ -20,24 +20,14 @@ from metrics.messages import Notice
 
 
 @dataclass(frozen=True, eq=False)
-class MulticlassEvaluation:
+class MulticlassEvaluation(ClassifierEvaluation):
     """The prediction is the given label, or else the top score.
 
     Methods take a threshold, and ignore it, so that a caller can treat all kinds of model alike.
     """
 
-    predictions: Predictions
-
     def __repr__(self) -> str:
         return f"<MulticlassEvaluation: {self.name}, accuracy {shown(self.accuracy)}>"
-
-    @property
-    def name(self) -> str:
-        return self.predictions.name
-
-    @property
-    def has_scores(self) -> bool:
-        return self.predictions.scores is not None
 
     def predicted(self, threshold: float = DEFAULT_THRESHOLD) -> Ints:
         return self._predicted

@@ -12,6 +12,7 @@ import numpy as np
 from metrics.classification.binary import DEFAULT_THRESHOLD, BinaryEvaluation, no_scores_notice
 from metrics.classification.by_class import MEASURES, ClassScores
 from metrics.classification.data import Predictions
+from metrics.classification.model import ClassifierEvaluation
 from metrics.core import lazy_pandas as pd
 from metrics.core.arrays import Ints
 from metrics.core.curves import Counts, Sweep, sweep
@@ -23,21 +24,11 @@ LabelThresholds = float | Mapping[str, float] | None
 
 
 @dataclass(frozen=True, eq=False)
-class MultilabelEvaluation:
+class MultilabelEvaluation(ClassifierEvaluation):
     """A label is predicted where its score ≥ its threshold."""
-
-    predictions: Predictions
 
     def __repr__(self) -> str:
         return f"<MultilabelEvaluation: {self.name}, mAP {shown(self.summary()['average_precision'])}>"
-
-    @property
-    def name(self) -> str:
-        return self.predictions.name
-
-    @property
-    def has_scores(self) -> bool:
-        return self.predictions.scores is not None
 
     @cached_property
     def labels(self) -> dict[str, BinaryEvaluation]:

@@ -38,6 +38,11 @@ def defined_mean(values: ArrayLike) -> float:
     return float(defined.mean()) if defined.size else math.nan
 
 
+def defined_means(values: Floats, axis: int = -1) -> Floats:
+    """`defined_mean` along one axis."""
+    return ratios(np.nansum(values, axis=axis), (~np.isnan(values)).sum(axis=axis))
+
+
 def run_starts(values: NDArray[Any]) -> Flags:
     """True where a run of equal values begins."""
     starts = np.ones(len(values), dtype=bool)

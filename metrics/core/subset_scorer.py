@@ -63,9 +63,18 @@ class SubsetScorer(ABC):
     def residuals(self) -> Floats:
         """By image: how much better it does than is usual for its classes, in units of `weight`."""
 
-    @abstractmethod
+    @property
+    def pools_classes(self) -> bool:
+        return False
+
     def parts(self) -> tuple[Floats, csr_array]:
         """The values whose mean is the metric, and the weight of each image in each."""
+        from scipy.sparse import csr_array
+
+        if self.pools_classes:
+            return np.array([self.whole[0]]), csr_array(self.image_weights[None])
+        present = self.class_images > 0
+        return self.whole[1][present], self.weight[present]
 
     @cached_property
     def whole(self) -> tuple[float, Floats]:

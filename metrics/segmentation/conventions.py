@@ -8,9 +8,9 @@ from decimal import Decimal, InvalidOperation
 
 import numpy as np
 
-from metrics.core.arrays import defined_mean
+from metrics.core.arrays import defined_mean, defined_means
 from metrics.messages import Message
-from metrics.segmentation.scores import PixelScores, Totals, class_means
+from metrics.segmentation.scores import PixelScores, Totals
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def _without_first_truth(model: PixelScores, *, drops_predictions: bool) -> floa
 
 
 def _true_classes_by_image(model: PixelScores) -> float:
-    return defined_mean(class_means(np.where(model.by_image.truth > 0, model.by_image.iou, np.nan)))
+    return defined_mean(defined_means(np.where(model.by_image.truth > 0, model.by_image.iou, np.nan)))
 
 
 def _summary(key: str) -> Callable[[PixelScores], float]:

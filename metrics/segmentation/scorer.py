@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats
+from metrics.core.arrays import Flags, Floats, defined_means
 from metrics.core.gate import GateSide
 from metrics.core.groups import Groups
 from metrics.core.subset_scorer import SubsetScorer, check_metric
 from metrics.segmentation.metric_names import OF_A_CLASS, OF_THE_OBJECT, metrics_for
-from metrics.segmentation.scores import PixelScores, Totals, class_means
+from metrics.segmentation.scores import PixelScores, Totals
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class PixelScorer(SubsetScorer):
         taken = chosen.T.astype(float)
         totals = Totals(*(taken @ each for each in self.by_image))
         by_class = getattr(totals, OF_A_CLASS[self.metric])
-        return totals.accuracy if self.metric == "pixel_accuracy" else class_means(by_class), by_class.T
+        return totals.accuracy if self.metric == "pixel_accuracy" else defined_means(by_class), by_class.T
 
     def within(self, chosen: Flags) -> SubsetScorer:
         totals = Totals(*(each[chosen] for each in self.by_image))
@@ -37,13 +37,9 @@ class PixelScorer(SubsetScorer):
         own = getattr(self.by_image, OF_A_CLASS[self.metric])
         return np.asarray(np.nansum((own - self.whole[1]) * self.by_image.truth, axis=1))
 
-    def parts(self) -> tuple[Floats, csr_array]:
-        from scipy.sparse import csr_array
-
-        if self.metric == "pixel_accuracy":
-            return np.array([self.whole[0]]), csr_array(self.image_weights[None])
-        present = self.class_images > 0
-        return self.whole[1][present], self.weight[present]
+    @property
+    def pools_classes(self) -> bool:
+        return self.metric == "pixel_accuracy"
 
 
 def scorer_of(model: PixelScores, metric: str) -> PixelScorer:

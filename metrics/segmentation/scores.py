@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from metrics.core import lazy_pandas as pd
-from metrics.core.arrays import Flags, Floats, Ints, defined_mean, ratio, ratios
+from metrics.core.arrays import Flags, Floats, Ints, defined_mean, defined_means, ratio, ratios
 from metrics.core.confusion import ConfusionMatrix
 from metrics.core.curves import Counts
 from metrics.core.display import as_html, key_parts, shown
@@ -48,11 +48,6 @@ class Totals(NamedTuple):
     @property
     def accuracy(self) -> Floats:
         return ratios(self.tp.sum(axis=-1), self.truth.sum(axis=-1))
-
-
-def class_means(values: Floats) -> Floats:
-    """Along the last axis, over the classes that have a value."""
-    return ratios(np.nansum(values, axis=-1), (~np.isnan(values)).sum(axis=-1))
 
 
 class EdgeShares(NamedTuple):
@@ -148,7 +143,7 @@ class PixelScores:
             "pixel_accuracy": float(totals.accuracy),
             "mean_accuracy": defined_mean(totals.recall),
             "frequency_weighted_iou": ratio(np.nansum(totals.truth * totals.iou), totals.truth.sum()),
-            "mean_image_miou": defined_mean(class_means(self.by_image.iou)),
+            "mean_image_miou": defined_mean(defined_means(self.by_image.iou)),
         }
         if not self.is_binary:
             return found
@@ -172,7 +167,7 @@ class PixelScores:
     @cached_property
     def image_scores(self) -> Floats:
         """The object's Dice where there are two classes, and else the mIoU."""
-        return self.by_image.dice[:, 1] if self.is_binary else class_means(self.by_image.iou)
+        return self.by_image.dice[:, 1] if self.is_binary else defined_means(self.by_image.iou)
 
     @cached_property
     def wrong_pixels(self) -> Ints:

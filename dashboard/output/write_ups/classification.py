@@ -18,7 +18,7 @@ from dashboard.output.tables.classification import (
     settings_line,
 )
 from dashboard.output.write_ups import wording
-from dashboard.write_up import Breakdown, Brief, Quantity, Score, WriteUp, chosen_among
+from dashboard.write_up import COUNTS, Breakdown, Brief, Quantity, Score, WriteUp, chosen_among
 from metrics.classification.binary import BinaryEvaluation
 from metrics.classification.by_class import MEASURES
 from metrics.classification.evaluation import (
@@ -43,7 +43,6 @@ _USUAL = {
     "f1": ["f1", "precision", "recall"],
 }
 """The default table's measures, by the one that ranks the models."""
-_COUNTS: dict[str, Any] = {"tp": 1, "fp": -1, "fn": -1, "tn": 1}
 
 
 def classification_write_up(
@@ -56,7 +55,7 @@ def classification_write_up(
     values = {name: summary[result.measure] for name, summary in summaries.items()}
     best = result[wording.leader(values)]
     interval = partial(result.interval, threshold=thresholds)
-    shares = list(dict.fromkeys((usual[0], *(key for key in summaries[best.name] if key not in _COUNTS))))
+    shares = list(dict.fromkeys((usual[0], *(key for key in summaries[best.name] if key not in COUNTS))))
     breakdowns = {
         field.name: Breakdown(
             field_words(field.name).render(translate),
@@ -81,7 +80,7 @@ def classification_write_up(
         ),
         models=names,
         quantities={
-            key: Quantity(measure_heading(result, key), _COUNTS.get(key, 1), key not in _COUNTS)
+            key: Quantity(measure_heading(result, key), COUNTS.get(key, 1), key not in COUNTS)
             for key in summaries[best.name]
         },
         usual=usual,

@@ -14,6 +14,7 @@ from dashboard.output.pictures.pixels import SMALL, cards_of, colour_key, image_
 from dashboard.output.tables.segmentation import edge_sentence, measure_name, settings_line
 from dashboard.output.write_ups import wording
 from dashboard.write_up import (
+    COUNTS,
     Breakdown,
     Brief,
     ExampleImage,
@@ -32,7 +33,6 @@ from metrics.segmentation.result import SegmentationResult
 from metrics.segmentation.scores import CLASS_MEASURES, PixelScores
 
 MATRIX_CLASSES, WIDE_MATRIX_CLASSES, PICTURES = 7, 15, 4
-_COUNTS: dict[str, Any] = {"tp": 1, "fp": -1, "fn": -1, "tn": 1}
 
 
 def segmentation_write_up(whole: SegmentationResult, models: Sequence[str] = ()) -> WriteUp:
@@ -59,7 +59,7 @@ def segmentation_write_up(whole: SegmentationResult, models: Sequence[str] = ())
         title=tr("Segmentation report"),
         setting=tr("Results by pixel ({setting}).", setting=settings_line(result)),
         models=names,
-        quantities={key: Quantity(heading(key), _COUNTS.get(key, 1), key not in _COUNTS) for key in keys},
+        quantities={key: Quantity(heading(key), COUNTS.get(key, 1), key not in COUNTS) for key in keys},
         usual=["dice", "iou", "roc_auc"] if result.is_binary else ["miou", "mean_dice", "pixel_accuracy"],
         value=lambda name, key: summaries[name].get(
             key, result[name].class_mean(key) if key in CLASS_MEASURES else math.nan

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from metrics.core import parallel
-from metrics.core.arrays import Flags, Floats, Ints, ratios, running_total
+from metrics.core.arrays import Flags, Floats, Ints, defined_means, ratios, running_total
 from metrics.core.subset_scorer import CELLS_PER_BATCH, SubsetScorer
 from metrics.detection.matching.average_precision import Interpolation, aps_of_curves, hit_numbers
 
@@ -57,7 +57,7 @@ class ApScorer(SubsetScorer):
         by_class = aps.reshape(chosen.shape[1], self.ious, len(self.classes)).mean(axis=1).T
         if not self.has_scores:
             by_class[:] = np.nan
-        return ratios(np.nansum(by_class, axis=0), (~np.isnan(by_class)).sum(axis=0)), by_class
+        return defined_means(by_class, axis=0), by_class
 
     def within(self, chosen: Flags) -> SubsetScorer:
         kept = chosen[self.image]
@@ -104,10 +104,6 @@ class ApScorer(SubsetScorer):
         return (
             gains + np.bincount(self.image[self.ignored.place], of_ignored, self.images) - usual
         ) / self.ious
-
-    def parts(self) -> tuple[Floats, csr_array]:
-        present = self.class_images > 0
-        return self.whole[1][present], self.weight[present]
 
     def _aps(self, chosen: Flags, between: Ints, objects: Ints) -> Floats:
         """By subset and curve. The subsets are in rows, and their curves are scored as one long list."""

@@ -60,10 +60,9 @@ class RateScorer(SubsetScorer):
     def residuals(self) -> Floats:
         return np.asarray(self.good.sum(axis=0) - np.nan_to_num(self.whole[1]) @ self.weight)
 
-    def parts(self) -> tuple[Floats, csr_array]:
-        from scipy.sparse import csr_array
-
-        return np.array([self.whole[0]]), csr_array(self.image_weights[None])
+    @property
+    def pools_classes(self) -> bool:
+        return True
 
 
 def metric_name(metric: str, protocol: Protocol, iou: float) -> Message:

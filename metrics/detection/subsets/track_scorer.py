@@ -7,17 +7,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from metrics.core.arrays import Flags, Floats, Ints, running_total
+from metrics.core.arrays import Flags, Floats, Ints, defined_means, running_total
 from metrics.core.subset_scorer import SubsetScorer
 from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.images import groups_of
 from metrics.detection.tracking.result import Tracking, tracking_of
-from metrics.detection.tracking.scores import Counts, class_mean, curve_of
+from metrics.detection.tracking.scores import Counts, curve_of
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from scipy.sparse import csr_array
 
 _NEEDS = {
     "hota": ("hota_tp", "association"),
@@ -55,7 +54,7 @@ class TrackScorer(SubsetScorer):
             taken = chosen[self.step_image[own]].T.astype(float)
             totals = {name: taken @ table[own] for name, table in self.counts.items()}
             by_class[at] = curve_of(self.metric, totals).mean(axis=-1)
-        return class_mean(by_class), by_class
+        return defined_means(by_class, axis=0), by_class
 
     def within(self, chosen: Flags) -> SubsetScorer:
         among = self.among.copy()
@@ -74,10 +73,6 @@ class TrackScorer(SubsetScorer):
         slopes = (curve_of(self.metric, nudged).mean(axis=-1) - self.whole[1][self.step_class]) / _NUDGE
         gains = np.nan_to_num(slopes) * totals["objects"][self.step_class, 0]
         return np.bincount(self.step_image, gains, self.images).astype(float)
-
-    def parts(self) -> tuple[Floats, csr_array]:
-        present = self.class_images > 0
-        return self.whole[1][present], self.weight[present]
 
 
 def track_scorer(point: PointResult, metric: str, among: Flags | None = None) -> TrackScorer:

@@ -12,12 +12,12 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from metrics.core import lazy_pandas as pd
-from metrics.core.arrays import Flags, Floats, Ints, run_starts, stable_order
+from metrics.core.arrays import Flags, Floats, Ints, defined_means, run_starts, stable_order
 from metrics.detection.matching.matcher import Matcher
 from metrics.detection.point_result import PointResult
 from metrics.detection.tracking.frames import SLACK, Frames
 from metrics.detection.tracking.matching import Clear, associations, clear_matches, hota_pairs, identity_pairs
-from metrics.detection.tracking.scores import HOTA_IOUS, SCORES, Counts, class_mean, curve_of
+from metrics.detection.tracking.scores import HOTA_IOUS, SCORES, Counts, curve_of
 from metrics.detection.tracking.tracks import NO_TRACK, Videos, checked_tracks, videos_of
 from metrics.messages import Notice
 
@@ -175,7 +175,7 @@ class Tracking:
 
     def _curves(self, counts: Counts) -> dict[str, Floats]:
         totals = self._totals(counts)
-        return {name: class_mean(curve_of(name, totals))[0] for name in CURVES}
+        return {name: defined_means(curve_of(name, totals), axis=0)[0] for name in CURVES}
 
     def _totals(self, counts: Counts, part: Ints | int = 0, parts: int = 1) -> Counts:
         """Of shape (selected classes, parts, thresholds). `part` is each step's."""
@@ -203,6 +203,6 @@ def _by_step(frames: Frames, steps: Ints, weights: Floats | None = None) -> Floa
 
 def _rows(totals: Mapping[str, Floats]) -> list[dict[str, Any]]:
     """One for each part."""
-    columns = {name: class_mean(curve_of(name, totals).mean(axis=-1)).tolist() for name in SCORES}
+    columns = {name: defined_means(curve_of(name, totals).mean(axis=-1), axis=0).tolist() for name in SCORES}
     columns |= {name: totals[name].sum(axis=(0, 2)).astype(int).tolist() for name in TALLIES}
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]

@@ -48,8 +48,3 @@ SCORES: dict[str, Callable[[Counts], Floats]] = {
 def curve_of(name: str, counts: Counts) -> Floats:
     """Undefined without objects."""
     return np.where(counts["objects"] > 0, SCORES[name](counts), np.nan)
-
-
-def class_mean(values: Floats) -> Floats:
-    """Over the first axis, of those that are defined."""
-    return ratios(np.nansum(values, axis=0), (~np.isnan(values)).sum(axis=0))

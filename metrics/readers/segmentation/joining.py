@@ -97,7 +97,8 @@ def join_masks(
         raise InputError(_lacking(area, images), Message("Give a mask for each image."), file=area.name)
     with limits.within_memory(truth.name):
         counted = [_count(actual, each, area) for each in found]
-    true_values = _values(counted[0], is_truth=True)
+    true_sides = [_values(each, is_truth=True) for each in counted]
+    true_values = true_sides[0]
     legend = truth_legend(actual, true_values, _shared_classes(truth, models), truth.options)
     if not any(number is not None for number in legend.numbers.values()) or not len(true_values.distinct):
         problem = Message("None of its pixels counts.")
@@ -106,7 +107,7 @@ def join_masks(
         )
     read = [
         _read_model(*each, legend, wants_colours=true_values.is_coloured, truth=actual)
-        for each in zip(found, counted, models.values(), strict=True)
+        for each in zip(found, counted, true_sides, models.values(), strict=True)
     ]
     numbers = _class_numbers(legend, [own for _, own in read if own], truth.name)
     limits.check_rows(len(numbers) * len(images), truth.name)
@@ -114,10 +115,12 @@ def join_masks(
     true_legend = Legend(actual, *legends.lookup(legend.numbers, places, IGNORED), true_values.by_palette)
     own_legends, counts = {}, {}
     below = NO_CLASS if legend.background is None else places.get(legend.background, NO_CLASS)
-    for name, side, tallied, (values, own) in zip(models, found, counted, read, strict=True):
+    for name, side, tallied, true_side, (values, own) in zip(
+        models, found, counted, true_sides, read, strict=True
+    ):
         top = values.top if own is None else 0
         own_legends[name] = Legend(side, *legends.lookup(own or {}, places, NO_CLASS), values.by_palette, top)
-        counts[name] = _counts(tallied, values, true_legend, own_legends[name], below)
+        counts[name] = _counts(tallied, true_side, values, true_legend, own_legends[name], below)
         notices += _notices(side.name, counts[name])
     usual = ("background", "object") if numbers == [0, 1] else [*map(str, numbers)]
     classes = tuple(numbered(legend.names.get(number, usual[at]) for at, number in enumerate(numbers)))
@@ -242,6 +245,7 @@ def _shared_classes(truth: Input, models: Mapping[str, Input]) -> ClassList:
 def _read_model(
     side: Side,
     counted: Counted,
+    true_values: SideValues,
     given: Input,
     legend: legends.TruthLegend,
     *,
@@ -254,7 +258,7 @@ def _read_model(
         return values, None
     numbers = model_numbers(side, values, legend, given.classes, given.options)
     if not given.options.given.keys() & {"class_offset", "value_map"}:
-        actual = _numbers_by_row(_values(counted, is_truth=True), legend.numbers)
+        actual = _numbers_by_row(true_values, legend.numbers)
         predicted = _numbers_by_row(values, numbers)
         known = ~(np.isnan(actual + predicted) | values.is_missing)
         overlaps = Overlaps(actual[known].astype(int), predicted[known].astype(int), values.row_pixels[known])
@@ -287,9 +291,10 @@ def _class_numbers(legend: legends.TruthLegend, models: Sequence[legends.Numbers
     return numbers
 
 
-def _counts(counted: Counted, values: SideValues, truth: Legend, model: Legend, below: int) -> PixelCounts:
+def _counts(
+    counted: Counted, true_values: SideValues, values: SideValues, truth: Legend, model: Legend, below: int
+) -> PixelCounts:
     tallies, outlines = counted.tallies, model.side.masks.outlines
-    true_values = _values(counted, is_truth=True)
     actual = truth.classes_of(true_values.by_row)
     predicted = np.where(values.is_missing, NO_CLASS, model.classes_of(values.by_row))
     score = np.ones(len(actual))

@@ -82,4 +82,3 @@ FORMATS = (
     tables.PLAIN,
 )
 BY_KEY = {each.key: each for each in FORMATS}
-TITLES = {each.key: each.title for each in FORMATS}
