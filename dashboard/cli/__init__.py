@@ -18,6 +18,7 @@ from dashboard.cli.formats import formats
 from dashboard.cli.gate import gate
 from dashboard.cli.mark import mark
 from dashboard.cli.output import printable, sparing_inputs
+from dashboard.cli.progress import status_line
 from dashboard.cli.projects import projects
 from dashboard.cli.samples import samples
 from dashboard.cli.save import save
@@ -30,11 +31,12 @@ from metrics.messages import InputError, as_flag_text, option_wording
 BAD_INPUT = 2
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command(cls=CommandWithHeadings)(serve)
 for command in (
-    *(serve, evaluate, compare, gate, thresholds, audit, report, export),
+    *(evaluate, compare, gate, thresholds, audit, report, export),
     *(track, segment, classify, rank, mark, exercises, save, projects, samples, formats),
 ):
-    app.command(cls=CommandWithHeadings)(sparing_inputs(command))
+    app.command(cls=CommandWithHeadings)(status_line()(sparing_inputs(command)))
 
 
 def _print_version(is_asked: bool) -> None:

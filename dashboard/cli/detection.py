@@ -9,7 +9,8 @@ import typer
 
 from dashboard.cli import detection_tables, scoring
 from dashboard.cli.flags import TaskName, with_flags
-from dashboard.cli.output import Json, print_notices, printable, report_writer, show_progress
+from dashboard.cli.output import Json, print_notices, printable, report_writer
+from dashboard.cli.progress import show_progress
 from dashboard.cli.tasks import scored
 from dashboard.cli.write_ups import Ranked
 from dashboard.output.exports import result_json
@@ -147,7 +148,9 @@ def report(
 
     def page() -> str:
         if summary:
-            return summary_report(detection_write_up(standings(views, seed=seed), seed), cover).html()
+            return summary_report(
+                detection_write_up(standings(views, seed=seed, progress=show_progress), seed), cover
+            ).html()
         return detection_report(
             views[0],
             cover,

@@ -10,7 +10,8 @@ import typer
 
 from dashboard.cli import scoring
 from dashboard.cli.flags import with_flags
-from dashboard.cli.output import Json, print_notices, print_table, printable, show_progress, write_file
+from dashboard.cli.output import Json, print_notices, print_table, printable, write_file
+from dashboard.cli.progress import show_progress
 from dashboard.output.exports import result_json, text_rows
 from dashboard.state.view import notices_of
 from metrics.core.fields import where_text

@@ -33,12 +33,6 @@ def print_notices(notices: Iterable[Message]) -> None:
         print(f"Notice: {printable(str(notice))}", file=sys.stderr)
 
 
-def show_progress(share: float) -> None:
-    """On a terminal alone. The next line is written over it."""
-    if sys.stderr.isatty():
-        print(f"Resampling {share:.0%}".ljust(16) if share < 1 else " " * 16, end="\r", file=sys.stderr)
-
-
 def print_table(title: str, rows: Sequence[Sequence[str]], *, text_columns: int = 1) -> None:
     """Print a header and rows. No cell is ever cut short, whatever the terminal's width."""
     from rich import box

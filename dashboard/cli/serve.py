@@ -11,6 +11,7 @@ import typer
 
 from dashboard.cli.flags import TaskName, with_flags
 from dashboard.cli.output import print_notices
+from dashboard.cli.progress import status_line
 from metrics.messages import InputError, Message
 from metrics.options import Options
 from metrics.project.inputs import Given
@@ -74,6 +75,7 @@ def open_store(
     print(f"Projects are kept in {place}" if place else "Projects are not kept on disk.", file=sys.stderr)
 
 
+@status_line()
 def _work_of(task: str, files: list[Path], options: Options) -> Work:
     first = Given.of(files[0], options.encoding, is_truth=task_named(task).has_truth)
     if first.saved and not (files[1:] or options.given):

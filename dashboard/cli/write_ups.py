@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from dashboard.cli import scoring
-from dashboard.cli.output import print_notices, show_progress
+from dashboard.cli.output import print_notices
+from dashboard.cli.progress import show_progress
 from dashboard.output.standings import standings
 from dashboard.task_pages import pages_of
 from dashboard.write_up import WriteUp

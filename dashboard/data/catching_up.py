@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -23,6 +22,7 @@ from dashboard.store.projects import Version
 from dashboard.task_pages import pages_of
 from dashboard.widgets.live import redrawn_after_drag
 from dashboard.widgets.notices import show_error
+from dashboard.widgets.progress import wait_for
 from dashboard.widgets.tables import download
 from dashboard.widgets.uploads import current_inbox, show_transfers
 from metrics.messages import InputError
@@ -37,8 +37,9 @@ def catch_up(task: str, *, by_history: bool) -> None:
     """It raises `NotHere` where the URL's project is gone."""
     editing, status = current_editing(), st.container(key="project_status")
     done = current_inbox().take(lambda each: "task" in each.target, partial(_receive, editing))
-    with status, st.spinner(tr("Reading…")) if editing.is_busy else nullcontext():
-        editing.catch_up()
+    if editing.is_busy:
+        with status:
+            wait_for(editing.catch_up, lambda: editing.activity, editing.stop)
     show_transfers(done, has_unsaved=bool(editing.unsaved))
     try:
         editing.follow(url.read("project"), by_history=by_history)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from cachetools import LRUCache, cached
 
+from metrics.core.activity import Cancelled
 from metrics.core.fields import Where
 from metrics.detection.evaluation import Evaluation
 from metrics.detection.protocols import Protocol
@@ -27,10 +28,6 @@ PHOTO_BYTES = 96 << 20
 REMEMBERED_JOBS = 16
 
 _background = ThreadPoolExecutor(max_workers=2, thread_name_prefix="boxscore")
-
-
-class Cancelled(Exception):
-    """Nobody waits for this job any longer."""
 
 
 @dataclass

@@ -11,12 +11,12 @@ from weakref import WeakValueDictionary
 import sample_data
 from dashboard.state.project_cache import ProjectCache
 from dashboard.task_pages import pages_of
+from metrics.core.zips import zipped
 from metrics.options import Options
 from metrics.project.draft import Draft
 from metrics.project.loader import load
 from metrics.project.work import Work
 from metrics.tasks.detection.project import Project
-from metrics.writers.zips import zipped
 
 FOLDER = Path(sample_data.__file__).parent
 STREET = FOLDER / "street"

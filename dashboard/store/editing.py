@@ -15,11 +15,13 @@ from threading import RLock
 from typing import Any
 
 from dashboard.store.projects import Store, Version, Visitor
+from metrics.core.activity import Cancelled, listening
 from metrics.messages import InputError, Message
 from metrics.project.draft import Draft
 from metrics.project.work import Work
 
 Edit = Callable[[Work], Work]
+_STARTING = Message("Reading…")
 
 
 class NoSuchVersion(Exception):
@@ -71,6 +73,9 @@ class Editing:
         """The link at which each one ended."""
         self._left: set[str] = set()
         self._queue: deque[Callable[[], object]] = deque()
+        self._stopped: list[Callable[[], object]] = []
+        self.activity = _STARTING
+        """What the running action last said that it does."""
         self._lock = RLock()
 
     @property
@@ -102,17 +107,25 @@ class Editing:
     def ask_edit(self, edit: Edit) -> None:
         self.ask(partial(self.commit, edit))
 
+    def stop(self) -> None:
+        """From any thread: end the actions that wait, each at its next long step. Quick ones are done."""
+        self._stopped = list(self._queue)
+
     def catch_up(self) -> None:
         """Do all that was asked for. An action that is refused does not hold up the rest."""
-        with self._lock:
+        with self._lock, listening(self._hear):
             self.errors = [] if self._queue and not self.change else self.errors
             while self._queue:
                 try:
                     self._queue[0]()
                 except InputError as error:
                     self.errors.append(error.with_traceback(None))
+                except Cancelled:
+                    remedy = Message("To go on, give the files or make the choice again.")
+                    self.errors.append(InputError(Message("You stopped the reading."), remedy))
                 finally:
                     self._queue.popleft()
+            self._stopped, self.activity = [], _STARTING
 
     def follow(self, name: str, *, by_history: bool = False) -> None:
         """Show what the URL names, unless the browser has not yet heard that the tab went on from there."""
@@ -195,6 +208,11 @@ class Editing:
             self.unsaved = {name: each for name, each in self.unsaved.items() if each.project != project}
             if self.version and self.version.project == project and self.is_owner:
                 self.open("")
+
+    def _hear(self, activity: Message) -> None:
+        if self._queue[0] in self._stopped:
+            raise Cancelled
+        self.activity = activity
 
     def _require(self, name: str) -> None:
         if name and not self.store.has(name):

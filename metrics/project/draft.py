@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic
 
+from metrics.core.activity import doing
 from metrics.core.unique_names import unused_name
 from metrics.messages import InputError, Message, examples
 from metrics.options import OPTIONS, Options
@@ -97,6 +98,7 @@ class Draft(Generic[Joined]):
         if not models or (self.task.has_truth and truth is None):
             return None
         others = [each for each in self.in_use if each.role not in SIDES]
+        doing(Message("Checking the files against each other"))
         return self.task.join(Sides(truth, models, others, self.shared))
 
     @cached_property

@@ -11,10 +11,10 @@ import yaml
 
 from metrics.core.arrays import Floats
 from metrics.core.unique_names import numbered
+from metrics.core.zips import zipped
 from metrics.messages import Message
 from metrics.readers.detection.boxes.image_paths import stem
 from metrics.writers.labels import JOINED_PARTS, TRACED_MASKS, ExportedLabel, Truth
-from metrics.writers.zips import zipped
 
 LineKind = Literal["box", "polygon", "rotated", "pose"]
 _LARGEST_ID = 10_000

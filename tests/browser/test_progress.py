@@ -5,7 +5,9 @@ import sys
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 
-from tests.browser.reading import settle, visit
+from tests.browser.reading import go_to, settle, visit
+from tests.browser.test_upload import expect_models, load_scene
+from tests.readers import scene
 from tests.servers import running
 
 ALWAYS_A_BAR = """
@@ -45,3 +47,40 @@ def test_a_tick_that_crosses_a_click_does_not_undo_it(page):
         with page.context.new_page() as other:
             other.goto(f"{url}/compare?metric=f1")
             expect(other.locator(".st-key-verdict")).to_contain_text("Choose")
+
+
+READS_SLOWLY = """
+import time
+from metrics.readers.files import file
+
+def doing(what, say=file.doing):
+    for _ in range(6000 if "endless" in str(what) else 20 if "slow" in str(what) else 1):
+        say(what)
+        time.sleep(0.1 * ("endless" in str(what) or "slow" in str(what)))
+
+file.doing = doing
+from dashboard.cli import main; main()
+"""
+
+
+def test_a_long_reading_is_shown_outlasts_a_click_and_can_be_stopped(page):
+    (content,) = scene.uploads(scene.MODELS["table"])
+
+    def drop(name):
+        uploader = page.locator(".st-key-upload_detections input[type=file]:not([webkitdirectory])").first
+        uploader.set_input_files([{"name": name, "mimeType": "text/plain", "buffer": content.data}])
+        expect(page.locator(".st-key-long_work")).to_contain_text(f"Reading {name}")
+
+    with running([sys.executable, "-c", READS_SLOWLY, "serve", "--no-browser"]) as (url, _):
+        load_scene(page, url)
+        drop("endless.csv")
+        page.get_by_role("button", name="Stop").click()
+        expect(page.get_by_role("alert").first).to_contain_text("You stopped the reading.")
+        expect_models(page, "boxes")
+        expect(page.locator(".st-key-long_work")).to_have_count(0)
+
+        drop("slow.csv")
+        page.get_by_role("link", name="How good is it?").click()
+        expect(page.locator(".gtitle").first).to_be_visible()
+        go_to(page, "Data")
+        expect_models(page, "boxes", "slow")

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import metrics
+from metrics.core.zips import zipped
 from metrics.options import Options
 from metrics.project import Upload
 from metrics.project.loader import load
 from metrics.tasks.detection.audit import Audit
 from metrics.writers.originals import EDITORS
-from metrics.writers.zips import zipped
 from tests.laws.label_files import CLASSES, SPLITS, Writer, detections_of, thing
 from tests.projects import reopened
 from tests.writers.reviews import accepted, assert_same_labels, first_of, unpacked

@@ -7,12 +7,12 @@ from xml.etree.ElementTree import fromstring
 import pytest
 
 import metrics
+from metrics.core.zips import zipped
 from metrics.options import Options
 from metrics.project import Upload
 from metrics.project.loader import load
 from metrics.project.work import Work
 from metrics.tasks.detection.audit import Audit
-from metrics.writers.zips import zipped
 from tests.commands import run
 from tests.projects import empty, reopened
 from tests.writers.reviews import accepted, assert_same_labels, first_of, unpacked

@@ -17,7 +17,7 @@ from dashboard.lessons.views.stage import show_picture
 from dashboard.state import query, url
 from dashboard.widgets.choices import url_number, url_toggle
 from dashboard.widgets.saving import save_button, send_files
-from metrics.writers.zips import zipped
+from metrics.core.zips import zipped
 
 LAST_SHEET = 999_999
 

@@ -17,6 +17,7 @@ from dashboard.output.figures.style import Figure
 from dashboard.output.templates import rendered
 from dashboard.output.text import plain_message
 from metrics.core import lazy_pandas as pd
+from metrics.core.activity import doing
 from metrics.messages import Message
 
 
@@ -29,6 +30,7 @@ class Report:
         self._explained: set[str] = set()
 
     def heading(self, text: str, level: int = 2) -> None:
+        doing(Message("Writing the report: {part}", part=text))
         self._add("heading", text=text, level=level)
 
     def paragraph(self, text: str | Message, look: str = "") -> None:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from metrics.core.activity import doing
 from metrics.detection.audit.features import NONE, ErrorSearch, Kind
 from metrics.detection.dataset import Dataset, Objects
 from metrics.messages import Message
@@ -88,6 +89,7 @@ def annotation_ids(objects: Objects) -> list[Any]:
 
 def find_suspects(models: Mapping[str, Dataset]) -> list[Suspect]:
     """Likeliest first, with one suspect for a label and one for a thing that the models see."""
+    doing(Message("Looking for label mistakes"))
     datasets = list(models.values())
     dataset, search = datasets[0], ErrorSearch(datasets)
     truth, seen, names = dataset.objects, search.unlabelled, dataset.classes

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from metrics.core import parallel
+from metrics.core.activity import doing
 from metrics.core.arrays import Flags, Floats, Ints, first_highest, running_total, stable_order
 from metrics.detection.dataset import ALL_CLASSES, Dataset
 from metrics.detection.geometry.choice import measure_for
@@ -16,6 +17,7 @@ from metrics.detection.matching.assignment import Claims
 from metrics.detection.matching.exemptions import lists_checked_classes, repeated, unverifiable
 from metrics.detection.matching.ranking import rank_detections
 from metrics.detection.protocols import Protocol
+from metrics.messages import Message
 
 FALSE, HIT, IGNORED = 0, 1, 2
 CLOSE = 0.5
@@ -43,6 +45,7 @@ class Nearest:
 class Matcher:
     def __init__(self, dataset: Dataset, protocol: Protocol) -> None:
         self.dataset, self.protocol = dataset, protocol
+        _say_scoring(dataset)
         rank = partial(rank_detections, dataset, protocol)
         # Another core ranks while shapes are prepared. For boxes it would only cost memory.
         ranking = parallel.aside(rank).result if protocol.scores_shapes else rank
@@ -104,6 +107,7 @@ class Matcher:
 
     def _same_class(self, floor: float) -> Candidates:
         if ("same", floor) not in self._candidates:
+            _say_scoring(self.dataset)
             ranking = self.ranking
             objects = self._in_preference(~(self.is_region | self.is_removed), self.object_keys)
             keys = self.object_keys[objects]
@@ -238,6 +242,10 @@ class Matcher:
 def reachable(threshold: float) -> float:
     """Rounding can leave identical boxes just short of IoU 1."""
     return min(threshold, 1 - 1e-10)
+
+
+def _say_scoring(dataset: Dataset) -> None:
+    doing(Message("Scoring {file}", file=dataset.predictions.origin.source))
 
 
 def _floor_for(threshold: float) -> float:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import IO
 
 from metrics.core import parallel
+from metrics.core.activity import doing
 from metrics.messages import InputError, Message, Notice
 from metrics.readers.files import limits
 from metrics.readers.files.text import to_utf8
@@ -64,6 +65,7 @@ class File:
         """The bytes, or only the first `most` of them."""
         if most is not None:
             return self._fetch(most)
+        doing(Message("Reading {file}", file=self.name))
         ahead, self._ahead = self._ahead, None
         data = ahead.result() if ahead else self._fetch()
         # A large file is hashed on another core while it is parsed.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from metrics.core import parallel
+from metrics.core.activity import doing
 from metrics.core.arrays import Flags, Floats, Ints, as_written, run_starts
 from metrics.messages import InputError, Message, Repair, choose_among
 from metrics.readers.segmentation.decoding import Map, Pixels
@@ -82,6 +83,7 @@ def count(truth: Side, model: Side, valid: Side | None) -> Counted:
     fine: tuple[Ints, Ints] = np.zeros(0, dtype=np.int64), np.zeros(0, dtype=np.int64)
     # A few images at a time, so that their fine steps are pooled before the next are decoded.
     for start in range(0, len(truth.index), _AT_ONCE):
+        doing(Message("Counting pixels: image {at:,} of {all:,}", at=start + 1, all=len(truth.index)))
         done = parallel.each(one, range(start, min(start + _AT_ONCE, len(truth.index))))
         tallies += [tally for tally, _ in done]
         if parts := [part for _, part in done if part]:

@@ -12,6 +12,7 @@ from zipfile import ZipFile
 import numpy as np
 import pyarrow as pa
 
+from metrics.core.activity import Cancelled
 from metrics.messages import InputError
 from metrics.readers.files import limits
 from metrics.readers.files.archives import open_archive
@@ -34,7 +35,7 @@ def from_workbook(file: File) -> dict[str, Grid]:
             name: _shown_cells(book.get_sheet_by_name(name), errors.get(name, {}), file.name)
             for name in book.sheet_names
         }
-    except (InputError, KeyboardInterrupt, MemoryError):
+    except (InputError, Cancelled, KeyboardInterrupt, MemoryError):
         raise
     except BaseException as error:  # A panic in the Rust library is not an Exception.
         raise damaged(file.name, error) from None

@@ -12,6 +12,7 @@ from pathlib import PurePath
 
 import numpy as np
 
+from metrics.core.zips import zipped
 from metrics.detection.audit.corrections import Fix, corrected, fixes_of, rows_after
 from metrics.detection.audit.decisions import Decision
 from metrics.detection.audit.features import NONE
@@ -27,7 +28,6 @@ from metrics.writers.labels import IGNORED_REGION, Truth, lacks_sizes
 from metrics.writers.originals import EDITORS, label_studio
 from metrics.writers.originals.changes import Change, Originals
 from metrics.writers.yolo import line_kind
-from metrics.writers.zips import zipped
 
 ORIGINAL = "original"
 _QUICK_BYTES = 1 << 21

@@ -1,0 +1,68 @@
+"""What a long command is doing, on one line of the terminal that any other output erases."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any, TextIO
+
+from dashboard.cli.output import printable
+from metrics.core.activity import doing, listening
+from metrics.messages import Message
+
+QUIET_SECONDS = 0.5
+"""A command that ends sooner shows nothing."""
+
+
+class _Line:
+    def __init__(self, terminal: TextIO) -> None:
+        self._terminal, self._start, self._width = terminal, time.monotonic(), 0
+
+    def show(self, what: Message) -> None:
+        if (seconds := time.monotonic() - self._start) >= QUIET_SECONDS:
+            from rich.cells import set_cell_size
+
+            # A line that wraps could not be written over.
+            self._width = shutil.get_terminal_size().columns - 1
+            text = set_cell_size(f"{seconds:3.0f} s  {printable(str(what))}", self._width)
+            print(text, end="\r", file=self._terminal, flush=True)
+
+    def erase(self) -> None:
+        if self._width:
+            print(" " * self._width, end="\r", file=self._terminal, flush=True)
+            self._width = 0
+
+
+class _AfterErasing:
+    def __init__(self, stream: TextIO, line: _Line) -> None:
+        self._stream, self._line = stream, line
+
+    def write(self, text: str) -> int:
+        self._line.erase()
+        return self._stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def status_line() -> Iterator[None]:
+    """On a terminal alone, so that a log stays clean."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    line = _Line(sys.stderr)
+    out: Any = _AfterErasing(sys.stdout, line)
+    errors: Any = _AfterErasing(sys.stderr, line)
+    try:
+        with listening(line.show), redirect_stdout(out), redirect_stderr(errors):
+            yield
+    finally:
+        line.erase()
+
+
+def show_progress(share: float) -> None:
+    doing(Message("Working out the intervals: {share:.0%}", share=share))
