@@ -12,6 +12,7 @@ from dashboard.output.error_names import error_names
 from dashboard.output.figures import comparison, detection
 from dashboard.output.figures.estimates import cost_figure, history_figure, slices_figure, standings_figure
 from dashboard.output.gate_summary import GateSubject, gate_sentences, gate_verdict
+from dashboard.output.label_review import suspects_in_view
 from dashboard.output.pictures.outcomes import case_cards
 from dashboard.output.report.document import Report
 from dashboard.output.report.labels import add_labels
@@ -55,6 +56,9 @@ def detection_report(
 ) -> str:
     """Of every model in the view's project, at its settings. By default it slices by the first metadata."""
     views, project = view.every_model(), view.cache.project
+    # The search takes much memory for a moment, so it goes before the matches that the other parts keep.
+    audit = Audit(project, decisions, view.protocol)
+    suspects = suspects_in_view(audit, view)
     result = standings(views, seed=seed, progress=progress)
     report = full_report(detection_write_up(result, seed), cover, photos=crops)
     report.heading(tr("Leaderboard") if len(views) > 1 else tr("Results"))
@@ -76,7 +80,7 @@ def detection_report(
         if crops and len(mistakes := all_mistakes(each.point, each.evaluation.selected)):
             report.heading(tr("The worst mistakes"), 3)
             report.cards(case_cards(each, mistakes[:CROPS]))
-    add_labels(report, view, Audit(project, decisions, view.protocol))
+    add_labels(report, view, audit, suspects)
     report.heading(tr("Settings"))
     report.facts(
         {

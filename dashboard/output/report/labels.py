@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from dashboard.i18n.language import tr
@@ -15,8 +17,7 @@ from metrics.tasks.detection.audit import FAVOURS, Audit
 LISTED = 10
 
 
-def add_labels(report: Report, view: View, audit: Audit) -> None:
-    places = label_review.suspects_in_view(audit, view)
+def add_labels(report: Report, view: View, audit: Audit, places: Sequence[int]) -> None:
     if not (places or audit.decisions):
         return
     report.heading(tr("Likely label mistakes"))
