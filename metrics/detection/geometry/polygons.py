@@ -54,6 +54,7 @@ def filled(
 ) -> tuple[list[Rle | None], Flags]:
     """Each one's mask as pycocotools fills it, or None where unsafe; and whether it crosses itself."""
     import shapely
+    from hotcoco import mask as coco
 
     parts = [part for each in objects for part in each or ()]
     owner = np.repeat(np.arange(len(objects)), [len(each or ()) for each in objects])
@@ -75,21 +76,18 @@ def filled(
     if is_normalised:
         parts = [points[first:end].ravel().tolist() for first, end in pairwise(start.tolist())]
     spans = pairwise(np.searchsorted(owner, np.arange(len(objects) + 1)).tolist())
+
+    def mask_of(own: Parts, height: int, width: int) -> Any:
+        if not own:
+            return compressed({"size": [height, width], "counts": [height * width]})
+        pieces = coco.frPyObjects(own, height, width)
+        return pieces[0] if len(pieces) == 1 else coco.merge(pieces)
+
     rles = [
-        None if bad else _mask_of(parts[first:end], *size)
+        None if bad else mask_of(parts[first:end], *size)
         for bad, (first, end), size in zip(is_bad.tolist(), spans, canvases.tolist(), strict=True)
     ]
     return rles, crosses & ~is_bad
-
-
-def _mask_of(parts: Parts, height: int, width: int) -> Rle:
-    from hotcoco import mask as coco
-
-    if not parts:
-        return compressed({"size": [height, width], "counts": [height * width]})
-    pieces = coco.frPyObjects(parts, height, width)
-    whole: Rle = pieces[0] if len(pieces) == 1 else coco.merge(pieces)
-    return whole
 
 
 def traced(rle: Rle) -> list[Floats]:
