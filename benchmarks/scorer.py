@@ -10,6 +10,7 @@ from importlib import import_module
 from time import perf_counter
 from typing import Any
 
+MASKS = ("mask", "boundary")
 PEERS = {
     "pycocotools": ("pycocotools.coco", "pycocotools.cocoeval", "COCOeval"),
     "faster-coco-eval": ("faster_coco_eval", "faster_coco_eval", "COCOeval_faster"),
@@ -28,6 +29,10 @@ def with_boxscore(truth: str, detections: str, geometry: str, again: bool) -> di
     from metrics.detection.evaluation import Evaluation
     from metrics.detection.protocols import protocol_named
     from metrics.project.loader import load_project
+
+    # These are imported on first use. That is start-up, which the peers' times leave out too.
+    for module in ("metrics.tasks.detection", *(("hotcoco", "shapely") if geometry in MASKS else ())):
+        import_module(module)
 
     def score() -> Evaluation:
         evaluation = Evaluation(dataset, protocol_named("coco", None, geometry))
