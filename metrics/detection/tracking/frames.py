@@ -122,7 +122,7 @@ class Frames:
 
         `bonus` adds to the weights of one step's pairs, given each object's detection so far.
         """
-        from scipy.optimize import linear_sum_assignment
+        from hotcoco.primitives import lsap  # SciPy's solver, ties included, without its slow import.
 
         objects, detections = self.pair_object[pairs], self.pair_detection[pairs]
         step = self.found.step[detections]
@@ -140,7 +140,7 @@ class Frames:
             gains = np.zeros((bottom - top, right - left))
             gain = weights[own] if bonus is None else weights[own] + bonus(own, partner)
             gains[objects[own] - top, detections[own] - left] = gain
-            rows, columns = linear_sum_assignment(-gains)
+            rows, columns = np.array(lsap(-gains), dtype=np.int64)
             partner[top + rows] = np.where(gains[rows, columns] > 0, left + columns, NONE)
         return pairs[partner[objects] == detections]
 

@@ -63,7 +63,7 @@ def _by_image(truth: Annotations, boxes: Annotations) -> Iterator[tuple[Ints, In
 
 def _on_distractors(truth: Annotations, model: Annotations, scale: Floats | None) -> Flags:
     """As TrackEval: each frame's detections are matched one to one against all of its rows."""
-    from scipy.optimize import linear_sum_assignment
+    from hotcoco.primitives import lsap  # SciPy's solver, ties included, without its slow import.
 
     assert truth.excuses is not None
     objects, found = corners_of(truth, scale), corners_of(model, scale)
@@ -72,7 +72,7 @@ def _on_distractors(truth: Annotations, model: Annotations, scale: Floats | None
         pairs = objects[np.repeat(ours, len(theirs))], found[np.tile(theirs, len(ours))]
         iou = pair_iou(*pairs).reshape(len(ours), len(theirs))
         iou[iou < _MATCH_IOU] = 0
-        rows, columns = linear_sum_assignment(-iou)
+        rows, columns = lsap(-iou)
         is_left_out[theirs[columns]] = (iou[rows, columns] > 0) & truth.excuses[ours[rows]]
     return is_left_out
 
