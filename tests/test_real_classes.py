@@ -488,3 +488,32 @@ def test_a_sheet_for_masks_has_the_weakest_classes():
         and f"{score:.3f}" in sheet
         and "Your weakest classes" in sheet
     )
+
+
+def test_lists_of_labels_are_marked_on_every_row():
+    truth = np.array(["", "cat", "cat;dog", "dog"])[ROWS % 4]
+    said = np.where(ROWS < 7, "cat;fox", truth)
+    marker = marker_of("classification", Upload("key.csv", table(False, id=NAMES, labels=truth)))
+    handed_in = {
+        "ann.csv": table(id=NAMES, labels=said),
+        "bo.csv": table(id=NAMES, labels=np.char.replace(said, ";", " ")),
+    }
+    assert [row["accuracy"] for row in marked(marker, handed_in).rows()] == [0.93, 0.93]
+
+
+def test_the_key_may_have_its_ids_last():
+    key = table(False, Survived=LABELS, PassengerId=ROWS + 892)
+    assert classified(table(PassengerId=ROWS + 892, Survived=SAID), key).score == 0.93
+
+
+@pytest.mark.parametrize(("row", "told"), [(b"Total,33\n", "a total"), (b",1\n", "“id” is empty")])
+def test_a_stray_row_of_the_key_is_the_teacher_s(row, told):
+    with pytest.raises(metrics.InputError, match=rf"key\.csv, row 102: .*{told}"):
+        classified(KEY, KEY + row)
+
+
+def test_an_empty_cell_is_named_by_its_own_file_row_and_heading():
+    holed = table(False, id=NAMES, label=["", *LABELS[1:]])
+    assert "key.csv, row 2: Column “label”" in str(classified(table(id=NAMES, label=SAID), holed).message)
+    backwards = table(False, id=NAMES[::-1], label=["", *LABELS[1:]])
+    assert "ann.csv, row 2: Column “label”" in str(classified(backwards).message)

@@ -255,15 +255,19 @@ def _joined(guessed: Labels, actual: Labels, notices: list[Notice]) -> Labels:
         )
     opposite = binary_classes(in_class_order((*actual.names, *joined.names))) is not None
     if actual.names and not opposite and set(joined.names).isdisjoint(actual.names) and len(actual.names) > 1:
-        raise InputError(
-            Message(
-                "No predicted label ({predicted}) is among the true labels ({labels}).",
-                predicted=examples(joined.names),
-                labels=examples(actual.names),
-            ),
-            Message("Write both columns with the same class names."),
-        )
+        raise no_shared_label(joined.names, actual.names)
     return joined
+
+
+def no_shared_label(predicted: Sequence[str], true: Sequence[str]) -> InputError:
+    return InputError(
+        Message(
+            "No predicted label ({predicted}) is among the true labels ({labels}).",
+            predicted=examples(predicted),
+            labels=examples(true),
+        ),
+        Message("Write both columns with the same class names."),
+    )
 
 
 def _column_classes(

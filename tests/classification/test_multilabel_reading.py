@@ -176,3 +176,42 @@ def test_a_label_without_scores_is_a_question(tmp_path):
 def test_bad_cells_are_named(tmp_path, table, words):
     with pytest.raises(metrics.InputError, match=words):
         read(tmp_path, table)
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_row_without_labels_on_either_side_counts(tmp_path, style):
+    (model,) = read(
+        tmp_path, IDS | {"labels": listed(TRUTH, style)}, IDS | {"predicted": listed(TRUTH, style)}
+    )
+    assert model.truth.tolist() == model.predicted.tolist() == TRUTH.tolist()
+
+
+def test_without_ids_such_a_row_is_not_dropped_unsaid(tmp_path):
+    lists = [each.replace(" ", "_") for each in listed(TRUTH, ",".join)]
+    for tables in ([{"labels": lists, "predicted": lists}], [{"labels": lists}, {"predicted": lists[::-1]}]):
+        with pytest.raises(metrics.InputError, match="row 3: It is empty"):
+            read(tmp_path, *tables)
+
+
+@pytest.mark.parametrize("styles", [(";".join, " ".join), (" ".join, ";".join)])
+def test_one_side_may_list_with_spaces(tmp_path, styles):
+    truth, said = (
+        listed(matrix, lambda row, style=style: style([each.split()[0] for each in row]))
+        for matrix, style in zip((TRUTH, SAID), styles, strict=True)
+    )
+    assert_read(read(tmp_path, IDS | {"labels": truth}, IDS | {"predicted": said}), has_scores=False)
+
+
+def test_numbers_against_names_are_refused_and_vectors_against_numbers_are_read(tmp_path):
+    vectors = IDS | {"predicted": [*map(str, SAID.tolist())]}
+    with pytest.raises(metrics.InputError, match=r"No predicted label \(0, 1\) is among"):
+        read(tmp_path, IDS | wide(TRUTH), vectors)
+    numbers = [str(np.flatnonzero(row).tolist()) for row in TRUTH]
+    assert_read(read(tmp_path, IDS | {"labels": numbers}, vectors), has_scores=False)
+
+
+def test_a_bad_cell_is_named_by_its_row_in_its_own_file(tmp_path):
+    scores = pd.DataFrame(IDS | wide(SCORES)).astype(str)
+    scores.loc[0, "car"] = "oops"
+    with pytest.raises(metrics.InputError, match=r"b\.csv, row 8"):
+        read(tmp_path, IDS | wide(TRUTH), scores[::-1])

@@ -28,12 +28,12 @@ from metrics.readers.classification.label_columns import (
     read_flags,
 )
 from metrics.readers.classification.label_lists import may_list_labels
-from metrics.readers.classification.multilabel import list_column, wide_truth
-from metrics.readers.classification.reading import read_classifiers
+from metrics.readers.classification.multilabel import list_column, refuse_empty_rows, wide_truth
+from metrics.readers.classification.reading import read_classifiers, refuse_total
 from metrics.readers.classification.roles import CONFIDENCE, LABEL, PREDICTED, SAMPLE_ID
 from metrics.readers.tables.grids import to_column
 from metrics.readers.tables.reading import read_table
-from metrics.readers.tables.score_tables import table_with_rows
+from metrics.readers.tables.score_tables import require_filled, table_with_rows
 from metrics.readers.tables.sheet_choice import TableWish
 from metrics.readers.tables.table import Table
 
@@ -47,7 +47,8 @@ def _id_column(table: Table) -> str | None:
     # A label may be called “person”.
     named = [each for each in SAMPLE_ID.find_all(table.columns) if not _holds_label_values(table, each)]
     is_key = _ENDS_IN_ID.fullmatch(first) or (len(table) > 5 and _is_key(table, first, of_text=True))
-    return SAMPLE_ID.find(named) or (first if is_key else None)
+    later = (each for each in table.columns if _ENDS_IN_ID.fullmatch(each) and len(table) > 5)
+    return SAMPLE_ID.find(named) or (first if is_key else next((e for e in later if _is_key(table, e)), None))
 
 
 def _is_key(table: Table, column: str, *, of_text: bool = False) -> bool:
@@ -157,7 +158,7 @@ def _label_in(table: Table, chosen: str | None) -> str | None:
 
 class AnswerKey:
     def __init__(self, source: Any, options: Options) -> None:
-        table = read_table(source, TableWish(options.sheet, "truth_sheet"), encoding=options.encoding)
+        table = table_with_rows(source, TableWish(options.sheet, "truth_sheet"), options.encoding)
         self.table = table = table if options.label else _from_one_hot(table)
         self.id = _id_column(table)
         self.label_columns = {} if options.label else _label_columns(table)
@@ -177,6 +178,10 @@ class AnswerKey:
         first = table.columns[0]
         if self.id is None and first != found and len(table) > 5 and _is_key(table, first):
             self.id = first
+        # A fault of this table would otherwise be laid on every table that is scored against it.
+        if self.id:
+            require_filled(table, self.id)
+            refuse_total(table, self.id)
 
     @property
     def fields(self) -> dict[str, Values]:
@@ -203,6 +208,9 @@ class AnswerKey:
         """The models in a table. It joins by id where both have one, and else row by row."""
         table = read_table(source, TableWish(options.sheet), encoding=options.encoding)
         key_id, own_id = self._id_columns(table)
+        for each in (self.table, table) if self.may_be_multilabel else ():
+            if len(each.columns) == 1 and may_list_labels(each.codes(each.columns[0])[1]):
+                refuse_empty_rows(each)
         rows = self._rows_of(table, key_id, own_id)
         kept = [each for each in table.columns if each not in (own_id, self.id) and not table.is_index(each)]
         if not (own_id or table.has_header) and len(table) > 5 and _is_key(table, kept[0]):
@@ -214,10 +222,12 @@ class AnswerKey:
                 {"score": [e if e in columns else "prediction" if e in kept else e for e in options.score]}
             )
         try:
-            frame = pd.DataFrame(truth | columns)
-            found = read_classifiers(frame, options.updated({"label": label, "sheet": None}), choices)
+            # Errors name the file's own rows, and a row without labels on either side stays.
+            cells = {heading: to_column(values) for heading, values in (truth | columns).items()}
+            joined = Table(table.name, cells, table.rows[rows])
+            found = read_classifiers(joined, options.updated({"label": label, "sheet": None}), choices)
         except InputError as error:
-            error.file = table.name
+            self._place(error, table, rows, kept)
             raise
         finally:
             choices |= {"sheet": table.sheets, "label": self.table.columns, "score": kept}
@@ -229,6 +239,15 @@ class AnswerKey:
             else each
             for name, each in found.items()
         }
+
+    def _place(self, error: InputError, table: Table, rows: Ints, headings: Sequence[str]) -> None:
+        """The joined table has both files' columns, with the answers under a heading of ours."""
+        values, error.file = error.problem.values, table.name
+        if values.get("column") == "prediction" and "prediction" not in headings:
+            values["column"] = self.label if self.label in headings else headings[0]
+        elif values.get("column") == self.label and error.place:
+            at = np.flatnonzero(table.rows[rows] == error.place.values["number"])[0]
+            error.file, error.place = self.table.name, self.table.place(at)
 
     def is_answered_by(self, source: Any, options: Options) -> bool:
         """Whether a table is about these samples, as a training log or the training set is not."""

@@ -35,6 +35,22 @@ def lists_in(cells: Sequence[str], separator: str) -> list[list[str]]:
     return [labels_of(cell, separator) for cell in cells]
 
 
+def with_spaces_parted(columns: dict[str, list[list[str]]]) -> dict[str, list[list[str]]]:
+    """Beside a column that lists in another way, `cat dog` is two labels if each of them occurs alone."""
+    listing = [key for key, own in columns.items() if any(len(row) > 1 for row in own)]
+    whole = {name.casefold() for key in listing for row in columns[key] for name in row}
+    known = {name.casefold() for own in columns.values() for row in own for name in row}
+
+    def parted(row: list[str]) -> list[str]:
+        words = "".join(row).split()
+        is_list = "".join(row).casefold() not in whole and known.issuperset(map(str.casefold, words))
+        return words if is_list else row
+
+    return {
+        key: [*map(parted, own)] if listing and key not in listing else own for key, own in columns.items()
+    }
+
+
 def labels_of(cell: str, separator: str) -> list[str]:
     """An empty cell has none."""
     if separator != BRACKETS:

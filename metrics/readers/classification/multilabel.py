@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from metrics.classification.data import Predictions
+from metrics.classification.data import Predictions, no_shared_label
 from metrics.classification.label_sets import marked
 from metrics.classification.labels import class_name, in_class_order
 from metrics.core.arrays import Floats, Ints
@@ -25,7 +25,7 @@ from metrics.readers.classification.label_columns import (
     marked_truth,
     read_flags,
 )
-from metrics.readers.classification.label_lists import lists_in, separator_in, vectors_in
+from metrics.readers.classification.label_lists import lists_in, separator_in, vectors_in, with_spaces_parted
 from metrics.readers.classification.roles import LABEL, LABEL_LIST, PREDICTED, PREDICTED_LIST
 from metrics.readers.files import limits
 from metrics.readers.tables import grids
@@ -83,6 +83,19 @@ def read_multilabel(table: Table, options: Options) -> MultilabelTable | None:
         return _from_columns(table, truth, chosen)
     label = chosen_column(table, options.label) if options.label else list_column(table.columns)
     return None if label is None else _from_lists(table, label, chosen, options)
+
+
+def refuse_empty_rows(table: Table) -> None:
+    """For a table of nothing but lists. Empty rows are passed over in reading, yet they may be samples."""
+    gaps = np.flatnonzero(np.diff(table.rows) > 1)
+    # A file that has passed through two systems may have an empty line after every row.
+    if 0 < len(gaps) < len(table) - 1 and not any(table.cell(each, 0)[:1] == "[" for each in table.columns):
+        raise InputError(
+            Message("It is empty, and may be a sample without labels."),
+            Message("Add a column of ids, or remove the row."),
+            file=table.name,
+            place=Message("row {number}", number=int(table.rows[gaps[0]]) + 1),
+        )
 
 
 def list_column(columns: Sequence[str]) -> str | None:
@@ -192,7 +205,11 @@ def _from_lists(table: Table, label: str, chosen: Sequence[str], options: Option
     if (vectors := vectors_in(cells[label][1])) is not None:
         return _from_vectors(table, label, vectors[cells[label][0]], numeric, cells)
     lists = {each: lists_in(own, separator) for each, (_, own) in cells.items()}
+    lists |= with_spaces_parted({each: lists[each] for each in (label, *answers)})
     true_names = {name for row in lists[label] for name in row}
+    for own in (vectors_in(cells[each][1]) for each in answers):
+        if own is not None and true_names <= {*(places := [*map(str, range(own.shape[1]))])}:
+            return _from_vectors(table, label, marked(lists[label], places)[cells[label][0]], numeric, cells)
     answers = [
         each for each in lists if each in answers or (each != label and _names(lists[each], true_names))
     ]
@@ -208,13 +225,26 @@ def _from_lists(table: Table, label: str, chosen: Sequence[str], options: Option
             notices.append(Notice("label_means_none", "“{label}” is read as having no label.", label=name))
         seen = _scored_labels(table, label, lists[label], numeric, widest, is_chosen=bool(chosen))
         answers = [each for each in answers if all(set(row) <= set(seen) for row in lists[each])]
+    for each in answers:
+        _check_shared_labels(lists[label], lists[each])
     models = _column_models(table, by_style(numeric, seen), seen, is_chosen=True)[0] if has_scores else []
     models += [LabelModel(c, (c,), predicted=marked(lists[c], seen)[cells[c][0]]) for c in answers]
     return _listed(table, label, seen, marked(lists[label], seen)[cells[label][0]], models, numeric, notices)
 
 
+def _check_shared_labels(true_lists: Sequence[Sequence[str]], lists: Sequence[Sequence[str]]) -> None:
+    """One side may have the labels' numbers, and the other their names."""
+    true, said = (in_class_order(name for row in own for name in row) for own in (true_lists, lists))
+    if len(true) > 1 and said and set(true).isdisjoint(said):
+        raise no_shared_label(said, true)
+
+
 def _from_vectors(
-    table: Table, label: str, truth: Floats, numeric: Sequence[str], cells: dict[str, tuple[Ints, list[str]]]
+    table: Table,
+    label: str,
+    truth: Floats | Ints,
+    numeric: Sequence[str],
+    cells: dict[str, tuple[Ints, list[str]]],
 ) -> MultilabelTable:
     """`[0, 1, 1]` has a place for each label, so the labels are 0, 1, 2 and so on."""
     labels = tuple(map(str, range(truth.shape[1])))

@@ -24,7 +24,7 @@ from metrics.readers.classification.columns import (
 )
 from metrics.readers.classification.confidence import answer_model, check_has_truth, confident_answer
 from metrics.readers.classification.formats import FORMATS
-from metrics.readers.classification.multilabel import MultilabelTable, read_multilabel
+from metrics.readers.classification.multilabel import MultilabelTable, read_multilabel, refuse_empty_rows
 from metrics.readers.classification.roles import LABEL, label_column
 from metrics.readers.classification.score_lists import with_lists_spread
 from metrics.readers.classification.spellings import with_spellings_settled
@@ -54,6 +54,9 @@ def read_classifiers(
     try:
         if not opened.answer and (several := read_multilabel(table, options)):
             choices["positive"] = several.labels
+            lists = {*several.columns, *(model.columns[0] for model in several.models)}
+            if len(several.columns) == 1 and lists >= {*table.columns} and not isinstance(source, Table):
+                refuse_empty_rows(table)
             found = list(_read_multilabel(table, several, options))
         else:
             table = with_spellings_settled(
@@ -147,9 +150,7 @@ def _read_multilabel(table: Table, found: MultilabelTable, options: Options) -> 
     )
     # A row of totals would pass for a row with no labels.
     for column in () if found.truth[-1].any() else rest.columns[:1]:
-        *above, last = rest.text(column)
-        if heading_key(last) in _SUMMARY_WORDS and last not in above:
-            raise _summary_row(table, column)
+        refuse_total(table, column)
     stacked = model_column(table, list(taken), found.labels)
     others = [each for each in rest.columns if each != stacked and not table.is_index(each)]
     parts = rows_by_model(table, stacked) if stacked else {"": np.ones(len(table), dtype=bool)}
@@ -219,6 +220,12 @@ def _check_labels(table: Table, label: str, truth: Labels) -> None:
         raise _summary_row(table, label)
 
 
+def refuse_total(table: Table, column: str) -> None:
+    *above, last = table.text(column)
+    if heading_key(last) in _SUMMARY_WORDS and last not in above:
+        raise _summary_row(table, column)
+
+
 def _summary_row(table: Table, column: str) -> InputError:
     return InputError(
         Message(
@@ -226,6 +233,7 @@ def _summary_row(table: Table, column: str) -> InputError:
             value=table.cell(column, len(table) - 1),
         ),
         Message("Remove the row. If it is a class, move the row up."),
+        file=table.name,
         place=table.place(len(table) - 1),
     )
 
