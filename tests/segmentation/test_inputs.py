@@ -177,6 +177,8 @@ DOUBTS = {
     "a JPEG truth": (files(255 * OBJECT, "i{}.jpg", "JPEG"), files(MARKED), DICE, 0.002),
     "a JPEG prediction": (files(OBJECT), files(255 * MARKED, "i{}.jpg", "JPEG"), DICE, 0.002),
     "a blended binary truth": (files(blended(255 * OBJECT)), files(blended(MARKED, 0)), DICE, 0.01),
+    "a truth of 1 here and 255 there": (files(255 * OBJECT) | files(OBJECT[:1]), files(MARKED), DICE, 0),
+    "a model of 1 here and 255 there": (files(OBJECT), files(MARKED) | files(255 * MARKED[:1]), DICE, 0),
     "inverted": (files(255 * OBJECT), files(255 - 255 * MARKED), DICE, 0),
     "the only object under another number": (files(OBJECT), files(2 * MARKED), DICE, 0),
     "logits": (files(OBJECT), files(np.log(SHARES / (1 - SHARES)), "i{}.npy", "npy"), DICE, 0),
@@ -315,3 +317,14 @@ def test_dropped_folders_and_zips_are_told_apart():
     draft = draft.take([zipped(files(TRUTH), "a.zip"), zipped(files(FOUND), "b.zip")], "model")
     result = reopened(Work({"segmentation": draft})).joined("segmentation").result()
     assert (result.values(), [*result.data.classes]) == ({"unet": MIOU, "a": 1, "b": MIOU}, NAMES)
+
+
+@pytest.mark.parametrize("own", ["i{}.png", "i{}_pred.png", "i{}_mask.png"])
+@pytest.mark.parametrize("copy", ["i{}_gt.png", "gt_i{}.png", "i{}_gtFine_labelIds.png"])
+def test_a_copy_of_the_truth_among_a_model_s_masks_is_not_scored(tmp_path, own, copy):
+    assert scored(tmp_path, files(TRUTH), files(FOUND, own) | files(TRUTH, copy)).miou == MIOU
+
+
+def test_a_plain_name_is_no_photo_where_it_holds_a_mask(tmp_path):
+    with pytest.raises(InputError, match="masks of one image"):
+        scored(tmp_path, files(TRUTH), files(FOUND) | files(TRUTH, "i{}_mask.png"))

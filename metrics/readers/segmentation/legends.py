@@ -86,6 +86,15 @@ def refuse_smear(side: Side, values: SideValues, option: str) -> None:
     raise choose_among(problem, repairs, file=side.name)
 
 
+def refuse_two_scales(side: Side, values: SideValues, option: str, as_it_is: Repair) -> None:
+    if values.has_two_scales:
+        raise choose_among(
+            Message("Some of its masks mark the object with 1, and the others with 255."),
+            [Repair({option: {"255": "1"}}, Message("Both are the object.")), as_it_is],
+            file=side.name,
+        )
+
+
 def mended(side: Side, values: SideValues, colours: Mapping[int, int]) -> Numbers:
     """Each value as it was before it was smeared."""
     written = values.distinct.astype(int)

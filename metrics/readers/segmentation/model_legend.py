@@ -19,6 +19,7 @@ from metrics.readers.segmentation.legends import (
     mended,
     needs_colours,
     refuse_smear,
+    refuse_two_scales,
     renamed_values,
 )
 from metrics.readers.segmentation.masks import ClassList
@@ -72,6 +73,8 @@ def model_numbers(
         numbers = numbers_of_labels(side, truth, own.names)
     else:
         refuse_smear(side, values, "mask_values")
+        if truth.is_binary and not (side.meaning or options.value_map):
+            refuse_two_scales(side, values, "value_map", as_labels("mask_values"))
         colours = own.colours or truth.colours
         numbers = mended(side, values, colours)
         used = {*numbers.values()}

@@ -33,6 +33,8 @@ _WORDS = (
 _MARKS = re.compile(
     rf"^(?:(?:mask|label|seg|gt|pred|prediction)[-_])+|(?:[-_. ](?:{_WORDS}))+$", re.IGNORECASE
 )
+_SAYS_TRUTH = re.compile(r"(^|[-_. ])(gt(Fine|Coarse)?|(ground)?truth)([-_. ]|$)", re.IGNORECASE)
+_SAYS_MODEL = re.compile(r"(^|[-_. ])(pred|prob|out|result)", re.IGNORECASE)
 _INNER_SUFFIX = re.compile(r"\.(png|jpe?g|tiff?)$", re.IGNORECASE)
 _PREFERRED = [re.compile(each, re.IGNORECASE) for each in ("labelTrainIds$", "labelIds$")]
 _NOT_MASKS = re.compile(r"leftImg8bit$|instanceIds$|[-_]sat$", re.IGNORECASE)
@@ -79,7 +81,7 @@ def read_masks(source: Any, name: str, options: Options, *, is_truth: bool) -> M
             raise choose_among(Message("It holds both masks and outlines."), repairs, file=name)
     for file in texts:
         file.is_used = file in lists[:1]
-    masks = _of_source(pictures, name)
+    masks = _of_source(pictures, name, is_truth=is_truth)
     return replace(masks, classes=read_classes(lists[0])) if lists else masks
 
 
@@ -95,19 +97,25 @@ def look_like_masks(files: Sequence[File]) -> bool:
     return False
 
 
-def _of_source(pictures: Sequence[File], name: str) -> Masks:
+def _of_source(pictures: Sequence[File], name: str, *, is_truth: bool) -> Masks:
     if len(pictures) == 1 and (file := pictures[0]).suffix == ".npy":
         _check(file)
         if is_batch(values := np.load(io.BytesIO(file.read()), allow_pickle=False)):
             return _of_files(array_files(values, file.name), name, are_named=False)
+    rank_of = {file: _rank(file, is_truth=is_truth) for file in pictures}
     by_image = defaultdict(list)
     for file in pictures:
-        by_image[image_key(file.base).casefold()].append(_rank(file))
+        by_image[image_key(file.base).casefold()].append(rank_of[file])
     # A kind of file that has a better one beside it is no mask anywhere in the source.
     beaten = {rank for ranks in by_image.values() for rank in ranks if rank != min(ranks)}
-    others = [file for file in pictures if _rank(file) in beaten]
-    masks = _of_files([file for file in pictures if _rank(file) not in beaten], name)
+    others = [file for file in pictures if rank_of[file] in beaten]
+    kept = [file for file in pictures if rank_of[file] not in beaten]
     photos = [file for file in others if _is_photo(file) or not _MARKS.search(file.stem)]
+    # Beside a model's 7.png, 7_mask.png may be a copy of the truth. So only a photo is passed over unasked.
+    plain = [file for file in photos if not _is_photo(file)]
+    if not is_truth and not any(_SAYS_MODEL.search(file.stem) for file in kept) and look_like_masks(plain):
+        kept += plain
+    masks = _of_files(kept, name)
     notice = Notice(
         "masks_passed_over",
         "{file}: {count:,} file is not scored, since its image has another mask: {names}.",
@@ -124,9 +132,11 @@ def _is_photo(file: File) -> bool:
     return not is_marked and (file.suffix in _LOSSY or _PHOTO_FOLDER.search(file.folder) is not None)
 
 
-def _rank(file: File) -> tuple[bool, ...]:
-    """The lowest is the most likely to be the mask."""
+def _rank(file: File, *, is_truth: bool) -> tuple[bool, ...]:
+    """The lowest is the most likely to be the mask. A model's folder may hold a copy of the truth."""
     return (
+        not is_truth and bool(_is_photo(file) or _NOT_MASKS.search(file.stem)),
+        not is_truth and bool(_SAYS_TRUTH.search(file.stem)),
         *(not each.search(file.stem) for each in _PREFERRED),
         bool(_NOT_MASKS.search(file.stem) or _PHOTO_FOLDER.search(file.folder)),
         file.suffix in _LOSSY,

@@ -21,6 +21,7 @@ from metrics.readers.segmentation.legends import (
     mended,
     needs_colours,
     refuse_smear,
+    refuse_two_scales,
     renamed_values,
     with_background,
 )
@@ -29,11 +30,15 @@ from metrics.readers.segmentation.outline_legends import legend_of_outlines
 from metrics.readers.segmentation.pairing import Side
 from metrics.readers.segmentation.values import MOST_COLOURS, SideValues
 
+_IGNORE_255 = Repair({"ignore": 255}, Message("Their pixels count nowhere."))
+
 
 def truth_legend(side: Side, values: SideValues, listed: ClassList, options: Options) -> TruthLegend:
     if side.masks.outlines:
         return legend_of_outlines(side.masks.outlines, with_background(listed.names))
     refuse_smear(side, values, "truth_mask_values")
+    if len(listed.names) <= 2 and not (options.value_map or "ignore" in options.given):
+        refuse_two_scales(side, values, "truth_value_map", _IGNORE_255)
     names, colours = dict(listed.names), dict(listed.colours) or values.palette
     numbers = mended(side, values, colours)
     if values.is_coloured or (listed.colours and not values.palette and {*numbers.values()} <= {*colours}):
@@ -110,7 +115,7 @@ def _ignored(side: Side, used: list[int], names: Mapping[int, str], options: Opt
             Message("Its value 255 may be a class, or may mark the pixels to ignore."),
             [
                 Repair({"ignore": -1}, Message("Every value is a class, as it stands.")),
-                Repair({"ignore": 255}, Message("Their pixels count nowhere.")),
+                _IGNORE_255,
             ],
             file=side.name,
         )

@@ -103,6 +103,13 @@ class SideValues:
         dim = self.pixels[(brightness >= (16 if self.is_lossy else 4)) & (brightness < 128)].sum()
         return bool(self.pixels[brightness >= 128].sum() > dim / 2)
 
+    @property
+    def has_two_scales(self) -> bool:
+        """Whether some masks mark an object with 1 and the others with 255, as two tools would."""
+        if self.by_palette or {*self.distinct.tolist()} - {0} != {1, 255}:
+            return False
+        return not any(1 in each and 255 in each for each in self.written)
+
     def for_rows(self, by_image: Sequence[object]) -> np.ndarray:
         return np.repeat(np.array(by_image), [len(each) for each in self.written])
 
