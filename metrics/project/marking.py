@@ -35,6 +35,8 @@ _WORTH_TELLING = (
     "marked_by_other_shape",
     "archive_unopened",
     "masks_missing",
+    "masks_passed_over",
+    "videos_missing",
 )
 _HAVE_NO_FAVOURITE = ("answer", "score")
 """The first of several files or columns is no likelier than the rest."""

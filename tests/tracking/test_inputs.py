@@ -77,6 +77,15 @@ def table(track):
     return write
 
 
+def classless(videos):
+    rows = [(name, *row[:2], *corners(row)) for name, own in videos.items() for row in own]
+    return {"tracks.csv": text([("video", "frame", "track_id", "x1", "y1", "x2", "y2"), *rows])}
+
+
+def mot_as(path):
+    return lambda videos: {path.format(name[:-4]): lines for name, lines in mot(videos).items()}
+
+
 def ultralytics(videos):
     def line(row):
         return (
@@ -97,10 +106,12 @@ def ultralytics(videos):
 
 
 def supervision(videos):
-    (rows,) = videos.values()
     header = "x_min y_min x_max y_max class_id confidence tracker_id class_name frame_index"
     return {
-        "out.csv": text([header.split(), *((*corners(r), 0, r[6], r[1], "pedestrian", r[0]) for r in rows)])
+        f"{name if len(videos) > 1 else 'out'}.csv": text(
+            [header.split(), *((*corners(r), 0, r[6], r[1], "pedestrian", r[0]) for r in rows)]
+        )
+        for name, rows in videos.items()
     }
 
 
@@ -139,7 +150,8 @@ def scores(*sides, **options):
             for each in (visdrone, kitti, bdd100k, table("track_id"), table("track"), table("id"))
         ),
         *((mot, each, NAMES) for each in (kitti, bdd100k, table("Track ID"), ultralytics)),
-        *((each, mot, NAMES) for each in (bdd100k, table("track_id"))),
+        *((mot, each, NAMES) for each in (supervision, classless, mot_as("{}/results.txt"))),
+        *((each, mot, NAMES) for each in (bdd100k, table("track_id"), classless, mot_as("{}_gt.txt"))),
         *((first, second, NAMES[:1]) for first in (mot, cvat) for second in (mot, supervision, ultralytics)),
     ],
 )
@@ -190,6 +202,39 @@ def test_frames_from_0_against_frames_from_1_get_a_repair(tmp_path, truth, track
     with pytest.raises(metrics.InputError, match="one off") as asked:
         scores(*sides)
     assert scores(*sides, **asked.value.repairs[0].changes)["mota"] == 1
+
+
+@pytest.mark.parametrize(
+    ("truth", "shifts", "frames"),
+    [
+        (mot, (0, -1), range(3, 31)),
+        (mot, (0, 1), range(1, 31)),
+        (kitti, (-1, 0), range(1, 28)),
+        (table("track"), (-1, 0), range(3, 31)),
+    ],
+)
+def test_slow_walkers_show_an_offset_that_the_first_frame_does_not(tmp_path, truth, shifts, frames):
+    walk = [(at, track, 100 * track + at / 4, 20, 40, 60, 1) for at in range(1, 31) for track in (1, 2)]
+    videos = dict.fromkeys(NAMES, (walk, [row for row in walk if row[0] in frames]))
+    sides = [written(tmp_path, (truth, mot)[side], videos, side, shifts[side]) for side in (0, 1)]
+    with pytest.raises(metrics.InputError, match="one off") as asked:
+        scores(*sides)
+    assert scores(*sides, **asked.value.repairs[0].changes)["motp"] == pytest.approx(1)
+    aligned = written(tmp_path / "aligned", mot, videos, 1, shifts[0])
+    assert scores(sides[0], aligned)["tp"] == 4 * len(frames)
+
+
+def test_a_video_under_another_name_is_an_error_and_a_missing_one_is_named_in_the_mark(tmp_path):
+    videos = scene(("walk", "run", "jog"))
+    truth = written(tmp_path, mot, videos, 0)
+    written(tmp_path / "class/ann", mot, {"walk": videos["walk"], "run": videos["run"]}, 1)
+    written(tmp_path / "class/bo", mot, dict(zip(("walk", "run", "trot"), videos.values(), strict=True)), 1)
+    (tmp_path / "class/ann/1/notes.txt").write_text("I used SORT with max_age 30 and 3 hits")
+    ann, bo = metrics.mark(truth, tmp_path / "class", metric="hota").rows()
+    assert ann["status"] == "scored"
+    assert ann["message"].endswith("count as misses: jog.")
+    assert bo["rank"] is None
+    assert "no video trot, and it has nothing for the truth's jog" in bo["message"]
 
 
 def test_a_track_twice_in_a_frame_is_an_error_with_its_place_and_detection_goes_on(tmp_path):

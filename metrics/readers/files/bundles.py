@@ -35,7 +35,7 @@ _REPORTS_AND_PROGRAMS = (
 )
 _NO_RESULTS = re.compile(
     rf"\.({_REPORTS_AND_PROGRAMS})$|(^|/)(requirements[^/]*\.txt|environment\.ya?ml|makefile|dockerfile)$"
-    r"|(^|/)(__pycache__|venv|site-packages|node_modules)/",
+    r"|(^|/)(notes?|report|write-?up)\.txt$|(^|/)(__pycache__|venv|site-packages|node_modules)/",
     re.IGNORECASE,
 )
 _ARCHIVES = (".zip", ".gz", ".tar", ".tgz", ".7z", ".rar", ".xz")

@@ -48,7 +48,8 @@ def check_offset(
         return
     # Objects move so little in one frame that the fit cannot be relied on to show it.
     by_numbers = _offset_by_first_frames(truth, model, index) if is_video(truth) else 0
-    if now >= _SURE_CLOSENESS and not (by_numbers or _is_end_unjoined(model, index)):
+    by_ends = _offsets_by_ends(truth, model, index) if is_video(truth) else []
+    if now >= _SURE_CLOSENESS and not (by_numbers or by_ends or _is_end_unjoined(model, index)):
         return
     fits = {0: now}
     for offset in (1, -1):
@@ -57,7 +58,8 @@ def check_offset(
             if 2 * np.count_nonzero((moved >= 0) & (moved != index)) > len(index):
                 fits[offset] = closeness(moved)
     best = by_numbers if by_numbers and by_numbers in fits else max(fits, key=fits.__getitem__)
-    if best and (best == by_numbers or fits[best] >= max(now + _CLEARLY_CLOSER, _LEAST_CLOSENESS)):
+    margin = 0 if best in by_ends else _CLEARLY_CLOSER
+    if best and (best == by_numbers or fits[best] >= max(now + margin, _LEAST_CLOSENESS)):
         repairs = [
             Repair(
                 {"image_offset": offset},
@@ -162,6 +164,20 @@ def _offset_by_first_frames(truth: Annotations, model: Annotations, index: Ints)
         return 1
     videos = [frame.video for frame in left if frame]
     return -1 if 0 in theirs and not has_zero and len(set(videos)) == len(videos) else 0
+
+
+def _offsets_by_ends(truth: Annotations, model: Annotations, index: Ints) -> list[int]:
+    """Those that the videos' ends hint at. Many trackers write nothing for their first frames."""
+    frames = [frame_of(image.title) for image in truth.images]
+    last = {frame.video: frame for frame in sorted(filter(None, frames))}
+    used = index[np.unique(model.image)]
+    found = {frames[at] for at in used[(used >= 0) & (used < len(frames))].tolist()}
+    counts_from_zero = any(frame and not frame.number for frame in frames)
+    has_one_over = 0 < np.count_nonzero(used < 0) <= len(last)
+    starts_late = all(frame and frame.number for frame in found)
+    ends_early = found.isdisjoint(last.values())
+    hints = {1: ends_early and not counts_from_zero, -1: starts_late and (counts_from_zero or has_one_over)}
+    return [offset for offset, is_hinted in hints.items() if is_hinted]
 
 
 def _is_end_unjoined(model: Annotations, index: Ints) -> bool:

@@ -50,7 +50,7 @@ def share_images(truth: Annotations, models: Sequence[Annotations]) -> SharedIma
         links = image_links(truth, model)
         index = links.index.copy()
         chance_errors.append(_chance_error(truth, model, int((index >= 0).sum())))
-        notices.append(_rule_notices(truth, model, links))
+        notices.append(_rule_notices(truth, model, links) + _unjoined_videos(truth, model, index))
         if not truth.hints.lists_empty_images and (index < 0).any():
             notices[-1] += _add_empty_images(images, truth, model, index)
         indexes.append(index)
@@ -195,6 +195,37 @@ def _check_sequences(truth: Annotations, model: Annotations) -> None:
             ),
             file=model.name,
         )
+
+
+def _unjoined_videos(truth: Annotations, model: Annotations, index: Ints) -> list[Notice]:
+    """A video that is left over on each side is likely one video under two names."""
+    if not is_video(truth) or truth.options.score_images == "detected":
+        return []
+
+    def left_over(side: Annotations, joined: Ints) -> list[str]:
+        videos = [str((image.fields or {}).get("video", "")) for image in side.images]
+        return sorted({*videos} - {"", *(videos[at] for at in joined.tolist())})
+
+    theirs, ours = left_over(truth, index[index >= 0]), left_over(model, np.flatnonzero(index >= 0))
+    if ours and theirs:
+        raise InputError(
+            Message(
+                "The truth has no video {ours}, and it has nothing for the truth's {theirs}.",
+                ours=examples(ours, 3),
+                theirs=examples(theirs, 3),
+            ),
+            Message(
+                "Give the same sequences on both sides, and name each file or folder after its sequence."
+            ),
+            file=model.name,
+        )
+    notice = Notice(
+        "videos_missing",
+        "{file} has nothing for these videos, whose objects count as misses: {names}.",
+        file=model.name,
+        names=examples(theirs),
+    )
+    return [notice] if theirs else []
 
 
 def _check_against_names(truth: Annotations, model: Annotations, by_id: ImageLinks) -> None:

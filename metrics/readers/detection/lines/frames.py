@@ -12,11 +12,10 @@ from metrics.messages import place
 from metrics.readers.detection.boxes.annotations import Image
 from metrics.readers.detection.boxes.request import Request
 from metrics.readers.detection.boxes.values import as_size, missing, whole_number
+from metrics.readers.detection.boxes.video_names import video_name
 from metrics.readers.detection.lines.text_lines import Lines
 from metrics.readers.files import limits
 from metrics.readers.files.file import File
-
-_GENERIC = ("gt", "det", "data", "annotations", "")
 
 
 def framed(lines: Lines, first: int = 1) -> dict[str, Any]:
@@ -29,8 +28,7 @@ def framed(lines: Lines, first: int = 1) -> dict[str, Any]:
         own = lines.file == at
         if (frame[own] < 0).any():
             raise missing("frame").at(file.name, place("line", int(lines.record[own & (frame < 0)][0])))
-        path = PurePosixPath(file.file.path).with_suffix("").parts
-        sequence = next((part for part in reversed(path) if part.lower() not in _GENERIC), "")
+        sequence = video_name(file.file)
         about = _sequence_info(lines.request, file.file) if lines.request.is_truth else {}
         start = int(frame[own].min(initial=first))
         last = max(int(frame[own].max(initial=0)), whole_number(about.get("seqlength", "")) or 0)

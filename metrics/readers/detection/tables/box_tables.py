@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from metrics.detection.tracking.tracks import is_frame_field, is_track_field
 from metrics.messages import InputError
 from metrics.readers.detection.boxes.image_paths import is_photo_name
 from metrics.readers.detection.boxes.request import Models, Request
+from metrics.readers.detection.boxes.video_names import video_name
 from metrics.readers.detection.records.per_image import by_image, is_keyed
 from metrics.readers.detection.records.several_files import file_by_file
 from metrics.readers.detection.tables.table_boxes import read_box_table
-from metrics.readers.detection.tables.table_columns import find_box_columns, unused_columns
+from metrics.readers.detection.tables.table_columns import BoxColumns, find_box_columns, unused_columns
 from metrics.readers.files.json_text import nested_value
 from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files
@@ -48,9 +50,23 @@ def read_tables(files: Files, request: Request) -> Models:
     has_photos = filled[0].is_alone and any(
         is_photo_name("".join(first_cells(table, each, 1))) for each in table.columns
     )
+    if len(filled) > 1 and columns and _is_one_video(table, columns):
+        return file_by_file(_read_video)(files, request)
     if columns is None or columns.has_image or has_photos:
         return file_by_file(lambda file, request: read_box_table(_table(file), request))(files, request)
     return read_box_table(_stacked(files, files[0].name if len(files) == 1 else request.name), request)
+
+
+def _is_one_video(table: Table, columns: BoxColumns) -> bool:
+    """Frames and tracks without a video's name, as supervision writes them."""
+    has_tracks = any(is_track_field(each) and not table.is_empty(each).all() for each in table.columns)
+    return has_tracks and is_frame_field(columns.others.get("image", "")) and "folder" not in columns.others
+
+
+def _read_video(file: ParsedFile, request: Request) -> Models:
+    table = _table(file)
+    cells = {"video": to_column([video_name(file.file)] * len(table)), **table.cells}
+    return read_box_table(replace(table, cells=cells), request)
 
 
 def _table(file: ParsedFile) -> Table:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from metrics.detection.tracking.tracks import is_track_field
 from metrics.messages import InputError, Message, NeedsChoice, Notice, Settings, examples
 from metrics.options import Options
 from metrics.readers.tables.roles import MODEL, Role, Side, chosen_column, columns_differ
@@ -65,7 +66,9 @@ _BOX_ROLES = {role for roles, _ in _BOXES for role in roles}
 ROLES = tuple(_SYNONYMS)
 _DECISIVE_ROLES = ("label", "class_id", "score")
 _SIDED_ROLES = (*_DECISIVE_ROLES, *sorted(_BOX_ROLES))
-_ABOUT_IMAGE = Role("other", "source domain site location camera date time timestamp weather resolution")
+_NO_CLASS = Role(
+    "other", "source domain site location camera date time timestamp weather resolution visibility"
+)
 _ZERO_BASED = {name: Role(name, name, ignored=_UNIT) for name in ("x0", "y0", "x1", "y1")}
 
 
@@ -170,7 +173,7 @@ def _holds_words(table: Table, heading: str) -> bool:
 
 def may_name_classes(heading: str) -> bool:
     """Of a column that has no role."""
-    return _ABOUT_IMAGE.find([heading]) is None
+    return _NO_CLASS.find([heading]) is None and not is_track_field(heading)
 
 
 def check_rivals(
