@@ -135,6 +135,11 @@ def test_a_class_without_its_colour_is_named(text):
         read_classes(Upload("a.csv", text.encode()))
 
 
+@pytest.mark.parametrize("text", ["__ignore__\nsky\nroad", "name\nsky\nroad", "1,road\n0,sky"])
+def test_a_list_s_names_are_not_shifted(text):
+    assert read_classes(Upload("a.csv", text.encode())).names == {0: "sky", 1: "road"}
+
+
 def test_arrays_come_whole_in_batches_by_name_and_as_scores():
     logits = np.moveaxis(np.eye(5)[FOUND] * 9 - 4, -1, 1)
     for truth, found in (

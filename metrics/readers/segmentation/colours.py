@@ -36,6 +36,7 @@ _Rows = list[tuple[int, dict[str, str]]]
 _LIST_NAME = re.compile(
     r"(label_?map|class_dict|label_colou?rs|_classes|colou?r_?map)\.(txt|csv)", re.IGNORECASE
 )
+_HEADING = re.compile(r"((class|label)[_ ]?)?names?|class(es)?|labels?", re.IGNORECASE)
 
 
 def colour_value(rgb: Any) -> Ints:
@@ -137,8 +138,13 @@ def _with_colours(rows: _Rows, file: str) -> ClassList:
 def _names_alone(file: File, lines: list[str]) -> Mapping[Any, str]:
     """Roboflow's _classes.csv has a line of headings over its numbered names."""
     numbered = [re.fullmatch(r"(\d+)\s*,\s*(.+)", line) for line in lines]
-    if len(lines) > 1 and not numbered[0] and all(numbered[1:]):
+    if len(lines) > 1 and all(numbered[1:]):
         return {int(match[1]): match[2] for match in numbered if match}
+    # LabelMe's list starts with its class -1, and a table of one column with its heading.
+    if len(lines) > 1 and (
+        lines[0] == "__ignore__" or (file.suffix == ".csv" and _HEADING.fullmatch(lines[0]))
+    ):
+        return read_names(lines[1:])
     return read_names(file)
 
 
