@@ -11,7 +11,10 @@ from PIL import Image
 
 import metrics
 from metrics.options import Options
+from metrics.project import Upload
+from metrics.project.draft import Draft
 from metrics.project.loader import load
+from metrics.project.task import task_named
 from tests.tracking.scenes import video
 
 SIZE = 400
@@ -235,6 +238,21 @@ def test_a_video_under_another_name_is_an_error_and_a_missing_one_is_named_in_th
     assert ann["message"].endswith("count as misses: jog.")
     assert bo["rank"] is None
     assert "no video trot, and it has nothing for the truth's jog" in bo["message"]
+
+
+@pytest.mark.parametrize("drops", ["t ab", "ab t", "t a b", "t ab ab", "a b a b t"])
+@pytest.mark.parametrize("form", [mot, supervision])
+def test_a_tracker_s_loose_files_are_one_model_on_the_page(tmp_path, drops, form):
+    videos = scene()
+    sides = written(tmp_path, mot, videos, 0), written(tmp_path, form, videos, 1)
+    truth, found = ([Upload(each.name, each.read_bytes()) for each in sorted(s.iterdir())] for s in sides)
+    draft = Draft(task_named("detection"))
+    for drop in drops.split():
+        own = truth if drop == "t" else [found["ab".index(each)] for each in drop]
+        draft = draft.take(own, "truth" if drop == "t" else "model")
+    assert not draft.scored.waiting
+    counts = [len(each.predictions) for each in draft.scored.result.models.values()]
+    assert counts == [sum(len(own[1]) for own in videos.values())] * drops.count("a")
 
 
 def test_a_track_twice_in_a_frame_is_an_error_with_its_place_and_detection_goes_on(tmp_path):

@@ -9,9 +9,10 @@ from typing import Any
 
 from metrics.project.draft import Draft
 from metrics.project.entry import SIDES, Entry
+from metrics.readers.detection.boxes.video_names import video_name
 from metrics.readers.detection.joining.checks import has_real_scores
 from metrics.readers.detection.uploads import completes, group_uploads
-from metrics.readers.files.sources import PICTURE_SUFFIXES, Upload
+from metrics.readers.files.sources import PICTURE_SUFFIXES, Upload, shared_name
 
 _FEWEST_MATCHES = 0.1
 
@@ -20,6 +21,28 @@ def take(draft: Draft[Any], uploads: Sequence[Upload], role: str) -> Draft[Any]:
     has_folder = role in SIDES and any("/" in each.name for each in uploads)
     for side, files in (_folders_by_side if has_folder else _by_side)(draft, uploads, role):
         draft = _take(draft, files, side)
+    return _with_videos_together(draft)
+
+
+def _with_videos_together(draft: Draft[Any]) -> Draft[Any]:
+    """Loose files that are named after different videos of the truth are one tracker's, and no rivals."""
+    images = draft.truth.found[""].images if draft.truth else ()
+    known = {str(image.fields["video"]).casefold() for image in images if "video" in (image.fields or ())}
+    runs: list[tuple[list[Entry], set[str]]] = []
+    for entry in draft.with_role("model") if len(known) > 1 else ():
+        paths = [each.name if isinstance(each, Upload) else each.path for each in entry.files]
+        own = {video_name(path).casefold() for path in paths}
+        if not own or not own <= known or any("/" in path for path in paths):
+            continue
+        if not runs or runs[-1][1] & own:
+            runs.append(([], set()))
+        runs[-1][0].append(entry)
+        runs[-1][1].update(own)
+    for (first, *others), _ in runs:
+        if others:
+            files = tuple(file for each in (first, *others) for file in each.files)
+            draft = replace(draft, entries=tuple(each for each in draft.entries if each not in others))
+            draft = draft.read_again(first, files=files, name=shared_name([f.name for f in files]), names={})
     return draft
 
 

@@ -28,7 +28,7 @@ def framed(lines: Lines, first: int = 1) -> dict[str, Any]:
         own = lines.file == at
         if (frame[own] < 0).any():
             raise missing("frame").at(file.name, place("line", int(lines.record[own & (frame < 0)][0])))
-        sequence = video_name(file.file)
+        sequence = video_name(file.file.path)
         about = _sequence_info(lines.request, file.file) if lines.request.is_truth else {}
         start = int(frame[own].min(initial=first))
         last = max(int(frame[own].max(initial=0)), whole_number(about.get("seqlength", "")) or 0)

@@ -65,7 +65,7 @@ def _is_one_video(table: Table, columns: BoxColumns) -> bool:
 
 def _read_video(file: ParsedFile, request: Request) -> Models:
     table = _table(file)
-    cells = {"video": to_column([video_name(file.file)] * len(table)), **table.cells}
+    cells = {"video": to_column([video_name(file.file.path)] * len(table)), **table.cells}
     return read_box_table(replace(table, cells=cells), request)
 
 
