@@ -215,3 +215,23 @@ def test_a_bad_cell_is_named_by_its_row_in_its_own_file(tmp_path):
     scores.loc[0, "car"] = "oops"
     with pytest.raises(metrics.InputError, match=r"b\.csv, row 8"):
         read(tmp_path, IDS | wide(TRUTH), scores[::-1])
+
+
+@pytest.mark.parametrize("words", [("No Finding", ""), ("", "None")])
+def test_a_word_for_no_label_equals_the_other_side_s_empty_cell(tmp_path, words):
+    truth, said = ([each or word for each in listed(TRUTH)] for word in words)
+    (model,) = read(tmp_path, IDS | {"labels": truth}, IDS | {"predicted": said})
+    assert model.truth.tolist() == model.predicted.tolist() == TRUTH.tolist()
+
+
+def test_a_truth_with_a_row_for_each_label_is_not_taken_for_one_class_a_sample(tmp_path):
+    rows, labels = np.nonzero(TRUTH)
+    truth = {"id": np.array(IDS["id"])[rows], "label": np.array(LABELS)[labels]}
+    with pytest.raises(metrics.InputError, match=r"a\.csv: Some ids have several rows: photo0"):
+        read(tmp_path, truth, IDS | wide(SCORES))
+
+
+@pytest.mark.parametrize("answers", [SCORES, SAID])
+def test_matrices_as_pandas_writes_them(tmp_path, answers):
+    tables = (pd.DataFrame(each).to_csv() for each in (TRUTH, answers))
+    assert_read(read(tmp_path, *tables), has_scores=answers is SCORES)

@@ -104,6 +104,15 @@ def _from_one_hot(table: Table) -> Table:
     return replace(table, cells=kept | {"label": to_column(np.array(others)[marks.argmax(axis=1)].tolist())})
 
 
+def _with_numbered_header(table: Table) -> Table:
+    """pandas heads a matrix “,0,1,2”, which passes for a row."""
+    first = [table.cell(each, 0).removesuffix(".0") for each in table.columns] if len(table) > 1 else []
+    if table.has_header or len(first) < 3 or first != ["", *map(str, range(len(first) - 1))]:
+        return table
+    cells = dict(zip([table.columns[0], *first[1:]], table.cells.values(), strict=True))
+    return replace(table, cells=cells, has_header=True).take(np.arange(len(table)) > 0)
+
+
 def _label_columns(table: Table) -> LabelColumns:
     """Those of a truth that has a column of 0 and 1 for each label."""
     others = _other_columns(table)
@@ -124,7 +133,8 @@ def truth_among(sources: Sequence[Any], options: Options) -> int | None:
     tables = {}
     for at, source in enumerate(sources):
         with suppress(InputError):
-            tables[at] = _from_one_hot(table_with_rows(source, TableWish(options.sheet), options.encoding))
+            table = table_with_rows(source, TableWish(options.sheet), options.encoding)
+            tables[at] = _from_one_hot(_with_numbered_header(table))
     labels = {at: _label_in(table, options.label) for at, table in tables.items()}
     if all(labels[at] and len(_other_columns(table)) > 1 for at, table in tables.items()):
         return None
@@ -159,6 +169,7 @@ def _label_in(table: Table, chosen: str | None) -> str | None:
 class AnswerKey:
     def __init__(self, source: Any, options: Options) -> None:
         table = table_with_rows(source, TableWish(options.sheet, "truth_sheet"), options.encoding)
+        table = _with_numbered_header(table)
         self.table = table = table if options.label else _from_one_hot(table)
         self.id = _id_column(table)
         self.label_columns = {} if options.label else _label_columns(table)
@@ -207,6 +218,7 @@ class AnswerKey:
     ) -> dict[str, Predictions]:
         """The models in a table. It joins by id where both have one, and else row by row."""
         table = read_table(source, TableWish(options.sheet), encoding=options.encoding)
+        table = _with_numbered_header(table)
         key_id, own_id = self._id_columns(table)
         for each in (self.table, table) if self.may_be_multilabel else ():
             if len(each.columns) == 1 and may_list_labels(each.codes(each.columns[0])[1]):
@@ -349,6 +361,21 @@ class AnswerKey:
         lists = [json.dumps([*compress(self.label_columns, row)]) for row in flags.tolist()]
         return "true_labels", {"true_labels": np.array(lists, dtype=object)}, columns
 
+    def _check_one_label_each(self, key_id: str) -> None:
+        """A truth with a row for each label of a sample would pass for samples of one class each."""
+        if self.label_columns:
+            return
+        pairs = pd.DataFrame({"id": self.table.text(key_id), "label": self.table.codes(self.label)[0]})
+        ids = pairs.drop_duplicates()["id"]
+        if not ids.is_unique:
+            raise InputError(
+                Message(
+                    "Some ids have several rows: {names}.", names=examples(ids[ids.duplicated()].unique())
+                ),
+                Message("Give each sample one row, with its labels as a list such as cat;dog."),
+                file=self.table.name,
+            )
+
     def _rows_of(self, table: Table, key_id: str | None, own_id: str | None) -> Ints:
         if key_id and own_id:
             own, wanted = _comparable(_ids(table, own_id), _ids(self.table, key_id))
@@ -366,6 +393,7 @@ class AnswerKey:
                     names=examples(absent),
                 )
             else:
+                self._check_one_label_each(key_id)
                 return rows
         elif len(table) == len(self.table):
             return np.arange(len(table))

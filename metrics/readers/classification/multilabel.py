@@ -219,10 +219,13 @@ def _from_lists(table: Table, label: str, chosen: Sequence[str], options: Option
     limits.check_classes(len(seen), table.name)
     styles, notices = by_style(numeric, seen), list[Notice]()
     widest = max(styles, key=lambda style: len(styles[style]), default=("", ""))
-    if has_scores := len(styles.get(widest, ())) > (1 if answers else 0):
-        for name in (each for each in seen if each not in styles[widest] and each.casefold() in _NO_LABEL):
+    has_scores = len(styles.get(widest, ())) > (1 if answers else 0)
+    for name in [each for each in seen if each.casefold() in _NO_LABEL]:
+        if name not in styles[widest] if has_scores else _stands_for_empty(name, [*lists.values()]):
             lists = {each: [[n for n in row if n != name] for row in own] for each, own in lists.items()}
+            seen = tuple(each for each in seen if each != name)
             notices.append(Notice("label_means_none", "“{label}” is read as having no label.", label=name))
+    if has_scores:
         seen = _scored_labels(table, label, lists[label], numeric, widest, is_chosen=bool(chosen))
         answers = [each for each in answers if all(set(row) <= set(seen) for row in lists[each])]
     for each in answers:
@@ -230,6 +233,12 @@ def _from_lists(table: Table, label: str, chosen: Sequence[str], options: Option
     models = _column_models(table, by_style(numeric, seen), seen, is_chosen=True)[0] if has_scores else []
     models += [LabelModel(c, (c,), predicted=marked(lists[c], seen)[cells[c][0]]) for c in answers]
     return _listed(table, label, seen, marked(lists[label], seen)[cells[label][0]], models, numeric, notices)
+
+
+def _stands_for_empty(name: str, columns: Sequence[list[list[str]]]) -> bool:
+    """It is never beside another label, and some column has empty cells in its place."""
+    is_alone = all(row == [name] for own in columns for row in own if name in row)
+    return is_alone and any([] in own and [name] not in own for own in columns)
 
 
 def _check_shared_labels(true_lists: Sequence[Sequence[str]], lists: Sequence[Sequence[str]]) -> None:

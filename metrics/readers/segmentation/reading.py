@@ -61,7 +61,7 @@ def read_masks(source: Any, name: str, options: Options, *, is_truth: bool) -> M
             return read_outlines(source, name, options, is_truth=is_truth)
         return _of_files(array_files(source, name), name, are_named=isinstance(source, Mapping))
     pictures = [each for each in source.photos if each.suffix in PHOTO_SUFFIXES] + [*source.arrays]
-    texts = [each for each in source.files if each.suffix != ".npy"]
+    texts = [each for each in source.files if each.suffix not in (".npy", ".npz")]
     lists = [each for each in texts if is_class_list(each)]
     if options.format is None and len(lists) < len(texts):
         try:
