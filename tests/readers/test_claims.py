@@ -237,7 +237,9 @@ def test_frames_join_within_their_own_video():
     truth = {f"{video}/gt/gt.txt": "1,1,10,20,100,70,1,1,1\n2,2,200,20,50,50,0,7,1" for video in "AB"}
     truth["A/det/det.txt"] = "1,-1,1,1,5,5,0.5"
     found = {"B.txt": "1,-1,10,20,100,70,.9\n2,-1,200,20,50,50,.9", "C.txt": "1,-1,10,20,100,70,.9"}
-    dataset = join(uploads(truth), uploads(found))
+    with pytest.raises(InputError, match="no video C"):
+        join(uploads(truth), uploads(found))
+    dataset = join(uploads(truth), uploads(found), image_offset=0)
     assert [row[0] for row in rows_of(dataset, "predictions")] == ["B/1"]
     assert [row[1] for row in rows_of(dataset, "objects")] == ["pedestrian"] * 2
     assert {"mot_rules", "detections_left_out", "images_not_in_truth"} <= codes(dataset)

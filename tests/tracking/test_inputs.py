@@ -227,7 +227,7 @@ def test_slow_walkers_show_an_offset_that_the_first_frame_does_not(tmp_path, tru
     assert scores(sides[0], aligned)["tp"] == 4 * len(frames)
 
 
-def test_a_video_under_another_name_is_an_error_and_a_missing_one_is_named_in_the_mark(tmp_path):
+def test_a_video_under_another_name_is_a_question_and_a_missing_one_is_named_in_the_mark(tmp_path):
     videos = scene(("walk", "run", "jog"))
     truth = written(tmp_path, mot, videos, 0)
     written(tmp_path / "class/ann", mot, {"walk": videos["walk"], "run": videos["run"]}, 1)

@@ -9,7 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from metrics.core.arrays import Flags, Ints
-from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, choose_among, examples
+from metrics.messages import (
+    InputError,
+    Message,
+    NeedsChoice,
+    Notice,
+    Repair,
+    Settings,
+    choose_among,
+    examples,
+)
 from metrics.readers.detection.boxes.annotations import Annotations, Image, Reading
 from metrics.readers.detection.boxes.image_paths import (
     base_name,
@@ -207,16 +216,20 @@ def _unjoined_videos(truth: Annotations, model: Annotations, index: Ints) -> lis
         return sorted({*videos} - {"", *(videos[at] for at in joined.tolist())})
 
     theirs, ours = left_over(truth, index[index >= 0]), left_over(model, np.flatnonzero(index >= 0))
-    if ours and theirs:
-        raise InputError(
+    if ours and theirs and model.options.image_offset is None:
+        keep = Repair({"image_offset": 0}, Message("Score the file as it is."))
+        raise NeedsChoice(
             Message(
                 "The truth has no video {ours}, and it has nothing for the truth's {theirs}.",
                 ours=examples(ours, 3),
                 theirs=examples(theirs, 3),
             ),
             Message(
-                "Give the same sequences on both sides, and name each file or folder after its sequence."
+                "Name each file after its video, or score it as it is with {keep}.",
+                keep=Settings(keep.changes),
             ),
+            options=["image_offset"],
+            repairs=[keep],
             file=model.name,
         )
     notice = Notice(
