@@ -176,3 +176,62 @@ def test_a_label_without_scores_is_a_question(tmp_path):
 def test_bad_cells_are_named(tmp_path, table, words):
     with pytest.raises(metrics.InputError, match=words):
         read(tmp_path, table)
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_a_row_without_labels_on_either_side_counts(tmp_path, style):
+    (model,) = read(
+        tmp_path, IDS | {"labels": listed(TRUTH, style)}, IDS | {"predicted": listed(TRUTH, style)}
+    )
+    assert model.truth.tolist() == model.predicted.tolist() == TRUTH.tolist()
+
+
+def test_without_ids_such_a_row_is_not_dropped_unsaid(tmp_path):
+    lists = [each.replace(" ", "_") for each in listed(TRUTH, ",".join)]
+    for tables in ([{"labels": lists, "predicted": lists}], [{"labels": lists}, {"predicted": lists[::-1]}]):
+        with pytest.raises(metrics.InputError, match="row 3: It is empty"):
+            read(tmp_path, *tables)
+
+
+@pytest.mark.parametrize("styles", [(";".join, " ".join), (" ".join, ";".join)])
+def test_one_side_may_list_with_spaces(tmp_path, styles):
+    truth, said = (
+        listed(matrix, lambda row, style=style: style([each.split()[0] for each in row]))
+        for matrix, style in zip((TRUTH, SAID), styles, strict=True)
+    )
+    assert_read(read(tmp_path, IDS | {"labels": truth}, IDS | {"predicted": said}), has_scores=False)
+
+
+def test_numbers_against_names_are_refused_and_vectors_against_numbers_are_read(tmp_path):
+    vectors = IDS | {"predicted": [*map(str, SAID.tolist())]}
+    with pytest.raises(metrics.InputError, match=r"No predicted label \(0, 1\) is among"):
+        read(tmp_path, IDS | wide(TRUTH), vectors)
+    numbers = [str(np.flatnonzero(row).tolist()) for row in TRUTH]
+    assert_read(read(tmp_path, IDS | {"labels": numbers}, vectors), has_scores=False)
+
+
+def test_a_bad_cell_is_named_by_its_row_in_its_own_file(tmp_path):
+    scores = pd.DataFrame(IDS | wide(SCORES)).astype(str)
+    scores.loc[0, "car"] = "oops"
+    with pytest.raises(metrics.InputError, match=r"b\.csv, row 8"):
+        read(tmp_path, IDS | wide(TRUTH), scores[::-1])
+
+
+@pytest.mark.parametrize("words", [("No Finding", ""), ("", "None")])
+def test_a_word_for_no_label_equals_the_other_side_s_empty_cell(tmp_path, words):
+    truth, said = ([each or word for each in listed(TRUTH)] for word in words)
+    (model,) = read(tmp_path, IDS | {"labels": truth}, IDS | {"predicted": said})
+    assert model.truth.tolist() == model.predicted.tolist() == TRUTH.tolist()
+
+
+def test_a_truth_with_a_row_for_each_label_is_not_taken_for_one_class_a_sample(tmp_path):
+    rows, labels = np.nonzero(TRUTH)
+    truth = {"id": np.array(IDS["id"])[rows], "label": np.array(LABELS)[labels]}
+    with pytest.raises(metrics.InputError, match=r"a\.csv: Some ids have several rows: photo0"):
+        read(tmp_path, truth, IDS | wide(SCORES))
+
+
+@pytest.mark.parametrize("answers", [SCORES, SAID])
+def test_matrices_as_pandas_writes_them(tmp_path, answers):
+    tables = (pd.DataFrame(each).to_csv() for each in (TRUTH, answers))
+    assert_read(read(tmp_path, *tables), has_scores=answers is SCORES)
