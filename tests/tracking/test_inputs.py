@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import metrics
+from dashboard.state.startup import FOLDER
 from metrics.options import Options
 from metrics.project import Upload
 from metrics.project.draft import Draft
@@ -308,3 +309,24 @@ def test_a_file_that_is_no_video_shows_no_frame(tmp_path):
     truth, found = (written(tmp_path, mot, scene(), side) for side in (0, 1))
     project = load("detection", truth, [found], Options(images=tmp_path / "walk.mp4")).joined("detection")
     assert project.photo("walk/1") is None
+
+
+@pytest.mark.parametrize(
+    ("fields", "header"),
+    [(6, ""), (7, ""), (8, ""), (10, "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\n")],
+)
+def test_short_or_headed_mot_lines_score_as_whole_ones(tmp_path, fields, header):
+    sample = FOLDER / "tracks"
+    for path in (sample / "finder").iterdir():
+        lines = [",".join(line.split(",")[:fields]) for line in path.read_text().splitlines()]
+        (tmp_path / path.name).with_suffix(".csv" if header else ".txt").write_text(header + "\n".join(lines))
+    result = metrics.evaluate_tracks(sample / "truth", {"whole": sample / "finder", "own": tmp_path})
+    assert all(result["own"][key] == result["whole"][key] for key in ("hota", "mota", "idf1"))
+
+
+def test_seven_numbers_that_do_not_move_as_tracks_are_not_taken_for_them(tmp_path):
+    places = np.random.default_rng(0).integers(0, 500, (60, 2))
+    lines = [f"{at // 3 + 1},{at % 3},{x},{y},40,40,0.9" for at, (x, y) in enumerate(places)]
+    (path := tmp_path / "results.txt").write_text("\n".join(lines))
+    with pytest.raises(metrics.InputError, match="no format"):
+        metrics.read_detections(path)

@@ -15,8 +15,16 @@ from metrics.readers.detection.boxes.request import BoxFormat, Models, Request
 from metrics.readers.detection.boxes.values import as_number
 from metrics.readers.detection.lines.frames import framed
 from metrics.readers.detection.lines.text_lines import Lines, read_lines
-from metrics.readers.detection.lines.text_rows import Row, by_rows, first_rows, is_number, usual_count
+from metrics.readers.detection.lines.text_rows import (
+    Row,
+    by_rows,
+    first_rows,
+    is_number,
+    split_rows,
+    usual_count,
+)
 from metrics.readers.files.text import split_lines
+from metrics.readers.parsed import ParsedFile
 from metrics.readers.recognise import Files
 
 _PEDESTRIAN = 1
@@ -25,14 +33,45 @@ _DISTRACTORS = (2, 7, 8, 12)
 _VEHICLE, _CROWD = 6, 13
 """A vehicle without a motor is a distractor in MOT20 alone, and only MOT20 has crowds."""
 _NO_SCORE = -1
+_HEADER = ["frame", "id", "bb_left", "bb_top", "bb_width", "bb_height"]
+_FIRST_FILES, _SAMPLED_BYTES = 3, 1 << 15
+
+
+def _is_numbered(row: Row) -> bool:
+    """Whether it starts with a frame and a track."""
+    return all(as_number(word) % 1 == 0 for word in row[:2])
 
 
 def _fits(row: Row) -> bool:
-    if len(row) not in (7, 9, 10) or not all(map(is_number, row)) or any(as_number(n) % 1 for n in row[:2]):
+    if len(row) not in (7, 9, 10) or not all(map(is_number, row)) or not _is_numbered(row):
         return False
     last = [as_number(word) for word in row[7:]]
     # Of ten fields, the last three are a place in the world or -1, where VisDrone has a class.
     return as_number(row[1]) == -1 if not last else len(last) == 2 or last[0] not in range(12)
+
+
+def _has_own_header(file: ParsedFile) -> bool:
+    """The benchmark's page names the fields, and some tools write those names first."""
+    header, *rows = first_rows(file) or [[]]
+    return header[:6] == _HEADER and all(map(_fits, rows))
+
+
+def _holds_short_tracks(file: ParsedFile) -> bool:
+    """Six to eight numbers could be anything. They are tracks if an id stays near its place a frame later."""
+    rows = first_rows(file)
+    if not rows or len(rows[0]) not in (6, 7, 8) or not _is_numbered(rows[0]):
+        return False
+    rows = split_rows(file.data[:_SAMPLED_BYTES].decode(errors="ignore"))[:-1]
+    table = [[*map(as_number, row)] for row in rows if len(row) == len(rows[0]) >= 6]
+    boxes = {(frame, track): rest for frame, track, *rest in table}
+    stays = [
+        abs(later[0] - box[0]) < box[2] / 2 and abs(later[1] - box[1]) < box[3] / 2
+        for (frame, track), box in boxes.items()
+        if (later := boxes.get((frame + 1, track)))
+    ]
+    # An eighth number that varies is a class, which this format has elsewhere.
+    is_plain = len({tuple(row[7:]) for row in table}) == 1 and len(boxes) > 0.99 * len(table)
+    return is_plain and sum(stays) > max(len(table) / 2, 4)
 
 
 def _distractors(lines: Lines, kind: Floats, is_scored: Flags) -> Flags:
@@ -64,9 +103,10 @@ def _scores(lines: Lines, mark: Floats) -> Floats | None:
 
 
 def _read(files: Files, request: Request) -> Models:
-    width = max(usual_count([row for file in files for row in first_rows(file)], 9), 6)
+    rows = [row for file in files for row in first_rows(file)]
+    width = 5 if {*map(len, rows)} == {6} else max(usual_count(rows, 9), 6)
     lines = read_lines(files, request, width, has_frames=True)
-    mark = lines.numbers[:, 5]
+    mark = lines.numbers[:, 5] if width > 5 else np.full(len(lines.numbers), float(_NO_SCORE))
     kind = lines.numbers[:, 6] if width == 8 else np.full(len(mark), -1.0)
     kind = np.where(kind < 0, _PEDESTRIAN, kind)
     names = [each.text() for each in request.files if each.base == "labels.txt"]
@@ -105,6 +145,10 @@ def _read(files: Files, request: Request) -> Models:
 def _claim(files: Files, request: Request) -> Files:
     """A sequence has its truth in gt/ and the public detections in det/."""
     found = _by_rows(files, request)
+    if not found and any(map(_has_own_header, files[:_FIRST_FILES])):
+        found = [*filter(_has_own_header, files)]
+    elif not found and any(map(_holds_short_tracks, files[:_FIRST_FILES])):
+        found = _short_by_rows(files, request)
     other = "det" if request.is_truth else "gt"
     return [
         file for file in found if other not in (file.file.stem, *file.file.folder.split("/")[-1:])
@@ -112,6 +156,7 @@ def _claim(files: Files, request: Request) -> Files:
 
 
 _by_rows = by_rows(lambda row: _fits(row) and max(map(as_number, row[2:6])) > NORMALISED_BOUND)
+_short_by_rows = by_rows(lambda row: len(row) in (6, 7, 8) and all(map(is_number, row)))
 FORMAT = BoxFormat(
     "mot",
     Message("MOTChallenge"),
