@@ -517,3 +517,17 @@ def test_an_empty_cell_is_named_by_its_own_file_row_and_heading():
     assert "key.csv, row 2: Column “label”" in str(classified(table(id=NAMES, label=SAID), holed).message)
     backwards = table(False, id=NAMES[::-1], label=["", *LABELS[1:]])
     assert "ann.csv, row 2: Column “label”" in str(classified(backwards).message)
+
+
+@pytest.mark.parametrize(
+    "write", [lambda said: indexed(p=said), lambda said: pd.DataFrame(said).to_csv().encode()]
+)
+def test_row_numbers_that_are_also_the_shuffled_ids_are_a_question(write):
+    key = table(False, id=MIXED, label=LABELS[MIXED])
+    mark = classified(write(SAID), key)
+    assert (mark.status, [each.changes for each in mark.offers]) == (
+        "needs_choice",
+        [{"pair_by": "id"}, {"pair_by": "order"}],
+    )
+    assert classified(write(SAID), key, pair_by="id").score == 0.93
+    assert classified(write(SAID[MIXED]), key, pair_by="order").score == 0.93

@@ -349,6 +349,12 @@ _ROWS = (
         default=(), topic="columns",
     ),
     Option(
+        "pair_by", kinds.TEXT, "model", Message("Pair the rows by"),
+        "KEY", "Where a table's row numbers could also be the ids of the true labels.",
+        tasks=("classification",), choices={"id": Message("Id"), "order": Message("Their order")},
+        topic="columns",
+    ),
+    Option(
         "order_by", kinds.TEXT, "model", Message("Order by"),
         "CHOICE", "What orders a run whose ranks and scores disagree.", tasks=("retrieval",),
         choices={"rank": Message("Rank"), "score": Message("Score")}, topic="columns",

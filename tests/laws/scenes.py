@@ -220,6 +220,15 @@ def _classification_scenes():
                 }
             },
         ),
+        "pair_by": (
+            {"p.csv": as_csv(["", "score"], [(at, row[1]) for at, row in enumerate(rows)])},
+            {
+                "true_labels": {
+                    "t.csv": as_csv(["id", "label"], [(at, row[0]) for at, row in enumerate(rows)][::-1])
+                },
+                "pair_by": "id",
+            },
+        ),
         "label_separator": (
             {"t.csv": "label,predicted\ncat|dog,cat|dog\ncat|fox,cat|dog\ncat|owl,cat|owl"},
             {"label_separator": "bar"},

@@ -17,7 +17,7 @@ import pandas as pd
 from metrics.classification.data import Predictions
 from metrics.core.arrays import Ints, Values
 from metrics.core.natural_order import natural_key
-from metrics.messages import InputError, Message, Notice, examples
+from metrics.messages import InputError, Message, Notice, Repair, choose_among, examples
 from metrics.options import Options
 from metrics.readers.classification.columns import names_a_score
 from metrics.readers.classification.label_columns import (
@@ -85,6 +85,17 @@ def _comparable(own: list[str], wanted: list[str]) -> tuple[list[str], list[str]
 
 def _counts_rows(table: Table, column: str) -> bool:
     return table.is_index(column) and bool((np.diff(table.numbers_or_nan(column)) == 1).all())
+
+
+def _pairs_by_id(table: Table, pair_by: str | None) -> bool:
+    if pair_by is None:
+        repairs = [
+            Repair({"pair_by": "id"}, Message("Its first column holds the ids.")),
+            Repair({"pair_by": "order"}, Message("Its rows are in the order of the true labels.")),
+        ]
+        problem = Message("Its rows are numbered, and the true labels have those numbers in another order.")
+        raise choose_among(problem, repairs, file=table.name)
+    return pair_by == "id"
 
 
 def _other_columns(table: Table) -> list[str]:
@@ -220,6 +231,8 @@ class AnswerKey:
         table = read_table(source, TableWish(options.sheet), encoding=options.encoding)
         table = _with_numbered_header(table)
         key_id, own_id = self._id_columns(table)
+        if key_id and self._numbers_rows_like_ids(table, key_id, own_id):
+            own_id = table.columns[0] if _pairs_by_id(table, options.pair_by) else None
         for each in (self.table, table) if self.may_be_multilabel else ():
             if len(each.columns) == 1 and may_list_labels(each.codes(each.columns[0])[1]):
                 refuse_empty_rows(each)
@@ -287,6 +300,15 @@ class AnswerKey:
             shared, key=lambda pair: (shared[pair], pair[0] == pair[1], pair[1] == named), default=None
         )
         return best if best and 2 * shared[best] > min(len(table), len(self.table)) else (self.id, named)
+
+    def _numbers_rows_like_ids(self, table: Table, key_id: str, own_id: str | None) -> bool:
+        """pandas numbers the rows 0, 1, 2 under no heading, and a shuffled truth may have just those ids."""
+        first = table.columns[0]
+        is_unnamed = own_id is None or (own_id == first and not table.has_header)
+        if not (is_unnamed and len(table.columns) > 1 and (np.diff(table.numbers_or_nan(first)) == 1).all()):
+            return False
+        own, wanted = _ids(table, first), _ids(self.table, key_id)
+        return own != wanted and sorted(own) == sorted(wanted)
 
     def _names_beside_numbers(self, table: Table, numbers: str) -> tuple[str, str] | None:
         """Each side may have numbered its own rows, so names that both have count first."""

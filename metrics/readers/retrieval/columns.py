@@ -203,6 +203,14 @@ def ranking_scores(
         )
         return -values, (notice,)
     rank = RANK.find(table.columns)
+    is_fraction = rank is not None and (table.numbers_or_nan(rank) % 1 > 0).mean() > 0.5
+    if is_fraction and order_by is None and _are_ranks(table.codes(query)[0], values):
+        notice = Notice(
+            "ranks_swapped",
+            "{file} has its ranks in the place of the scores, and the scores in theirs. Rank 1 comes first.",
+            file=table.name,
+        )
+        return -values, (notice,)
     if rank is not None and order_by == "rank":
         return -table.numbers(rank), ()
     if rank is not None and _ignores_ranks(table.codes(query)[0], table.numbers_or_nan(rank), values):
