@@ -15,7 +15,7 @@ from dashboard.output.text import markdown_message
 from dashboard.state import url
 from dashboard.state.inbox import Delivery
 from dashboard.state.query import NotHere
-from dashboard.state.session import current_editing
+from dashboard.state.session import current_editing, sample_name
 from dashboard.state.startup import sample_draft
 from dashboard.store.editing import Change, Editing, NoSuchVersion
 from dashboard.store.edits import Target, ask_to_receive
@@ -108,6 +108,9 @@ def _follow_move(editing: Editing, task: str) -> None:
 def _follow_edit(before: Draft[Any] | None, after: Draft[Any] | None, task: str) -> None:
     if before is after:
         return
+    if any(each and each.is_sample for each in (before, after)):
+        # A sample is no part of the work before its first edit, or after that is undone.
+        before, after = (each or sample_draft(task, sample_name(task)) for each in (before, after))
     url.rename(task, MODEL_PARAMETERS, dict(_renamed(before, after)) if before and after else {})
     if not (before and after) or before.truth is not after.truth:
         url.move(

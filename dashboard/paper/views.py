@@ -27,6 +27,7 @@ from dashboard.widgets.saving import print_button, save_button, send_files
 from dashboard.widgets.streamlit_adapter import component
 from dashboard.widgets.tables import download
 from dashboard.write_up import Cover, WriteUp
+from metrics.core.unique_names import shortened
 
 LISTED_IMAGES, MOST_EXAMPLES, LONGEST_NOTE = 1000, 12, 400
 _SCRIPTS = ("load_plotly.js", "files.js", "chart_svg.js", "paper_figure.js", "paper.js")
@@ -49,7 +50,7 @@ def show_export(
         del parts["examples"]
     with st.container(horizontal=True, vertical_alignment="center"):
         part = url_tabs(parts, key="part")
-        names = {name: name for name in draft.scored.result.models} if draft.scored.result else {}
+        names = shortened(draft.scored.result.models if draft.scored.result else ())
         looks: dict[str, Any] = {
             "placeholder": tr("All models"),
             "label_visibility": "collapsed",

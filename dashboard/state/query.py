@@ -22,7 +22,7 @@ EXPORT_PARAMETERS = (
 
 NAMED: dict[str, Callable[[str], Message]] = {
     **dict.fromkeys(
-        ("model", "baseline", "against", "classifier"),
+        ("model", "models", "baseline", "against", "classifier"),
         lambda name: Message("This link asks for the model “{name}”, which is not here.", name=name),
     ),
     **dict.fromkeys(

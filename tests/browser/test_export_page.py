@@ -56,3 +56,28 @@ def test_a_chart_downloads_as_svg_with_its_cells_as_vectors(page, server):
     cells = svg.findall(".//{*}g[@class='hm']/{*}path")
     assert len(cells) == len(traces(page, "matrix", "z")[0]) ** 2 - 1 and not svg.findall(".//{*}image")
     assert cells[0].get("fill") == "rgb(0,158,115)"
+
+
+def rename(page, at, name):
+    page.get_by_text("Names, order and colours").click()
+    page.get_by_role("textbox", name="Model's name").nth(at).fill(name)
+    page.keyboard.press("Enter")
+
+
+def test_the_first_edit_of_a_sample_keeps_the_chosen_models(page, server):
+    visit(page, f"{server}/export?model=careful&models=careful&models=budget")
+    rename(page, 1, "Ours")
+    expect(page.locator(".paper-table tbody td:first-child")).to_have_text(["Ours", "budget"])
+    assert "model=Ours" in page.url
+
+
+def test_the_first_edit_of_a_sample_keeps_its_threshold(page, server):
+    visit(page, f"{server}/classification?tab=export&threshold=0.3")
+    rename(page, 0, "Ours")
+    expect(page.locator(".paper-table tbody td").first).to_have_text("Ours")
+    expect(page.locator(".paper-table p")).to_contain_text("score ≥ 0.3")
+
+
+def test_a_link_to_a_table_of_an_absent_model_says_so(page, server):
+    visit(page, f"{server}/export?models=careful&models=theirs")
+    expect(page.get_by_text("asks for the model “theirs”")).to_be_visible()
