@@ -97,6 +97,8 @@ class WriteUp:
     """Of the full report."""
     setting: str
     """The data and the rules in one sentence, for a caption."""
+    setting_for: Callable[[Sequence[str]], str] | None = None
+    """The same, without the thresholds that none of these measures depends on."""
     models: Sequence[str]
     quantities: Mapping[str, Quantity]
     """By the key of each measure."""

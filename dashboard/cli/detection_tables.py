@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dashboard.cli.output import print_table, printable
-from dashboard.output.standings import Standings, history_sentences, measure_of
+from dashboard.output.standings import Standings, history_sentences, measure_of, setting_of
 from dashboard.output.text import DASH, number
 from dashboard.state.view import View, usual_metric
 from metrics.core.natural_order import natural_key
@@ -152,7 +152,7 @@ def _print_overall(views: Sequence[View], results: list[Result]) -> None:
             ]
             for name, r in named
         ]
-        print_table(f"Without AP ({views[0].at_both})", [["Model", *_WITHOUT_SCORES, *_COUNTS], *rows])
+        print_table(f"Without AP ({setting_of(views)})", [["Model", *_WITHOUT_SCORES, *_COUNTS], *rows])
         if not any(view.evaluation.dataset.has_scores for view in views):
             return
     rows = [[name, *(number(value, 4) for value in result["summary"].values())] for name, result in named]
@@ -167,7 +167,7 @@ def _print_overall(views: Sequence[View], results: list[Result]) -> None:
             )
     rows = [[name, number(r["map"], 4), number(r["map_of_kept"], 4), *_at_point(r)] for name, r in named]
     print_table(
-        f"Overall ({views[0].at_both})",
+        f"Overall ({setting_of(views)})",
         [["Model", views[0].map_title, "Kept only", *_COUNTS, *_RATES], *rows],
     )
     print(f"Kept only: {views[0].map_title} without the detections under the confidence threshold.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from dashboard.output.text import number
+from dashboard.output.text import number, plain_message
 from dashboard.output.verdicts import difference_verdict, recommendation
 from dashboard.state.view import View, points_of
 from metrics.core.estimates import Progress
@@ -240,6 +240,13 @@ def measure_of(views: Sequence[View]) -> Message:
     if view.metric not in RANKED_METRICS:
         made = Message("{made} · {confidence}", made=made, confidence=_confidence(views))
     return Message("{metric} ({made})", metric=name, made=made)
+
+
+def setting_of(views: Sequence[View]) -> str:
+    """The rules and both thresholds of several models, of which only some may have thresholds by class."""
+    if len({view.at_both for view in views}) == 1:
+        return views[0].at_both
+    return f"{views[0].at_iou} · {plain_message(_confidence(views))}"
 
 
 def history_sentences(history: History) -> list[Message]:

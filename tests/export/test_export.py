@@ -25,6 +25,7 @@ from metrics.project.loader import load
 from metrics.project.saved.file import save_work
 from metrics.project.task import TASKS, task_named
 from metrics.project.work import Work
+from metrics.tasks.detection.settings import with_thresholds
 from tests.awkward import write_awkward_files
 from tests.commands import run
 from tests.projects import link_to
@@ -226,3 +227,26 @@ def test_classifiers_and_runs_from_python_have_their_files_digests(tmp_path, no_
             dashboard.export(result, tmp_path, models=models)
         listed = re.findall("[0-9a-f]{64}", (tmp_path / "methods.md").read_text())
         assert listed == [hashlib.sha256(each.read_bytes()).hexdigest() for each in files]
+
+
+@pytest.mark.parametrize(
+    ("measures", "setting"),
+    [
+        ((), "coco"),
+        (("APs", "map"), "coco · IoU 0.60"),
+        (("ap75", "fp"), "coco · IoU 0.60 · confidence 0.25"),
+    ],
+)
+def test_a_caption_names_the_thresholds_of_its_measures_alone(measures, setting, tmp_path, no_browser):
+    exported(tmp_path, *FILES, "--iou=0.6", *(f"--measure={each}" for each in measures))
+    assert (tmp_path / "results.md").read_text().startswith(f"Results on 200 images ({setting}).")
+
+
+def test_captions_say_which_models_have_thresholds_by_class(tmp_path, no_browser):
+    draft = with_thresholds(
+        load("detection", FILES[0], FILES[1:]).drafts["detection"], "careful", {"car": 0.7}
+    )
+    save_work(tmp_path / "a.boxscore", Work({"detection": draft}), photos=False)
+    exported(tmp_path, tmp_path / "a.boxscore", "--measure=recall")
+    for name in ("results.md", "figures.tex"):
+        assert "each class's own confidence, but 0.25 for eager" in (tmp_path / name).read_text()

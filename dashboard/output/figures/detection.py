@@ -21,6 +21,7 @@ from dashboard.output.figures.curves import (
 )
 from dashboard.output.figures.matrix import matrix_figure
 from dashboard.output.figures.style import Figure
+from dashboard.output.standings import setting_of
 from dashboard.output.text import number, plain_message
 from dashboard.state.view import View
 from metrics.core.arrays import Ints
@@ -148,7 +149,7 @@ def miss_rate_of(views: Sequence[View], **frame: Any) -> Figure:
         for view in views
         if view.evaluation.dataset.has_scores
     ]
-    return miss_rate_figure(lines, subtitle=views[0].at_both, empty_note=tr("Curves need scores"), **frame)
+    return miss_rate_figure(lines, subtitle=setting_of(views), empty_note=tr("Curves need scores"), **frame)
 
 
 def thresholds_of(view: View, **frame: Any) -> Figure:
@@ -230,7 +231,7 @@ def errors_of(views: Sequence[View], measure: str) -> Figure:
         return bars_figure(
             names, series, tr("Gain in {metric} if it alone is fixed", metric=views[0].map_title), **frame
         )
-    frame |= {"title": tr("How often each occurs"), "subtitle": views[0].at_both}
+    frame |= {"title": tr("How often each occurs"), "subtitle": setting_of(views)}
     return bars_figure(names, series, tr("Count"), digits=0, **frame)
 
 
@@ -240,7 +241,7 @@ def slice_recall_of(views: Sequence[View], slicing: Grouping) -> Figure:
     names = [f"{name.render(translate)} · {n:,}" for name, n in zip(slicing.names, sizes, strict=True)]
     frame: style.Spec = {
         "title": slicing.title.render(translate),
-        "subtitle": views[0].at_both,
+        "subtitle": setting_of(views),
     }
     return bars_figure(
         names,

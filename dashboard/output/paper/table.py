@@ -83,7 +83,8 @@ def paper_table(write_up: WriteUp, choices: PaperChoices) -> PaperTable:
         for row, (name, numbers) in enumerate(grid.items())
     ]
     key = _key([each for numbers in grid.values() for each in numbers], choices, has_best=bool(best))
-    caption = choices.caption or sentences([*setting, write_up.setting, key])
+    setting.append(write_up.setting_for(measures) if write_up.setting_for else write_up.setting)
+    caption = choices.caption or sentences([*setting, key])
     return PaperTable(header, rows, caption, key, _frame(header, grid))
 
 

@@ -9,6 +9,7 @@ from dashboard.i18n.language import tr
 from dashboard.output.photos import Photo, data_url
 from dashboard.output.pictures.canvas import Canvas, Shape
 from dashboard.output.pictures.outcomes import LOOKS, judged_shapes, worst_cards
+from dashboard.output.standings import setting_of
 from dashboard.state.view import View
 from dashboard.write_up import ExampleImage, ExampleImages, Panel
 from metrics.detection.analysis.reasons import Explainer
@@ -26,7 +27,7 @@ def example_images(views: Sequence[View], best: View) -> ExampleImages:
         tr(
             "Thin green lines are right detections (TP), thick orange ones false alarms (FP), and dotted "
             "purple ones missed objects (FN), at {setting}.",
-            setting=best.at_both,
+            setting=setting_of(views),
         ),
     )
 

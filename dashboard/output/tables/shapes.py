@@ -7,6 +7,7 @@ import pandas as pd
 from dashboard.i18n.language import tr
 from dashboard.output.figures.bars import bars_figure
 from dashboard.output.figures.style import Figure
+from dashboard.output.standings import setting_of
 from dashboard.output.text import number
 from dashboard.state.view import View
 
@@ -63,5 +64,5 @@ def keypoint_figure(views: list[View], name: str) -> Figure:
         tr("Mean similarity"),
         first_index=views[0].index,
         title=tr("How near each keypoint is found"),
-        subtitle=views[0].at_both,
+        subtitle=setting_of(views),
     )

@@ -19,7 +19,7 @@ from dashboard.output.figures import comparison, detection
 from dashboard.output.figures.estimates import cost_figure, standings_figure
 from dashboard.output.pictures.outcomes import worst_cards
 from dashboard.output.pictures.side_by_side import example_images
-from dashboard.output.standings import Standings
+from dashboard.output.standings import Standings, setting_of
 from dashboard.output.tables.slices import BY_CLASS, slices_table
 from dashboard.output.text import plain_message
 from dashboard.output.write_ups import tracking, wording
@@ -101,6 +101,12 @@ def detection_write_up(standings: Standings, seed: int = 0) -> WriteUp:
             return NO_INTERVAL
         return _interval(_ranking_by(views[model], key), standings.bootstrap.resamples, seed)
 
+    def setting_for(keys: Sequence[str]) -> str:
+        at_thresholds = set(keys).difference(("ap50_95", *_AT_IOU, *rows, *costs))
+        if at_thresholds - {"map"}:
+            return _results_on(first, setting_of(standings.views))
+        return _results_on(first, first.at_iou if at_thresholds else first.at_rules)
+
     measures = list(dict.fromkeys((first.metric, *first.metrics)))
     slices = {name: field_words(name).render(translate) for name in first.evaluation.fields}
     breakdowns = {
@@ -111,12 +117,8 @@ def detection_write_up(standings: Standings, seed: int = 0) -> WriteUp:
     }
     return WriteUp(
         title=tr("Detection report: {truth}", truth=first.cache.project.truth_name),
-        setting=tr(
-            "Results on {count:,} image ({setting}).",
-            "Results on {count:,} images ({setting}).",
-            count=len(first.evaluation.dataset.images),
-            setting=first.at_both,
-        ),
+        setting=_results_on(first, setting_of(standings.views)),
+        setting_for=setting_for,
         models=list(views),
         quantities=quantities,
         usual=_usual(first),
@@ -130,6 +132,15 @@ def detection_write_up(standings: Standings, seed: int = 0) -> WriteUp:
         digests=first.cache.project.digests_of(views),
         brief=lambda: _brief(standings, best),
         notices=notices_of(list(standings.views)),
+    )
+
+
+def _results_on(view: View, setting: str) -> str:
+    return tr(
+        "Results on {count:,} image ({setting}).",
+        "Results on {count:,} images ({setting}).",
+        count=len(view.evaluation.dataset.images),
+        setting=setting,
     )
 
 
