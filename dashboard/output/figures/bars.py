@@ -88,8 +88,14 @@ def intervals_figure(
             "mode": "lines+markers",
             "x": [low, value, high],
             "y": [index] * 3,
-            "line": {"color": style.model_colour(index), "width": 3},
-            "marker": {"size": [0, 12, 0], "symbol": style.model_symbol(index), "opacity": 1},
+            "line": {"color": style.model_colour(index), "width": 2},
+            # The ends are taller than the mark, which may be wider than a narrow interval.
+            "marker": {
+                "size": [10, 8, 10],
+                "symbol": ["line-ns", style.model_symbol(index), "line-ns"],
+                "line": {"color": style.model_colour(index), "width": [1.5, 0, 1.5]},
+                "opacity": 1,
+            },
             "hovertemplate": f"{number(value)} ({number(low)} – {number(high)})<extra></extra>",
         }
         for index, (value, (low, high)) in enumerate(zip(values, intervals, strict=True))
