@@ -36,7 +36,7 @@ def difference_verdict(pair: Difference, measure: str | Message) -> Message:
     flipped = pair.difference < 0
     ahead, behind = (pair.b, pair.a) if flipped else (pair.a, pair.b)
     low, high = (-pair.interval[1], -pair.interval[0]) if flipped else pair.interval
-    p = _p_is(pair.p_value)
+    p, raw = _p_is(pair.p_value), _p_is(pair.uncorrected_p_value)
     evidence = Message(
         "{measure} {difference}, {interval} {low} to {high}, {p}",
         interval=Message("corrected 95% interval") if pair.is_corrected else Message("95% interval"),
@@ -44,9 +44,7 @@ def difference_verdict(pair: Difference, measure: str | Message) -> Message:
         difference=number(abs(pair.difference), 4, signed=True),
         low=number(low, 4, signed=True),
         high=number(high, 4, signed=True),
-        p=p
-        if pair.p_value == pair.uncorrected_p_value
-        else Message("{p}, uncorrected {raw}", p=p, raw=_p_is(pair.uncorrected_p_value)),
+        p=p if p == raw else Message("{p}, uncorrected {raw}", p=p, raw=raw),
     )
     if pair.is_clear:
         return Message("{a} clearly beats {b} ({evidence}).", a=ahead, b=behind, evidence=evidence)

@@ -13,6 +13,7 @@ import pytest
 
 import dashboard
 import metrics
+from dashboard.output.figures.bars import intervals_figure
 from dashboard.output.figures.style import usual_colour
 from dashboard.output.paper.choices import PaperChoices
 from dashboard.output.paper.figures import paper_figures
@@ -250,3 +251,24 @@ def test_captions_say_which_models_have_thresholds_by_class(tmp_path, no_browser
     exported(tmp_path, tmp_path / "a.boxscore", "--measure=recall")
     for name in ("results.md", "figures.tex"):
         assert "each class's own confidence, but 0.25 for eager" in (tmp_path / name).read_text()
+
+
+def test_the_methods_say_which_file_a_renamed_model_is(tmp_path, no_browser):
+    exported(tmp_path, *FILES, "--name=eager", "--name=Ours")
+    said = re.findall("The results of .*? are in .*?json", (tmp_path / "methods.md").read_text())
+    assert said == ["The results of Ours are in careful.json"]
+
+
+def test_a_caption_says_that_a_matrix_is_cut(tmp_path, no_browser):
+    rows = "".join(f"a,class {at},{at},0,{at + 1},9,0.9\n" for at in range(9))
+    (boxes := tmp_path / "boxes.csv").write_text(f"image,label,x1,y1,x2,y2,score\n{rows}")
+    (truth := tmp_path / "truth.csv").write_text(re.sub(r",score|,0\.9", "", boxes.read_text()))
+    for width, is_cut in (("column", True), ("page", False)):
+        exported(tmp_path, truth, boxes, "--width", width)
+        assert ("most confused classes" in (tmp_path / "figures.tex").read_text()) == is_cut
+
+
+def test_an_interval_s_ends_show_beside_its_mark():
+    (trace,) = intervals_figure(["a"], [0.5], [(0.49, 0.52)], "AP")["data"]
+    (low, mark, high), symbols = trace["marker"]["size"], trace["marker"]["symbol"]
+    assert trace["x"] == [0.49, 0.5, 0.52] and low == high > mark and symbols[::2] == ["line-ns"] * 2

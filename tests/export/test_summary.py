@@ -26,6 +26,7 @@ def test_the_summary_recommends_what_the_compare_page_does(tmp_path, monkeypatch
     verdict = run_page(sample_cache(), "compare", {}).info[0].value.replace("\\", "")
     assert page.select_one(".recommendation").text == verdict and verdict.startswith("Choose careful")
     assert (page.h1.text, page.select_one(".note").text) == ("<b>Cameras</b>", "For Thursday")
+    assert "p < 0.001" in page.text and "uncorrected p < 0.001" not in page.text
     assert date.today().isoformat() in page.text
     assert "Of 1,125 objects it finds 917 and misses 208. False alarms: 69." in page.text
     assert page.select_one("[data-cards]")["data-cards"].count("data:image/jpeg") == 4

@@ -14,7 +14,7 @@ from metrics.messages import Message, TextFilter, as_flag_text
 from metrics.options import OPTIONS
 from metrics.project.digests import input_digests, option_digests
 from metrics.project.draft import Draft
-from metrics.project.naming import short_name
+from metrics.project.naming import model_name, short_name
 
 
 def methods_markdown(write_up: WriteUp, draft: Draft[Any]) -> str:
@@ -33,6 +33,11 @@ def methods_latex(write_up: WriteUp, draft: Draft[Any]) -> str:
 
 def _paragraph(write_up: WriteUp, draft: Draft[Any], escape: TextFilter) -> str:
     lines = [each.render(translate, escape) for each in write_up.methods]
+    for entry in draft.in_use:
+        models = [name for name in entry.names.values() if name and name in write_up.models]
+        if entry.digests and models not in ([], [model_name(entry.name)]):
+            named = {"models": escape(", ".join(models)), "file": escape(short_name(entry.name))}
+            lines.append(tr("The results of {models} are in {file}.", **named))
     for name, options in (*((each.name, each.options) for each in draft.in_use), ("", draft.shared)):
         if flags := escape(_flags(options)):
             lines.append(

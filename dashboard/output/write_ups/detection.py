@@ -191,7 +191,12 @@ def _figures(standings: Standings, best: View) -> dict[str, Any]:
         most = WIDE_MATRIX_CLASSES if is_wide else MATRIX_CLASSES
         # One class more takes no more room than the row of the others.
         shown = detection.most_confused(best, most + (len(best.point.confusion.classes) == most + 1))
-        return detection.matrix_of(best, shown, title=tr("Confusion matrix of {name}", name=best.model))
+        title = (
+            tr("Confusion matrix of {name}, most confused classes", name=best.model)
+            if len(shown) < best.point.confusion.size and not best.classes
+            else tr("Confusion matrix of {name}", name=best.model)
+        )
+        return detection.matrix_of(best, shown, title=title)
 
     figures = {
         "pr_curve": lambda _: comparison.pr_overlay(views, "mean"),
@@ -274,7 +279,7 @@ def _better_elsewhere(standings: Standings) -> list[Message]:
         return []
     return [
         Message(
-            "{rival} does better in one respect, which may be chance: {place}, {theirs} against {own}.",
+            "One place where {rival} does better, which may be chance: {place}, {theirs} against {own}.",
             place=place,
             rival=rival,
             theirs=theirs,
