@@ -48,32 +48,31 @@ def _write_up(result: object, options: Options, models: Sequence[str]) -> WriteU
 
 
 def _work_and_view(result: object) -> tuple[Work, View] | None:
-    if not (models := _results_in(result)):
+    if not (points := _points_in(result)):
         return None
-    name, first = next(iter(models.items()))
-    given = result.points[name] if isinstance(result, Trackers) else result
-    point = given if isinstance(given, OperatingPoint) else first.at()
-    own = {
-        str(name): point.thresholds if each is first else each.dataset.thresholds
-        for name, each in models.items()
-    }
-    work = work_of({str(name): each.provenance for name, each in models.items()}, own)
+    if len({(each.iou, each.confidence) for each in points.values()}) > 1:
+        raise ValueError("The models are at different thresholds. Give all the same iou and confidence.")
+    name, point = next(iter(points.items()))
+    first, provenances = point.evaluation, {key: each.evaluation.provenance for key, each in points.items()}
+    work = work_of(provenances, {key: each.thresholds for key, each in points.items()})
     classes = () if first.selected.all() else tuple(first.classes)
     settings = name, first.protocol, point.iou, point.confidence, classes
     view = View(ProjectCache(work.joined("detection")), *settings, where=first.provenance.where)
     return work, view
 
 
-def _results_in(result: object) -> Mapping[str, Evaluation]:
+def _points_in(result: object) -> Mapping[str, OperatingPoint]:
     if isinstance(result, Trackers):
-        return _results_in({name: point.evaluation for name, point in result.points.items()})
+        return result.points
     if isinstance(result, OperatingPoint):
-        return _results_in(result.evaluation)
+        return {result.evaluation.provenance.model: result}
     if isinstance(result, Evaluation):
-        return {result.provenance.model: result}
+        return _points_in(result.at())
     models = result.models if isinstance(result, Comparison) else result
-    is_by_name = isinstance(models, Mapping) and all(isinstance(each, Evaluation) for each in models.values())
-    return models if isinstance(models, Mapping) and is_by_name else {}
+    if not isinstance(models, Mapping):
+        return {}
+    points = {str(name): each.at() if isinstance(each, Evaluation) else each for name, each in models.items()}
+    return points if all(isinstance(each, OperatingPoint) for each in points.values()) else {}
 
 
 PAGES = TaskPages(

@@ -272,3 +272,14 @@ def test_an_interval_s_ends_show_beside_its_mark():
     (trace,) = intervals_figure(["a"], [0.5], [(0.49, 0.52)], "AP")["data"]
     (low, mark, high), symbols = trace["marker"]["size"], trace["marker"]["symbol"]
     assert trace["x"] == [0.49, 0.5, 0.52] and low == high > mark and symbols[::2] == ["line-ns"] * 2
+
+
+def test_python_exports_several_models_at_the_thresholds_that_they_share(tmp_path, no_browser):
+    results = {each.stem: metrics.evaluate(FILES[0], each) for each in FILES[1:]}
+    points = {name: each.at(iou=0.7, confidence=0.6) for name, each in results.items()}
+    with pytest.warns(UserWarning, match="Chromium"):
+        dashboard.export(points, tmp_path, measures="fp")
+    table = pd.read_csv(tmp_path / "results.csv", index_col=0)
+    assert table["FP"].to_dict() == {name: each.counts.fp for name, each in points.items()}
+    with pytest.raises(ValueError, match="different thresholds"):
+        dashboard.export(points | {"eager": results["eager"]}, tmp_path)
