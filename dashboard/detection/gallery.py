@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from dashboard.detection.selection import Selection
@@ -20,6 +21,7 @@ from dashboard.widgets.streamlit_adapter import Container
 from dashboard.widgets.tables import csv_download, download
 from dashboard.widgets.viewer import PER_PAGE, Action, show_cards
 from metrics.detection.analysis.case_filters import images_of
+from metrics.detection.analysis.cases import Cases
 from metrics.detection.analysis.reasons import Explainer
 
 MOST_ON_A_CARD = 40
@@ -27,7 +29,7 @@ MOST_ON_A_CARD = 40
 
 def show_gallery(selection: Selection, toolbar: Container) -> None:
     view, cases = selection.view, selection.cases
-    explainer = Explainer(view.point)
+    explainer, as_misses = Explainer(view.point), url.read("show") == "fn"
     with toolbar:
         st.markdown(tr("**{count:,} case**", "**{count:,} cases**", count=len(cases)), width="stretch")
         if selection.not_kept:
@@ -45,7 +47,7 @@ def show_gallery(selection: Selection, toolbar: Container) -> None:
         st.info(tr("There are no such cases at these settings."))
         return
     if selection.counts is None:
-        cards = case_cards(view, cases[page], as_misses=url.read("show") == "fn")
+        cards = case_cards(view, cases[page], as_misses=as_misses)
     else:
         cards = [_image_card(selection, explainer, place) for place in range(len(selection))[page]]
     show_cards(cards, open_image)
@@ -53,7 +55,7 @@ def show_gallery(selection: Selection, toolbar: Container) -> None:
         key = tr("{settings}. Dotted boxes are the truth and solid ones detections.", settings=view.at_both)
         hint = "" if view.cache.project.has_photos else tr("Add photos on the Data page to see them here.")
         st.caption(f"{key} {hint}", width="stretch")
-        csv_download(partial(explainer.table, cases), key="cases")
+        csv_download(partial(_cases_table, explainer, cases, as_misses=as_misses), key="cases")
         report = partial(detection_report, view, crops=True, decisions=current_work().decisions)
         download(tr("Report with crops"), report, "boxscore-report-with-crops.html")
 
@@ -61,6 +63,17 @@ def show_gallery(selection: Selection, toolbar: Container) -> None:
 def open_image(entry: Action) -> None:
     url.write("image", str(entry["image"]))
     url.write("case", str(entry["id"]) or None)
+
+
+def _cases_table(explainer: Explainer, cases: Cases, *, as_misses: bool) -> pd.DataFrame:
+    """`as_misses` gives a mix-up its object's outcome and box, as its card has."""
+    table = explainer.table(cases)
+    if as_misses:
+        own, mixed = ["x1", "y1", "x2", "y2"], table["outcome"] == "fp"
+        other = [f"other_{name}" for name in own]
+        table.loc[mixed, own + other] = table.loc[mixed, other + own].to_numpy()
+        table.loc[mixed, "outcome"] = "fn"
+    return table
 
 
 def _image_card(selection: Selection, explainer: Explainer, place: int) -> dict[str, Any]:
