@@ -14,6 +14,8 @@ from metrics.detection.geometry.registry import GEOMETRIES
 from metrics.project.entry import SIDES, Entry
 
 _WIDTHS = (2.5, 1.9, 3.0, 1.2, 1.0, 1.0, 1.7, 2.0)
+_IN_SIGHT = 20
+"""The letters of a name that its box always shows. Names that start alike are spelt out under it."""
 
 
 def show_file_cards(editor: Editor) -> None:
@@ -41,6 +43,9 @@ def _show_row(editor: Editor, entry: Entry, inner: str | None, place: str) -> No
     first, *middle, last = st.columns(_WIDTHS, vertical_alignment="center")
     with first:
         show_name(editor, entry, inner, place)
+        name = "" if inner is None else entry.names[inner] or ""
+        if name and sum(each[:_IN_SIGHT] == name[:_IN_SIGHT] for each in editor.draft.model_names) > 1:
+            st.caption(for_markdown(name))
     badges = ("", _class_choices(entry))
     for at, (column, heading, cell) in enumerate(
         zip(middle, _headings(), _cells(editor, entry, inner), strict=False)

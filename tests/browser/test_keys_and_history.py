@@ -1,9 +1,13 @@
 """Keys, Back, new tabs and downloads, after the view has changed."""
 
+import io
+import json
 import re
 
+import pandas as pd
 from playwright.sync_api import expect
 
+from dashboard.state.startup import STREET
 from tests.browser.reading import downloaded, pick, settle, slider, table, tile, visit
 from tests.browser.test_upload import click, give
 
@@ -101,3 +105,21 @@ def test_removing_a_classifier_keeps_the_others_thresholds(page, server):
     settle(page)
     assert "threshold_0=50" in page.url and "threshold_2" not in page.url
     expect(tile(page, "recall")).to_have_text("0.500")
+
+
+def test_the_csv_of_the_misses_has_each_missed_object(page, server):
+    visit(page, f"{server}/images?show=fn")
+    cases = pd.read_csv(io.StringIO(downloaded(page, page.get_by_role("button", name="Data as CSV"))))
+    objects = json.loads((STREET / "ground_truth.json").read_text())["annotations"]
+    lefts = {each["id"]: each["bbox"][0] for each in objects}
+    assert cases["outcome"].tolist() == ["fn"] * 89
+    assert cases["x1"].tolist() == cases["annotation_id"].map(lefts).tolist()
+
+
+def test_names_that_their_boxes_cut_alike_are_told_apart(page, server):
+    visit(page, f"{server}/data")
+    for at in (0, 1):
+        page.get_by_role("textbox", name="Model's name").nth(at).fill(f"faster_rcnn_r50_fpn_coco_epoch_{at}")
+        page.keyboard.press("Enter")
+        settle(page)
+    expect(page.locator(".st-key-understood").get_by_text("faster_rcnn_r50_fpn_coco_epoch_")).to_have_count(2)
