@@ -79,3 +79,11 @@ def test_the_fullest_summary_is_one_page(tmp_path, poppler):
     assert run("report", *files_of("detection", "clips"), *flags, "--output", tmp_path / "a.pdf")[0] == 0
     assert re.search(r"Pages: +1\n", poppler("pdfinfo", tmp_path / "a.pdf"))
     assert "What it costs" in poppler("pdftotext", tmp_path / "a.pdf", "-")
+
+
+@pytest.mark.slow
+def test_a_printed_table_keeps_an_ordinary_name_whole(tmp_path, poppler):
+    names = ["--name=yolact_darknet53", "--name=yolact_resnet50"]
+    assert run("report", *FILES, *names, "--output", tmp_path / "a.pdf")[0] == 0
+    text = poppler("pdftotext", "-layout", tmp_path / "a.pdf", "-")
+    assert re.search(r"yolact_darknet53 +0\.855 +0\.442", text.partition("Contents")[2])

@@ -39,7 +39,7 @@ def matrix_of(view: View, shown: Ints, **frame: Any) -> Figure:
     matrix = view.point.confusion
     if len(shown) < matrix.size and not view.classes:
         frame.setdefault("title", tr("Confusion matrix, most confused classes"))
-    return matrix_figure(matrix, shown, subtitle=view.at_both, **frame)
+    return matrix_figure(matrix, shown, **{"subtitle": view.at_both, **frame})
 
 
 def pr_line(view: View, name: str) -> Line:

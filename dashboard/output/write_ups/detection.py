@@ -191,12 +191,10 @@ def _figures(standings: Standings, best: View) -> dict[str, Any]:
         most = WIDE_MATRIX_CLASSES if is_wide else MATRIX_CLASSES
         # One class more takes no more room than the row of the others.
         shown = detection.most_confused(best, most + (len(best.point.confusion.classes) == most + 1))
-        title = (
-            tr("Confusion matrix of {name}, most confused classes", name=best.model)
-            if len(shown) < best.point.confusion.size and not best.classes
-            else tr("Confusion matrix of {name}", name=best.model)
-        )
-        return detection.matrix_of(best, shown, title=title)
+        frame = {"title": tr("Confusion matrix of {name}", name=best.model)}
+        if len(shown) < best.point.confusion.size and not best.classes:
+            frame["subtitle"] = tr("most confused classes · {setting}", setting=best.at_both)
+        return detection.matrix_of(best, shown, **frame)
 
     figures = {
         "pr_curve": lambda _: comparison.pr_overlay(views, "mean"),
