@@ -11,7 +11,7 @@ from dashboard.detection.compared_models import ComparedModels
 from dashboard.i18n.language import tr
 from dashboard.output.figures.estimates import standings_figure
 from dashboard.output.paired_tests import pair_headings, pairs_table
-from dashboard.output.standings import LISTED_PAIRS, Standings, standings
+from dashboard.output.standings import LISTED_PAIRS, Standings, setting_of, standings
 from dashboard.output.tables.comparison import leaderboard_table, reversals_table
 from dashboard.output.tables.detection import score_headings
 from dashboard.output.text import for_markdown, markdown_list, markdown_message
@@ -27,6 +27,9 @@ def show_leaderboard(compared: ComparedModels) -> None:
     points, baseline = points_of(compared.views), compared.baseline
     headings, metric = score_headings(baseline), baseline.metric
     show_table(leaderboard_table(points, by=metric), key="leaderboard", headings=headings, bars=[metric])
+    if any(point.thresholds for point in points.values()):
+        # The Confidence column has only the slider's.
+        st.caption(for_markdown(setting_of(compared.views)))
     st.markdown(tr("**Differences from {model}**", model=for_markdown(baseline.model)))
     gaps = leaderboard_table(points, baseline=baseline.model, by=metric)
     gaps = gaps[gaps["model"] != baseline.model].drop(columns="confidence")

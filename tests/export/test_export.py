@@ -283,3 +283,13 @@ def test_python_exports_several_models_at_the_thresholds_that_they_share(tmp_pat
     assert table["FP"].to_dict() == {name: each.counts.fp for name, each in points.items()}
     with pytest.raises(ValueError, match="different thresholds"):
         dashboard.export(points | {"eager": results["eager"]}, tmp_path)
+
+
+def test_the_leaderboard_says_which_models_have_thresholds_by_class():
+    draft = load("detection", FILES[0], FILES[1:]).drafts["detection"]
+    project = link_to(Work({"detection": with_thresholds(draft, "careful", {"car": 0.7})}))
+    captions = [
+        each.value.replace("\\", "")
+        for each in run_page(sample_cache(), "compare", {"project": project}).caption
+    ]
+    assert "coco · IoU 0.50 · each class's own confidence, but 0.25 for eager" in captions
