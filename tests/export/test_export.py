@@ -13,6 +13,7 @@ import pytest
 
 import dashboard
 import metrics
+from dashboard.output.figures.bars import intervals_figure
 from dashboard.output.figures.style import usual_colour
 from dashboard.output.paper.choices import PaperChoices
 from dashboard.output.paper.figures import paper_figures
@@ -25,6 +26,7 @@ from metrics.project.loader import load
 from metrics.project.saved.file import save_work
 from metrics.project.task import TASKS, task_named
 from metrics.project.work import Work
+from metrics.tasks.detection.settings import with_thresholds
 from tests.awkward import write_awkward_files
 from tests.commands import run
 from tests.projects import link_to
@@ -226,3 +228,68 @@ def test_classifiers_and_runs_from_python_have_their_files_digests(tmp_path, no_
             dashboard.export(result, tmp_path, models=models)
         listed = re.findall("[0-9a-f]{64}", (tmp_path / "methods.md").read_text())
         assert listed == [hashlib.sha256(each.read_bytes()).hexdigest() for each in files]
+
+
+@pytest.mark.parametrize(
+    ("measures", "setting"),
+    [
+        ((), "coco"),
+        (("APs", "map"), "coco · IoU 0.60"),
+        (("ap75", "fp"), "coco · IoU 0.60 · confidence 0.25"),
+    ],
+)
+def test_a_caption_names_the_thresholds_of_its_measures_alone(measures, setting, tmp_path, no_browser):
+    exported(tmp_path, *FILES, "--iou=0.6", *(f"--measure={each}" for each in measures))
+    assert (tmp_path / "results.md").read_text().startswith(f"Results on 200 images ({setting}).")
+
+
+def test_captions_say_which_models_have_thresholds_by_class(tmp_path, no_browser):
+    draft = with_thresholds(
+        load("detection", FILES[0], FILES[1:]).drafts["detection"], "careful", {"car": 0.7}
+    )
+    save_work(tmp_path / "a.boxscore", Work({"detection": draft}), photos=False)
+    exported(tmp_path, tmp_path / "a.boxscore", "--measure=recall")
+    for name in ("results.md", "figures.tex"):
+        assert "each class's own confidence, but 0.25 for eager" in (tmp_path / name).read_text()
+
+
+def test_the_methods_say_which_file_a_renamed_model_is(tmp_path, no_browser):
+    exported(tmp_path, *FILES, "--name=eager", "--name=Ours")
+    said = re.findall("The results of .*? are in .*?json", (tmp_path / "methods.md").read_text())
+    assert said == ["The results of Ours are in careful.json"]
+
+
+def test_a_caption_says_that_a_matrix_is_cut(tmp_path, no_browser):
+    rows = "".join(f"a,class {at},{at},0,{at + 1},9,0.9\n" for at in range(9))
+    (boxes := tmp_path / "boxes.csv").write_text(f"image,label,x1,y1,x2,y2,score\n{rows}")
+    (truth := tmp_path / "truth.csv").write_text(re.sub(r",score|,0\.9", "", boxes.read_text()))
+    for width, is_cut in (("column", True), ("page", False)):
+        exported(tmp_path, truth, boxes, "--width", width)
+        assert ("most confused classes" in (tmp_path / "figures.tex").read_text()) == is_cut
+
+
+def test_an_interval_s_ends_show_beside_its_mark():
+    (trace,) = intervals_figure(["a"], [0.5], [(0.49, 0.52)], "AP")["data"]
+    (low, mark, high), symbols = trace["marker"]["size"], trace["marker"]["symbol"]
+    assert trace["x"] == [0.49, 0.5, 0.52] and low == high > mark and symbols[::2] == ["line-ns"] * 2
+
+
+def test_python_exports_several_models_at_the_thresholds_that_they_share(tmp_path, no_browser):
+    results = {each.stem: metrics.evaluate(FILES[0], each) for each in FILES[1:]}
+    points = {name: each.at(iou=0.7, confidence=0.6) for name, each in results.items()}
+    with pytest.warns(UserWarning, match="Chromium"):
+        dashboard.export(points, tmp_path, measures="fp")
+    table = pd.read_csv(tmp_path / "results.csv", index_col=0)
+    assert table["FP"].to_dict() == {name: each.counts.fp for name, each in points.items()}
+    with pytest.raises(ValueError, match="different thresholds"):
+        dashboard.export(points | {"eager": results["eager"]}, tmp_path)
+
+
+def test_the_leaderboard_says_which_models_have_thresholds_by_class():
+    draft = load("detection", FILES[0], FILES[1:]).drafts["detection"]
+    project = link_to(Work({"detection": with_thresholds(draft, "careful", {"car": 0.7})}))
+    captions = [
+        each.value.replace("\\", "")
+        for each in run_page(sample_cache(), "compare", {"project": project}).caption
+    ]
+    assert "coco · IoU 0.50 · each class's own confidence, but 0.25 for eager" in captions

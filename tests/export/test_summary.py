@@ -26,6 +26,7 @@ def test_the_summary_recommends_what_the_compare_page_does(tmp_path, monkeypatch
     verdict = run_page(sample_cache(), "compare", {}).info[0].value.replace("\\", "")
     assert page.select_one(".recommendation").text == verdict and verdict.startswith("Choose careful")
     assert (page.h1.text, page.select_one(".note").text) == ("<b>Cameras</b>", "For Thursday")
+    assert "p < 0.001" in page.text and "uncorrected p < 0.001" not in page.text
     assert date.today().isoformat() in page.text
     assert "Of 1,125 objects it finds 917 and misses 208. False alarms: 69." in page.text
     assert page.select_one("[data-cards]")["data-cards"].count("data:image/jpeg") == 4
@@ -78,3 +79,11 @@ def test_the_fullest_summary_is_one_page(tmp_path, poppler):
     assert run("report", *files_of("detection", "clips"), *flags, "--output", tmp_path / "a.pdf")[0] == 0
     assert re.search(r"Pages: +1\n", poppler("pdfinfo", tmp_path / "a.pdf"))
     assert "What it costs" in poppler("pdftotext", tmp_path / "a.pdf", "-")
+
+
+@pytest.mark.slow
+def test_a_printed_table_keeps_an_ordinary_name_whole(tmp_path, poppler):
+    names = ["--name=yolact_darknet53", "--name=yolact_resnet50"]
+    assert run("report", *FILES, *names, "--output", tmp_path / "a.pdf")[0] == 0
+    text = poppler("pdftotext", "-layout", tmp_path / "a.pdf", "-")
+    assert re.search(r"yolact_darknet53 +0\.855 +0\.442", text.partition("Contents")[2])
