@@ -45,6 +45,8 @@ def test_a_slice_is_said_in_words(scopes, words):
 def test_long_names_keep_what_tells_them_apart():
     assert list(shortened(RUNS[:2]).values()) == ["…seed1", "…seed2"]
     assert shortened(RUNS)[RUNS[-1]] == "…yolov8s…lr0.001_seed2"
+    steps = [f"runs/detect/coco_640_baseline_epoch_{step:03}" for step in (12, 24)]
+    assert list(shortened(steps).values()) == ["…epoch_012", "…epoch_024"]
     assert shortened(["short", "shorter"]) == {"short": "short", "shorter": "shorter"}
     assert len(shortened(["x" * 90])["x" * 90]) == LONGEST_NAME
 

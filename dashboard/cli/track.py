@@ -10,6 +10,7 @@ import typer
 from dashboard.cli import scoring
 from dashboard.cli.output import Json, print_notices, print_table, printable
 from dashboard.output.exports import result_json
+from dashboard.output.standings import setting_of
 from dashboard.output.text import number
 from metrics.detection.comparison.trackers import Trackers, tracker_dict
 from metrics.detection.subsets.slices import slice_rows, slices_of
@@ -54,7 +55,7 @@ def track(
                 ]
                 header = ["Field", "Value", "HOTA", "MOTA", "IDF1"]
                 print_table(f"{view.model} by slice", [header, *cells], text_columns=2)
-        _print_scores(f"Tracking ({views[0].at_both})", "Tracker", models)
+        _print_scores(f"Tracking ({setting_of(views)})", "Tracker", models)
         print("MT, PT and ML: objects found in over 80%, in 20% to 80%, and in under 20% of their frames.")
         for view in views:
             for line in who_is_missed(view.point):

@@ -61,6 +61,10 @@ def _p_is(p_value: float) -> str:
     return f"p {p_text(p_value)}" if p_value < 0.001 else f"p = {p_text(p_value)}"
 
 
+def _corrected(p_value: float, pairs: Sequence[Difference]) -> str | Message:
+    return Message("corrected {p}", p=_p_is(p_value)) if len(pairs) > 1 else _p_is(p_value)
+
+
 def ranking_verdict(
     values: Mapping[str, float], pairs: Sequence[Difference], measure: str | Message
 ) -> Message:
@@ -116,13 +120,13 @@ def recommendation(values: Mapping[str, float], pairs: Sequence[Difference], mea
             "Choose {name} if nothing else decides: it leads in {measure}, {value} against {other} for "
             "{second}. Its lead over {others} may be chance ({p} for {closest}).",
             others=examples(close, 4),
-            p=_p_is(tested[close[0]].p_value),
+            p=_corrected(tested[close[0]].p_value, pairs),
             closest=close[0],
             **lead,
         )
     return Message(
         "Choose {name}: its {measure} is clearly the highest, {value} against {other} for {second} ({p}).",
-        p=_p_is(max(pair.p_value for pair in tested.values())),
+        p=_corrected(max(pair.p_value for pair in tested.values()), pairs),
         **lead,
     )
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container, Iterable
-from itertools import count
+from itertools import count, pairwise
 
 LONGEST_NAME = 24
 """What fits a legend, an axis or a select box."""
@@ -57,6 +57,13 @@ def _without_shared(names: dict[str, list[str]], *, keeps_first: bool) -> dict[s
     if len(names) < 2:
         return {name: name for name in names}
     shared = set.intersection(*(set(words[keeps_first:]) for words in names.values()))
+    # A bare number says nothing without the word before it, as in epoch_012.
+    shared -= {
+        word
+        for words in names.values()
+        for word, following in pairwise(words)
+        if following not in shared and following.rstrip("/\\_- ").isdecimal()
+    }
     gapped = {
         name: "".join("…" if word in shared else word for word in words) for name, words in names.items()
     }

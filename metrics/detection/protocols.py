@@ -96,9 +96,11 @@ class Protocol:
         if self.max_detections is None:
             cap = Message("Every detection is scored.")
         elif self.cap_scope == "image":
-            cap = Message("At most {cap} per image.", cap=self.max_detections)
+            cap = Message("The {cap} top-scoring detections of each image count.", cap=self.max_detections)
         else:
-            cap = Message("At most {cap} per image and class.", cap=self.max_detections)
+            cap = Message(
+                "The {cap} top-scoring detections of each image and class count.", cap=self.max_detections
+            )
         return [
             Rule(Message("Matching"), _MATCHING[self.matching], ("matching",)),
             Rule(Message("Ties"), _TIES[self.score_ties, self.iou_ties], ("score_ties", "iou_ties")),

@@ -11,6 +11,7 @@ from dashboard.i18n.language import tr
 from dashboard.output.figures import style
 from dashboard.output.figures.curves import series_figure
 from dashboard.output.figures.style import Figure, Spec, drawable
+from dashboard.output.standings import setting_of
 from dashboard.output.text import for_plotly, number
 from dashboard.state.view import View
 from metrics.core.arrays import Ints
@@ -48,7 +49,7 @@ def hota_by_iou_of(views: Sequence[View], **frame: Any) -> Figure:
     curves = {view.model: tracking_of(view.point).hota_curves() for view in views}
     series = {name: (each["iou"], each["hota"]) for name, each in curves.items()}
     title = tr("HOTA at each {overlap} threshold", overlap=views[0].protocol.overlap_name)
-    frame |= {"title": title, "subtitle": views[0].at_both, "marked": views[0].iou}
+    frame |= {"title": title, "subtitle": setting_of(views), "marked": views[0].iou}
     return series_figure(series, views[0].threshold_title, "HOTA", first_index=views[0].index, **frame)
 
 
@@ -75,7 +76,7 @@ def finding_and_following_of(views: Sequence[View], **frame: Any) -> Figure:
     return style.figure(
         traces,
         title=tr("Finding against following"),
-        subtitle=views[0].at_both,
+        subtitle=setting_of(views),
         legend=True,
         xaxis=style.share_axis(tr("Finding (DetA)"), range=[-0.02, 1.22]),
         yaxis=style.share_axis(tr("Following (AssA)")),

@@ -18,7 +18,7 @@ from dashboard.output.report.document import Report
 from dashboard.output.report.labels import add_labels
 from dashboard.output.report.summary import full_report
 from dashboard.output.report.tracking import add_tracking
-from dashboard.output.standings import Standings, history_sentences, standings
+from dashboard.output.standings import Standings, history_sentences, setting_of, standings
 from dashboard.output.tables.comparison import family_headings, leaderboard_table, reversals_table
 from dashboard.output.tables.detection import class_headings, score_headings
 from dashboard.output.tables.shapes import box_only_sentence, shape_headings, summary_note, summary_table
@@ -62,7 +62,7 @@ def detection_report(
     result = standings(views, seed=seed, progress=progress)
     report = full_report(detection_write_up(result, seed), cover, photos=crops)
     report.heading(tr("Leaderboard") if len(views) > 1 else tr("Results"))
-    report.paragraph(view.at_both)
+    report.paragraph(setting_of(views))
     if view.classes:
         report.paragraph(tr("Only these classes are scored: {names}.", names=", ".join(view.classes)))
     report.table(leaderboard_table(points_of(views), by=view.metric), score_headings(view))
