@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import json
 import statistics
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from websockets.sync.client import connect
 
 from benchmarks.live import BARE_FLAGS, DRAG_SECONDS, SLIDERS
 from benchmarks.processes import BOXSCORE
 from benchmarks.workloads import Workload
 from tests.browser.reading import settle, slider
-from tests.servers import launch_chromium, running
+from tests.servers import free_port, launch_chromium, running
 
 TURNS, SECONDS_BEFORE_DRAG = 3, 6
+MOUSE_RATE = 125
+"""Reports a second, as of an ordinary USB mouse."""
 BARE = (sys.executable, "-m", "streamlit", "run", Path(__file__).with_name("bare_page.py"), *BARE_FLAGS)
 _BARE_RANGE = '<input type="range" min="0" max="1" step="0.01" value="0.5" style="width: 300px">'
 # Counts the screen's frames in which the page shows another setting than in the frame before.
@@ -45,7 +49,7 @@ def launch_seconds(browser: Browser, command: Sequence[object], port_flag: str =
         return time.perf_counter() - start
 
 
-def drag_rate(page: Page, handle: Locator) -> float:
+def drag_rate(page: Page, handle: Locator, move: Callable[[float, float], object]) -> float:
     """With the browser's own pointer events: a step and a half each, to and fro across the range."""
     box = handle.bounding_box()
     assert box
@@ -56,10 +60,25 @@ def drag_rate(page: Page, handle: Locator) -> float:
     start = time.perf_counter()
     while time.perf_counter() - start < DRAG_SECONDS:
         step = -step if abs(place + step - 0.5) > 0.42 else step
-        page.mouse.move(box["x"] + (place := place + step) * box["width"], y)
+        move(box["x"] + (place := place + step) * box["width"], y)
     rate = page.evaluate("window.updates") / (time.perf_counter() - start)
     page.mouse.up()
     return float(rate)
+
+
+def dragged(page: Page, handle: Locator, port: int, *, waits: bool) -> float:
+    """A mouse reports at its own pace. Playwright waits for each event's answer, and so misses frames."""
+    if waits:
+        return drag_rate(page, handle, page.mouse.move)
+    target = page.context.new_cdp_session(page).send("Target.getTargetInfo")["targetInfo"]["targetId"]
+    with connect(f"ws://127.0.0.1:{port}/devtools/page/{target}", proxy=None, max_queue=None) as socket:
+
+        def move(x: float, y: float) -> None:
+            event = {"type": "mouseMoved", "x": x, "y": y, "button": "left", "buttons": 1}
+            socket.send(json.dumps({"id": 1, "method": "Input.dispatchMouseEvent", "params": event}))
+            time.sleep(1 / MOUSE_RATE)
+
+        return drag_rate(page, handle, move)
 
 
 def launches(browser: Browser, standard: Sequence[object]) -> None:
@@ -87,25 +106,29 @@ def slices(browser: Browser, standard: Sequence[object]) -> None:
             with opened(browser, url + path, charts):
                 seconds.append(time.perf_counter() - start)
     print(
-        f"Opening Slices: {seconds[1]:.1f} s, {seconds[1] / seconds[0]:.1f} times the bare page's load",
+        f"Opening Slices: {seconds[1]:.1f} s, {seconds[1] / seconds[0]:.1f} times the bare page's {seconds[0]:.1f} s",
         flush=True,
     )
 
 
-def drags(browser: Browser, standard: Sequence[object]) -> None:
-    with browser.new_page() as page:
-        page.set_content(_BARE_RANGE)
-        print(f"A drag of a bare range: {drag_rate(page, page.locator('input')):.0f} frames a second")
-    for name in SLIDERS:
-        with running(standard) as (url, _), opened(browser, url) as page:
-            page.wait_for_timeout(1000 * SECONDS_BEFORE_DRAG)
-            print(f"A drag of {name}: {drag_rate(page, slider(page, name)):.0f} frames a second", flush=True)
-            settle(page)
+def drags(browser: Browser, standard: Sequence[object], port: int) -> None:
+    for waits, pointer in ((False, "a mouse"), (True, "a driver that waits for each event")):
+        with browser.new_page() as page:
+            page.set_content(_BARE_RANGE)
+            rates = {"a bare range": [dragged(page, page.locator("input"), port, waits=waits)]}
+        for name in SLIDERS * TURNS:
+            with running(standard) as (url, _), opened(browser, url) as page:
+                page.wait_for_timeout(1000 * SECONDS_BEFORE_DRAG)
+                rates.setdefault(name, []).append(dragged(page, slider(page, name), port, waits=waits))
+                settle(page)
+        for name, each in rates.items():
+            print(f"A drag of {name} by {pointer}: {statistics.median(each):.0f} frames a second", flush=True)
 
 
 def main() -> None:
-    standard = [*BOXSCORE, "serve", *Workload(models=2).files(), "--no-browser"]
+    standard, port = [*BOXSCORE, "serve", *Workload(models=2).files(), "--no-browser"], free_port()
     with sync_playwright() as playwright:
-        browser = launch_chromium(playwright)
-        for measure in (launches, slices, drags):
-            measure(browser, standard)
+        browser = launch_chromium(playwright, f"--remote-debugging-port={port}")
+        launches(browser, standard)
+        slices(browser, standard)
+        drags(browser, standard, port)

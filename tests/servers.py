@@ -21,8 +21,8 @@ def chromium_path():
     return next(filter(None, map(shutil.which, _BROWSERS)), None)
 
 
-def launch_chromium(playwright):
-    return playwright.chromium.launch(executable_path=chromium_path(), args=_QUIET)
+def launch_chromium(playwright, *flags):
+    return playwright.chromium.launch(executable_path=chromium_path(), args=[*_QUIET, *flags])
 
 
 def firefox_path():
@@ -37,16 +37,20 @@ def launch_firefox(playwright):
     )
 
 
+def free_port(wanted=0):
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        probe.bind(("127.0.0.1", wanted))
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def running(command, *, port_flag="--port", cwd=ROOT, port=0):
     """Run a Streamlit server on a free port, and give its URL and process. It must log no traceback.
 
     Unless the command names a store, it has one of its own, which ends with it.
     """
-    with socket.socket() as probe:
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        probe.bind(("127.0.0.1", port))
-        port = probe.getsockname()[1]
+    port = free_port(port)
     url = f"http://127.0.0.1:{port}"
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log.txt")

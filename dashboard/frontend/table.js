@@ -1,4 +1,5 @@
 // A sortable table that follows a drag. Python formats every cell; users' text goes in as text.
+const PAUSE_MS = 150;
 const ROW_HEIGHT = 28;
 const ROWS_SPARE = 12;
 const BLANK = "–";
@@ -97,6 +98,7 @@ function wire(table) {
   const { root } = table;
   root.onscroll = () => drawRows(Object.assign(table, { top: root.scrollTop }));
   new ResizeObserver(() => (table.rowsInView = Math.ceil(root.clientHeight / ROW_HEIGHT) + 1)).observe(root);
+  new IntersectionObserver((entries) => (table.isInView = entries.at(-1).isIntersecting)).observe(root);
   const choose = ({ target }) => {
     const line = target.closest("tbody tr");
     if (!line || !table.data.clickable) return;
@@ -124,6 +126,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   root.querySelector("table").role = data.clickable ? "grid" : null;
   return follow(data.key, (pieces) => {
     table.cells = pieces ? data.columns.map((_, at) => pieces[at]) : JSON.parse(data.cells);
-    drawCells(table);
+    // Out of sight, a drag's step can wait for a pause.
+    clearTimeout(table.timer);
+    if (pieces && table.order && table.isInView === false) table.timer = setTimeout(drawCells, PAUSE_MS, table);
+    else drawCells(table);
   });
 }
