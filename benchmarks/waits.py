@@ -105,10 +105,8 @@ def slices(browser: Browser, standard: Sequence[object]) -> None:
             start = time.perf_counter()
             with opened(browser, url + path, charts):
                 seconds.append(time.perf_counter() - start)
-    print(
-        f"Opening Slices: {seconds[1]:.1f} s, {seconds[1] / seconds[0]:.1f} times the bare page's {seconds[0]:.1f} s",
-        flush=True,
-    )
+    bare, own = seconds
+    print(f"Opening Slices: {own:.1f} s, {own / bare:.1f} times the bare page's {bare:.1f} s", flush=True)
 
 
 def drags(browser: Browser, standard: Sequence[object], port: int) -> None:

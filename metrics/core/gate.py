@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from metrics.core.arrays import Ints, running_total
-from metrics.core.estimates import Progress, estimate, resamples_for, shares_of
+from metrics.core.estimates import Estimates, Progress, estimate, resamples_for, shares_of
 from metrics.core.fields import Slice, scope_of
 from metrics.core.groups import Groups
 from metrics.core.half_samples import Estimate
@@ -34,6 +34,8 @@ class GateSide(NamedTuple):
     found_image: Ints
     found_label: Ints
     labels: Sequence[str]
+    known: Estimates | None = None
+    """The scorer's, by class and with the gate's seed, where they have been made already."""
 
 
 @dataclass(frozen=True)
@@ -103,8 +105,10 @@ def gate_of(
     resamples = resamples_for(sides[0].scorer)
     # All images take about as long as all the values of one field.
     steps = iter(shares_of(progress, 2 * len(sides)))
-    for scorer, *_ in sides:
-        whole = estimate(scorer, resamples, seed, by_class=bool(classes), progress=next(steps))
+    for scorer, *_, whole in sides:
+        report = next(steps)
+        if whole is None or len(whole.overall.halves) != resamples:
+            whole = estimate(scorer, resamples, seed, by_class=bool(classes), progress=report)
         values.append([whole.overall, *(whole.classes[name] for name in classes)])
         for each, report in zip(slices, shares_of(next(steps), len(slices)), strict=True):
             values[-1].append(estimate(scorer.within(each.chosen), resamples, seed, progress=report).overall)

@@ -141,7 +141,13 @@ def _add_comparison(report: Report, result: Standings, seed: int, fields: Sequen
     for other in others:
         report.heading(tr("{a} against {b}", a=other.model, b=baseline.model), 3)
         checks = gate(
-            baseline.point, other.point, metric=other.metric, by_class=True, slice_by=fields, seed=seed
+            baseline.point,
+            other.point,
+            metric=other.metric,
+            by_class=True,
+            slice_by=fields,
+            seed=seed,
+            known=[result.bootstrap.estimates[each.model] for each in (baseline, other)],
         )
         subject = GateSubject.of(baseline, other)
         report.paragraph(gate_verdict(checks, subject))

@@ -91,9 +91,9 @@ class ApScorer(SubsetScorer):
 
         # Unless it is ignored, a detection lowers the precision of the hits from it on. A hit also raises it.
         lowered, own = precision / kept, np.arange(len(curve))
-        class_end = np.repeat(self.class_start[1:], np.diff(self.class_start))
-        by_place = np.bincount(place, lowered, len(self.image))
-        of_all = up_to_end(by_place, np.arange(len(self.image)), class_end)
+        so_far = np.cumsum(np.bincount(place + 1, lowered, len(self.image) + 1), dtype=float)
+        of_all = np.repeat(so_far[self.class_start[1:]], np.diff(self.class_start))
+        of_all -= so_far[:-1]
         of_hits = precision + up_to_end(1 / kept, own, start[curve + 1])
         of_ignored = up_to_end(lowered, ignored, start[self.ignored.curve + 1])
         by_class = np.bincount(curve % classes, precision, len(self.classes))
