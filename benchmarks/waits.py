@@ -114,7 +114,7 @@ def drags(browser: Browser, standard: Sequence[object], port: int) -> None:
         with browser.new_page() as page:
             page.set_content(_BARE_RANGE)
             rates = {"a bare range": [dragged(page, page.locator("input"), port, waits=waits)]}
-        for name in SLIDERS * TURNS:
+        for name in [*SLIDERS] * TURNS:
             with running(standard) as (url, _), opened(browser, url) as page:
                 page.wait_for_timeout(1000 * SECONDS_BEFORE_DRAG)
                 rates.setdefault(name, []).append(dragged(page, slider(page, name), port, waits=waits))
