@@ -9,26 +9,26 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
-from benchmarks.processes import BOXSCORE, run
+from benchmarks.processes import BOXSCORE, fastest_of_each
 from benchmarks.waits import opened
 from benchmarks.workloads import Workload
 from tests.servers import launch_chromium, running
 
 
 def commands(files: list[Path]) -> None:
-    base = run(*BOXSCORE, "evaluate", *files, "--json")
-    print(f"evaluate: {base.seconds:.1f} s, {base.megabytes:,.0f} MB", flush=True)
     with tempfile.TemporaryDirectory() as folder:
-        for name, flags in {
+        flags = {
+            "evaluate": ("--json",),
             "gate": ("--by-class", "--slice-by=objects_per_image", "--tolerance=0.9"),
             "report": ("--output", Path(folder, "report.html")),
-        }.items():
-            own = run(*BOXSCORE, name, *files, *flags)
-            print(
-                f"{name}: {own.seconds:.1f} s ({own.seconds / base.seconds:.1f}×), "
-                f"{own.megabytes:,.0f} MB ({own.megabytes / base.megabytes:.2f}×)",
-                flush=True,
-            )
+        }
+        runs = fastest_of_each(*([*BOXSCORE, name, *files, *own] for name, own in flags.items()), turns=2)
+    for name, own in zip(flags, runs, strict=True):
+        print(
+            f"{name}: {own.seconds:.1f} s ({own.seconds / runs[0].seconds:.1f}×), "
+            f"{own.megabytes:,.0f} MB ({own.megabytes / runs[0].megabytes:.2f}×)",
+            flush=True,
+        )
 
 
 def other_tools(files: list[Path]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 BOXSCORE = (sys.executable, "-c", "from dashboard.cli import main; main()")
@@ -37,3 +38,9 @@ def run(*command: object) -> Finished:
 
 def fastest(*command: object, repeats: int = 3) -> Finished:
     return min((run(*command) for _ in range(repeats)), key=lambda finished: finished.seconds)
+
+
+def fastest_of_each(*commands: Sequence[object], turns: int) -> list[Finished]:
+    """In turns, so that a noisy minute falls on all of them."""
+    runs = [[run(*command) for command in commands] for _ in range(turns)]
+    return [min(own, key=lambda finished: finished.seconds) for own in zip(*runs, strict=True)]

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import metrics
-from benchmarks.processes import BOXSCORE, Finished, fastest
+from benchmarks.processes import BOXSCORE, fastest_of_each, run
 from metrics.core.arrays import Floats
 from metrics.detection.comparison.trackers import Trackers
 
@@ -63,15 +63,15 @@ def sides(folder: Path) -> tuple[Path, Path]:
     return folder / "truth", folder / "trackers" / "mine" / "data"
 
 
-def ours(folder: Path) -> Finished:
-    return fastest(*BOXSCORE, "track", *sides(folder), "--json")
+def ours(folder: Path) -> list[object]:
+    return [*BOXSCORE, "track", *sides(folder), "--json"]
 
 
 def speed(folder: Path) -> None:
     random = np.random.default_rng(0)
     lengths = write(folder / "mot17", random, VIDEOS, FRAMES // VIDEOS, PEOPLE, LIFETIME)
-    own = ours(folder / "mot17")
-    peer = fastest(sys.executable, "-c", _TRACKEVAL, folder / "mot17", json.dumps(lengths))
+    trackeval = [sys.executable, "-c", _TRACKEVAL, folder / "mot17", json.dumps(lengths)]
+    own, peer = fastest_of_each(ours(folder / "mot17"), trackeval, turns=5)
     (model,), expected = json.loads(own.output)["models"], json.loads(peer.output)
     print(f"{model['tp'] + model['fn']:,} objects and {model['tp'] + model['fp']:,} tracked boxes")
     difference = max(abs(model[key] - expected[key]) for key in expected)
@@ -81,7 +81,7 @@ def speed(folder: Path) -> None:
     print(f"{peer.seconds / own.seconds:.1f} times as fast, {own.megabytes / peer.megabytes:.2f} the memory")
     for videos in (10 * VIDEOS, 1):
         write(folder / str(videos), random, videos, 10 * FRAMES // videos, PEOPLE, LIFETIME)
-        large = fastest(*BOXSCORE, "track", *sides(folder / str(videos)), "--json", repeats=1)
+        large = run(*ours(folder / str(videos)))
         ratios = large.seconds / own.seconds, large.megabytes / own.megabytes
         print(
             "Ten times the frames, in {} videos: {:.1f} times the time, {:.1f} the memory".format(
