@@ -59,7 +59,7 @@ def parsed(tmp_path_factory):
     """All in one run, since the parsers are slow to import."""
     python = PARSERS / ".venv" / "bin" / "python"
     if not python.exists():
-        pytest.skip("Datumaro and Label Studio's SDK are not installed; see docs/labels.md")
+        pytest.skip("Datumaro and Label Studio's SDK are not installed; see docs/testing.md")
     audits = {truth: reviewed(*truth, tmp_path_factory.mktemp("truth")) for truth in TRUTHS}
     jobs = {key: job_for(audits[key[:2]], key[2], tmp_path_factory.mktemp("export")) for key in CONVERSIONS}
     asked, answered = (tmp_path_factory.mktemp("jobs") / name for name in ("asked", "answered"))
