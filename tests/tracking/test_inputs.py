@@ -11,6 +11,7 @@ from PIL import Image
 
 import metrics
 from dashboard.state.startup import FOLDER
+from metrics.messages import NeedsChoice
 from metrics.options import Options
 from metrics.project import Upload
 from metrics.project.draft import Draft
@@ -311,15 +312,20 @@ def test_a_file_that_is_no_video_shows_no_frame(tmp_path):
     assert project.photo("walk/1") is None
 
 
+BOX = "frame,id,bb_left,bb_top,bb_width,bb_height"
+
+
 @pytest.mark.parametrize(
     ("fields", "header"),
-    [(6, ""), (7, ""), (8, ""), (10, "frame,id,bb_left,bb_top,bb_width,bb_height,conf,x,y,z\n")],
+    [(6, ""), (7, ""), (8, ""), (6, f"{BOX}\n"), (7, f"{BOX},conf\n"), (10, f"{BOX},conf,x,y,z\n")],
 )
 def test_short_or_headed_mot_lines_score_as_whole_ones(tmp_path, fields, header):
     sample = FOLDER / "tracks"
     for path in (sample / "finder").iterdir():
         lines = [",".join(line.split(",")[:fields]) for line in path.read_text().splitlines()]
-        (tmp_path / path.name).with_suffix(".csv" if header else ".txt").write_text(header + "\n".join(lines))
+        (tmp_path / path.name).with_suffix(".csv" if fields == 10 else ".txt").write_text(
+            header + "\n".join(lines)
+        )
     result = metrics.evaluate_tracks(sample / "truth", {"whole": sample / "finder", "own": tmp_path})
     assert all(result["own"][key] == result["whole"][key] for key in ("hota", "mota", "idf1"))
 
@@ -329,4 +335,50 @@ def test_seven_numbers_that_do_not_move_as_tracks_are_not_taken_for_them(tmp_pat
     lines = [f"{at // 3 + 1},{at % 3},{x},{y},40,40,0.9" for at, (x, y) in enumerate(places)]
     (path := tmp_path / "results.txt").write_text("\n".join(lines))
     with pytest.raises(metrics.InputError, match="no format"):
+        metrics.read_detections(path)
+
+
+def scans(tmp_path):
+    """Rows of image, class, box and score. Each photo has one object of each class, in the same place."""
+    rows = [[at, kind, 100 * kind + at % 7, 90, 80, 120, 0.5] for at in range(1, 21) for kind in (1, 2)]
+    truth = {
+        "images": [{"id": at, "file_name": f"{at}.jpg"} for at in range(1, 21)],
+        "categories": [{"id": 1, "name": "left"}, {"id": 2, "name": "right"}],
+        "annotations": [{"image_id": row[0], "category_id": row[1], "bbox": row[2:6]} for row in rows],
+    }
+    (path := tmp_path / "found.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    return truth, path
+
+
+def test_a_table_without_a_header_is_not_taken_for_tracks_unasked(tmp_path):
+    truth, path = scans(tmp_path)
+    with pytest.raises(NeedsChoice, match="first two columns") as asked:
+        metrics.evaluate(truth, path)
+    assert [each.changes for each in asked.value.repairs] == [{"format": "mot"}, {"format": "table"}]
+    assert metrics.read_detections(path, format="mot")
+    with pytest.raises(NeedsChoice, match="do not say which"):
+        metrics.evaluate(truth, path, format="table")
+    roles = ("image_id", "class_id", "x1", "y1", "w", "h", "score")
+    columns = {role: f"column {at}" for at, role in enumerate(roles, 1)}
+    assert metrics.evaluate(truth, path, columns=columns).at().map == 1
+
+
+@pytest.mark.parametrize(
+    "line", ["{frame},{track},{kind},{x},50,40,40", "{frame},{track},{x},50,40,40,{kind}"]
+)
+def test_a_class_among_seven_numbers_is_not_taken_for_an_edge_or_a_score(tmp_path, line):
+    lines = [
+        line.format(frame=frame, track=track, kind=track % 2, x=100 * track + frame)
+        for frame in range(1, 21)
+        for track in (1, 2, 3)
+    ]
+    (path := tmp_path / "results.txt").write_text("\n".join(lines))
+    with pytest.raises(metrics.InputError, match="no format"):
+        metrics.read_detections(path)
+
+
+def test_a_header_in_another_order_is_not_read_by_position(tmp_path):
+    header = f"{BOX},class,conf,visibility"
+    (path := tmp_path / "results.csv").write_text(f"{header}\n1,1,10,10,40,40,1,0.9,1\n")
+    with pytest.raises(NeedsChoice, match="do not say which"):
         metrics.read_detections(path)

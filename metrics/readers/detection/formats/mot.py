@@ -33,7 +33,12 @@ _DISTRACTORS = (2, 7, 8, 12)
 _VEHICLE, _CROWD = 6, 13
 """A vehicle without a motor is a distractor in MOT20 alone, and only MOT20 has crowds."""
 _NO_SCORE = -1
-_HEADER = ["frame", "id", "bb_left", "bb_top", "bb_width", "bb_height"]
+_HEADER = re.compile(
+    r"frame id bb_left bb_top bb_width bb_height"
+    r"( (conf\w*|score|flag|mark|not_?ignored)( x y z| (class|category)\w* vis\w*)?)?",
+    re.IGNORECASE,
+)
+"""Lines are read by position, so a header in any other order is a table's."""
 _FIRST_FILES, _SAMPLED_BYTES = 3, 1 << 15
 
 
@@ -53,7 +58,7 @@ def _fits(row: Row) -> bool:
 def _has_own_header(file: ParsedFile) -> bool:
     """The benchmark's page names the fields, and some tools write those names first."""
     header, *rows = first_rows(file) or [[]]
-    return header[:6] == _HEADER and all(map(_fits, rows))
+    return bool(_HEADER.fullmatch(" ".join(header))) and all(len(row) == len(header) for row in rows)
 
 
 def _holds_short_tracks(file: ParsedFile) -> bool:
@@ -71,7 +76,24 @@ def _holds_short_tracks(file: ParsedFile) -> bool:
     ]
     # An eighth number that varies is a class, which this format has elsewhere.
     is_plain = len({tuple(row[7:]) for row in table}) == 1 and len(boxes) > 0.99 * len(table)
-    return is_plain and sum(stays) > max(len(table) / 2, 4)
+    # A class may also stand before the box, where it never moves, or in the place of the score.
+    moves = len({row[2] for row in table}) > len({row[1] for row in table})
+    marks = {mark for row in table for mark in row[6:7]}
+    has_no_class = marks in (set(), {1}, {_NO_SCORE}) or any(mark % 1 for mark in marks)
+    return is_plain and moves and has_no_class and sum(stays) > max(len(table) / 2, 4)
+
+
+def _check_is_no_table(files: Files, request: Request) -> None:
+    """Rows of image, class and box look like tracks where the photos are alike, as scans are."""
+    tables = (file for file in files[:_FIRST_FILES] if file.syntax == "table")
+    if request.options.format is None and (file := next(filter(_holds_short_tracks, tables), None)):
+        option = request.option("format")
+        repairs = [
+            Repair({option: "mot"}, Message("They are a frame and a track.")),
+            Repair({option: "table"}, Message("They are something else, such as an image and a class.")),
+        ]
+        problem = Message("It has no header to say what its first two columns are.")
+        raise choose_among(problem, repairs, file=file.name)
 
 
 def _distractors(lines: Lines, kind: Floats, is_scored: Flags) -> Flags:
@@ -103,6 +125,7 @@ def _scores(lines: Lines, mark: Floats) -> Floats | None:
 
 
 def _read(files: Files, request: Request) -> Models:
+    _check_is_no_table(files, request)
     rows = [row for file in files for row in first_rows(file)]
     width = 5 if {*map(len, rows)} == {6} else max(usual_count(rows, 9), 6)
     lines = read_lines(files, request, width, has_frames=True)
@@ -145,9 +168,12 @@ def _read(files: Files, request: Request) -> Models:
 def _claim(files: Files, request: Request) -> Files:
     """A sequence has its truth in gt/ and the public detections in det/."""
     found = _by_rows(files, request)
-    if not found and any(map(_has_own_header, files[:_FIRST_FILES])):
-        found = [*filter(_has_own_header, files)]
-    elif not found and any(map(_holds_short_tracks, files[:_FIRST_FILES])):
+    # Whoever has chosen its columns has said that it is a table.
+    first = () if request.options.columns else files[:_FIRST_FILES]
+    if first and (found or any(map(_has_own_header, first))):
+        bare = set(found)
+        found = [file for file in files if file in bare or _has_own_header(file)]
+    elif any(map(_holds_short_tracks, first)):
         found = _short_by_rows(files, request)
     other = "det" if request.is_truth else "gt"
     return [

@@ -91,7 +91,7 @@ def read_lines(
             columns = own, np.arange(1, len(own) + 1), np.full(len(own), index)
             blocks.append((table[:, 1:], np.array(columns, dtype=np.int32)))
             continue
-        for rows, places in _blocks(file.data.decode(), may_have_title=file.syntax == "table"):
+        for rows, places in _blocks(file.data.decode(), may_have_title=has_frames or file.syntax == "table"):
             parsed = None if parse else _regular(rows, width)
             if parsed is None:
                 kept = list(_one_by_one(rows, places, parse or partial(_plain, width), file, request))
