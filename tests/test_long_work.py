@@ -2,17 +2,20 @@
 
 import io
 import json
+import shutil
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from dashboard.cli import main, progress
+from dashboard.output import browser
 from dashboard.state.startup import FOLDER, STREET
 from dashboard.store.projects import Store
 from dashboard.task_pages import pages_of
-from metrics.core.activity import doing
+from metrics.core.activity import doing, listening
 from metrics.messages import Message
 from metrics.readers.files import file
 from tests.readers.scene import MODELS
@@ -48,7 +51,7 @@ def on_a_terminal(monkeypatch, *arguments, stdout=None):
 
 def test_a_report_names_its_steps_and_leaves_none_on_the_screen(monkeypatch, tmp_path):
     terminal = on_a_terminal(monkeypatch, "report", *FILES, "--output", tmp_path / "r.html")
-    for step in ("Reading", "Checking", "label mistakes", "Scoring", "intervals: 100%", "report: Comparison"):
+    for step in ("Reading", "Checking", "label mistakes", "Scoring", "intervals: ", "report: Leaderboard"):
         assert step in terminal.getvalue()
     left = [line for line in terminal.lines() if line and not line.startswith("Notice: ")]
     assert left == [f"Wrote {tmp_path / 'r.html'}"]
@@ -82,6 +85,36 @@ def test_a_name_cannot_steer_or_overflow_the_line(monkeypatch):
     with progress.status_line():
         doing(Message("Reading {file}", file="\x1b\n" + "猫" * 50))
     assert terminal.getvalue() == "  0 s  Reading   猫 \r" + " " * 20 + "\r"
+
+
+def test_many_small_files_do_not_flood_the_terminal_or_hide_the_next_step(monkeypatch):
+    terminal = Terminal()
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: 0))
+    monkeypatch.setattr(sys, "stderr", terminal)
+    with progress.status_line():
+        for at in range(5000):
+            doing(Message("Reading {file}", file=f"{at}.png"))
+        doing(Message("Looking for label mistakes"))
+    assert terminal.getvalue().count("Reading") == 10
+    assert "label mistakes" in terminal.getvalue()
+
+
+def test_marking_counts_the_submissions(monkeypatch, tmp_path):
+    for path in FILES[1:]:
+        shutil.copy(path, tmp_path)
+    monkeypatch.setattr(progress, "_LINES_A_SECOND", 100)
+    shown = on_a_terminal(monkeypatch, "mark", FILES[0], tmp_path).getvalue()
+    assert "Reading ground_truth.json" in shown
+    assert "Submission 2 of 2: Scoring eager.json" in shown
+
+
+def test_the_wait_for_a_browser_is_named(monkeypatch):
+    heard = []
+    monkeypatch.setenv("BOXSCORE_CHROME", "no-such-browser")
+    with listening(heard.append), pytest.raises(browser.NoBrowser):
+        browser.printed("")
+    assert [*map(str, heard)] == ["Drawing the pages in a browser"]
 
 
 STALLS = """

@@ -529,5 +529,6 @@ def test_row_numbers_that_are_also_the_shuffled_ids_are_a_question(write):
         "needs_choice",
         [{"pair_by": "id"}, {"pair_by": "order"}],
     )
+    assert mark.repaired is None
     assert classified(write(SAID), key, pair_by="id").score == 0.93
     assert classified(write(SAID[MIXED]), key, pair_by="order").score == 0.93

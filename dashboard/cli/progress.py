@@ -5,6 +5,7 @@ from __future__ import annotations
 import shutil
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
@@ -15,16 +16,22 @@ from metrics.messages import Message
 
 QUIET_SECONDS = 0.5
 """A command that ends sooner shows nothing."""
+_LINES_A_SECOND = 10
+"""Of one kind. A line for each of thousands of small files would flood a remote terminal."""
 
 
 class _Line:
     def __init__(self, terminal: TextIO) -> None:
         self._terminal, self._start, self._width = terminal, time.monotonic(), 0
+        self._shown: Counter[tuple[int, str]] = Counter()
 
     def show(self, what: Message) -> None:
-        if (seconds := time.monotonic() - self._start) >= QUIET_SECONDS:
+        seconds = time.monotonic() - self._start
+        kind = int(seconds), what.template
+        if seconds >= QUIET_SECONDS and self._shown[kind] < _LINES_A_SECOND:
             from rich.cells import set_cell_size
 
+            self._shown[kind] += 1
             # A line that wraps could not be written over.
             self._width = shutil.get_terminal_size().columns - 1
             text = set_cell_size(f"{seconds:3.0f} s  {printable(str(what))}", self._width)

@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from metrics.core.activity import doing
 from metrics.messages import Message
 
 _NAMES = (
@@ -64,6 +65,7 @@ def failure() -> NoBrowser:
 
 
 def _open(page: str, folder: str, *flags: str) -> bytes:
+    doing(Message("Drawing the pages in a browser"))
     file = Path(folder, "page.html")
     file.write_text(page, encoding="utf-8", errors="replace")
     command = [find_browser(), *_FLAGS, f"--user-data-dir={Path(folder, 'profile')}", *flags, file.as_uri()]

@@ -23,6 +23,15 @@ def doing(what: Message) -> None:
 
 
 @contextmanager
+def within(step: Message) -> Iterator[None]:
+    """One of many steps, which is named before whatever it says that it does."""
+    doing(step)
+    outer = _listener.get() or (lambda _: None)
+    with listening(lambda what: outer(Message("{where}: {text}", where=step, text=what))):
+        yield
+
+
+@contextmanager
 def listening(listener: Listener) -> Iterator[None]:
     token = _listener.set(listener)
     try:

@@ -11,6 +11,7 @@ from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+from metrics.core.activity import within
 from metrics.core.display import as_html
 from metrics.core.natural_order import natural_key
 from metrics.core.unique_names import numbered
@@ -38,8 +39,8 @@ _WORTH_TELLING = (
     "masks_passed_over",
     "videos_missing",
 )
-_HAVE_NO_FAVOURITE = ("answer", "score")
-"""The first of several files or columns is no likelier than the rest."""
+_HAVE_NO_FAVOURITE = ("answer", "score", "pair_by")
+"""The first of several files, columns or pairings is no likelier than the rest."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -228,7 +229,9 @@ class Marker:
         names = numbered(f"{e.name} ({e.id})" if e.id and counts[e.name] > 1 else e.name for e in students)
         marks = []
         for name, member in zip(names, members, strict=True):
-            mark = self._settled(member, [*choices.get(member.student.key, ()), *choices.get(EVERYONE, ())])
+            own = [*choices.get(member.student.key, ()), *choices.get(EVERYONE, ())]
+            with within(Message("Submission {at:,} of {all:,}", at=len(marks) + 1, all=len(members))):
+                mark = self._settled(member, own)
             marks.append(replace(mark, name=name, replaces_earlier=member.replaces_earlier))
             if progress:
                 progress(len(marks) / len(members))

@@ -65,7 +65,7 @@ class File:
         """The bytes, or only the first `most` of them."""
         if most is not None:
             return self._fetch(most)
-        doing(Message("Reading {file}", file=self.name))
+        doing(Message("Reading {file}", file=self.base))
         ahead, self._ahead = self._ahead, None
         data = ahead.result() if ahead else self._fetch()
         # A large file is hashed on another core while it is parsed.
