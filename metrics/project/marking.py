@@ -227,7 +227,7 @@ class Marker:
         students = [each.student for each in members]
         counts = Counter(each.name for each in students)
         names = numbered(f"{e.name} ({e.id})" if e.id and counts[e.name] > 1 else e.name for e in students)
-        marks = []
+        marks: list[Mark] = []
         for name, member in zip(names, members, strict=True):
             own = [*choices.get(member.student.key, ()), *choices.get(EVERYONE, ())]
             with within(Message("Submission {at:,} of {all:,}", at=len(marks) + 1, all=len(members))):
