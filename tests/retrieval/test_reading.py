@@ -123,9 +123,10 @@ def test_the_script_makes_the_sample(tmp_path):
     }
 
 
-def test_ranks_and_scores_in_each_others_place_give_the_same_order(tmp_path):
+@pytest.mark.parametrize("top", [9.5, 100])
+def test_ranks_and_scores_in_each_others_place_give_the_same_order(tmp_path, top):
     (qrels := tmp_path / "qrels.txt").write_text("q 0 d1 1\nq 0 d3 1\n")
-    (run := tmp_path / "run.txt").write_text("".join(f"q Q0 d{n} {9.5 - n} {n} mine\n" for n in range(1, 5)))
+    (run := tmp_path / "run.txt").write_text("".join(f"q Q0 d{n} {top - n} {n} mine\n" for n in range(1, 5)))
     result = evaluate_runs(qrels, run)
     assert result.to_flat_dict()["map"] == pytest.approx((1 + 2 / 3) / 2)
     assert "ranks_swapped" in [each.code for each in result.notices]

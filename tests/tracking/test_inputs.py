@@ -382,3 +382,12 @@ def test_a_header_in_another_order_is_not_read_by_position(tmp_path):
     (path := tmp_path / "results.csv").write_text(f"{header}\n1,1,10,10,40,40,1,0.9,1\n")
     with pytest.raises(NeedsChoice, match="do not say which"):
         metrics.read_detections(path)
+
+
+def test_boxes_in_fixed_places_between_spaces_are_not_taken_for_tracks(tmp_path):
+    lines = [
+        f"{image} {kind} {50 * kind + image % 3} 20 40 40 0.9" for image in range(1, 20) for kind in (0, 1)
+    ]
+    (path := tmp_path / "results.txt").write_text("\n".join(lines))
+    with pytest.raises(metrics.InputError, match="no format"):
+        metrics.read_detections(path)

@@ -203,8 +203,7 @@ def ranking_scores(
         )
         return -values, (notice,)
     rank = RANK.find(table.columns)
-    is_fraction = rank is not None and (table.numbers_or_nan(rank) % 1 > 0).mean() > 0.5
-    if is_fraction and order_by is None and _are_ranks(table.codes(query)[0], values):
+    if rank and not order_by and _are_swapped(table.codes(query)[0], table.numbers_or_nan(rank), values):
         notice = Notice(
             "ranks_swapped",
             "{file} has its ranks in the place of the scores, and the scores in theirs. Rank 1 comes first.",
@@ -230,6 +229,13 @@ def ranking_scores(
         )
         return values, (notice,)
     return values, ()
+
+
+def _are_swapped(queries: Ints, ranks: Floats, scores: Floats) -> bool:
+    """The scores count up from the first place, and the ranks are fractions or never reach it."""
+    if not _are_ranks(queries, scores) or not (np.diff(scores) > 0).any():
+        return False
+    return bool((ranks % 1 > 0).mean() > 0.5 or (ranks.min() > 1 and (np.diff(ranks) < 0).mean() > 0.5))
 
 
 def _ignores_ranks(queries: Ints, ranks: Floats, scores: Floats) -> bool:
