@@ -391,3 +391,12 @@ def test_boxes_in_fixed_places_between_spaces_are_not_taken_for_tracks(tmp_path)
     (path := tmp_path / "results.txt").write_text("\n".join(lines))
     with pytest.raises(metrics.InputError, match="no format"):
         metrics.read_detections(path)
+
+
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_short_mot_lines_that_a_spreadsheet_saved(tmp_path, separator):
+    truth, whole = FOLDER / "tracks" / "truth" / "square1", FOLDER / "tracks" / "finder" / "square1.txt"
+    lines = [separator.join(line.split(",")[:7]) for line in whole.read_text().splitlines()]
+    (own := tmp_path / whole.name).write_text("\n".join(lines))
+    result = metrics.evaluate_tracks(truth, {"whole": whole, "own": own})
+    assert result["own"]["hota"] == result["whole"]["hota"] > 0.5

@@ -66,8 +66,8 @@ def _holds_short_tracks(file: ParsedFile) -> bool:
     rows = first_rows(file)
     if not rows or len(rows[0]) not in (6, 7, 8) or not _is_numbered(rows[0]):
         return False
-    if not any("," in line for line in file.first_lines):
-        return False  # Trackers write commas, and other lists of boxes mostly spaces.
+    if not re.search("[,;\t]", "".join(file.first_lines)):
+        return False  # Trackers and spreadsheets write no spaces, as other lists of boxes do.
     rows = split_rows(file.data[:_SAMPLED_BYTES].decode(errors="ignore"))[:-1]
     table = [[*map(as_number, row)] for row in rows if len(row) == len(rows[0]) >= 6]
     boxes = {(frame, track): rest for frame, track, *rest in table}
