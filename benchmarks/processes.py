@@ -36,8 +36,8 @@ def run(*command: object) -> Finished:
     return Finished(seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6, done.stdout)
 
 
-def fastest(*command: object, repeats: int = 3) -> Finished:
-    return min((run(*command) for _ in range(repeats)), key=lambda finished: finished.seconds)
+def fastest(*command: object) -> Finished:
+    return fastest_of_each(command, turns=3)[0]
 
 
 def fastest_of_each(*commands: Sequence[object], turns: int) -> list[Finished]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +12,6 @@ from metrics.core.groups import Groups
 from metrics.core.subset_scorer import SubsetScorer, check_metric
 from metrics.segmentation.metric_names import OF_A_CLASS, OF_THE_OBJECT, metrics_for
 from metrics.segmentation.scores import PixelScores, Totals
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +13,6 @@ from metrics.detection.point_result import PointResult
 from metrics.detection.subsets.images import groups_of
 from metrics.detection.tracking.result import Tracking, tracking_of
 from metrics.detection.tracking.scores import Counts, curve_of
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
 
 _NEEDS = {
     "hota": ("hota_tp", "association"),

@@ -83,8 +83,12 @@ def _comparable(own: list[str], wanted: list[str]) -> tuple[list[str], list[str]
     return own, wanted
 
 
+def _counts_up(table: Table, column: str) -> bool:
+    return bool((np.diff(table.numbers_or_nan(column)) == 1).all())
+
+
 def _counts_rows(table: Table, column: str) -> bool:
-    return table.is_index(column) and bool((np.diff(table.numbers_or_nan(column)) == 1).all())
+    return table.is_index(column) and _counts_up(table, column)
 
 
 def _pairs_by_id(table: Table, pair_by: str | None) -> bool:
@@ -305,7 +309,7 @@ class AnswerKey:
         """pandas numbers the rows 0, 1, 2 under no heading, and a shuffled truth may have just those ids."""
         first = table.columns[0]
         is_unnamed = own_id is None or (own_id == first and not table.has_header)
-        if not (is_unnamed and len(table.columns) > 1 and (np.diff(table.numbers_or_nan(first)) == 1).all()):
+        if not (is_unnamed and len(table.columns) > 1 and _counts_up(table, first)):
             return False
         own, wanted = _ids(table, first), _ids(self.table, key_id)
         return own != wanted and sorted(own) == sorted(wanted)

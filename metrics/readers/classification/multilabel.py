@@ -14,7 +14,7 @@ from metrics.classification.label_sets import marked
 from metrics.classification.labels import class_name, in_class_order
 from metrics.core.arrays import Floats, Ints
 from metrics.core.spelling import alike_groups, one_spelling, similar_classes_question
-from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, examples
+from metrics.messages import InputError, Message, NeedsChoice, Notice, Repair, examples, place
 from metrics.options import Options
 from metrics.readers.classification.columns import holds_fractions, names_a_score
 from metrics.readers.classification.label_columns import (
@@ -94,7 +94,7 @@ def refuse_empty_rows(table: Table) -> None:
             Message("It is empty, and may be a sample without labels."),
             Message("Add a column of ids, or remove the row."),
             file=table.name,
-            place=Message("row {number}", number=int(table.rows[gaps[0]]) + 1),
+            place=place("row", int(table.rows[gaps[0]]) + 1),
         )
 
 

@@ -202,17 +202,19 @@ def ranking_scores(
             file=table.name,
         )
         return -values, (notice,)
-    rank = RANK.find(table.columns)
-    if rank and not order_by and _are_swapped(table.codes(query)[0], table.numbers_or_nan(rank), values):
+    if (rank := RANK.find(table.columns)) is None:
+        return values, ()
+    if order_by == "rank":
+        return -table.numbers(rank), ()
+    queries, ranks = table.codes(query)[0], table.numbers_or_nan(rank)
+    if not order_by and _are_swapped(queries, ranks, values):
         notice = Notice(
             "ranks_swapped",
             "{file} has its ranks in the place of the scores, and the scores in theirs. Rank 1 comes first.",
             file=table.name,
         )
         return -values, (notice,)
-    if rank is not None and order_by == "rank":
-        return -table.numbers(rank), ()
-    if rank is not None and _ignores_ranks(table.codes(query)[0], table.numbers_or_nan(rank), values):
+    if _ignores_ranks(queries, ranks, values):
         if order_by is None:
             repairs = [
                 Repair(

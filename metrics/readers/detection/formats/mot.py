@@ -39,6 +39,8 @@ _HEADER = re.compile(
     re.IGNORECASE,
 )
 """Lines are read by position, so a header in any other order is a table's."""
+_SHORT = (6, 7, 8)
+"""The fields of a line that ends after the box, or soon after."""
 _FIRST_FILES, _SAMPLED_BYTES = 3, 1 << 15
 
 
@@ -64,7 +66,7 @@ def _has_own_header(file: ParsedFile) -> bool:
 def _holds_short_tracks(file: ParsedFile) -> bool:
     """Six to eight numbers could be anything. They are tracks if an id stays near its place a frame later."""
     rows = first_rows(file)
-    if not rows or len(rows[0]) not in (6, 7, 8) or not _is_numbered(rows[0]):
+    if not rows or len(rows[0]) not in _SHORT or not _is_numbered(rows[0]):
         return False
     if not re.search("[,;\t]", "".join(file.first_lines)):
         return False  # Trackers and spreadsheets write no spaces, as other lists of boxes do.
@@ -184,7 +186,7 @@ def _claim(files: Files, request: Request) -> Files:
 
 
 _by_rows = by_rows(lambda row: _fits(row) and max(map(as_number, row[2:6])) > NORMALISED_BOUND)
-_short_by_rows = by_rows(lambda row: len(row) in (6, 7, 8) and all(map(is_number, row)))
+_short_by_rows = by_rows(lambda row: len(row) in _SHORT and all(map(is_number, row)))
 FORMAT = BoxFormat(
     "mot",
     Message("MOTChallenge"),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -20,7 +20,7 @@ from metrics.messages import (
 )
 from metrics.readers.detection.boxes.annotations import Annotations
 from metrics.readers.detection.boxes.image_paths import stem_key, value_key
-from metrics.readers.detection.joining.frame_links import frame_of, is_video
+from metrics.readers.detection.joining.frame_links import Frame, frame_of, is_video
 from metrics.readers.detection.joining.shared_images import image_links, with_offset
 
 _AS_IT_IS = Message("Score the file as it is.")
@@ -47,8 +47,13 @@ def check_offset(
     if has_the_same_images:
         return
     # Objects move so little in one frame that the fit cannot be relied on to show it.
-    by_numbers = _offset_by_first_frames(truth, model, index) if is_video(truth) else 0
-    by_ends = _offsets_by_ends(truth, model, index) if is_video(truth) else []
+    by_numbers, by_ends = 0, list[int]()
+    if is_video(truth):
+        frames = [frame_of(image.title) for image in truth.images]
+        by_numbers, by_ends = (
+            _offset_by_first_frames(frames, model, index),
+            _offsets_by_ends(frames, model, index),
+        )
     if now >= _SURE_CLOSENESS and not (by_numbers or by_ends or _is_end_unjoined(model, index)):
         return
     fits = {0: now}
@@ -151,14 +156,14 @@ def unlabelled_question(problem: Message, truth: str) -> NeedsChoice:
     return choose_among(problem, [_LABELLED, _EVERYTHING], file=truth)
 
 
-def _offset_by_first_frames(truth: Annotations, model: Annotations, index: Ints) -> int:
+def _offset_by_first_frames(frames: Sequence[Frame | None], model: Annotations, index: Ints) -> int:
     """1 where only the model has a frame 0; -1 where it has nothing there, and one frame too many."""
     has_boxes = np.bincount(model.image, minlength=len(index)) > 0
     ours = [frame_of(model.images[at].title) for at in np.flatnonzero(has_boxes).tolist()]
     left = [frame_of(model.images[at].title) for at in np.flatnonzero(has_boxes & (index < 0)).tolist()]
     if not (left and all(ours)):
         return 0
-    theirs = {frame.number for image in truth.images if (frame := frame_of(image.title))}
+    theirs = {frame.number for frame in frames if frame}
     has_zero = any(frame and not frame.number for frame in ours)
     if has_zero and 0 not in theirs and 1 in theirs:
         return 1
@@ -166,9 +171,8 @@ def _offset_by_first_frames(truth: Annotations, model: Annotations, index: Ints)
     return -1 if 0 in theirs and not has_zero and len(set(videos)) == len(videos) else 0
 
 
-def _offsets_by_ends(truth: Annotations, model: Annotations, index: Ints) -> list[int]:
+def _offsets_by_ends(frames: Sequence[Frame | None], model: Annotations, index: Ints) -> list[int]:
     """Those that the videos' ends hint at. Many trackers write nothing for their first frames."""
-    frames = [frame_of(image.title) for image in truth.images]
     last = {frame.video: frame for frame in sorted(filter(None, frames))}
     used = index[np.unique(model.image)]
     found = {frames[at] for at in used[(used >= 0) & (used < len(frames))].tolist()}
